@@ -1,0 +1,38 @@
+version: "2"
+run:
+  timeout: 10m
+linters:
+  default: standard
+  enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, misspell, nolintlint, revive, rowserrcheck, unconvert, unparam]
+  settings:
+    staticcheck:
+      # Error messages here are sentences for people.
+      checks: [all, -ST1005, -ST1000]
+    revive:
+      enable-default-rules: true
+      rules:
+        - name: error-strings
+          disabled: true
+    depguard:
+      rules:
+        only-store-has-a-driver:
+          files: ["!**/internal/store/**"]
+          deny: [{ pkg: github.com/mattn/go-sqlite3 }, { pkg: database/sql }]
+        only-lsp-speaks-lsp:
+          files: ["!**/internal/lsp/**"]
+          deny: [{ pkg: go.lsp.dev }]
+        only-mcp-speaks-mcp:
+          files: ["!**/internal/mcp/**"]
+          deny: [{ pkg: github.com/modelcontextprotocol }]
+        only-cli-parses-flags:
+          files: ["!**/internal/cli/**"]
+          deny: [{ pkg: github.com/spf13 }]
+        the-service-never-sees-the-checkout:
+          files: ["**/internal/service/**", "**/internal/store/**", "!$test"]
+          deny: [{ pkg: freshet/server/internal/checkout }, { pkg: freshet/server/internal/formats }, { pkg: os/exec }]
+        the-model-does-no-io:
+          files: ["**/internal/knowledge/**", "**/internal/search/**", "**/internal/markdown/**", "!$test"]
+          deny: [{ pkg: os }, { pkg: net }, { pkg: freshet/server/internal/store }]
+        the-product-has-no-test-code:
+          files: ["!$test"]
+          deny: [{ pkg: freshet/server/internal/testkit }]

@@ -1,0 +1,38 @@
+import type { Entry } from "../../shared/protocol";
+import type { Backend } from "./backend";
+import { kindIcon, when } from "./labels";
+import { LiveTree, opening, type Row } from "./liveTree";
+import { oneLine } from "./text";
+
+/** Deleted entries. */
+export class ArchiveView extends LiveTree {
+  constructor(backend: Backend) {
+    super(backend, "freshet.archive", { canSelectMany: true, showsTimes: true });
+  }
+
+  protected rowsOf(folder: string): Promise<Row[]> {
+    return this.paged(folder, async (limit) => {
+      const list = await this.backend.call(folder, "listEntries", { archived: true, limit });
+      return [list.entries.map((entry) => archivedRow(folder, entry)), list.next_cursor];
+    });
+  }
+}
+
+function archivedRow(folder: string, entry: Entry): Row {
+  const label = oneLine(entry.title);
+  const description = oneLine(`${entry.node_path} · ${when(entry.updated_at)}`);
+  return {
+    folder,
+    id: entry.id,
+    item: {
+      id: `${folder} ${entry.id}`,
+      label,
+      description,
+      tooltip: `${entry.title}\n\n${oneLine(entry.content ?? "", 300)}`,
+      iconPath: kindIcon(entry),
+      contextValue: "archived",
+      command: opening(folder, entry.id),
+      accessibilityInformation: { label: `${label}, ${description}` },
+    },
+  };
+}

@@ -1,0 +1,36 @@
+import * as vscode from "vscode";
+import { inert, messageOf } from "./text";
+
+/** A command takes what it was invoked on, and for a multiple selection all of it. From the palette it gets neither. */
+export type Command = (target?: unknown, selection?: unknown) => Promise<void>;
+export type Commands = Record<string, Command>;
+
+/** Registers `freshet.*` commands. A failure becomes a toast with the backend's own advice. */
+export function registerCommands(log: vscode.LogOutputChannel, commands: Commands): vscode.Disposable {
+  return vscode.Disposable.from(
+    ...Object.entries(commands).map(([name, run]) =>
+      vscode.commands.registerCommand(`freshet.${name}`, (target?: unknown, selection?: unknown) =>
+        run(target, selection).catch((error: unknown) => {
+          log.error(`${name}: ${messageOf(error)}`);
+          showFailure(error);
+        }),
+      ),
+    ),
+  );
+}
+
+function showFailure(error: unknown): void {
+  void vscode.window.showErrorMessage(inert(messageOf(error)));
+}
+
+/** Shows a toast with actions. It does not wait: a toast may stand unanswered for good. */
+export function offer(message: string, actions: Record<string, () => PromiseLike<unknown>> = {}): void {
+  Promise.resolve(vscode.window.showInformationMessage(inert(message), ...Object.keys(actions)))
+    .then((choice) => (choice === undefined ? undefined : actions[choice]?.()))
+    .catch(showFailure);
+}
+
+/** Asks before something that a toast could not take back. */
+export async function confirm(question: string, detail: string, action: string): Promise<boolean> {
+  return (await vscode.window.showWarningMessage(inert(question), { modal: true, detail: inert(detail) }, action)) === action;
+}

@@ -1,0 +1,84 @@
+import * as vscode from "vscode";
+import type { Entry, Node } from "../../shared/protocol";
+import type { Backend } from "./backend";
+import { kindIcon, kindName, warningColour } from "./labels";
+import { LiveTree, opening, type Row } from "./liveTree";
+import { openTaskId } from "./targets";
+import { oneLine } from "./text";
+
+/** A place with no more entries than this starts open. */
+const smallPlace = 8;
+
+/** Entries by path. */
+export class KnowledgeView extends LiveTree {
+  constructor(backend: Backend) {
+    super(backend, "freshet.knowledge", { canSelectMany: true, showCollapseAll: true });
+  }
+
+  protected rowsOf(folder: string): Promise<Row[]> {
+    return this.rowsAt(folder, "/");
+  }
+
+  private async rowsAt(folder: string, path: string): Promise<Row[]> {
+    const places = this.paged(`places ${folder} ${path}`, async (limit) => {
+      const list = await this.backend.call(folder, "listNodes", { path, depth: 1, children: true, compact: true, limit });
+      return [list.nodes.map((node) => this.placeRow(folder, path, node)), list.next_cursor];
+    });
+    const entries = this.paged(`entries ${folder} ${path}`, async (limit) => {
+      const list = await this.backend.call(folder, "listEntries", { path, exact: true, limit });
+      return [list.entries.map((entry) => entryRow(folder, entry)), list.next_cursor];
+    });
+    return (await Promise.all([places, entries])).flat();
+  }
+
+  private placeRow(folder: string, parent: string, node: Node): Row {
+    const label = oneLine(node.path.slice(parent.length).replace(/^\//, ""));
+    const description = node.flagged > 0 ? vscode.l10n.t("{0} · {1} flagged", node.total, node.flagged) : String(node.total);
+    // The path need not exist, so its name is all there is to go by.
+    const icon = /[^/]\.\w+$/.test(node.path) ? "file" : "folder";
+    const { Expanded, Collapsed } = vscode.TreeItemCollapsibleState;
+    return {
+      folder,
+      path: node.path,
+      children: () => this.rowsAt(folder, node.path),
+      item: {
+        id: `${folder} ${node.path}`,
+        label,
+        description,
+        tooltip: node.path,
+        iconPath: new vscode.ThemeIcon(
+          icon === "file" ? "file-code" : "symbol-folder",
+          node.flagged > 0 ? warningColour : undefined,
+        ),
+        contextValue: "place",
+        collapsibleState: node.total <= smallPlace ? Expanded : Collapsed,
+        accessibilityInformation: { label: `${label}, ${description}` },
+      },
+    };
+  }
+}
+
+function entryRow(folder: string, entry: Entry): Row {
+  const warnings = entry.warnings ?? [];
+  const isFlagged = openTaskId(entry) !== undefined;
+  const doubt = isFlagged ? vscode.l10n.t("needs refresh") : warnings.length > 0 ? vscode.l10n.t("drifted") : "";
+  const label = oneLine(entry.title);
+  return {
+    folder,
+    id: entry.id,
+    item: {
+      id: `${folder} ${entry.id}`,
+      label,
+      description: doubt || oneLine(entry.globs.join(", ")),
+      tooltip: [
+        `${entry.title}\n${kindName(entry)} · ${entry.node_path}`,
+        ...warnings.map(({ message }) => `⚠ ${message}`),
+        oneLine(entry.content ?? "", 300),
+      ].join("\n\n"),
+      iconPath: doubt ? new vscode.ThemeIcon("warning", warningColour) : kindIcon(entry),
+      contextValue: isFlagged ? "entry.flagged" : "entry",
+      command: opening(folder, entry.id),
+      accessibilityInformation: { label: [label, kindName(entry), doubt].filter(Boolean).join(", ") },
+    },
+  };
+}

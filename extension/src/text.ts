@@ -1,0 +1,36 @@
+const zeroWidthSpace = "\u200b";
+
+/** Keeps text from acting as a link or an icon where VS Code would read one: in toasts, labels and quick picks. */
+export function inert(text: string): string {
+  return text.replace(/(\]|\$)\(/g, `$1${zeroWidthSpace}(`);
+}
+
+export function oneLine(text: string, limit = 120): string {
+  const characters = [...text.replace(/\s+/g, " ").trim()];
+  return inert(characters.length > limit ? `${characters.slice(0, limit - 1).join("")}…` : characters.join(""));
+}
+
+const units: [Intl.RelativeTimeFormatUnit, number][] = [
+  ["year", 365 * 86_400],
+  ["month", 30 * 86_400],
+  ["day", 86_400],
+  ["hour", 3600],
+  ["minute", 60],
+];
+
+/** "5 minutes ago", or "in 20 minutes". */
+export function relativeTime(time: string, locale: string, now: number = Date.now()): string {
+  const seconds = (Date.parse(time) - now) / 1000;
+  const [unit, size] = units.find(([, size]) => Math.abs(seconds) >= size) ?? ["second", Number.POSITIVE_INFINITY];
+  return new Intl.RelativeTimeFormat(locale, { numeric: "auto" }).format(Math.trunc(seconds / size) || 0, unit);
+}
+
+/** A title as the name of a tab, which must be a valid file name everywhere. */
+export function fileName(title: string): string {
+  const plain = title.replace(/[\\/:*?"<>|`]+/g, " ").replace(/\.md$/i, "");
+  return [...plain.replace(/\s+/g, " ").trim()].slice(0, 80).join("") || "Entry";
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,203 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import * as path from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
+import { createVSIX } from "@vscode/vsce";
+import { type Browser, chromium, type Page } from "playwright-core";
+import { vsixPath } from "../../../scripts/lib/build";
+import { freePort } from "../../../scripts/lib/ports";
+import { capture, root } from "../../../scripts/lib/run";
+import { browser, codeServer } from "../../../scripts/lib/tools";
+import type { Scratch } from "./scratch";
+
+const quietSettings = {
+  "workbench.startupEditor": "none",
+  "workbench.tips.enabled": false,
+  "workbench.secondarySideBar.defaultVisibility": "hidden",
+  "workbench.colorTheme": "Default Dark Modern",
+  "workbench.reduceMotion": "on",
+  "files.autoSave": "off",
+  "editor.minimap.enabled": false,
+  "editor.wordWrap": "on",
+  "git.openRepositoryInParentFolders": "never",
+};
+
+/** Waits until `check` stops throwing, and returns its value. */
+export async function eventually(check, timeout = 30_000) {
+  for (const deadline = Date.now() + timeout; ; await pause(50)) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
+}
+
+/** A real VS Code with the packaged extension, in a real browser. */
+export class Editor {
+  page: Page;
+  private browser: Browser;
+  private server;
+  private origin: string;
+  private readonly portFile: string;
+
+  constructor(private readonly scratch: Scratch) {
+    this.portFile = path.join(scratch.dir, "driver-port");
+  }
+
+  async start({ settings = {}, trust = false } = {}) {
+    const { program, env: toolEnv } = codeServer();
+    const inScratch = (...names) => path.join(this.scratch.dir, ...names);
+    const env = { ...this.scratch.env, ...toolEnv, EXTENSIONS_GALLERY: "{}", DRIVER_PORT_FILE: this.portFile };
+    const own = [
+      "--config",
+      inScratch("config.yaml"),
+      "--user-data-dir",
+      inScratch("user"),
+      "--extensions-dir",
+      inScratch("ext"),
+    ];
+    mkdirSync(inScratch("user", "User"), { recursive: true });
+    writeFileSync(inScratch("user", "User", "settings.json"), JSON.stringify({ ...quietSettings, ...settings }));
+
+    const driver = inScratch("driver.vsix");
+    const bare = { dependencies: false, allowMissingRepository: true, skipLicense: true };
+    await createVSIX({ cwd: path.join(root, "extension/test/support/driver"), packagePath: driver, ...bare });
+    capture(program, [...own, "--install-extension", vsixPath, "--install-extension", driver], { env });
+
+    const address = `127.0.0.1:${await freePort()}`;
+    this.origin = `http://${address}`;
+    const flags = [
+      "--auth",
+      "none",
+      "--disable-telemetry",
+      "--disable-update-check",
+      ...(trust ? [] : ["--disable-workspace-trust"]),
+    ];
+    this.server = spawn(program, [...own, "--bind-addr", address, ...flags], { env, detached: true, stdio: "ignore" });
+    this.browser = await chromium.launch({ executablePath: browser(false), args: ["--disable-gpu", "--disable-quic"] });
+    const context = await this.browser.newContext({
+      viewport: { width: 1280, height: 800 },
+      permissions: ["clipboard-read", "clipboard-write"],
+    });
+    await context.route(
+      (url) => url.origin !== this.origin,
+      (route) => route.abort(),
+    );
+    this.page = await context.newPage();
+    this.page.on("dialog", (dialog) => dialog.accept());
+    await eventually(() => fetch(`${this.origin}/healthz`));
+  }
+
+  async stop() {
+    await this.browser?.close();
+    if (!this.server || this.server.exitCode !== null) return;
+    process.kill(-this.server.pid, "SIGKILL");
+    await once(this.server, "exit");
+  }
+
+  /** Opens a window, such as { folder }, and waits for its extensions. */
+  async open(query) {
+    rmSync(this.portFile, { force: true });
+    await this.page.goto(`${this.origin}/?${new URLSearchParams(query)}`);
+    await eventually(() => this.driver("activeText"), 90_000);
+  }
+
+  async showSidebar() {
+    if (await this.view("Knowledge").isVisible()) return;
+    await this.page
+      .getByRole("tab", { name: /^Freshet/ })
+      .first()
+      .click();
+    await this.view("Knowledge").waitFor();
+  }
+
+  async driver(...call) {
+    const url = `http://127.0.0.1:${readFileSync(this.portFile, "utf8")}`;
+    const { value, error } = await (await fetch(url, { method: "POST", body: JSON.stringify(call) })).json();
+    if (error) throw new Error(error);
+    return value;
+  }
+
+  /** Calls a tool through VS Code's own MCP client, and agrees when VS Code asks. */
+  async tool(name, input, server = "freshet") {
+    const tool = await eventually(async () => {
+      const tools = await this.driver("tools");
+      const found = tools.find((each) => each.startsWith(`mcp_${server}`) && each.endsWith(name));
+      if (!found) throw new Error(`${name} is not among ${tools}`);
+      return found;
+    });
+    let isDone = false;
+    const result = this.driver("tool", tool, input).finally(() => {
+      isDone = true;
+    });
+    while (!isDone) {
+      if (await this.dialogButton("Yes").isVisible()) await this.dialogButton("Yes").click();
+      await Promise.race([result, pause(50)]);
+    }
+    return result;
+  }
+
+  view(name) {
+    return this.page.locator(".pane", { has: this.page.locator(".pane-header h3.title", { hasText: new RegExp(`^${name}$`) }) });
+  }
+
+  row(view, name) {
+    return this.view(view).getByRole("treeitem", { name });
+  }
+
+  async rowAction(row, name) {
+    await row.hover();
+    await row.getByRole("button", { name }).click();
+  }
+
+  lens(text) {
+    return this.page.locator(".codelens-decoration a", { hasText: text });
+  }
+
+  toast(text) {
+    return this.page.locator(".notification-toast", { hasText: text });
+  }
+
+  dialogButton(name) {
+    return this.page.locator(".monaco-dialog-box .monaco-button", { hasText: name });
+  }
+
+  async palette(title) {
+    await this.page.keyboard.press("F1");
+    await this.page.locator(".quick-input-box input").fill(`>${title}`);
+    await this.pick(title);
+  }
+
+  async pick(label) {
+    await this.page.locator(".quick-input-list .monaco-list-row", { hasText: label }).first().click();
+  }
+
+  /** Answers the input box whose prompt has these words. */
+  async answer(prompt, text) {
+    const box = this.page.locator(".quick-input-widget");
+    await box.getByText(prompt).first().waitFor();
+    await box.locator(".quick-input-box input").fill(text);
+    await this.page.keyboard.press("Enter");
+  }
+
+  async typeAtEnd(text) {
+    await this.page.locator(".editor-instance .view-lines").last().click();
+    await this.page.keyboard.press("ControlOrMeta+End");
+    await this.page.keyboard.type(text);
+  }
+
+  save() {
+    return this.page.keyboard.press("ControlOrMeta+s");
+  }
+
+  async tidy() {
+    await this.driver("command", "notifications.clearAll");
+    await this.driver("command", "workbench.action.closeAllEditors");
+  }
+
+  async screenshot(name) {
+    await this.page.screenshot({ path: path.join(root, "test-results", `${name}.png`) });
+  }
+}

@@ -1,0 +1,47 @@
+import { spawnSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import * as path from "node:path";
+import { binaryPath } from "../../../scripts/lib/build";
+import { makeDemoRepository } from "../../../scripts/lib/demo";
+
+/** A home of its own, with repositories in it, so that a test touches none of the user's settings. */
+export class Scratch {
+  readonly dir = realpathSync(mkdtempSync(path.join(tmpdir(), "freshet-")));
+  readonly home = path.join(this.dir, "home");
+  readonly env = {
+    PATH: process.env.PATH ?? "",
+    HOME: this.home,
+    USERPROFILE: this.home,
+    FRESHET_HOME: path.join(this.dir, "data"),
+    GIT_CONFIG_NOSYSTEM: "1",
+    LANG: "C.UTF-8",
+  };
+
+  constructor() {
+    mkdirSync(this.home);
+    writeFileSync(path.join(this.home, ".gitconfig"), "[user]\nname = You\nemail = you@example.com\n");
+  }
+
+  demo(name = "tidepool") {
+    const folder = path.join(this.dir, name);
+    makeDemoRepository(folder, this.env);
+    return folder;
+  }
+
+  /** Runs the built binary, and returns its JSON. A refusal throws. */
+  freshet(folder, ...args) {
+    const run = spawnSync(binaryPath, ["-C", folder, "--json", ...args], { env: this.env, encoding: "utf8", maxBuffer: 1 << 28 });
+    const result = JSON.parse(run.stdout);
+    if (!result.ok) throw new Error(result.error.message);
+    return result;
+  }
+
+  entry(folder, title) {
+    return this.freshet(folder, "list").entries.find((entry) => entry.title === title);
+  }
+
+  remove() {
+    rmSync(this.dir, { recursive: true, force: true, maxRetries: 5 });
+  }
+}

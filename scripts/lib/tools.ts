@@ -1,0 +1,89 @@
+import { existsSync, rmSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
+import * as path from "node:path";
+import { Advice, exe, onPath, run } from "./run";
+
+const codeServerVersion = "4.114.0";
+const golangciVersion = "2.12.2";
+
+/** Tools and the demo live outside the checkout, and are shared by every clone. */
+export const cacheDir = path.join(process.env.XDG_CACHE_HOME ?? path.join(homedir(), ".cache"), "freshet-dev");
+
+export interface Tool {
+  program: string;
+  /** Variables that it needs beside the caller's own. */
+  env: Record<string, string>;
+}
+
+export function requireGo(): void {
+  if (!onPath("go"))
+    throw new Advice("Freshet is built with Go 1.26 or later. Install it from https://go.dev/dl/ and run this again.");
+  if (!process.env.CC && !onPath("gcc", "clang", "cc")) {
+    throw new Advice("Freshet's SQLite needs a C compiler. Install gcc or clang (on Windows, MinGW-w64) and run this again.");
+  }
+}
+
+/** Installs a program from conda-forge, if this machine has a client for it. */
+function fromCondaForge(name: string, version: string): Tool | undefined {
+  const prefix = path.join(cacheDir, `${name}-${version}`);
+  const complete = path.join(prefix, ".installed");
+  if (!existsSync(complete)) {
+    const client = onPath("micromamba", "mamba", "conda");
+    if (!client || process.platform === "win32") return undefined;
+    console.log(`Installing ${name} ${version} in ${prefix}`);
+    rmSync(prefix, { recursive: true, force: true });
+    try {
+      run(client, [
+        "create",
+        "--yes",
+        "--quiet",
+        "--prefix",
+        prefix,
+        "--override-channels",
+        "--channel",
+        "conda-forge",
+        `${name}=${version}`,
+      ]);
+    } catch (error) {
+      console.error(String(error));
+      return undefined;
+    }
+    writeFileSync(complete, "");
+  }
+  const bin = path.join(prefix, "bin");
+  return { program: path.join(bin, name), env: { PATH: `${bin}${path.delimiter}${process.env.PATH}` } };
+}
+
+/** VS Code in a browser. */
+export function codeServer(): Tool | undefined {
+  const installed = onPath("code-server");
+  return installed ? { program: installed, env: {} } : fromCondaForge("code-server", codeServerVersion);
+}
+
+export function golangciLint(): string {
+  const built = path.join(cacheDir, `golangci-lint-${golangciVersion}-built`, `golangci-lint${exe}`);
+  if (existsSync(built)) return built;
+  const packaged = fromCondaForge("golangci-lint", golangciVersion);
+  if (packaged) return packaged.program;
+  const source = `github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v${golangciVersion}`;
+  run("go", ["install", source], { env: { ...process.env, GOBIN: path.dirname(built) } });
+  return built;
+}
+
+/** Finds a Chromium. With `mayInstall`, as in CI, it uses apt if there is none. */
+export function browser(mayInstall: boolean): string | undefined {
+  const macChrome = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
+  const find = (): string | undefined =>
+    process.env.FRESHET_BROWSER ?? onPath("chromium", "chromium-browser", "google-chrome", "msedge", macChrome);
+  if (!find() && mayInstall && onPath("apt-get")) {
+    const options = { env: { ...process.env, DEBIAN_FRONTEND: "noninteractive" } };
+    for (const args of [
+      ["update", "-qq"],
+      ["install", "-y", "-qq", "chromium", "fonts-dejavu-core"],
+    ]) {
+      if (process.getuid?.() === 0) run("apt-get", args, options);
+      else run("sudo", ["-n", "apt-get", ...args], options);
+    }
+  }
+  return find();
+}

@@ -1,0 +1,79 @@
+package cli
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/service"
+	"freshet/server/internal/session"
+)
+
+func (a *app) deleteCommand() *cobra.Command {
+	var params service.DeleteParams
+	command := a.command("delete ID...", "Move entries to the archive", "freshet delete 7k2m\nfreshet delete 7k2m --refresh q9x4   # and close its task as applied",
+		func(ctx context.Context, s *session.Session, args []string) error {
+			params.IDs = args
+			list, err := service.DeleteEntries.Call(ctx, s, params)
+			if err != nil {
+				return err
+			}
+			return a.show(list, func(p *printer) {
+				p.linef("Undo with: freshet restore %s", strings.Join(p.eachEntry("Deleted", list.Entries), " "))
+			})
+		})
+	guardFlags(command, &params.Guard)
+	return command
+}
+
+func (a *app) restoreCommand() *cobra.Command {
+	return a.command("restore ID...", "Bring entries back from the archive", "freshet list --archived\nfreshet restore 7k2m",
+		func(ctx context.Context, s *session.Session, args []string) error {
+			list, err := service.RestoreEntries.Call(ctx, s, service.EntryIDs{IDs: args})
+			if err != nil {
+				return err
+			}
+			return a.show(list, func(p *printer) { p.eachEntry("Restored", list.Entries) })
+		})
+}
+
+// eachEntry says what happened to each entry, and returns their ids.
+func (p *printer) eachEntry(verb string, entries []knowledge.Entry) (ids []string) {
+	for _, entry := range entries {
+		p.linef("%s %s %s \"%s\".", verb, entry.Kind, styled{cyan, entry.ID}, entry.Title)
+		p.warnings("", entry.Warnings)
+		ids = append(ids, entry.ID)
+	}
+	return ids
+}
+
+func (a *app) purgeCommand() *cobra.Command {
+	return a.command("purge ID...", "Destroy archived entries for good, after asking", "freshet purge 7k2m",
+		func(ctx context.Context, s *session.Session, args []string) error {
+			var entries []knowledge.Entry
+			for _, id := range args {
+				entry, err := s.EntryAt(ctx, id, nil)
+				if err == nil {
+					err = service.CheckPurgeable(entry.Entry)
+				}
+				if err != nil {
+					return err
+				}
+				entries = append(entries, entry.Entry)
+			}
+			if !isTerminal(a.In) {
+				return knowledge.Errorf(knowledge.PermissionDenied, "A purge is permanent, so it must be confirmed at an interactive terminal. Run it in one.")
+			}
+			ids := newPrinter(a.Err).eachEntry("About to purge", entries)
+			if !a.confirm(ctx, "This destroys every version and task, and cannot be undone. Purge?") {
+				return knowledge.Errorf(knowledge.PermissionDenied, "Nothing was purged.")
+			}
+			purged, err := service.PurgeEntries.Call(ctx, s, service.PurgeParams{EntryIDs: service.EntryIDs{IDs: ids}, Confirmed: true})
+			if err != nil {
+				return err
+			}
+			return a.show(purged, func(p *printer) { p.linef("Purged %s.", count(len(purged.IDs), "entry", "entries")) })
+		})
+}

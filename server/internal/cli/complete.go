@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/service"
+	"freshet/server/internal/session"
+)
+
+const maxCompletions = 2000
+
+// completeArguments completes each argument by its name in the use line.
+func (a *app) completeArguments(use string) cobra.CompletionFunc {
+	return func(command *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		expected := strings.Fields(use)[1:]
+		if len(expected) == 0 || (len(args) >= len(expected) && !strings.Contains(use, "...")) {
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		}
+		word := strings.Trim(expected[min(len(args), len(expected)-1)], "[].")
+		if word == "PATH" {
+			return nil, cobra.ShellCompDirectiveDefault
+		}
+		var choices []cobra.Completion
+		if strings.Contains(word, "|") {
+			choices = strings.Split(word, "|")
+		} else if s, err := a.openSession(command.Context()); err == nil {
+			choices = idsFor(command.Context(), s, word, command.Name() == "restore" || command.Name() == "purge")
+		}
+		return slices.DeleteFunc(choices, func(choice string) bool { return !strings.HasPrefix(choice, typed) }), cobra.ShellCompDirectiveNoFileComp
+	}
+}
+
+// idsFor lists ids with their titles. A failure is no completions: a shell has nowhere to show it.
+func idsFor(ctx context.Context, s *session.Session, word string, archived bool) (choices []cobra.Completion) {
+	page := service.Page{Limit: maxCompletions}
+	add := func(id, title string) {
+		choices = append(choices, cobra.CompletionWithDesc(id, inline(knowledge.Shorten(title, 60))))
+	}
+	switch word {
+	case "ID":
+		list, _ := service.ListEntries.Call(ctx, s, service.ListEntriesParams{Archived: archived, Page: page})
+		for _, entry := range list.Entries {
+			add(entry.ID, entry.Title)
+		}
+	case "TASK":
+		list, _ := service.ListRefreshes.Call(ctx, s, service.ListRefreshesParams{Page: page})
+		for _, task := range list.Refreshes {
+			add(task.ID, task.SubjectTitle)
+		}
+	case "WORKSPACE":
+		workspaces, _ := s.Workspaces(ctx)
+		for _, workspace := range workspaces {
+			add(workspace.ID, workspace.Name)
+		}
+	}
+	return choices
+}

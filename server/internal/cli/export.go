@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"freshet/server/internal/formats"
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/session"
+)
+
+type exported struct {
+	Out     string `json:"out"`
+	Entries int    `json:"entries"`
+}
+
+func (a *app) exportCommand() *cobra.Command {
+	var out string
+	format := "jsonl"
+	command := a.command("export", "Write a full backup: entries, versions, archive and tasks", "freshet export --out backup.jsonl",
+		func(ctx context.Context, s *session.Session, _ []string) (err error) {
+			result := exported{Out: out}
+			switch {
+			case format != "jsonl":
+				return misuse(fmt.Sprintf("%q is not an export format. Use jsonl.", format))
+			case (out == "" || out == "-") && a.asJSON:
+				return misuse("With --json, standard output holds one object. Give --out for the export itself.")
+			case out == "" || out == "-":
+				_, err := exportJSONLines(ctx, s, a.Out)
+				return err
+			}
+			if result.Entries, err = exportToFile(ctx, s, a.onDisk(out)); err != nil {
+				return err
+			}
+			return a.show(result, func(p *printer) { p.linef("Exported %s to %s.", count(result.Entries, "entry", "entries"), out) })
+		})
+	enumFlag(command, &format, "format", "the format", []string{"jsonl"})
+	command.Flags().StringVar(&out, "out", "", "write to `PATH` instead of standard output")
+	return command
+}
+
+func exportJSONLines(ctx context.Context, s *session.Session, out io.Writer) (entries int, err error) {
+	header := formats.JSONLinesHeader
+	err = s.Export(ctx, func(page formats.Export) error {
+		// The header waits for the first page, so that a failure prints no half of an export.
+		if _, err := io.WriteString(out, header); err != nil {
+			return err
+		}
+		header, entries = "", entries+len(page.Records)
+		return page.WriteJSONLines(out)
+	})
+	return entries, err
+}
+
+// exportToFile replaces an earlier backup only once the new one is whole.
+func exportToFile(ctx context.Context, s *session.Session, file string) (int, error) {
+	cannotWrite := func(err error) error {
+		return knowledge.Errorf(knowledge.InvalidArgs, "Cannot write %s (%v). Give --out a file in a folder that exists and has room.", file, errors.Unwrap(err))
+	}
+	if info, err := os.Stat(file); err == nil && !info.Mode().IsRegular() {
+		return 0, knowledge.Errorf(knowledge.InvalidArgs, "%s is not a regular file. Give --out a file's name, or leave it out for standard output.", file)
+	}
+	draft, err := os.CreateTemp(filepath.Dir(file), filepath.Base(file)+".*.tmp")
+	if err != nil {
+		return 0, cannotWrite(err)
+	}
+	defer func() { _ = os.Remove(draft.Name()) }() // already gone if it was renamed
+	entries, err := exportJSONLines(ctx, s, draft)
+	if err = errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+		return 0, err
+	}
+	if err := os.Rename(draft.Name(), file); err != nil {
+		return 0, cannotWrite(err)
+	}
+	return entries, nil
+}

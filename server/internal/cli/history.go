@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"freshet/server/internal/formats"
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/service"
+	"freshet/server/internal/session"
+)
+
+func (a *app) historyCommand() *cobra.Command {
+	var params service.HistoryParams
+	command := a.command("history ID", "List an entry's versions, newest first", "freshet history 7k2m",
+		func(ctx context.Context, s *session.Session, args []string) error {
+			params.ID = args[0]
+			history, err := service.GetHistory.Call(ctx, s, params)
+			if err != nil {
+				return err
+			}
+			return a.show(history, func(p *printer) {
+				p.label(history.Current.Label(), history.Current.NodePath)
+				var rows [][]styled
+				for _, v := range history.Versions {
+					action := string(v.Action)
+					if v.Action == knowledge.Revert {
+						action += " to " + strconv.Itoa(v.RevertedTo)
+					}
+					rows = append(rows, []styled{{cyan, strconv.Itoa(v.Number)}, {plain, localTime(v.CreatedAt)}, {plain, action}, {plain, v.Name()}, {plain, v.Branch}, {plain, v.RefreshID}})
+				}
+				p.table([]string{"VERSION", "WHEN", "CHANGE", "BY", "BRANCH", "TASK"}, rows)
+				p.limitReached(history.NextCursor)
+			})
+		})
+	limitFlag(command, &params.Limit)
+	return command
+}
+
+type difference struct {
+	ID       string              `json:"id"`
+	From     int                 `json:"from"`
+	To       int                 `json:"to"`
+	Diff     string              `json:"diff"`
+	Warnings []knowledge.Warning `json:"warnings,omitzero"`
+}
+
+func (a *app) diffCommand() *cobra.Command {
+	return a.command("diff ID [N [M]]", "Compare two versions of an entry",
+		"freshet diff 7k2m        # the last change\nfreshet diff 7k2m 1      # version 1 against the current one\nfreshet diff 7k2m 1 2",
+		func(ctx context.Context, s *session.Session, args []string) error {
+			current, err := s.EntryAt(ctx, args[0], nil)
+			if err != nil {
+				return err
+			}
+			numbers := [2]int{current.Version - 1, current.Version}
+			var texts [2]string
+			for i := range numbers {
+				if i+1 < len(args) {
+					if numbers[i], err = strconv.Atoi(args[i+1]); err != nil {
+						return misuse(fmt.Sprintf("%q is not a version number.", args[i+1]))
+					}
+				} else if numbers[i] == 0 {
+					continue // a first version is compared with nothing
+				}
+				version, err := s.ReadDocument(ctx, session.ReadDocumentParams{ID: current.ID, Version: &numbers[i]})
+				if err != nil {
+					return err
+				}
+				texts[i] = version.Text
+			}
+			result := difference{ID: current.ID, From: numbers[0], To: numbers[1], Warnings: current.Warnings}
+			result.Diff = formats.Diff(fmt.Sprint("version ", result.From), fmt.Sprint("version ", result.To), texts[0], texts[1])
+			return a.show(result, func(p *printer) {
+				p.warnings("", result.Warnings)
+				if p.diff(result.Diff); result.Diff == "" {
+					p.linef("Versions %d and %d say the same.", result.From, result.To)
+				}
+			})
+		})
+}
+
+func (a *app) revertCommand() *cobra.Command {
+	var to int
+	command := a.command("revert ID", "Bring back an earlier version, as a new one", "freshet revert 7k2m --to 1",
+		func(ctx context.Context, s *session.Session, args []string) error {
+			result, err := service.UpdateEntry.Call(ctx, s, service.UpdateParams{ID: args[0], RevertTo: &to})
+			return a.showWrite("Reverted", result, err)
+		})
+	command.Flags().IntVar(&to, "to", 0, "the version `N` to bring back")
+	require(command, "to")
+	return command
+}

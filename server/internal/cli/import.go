@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"freshet/server/internal/formats"
+	"freshet/server/internal/service"
+	"freshet/server/internal/session"
+)
+
+func (a *app) importCommand() *cobra.Command {
+	var dryRun bool
+	command := a.command("import [PATH...]", "Bring in instruction files, or an export",
+		`freshet import --dry-run       # preview every instruction file in the repository
+freshet import AGENTS.md       # an entry for each section; safe to repeat
+freshet import backup.jsonl    # an export, or plain lines of kind, title and content`,
+		func(ctx context.Context, s *session.Session, args []string) error {
+			switch exports := len(slices.DeleteFunc(slices.Clone(args), func(name string) bool { return !isJSONLines(name) })); {
+			case exports == 0:
+				result, err := s.ImportFiles(ctx, session.ImportParams{Paths: args, DryRun: dryRun})
+				return a.showImport(result, err)
+			case exports < len(args):
+				return misuse("Import exports and instruction files in separate runs: an export comes in whole or not at all.")
+			}
+			return a.importExports(ctx, s, args, dryRun)
+		})
+	command.Flags().BoolVar(&dryRun, "dry-run", false, "show what would happen, and change nothing")
+	return command
+}
+
+func isJSONLines(name string) bool {
+	return name == "-" || slices.Contains([]string{".jsonl", ".ndjson"}, strings.ToLower(filepath.Ext(name)))
+}
+
+func (a *app) importExports(ctx context.Context, s *session.Session, names []string, dryRun bool) error {
+	var export formats.Export
+	for _, name := range names {
+		in, err := a.openInput(name)
+		if err != nil {
+			return err
+		}
+		err = export.ReadJSONLines(name, in)
+		_ = in.Close() // it was only read
+		if err != nil {
+			return err
+		}
+	}
+	report, err := s.ImportExport(ctx, export, dryRun, nil)
+	return a.showImport(session.Imported{ImportReport: report, Files: names, Problems: []formats.Problem{}, DryRun: dryRun}, err)
+}
+
+func (a *app) showImport(result session.Imported, err error) error {
+	if err != nil {
+		return err
+	}
+	return a.show(result, func(p *printer) {
+		colours := map[service.Outcome]style{service.Created: green, service.Updated: green, service.Differs: yellow}
+		var rows [][]styled
+		for _, item := range result.Entries {
+			if item.Outcome == service.Unchanged {
+				continue
+			}
+			source := ""
+			if item.Origin != nil {
+				source = strings.TrimPrefix(item.Origin.File, "/")
+			}
+			rows = append(rows, []styled{{colours[item.Outcome], string(item.Outcome)}, {cyan, item.ID}, {plain, string(item.Kind)}, {plain, item.Title}, {plain, source}, {dim, item.Detail}})
+		}
+		if len(rows) > 0 {
+			p.table([]string{"", "ID", "KIND", "TITLE", "FROM", ""}, rows)
+			p.linef("")
+		}
+		for _, problem := range result.Problems {
+			p.linef("%s %s", styled{yellow, problem.File + ":"}, problem.Message)
+		}
+		p.linef("%s", importSummary(result))
+	})
+}
+
+func importSummary(result session.Imported) string {
+	if len(result.Files) == 0 {
+		return "Found no instruction files. Name one, or write an entry with `freshet add`."
+	}
+	summary := fmt.Sprintf("From %s: %d created, %d updated, %d unchanged", count(len(result.Files), "file", "files"), result.Created, result.Updated, result.Unchanged)
+	if result.Differs > 0 {
+		summary += fmt.Sprintf(", %d left as Freshet has them", result.Differs)
+	}
+	if result.Skipped > 0 {
+		summary += fmt.Sprintf(", %d skipped", result.Skipped)
+	}
+	if result.DryRun {
+		return summary + ". This was a dry run: nothing was changed."
+	}
+	return summary + "."
+}

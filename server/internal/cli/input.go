@@ -1,0 +1,149 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"freshet/server/internal/formats"
+	"freshet/server/internal/knowledge"
+)
+
+// contentFlags are the ways to give an entry's text.
+type contentFlags struct {
+	command       *cobra.Command
+	content, file string
+}
+
+func (f *contentFlags) declare(command *cobra.Command) {
+	f.command = command
+	command.Flags().StringVar(&f.content, "content", "", "the Markdown `TEXT`")
+	command.Flags().StringVar(&f.file, "file", "", "read the text from `FILE`, or - for standard input")
+	command.MarkFlagsMutuallyExclusive("content", "file")
+}
+
+// givenContent returns the text from the flags, or nil if neither was given.
+func (a *app) givenContent(f contentFlags) (*string, error) {
+	if !f.command.Flags().Changed("file") {
+		return ifGiven(f.command, "content", f.content), nil
+	}
+	in, err := a.openInput(f.file)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = in.Close() }() // it was only read
+	content, err := readContent(f.file, in)
+	return &content, err
+}
+
+// openInput opens a file named on the command line, where - is standard input.
+func (a *app) openInput(name string) (io.ReadCloser, error) {
+	if name == "-" {
+		return io.NopCloser(a.In), nil
+	}
+	file, err := os.Open(a.onDisk(name))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, formats.FileError(err))
+	}
+	return file, nil
+}
+
+// onDisk reads a file's name as from the -C folder.
+func (a *app) onDisk(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(a.dir, name)
+}
+
+func readContent(name string, in io.Reader) (string, error) {
+	const mostBytes = 2*knowledge.MaxContentBytes + 2 // as UTF-16
+	data, err := io.ReadAll(io.LimitReader(in, mostBytes+1))
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", name, formats.FileError(err))
+	}
+	if len(data) > mostBytes {
+		return "", knowledge.ContentTooLarge()
+	}
+	text, err := formats.DecodeText(data)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", name, err)
+	}
+	return text.Content, nil
+}
+
+// compose gets text from standard input, or at a terminal from the user's editor, and hands it to save.
+// If an edited text is refused, its file is kept and named, so that nothing typed is lost.
+func (a *app) compose(ctx context.Context, initial string, save func(string) error) error {
+	editor := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"))
+	if !isTerminal(a.In) {
+		content, err := readContent("standard input", a.In)
+		switch {
+		case err != nil:
+			return err
+		case content != "":
+			return save(content)
+		case editor == "":
+			return misuse("No text was given. Use --content or --file, pipe it in, or set $EDITOR.")
+		}
+	}
+	dir, err := os.MkdirTemp("", "freshet-")
+	if err != nil {
+		return err
+	}
+	draft := filepath.Join(dir, "entry.md")
+	content, err := a.editFile(ctx, editor, draft, initial)
+	if err == nil {
+		err = save(content)
+	}
+	if err != nil && content != initial {
+		return fmt.Errorf("%w\nYour text is kept in %s", err, draft)
+	}
+	return errors.Join(err, os.RemoveAll(dir))
+}
+
+func (a *app) editFile(ctx context.Context, editor, file, initial string) (string, error) {
+	if err := os.WriteFile(file, []byte(initial), 0o600); err != nil {
+		return initial, err
+	}
+	// $EDITOR may carry arguments, so a shell reads it. The file goes as an argument, never as part of the script.
+	// An interrupt is the editor's to handle: it may hold unsaved text.
+	command := exec.CommandContext(context.WithoutCancel(ctx), "sh", "-c", cmp.Or(editor, "vi")+` "$1"`, "sh", file)
+	if runtime.GOOS == "windows" {
+		words := strings.Fields(cmp.Or(editor, "notepad"))
+		command = exec.CommandContext(context.WithoutCancel(ctx), words[0], append(words[1:], file)...)
+	}
+	command.Stdin, command.Stdout, command.Stderr = a.In, a.Err, a.Err
+	runErr := command.Run()
+	text, err := formats.ReadText(file)
+	if runErr != nil {
+		err = knowledge.Errorf(knowledge.InvalidArgs, "The editor failed (%v), and nothing was saved. Check $EDITOR, or use --content or --file.", runErr)
+	}
+	return text.Content, err
+}
+
+// confirm asks a question, and reports whether the answer was yes.
+func (a *app) confirm(ctx context.Context, question string) bool {
+	newPrinter(a.Err).write(question + " [y/N] ")
+	answers := make(chan string, 1)
+	go func() {
+		answer, _ := bufio.NewReader(a.In).ReadString('\n') // the end of input is a no
+		answers <- strings.TrimSpace(answer)
+	}()
+	select {
+	case <-ctx.Done():
+		return false
+	case answer := <-answers:
+		return strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes")
+	}
+}

@@ -1,0 +1,142 @@
+// Package cli is the door for terminals and scripts, and starts the other doors.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"slices"
+	"syscall"
+	"time"
+
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/session"
+	"freshet/server/internal/wire"
+)
+
+// Version is set by the build, from package.json.
+var Version = "dev"
+
+// The exit codes.
+const (
+	exitDone    = 0
+	exitRefused = 1
+	exitMisuse  = 2
+)
+
+// Streams is where a run reads and writes.
+type Streams struct {
+	In       io.Reader
+	Out, Err io.Writer
+}
+
+// Main runs the process's command line and returns its exit code.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// A second interrupt ends a run that is not listening to the first.
+	context.AfterFunc(ctx, stop)
+	return Run(ctx, os.Args[1:], Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr})
+}
+
+// app is one run of the command line.
+type app struct {
+	Streams
+	dir    string
+	asJSON bool
+	// started is set once the command line has been understood. An error before that is misuse.
+	started bool
+	home    *session.Home
+}
+
+// Run runs one command line and returns its exit code.
+func Run(ctx context.Context, args []string, streams Streams) int {
+	a := &app{Streams: streams}
+	err := a.execute(ctx, args)
+	if a.home != nil {
+		_ = a.home.Close() // every write is already on disk
+	}
+	if code, ok := errors.AsType[exitCode](err); ok {
+		return int(code)
+	}
+	if err == nil {
+		return exitDone
+	}
+	code := exitRefused
+	if _, ok := errors.AsType[misuse](err); ok || !a.started {
+		// Parsing may have stopped before it reached --json.
+		code, a.asJSON = exitMisuse, a.asJSON || slices.Contains(args, "--json")
+		err = knowledge.Errorf(knowledge.InvalidArgs, "%v", err)
+	} else if errors.Is(err, context.Canceled) {
+		err = errors.New("Interrupted.")
+	}
+	if a.asJSON {
+		_, _ = fmt.Fprintf(a.Out, "%s\n", wire.Failure(err))
+	} else {
+		newPrinter(a.Err).linef("%s %s", styled{red, "freshet:"}, block(err.Error()))
+	}
+	return code
+}
+
+func (a *app) execute(ctx context.Context, args []string) (err error) {
+	defer func() {
+		if recovered := recover(); recovered != nil {
+			_, _ = a.Err.Write(debug.Stack())
+			a.started, err = true, knowledge.PanicError(recovered)
+		}
+	}()
+	root := a.rootCommand()
+	root.SetArgs(args)
+	command, err := root.ExecuteContextC(ctx)
+	if _, ok := errors.AsType[misuse](err); ok || (err != nil && !a.started) {
+		return fmt.Errorf("%w\nSee `%s --help`.", err, command.CommandPath())
+	}
+	return err
+}
+
+// misuse is a command line that makes no sense, whatever the workspace holds.
+type misuse string
+
+func (m misuse) Error() string { return string(m) }
+
+// exitCode ends a run that has already said all it has to.
+type exitCode int
+
+func (c exitCode) Error() string { return fmt.Sprint("exit code ", int(c)) }
+
+func (a *app) openHome() (*session.Home, error) {
+	if a.home == nil {
+		dir, err := session.DefaultDir()
+		if err != nil {
+			return nil, err
+		}
+		a.home = session.NewHome(dir, time.Now)
+	}
+	return a.home, nil
+}
+
+func (a *app) openSession(ctx context.Context) (*session.Session, error) {
+	home, err := a.openHome()
+	if err != nil {
+		return nil, err
+	}
+	return home.Open(ctx, a.dir)
+}
+
+func (a *app) logger() *slog.Logger { return slog.New(slog.NewTextHandler(a.Err, nil)) }
+
+// show prints a result: as one JSON object, or through human for people.
+func (a *app) show(result any, human func(*printer)) error {
+	if a.asJSON {
+		_, err := fmt.Fprintf(a.Out, "%s\n", wire.Success(result))
+		return err
+	}
+	p := newPrinter(a.Out)
+	human(p)
+	return p.err
+}

@@ -1,0 +1,183 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/rivo/uniseg"
+	"golang.org/x/term"
+)
+
+// style is an ANSI graphic rendition.
+type style string
+
+const (
+	plain  style = ""
+	bold   style = "1"
+	dim    style = "2"
+	red    style = "31"
+	green  style = "32"
+	yellow style = "33"
+	cyan   style = "36"
+)
+
+// styled is text that is coloured on a terminal.
+type styled struct {
+	style style
+	text  string
+}
+
+// block is text whose line breaks and tabs are kept.
+type block string
+
+// printer writes for people. Whatever it is given as an argument is
+// taken for a user's text, so no escape sequence in it reaches the terminal.
+type printer struct {
+	out    io.Writer
+	colour bool
+	// width is the terminal's, or 0 when lines need not be cut.
+	width int
+	err   error
+}
+
+func newPrinter(out io.Writer) *printer {
+	p := &printer{out: out}
+	if file, ok := out.(*os.File); ok && isTerminal(file) {
+		p.colour = os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+		p.width, _, _ = term.GetSize(int(file.Fd())) // 0 if it cannot be had
+	}
+	return p
+}
+
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+func (p *printer) write(text string) {
+	if p.err == nil {
+		_, p.err = io.WriteString(p.out, text)
+	}
+}
+
+// linef prints one line. Its format is trusted and its arguments are not.
+func (p *printer) linef(format string, args ...any) {
+	safe := make([]any, len(args))
+	for i, arg := range args {
+		switch arg := arg.(type) {
+		case int:
+			safe[i] = arg
+		case block:
+			safe[i] = visible(strings.TrimRight(strings.ReplaceAll(string(arg), "\r\n", "\n"), "\n"))
+		case styled:
+			safe[i] = p.paint(styled{arg.style, inline(arg.text)})
+		default:
+			safe[i] = inline(fmt.Sprint(arg))
+		}
+	}
+	p.write(fmt.Sprintf(format, safe...) + "\n")
+}
+
+func (p *printer) paint(s styled) string {
+	if !p.colour || s.style == plain || s.text == "" {
+		return s.text
+	}
+	return "\x1b[" + string(s.style) + "m" + s.text + "\x1b[0m"
+}
+
+// visible spells out the characters that would drive a terminal or reorder its text.
+func visible(text string) string {
+	var out strings.Builder
+	for _, r := range text {
+		if (unicode.IsControl(r) && r != '\n' && r != '\t') || (r >= 0x202A && r <= 0x202E) || (r >= 0x2066 && r <= 0x2069) {
+			out.WriteString(strings.Trim(fmt.Sprintf("%+q", r), "'"))
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
+var lineBreaks = strings.NewReplacer("\r\n", " ", "\n", " ", "\t", " ")
+
+func inline(text string) string { return visible(lineBreaks.Replace(text)) }
+
+// table prints aligned columns. On a terminal, the widest are cut until a row fits.
+func (p *printer) table(header []string, rows [][]styled) {
+	const gap = "  "
+	titles := make([]styled, len(header))
+	for i, title := range header {
+		titles[i] = styled{dim, title}
+	}
+	rows = append([][]styled{titles}, rows...)
+	widths := make([]int, len(header))
+	for _, row := range rows {
+		for i := range row {
+			row[i].text = inline(row[i].text)
+			widths[i] = max(widths[i], uniseg.StringWidth(row[i].text))
+		}
+	}
+	if p.width > 0 {
+		narrow(widths, p.width-len(gap)*(len(widths)-1))
+	}
+	for _, row := range rows {
+		var line strings.Builder
+		for i, cell := range row {
+			cell.text = cut(cell.text, widths[i])
+			line.WriteString(p.paint(cell) + strings.Repeat(" ", widths[i]-uniseg.StringWidth(cell.text)) + gap)
+		}
+		p.write(strings.TrimRight(line.String(), " ") + "\n")
+	}
+}
+
+func narrow(widths []int, room int) {
+	const narrowest = 12 // an id is never cut
+	for {
+		total, widest := 0, 0
+		for i, width := range widths {
+			if total += width; width > widths[widest] {
+				widest = i
+			}
+		}
+		if total <= room || widths[widest] <= narrowest {
+			return
+		}
+		widths[widest]--
+	}
+}
+
+func cut(text string, width int) string {
+	if uniseg.StringWidth(text) <= width {
+		return text
+	}
+	kept := uniseg.NewGraphemes(text)
+	for used := 0; kept.Next(); {
+		if used += kept.Width(); used >= width {
+			break
+		}
+	}
+	end, _ := kept.Positions()
+	return text[:end] + "…"
+}
+
+// diff prints a unified diff.
+func (p *printer) diff(unified string) {
+	colours := map[byte]style{'+': green, '-': red, '@': cyan}
+	for line := range strings.Lines(unified) {
+		p.write(p.paint(styled{colours[line[0]], visible(strings.TrimRight(line, "\r\n"))}) + "\n")
+	}
+}
+
+func localTime(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
+
+// count writes "1 entry" or "3 entries".
+func count(n int, singular, plural string) string {
+	if n == 1 {
+		return "1 " + singular
+	}
+	return fmt.Sprint(n, " ", plural)
+}

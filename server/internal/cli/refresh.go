@@ -1,0 +1,199 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/service"
+	"freshet/server/internal/session"
+)
+
+func (a *app) refreshCommand() *cobra.Command {
+	return parent("refresh", "Flag stale entries, and work the tasks",
+		a.requestCommand(), a.listTasksCommand(), a.showTaskCommand(), a.claimCommand(), a.releaseCommand(), a.resolveCommand())
+}
+
+func claimFlags(command *cobra.Command, token *string, force *bool) {
+	command.Flags().StringVar(token, "token", "", "the claim's token")
+	command.Flags().BoolVar(force, "force", false, "go ahead though somebody else holds the task")
+}
+
+func (a *app) requestCommand() *cobra.Command {
+	var params service.FlagParams
+	command := a.command("request ID", "Flag an entry as stale", `freshet refresh request 7k2m --reason "src/auth.ts moved to src/auth/session.ts"`,
+		func(ctx context.Context, s *session.Session, args []string) error {
+			params.SubjectID = args[0]
+			flagged, err := service.RequestRefresh.Call(ctx, s, params)
+			if err != nil {
+				return err
+			}
+			return a.show(flagged, func(p *printer) {
+				if flagged.AlreadyPending {
+					p.linef("\"%s\" already has task %s, which now has your reason.", flagged.SubjectTitle, styled{cyan, flagged.ID})
+				} else {
+					p.linef("Flagged \"%s\" as task %s.", flagged.SubjectTitle, styled{cyan, flagged.ID})
+				}
+			})
+		})
+	command.Flags().StringVar(&params.Reason, "reason", "", "what looks wrong, in plain words and with no code")
+	enumFlag(command, &params.Kind, "kind", "what sort of doubt it is", params.Kind.Values())
+	require(command, "reason")
+	return command
+}
+
+func (a *app) listTasksCommand() *cobra.Command {
+	var params service.ListRefreshesParams
+	var status knowledge.Status
+	var all bool
+	command := a.command("list [PATH]", "List the open tasks, oldest first", "freshet refresh list\nfreshet refresh list --status rejected",
+		func(ctx context.Context, s *session.Session, args []string) (err error) {
+			for _, value := range status.Values() {
+				if all {
+					params.Statuses = append(params.Statuses, knowledge.Status(value))
+				}
+			}
+			if status != "" {
+				params.Statuses = []knowledge.Status{status}
+			}
+			if params.Path, err = s.Resolve(ctx, argOr(args, 0, "")); err != nil {
+				return err
+			}
+			list, err := service.ListRefreshes.Call(ctx, s, params)
+			if err != nil {
+				return err
+			}
+			return a.show(list, func(p *printer) { p.taskTable(list) })
+		})
+	enumFlag(command, &status, "status", "only this status", status.Values())
+	command.Flags().BoolVar(&all, "all", false, "closed tasks too")
+	command.MarkFlagsMutuallyExclusive("status", "all")
+	limitFlag(command, &params.Limit)
+	return command
+}
+
+func (p *printer) taskTable(list service.RefreshList) {
+	if len(list.Refreshes) == 0 {
+		p.linef("No refresh tasks.")
+		return
+	}
+	colours := map[knowledge.Status]style{knowledge.Pending: yellow, knowledge.Applied: green}
+	var rows [][]styled
+	for _, task := range list.Refreshes {
+		rows = append(rows, []styled{
+			{cyan, task.ID}, {colours[task.Status], string(task.Status)}, {plain, task.EntryID}, {plain, task.SubjectTitle}, {plain, knowledge.Shorten(task.Reason, 120)},
+		})
+	}
+	p.table([]string{"TASK", "STATUS", "ENTRY", "TITLE", "REASON"}, rows)
+	p.limitReached(list.NextCursor)
+}
+
+func (a *app) showTaskCommand() *cobra.Command {
+	return a.command("show TASK", "Show a task and its reports, without claiming it", "freshet refresh show q9x4",
+		func(ctx context.Context, s *session.Session, args []string) error {
+			task, err := service.GetRefresh.Call(ctx, s, service.GetRefreshParams{RefreshID: args[0]})
+			if err != nil {
+				return err
+			}
+			return a.show(task, func(p *printer) { p.task(task) })
+		})
+}
+
+func (p *printer) task(t knowledge.Refresh) {
+	p.linef("%s", styled{bold, "Task " + t.ID})
+	p.field("status", string(t.Status))
+	p.field("entry", fmt.Sprintf("%s \"%s\", a %s at %s", t.EntryID, t.SubjectTitle, t.SubjectType, t.NodePath))
+	if t.EditedSinceFlagged {
+		p.field("edited", fmt.Sprintf("since it was flagged: see `freshet diff %s %d`", t.EntryID, t.FlaggedVersion))
+	}
+	if t.Status == knowledge.InProgress {
+		p.field("claimed by", t.ClaimedBy+", until "+localTime(t.LeaseEndsAt))
+	}
+	if t.ClosedBy != "" {
+		p.field("closed by", t.ClosedBy+", "+localTime(t.ClosedAt))
+	}
+	p.field("note", t.Note)
+	if len(t.Reports) == 0 || t.Reports[0].Number != 1 {
+		p.field("first reason", t.Reason)
+	}
+	for _, report := range t.Reports {
+		from := fmt.Sprintf("%s, from %s, %s", report.Kind, report.Name(), localTime(report.CreatedAt))
+		if report.Branch != "" {
+			from += ", on " + report.Branch
+		}
+		p.linef("\n%s\n%s", styled{dim, from}, block(indent(report.Reason)))
+	}
+}
+
+func (a *app) claimCommand() *cobra.Command {
+	var params service.ClaimParams
+	command := a.command("claim TASK", "Take a task for 30 minutes, and print its brief",
+		"freshet refresh claim q9x4\nfreshet refresh claim q9x4 --token TOKEN   # renews the claim",
+		func(ctx context.Context, s *session.Session, args []string) error {
+			params.RefreshID = args[0]
+			brief, err := service.ClaimRefresh.Call(ctx, s, params)
+			if err != nil {
+				return err
+			}
+			return a.show(brief, func(p *printer) { p.brief(brief) })
+		})
+	claimFlags(command, &params.ClaimToken, &params.Force)
+	return command
+}
+
+func (p *printer) brief(b service.Brief) {
+	p.task(b.Refresh)
+	for _, earlier := range b.EarlierVerdicts {
+		p.linef("\n%s\n%s", styled{dim, fmt.Sprintf("earlier, %s by %s", earlier.Status, earlier.ClosedBy)}, block(indent(earlier.Reason+"\n"+earlier.Note)))
+	}
+	subject := b.Subject.Entry
+	subject.Content = b.Subject.Body
+	p.linef("")
+	p.entry(subject)
+	p.linef("\n%s\n%s", styled{dim, "For an assistant:"}, block(indent(b.AIInstructions)))
+	p.linef("")
+	p.field("claim token", b.ClaimToken)
+	p.field("to repair", fmt.Sprintf("freshet edit %s --refresh %s", b.EntryID, b.ID))
+	p.field("still true", fmt.Sprintf("freshet refresh resolve %s --status rejected", b.ID))
+	p.field("to give up", "freshet refresh release "+b.ID)
+}
+
+func (a *app) releaseCommand() *cobra.Command {
+	params := service.ResolveParams{Status: knowledge.Pending}
+	command := a.command("release TASK", "Give a claimed task back", "freshet refresh release q9x4", a.resolve(&params))
+	claimFlags(command, &params.ClaimToken, &params.Force)
+	return command
+}
+
+func (a *app) resolveCommand() *cobra.Command {
+	var params service.ResolveParams
+	command := a.command("resolve TASK", "Close a task without editing its entry",
+		`freshet refresh resolve q9x4 --status rejected --note "Still true: only the test file moved"`, a.resolve(&params))
+	enumFlag(command, &params.Status, "status", "the verdict", []string{string(knowledge.Applied), string(knowledge.Rejected)})
+	command.Flags().StringVar(&params.Note, "note", "", "why, for whoever flags it next")
+	claimFlags(command, &params.ClaimToken, &params.Force)
+	require(command, "status")
+	return command
+}
+
+func (a *app) resolve(params *service.ResolveParams) action {
+	return func(ctx context.Context, s *session.Session, args []string) error {
+		params.RefreshID = args[0]
+		resolved, err := service.ResolveRefresh.Call(ctx, s, *params)
+		if err != nil {
+			return err
+		}
+		return a.show(resolved, func(p *printer) {
+			p.linef("Task %s on \"%s\" is %s.", styled{cyan, resolved.ID}, resolved.SubjectTitle, resolved.Status)
+			p.followUp(resolved.FollowUpID)
+		})
+	}
+}
+
+func (p *printer) followUp(refreshID string) {
+	if refreshID != "" {
+		p.linef("A report came in after your brief, and is now task %s.", styled{cyan, refreshID})
+	}
+}

@@ -1,0 +1,145 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/service"
+	"freshet/server/internal/session"
+)
+
+// fieldFlags declares the flags that add and edit share.
+func fieldFlags(command *cobra.Command, f *knowledge.Fields, allowDuplicate *bool) {
+	flags := command.Flags()
+	flags.StringVar(&f.Title, "title", "", "a short name")
+	flags.StringVar(&f.NodePath, "path", "", "where it applies, and below: a `PATH` from the repository's root")
+	flags.StringArrayVar(&f.Globs, "glob", nil, "apply only to files that match `GLOB`; may be repeated")
+	flags.StringArrayVar(&f.RelatedPaths, "related", nil, "a further `PATH` where it applies; may be repeated")
+	flags.StringVar(&f.Description, "description", "", "when to use it")
+	flags.BoolVar(allowDuplicate, "allow-duplicate", false, "allow a title that is already used at that path")
+	enumFlag(command, &f.Priority, "priority", "a rule's priority", f.Priority.Values())
+	enumFlag(command, &f.Activation, "activation", "deliver it whole, or by title until asked for", f.Activation.Values())
+}
+
+func (a *app) addCommand() *cobra.Command {
+	var params service.CreateParams
+	var text contentFlags
+	command := a.command("add memory|rule|skill", "Add a fact, a constraint or a procedure",
+		`freshet add memory --title "Sessions" --path apps/web --content "Sessions live in Redis."
+freshet add rule --title "No any" --glob "**/*.ts" --priority high --file rule.md
+freshet add skill --title "Release"      # opens $EDITOR, or reads standard input`,
+		func(ctx context.Context, s *session.Session, args []string) error {
+			if params.Kind = knowledge.Kind(args[0]); !slices.Contains(params.Kind.Values(), args[0]) {
+				return misuse(fmt.Sprintf("%q is not a kind of entry. Use memory, rule or skill.", args[0]))
+			}
+			save := func(content string) error {
+				params.Content = content
+				result, err := service.CreateEntry.Call(ctx, s, params)
+				return a.showWrite("Added", result, err)
+			}
+			content, err := a.givenContent(text)
+			if err != nil {
+				return err
+			}
+			if content == nil {
+				return a.compose(ctx, "", save)
+			}
+			return save(*content)
+		})
+	fieldFlags(command, &params.Fields, &params.AllowDuplicate)
+	text.declare(command)
+	require(command, "title")
+	return command
+}
+
+func (a *app) editCommand() *cobra.Command {
+	var params service.UpdateParams
+	var fields knowledge.Fields
+	var text contentFlags
+	var command *cobra.Command
+	command = a.command("edit ID", "Change an entry, as a new version",
+		`freshet edit 7k2m                                  # opens $EDITOR, or reads standard input
+freshet edit 7k2m --path apps/site                 # moves it
+freshet edit 7k2m --file fixed.md --refresh q9x4   # repairs it and closes the task`,
+		func(ctx context.Context, s *session.Session, args []string) error {
+			content, err := a.givenContent(text)
+			if err != nil {
+				return err
+			}
+			if command.Flags().Changed("expect-version") && params.ExpectedVersion < 1 {
+				return misuse("Versions are numbered from 1.")
+			}
+			params.ID, params.Patch = args[0], patchFromFlags(command, fields)
+			if params.Content = content; params.Patch == (knowledge.Patch{}) {
+				return a.editText(ctx, s, params)
+			}
+			result, err := service.UpdateEntry.Call(ctx, s, params)
+			return a.showWrite("Updated", result, err)
+		})
+	fieldFlags(command, &fields, &params.AllowDuplicate)
+	text.declare(command)
+	guardFlags(command, &params.Guard)
+	return command
+}
+
+func guardFlags(command *cobra.Command, guard *service.Guard) {
+	flags := command.Flags()
+	flags.IntVar(&guard.ExpectedVersion, "expect-version", 0, "refuse unless the entry is still at version `N`")
+	flags.StringVar(&guard.RefreshID, "refresh", "", "close `TASK` as applied, in the same step")
+	flags.StringVar(&guard.RefreshNote, "note", "", "a note for that task")
+	claimFlags(command, &guard.ClaimToken, &guard.Force)
+}
+
+func patchFromFlags(command *cobra.Command, f knowledge.Fields) knowledge.Patch {
+	// An empty value clears a list: --glob "".
+	items := func(list []string) []string {
+		return slices.DeleteFunc(list, func(item string) bool { return item == "" })
+	}
+	return knowledge.Patch{
+		Title: ifGiven(command, "title", f.Title), NodePath: ifGiven(command, "path", f.NodePath),
+		Globs: ifGiven(command, "glob", items(f.Globs)), RelatedPaths: ifGiven(command, "related", items(f.RelatedPaths)),
+		Priority: ifGiven(command, "priority", f.Priority), Activation: ifGiven(command, "activation", f.Activation),
+		Description: ifGiven(command, "description", f.Description),
+	}
+}
+
+func (a *app) editText(ctx context.Context, s *session.Session, params service.UpdateParams) error {
+	entry, err := s.EntryAt(ctx, params.ID, nil)
+	if err != nil {
+		return err
+	}
+	// Time passes in an editor, so the text is based on the version that was opened. Piped text keeps a claim's own base.
+	if params.ExpectedVersion == 0 && (params.RefreshID == "" || isTerminal(a.In)) {
+		params.ExpectedVersion = entry.Version
+	}
+	return a.compose(ctx, entry.Content, func(content string) error {
+		// Many editors add a final newline to a file that was only looked at.
+		if content == entry.Content+"\n" {
+			content = entry.Content
+		}
+		params.Content = &content
+		result, err := service.UpdateEntry.Call(ctx, s, params)
+		return a.showWrite("Updated", result, err)
+	})
+}
+
+func (a *app) showWrite(verb string, result service.WriteResult, err error) error {
+	if err != nil {
+		return err
+	}
+	return a.show(result, func(p *printer) {
+		if !result.Changed {
+			verb = "No change to"
+		}
+		p.linef("%s %s %s \"%s\" at %s (version %d).", verb, result.Kind, styled{cyan, result.ID}, result.Title, result.NodePath, result.Version)
+		if result.RefreshResolved {
+			p.linef("Its refresh task is closed as applied.")
+		}
+		p.followUp(result.FollowUpID)
+		p.warnings("", result.Warnings)
+	})
+}

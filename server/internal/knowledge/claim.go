@@ -1,0 +1,100 @@
+package knowledge
+
+import (
+	"cmp"
+	"time"
+)
+
+// Lease is how long a claim lasts unless it is renewed.
+const Lease = 30 * time.Minute
+
+// Claim is the latest hold on a task. It is kept after its lease ends, so that a
+// slow holder can still finish, and one who was replaced can be told apart.
+type Claim struct {
+	ClaimedBy   string    `json:"claimed_by"`
+	LeaseEndsAt time.Time `json:"lease_ends_at,omitzero"`
+	Token       string    `json:"-"`
+	HolderKey   string    `json:"-"`
+	// BaseVersion is the entry's version when the token was issued.
+	BaseVersion int `json:"-"`
+	// LastReportRead is the newest report in the holder's last brief.
+	LastReportRead int `json:"-"`
+}
+
+// Claimant is somebody who wants to claim, close or release a task.
+type Claimant struct {
+	Actor
+	Token string
+	Force bool
+}
+
+// Expire returns a task whose lease has run out to pending. Nothing sweeps
+// leases: every task passes through here as it is read.
+func (t *Task) Expire(now time.Time) {
+	if t.Status == InProgress && !now.Before(t.LeaseEndsAt) {
+		t.Status = Pending
+	}
+}
+
+// TakeClaim starts a lease, or renews it for the token's owner. name is how the holder is shown.
+func (t *Task) TakeClaim(by Claimant, name string, entryVersion int, now time.Time) error {
+	if err := cmp.Or(t.CheckOpen(), by.checkForce()); err != nil {
+		return err
+	}
+	if renewal := by.Token != "" && by.Token == t.Token; !renewal {
+		if t.Status == InProgress && !by.Force {
+			return t.claimedError()
+		}
+		t.Claim = Claim{ClaimedBy: cmp.Or(name, by.Name()), Token: NewToken(), BaseVersion: entryVersion}
+	}
+	t.Status, t.HolderKey = InProgress, by.holderKey()
+	t.LeaseEndsAt, t.LastReportRead = now.Add(Lease), t.lastReport()
+	return nil
+}
+
+// Release gives up the lease.
+func (t *Task) Release() { t.Status = Pending }
+
+// IsHeldBy reports whether the latest claim is the claimant's. A token that is given must be the right one.
+func (t *Task) IsHeldBy(by Claimant) bool {
+	if by.Token != "" {
+		return by.Token == t.Token
+	}
+	return t.HolderKey != "" && t.HolderKey == by.holderKey()
+}
+
+// Permit decides whether the claimant may repair, resolve or release an open task.
+func (t *Task) Permit(by Claimant) error {
+	if err := cmp.Or(t.CheckOpen(), by.checkForce()); err != nil {
+		return err
+	}
+	switch {
+	case by.Force || t.IsHeldBy(by):
+		return nil
+	case t.Status == InProgress:
+		return t.claimedError()
+	case by.Token != "":
+		return Errorf(Claimed, "That claim token no longer holds task %s. Claim the task again and read the new brief.", t.ID)
+	}
+	return nil
+}
+
+// CheckOpen refuses a closed task.
+func (t *Task) CheckOpen() error {
+	if t.Status.IsOpen() {
+		return nil
+	}
+	return Errorf(Conflict, "Task %s is already closed as %s. If the entry is still wrong, flag it again.", t.ID, t.Status)
+}
+
+func (t *Task) claimedError() error {
+	return Errorf(Claimed, "Task %s is claimed by %s until %s. Take another task or wait. The holder can pass the claim token, and a person can force it.",
+		t.ID, t.ClaimedBy, t.LeaseEndsAt.Format(time.RFC3339))
+}
+
+func (c Claimant) checkForce() error {
+	if c.Force && !c.IsPerson() {
+		return Errorf(PermissionDenied, "Only a person can take over a claim. Take another task, or ask the user.")
+	}
+	return nil
+}

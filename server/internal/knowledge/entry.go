@@ -1,0 +1,188 @@
+package knowledge
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Kind says what sort of knowledge an entry is.
+type Kind string
+
+// A memory is a fact, a rule a constraint and a skill a procedure.
+const (
+	Memory Kind = "memory"
+	Rule   Kind = "rule"
+	Skill  Kind = "skill"
+)
+
+// Values lists every kind.
+func (Kind) Values() []string { return names(Memory, Rule, Skill) }
+
+// Priority orders rules.
+type Priority string
+
+// The priorities of a rule.
+const (
+	High   Priority = "high"
+	Medium Priority = "medium"
+	Low    Priority = "low"
+)
+
+// Values lists every priority, highest first.
+func (Priority) Values() []string { return names(High, Medium, Low) }
+
+// Activation says whether an entry's content is delivered unasked.
+type Activation string
+
+// An OnRequest entry is listed by title until somebody reads it.
+const (
+	Auto      Activation = "auto"
+	OnRequest Activation = "on_request"
+)
+
+// Values lists every activation.
+func (Activation) Values() []string { return names(Auto, OnRequest) }
+
+// Fields is the part of an entry that its authors write.
+type Fields struct {
+	Kind         Kind       `json:"kind"`
+	Title        string     `json:"title"`
+	Content      string     `json:"content,omitzero"`
+	NodePath     string     `json:"node_path"`
+	Globs        []string   `json:"globs"`
+	RelatedPaths []string   `json:"related_paths"`
+	Activation   Activation `json:"activation"`
+	Priority     Priority   `json:"priority,omitzero"`
+	Description  string     `json:"description,omitzero"`
+}
+
+// Entry is a memory, rule or skill as it stands now.
+type Entry struct {
+	ID string `json:"id"`
+	Fields
+	Origin    *Origin   `json:"origin,omitzero"`
+	Version   int       `json:"version"`
+	VersionID string    `json:"version_id"`
+	Archived  bool      `json:"archived"`
+	UpdatedAt time.Time `json:"updated_at"`
+	Warnings  []Warning `json:"warnings,omitzero"`
+}
+
+// Warning is a reason to doubt an entry. RefreshID is set when the reason is an open task.
+type Warning struct {
+	Message   string `json:"message"`
+	RefreshID string `json:"refresh_id,omitzero"`
+}
+
+// Label names an entry without its content. The doubt still travels with it.
+type Label struct {
+	ID          string    `json:"id"`
+	Kind        Kind      `json:"kind"`
+	Title       string    `json:"title"`
+	NodePath    string    `json:"node_path"`
+	Priority    Priority  `json:"priority,omitzero"`
+	Description string    `json:"description,omitzero"`
+	Warnings    []Warning `json:"warnings,omitzero"`
+}
+
+// Label returns the entry by title.
+func (e Entry) Label() Label {
+	return Label{
+		ID: e.ID, Kind: e.Kind, Title: e.Title, NodePath: e.NodePath, Priority: e.Priority,
+		Description: Shorten(e.Description, 200), Warnings: e.Warnings,
+	}
+}
+
+// Clean validates the fields and returns them as stored, with defaults filled in.
+func (f Fields) Clean() (Fields, error) {
+	var titleErr, pathErr, globsErr, relatedErr error
+	f.Title, titleErr = CleanLine("title", f.Title)
+	f.NodePath, pathErr = CleanPath(f.NodePath)
+	f.Globs, globsErr = cleanList("globs", f.Globs, CleanGlob)
+	f.RelatedPaths, relatedErr = cleanList("related_paths", f.RelatedPaths, CleanPath)
+	f.Description = strings.TrimSpace(f.Description)
+	f.Activation = cmp.Or(f.Activation, Auto)
+	if f.Kind == Rule {
+		f.Priority = cmp.Or(f.Priority, Medium)
+	}
+	return f, cmp.Or(
+		CheckEnum("kind", f.Kind), titleErr, pathErr, globsErr, relatedErr,
+		CheckEnum("activation", f.Activation), CheckEnum("priority", f.Priority),
+		checkChars("description", f.Description, MaxDescriptionChars), checkContent(f.Content), f.checkComplete(),
+	)
+}
+
+func (f Fields) checkComplete() error {
+	switch {
+	case f.Kind == "":
+		return Errorf(InvalidArgs, "The kind is missing. Use one of: %s.", strings.Join(f.Kind.Values(), ", "))
+	case f.Title == "":
+		return Errorf(InvalidArgs, "The title is empty. Give the entry a short name.")
+	case strings.TrimSpace(f.Content) == "":
+		return Errorf(InvalidArgs, "The content is empty. Write what an assistant should know, or delete the entry.")
+	case f.Priority != "" && f.Kind != Rule:
+		return Errorf(InvalidArgs, "Only a rule has a priority, and this is a %s. Leave the priority out.", f.Kind)
+	}
+	return nil
+}
+
+// ContentTooLarge refuses content that is over the limit.
+func ContentTooLarge() error {
+	return Errorf(TooLarge, "The content is over the limit of 256 KiB (%d bytes). Split it into several entries.", MaxContentBytes)
+}
+
+func checkContent(content string) error {
+	if len(content) > MaxContentBytes {
+		return ContentTooLarge()
+	}
+	return checkText("content", content)
+}
+
+func cleanList(field string, items []string, clean func(string) (string, error)) ([]string, error) {
+	if len(items) > MaxScopeItems {
+		return nil, Errorf(TooLarge, "%s has %d items and the limit is %d. Use fewer, wider ones.", field, len(items), MaxScopeItems)
+	}
+	cleaned := []string{}
+	for _, item := range items {
+		if strings.TrimSpace(item) == "" {
+			return nil, Errorf(InvalidArgs, "%s has an empty item. Remove it.", field)
+		}
+		item, err := clean(item)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Contains(cleaned, item) {
+			cleaned = append(cleaned, item)
+		}
+	}
+	return cleaned, nil
+}
+
+// Equal reports whether two cleaned sets of fields say the same.
+func (f Fields) Equal(other Fields) bool {
+	return f.NodePath == other.NodePath && f.EqualButForPlace(other)
+}
+
+// EqualButForPlace is Equal without regard to NodePath.
+func (f Fields) EqualButForPlace(other Fields) bool {
+	return f.Kind == other.Kind && f.Title == other.Title && f.Content == other.Content &&
+		f.Activation == other.Activation && f.Priority == other.Priority && f.Description == other.Description &&
+		slices.Equal(f.Globs, other.Globs) && slices.Equal(f.RelatedPaths, other.RelatedPaths)
+}
+
+// TitleKey is what makes two titles the same: case and spacing do not count.
+func TitleKey(title string) string {
+	return strings.ToLower(strings.Join(strings.Fields(title), " "))
+}
+
+// OpenTaskID returns the task that the entry's warnings name, or "".
+func (e Entry) OpenTaskID() string {
+	for _, warning := range e.Warnings {
+		if warning.RefreshID != "" {
+			return warning.RefreshID
+		}
+	}
+	return ""
+}

@@ -1,0 +1,29 @@
+package knowledge
+
+import (
+	"crypto/rand"
+	"regexp"
+)
+
+// Crockford's base 32 has no letters that are mistaken for digits.
+const idAlphabet = "0123456789abcdefghjkmnpqrstvwxyz"
+
+var idPattern = regexp.MustCompile(`^[0-9a-z]{1,64}$`)
+
+// NewID returns a short random id for a workspace, an entry or a task.
+func NewID() string { return randomText(10) }
+
+// NewToken returns a random id that nobody has to type: a version id or a claim token.
+func NewToken() string { return randomText(16) }
+
+// IsID reports whether text could be an id, and so is safe in a file name or URI.
+func IsID(text string) bool { return idPattern.MatchString(text) }
+
+func randomText(length int) string {
+	text := make([]byte, length)
+	_, _ = rand.Read(text) // documented never to fail
+	for i, b := range text {
+		text[i] = idAlphabet[int(b)%len(idAlphabet)]
+	}
+	return string(text)
+}

@@ -1,0 +1,100 @@
+package knowledge
+
+import (
+	"slices"
+	"strings"
+)
+
+// Section is a part of an instruction file, read as an entry.
+type Section struct {
+	Fields
+	Origin Origin `json:"origin"`
+}
+
+// NewSection fingerprints cleaned fields as imported from a place in a file.
+func NewSection(fields Fields, file string, heading []string, occurrence int) Section {
+	return Section{Fields: fields, Origin: Origin{
+		File: file, Heading: heading, Occurrence: occurrence, Hash: TextHash(fields.Content), ScopeHash: fields.scopeHash(),
+	}}
+}
+
+// scopeHash fingerprints what a file's front matter decides. It is empty when that is nothing.
+func (f Fields) scopeHash() string {
+	if len(f.Globs) == 0 && f.Activation == Auto && f.Description == "" {
+		return ""
+	}
+	return Digest(strings.Join(f.Globs, "\n"), string(f.Activation), f.Description)
+}
+
+// As returns the section's fields for an entry of the given kind, which never changes.
+func (s Section) As(kind Kind) Fields {
+	fields := s.Fields
+	if fields.Kind != kind {
+		fields.Kind, fields.Priority = kind, ""
+		if kind == Rule {
+			fields.Priority = Medium
+		}
+	}
+	return fields
+}
+
+// MergeInto returns the entry with the file's changes since the last import. It reports false if
+// the two would still disagree: the text was edited in Freshet, or the scope on both sides.
+func (s Section) MergeInto(entry Entry) (merged Fields, agrees bool) {
+	merged, base := entry.Fields, entry.Origin
+	if text := TextHash(entry.Content); text != s.Origin.Hash {
+		if text != base.Hash {
+			return merged, false
+		}
+		merged.Content = s.Content
+	}
+	if scope := entry.scopeHash(); s.Origin.ScopeHash != base.ScopeHash && scope != s.Origin.ScopeHash {
+		if scope != base.ScopeHash {
+			return merged, false
+		}
+		merged.Globs, merged.Activation, merged.Description = s.Globs, s.Activation, s.Description
+	}
+	if len(base.Heading) > 0 && !slices.Equal(base.Heading, s.Origin.Heading) && strings.HasSuffix(entry.Title, base.Heading[len(base.Heading)-1]) {
+		merged.Title = s.Title
+	}
+	return merged, true
+}
+
+// SectionPair is a section and the entry imported from it. Either may be nil.
+type SectionPair struct {
+	Section *Section
+	Entry   *Entry
+}
+
+// PairSections matches a file's sections with the entries imported from it. The same text counts for more
+// than the same heading, so that renaming a heading or inserting a namesake does not import a section twice.
+func PairSections(sections []Section, entries []Entry) []SectionPair {
+	pairs := make([]SectionPair, len(sections))
+	paired := make([]bool, len(entries))
+	for _, key := range []func(Origin) string{
+		func(o Origin) string { return o.Key() + o.Hash },
+		func(o Origin) string { return o.Hash },
+		Origin.Key,
+		// The same heading under a parent that was renamed.
+		func(o Origin) string { return strings.Join(o.Heading[max(0, len(o.Heading)-1):], "") },
+	} {
+		waiting := map[string][]int{}
+		for i, entry := range entries {
+			if !paired[i] {
+				waiting[key(*entry.Origin)] = append(waiting[key(*entry.Origin)], i)
+			}
+		}
+		for i := range sections {
+			pairs[i].Section = &sections[i]
+			if k := key(sections[i].Origin); pairs[i].Entry == nil && len(waiting[k]) > 0 {
+				pairs[i].Entry, paired[waiting[k][0]], waiting[k] = &entries[waiting[k][0]], true, waiting[k][1:]
+			}
+		}
+	}
+	for i := range entries {
+		if !paired[i] {
+			pairs = append(pairs, SectionPair{Entry: &entries[i]})
+		}
+	}
+	return pairs
+}

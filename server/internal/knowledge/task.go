@@ -1,0 +1,182 @@
+package knowledge
+
+import (
+	"fmt"
+	"slices"
+	"time"
+)
+
+const maxReports = 10
+
+// Status is where a refresh task stands.
+type Status string
+
+// Pending and InProgress tasks are open; the rest are closed.
+const (
+	Pending    Status = "pending"
+	InProgress Status = "in_progress"
+	Applied    Status = "applied"
+	Rejected   Status = "rejected"
+	Superseded Status = "superseded"
+)
+
+// Values lists every status.
+func (Status) Values() []string { return names(Pending, InProgress, Applied, Rejected, Superseded) }
+
+// IsOpen reports whether a task with this status still needs work.
+func (s Status) IsOpen() bool { return s == Pending || s == InProgress }
+
+// TaskKind says what is thought to be wrong with an entry.
+type TaskKind string
+
+// The kinds of refresh task.
+const (
+	Drift           TaskKind = "drift"
+	ContradictsCode TaskKind = "contradicts_code"
+	DuplicateEntry  TaskKind = "duplicate"
+	TooNarrow       TaskKind = "too_narrow"
+	Unclear         TaskKind = "unclear"
+)
+
+// Values lists every kind of task.
+func (TaskKind) Values() []string {
+	return names(Drift, ContradictsCode, DuplicateEntry, TooNarrow, Unclear)
+}
+
+// Report is one flag: why somebody doubts a version of an entry.
+type Report struct {
+	Number int      `json:"number"`
+	Kind   TaskKind `json:"kind"`
+	Reason string   `json:"reason"`
+	Author
+	Version   int       `json:"version"`
+	CreatedAt time.Time `json:"created_at"`
+}
+
+// Task is a refresh task. Its kind, reason and author are those of the report
+// that opened it, and outlast that report's place among the newest ten.
+type Task struct {
+	ID             string    `json:"refresh_id"`
+	EntryID        string    `json:"subject_id"`
+	Status         Status    `json:"status"`
+	Kind           TaskKind  `json:"kind"`
+	Reason         string    `json:"reason"`
+	FlaggedBy      Author    `json:"flagged_by"`
+	FlaggedVersion int       `json:"flagged_version"`
+	CreatedAt      time.Time `json:"created_at"`
+	Reports        []Report  `json:"reports,omitzero"`
+	// Findings are fingerprints of the drift findings that the task is about.
+	// Rejecting the task dismisses them.
+	Findings []string `json:"findings,omitzero"`
+	Claim
+	Verdict
+}
+
+// Verdict is how a task was closed.
+type Verdict struct {
+	Note     string    `json:"note,omitzero"`
+	ClosedBy string    `json:"closed_by,omitzero"`
+	ClosedAt time.Time `json:"closed_at,omitzero"`
+	// ClosedByVersion is the entry's version that closed the task. Undoing it reopens the task.
+	ClosedByVersion int `json:"closed_by_version,omitzero"`
+}
+
+// NewTask opens a task with its first report.
+func NewTask(entryID string, report Report) Task {
+	report.Number = 1
+	return Task{
+		ID: NewID(), EntryID: entryID, Status: Pending, Kind: report.Kind, Reason: report.Reason,
+		FlaggedBy: report.Author, FlaggedVersion: report.Version, CreatedAt: report.CreatedAt, Reports: []Report{report},
+	}
+}
+
+// AddReport keeps a further report unless the task already says the same, and reports whether it did.
+func (t *Task) AddReport(report Report) bool {
+	sameReason := func(other Report) bool { return TitleKey(other.Reason) == TitleKey(report.Reason) }
+	if sameReason(Report{Reason: t.Reason}) || slices.ContainsFunc(t.Reports, sameReason) {
+		return false
+	}
+	report.Number = t.lastReport() + 1
+	t.Reports = append(t.Reports, report)
+	t.Reports = t.Reports[max(0, len(t.Reports)-maxReports):]
+	return true
+}
+
+// AddFindings notes further findings that the task is about, and reports whether any was new.
+func (t *Task) AddFindings(fingerprints []string) bool {
+	before := len(t.Findings)
+	for _, fingerprint := range fingerprints {
+		if !slices.Contains(t.Findings, fingerprint) {
+			t.Findings = append(t.Findings, fingerprint)
+		}
+	}
+	return len(t.Findings) > before
+}
+
+func (t *Task) lastReport() int {
+	if len(t.Reports) == 0 {
+		return 0
+	}
+	return t.Reports[len(t.Reports)-1].Number
+}
+
+// Close ends an open task.
+func (t *Task) Close(status Status, verdict Verdict) {
+	t.Status, t.Verdict, t.Claim = status, verdict, Claim{}
+}
+
+// SplitUnread moves the reports that arrived after the holder's last brief into
+// a new task, so that closing this one does not close them unread.
+func (t *Task) SplitUnread() (followUp Task, found bool) {
+	first := slices.IndexFunc(t.Reports, func(r Report) bool { return r.Number > t.LastReportRead })
+	if first < 0 {
+		return Task{}, false
+	}
+	followUp = NewTask(t.EntryID, t.Reports[first])
+	for _, report := range t.Reports[first+1:] {
+		followUp.AddReport(report)
+	}
+	// Findings are not tied to reports, so none counts as judged while any report is unread.
+	followUp.Findings, t.Findings = t.Findings, nil
+	t.Reports = t.Reports[:first]
+	return followUp, true
+}
+
+// Reopen makes a task pending again because the version that closed it was undone.
+func (t *Task) Reopen() { t.Status, t.Verdict = Pending, Verdict{} }
+
+// MergeInto hands a task that would reopen to the entry's open task.
+func (t *Task) MergeInto(open *Task) {
+	open.AddReport(Report{Kind: t.Kind, Reason: t.Reason, Author: t.FlaggedBy, Version: t.FlaggedVersion, CreatedAt: t.CreatedAt})
+	for _, report := range t.Reports {
+		open.AddReport(report)
+	}
+	open.AddFindings(t.Findings)
+	t.Status, t.ClosedByVersion = Superseded, 0
+	t.Note = fmt.Sprintf("Its repair was undone, and it was merged into task %s.", open.ID)
+}
+
+// TaskWarning is the doubt that an open task casts on its entry.
+func TaskWarning(refreshID, reason string) Warning {
+	return Warning{RefreshID: refreshID, Message: "Flagged as possibly stale: " + Shorten(reason, 240)}
+}
+
+// Refresh is a task as callers see it, with the entry that it names.
+type Refresh struct {
+	Task
+	SubjectType        Kind   `json:"subject_type"`
+	SubjectTitle       string `json:"subject_title"`
+	NodePath           string `json:"node_path"`
+	EditedSinceFlagged bool   `json:"edited_since_flagged"`
+}
+
+// View shows the task beside its entry. A lapsed claim is not shown.
+func (t Task) View(subject Entry) Refresh {
+	if t.Status != InProgress {
+		t.Claim = Claim{}
+	}
+	return Refresh{
+		Task: t, SubjectType: subject.Kind, SubjectTitle: subject.Title, NodePath: subject.NodePath,
+		EditedSinceFlagged: t.Status.IsOpen() && subject.Version > t.FlaggedVersion,
+	}
+}

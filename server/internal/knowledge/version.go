@@ -1,0 +1,107 @@
+package knowledge
+
+import "time"
+
+// Author is who did something, and where their checkout stood.
+type Author struct {
+	Person    string `json:"person"`
+	Assistant string `json:"assistant,omitzero"`
+	Branch    string `json:"branch,omitzero"`
+	Commit    string `json:"commit,omitzero"`
+}
+
+// Name is the author as shown to people.
+func (a Author) Name() string {
+	if a.Assistant == "" {
+		return a.Person
+	}
+	return a.Assistant + " for " + a.Person
+}
+
+// Actor is the caller of an operation.
+type Actor struct {
+	Author
+	// Process identifies the stdio server through which an assistant acts.
+	Process string
+}
+
+// IsPerson reports whether a person acts directly, not through an assistant.
+func (a Actor) IsPerson() bool { return a.Assistant == "" }
+
+// holderKey is what lets an actor use its own claim without showing the token.
+// It is empty for an assistant with no process of its own, which always needs the token.
+func (a Actor) holderKey() string {
+	switch {
+	case a.IsPerson():
+		return "person:" + a.Person
+	case a.Process != "":
+		return "process:" + a.Process
+	}
+	return ""
+}
+
+// Action is what a version did to its entry.
+type Action string
+
+// The actions that append a version.
+const (
+	Create  Action = "create"
+	Edit    Action = "edit"
+	Move    Action = "move"
+	Delete  Action = "delete"
+	Restore Action = "restore"
+	Revert  Action = "revert"
+)
+
+// Values lists every action.
+func (Action) Values() []string { return names(Create, Edit, Move, Delete, Restore, Revert) }
+
+// Version is the whole of an entry after one change. Versions are only ever appended.
+type Version struct {
+	EntryID   string `json:"id"`
+	Number    int    `json:"version"`
+	VersionID string `json:"version_id"`
+	Action    Action `json:"action"`
+	Fields
+	Origin   *Origin `json:"origin,omitzero"`
+	Archived bool    `json:"archived"`
+	Author
+	// RefreshID is the task that this version closed.
+	RefreshID  string    `json:"refresh_id,omitzero"`
+	RevertedTo int       `json:"reverted_to,omitzero"`
+	CreatedAt  time.Time `json:"created_at"`
+}
+
+// Entry returns the entry as this version left it.
+func (v Version) Entry() Entry {
+	return Entry{
+		ID: v.EntryID, Fields: v.Fields, Origin: v.Origin, Version: v.Number,
+		VersionID: v.VersionID, Archived: v.Archived, UpdatedAt: v.CreatedAt,
+	}
+}
+
+// Tombstone is all that a purge leaves. It holds no text, and stops an import from bringing the entry back.
+type Tombstone struct {
+	EntryID   string    `json:"id"`
+	OriginKey string    `json:"origin_key,omitzero"`
+	PurgedAt  time.Time `json:"purged_at"`
+}
+
+// Change is one row of the change feed. Action is an Action for a new
+// version, "purge", or "task" when only a refresh task changed.
+type Change struct {
+	Cursor    int64     `json:"cursor"`
+	Action    string    `json:"action"`
+	EntryID   string    `json:"id"`
+	Version   int       `json:"version,omitzero"`
+	RefreshID string    `json:"refresh_id,omitzero"`
+	Person    string    `json:"person"`
+	Assistant string    `json:"assistant,omitzero"`
+	CreatedAt time.Time `json:"created_at"`
+}
+
+// The feed's actions that append no version.
+const (
+	PurgeChange = "purge"
+	TaskChange  = "task"
+)

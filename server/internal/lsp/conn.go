@@ -1,0 +1,131 @@
+// Package lsp is the door for editors: standard LSP where it has a word for something, and freshet/* for the rest.
+package lsp
+
+import (
+	"context"
+	"errors"
+	"io"
+	"runtime/debug"
+	"strings"
+
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/wire"
+)
+
+// Serve speaks LSP on a pair of streams until the editor exits or closes its end.
+//
+// The connection is wired by hand because protocol.NewServer runs notifications
+// out of order, and closes the connection at the first one that fails.
+func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	s.start(ctx, stop)
+	s.conn = jsonrpc2.NewConn(forgivingStream{jsonrpc2.NewStream(stdio{in, out})}, jsonrpc2.WithCodec(codec{}))
+	s.conn.Go(ctx, s.guard(protocol.CancelHandler(s.route(protocol.ServerHandler(s, nil)))))
+	select {
+	case <-ctx.Done():
+		return nil
+	case <-s.conn.Done():
+		return s.conn.Err()
+	}
+}
+
+// guard keeps a failed notification from closing the connection.
+func (s *Server) guard(next jsonrpc2.Handler) jsonrpc2.Handler {
+	return func(ctx context.Context, request *jsonrpc2.Request) (any, error) {
+		isCall, method := request.IsCall(), strings.Clone(request.Method())
+		result, err := next(ctx, request)
+		if err == nil || isCall {
+			return result, rpcError(err)
+		}
+		if !strings.HasPrefix(method, "$/") && !errors.Is(err, jsonrpc2.ErrMethodNotFound) {
+			s.Log.Warn("notification failed", "method", method, "error", err)
+		}
+		return nil, nil
+	}
+}
+
+// route lets calls overlap, while notifications stay in order on the read loop.
+func (s *Server) route(standard jsonrpc2.Handler) jsonrpc2.Handler {
+	return func(ctx context.Context, request *jsonrpc2.Request) (result any, err error) {
+		defer s.survivePanic(&err)
+		// Every later message depends on initialize, so it is not overtaken.
+		if request.IsCall() && request.Method() != protocol.MethodInitialize {
+			jsonrpc2.Async(ctx)
+		}
+		if method, ok := s.methods[request.Method()]; ok {
+			return s.callMethod(ctx, method, request.Params())
+		}
+		return standard(ctx, request)
+	}
+}
+
+func (s *Server) survivePanic(err *error) {
+	if recovered := recover(); recovered != nil {
+		s.Log.Error("panic", "cause", recovered, "stack", string(debug.Stack()))
+		*err = knowledge.PanicError(recovered)
+	}
+}
+
+// rpcError is the one place where errors become JSON-RPC's. Freshet's own code travels in data.
+func rpcError(err error) error {
+	_, isRPC := errors.AsType[*jsonrpc2.Error](err)
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, context.Canceled):
+		return protocol.ErrRequestCancelled
+	case errors.Is(err, jsonrpc2.ErrParse):
+		// The library's word for params of the wrong shape.
+		err = knowledge.Errorf(knowledge.InvalidArgs, "The params do not fit this method: %v", err)
+	case isRPC:
+		return err
+	}
+	const requestFailed = -32803
+	failure, code := knowledge.AsError(err), jsonrpc2.Code(requestFailed)
+	switch failure.Code {
+	case knowledge.InvalidArgs, knowledge.TooLarge:
+		code = jsonrpc2.InvalidParams
+	case knowledge.Internal:
+		code = jsonrpc2.InternalError
+	}
+	return &jsonrpc2.Error{Code: code, Message: failure.Message, Data: wire.Marshal(failure)}
+}
+
+// forgivingStream answers a frame that is not JSON-RPC and reads on, where the library would hang up.
+type forgivingStream struct{ jsonrpc2.Stream }
+
+func (s forgivingStream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
+	for {
+		message, size, err := s.Stream.Read(ctx)
+		refusal, ok := errors.AsType[*jsonrpc2.Error](err)
+		if !ok {
+			return message, size, err
+		}
+		if _, err := s.Write(ctx, jsonrpc2.NewResponse(jsonrpc2.ID{}, nil, refusal)); err != nil {
+			return nil, size, err
+		}
+	}
+}
+
+type stdio struct {
+	io.Reader
+	io.Writer
+}
+
+func (stdio) Close() error { return nil }
+
+// codec encodes the protocol's union types, and passes Freshet's own JSON through.
+type codec struct{}
+
+func (codec) Marshal(value any) ([]byte, error) {
+	if raw, ok := value.(jsonrpc2.RawMessage); ok {
+		return raw, nil
+	}
+	return protocol.Marshal(value)
+}
+
+func (codec) Unmarshal(data []byte, target any) error { return protocol.Unmarshal(data, target) }

@@ -1,0 +1,141 @@
+package lsp
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+	"sync"
+
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"freshet/server/internal/checkout"
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/session"
+)
+
+// Server serves one editor window, with any number of folders.
+type Server struct {
+	protocol.UnimplementedServer
+	Home *session.Home
+	// Dir is the folder for an editor that names none.
+	Dir     string
+	Version string
+	Log     *slog.Logger
+
+	conn    jsonrpc2.Conn
+	methods map[string]Method
+	// lifetime is for work that outlasts a request, whose own context is pooled.
+	lifetime context.Context
+	stop     context.CancelFunc
+	// wake has the watcher look now, after a write made through this server.
+	wake chan struct{}
+
+	mu           sync.Mutex
+	folders      []string
+	documents    map[uri.URI]string
+	capabilities protocol.ClientCapabilities
+}
+
+func (s *Server) start(lifetime context.Context, stop context.CancelFunc) {
+	s.lifetime, s.stop, s.wake, s.documents = lifetime, stop, make(chan struct{}, 1), map[uri.URI]string{}
+	if s.methods == nil {
+		s.methods = map[string]Method{}
+	}
+	for _, method := range Methods() {
+		s.methods[method.Name] = method
+	}
+}
+
+// Initialize implements protocol.Server.
+func (s *Server) Initialize(_ context.Context, params *protocol.InitializeParams) (*protocol.InitializeResult, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.capabilities, s.folders = params.Capabilities, nil
+	folders, _ := params.WorkspaceFolders.Get()
+	for _, folder := range folders {
+		s.folders = append(s.folders, folder.URI.FsPath())
+	}
+	if root := params.RootURI; len(folders) == 0 && root != nil { //nolint:staticcheck // some editors send nothing newer
+		s.folders = []string{root.FsPath()}
+	}
+	return &protocol.InitializeResult{
+		ServerInfo: protocol.ServerInfo{Name: "freshet", Version: protocol.NewOptional(s.Version)},
+		Capabilities: protocol.ServerCapabilities{
+			TextDocumentSync: &protocol.TextDocumentSyncOptions{OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindFull)},
+			CodeLensProvider: &protocol.CodeLensOptions{},
+			Workspace: &protocol.WorkspaceOptions{
+				WorkspaceFolders: &protocol.WorkspaceFoldersServerCapabilities{Supported: new(true), ChangeNotifications: protocol.Boolean(true)},
+			},
+		},
+	}, nil
+}
+
+// Initialized implements protocol.Server.
+func (s *Server) Initialized(context.Context, *protocol.InitializedParams) error {
+	// The first look is taken before any later request is read, so no change can fall between a view's load and the feed.
+	watcher := &watcher{server: s, positions: map[string]feedPosition{}}
+	watcher.look(s.lifetime)
+	go watcher.run(s.lifetime)
+	return nil
+}
+
+// Shutdown implements protocol.Server. Every write is already on disk.
+func (*Server) Shutdown(context.Context) error { return nil }
+
+// Exit implements protocol.Server.
+func (s *Server) Exit(context.Context) error {
+	s.stop()
+	return nil
+}
+
+// DidChangeWorkspaceFolders implements protocol.Server.
+func (s *Server) DidChangeWorkspaceFolders(_ context.Context, params *protocol.DidChangeWorkspaceFoldersParams) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, removed := range params.Event.Removed {
+		s.folders = slices.DeleteFunc(s.folders, func(folder string) bool { return folder == removed.URI.FsPath() })
+	}
+	for _, added := range params.Event.Added {
+		s.folders = append(s.folders, added.URI.FsPath())
+	}
+	return nil
+}
+
+func (s *Server) openFolders() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.folders)
+}
+
+// open starts a session in a folder: by default, the window's first. In one of the window's own, a first write may make a workspace.
+func (s *Server) open(ctx context.Context, folder string) (*session.Session, error) {
+	folders := s.openFolders()
+	if folder == "" {
+		folder = append(folders, s.Dir)[0]
+	}
+	caller, err := s.Home.Open(ctx, folder)
+	if err != nil {
+		return nil, err
+	}
+	caller.MayInit = slices.ContainsFunc(folders, func(open string) bool {
+		resolved, _ := checkout.RealDir(open) // a folder that is gone matches nothing
+		return resolved == caller.Dir
+	})
+	return caller, nil
+}
+
+// inBackground runs work that no request waits for.
+func (s *Server) inBackground(what string, work func(context.Context) error) {
+	go func() {
+		var err error
+		defer func() {
+			if err != nil && s.lifetime.Err() == nil && knowledge.CodeOf(err) != knowledge.NoWorkspace {
+				s.Log.Warn(what+" failed", "error", err)
+			}
+		}()
+		defer s.survivePanic(&err)
+		err = work(s.lifetime)
+	}()
+}

@@ -1,0 +1,73 @@
+package lsp
+
+import (
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"freshet/server/internal/testkit"
+	"freshet/server/internal/wire"
+)
+
+func TestTypeScriptTypesAreCurrent(t *testing.T) {
+	g := generator{t: t, types: map[string]reflect.Type{}, declarations: map[string]string{}}
+	var out strings.Builder
+	out.WriteString("// Generated from the Go types by `npm run generate`. Do not edit.\n\nexport interface Methods {\n")
+	for _, method := range Methods() {
+		fmt.Fprintf(&out, "  %q: { params: %s; result: %s };\n", method.Name, g.name(method.Params), g.name(method.Result))
+	}
+	fmt.Fprintf(&out, "}\n\nexport const changedNotification = %q;\n", ChangedNotification)
+	for _, alsoSent := range []any{Changed{}, EntryRef{}, wire.ErrorBody{}} {
+		g.name(reflect.TypeOf(alsoSent))
+	}
+	for _, name := range slices.Sorted(maps.Keys(g.declarations)) {
+		out.WriteString("\n" + g.declarations[name])
+	}
+	testkit.Golden(t, "../../../shared/protocol.ts", out.String())
+}
+
+type generator struct {
+	t            *testing.T
+	types        map[string]reflect.Type
+	declarations map[string]string
+}
+
+// name returns the TypeScript for a type, and declares it if it has a name of its own.
+func (g *generator) name(t reflect.Type) string {
+	enum, isEnum := reflect.Zero(t).Interface().(interface{ Values() []string })
+	switch {
+	case t.Kind() == reflect.Pointer:
+		return g.name(t.Elem())
+	case t.Kind() == reflect.Slice:
+		return g.name(t.Elem()) + "[]"
+	case t.Kind() == reflect.Bool:
+		return "boolean"
+	case t == reflect.TypeFor[time.Time]() || (t.Kind() == reflect.String && !isEnum):
+		return "string"
+	case t.Kind() >= reflect.Int && t.Kind() <= reflect.Float64:
+		return "number"
+	case t.Kind() != reflect.Struct && !isEnum:
+		g.t.Fatalf("%v cannot go on the wire", t)
+	}
+	if known, ok := g.types[t.Name()]; ok {
+		if known != t {
+			g.t.Fatalf("%v and %v would have the same name", known, t)
+		}
+		return t.Name()
+	}
+	g.types[t.Name()] = t
+	if isEnum {
+		g.declarations[t.Name()] = fmt.Sprintf("export type %s = \"%s\";\n", t.Name(), strings.Join(enum.Values(), `" | "`))
+		return t.Name()
+	}
+	declaration := "export interface " + t.Name() + " {\n"
+	for _, field := range wire.Fields(t) {
+		declaration += fmt.Sprintf("  %s%s: %s;\n", field.Name, map[bool]string{true: "?"}[field.Optional], g.name(field.Type))
+	}
+	g.declarations[t.Name()] = declaration + "}\n"
+	return t.Name()
+}

@@ -1,0 +1,31 @@
+package markdown
+
+import (
+	"regexp"
+	"strings"
+)
+
+var firstKey = regexp.MustCompile(`\A(\s*#.*\n)*\s*(["']?[\w-]+["']?[ \t]*:|\z)`)
+
+// FrontMatter returns the text between a leading pair of --- lines, and the
+// offset at which the body starts. The offset is 0 when there is no front matter.
+func FrontMatter(source string) (header string, bodyStart int) {
+	headerStart := LineEnd(source, 0)
+	if !isDelimiter(source[:headerStart]) {
+		return "", 0
+	}
+	for start := headerStart; start < len(source); {
+		end := LineEnd(source, start)
+		if isDelimiter(source[start:end]) {
+			// Two horizontal rules around prose are not front matter.
+			if header = source[headerStart:start]; firstKey.MatchString(header) {
+				return header, end
+			}
+			break
+		}
+		start = end
+	}
+	return "", 0
+}
+
+func isDelimiter(line string) bool { return strings.TrimRight(line, " \t\r\n") == "---" }

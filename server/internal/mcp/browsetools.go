@@ -1,0 +1,96 @@
+package mcp
+
+import (
+	"context"
+	"strconv"
+
+	"freshet/server/internal/delivery"
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/service"
+	"freshet/server/internal/session"
+)
+
+// pageSize is more of any item than fit in the budget.
+const pageSize = 30
+
+var cursorArgument = text("cursor", "A next_cursor")
+
+func browseTools() []tool {
+	return []tool{{
+		name: "pathrule_get_context", title: "Get context for files",
+		description: "Call before working on files. Returns the team's rules, memories and skills that apply, inherited ones included. An entry with warnings may be stale.",
+		arguments:   []argument{texts("paths", "Files or folders, which need not exist yet"), text("user_intent", "What you are about to do").as("intent")},
+		run: handle(func(ctx context.Context, s *session.Session, p session.ContextParams) (any, error) {
+			return s.Context(ctx, p)
+		}),
+	}, {
+		name: "pathrule_search", title: "Search knowledge",
+		description: "Call to find entries that have all of a few words in their title or content, best first.",
+		arguments:   []argument{text("query", "").required(), choice("kind", "", knowledge.Kind("").Values()), text("path", "Only at or below it"), cursorArgument},
+		run:         handle(search),
+	}, {
+		name: "pathrule_get_tree", title: "Browse the knowledge tree",
+		description: "Call to see which paths have entries, with counts and titles.",
+		arguments:   []argument{text("root_path", ""), number("depth", "Default 3. With 0, every title at root_path"), cursorArgument},
+		run:         handle(getTree),
+	}, {
+		name: "pathrule_get_history", title: "Get an entry's history",
+		description: "Call to see who changed an entry and when, newest first.",
+		arguments:   []argument{text("id", "").required(), number("version", "Returns that version whole"), cursorArgument},
+		run:         handle(getHistory),
+	}}
+}
+
+// fitPage cuts the items of a result so that all of it fits the budget, and moves its cursor to match.
+func fitPage[T any](result any, items *[]T, nextCursor *string, cursorAfter func(last T, count int) string) {
+	const cursorRoom = 40
+	all := *items
+	*items = all[:0]
+	*items = delivery.FirstThatFit(all, delivery.Budget-cursorRoom-delivery.Size(result))
+	if count := len(*items); count < len(all) {
+		*nextCursor = cursorAfter(all[count-1], count)
+	}
+}
+
+// slim drops what a list can do without, when that alone would fill a page. A read has it all.
+func slim(fields *knowledge.Fields, origin **knowledge.Origin) {
+	fields.Content = ""
+	if delivery.Size(fields)+delivery.Size(*origin) > delivery.Budget/3 {
+		fields.Globs, fields.RelatedPaths, fields.Description, *origin = []string{}, []string{}, "", nil
+	}
+}
+
+func search(ctx context.Context, s *session.Session, p service.SearchParams) (_ any, err error) {
+	if p.Path, err = s.Resolve(ctx, p.Path); err != nil {
+		return nil, err
+	}
+	p.Limit = 20
+	result, err := service.Search.Call(ctx, s, p)
+	for i := range result.Entries {
+		slim(&result.Entries[i].Fields, &result.Entries[i].Origin)
+	}
+	offset, _ := strconv.Atoi(p.Cursor) // no cursor is 0, and the service has refused a bad one
+	fitPage(&result, &result.Entries, &result.NextCursor, func(_ service.Match, count int) string { return strconv.Itoa(offset + count) })
+	return result, err
+}
+
+type history struct {
+	ID         string              `json:"id"`
+	Warnings   []knowledge.Warning `json:"warnings,omitzero"`
+	Versions   []knowledge.Version `json:"versions"`
+	NextCursor string              `json:"next_cursor,omitzero"`
+	service.References
+}
+
+func getHistory(ctx context.Context, s *session.Session, p service.HistoryParams) (any, error) {
+	p.Limit = pageSize
+	found, err := service.GetHistory.Call(ctx, s, p)
+	result := history{ID: found.Current.ID, Warnings: found.Current.Warnings, Versions: found.Versions, NextCursor: found.NextCursor, References: found.References}
+	if p.Version == nil {
+		for i := range result.Versions {
+			slim(&result.Versions[i].Fields, &result.Versions[i].Origin)
+		}
+		fitPage(&result, &result.Versions, &result.NextCursor, func(last knowledge.Version, _ int) string { return strconv.Itoa(last.Number) })
+	}
+	return result, err
+}

@@ -1,0 +1,121 @@
+package mcp
+
+import (
+	"context"
+	"slices"
+
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/service"
+	"freshet/server/internal/session"
+)
+
+var whatItIs = map[knowledge.Kind]string{
+	knowledge.Memory: "a fact about the code",
+	knowledge.Rule:   "a constraint on the code",
+	knowledge.Skill:  "a procedure",
+}
+
+var contentEditArgument = argument{
+	name: "content_edit", jsonType: "object",
+	description: "Edits part: str_replace (find, replace), append or prepend (text), replace_section (heading, body)",
+	fields: []argument{
+		choice("op", "", knowledge.EditOp("").Values()).required(),
+		text("find", ""), text("replace", ""), text("text", ""), text("heading", ""), text("body", ""),
+	},
+}
+
+// entryTools returns the four tools of one kind of entry.
+func entryTools(kind knowledge.Kind) []tool {
+	k := string(kind)
+	id := text(k+"_id", "").required().as("id")
+	title := text("name", "").as("title")
+	if kind == knowledge.Memory {
+		title = text("title", "").or("name")
+	}
+	ownFields := []argument{texts("globs", "Only matching files"), texts("related_paths", ""), choice("activation", "", knowledge.Activation("").Values())}
+	switch kind {
+	case knowledge.Rule:
+		ownFields = append(ownFields, choice("priority", "", knowledge.Priority("").Values()))
+	case knowledge.Skill:
+		ownFields = append(ownFields, text("description", "When to use it"))
+	}
+	guard := []argument{text("expected_version_id", ""), text("refresh_id", "The task this closes"), text("refresh_note", ""), text("claim_token", "")}
+	tools := kindTools(kind)
+	return []tool{{
+		name: "pathrule_read_" + k, title: "Read a " + k,
+		description: "Call to read a " + k + " whole.",
+		arguments:   []argument{id},
+		run:         handle(tools.read),
+	}, {
+		name: "pathrule_write_" + k, title: "Write a " + k, effect: adds,
+		description: "Call when asked to record " + whatItIs[kind] + ".",
+		arguments: slices.Concat([]argument{
+			text("node_path", "Applies there and below, e.g. / or /apps/web").required(), title.required(), text("content", "Markdown").required(), flag("allow_duplicate", ""),
+		}, ownFields),
+		run: handle(tools.write),
+	}, {
+		name: "pathrule_update_" + k, title: "Update a " + k, effect: replaces,
+		description: "Call to edit, move, restore or revert a " + k + ", or repair its task.",
+		arguments: slices.Concat([]argument{
+			id, title, text("content", "Needs expected_version_id or a claimed refresh_id"), contentEditArgument,
+			text("move_to_path", "").as("node_path"), flag("restore", ""), number("revert_to", "A version number"), flag("allow_duplicate", ""),
+		}, ownFields, guard),
+		run: handle(tools.update),
+	}, {
+		name: "pathrule_delete_" + k, title: "Delete a " + k, effect: removes,
+		description: "Call when a " + k + " no longer holds. It goes to the archive and can be restored.",
+		arguments:   append([]argument{id}, guard...),
+		run:         handle(tools.delete),
+	}}
+}
+
+// kindTools has the handlers for one kind of entry.
+type kindTools knowledge.Kind
+
+// written is the short answer to a write. The assistant has the text already.
+type written struct {
+	ID        string              `json:"id"`
+	Version   int                 `json:"version"`
+	VersionID string              `json:"version_id"`
+	NodePath  string              `json:"node_path"`
+	Archived  bool                `json:"archived"`
+	Warnings  []knowledge.Warning `json:"warnings,omitzero"`
+	service.Repaired
+}
+
+func summarize(entry knowledge.Entry, repaired service.Repaired) written {
+	return written{
+		ID: entry.ID, Version: entry.Version, VersionID: entry.VersionID, NodePath: entry.NodePath,
+		Archived: entry.Archived, Warnings: entry.Warnings, Repaired: repaired,
+	}
+}
+
+func (k kindTools) read(ctx context.Context, s *session.Session, p service.GetEntryParams) (any, error) {
+	p.Kind = knowledge.Kind(k)
+	return service.GetEntry.Call(ctx, s, p)
+}
+
+func (k kindTools) write(ctx context.Context, s *session.Session, p service.CreateParams) (any, error) {
+	p.Kind = knowledge.Kind(k)
+	result, err := service.CreateEntry.Call(ctx, s, p)
+	return summarize(result.Entry, result.Repaired), err
+}
+
+func (k kindTools) update(ctx context.Context, s *session.Session, p service.UpdateParams) (any, error) {
+	p.Kind = knowledge.Kind(k)
+	result, err := service.UpdateEntry.Call(ctx, s, p)
+	return summarize(result.Entry, result.Repaired), err
+}
+
+type deleteParams struct {
+	ID string `json:"id"`
+	service.Guard
+}
+
+func (k kindTools) delete(ctx context.Context, s *session.Session, p deleteParams) (any, error) {
+	result, err := service.DeleteEntries.Call(ctx, s, service.DeleteParams{EntryIDs: service.EntryIDs{IDs: []string{p.ID}}, Kind: knowledge.Kind(k), Guard: p.Guard})
+	if err != nil {
+		return nil, err
+	}
+	return summarize(result.Entries[0], service.Repaired{RefreshResolved: p.RefreshID != ""}), nil
+}

@@ -1,0 +1,91 @@
+package mcp
+
+import (
+	"context"
+
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/service"
+	"freshet/server/internal/session"
+)
+
+func refreshTools() []tool {
+	return []tool{{
+		name: "pathrule_request_refresh", title: "Flag a stale entry", effect: addsOnce,
+		description: "Call when, while working, you meet an entry that looks wrong or out of date. Opens a refresh task; the entry is not changed.",
+		arguments: []argument{
+			text("subject_id", "The entry's id"),
+			text("file", "Without an id: the instruction file it was imported from"),
+			text("heading", "Its heading in that file"),
+			text("reason", "What looks wrong, in plain words. No code").required(),
+			choice("subject_type", "", knowledge.Kind("").Values()),
+			choice("kind", "Default drift", knowledge.TaskKind("").Values()),
+		},
+		run: handle(requestRefresh),
+	}, {
+		name: "pathrule_list_pending_refreshes", title: "List refresh tasks",
+		description: "Call when asked to repair stale knowledge. Lists the waiting tasks, oldest first.",
+		arguments:   []argument{flag("include_in_progress", ""), text("path", "Only entries at or below it"), cursorArgument},
+		run:         handle(listRefreshes),
+	}, {
+		name: "pathrule_get_refresh_brief", title: "Claim a refresh task", effect: adds,
+		description: "Call before repairing a task. Claims it for 30 minutes and returns the entry, the reports, instructions and a claim_token.",
+		arguments:   []argument{text("refresh_id", "").required(), text("claimed_by", "Your name, shown to others"), text("claim_token", "Renews your claim")},
+		run: handle(func(ctx context.Context, s *session.Session, p service.ClaimParams) (any, error) {
+			return service.ClaimRefresh.Call(ctx, s, p)
+		}),
+	}, {
+		name: "pathrule_resolve_refresh", title: "Resolve a refresh task", effect: addsOnce,
+		description: "Call to end a task without editing: rejected if the entry is still true, applied if it is already fixed, pending to release your claim.",
+		arguments: []argument{
+			text("refresh_id", "").required(),
+			choice("status", "", []string{string(knowledge.Applied), string(knowledge.Rejected), string(knowledge.Pending)}).required(),
+			text("note", "Why. No code"), text("claim_token", ""),
+		},
+		run: handle(resolveRefresh),
+	}}
+}
+
+// taskState is the short answer to a flag or a verdict.
+type taskState struct {
+	RefreshID      string           `json:"refresh_id"`
+	Status         knowledge.Status `json:"status"`
+	SubjectID      string           `json:"subject_id"`
+	AlreadyPending *bool            `json:"already_pending,omitzero"`
+	FollowUpID     string           `json:"follow_up_refresh_id,omitzero"`
+}
+
+func requestRefresh(ctx context.Context, s *session.Session, p service.FlagParams) (_ any, err error) {
+	if p.File, err = s.ResolveFile(ctx, p.File); err != nil {
+		return nil, err
+	}
+	flagged, err := service.RequestRefresh.Call(ctx, s, p)
+	return taskState{RefreshID: flagged.ID, Status: flagged.Status, SubjectID: flagged.EntryID, AlreadyPending: &flagged.AlreadyPending}, err
+}
+
+func resolveRefresh(ctx context.Context, s *session.Session, p service.ResolveParams) (any, error) {
+	resolved, err := service.ResolveRefresh.Call(ctx, s, p)
+	return taskState{RefreshID: resolved.ID, Status: resolved.Status, SubjectID: resolved.EntryID, FollowUpID: resolved.FollowUpID}, err
+}
+
+type listRefreshesParams struct {
+	IncludeInProgress bool   `json:"include_in_progress"`
+	Path              string `json:"path"`
+	Cursor            string `json:"cursor"`
+}
+
+func listRefreshes(ctx context.Context, s *session.Session, p listRefreshesParams) (any, error) {
+	path, err := s.Resolve(ctx, p.Path)
+	if err != nil {
+		return nil, err
+	}
+	params := service.ListRefreshesParams{Path: path, Page: service.Page{Cursor: p.Cursor, Limit: pageSize}}
+	if !p.IncludeInProgress {
+		params.Statuses = []knowledge.Status{knowledge.Pending}
+	}
+	list, err := service.ListRefreshes.Call(ctx, s, params)
+	for i := range list.Refreshes {
+		list.Refreshes[i].Reports, list.Refreshes[i].Findings = nil, nil
+	}
+	fitPage(&list, &list.Refreshes, &list.NextCursor, func(last knowledge.Refresh, _ int) string { return last.ID })
+	return list, err
+}

@@ -1,0 +1,88 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+
+	"freshet/server/internal/delivery"
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/service"
+	"freshet/server/internal/session"
+)
+
+const (
+	defaultTreeDepth = 3
+	titlesPerNode    = 10
+	nodesPerPage     = 80
+)
+
+type treeParams struct {
+	RootPath string `json:"root_path"`
+	Depth    *int   `json:"depth"`
+	Cursor   string `json:"cursor"`
+}
+
+type treeNode struct {
+	service.Node
+	Entries []knowledge.Label `json:"entries"`
+	// MoreEntries counts the entries at the path that are not listed.
+	MoreEntries int `json:"more_entries,omitzero"`
+}
+
+type tree struct {
+	RootPath          string     `json:"root_path"`
+	Nodes             []treeNode `json:"nodes"`
+	NextCursor        string     `json:"next_cursor,omitzero"`
+	ReferencesChecked bool       `json:"references_checked"`
+}
+
+// getTree pages through nodes with a few titles each, or at depth 0 through all the titles of one.
+func getTree(ctx context.Context, s *session.Session, p treeParams) (any, error) {
+	root, err := s.Resolve(ctx, cmp.Or(p.RootPath, knowledge.Root))
+	if err != nil {
+		return nil, err
+	}
+	depth := *cmp.Or(p.Depth, new(defaultTreeDepth))
+	nodePage, titlePage := service.Page{Cursor: p.Cursor, Limit: nodesPerPage}, service.Page{Limit: titlesPerNode}
+	if depth == 0 {
+		nodePage, titlePage = service.Page{}, service.Page{Cursor: p.Cursor, Limit: delivery.MostEntries}
+	}
+	list, err := service.ListNodes.Call(ctx, s, service.ListNodesParams{Path: root, Depth: depth, Page: nodePage})
+	if err != nil {
+		return nil, err
+	}
+	result := tree{RootPath: root, Nodes: []treeNode{}, NextCursor: list.NextCursor, ReferencesChecked: true}
+	room := delivery.Budget - delivery.Size(result)
+	for i, node := range list.Nodes {
+		titled, err := result.withTitles(ctx, s, node, titlePage, room-2*delivery.Size(node))
+		if err != nil {
+			return nil, err
+		}
+		// The node's path may also be needed as the cursor.
+		if room -= delivery.Size(titled); room < len(node.Path)+len(`"next_cursor":"",`) && i > 0 {
+			result.NextCursor = list.Nodes[i-1].Path
+			break
+		}
+		result.Nodes = append(result.Nodes, titled)
+	}
+	return result, nil
+}
+
+func (t *tree) withTitles(ctx context.Context, s *session.Session, node service.Node, page service.Page, room int) (treeNode, error) {
+	titled := treeNode{Node: node, Entries: []knowledge.Label{}}
+	if node.Counts.Total() == 0 {
+		return titled, nil
+	}
+	list, err := service.ListEntries.Call(ctx, s, service.ListEntriesParams{Path: node.Path, Exact: true, Page: page})
+	t.ReferencesChecked = t.ReferencesChecked && list.ReferencesChecked
+	for _, entry := range list.Entries {
+		titled.Entries = append(titled.Entries, entry.Label())
+	}
+	titled.Entries = delivery.FirstThatFit(titled.Entries, room)
+	if page.Limit == titlesPerNode {
+		titled.MoreEntries = node.Counts.Total() - len(titled.Entries)
+	} else if list.NextCursor != "" || len(titled.Entries) < len(list.Entries) {
+		t.NextCursor = titled.Entries[len(titled.Entries)-1].ID
+	}
+	return titled, err
+}

@@ -1,0 +1,114 @@
+package search
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// Further words slow a query down without making it more exact.
+const maxQueryWords = 32
+
+// Query is the words that a caller looks for. Any text makes a valid one.
+type Query []Clause
+
+// Clause is one word of a query. It matches text that has Term, or all of Parts:
+// GitHub finds both "github" and "git hub".
+type Clause struct {
+	Term string
+	// Prefix lets Term match the start of a longer term.
+	Prefix bool
+	Parts  []string
+}
+
+var stopWords = strings.Fields(`a about an and are as at be by can do does for from how i in into is it me my of on or
+	our please should so that the their then there this to us was we what when where which why will with you your`)
+
+// Parse reads free text as a query. Stop words count only when there is nothing else.
+func Parse(text string) Query {
+	var query, stops Query
+	for w := range words(text) {
+		target := &query
+		if slices.Contains(stopWords, strings.ToLower(w.text)) {
+			target = &stops
+		}
+		for _, clause := range w.clauses() {
+			isKnown := slices.ContainsFunc(*target, func(c Clause) bool { return c.Term == clause.Term })
+			if clause.Term != "" && !isKnown && len(*target) < maxQueryWords {
+				*target = append(*target, clause)
+			}
+		}
+	}
+	if len(query) == 0 {
+		return stops
+	}
+	return query
+}
+
+func (w word) clauses() []Clause {
+	terms := w.terms()
+	if !w.unspaced {
+		return []Clause{{Term: terms[0], Parts: terms[1:]}}
+	}
+	if len(terms) == 1 {
+		return []Clause{{Term: terms[0], Prefix: true}}
+	}
+	var clauses []Clause
+	for _, pair := range terms[:len(terms)-1] {
+		clauses = append(clauses, Clause{Term: pair})
+	}
+	return clauses
+}
+
+// Matches counts the query's clauses that text satisfies.
+func (q Query) Matches(text string) int {
+	terms := strings.Fields(Terms(text))
+	count := 0
+	for _, clause := range q {
+		lacksPart := slices.ContainsFunc(clause.Parts, func(part string) bool { return !slices.Contains(terms, part) })
+		if slices.ContainsFunc(terms, clause.hasTerm) || (len(clause.Parts) > 0 && !lacksPart) {
+			count++
+		}
+	}
+	return count
+}
+
+func (c Clause) hasTerm(term string) bool {
+	return term == c.Term || (c.Prefix && strings.HasPrefix(term, c.Term))
+}
+
+// Snippet returns a line's worth of content around the first word that the query looks for.
+func (q Query) Snippet(content string) string {
+	const lead, length = 50, 180
+	hit := q.firstHit(content)
+	start := max(0, hit-lead)
+	if space := strings.IndexAny(content[start:hit], " \n"); start > 0 && space >= 0 {
+		start += space + 1
+	}
+	end := min(len(content), start+length)
+	for start < hit && !utf8.RuneStart(content[start]) {
+		start++
+	}
+	for end < len(content) && !utf8.RuneStart(content[end]) {
+		end--
+	}
+	snippet := strings.Join(strings.Fields(content[start:end]), " ")
+	if start > 0 {
+		snippet = "…" + snippet
+	}
+	if strings.TrimSpace(content[end:]) != "" {
+		snippet += "…"
+	}
+	return snippet
+}
+
+func (q Query) firstHit(content string) int {
+	for w := range words(content) {
+		for _, term := range w.terms() {
+			if slices.ContainsFunc(q, func(c Clause) bool { return c.hasTerm(term) || slices.Contains(c.Parts, term) }) {
+				return w.offset + max(0, strings.Index(w.text, term))
+			}
+		}
+	}
+	return 0
+}

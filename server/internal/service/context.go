@@ -1,0 +1,196 @@
+package service
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"freshet/server/internal/knowledge"
+)
+
+// GatherParams says "I am about to do Intent, in Paths". With no paths it means the root.
+type GatherParams struct {
+	Paths  []string `json:"paths,omitzero"`
+	Intent string   `json:"intent,omitzero"`
+	// Limit is how many entries to load; the rest are only counted. 0 loads all.
+	Limit int `json:"limit,omitzero"`
+}
+
+func (p *GatherParams) clean() error {
+	if len(p.Paths) > knowledge.MaxScopeItems {
+		return knowledge.Errorf(knowledge.TooLarge, "%d paths were given and the limit is %d. Name their folders instead.", len(p.Paths), knowledge.MaxScopeItems)
+	}
+	cleaned := []string{}
+	for _, raw := range p.Paths {
+		path, err := knowledge.CleanPath(raw)
+		if err != nil {
+			return err
+		}
+		if !slices.Contains(cleaned, path) {
+			cleaned = append(cleaned, path)
+		}
+	}
+	if p.Paths = cleaned; len(cleaned) == 0 {
+		p.Paths = []string{knowledge.Root}
+	}
+	p.Intent = p.Intent[:min(len(p.Intent), maxQueryBytes)]
+	return Page{Limit: p.Limit}.check()
+}
+
+// Candidate is an entry that bears on the caller's work, and why.
+type Candidate struct {
+	knowledge.Entry
+	Why string `json:"why"`
+}
+
+// Gathered is what bears on some work, most important first.
+type Gathered struct {
+	Paths   []string    `json:"paths"`
+	Entries []Candidate `json:"entries"`
+	// Counts and HighPriorityRules cover all that was found, loaded or not.
+	Counts            knowledge.Counts `json:"counts"`
+	HighPriorityRules int              `json:"high_priority_rules"`
+	// OpenRefreshes counts the open tasks of the whole workspace.
+	OpenRefreshes int `json:"open_refreshes"`
+	References
+}
+
+// AddWarnings implements Delivery.
+func (g *Gathered) AddWarnings(judge Judge) {
+	for i := range g.Entries {
+		judge.warn(&g.Entries[i].Entry)
+	}
+}
+
+// bearing is how an entry, not yet loaded, relates to the work.
+type bearing struct {
+	number int64
+	tier   knowledge.Tier
+	// place is where the entry applies, and is empty if only the intent brought it in.
+	place  string
+	byGlob bool
+	// nearness and relevance run from 0 to 1.
+	nearness, relevance float64
+}
+
+func (u *unit) gatherContext(p GatherParams) (Gathered, error) {
+	bearings, err := u.applicable(p.Paths)
+	if err == nil && p.Intent != "" {
+		err = u.weighIntent(p.Intent, bearings)
+	}
+	if err != nil {
+		return Gathered{}, err
+	}
+	ordered := slices.SortedFunc(maps.Values(bearings), compareBearings)
+	result := Gathered{Paths: p.Paths, Entries: []Candidate{}}
+	var numbers []int64
+	for _, b := range ordered {
+		result.Counts.Add(b.tier.Kind(), 1)
+		if b.tier == knowledge.HighRuleTier {
+			result.HighPriorityRules++
+		}
+		if p.Limit == 0 || len(numbers) < p.Limit {
+			numbers = append(numbers, b.number)
+		}
+	}
+	entries, err := u.tx.EntriesByNumber(numbers)
+	if err != nil {
+		return result, err
+	}
+	for _, b := range ordered[:len(numbers)] {
+		result.Entries = append(result.Entries, Candidate{Entry: entries[b.number], Why: b.explain(entries[b.number], p.Paths)})
+	}
+	if result.OpenRefreshes, err = u.tx.CountOpenTasks(); err != nil {
+		return result, err
+	}
+	result.References, err = u.warn(entriesOf(result.Entries, func(c *Candidate) *knowledge.Entry { return &c.Entry })...)
+	return result, err
+}
+
+// applicable finds the entries placed at the paths or above them, each at its nearest place.
+func (u *unit) applicable(paths []string) (map[int64]*bearing, error) {
+	covered := map[string][]string{}
+	for _, path := range paths {
+		for _, ancestor := range knowledge.Lineage(path) {
+			covered[ancestor] = append(covered[ancestor], path)
+		}
+	}
+	bearings := map[int64]*bearing{}
+	for _, ancestor := range slices.Sorted(maps.Keys(covered)) {
+		places, err := u.tx.PlacesAt(ancestor)
+		if err != nil {
+			return nil, err
+		}
+		matches := map[string]bool{"": true}
+		for _, place := range places {
+			if _, known := matches[place.GlobKey()]; !known {
+				globs, err := place.Globs()
+				if err != nil {
+					return nil, err
+				}
+				matches[place.GlobKey()] = matchingGlob(globs, covered[ancestor]) != ""
+			}
+			b := bearing{number: place.EntryNumber, tier: place.Tier, place: ancestor, byGlob: place.GlobKey() != ""}
+			b.nearness = nearness(ancestor, b.byGlob)
+			if earlier := bearings[b.number]; matches[place.GlobKey()] && (earlier == nil || b.nearness > earlier.nearness) {
+				bearings[b.number] = &b
+			}
+		}
+	}
+	return bearings, nil
+}
+
+// nearness grows with depth. A matching glob is worth half a level.
+func nearness(place string, byGlob bool) float64 {
+	depth := float64(knowledge.Depth(place))
+	if byGlob {
+		depth += 0.5
+	}
+	return depth / (depth + 2)
+}
+
+func matchingGlob(globs, paths []string) string {
+	for _, glob := range globs {
+		if slices.ContainsFunc(paths, func(path string) bool { return knowledge.MatchesGlob(glob, path) }) {
+			return glob
+		}
+	}
+	return ""
+}
+
+// compareBearings puts rules first, by priority and nearness. Memories and
+// skills follow together, where a good match of the intent outweighs nearness.
+func compareBearings(a, b *bearing) int {
+	weight := func(b *bearing) float64 {
+		if b.tier < knowledge.MemoryTier {
+			return b.nearness
+		}
+		return b.nearness + 2*b.relevance
+	}
+	return cmp.Or(
+		cmp.Compare(min(a.tier, knowledge.MemoryTier), min(b.tier, knowledge.MemoryTier)),
+		cmp.Compare(weight(b), weight(a)),
+		cmp.Compare(b.relevance, a.relevance),
+		cmp.Compare(a.number, b.number),
+	)
+}
+
+func (b *bearing) explain(entry knowledge.Entry, paths []string) string {
+	var reasons []string
+	switch {
+	case b.place == "":
+	case b.byGlob:
+		reasons = append(reasons, "matches "+matchingGlob(entry.Globs, paths))
+	case b.place != entry.NodePath:
+		reasons = append(reasons, "related to "+b.place)
+	case slices.Contains(paths, b.place):
+		reasons = append(reasons, "placed at "+b.place)
+	default:
+		reasons = append(reasons, "inherited from "+b.place)
+	}
+	if b.relevance > 0 {
+		reasons = append(reasons, "matches the intent")
+	}
+	return strings.Join(reasons, "; ")
+}

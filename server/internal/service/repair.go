@@ -1,0 +1,142 @@
+package service
+
+import (
+	"freshet/server/internal/knowledge"
+)
+
+// Guard says which version a write is based on, and which task it repairs.
+type Guard struct {
+	ExpectedVersionID string `json:"expected_version_id,omitzero"`
+	ExpectedVersion   int    `json:"expected_version,omitzero"`
+	RefreshID         string `json:"refresh_id,omitzero"`
+	RefreshNote       string `json:"refresh_note,omitzero"`
+	ClaimToken        string `json:"claim_token,omitzero"`
+	// Force lets a person repair a task that somebody else holds.
+	Force bool `json:"force,omitzero"`
+}
+
+func (g *Guard) clean() (err error) {
+	if g.RefreshID == "" && (g.RefreshNote != "" || g.ClaimToken != "") {
+		return knowledge.Errorf(knowledge.InvalidArgs, "A refresh note or claim token needs the refresh_id of the task that this write closes.")
+	}
+	g.RefreshNote, err = knowledge.CleanRemark("note", g.RefreshNote)
+	return err
+}
+
+// Repaired says what a write or verdict did to its task.
+type Repaired struct {
+	RefreshResolved bool `json:"refresh_resolved"`
+	// FollowUpID is a new task, made of reports that arrived after the holder's last brief.
+	FollowUpID string `json:"follow_up_refresh_id,omitzero"`
+}
+
+// repair is a task that a write has been permitted to close. Nil means none.
+type repair struct {
+	task knowledge.Task
+	held bool
+	note string
+}
+
+func (r *repair) taskID() string {
+	if r == nil {
+		return ""
+	}
+	return r.task.ID
+}
+
+// guard refuses a write from an outdated base, or one that may not close the task it names.
+func (u *unit) guard(entry knowledge.Entry, g Guard, replacesContent bool) (*repair, error) {
+	permitted, err := u.permitRepair(entry, g)
+	if err != nil {
+		return nil, err
+	}
+	base := g.ExpectedVersion
+	if base == 0 && g.ExpectedVersionID == "" && permitted != nil && permitted.held {
+		base = permitted.task.BaseVersion
+	}
+	switch {
+	case (base != 0 && base != entry.Version) || (g.ExpectedVersionID != "" && g.ExpectedVersionID != entry.VersionID):
+		return nil, knowledge.Errorf(knowledge.Conflict,
+			"Entry %s has changed since you read it: the current version is %d (version_id %s). Read it again, redo your change, and name that version as the expected one.",
+			entry.ID, entry.Version, entry.VersionID)
+	case base == 0 && g.ExpectedVersionID == "" && replacesContent && !u.actor.IsPerson():
+		// A person's edit may be blind, as `edit --content` is; an assistant's must not be.
+		return nil, knowledge.Errorf(knowledge.InvalidArgs,
+			"Replacing the content needs a base. Read the entry and pass its version_id as expected_version_id, or pass the refresh_id of a task that you have claimed, or use content_edit.")
+	}
+	return permitted, nil
+}
+
+func (u *unit) permitRepair(entry knowledge.Entry, g Guard) (*repair, error) {
+	if g.RefreshID == "" {
+		return nil, nil
+	}
+	task, err := u.task(g.RefreshID)
+	if err != nil {
+		return nil, err
+	}
+	if task.EntryID != entry.ID {
+		return nil, knowledge.Errorf(knowledge.InvalidArgs, "Task %s is about entry %s, not %s. Nothing was changed; check both ids.", task.ID, task.EntryID, entry.ID)
+	}
+	by := knowledge.Claimant{Actor: u.actor, Token: g.ClaimToken, Force: g.Force}
+	return &repair{task: task, held: task.IsHeldBy(by), note: g.RefreshNote}, task.Permit(by)
+}
+
+func (u *unit) finishRepair(r *repair, closingVersion int) (Repaired, error) {
+	if r == nil {
+		return Repaired{}, nil
+	}
+	followUpID, err := u.closeTask(&r.task, knowledge.Applied, knowledge.Verdict{Note: r.note, ClosedByVersion: closingVersion}, r.held)
+	return Repaired{RefreshResolved: true, FollowUpID: followUpID}, err
+}
+
+// closeTask closes an open task. With byHolder, reports that the holder has not read become a new task.
+func (u *unit) closeTask(task *knowledge.Task, status knowledge.Status, verdict knowledge.Verdict, byHolder bool) (followUpID string, err error) {
+	var followUp knowledge.Task
+	hasUnread := false
+	if byHolder {
+		followUp, hasUnread = task.SplitUnread()
+	}
+	verdict.ClosedBy, verdict.ClosedAt = u.actor.Name(), u.now
+	task.Close(status, verdict)
+	if err := u.saveTask(*task); err != nil || !hasUnread {
+		return "", err
+	}
+	return followUp.ID, u.saveTask(followUp)
+}
+
+// reopenTasks brings back the tasks that were closed by the versions from first to last, now undone.
+func (u *unit) reopenTasks(entryID string, first, last int) error {
+	tasks, err := u.tx.TasksOf(entryID, u.now)
+	if err != nil {
+		return err
+	}
+	for _, task := range tasks {
+		if task.ClosedByVersion < first || task.ClosedByVersion > last {
+			continue
+		}
+		open, isOpen, err := u.tx.OpenTaskOf(entryID, u.now)
+		if err != nil {
+			return err
+		}
+		if isOpen {
+			task.MergeInto(&open)
+			if err := u.saveTask(open); err != nil {
+				return err
+			}
+		} else {
+			task.Reopen()
+		}
+		if err := u.saveTask(task); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (u *unit) saveTask(task knowledge.Task) error {
+	if err := u.tx.SaveTask(task); err != nil {
+		return err
+	}
+	return u.announce(knowledge.Change{Action: knowledge.TaskChange, EntryID: task.EntryID, RefreshID: task.ID})
+}

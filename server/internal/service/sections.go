@@ -1,0 +1,118 @@
+package service
+
+import (
+	"fmt"
+
+	"freshet/server/internal/knowledge"
+)
+
+// SourceFile is all the sections that an instruction file has now.
+type SourceFile struct {
+	File     string              `json:"file"`
+	Sections []knowledge.Section `json:"sections"`
+}
+
+// SectionsParams brings instruction files into the workspace.
+type SectionsParams struct {
+	Files []SourceFile `json:"files"`
+}
+
+func (p *SectionsParams) clean() error {
+	for i := range p.Files {
+		file := &p.Files[i]
+		err := cleanScope(&file.File)
+		for j := 0; j < len(file.Sections) && err == nil; j++ {
+			section := &file.Sections[j]
+			section.Origin.File = file.File
+			if section.Fields, err = section.Clean(); err == nil {
+				err = section.Origin.Clean()
+			}
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", file.File, err)
+		}
+	}
+	return nil
+}
+
+func (u *unit) planSections(p SectionsParams) (ImportReport, error) {
+	return u.reconcileFiles(p.Files, false)
+}
+
+func (u *unit) importSections(p SectionsParams) (ImportReport, error) {
+	report, err := u.reconcileFiles(p.Files, true)
+	if err != nil {
+		return report, err
+	}
+	return report, u.tx.RecordImport(u.actor.Person)
+}
+
+func (u *unit) reconcileFiles(files []SourceFile, apply bool) (ImportReport, error) {
+	report := ImportReport{Entries: []ImportItem{}}
+	for _, file := range files {
+		entries, err := u.tx.EntriesFromFile(file.File)
+		if err != nil {
+			return report, err
+		}
+		for _, pair := range knowledge.PairSections(file.Sections, entries) {
+			if pair.Section == nil && pair.Entry.Archived {
+				continue
+			}
+			item, err := u.reconcile(pair, apply)
+			if err != nil {
+				return report, err
+			}
+			report.count(item.Outcome)
+			report.Entries = append(report.Entries, item)
+		}
+	}
+	return report, nil
+}
+
+// reconcile decides what a section means for its entry. What was done in Freshet always stands.
+func (u *unit) reconcile(pair knowledge.SectionPair, apply bool) (ImportItem, error) {
+	switch {
+	case pair.Section == nil:
+		return itemFor(Differs, *pair.Entry, "its section is no longer in the file"), nil
+	case pair.Entry == nil:
+		return u.createFromSection(*pair.Section, apply)
+	}
+	entry, section := *pair.Entry, *pair.Section
+	takenBack := entry.Archived && entry.Origin.Hash == ""
+	merged, agrees := section.MergeInto(entry)
+	var err error
+	switch {
+	case takenBack:
+		if entry.Origin = &section.Origin; apply {
+			entry, err = u.appendVersion(pair.Entry, knowledge.Version{Action: knowledge.Restore, Fields: section.As(entry.Kind), Origin: &section.Origin})
+		}
+		return itemFor(Created, entry, ""), err
+	case entry.Archived:
+		return itemFor(Differs, entry, "it was deleted in Freshet"), nil
+	case !agrees && entry.Origin.SaysTheSame(section.Origin):
+		return itemFor(Differs, entry, "it was edited in Freshet"), nil
+	case !agrees:
+		return itemFor(Differs, entry, "both it and the file were edited"), nil
+	case merged.Equal(entry.Fields):
+		if apply && (entry.Origin.Key() != section.Origin.Key() || !entry.Origin.SaysTheSame(section.Origin)) {
+			err = u.tx.SetOrigin(entry.ID, section.Origin)
+		}
+		return itemFor(Unchanged, entry, ""), err
+	}
+	if apply {
+		entry, err = u.appendVersion(&entry, knowledge.Version{Action: knowledge.Edit, Fields: merged, Origin: &section.Origin})
+	}
+	return itemFor(Updated, entry, ""), err
+}
+
+func (u *unit) createFromSection(section knowledge.Section, apply bool) (ImportItem, error) {
+	entry := knowledge.Entry{Fields: section.Fields, Origin: &section.Origin}
+	purged, err := u.tx.IsPurged("", entry.Origin)
+	if err != nil || purged {
+		return itemFor(Skipped, entry, "it was purged"), err
+	}
+	if apply {
+		entry, err = u.appendVersion(nil, knowledge.Version{Action: knowledge.Create, Fields: entry.Fields, Origin: entry.Origin})
+	}
+	return itemFor(Created, entry, ""), err
+}

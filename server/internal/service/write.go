@@ -1,0 +1,141 @@
+package service
+
+import (
+	"cmp"
+	"slices"
+
+	"freshet/server/internal/knowledge"
+)
+
+// CreateParams is a new entry.
+type CreateParams struct {
+	knowledge.Fields
+	AllowDuplicate bool `json:"allow_duplicate,omitzero"`
+}
+
+func (p *CreateParams) clean() (err error) {
+	p.Fields, err = p.Clean()
+	return err
+}
+
+// WriteResult is an entry after a write.
+type WriteResult struct {
+	EntryResult
+	// Changed is false when the write changed nothing, and so appended no version.
+	Changed bool `json:"changed"`
+	Repaired
+}
+
+func (u *unit) createEntry(p CreateParams) (WriteResult, error) {
+	if err := u.checkTitleIsFree("", p.Fields, p.AllowDuplicate); err != nil {
+		return WriteResult{}, err
+	}
+	entry, err := u.appendVersion(nil, knowledge.Version{Action: knowledge.Create, Fields: p.Fields})
+	return WriteResult{EntryResult: EntryResult{Entry: entry}, Changed: true}, err
+}
+
+// UpdateParams changes an entry: it restores it, reverts it or patches it.
+type UpdateParams struct {
+	ID   string         `json:"id"`
+	Kind knowledge.Kind `json:"kind,omitzero"`
+	knowledge.Patch
+	Restore        bool `json:"restore,omitzero"`
+	RevertTo       *int `json:"revert_to,omitzero"`
+	AllowDuplicate bool `json:"allow_duplicate,omitzero"`
+	Guard
+}
+
+func (p *UpdateParams) clean() error {
+	if p.RevertTo != nil && p.Patch != (knowledge.Patch{}) {
+		return knowledge.Errorf(knowledge.InvalidArgs, "A revert brings back a whole version. Make other changes in a second call.")
+	}
+	return p.Guard.clean()
+}
+
+func (u *unit) updateEntry(p UpdateParams) (WriteResult, error) {
+	before, err := u.entry(p.ID, p.Kind)
+	if err != nil {
+		return WriteResult{}, err
+	}
+	repair, err := u.guard(before, p.Guard, p.Content != nil)
+	if err != nil {
+		return WriteResult{}, err
+	}
+	entry := before
+	if p.Restore {
+		if entry, err = u.restore(entry); err != nil {
+			return WriteResult{}, err
+		}
+	}
+	next, err := u.nextVersion(entry, p)
+	if err != nil {
+		return WriteResult{}, err
+	}
+	closingVersion := 0
+	if !next.Equal(entry.Fields) {
+		next.RefreshID = repair.taskID()
+		if entry, err = u.appendVersion(&entry, next); err != nil {
+			return WriteResult{}, err
+		}
+		closingVersion = entry.Version
+	}
+	result := WriteResult{Changed: entry.Version != before.Version}
+	if result.Repaired, err = u.finishRepair(repair, closingVersion); err != nil {
+		return result, err
+	}
+	if next.Action == knowledge.Revert && closingVersion != 0 {
+		if err := u.reopenTasks(entry.ID, next.RevertedTo+1, closingVersion-1); err != nil {
+			return result, err
+		}
+	}
+	result.EntryResult, err = u.deliver(entry)
+	return result, err
+}
+
+// nextVersion works out what an update would append.
+func (u *unit) nextVersion(entry knowledge.Entry, p UpdateParams) (knowledge.Version, error) {
+	next := knowledge.Version{Action: knowledge.Edit, Origin: entry.Origin}
+	if err := checkLive(entry); err != nil {
+		return next, err
+	}
+	if p.RevertTo != nil {
+		// A taken title does not stop a revert: going back must always be possible.
+		earlier, err := u.version(entry, *p.RevertTo)
+		next.Action, next.Fields, next.RevertedTo = knowledge.Revert, earlier.Fields, earlier.Number
+		return next, err
+	}
+	var err error
+	if next.Fields, err = p.Apply(entry.Fields); err != nil {
+		return next, err
+	}
+	if next.EqualButForPlace(entry.Fields) {
+		next.Action = knowledge.Move
+	}
+	keepsItsName := next.NodePath == entry.NodePath && knowledge.TitleKey(next.Title) == knowledge.TitleKey(entry.Title)
+	return next, u.checkTitleIsFree(entry.ID, next.Fields, p.AllowDuplicate || keepsItsName)
+}
+
+func (u *unit) checkTitleIsFree(ownID string, fields knowledge.Fields, allowDuplicate bool) error {
+	if allowDuplicate {
+		return nil
+	}
+	ids, err := u.tx.EntriesTitled(fields)
+	if other := slices.IndexFunc(ids, func(id string) bool { return id != ownID }); other >= 0 {
+		return knowledge.Errorf(knowledge.Duplicate, "A %s titled %s is already at %s, with id %s. Update that one, choose another title, or allow the duplicate.",
+			fields.Kind, knowledge.Quote(fields.Title), fields.NodePath, ids[other])
+	}
+	return err
+}
+
+// appendVersion is the one way in which an entry changes. previous is nil for a new entry.
+func (u *unit) appendVersion(previous *knowledge.Entry, next knowledge.Version) (knowledge.Entry, error) {
+	next.EntryID, next.Number = cmp.Or(next.EntryID, knowledge.NewID()), 1
+	if previous != nil {
+		next.EntryID, next.Number = previous.ID, previous.Version+1
+	}
+	next.VersionID, next.Author, next.CreatedAt = knowledge.NewToken(), u.actor.Author, u.now
+	if err := u.tx.AppendVersions(previous, next); err != nil {
+		return knowledge.Entry{}, err
+	}
+	return next.Entry(), u.announce(knowledge.Change{Action: string(next.Action), EntryID: next.EntryID, Version: next.Number, RefreshID: next.RefreshID})
+}

@@ -1,0 +1,34 @@
+package session
+
+import (
+	"context"
+
+	"freshet/server/internal/formats"
+	"freshet/server/internal/service"
+)
+
+const exportPageSize = 500
+
+// Export hands the whole workspace to write, a page at a time, so that none of it need be held.
+// Each entry comes with its versions and tasks as they stood at one moment.
+func (s *Session) Export(ctx context.Context, write func(formats.Export) error) error {
+	for page := (service.Page{Limit: exportPageSize}); ; {
+		list, err := service.ExportRecords.Call(ctx, s, page)
+		if err != nil {
+			return err
+		}
+		if err := write(formats.Export{Records: list.Records, Tombstones: list.Tombstones}); err != nil || list.NextCursor == "" {
+			return err
+		}
+		page.Cursor = list.NextCursor
+	}
+}
+
+// ImportExport brings in entries that were read from an export, all of them or none.
+func (s *Session) ImportExport(ctx context.Context, export formats.Export, dryRun bool, progress func(done int)) (service.ImportReport, error) {
+	op := service.ImportRecords
+	if dryRun {
+		op = service.PlanRecords
+	}
+	return op.Call(ctx, s, service.RecordsParams{Records: export.Records, Tombstones: export.Tombstones, Progress: progress})
+}

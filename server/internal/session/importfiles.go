@@ -1,0 +1,106 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"freshet/server/internal/formats"
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/service"
+)
+
+// ImportParams names instruction files, or folders to find them in. With none it means the whole repository.
+type ImportParams struct {
+	Paths  []string `json:"paths,omitzero"`
+	DryRun bool     `json:"dry_run,omitzero"`
+}
+
+// Imported is what an import did, or with DryRun would do.
+type Imported struct {
+	service.ImportReport
+	Files    []string          `json:"files"`
+	Problems []formats.Problem `json:"problems"`
+	DryRun   bool              `json:"dry_run"`
+}
+
+// ImportFiles imports instruction files, and never changes them. One that cannot be read is reported, and the rest still come in.
+func (s *Session) ImportFiles(ctx context.Context, p ImportParams) (Imported, error) {
+	result := Imported{Files: []string{}, Problems: []formats.Problem{}, DryRun: p.DryRun}
+	if _, err := s.WorkspaceID(); err != nil {
+		return result, err
+	}
+	listed, err := s.Checkout.Files(ctx)
+	if err != nil {
+		return result, err
+	}
+	finder, named, err := s.findInstructionFiles(ctx, p.Paths, listed)
+	if err != nil {
+		return result, err
+	}
+	result.Problems = append(result.Problems, finder.Problems...)
+	var files []service.SourceFile
+	for _, file := range finder.Files {
+		// A personal file is not the team's knowledge, unless its owner says so.
+		if path.Base(file.Path) == "CLAUDE.local.md" && !slices.Contains(named, file.Path) {
+			continue
+		}
+		parsed, err := file.Parse(formats.WithUnixLines(file.Text.Content))
+		if err != nil {
+			result.Problems = append(result.Problems, formats.NewProblem(file.Path, err))
+			continue
+		}
+		name := strings.TrimPrefix(file.Path, "/")
+		for _, note := range parsed.Notes {
+			result.Problems = append(result.Problems, formats.Problem{File: name, Message: note})
+		}
+		source := service.SourceFile{File: file.Path}
+		for _, section := range parsed.Sections {
+			source.Sections = append(source.Sections, section.Section)
+		}
+		files, result.Files = append(files, source), append(result.Files, name)
+	}
+	if failed := slices.IndexFunc(result.Problems, func(p formats.Problem) bool { return p.Code != "" }); failed >= 0 && len(files) == 0 {
+		problem := result.Problems[failed]
+		return result, knowledge.Errorf(problem.Code, "%s: %s", problem.File, problem.Message)
+	}
+	op := service.ImportSections
+	if p.DryRun || len(files) == 0 {
+		op = service.PlanSections
+	}
+	result.ImportReport, err = op.Call(ctx, s, service.SectionsParams{Files: files})
+	return result, err
+}
+
+// findInstructionFiles reads the files that paths name or hold. It also returns the paths as resolved.
+func (s *Session) findInstructionFiles(ctx context.Context, paths, listed []string) (*formats.Finder, []string, error) {
+	config, err := formats.ReadConfig(s.Checkout)
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(paths) == 0 {
+		paths = []string{knowledge.Root}
+	}
+	finder := &formats.Finder{Checkout: s.Checkout, Config: config}
+	var named []string
+	for _, raw := range paths {
+		resolved, err := s.Resolve(ctx, raw)
+		if err != nil {
+			return nil, nil, err
+		}
+		named = append(named, resolved)
+		switch info, err := os.Stat(s.Checkout.File(resolved)); {
+		case err != nil:
+			return nil, nil, fmt.Errorf("%s: %w", raw, formats.FileError(err))
+		case info.IsDir():
+			finder.AddBelow(resolved, listed)
+		default:
+			finder.AddFile(resolved)
+		}
+	}
+	finder.FollowImports()
+	return finder, named, nil
+}

@@ -1,0 +1,56 @@
+package store
+
+import "freshet/server/internal/knowledge"
+
+// AppendChange adds a row to the change feed. The counter is read and saved
+// under the write lock, so rows become visible in the order of their numbers.
+func (tx *Tx) AppendChange(c knowledge.Change) error {
+	tx.changeCursor++
+	return tx.exec(`INSERT INTO changes (workspace_id, position, action, entry_id, version, refresh_id, person, assistant, created_at)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		tx.workspace, tx.changeCursor, c.Action, c.EntryID, c.Version, c.RefreshID, c.Person, c.Assistant, toMillis(c.CreatedAt))
+}
+
+// ChangeCursor returns the number of the last committed change.
+func (tx *Tx) ChangeCursor() (int64, error) {
+	return scalar[int64](tx, "SELECT change_cursor FROM workspaces WHERE id = ?", tx.workspace)
+}
+
+func (tx *Tx) changesWhere(c *conditions, order string, limit int) ([]knowledge.Change, error) {
+	columns := func(c *knowledge.Change) []any {
+		return []any{&c.Cursor, &c.Action, &c.EntryID, &c.Version, &c.RefreshID, &c.Person, &c.Assistant, fromMillis{&c.CreatedAt}}
+	}
+	return collect(tx, columns, "SELECT position, action, entry_id, version, refresh_id, person, assistant, created_at FROM changes"+
+		c.String()+"ORDER BY "+order+" LIMIT ?", c.limited(limit)...)
+}
+
+// ChangesAfter returns the changes that follow a cursor, oldest first.
+func (tx *Tx) ChangesAfter(cursor int64, limit int) ([]knowledge.Change, error) {
+	return tx.changesWhere(where("workspace_id = ? AND position > ?", tx.workspace, cursor), "position", limit)
+}
+
+// RecentVersions returns the latest changes that appended a version, newest first.
+func (tx *Tx) RecentVersions(limit int) ([]knowledge.Change, error) {
+	return tx.changesWhere(where("workspace_id = ? AND version > 0", tx.workspace), "position DESC", limit)
+}
+
+// RecordImport marks all that this transaction has appended to the feed as one import.
+func (tx *Tx) RecordImport(person string) error {
+	return tx.exec(`INSERT INTO imports (workspace_id, after_change, last_change, person, undone)
+		SELECT id, change_cursor, ?1, ?2, FALSE FROM workspaces WHERE id = ?3 AND change_cursor < ?1`, tx.changeCursor, person, tx.workspace)
+}
+
+// TakeLastImport marks a person's latest standing import as undone, and returns the versions that it appended.
+func (tx *Tx) TakeLastImport(person string) (changes []knowledge.Change, found bool, err error) {
+	span, found, err := first(collect(tx, func(s *[2]int64) []any { return []any{&s[0], &s[1]} },
+		"SELECT after_change, last_change FROM imports WHERE workspace_id = ? AND person = ? AND NOT undone ORDER BY after_change DESC LIMIT 1",
+		tx.workspace, person))
+	if !found {
+		return nil, false, err
+	}
+	if err := tx.exec("UPDATE imports SET undone = TRUE WHERE workspace_id = ? AND after_change = ?", tx.workspace, span[0]); err != nil {
+		return nil, false, err
+	}
+	changes, err = tx.changesWhere(where("workspace_id = ? AND position > ? AND position <= ? AND version > 0", tx.workspace, span[0], span[1]), "position", 0)
+	return changes, true, err
+}

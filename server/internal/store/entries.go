@@ -1,0 +1,135 @@
+package store
+
+import (
+	"freshet/server/internal/knowledge"
+)
+
+const entryTables = " FROM entries e JOIN versions v ON v.workspace_id = e.workspace_id AND v.entry_id = e.id AND v.number = e.version"
+
+// Detail says whether a query loads content. Its value is the SQL that does so.
+type Detail string
+
+// The two details.
+const (
+	WithContent    Detail = "v.content"
+	WithoutContent Detail = "''"
+)
+
+func fieldNames(detail Detail) string {
+	return "e.kind, v.title, v.node_path, v.globs, v.related_paths, v.activation, v.priority, v.description, " + string(detail)
+}
+
+func fieldColumns(f *knowledge.Fields) []any {
+	return []any{&f.Kind, &f.Title, &f.NodePath, fromJSON{&f.Globs}, fromJSON{&f.RelatedPaths}, &f.Activation, &f.Priority, &f.Description, &f.Content}
+}
+
+func entryNames(detail Detail) string {
+	return "e.id, e.origin, e.version, v.version_id, e.archived, v.created_at, " + fieldNames(detail)
+}
+
+func entryColumns(e *knowledge.Entry) []any {
+	return append([]any{&e.ID, fromJSON{&e.Origin}, &e.Version, &e.VersionID, &e.Archived, fromMillis{&e.UpdatedAt}}, fieldColumns(&e.Fields)...)
+}
+
+func (tx *Tx) entriesWhere(c *conditions, detail Detail, order string, limit int) ([]knowledge.Entry, error) {
+	return collect(tx, entryColumns, "SELECT "+entryNames(detail)+entryTables+c.String()+"ORDER BY "+order+" LIMIT ?", c.limited(limit)...)
+}
+
+// Entry returns an entry, archived or not.
+func (tx *Tx) Entry(id string) (knowledge.Entry, bool, error) {
+	return first(tx.entriesWhere(where("e.workspace_id = ? AND e.id = ?", tx.workspace, id), WithContent, "e.id", 1))
+}
+
+// EntriesByID returns those of the entries that exist, keyed by id.
+func (tx *Tx) EntriesByID(ids []string, detail Detail) (map[string]knowledge.Entry, error) {
+	rows, err := tx.entriesWhere(where("e.workspace_id = ? AND e.id"+inList, tx.workspace, toJSON(ids)), detail, "e.id", 0)
+	entries := make(map[string]knowledge.Entry, len(rows))
+	for _, entry := range rows {
+		entries[entry.ID] = entry
+	}
+	return entries, err
+}
+
+// EntryIDs returns up to five ids that start with prefix.
+func (tx *Tx) EntryIDs(prefix string) ([]string, error) { return tx.idsWithPrefix("entries", prefix) }
+
+// EntriesByNumber returns entries keyed by the numbers that places and the search index know them by.
+func (tx *Tx) EntriesByNumber(numbers []int64) (map[int64]knowledge.Entry, error) {
+	type numbered struct {
+		number int64
+		entry  knowledge.Entry
+	}
+	// The + keeps SQLite from scanning the workspace's index instead of seeking each number.
+	rows, err := collect(tx, func(n *numbered) []any { return append(entryColumns(&n.entry), &n.number) },
+		"SELECT "+entryNames(WithContent)+", e.number"+entryTables+" WHERE +e.workspace_id = ? AND e.number"+inList, tx.workspace, toJSON(numbers))
+	entries := make(map[int64]knowledge.Entry, len(rows))
+	for _, row := range rows {
+		entries[row.number] = row.entry
+	}
+	return entries, err
+}
+
+// EntriesTitled returns the live entries of a kind that have this title at this path.
+func (tx *Tx) EntriesTitled(f knowledge.Fields) ([]string, error) {
+	return column[string](tx, "SELECT id FROM entries WHERE workspace_id = ? AND node_path = ? AND title_key = ? AND kind = ? AND NOT archived",
+		tx.workspace, f.NodePath, knowledge.TitleKey(f.Title), f.Kind)
+}
+
+// EntriesFromFile returns the entries imported from a file, archived ones included.
+func (tx *Tx) EntriesFromFile(file string) ([]knowledge.Entry, error) {
+	return tx.entriesWhere(where("e.workspace_id = ? AND e.origin_file = ?", tx.workspace, file), WithContent, "e.number", 0)
+}
+
+// EntryFilter chooses entries. Its zero value is every live one.
+type EntryFilter struct {
+	// Path keeps the entries at or below it, or with Exact only those at it.
+	Path     string
+	Exact    bool
+	Kind     knowledge.Kind
+	Archived bool
+	Flagged  bool
+	// OriginFile keeps the entries imported from that file.
+	OriginFile string
+}
+
+func (tx *Tx) filterEntries(filter EntryFilter) *conditions {
+	c := where("e.workspace_id = ? AND e.archived = ?", tx.workspace, filter.Archived).ofKind("e.kind", filter.Kind)
+	if filter.Flagged {
+		c.and("e.id IN (SELECT entry_id FROM tasks WHERE workspace_id = ? AND "+isOpen+")", tx.workspace)
+	}
+	if filter.OriginFile != "" {
+		c.and("e.origin_file = ?", filter.OriginFile)
+	}
+	if filter.Exact {
+		return c.and("e.node_path = ?", filter.Path)
+	}
+	return c.within("e.node_path", filter.Path)
+}
+
+// Entries returns a page of entries by path and then age, starting after the entry with id after.
+func (tx *Tx) Entries(filter EntryFilter, after string, limit int) ([]knowledge.Entry, error) {
+	c := tx.filterEntries(filter)
+	if after != "" {
+		c.and("(e.node_path, e.number) > (SELECT node_path, number FROM entries WHERE workspace_id = ? AND id = ?)", tx.workspace, after)
+	}
+	order := "e.node_path, e.number"
+	if filter.Flagged || filter.OriginFile != "" {
+		// These match few entries: the + has SQLite find them and sort, not walk every path in order.
+		order = "+" + order
+	}
+	return tx.entriesWhere(c, WithContent, order, limit)
+}
+
+// EntriesByAge returns a page of all entries, archived ones included, oldest first.
+func (tx *Tx) EntriesByAge(after string, limit int) ([]knowledge.Entry, error) {
+	c := where("+e.workspace_id = ?", tx.workspace)
+	if after != "" {
+		c.and("e.number > (SELECT number FROM entries WHERE workspace_id = ? AND id = ?)", tx.workspace, after)
+	}
+	return tx.entriesWhere(c, WithContent, "e.number", limit)
+}
+
+// SetOrigin records what an entry was last imported from, without a new version.
+func (tx *Tx) SetOrigin(id string, origin knowledge.Origin) error {
+	return tx.exec("UPDATE entries SET origin = ?, origin_file = ? WHERE workspace_id = ? AND id = ?", toJSON(origin), origin.File, tx.workspace, id)
+}

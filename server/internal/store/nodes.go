@@ -1,0 +1,82 @@
+package store
+
+import "freshet/server/internal/knowledge"
+
+type nodeKey struct {
+	path string
+	kind knowledge.Kind
+}
+
+type nodeCounts struct{ own, total int }
+
+// countAtNodes notes a change to the counts at an entry's path and above it.
+// They are summed in memory so that a bulk import writes each node once.
+func (tx *Tx) countAtNodes(f knowledge.Fields, change int) {
+	for i, path := range knowledge.Lineage(f.NodePath) {
+		key := nodeKey{path, f.Kind}
+		counts := tx.nodeDeltas[key]
+		counts.total += change
+		if i == 0 {
+			counts.own += change
+		}
+		tx.nodeDeltas[key] = counts
+	}
+}
+
+func (tx *Tx) saveNodeCounts() error {
+	for key, delta := range tx.nodeDeltas {
+		if delta == (nodeCounts{}) {
+			continue
+		}
+		node := []any{tx.workspace, knowledge.Depth(key.path), key.path, key.kind}
+		err := tx.exec(`INSERT INTO nodes (workspace_id, depth, path, kind, own, total) VALUES (?, ?, ?, ?, ?, ?)
+			ON CONFLICT (workspace_id, depth, path, kind) DO UPDATE SET own = nodes.own + excluded.own, total = nodes.total + excluded.total`,
+			append(node, delta.own, delta.total)...)
+		if err == nil && delta.total < 0 {
+			err = tx.exec("DELETE FROM nodes WHERE workspace_id = ? AND depth = ? AND path = ? AND kind = ? AND total = 0", node...)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Node is a path with live entries at or below it.
+type Node struct {
+	Path string `json:"path"`
+	// Counts are of the entries at the path itself; Total includes those below it.
+	Counts knowledge.Counts `json:"counts"`
+	Total  int              `json:"total"`
+}
+
+// NodeFilter chooses the nodes at or below Path whose depth is in a range.
+type NodeFilter struct {
+	Path               string
+	MinDepth, MaxDepth int
+	Kind               knowledge.Kind
+}
+
+// Nodes returns a page of nodes by path, starting after the path after.
+func (tx *Tx) Nodes(filter NodeFilter, after string, limit int) ([]Node, error) {
+	c := where("workspace_id = ?", tx.workspace)
+	if filter.MinDepth == filter.MaxDepth {
+		c.and("depth = ?", filter.MinDepth)
+	} else {
+		// A list, unlike a range, lets the index go on to the path.
+		var depths []int
+		for depth := filter.MinDepth; depth <= filter.MaxDepth; depth++ {
+			depths = append(depths, depth)
+		}
+		c.and("depth"+inList, toJSON(depths))
+	}
+	if after != "" {
+		c.and("path > ?", after)
+	}
+	c.within("path", filter.Path).ofKind("kind", filter.Kind)
+	columns := func(n *Node) []any {
+		return []any{&n.Path, &n.Counts.Rules, &n.Counts.Memories, &n.Counts.Skills, &n.Total}
+	}
+	return collect(tx, columns, `SELECT path, sum(CASE kind WHEN 'rule' THEN own ELSE 0 END), sum(CASE kind WHEN 'memory' THEN own ELSE 0 END),
+		sum(CASE kind WHEN 'skill' THEN own ELSE 0 END), sum(total) FROM nodes`+c.String()+"GROUP BY path ORDER BY path LIMIT ?", c.limited(limit)...)
+}

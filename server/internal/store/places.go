@@ -1,0 +1,61 @@
+package store
+
+import (
+	"encoding/json"
+
+	"freshet/server/internal/knowledge"
+)
+
+// Place is one path at which a live entry applies.
+type Place struct {
+	EntryNumber int64
+	Tier        knowledge.Tier
+	// globs stays encoded, because many entries share a list and few need it decoded.
+	globs string
+}
+
+// GlobKey is equal for places with the same globs, and empty for a place with none.
+func (p Place) GlobKey() string { return p.globs }
+
+// Globs returns the globs that narrow the place.
+func (p Place) Globs() (globs []string, err error) {
+	err = json.Unmarshal([]byte(p.globs), &globs)
+	return globs, err
+}
+
+// PlacesAt returns the places at exactly this path, oldest entry first.
+func (tx *Tx) PlacesAt(path string) ([]Place, error) {
+	return collect(tx, func(p *Place) []any { return []any{&p.EntryNumber, &p.Tier, &p.globs} },
+		"SELECT entry_number, tier, globs FROM places WHERE workspace_id = ? AND path = ? ORDER BY entry_number", tx.workspace, path)
+}
+
+// placesOf maps each path of an entry to its globs. They narrow the node, but not a related path, which names its target itself.
+func placesOf(f knowledge.Fields) map[string]string {
+	places := map[string]string{f.NodePath: ""}
+	if len(f.Globs) > 0 {
+		places[f.NodePath] = toJSON(f.Globs)
+	}
+	for _, related := range f.RelatedPaths {
+		places[related] = ""
+	}
+	return places
+}
+
+func (tx *Tx) insertPlaces(number int64, f knowledge.Fields) error {
+	for path, globs := range placesOf(f) {
+		err := tx.exec("INSERT INTO places (workspace_id, path, entry_number, tier, globs) VALUES (?, ?, ?, ?, ?)", tx.workspace, path, number, f.Tier(), globs)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (tx *Tx) deletePlaces(number int64, f knowledge.Fields) error {
+	for path := range placesOf(f) {
+		if err := tx.exec("DELETE FROM places WHERE workspace_id = ? AND path = ? AND entry_number = ?", tx.workspace, path, number); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,145 @@
+package store
+
+import (
+	"time"
+
+	"freshet/server/internal/knowledge"
+)
+
+// isOpen is spelled as in the partial indexes, so that SQLite uses them.
+const isOpen = "status IN ('pending', 'in_progress')"
+
+const taskNames = `id, entry_id, status, kind, reason, flagged_by, flagged_version, created_at, reports, findings,
+	claimed_by, lease_ends_at, claim_token, holder_key, base_version, last_report_read, note, closed_by, closed_at, closed_by_version`
+
+func taskColumns(t *knowledge.Task) []any {
+	return []any{
+		&t.ID, &t.EntryID, &t.Status, &t.Kind, &t.Reason, fromJSON{&t.FlaggedBy}, &t.FlaggedVersion, fromMillis{&t.CreatedAt},
+		fromJSON{&t.Reports}, fromJSON{&t.Findings}, &t.ClaimedBy, fromMillis{&t.LeaseEndsAt}, &t.Token, &t.HolderKey, &t.BaseVersion,
+		&t.LastReportRead, &t.Note, &t.ClosedBy, fromMillis{&t.ClosedAt}, &t.ClosedByVersion,
+	}
+}
+
+// SaveTask inserts a task or replaces the one with its id.
+func (tx *Tx) SaveTask(t knowledge.Task) error {
+	return tx.exec(`INSERT INTO tasks (workspace_id, `+taskNames+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+		ON CONFLICT (workspace_id, id) DO UPDATE SET status = excluded.status, reports = excluded.reports, findings = excluded.findings,
+			claimed_by = excluded.claimed_by, lease_ends_at = excluded.lease_ends_at, claim_token = excluded.claim_token,
+			holder_key = excluded.holder_key, base_version = excluded.base_version, last_report_read = excluded.last_report_read,
+			note = excluded.note, closed_by = excluded.closed_by, closed_at = excluded.closed_at, closed_by_version = excluded.closed_by_version`,
+		tx.workspace, t.ID, t.EntryID, t.Status, t.Kind, t.Reason, toJSON(t.FlaggedBy), t.FlaggedVersion, toMillis(t.CreatedAt),
+		toJSON(t.Reports), toJSON(t.Findings), t.ClaimedBy, toMillis(t.LeaseEndsAt), t.Token, t.HolderKey, t.BaseVersion,
+		t.LastReportRead, t.Note, t.ClosedBy, toMillis(t.ClosedAt), t.ClosedByVersion)
+}
+
+func (tx *Tx) tasksWhere(c *conditions, order string, limit int, now time.Time) ([]knowledge.Task, error) {
+	tasks, err := collect(tx, taskColumns, "SELECT "+taskNames+" FROM tasks"+c.String()+"ORDER BY "+order+" LIMIT ?", c.limited(limit)...)
+	for i := range tasks {
+		tasks[i].Expire(now)
+	}
+	return tasks, err
+}
+
+// Task returns a task as it stands at now.
+func (tx *Tx) Task(id string, now time.Time) (knowledge.Task, bool, error) {
+	return first(tx.tasksWhere(where("workspace_id = ? AND id = ?", tx.workspace, id), "id", 1, now))
+}
+
+// TaskIDs returns up to five ids that start with prefix.
+func (tx *Tx) TaskIDs(prefix string) ([]string, error) { return tx.idsWithPrefix("tasks", prefix) }
+
+// TasksOf returns all of an entry's tasks, oldest first.
+func (tx *Tx) TasksOf(entryID string, now time.Time) ([]knowledge.Task, error) {
+	return tx.tasksWhere(where("workspace_id = ? AND entry_id = ?", tx.workspace, entryID), "number", 0, now)
+}
+
+// OpenTaskOf returns an entry's open task.
+func (tx *Tx) OpenTaskOf(entryID string, now time.Time) (knowledge.Task, bool, error) {
+	return first(tx.tasksWhere(where("workspace_id = ? AND entry_id = ? AND "+isOpen, tx.workspace, entryID), "entry_id", 1, now))
+}
+
+// Doubt is what a task says of its entry: an open one warns, and a rejected one dismisses its findings.
+type Doubt struct {
+	EntryID, RefreshID, Reason string
+	Status                     knowledge.Status
+	Findings                   []string
+}
+
+// DoubtsAbout returns the open and rejected tasks of some entries, in brief.
+func (tx *Tx) DoubtsAbout(entryIDs []string) ([]Doubt, error) {
+	return collect(tx, func(d *Doubt) []any {
+		return []any{&d.EntryID, &d.RefreshID, &d.Reason, &d.Status, fromJSON{&d.Findings}}
+	},
+		"SELECT entry_id, id, reason, status, findings FROM tasks INDEXED BY tasks_by_entry WHERE workspace_id = ? AND entry_id"+inList+
+			" AND ("+isOpen+" OR status = 'rejected')", tx.workspace, toJSON(entryIDs))
+}
+
+// Flag is where an open task's entry is.
+type Flag struct {
+	NodePath string
+	Kind     knowledge.Kind
+}
+
+// Flags returns the place of every flagged entry that passes the filter's path and kind.
+func (tx *Tx) Flags(filter EntryFilter) ([]Flag, error) {
+	c := where("t.workspace_id = ? AND "+isOpen, tx.workspace).within("e.node_path", filter.Path).ofKind("e.kind", filter.Kind)
+	return collect(tx, func(f *Flag) []any { return []any{&f.NodePath, &f.Kind} },
+		"SELECT e.node_path, e.kind FROM tasks t CROSS JOIN entries e ON e.workspace_id = t.workspace_id AND e.id = t.entry_id"+c.String(), c.args...)
+}
+
+// TaskFilter chooses tasks by their status at Now, and by where their entry is.
+type TaskFilter struct {
+	Statuses []knowledge.Status
+	Path     string
+	Now      time.Time
+}
+
+// OnlyClosed reports whether the filter leaves out all open tasks.
+func (f TaskFilter) OnlyClosed() bool { return f.countOpen() == 0 }
+
+func (f TaskFilter) countOpen() (count int) {
+	for _, status := range f.Statuses {
+		if status.IsOpen() {
+			count++
+		}
+	}
+	return count
+}
+
+func (tx *Tx) filterTasks(filter TaskFilter) *conditions {
+	c := where("workspace_id = ?", tx.workspace)
+	if filter.countOpen() == len(filter.Statuses) {
+		c.and(isOpen)
+	}
+	c.and("CASE WHEN status = 'in_progress' AND lease_ends_at <= ? THEN 'pending' ELSE status END"+inList, toMillis(filter.Now), toJSON(filter.Statuses))
+	if filter.Path != "" {
+		inScope := where("e.workspace_id = tasks.workspace_id AND e.id = tasks.entry_id").within("e.node_path", filter.Path)
+		c.and("EXISTS (SELECT 1 FROM entries e"+inScope.String()+")", inScope.args...)
+	}
+	return c
+}
+
+// Tasks returns a page of tasks, starting after the task with id after. They come
+// oldest first, unless all are closed: then the most recently closed is first.
+func (tx *Tx) Tasks(filter TaskFilter, after string, limit int) ([]knowledge.Task, error) {
+	key, beyond, order := "created_at, number", ">", "created_at, number"
+	if filter.OnlyClosed() {
+		key, beyond, order = "closed_at, number", "<", "closed_at DESC, number DESC"
+	}
+	c := tx.filterTasks(filter)
+	if after != "" {
+		c.and("("+key+") "+beyond+" (SELECT "+key+" FROM tasks WHERE workspace_id = ? AND id = ?)", tx.workspace, after)
+	}
+	return tx.tasksWhere(c, order, limit, filter.Now)
+}
+
+// CountTasks counts the tasks that pass the filter.
+func (tx *Tx) CountTasks(filter TaskFilter) (int, error) {
+	c := tx.filterTasks(filter)
+	return scalar[int](tx, "SELECT count(*) FROM tasks"+c.String(), c.args...)
+}
+
+// CountOpenTasks counts the workspace's open tasks.
+func (tx *Tx) CountOpenTasks() (int, error) {
+	return scalar[int](tx, "SELECT count(*) FROM tasks WHERE workspace_id = ? AND "+isOpen, tx.workspace)
+}

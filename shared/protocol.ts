@@ -1,0 +1,809 @@
+// Generated from the Go types by `npm run generate`. Do not edit.
+
+export interface Methods {
+  "freshet/getEntry": { params: GetEntryParams; result: EntryResult };
+  "freshet/listEntries": { params: ListEntriesParams; result: EntryList };
+  "freshet/listNodes": { params: ListNodesParams; result: NodeList };
+  "freshet/search": { params: SearchParams; result: SearchResult };
+  "freshet/gatherContext": { params: GatherParams; result: Gathered };
+  "freshet/createEntry": { params: CreateParams; result: WriteResult };
+  "freshet/updateEntry": { params: UpdateParams; result: WriteResult };
+  "freshet/deleteEntries": { params: DeleteParams; result: EntryList };
+  "freshet/restoreEntries": { params: EntryIDs; result: EntryList };
+  "freshet/purgeEntries": { params: PurgeParams; result: Purged };
+  "freshet/getHistory": { params: HistoryParams; result: History };
+  "freshet/listChanges": { params: ChangesParams; result: ChangeList };
+  "freshet/getRefresh": { params: GetRefreshParams; result: Refresh };
+  "freshet/listRefreshes": { params: ListRefreshesParams; result: RefreshList };
+  "freshet/requestRefresh": { params: FlagParams; result: Flagged };
+  "freshet/claimRefresh": { params: ClaimParams; result: Brief };
+  "freshet/resolveRefresh": { params: ResolveParams; result: Resolved };
+  "freshet/planSections": { params: SectionsParams; result: ImportReport };
+  "freshet/importSections": { params: SectionsParams; result: ImportReport };
+  "freshet/planRecords": { params: RecordsParams; result: ImportReport };
+  "freshet/importRecords": { params: RecordsParams; result: ImportReport };
+  "freshet/exportRecords": { params: Page; result: RecordList };
+  "freshet/describeFolder": { params: FolderParams; result: FolderInfo };
+  "freshet/initWorkspace": { params: InitParams; result: Attached };
+  "freshet/getContext": { params: ContextParams; result: Context };
+  "freshet/readDocument": { params: ReadDocumentParams; result: Document };
+  "freshet/saveDocument": { params: SaveDocumentParams; result: WriteResult };
+  "freshet/importFiles": { params: ImportParams; result: Imported };
+  "freshet/repairPrompt": { params: PromptParams; result: Prompt };
+}
+
+export const changedNotification = "freshet/didChange";
+
+export type Action = "create" | "edit" | "move" | "delete" | "restore" | "revert";
+
+export type Activation = "auto" | "on_request";
+
+export interface Attached {
+  id: string;
+  name: string;
+  folder: string;
+  created_at: string;
+  entries: number;
+  database: string;
+  current: boolean;
+  problem?: string;
+  root: string;
+  created: boolean;
+  previous?: string;
+}
+
+export interface Author {
+  person: string;
+  assistant?: string;
+  branch?: string;
+  commit?: string;
+}
+
+export interface Brief {
+  refresh_id: string;
+  subject_id: string;
+  status: Status;
+  kind: TaskKind;
+  reason: string;
+  flagged_by: Author;
+  flagged_version: number;
+  created_at: string;
+  reports?: Report[];
+  findings?: string[];
+  claimed_by: string;
+  lease_ends_at?: string;
+  note?: string;
+  closed_by?: string;
+  closed_at?: string;
+  closed_by_version?: number;
+  subject_type: Kind;
+  subject_title: string;
+  node_path: string;
+  edited_since_flagged: boolean;
+  claim_token: string;
+  subject: Subject;
+  earlier_verdicts: EarlierVerdict[];
+  ai_instructions: string;
+  references_checked: boolean;
+  dismissed_findings?: string[];
+}
+
+export interface Candidate {
+  id: string;
+  kind: Kind;
+  title: string;
+  content?: string;
+  node_path: string;
+  globs: string[];
+  related_paths: string[];
+  activation: Activation;
+  priority?: Priority;
+  description?: string;
+  origin?: Origin;
+  version: number;
+  version_id: string;
+  archived: boolean;
+  updated_at: string;
+  warnings?: Warning[];
+  why: string;
+}
+
+export interface ChangeList {
+  workspace_id: string;
+  changes: EntryChange[];
+  cursor: number;
+}
+
+export interface Changed {
+  folder: string;
+  changes: EntryChange[];
+  incomplete: boolean;
+}
+
+export interface ChangesParams {
+  after?: number;
+  recent?: boolean;
+  limit?: number;
+}
+
+export interface ClaimParams {
+  refresh_id: string;
+  claimed_by?: string;
+  claim_token?: string;
+  force?: boolean;
+}
+
+export type Code = "invalid_args" | "not_found" | "duplicate" | "conflict" | "claimed" | "too_large" | "no_workspace" | "busy" | "permission_denied" | "internal";
+
+export interface ContentEdit {
+  op: EditOp;
+  find?: string;
+  replace?: string;
+  text?: string;
+  heading?: string;
+  body?: string;
+}
+
+export interface Context {
+  paths: string[];
+  entries: Candidate[];
+  more: Listed[];
+  omitted: Counts;
+  open_refreshes: number;
+  references_checked: boolean;
+  note?: string;
+}
+
+export interface ContextParams {
+  paths?: string[];
+  intent?: string;
+}
+
+export interface Counts {
+  rules: number;
+  memories: number;
+  skills: number;
+}
+
+export interface CreateParams {
+  kind: Kind;
+  title: string;
+  content?: string;
+  node_path: string;
+  globs: string[];
+  related_paths: string[];
+  activation: Activation;
+  priority?: Priority;
+  description?: string;
+  allow_duplicate?: boolean;
+}
+
+export interface DeleteParams {
+  ids: string[];
+  kind?: Kind;
+  expected_version_id?: string;
+  expected_version?: number;
+  refresh_id?: string;
+  refresh_note?: string;
+  claim_token?: string;
+  force?: boolean;
+}
+
+export interface Document {
+  entry: Entry;
+  text: string;
+}
+
+export interface EarlierVerdict {
+  refresh_id: string;
+  status: Status;
+  reason: string;
+  note?: string;
+  closed_by?: string;
+  closed_at?: string;
+  closed_by_version?: number;
+}
+
+export type EditOp = "str_replace" | "append" | "prepend" | "replace_section";
+
+export interface Entry {
+  id: string;
+  kind: Kind;
+  title: string;
+  content?: string;
+  node_path: string;
+  globs: string[];
+  related_paths: string[];
+  activation: Activation;
+  priority?: Priority;
+  description?: string;
+  origin?: Origin;
+  version: number;
+  version_id: string;
+  archived: boolean;
+  updated_at: string;
+  warnings?: Warning[];
+}
+
+export interface EntryChange {
+  cursor: number;
+  action: string;
+  id: string;
+  version?: number;
+  refresh_id?: string;
+  person: string;
+  assistant?: string;
+  created_at: string;
+  kind?: Kind;
+  title?: string;
+  node_path?: string;
+}
+
+export interface EntryIDs {
+  ids: string[];
+}
+
+export interface EntryList {
+  entries: Entry[];
+  next_cursor?: string;
+  references_checked: boolean;
+  dismissed_findings?: string[];
+}
+
+export interface EntryRef {
+  folder: string;
+  id: string;
+  refresh_id?: string;
+}
+
+export interface EntryResult {
+  id: string;
+  kind: Kind;
+  title: string;
+  content?: string;
+  node_path: string;
+  globs: string[];
+  related_paths: string[];
+  activation: Activation;
+  priority?: Priority;
+  description?: string;
+  origin?: Origin;
+  version: number;
+  version_id: string;
+  archived: boolean;
+  updated_at: string;
+  warnings?: Warning[];
+  references_checked: boolean;
+  dismissed_findings?: string[];
+}
+
+export interface ErrorBody {
+  code: Code;
+  message: string;
+}
+
+export interface FlagParams {
+  subject_id?: string;
+  subject_type?: Kind;
+  file?: string;
+  heading?: string;
+  kind?: TaskKind;
+  reason: string;
+  findings?: string[];
+}
+
+export interface Flagged {
+  refresh_id: string;
+  subject_id: string;
+  status: Status;
+  kind: TaskKind;
+  reason: string;
+  flagged_by: Author;
+  flagged_version: number;
+  created_at: string;
+  reports?: Report[];
+  findings?: string[];
+  claimed_by: string;
+  lease_ends_at?: string;
+  note?: string;
+  closed_by?: string;
+  closed_at?: string;
+  closed_by_version?: number;
+  subject_type: Kind;
+  subject_title: string;
+  node_path: string;
+  edited_since_flagged: boolean;
+  already_pending: boolean;
+}
+
+export interface FolderInfo {
+  root: string;
+  path: string;
+}
+
+export interface FolderParams {
+  file?: string;
+}
+
+export interface GatherParams {
+  paths?: string[];
+  intent?: string;
+  limit?: number;
+}
+
+export interface Gathered {
+  paths: string[];
+  entries: Candidate[];
+  counts: Counts;
+  high_priority_rules: number;
+  open_refreshes: number;
+  references_checked: boolean;
+  dismissed_findings?: string[];
+}
+
+export interface GetEntryParams {
+  id: string;
+  kind?: Kind;
+}
+
+export interface GetRefreshParams {
+  refresh_id: string;
+}
+
+export interface History {
+  current: Entry;
+  versions: Version[];
+  next_cursor?: string;
+  references_checked: boolean;
+  dismissed_findings?: string[];
+}
+
+export interface HistoryParams {
+  id: string;
+  version?: number;
+  cursor?: string;
+  limit?: number;
+}
+
+export interface ImportItem {
+  outcome: Outcome;
+  id?: string;
+  kind: Kind;
+  title: string;
+  node_path: string;
+  origin?: Origin;
+  detail?: string;
+}
+
+export interface ImportParams {
+  paths?: string[];
+  dry_run?: boolean;
+}
+
+export interface ImportReport {
+  created: number;
+  updated: number;
+  unchanged: number;
+  differs: number;
+  skipped: number;
+  entries: ImportItem[];
+}
+
+export interface Imported {
+  created: number;
+  updated: number;
+  unchanged: number;
+  differs: number;
+  skipped: number;
+  entries: ImportItem[];
+  files: string[];
+  problems: Problem[];
+  dry_run: boolean;
+}
+
+export interface InitParams {
+  new?: boolean;
+}
+
+export type Kind = "memory" | "rule" | "skill";
+
+export interface ListEntriesParams {
+  path?: string;
+  exact?: boolean;
+  kind?: Kind;
+  archived?: boolean;
+  flagged?: boolean;
+  origin_file?: string;
+  cursor?: string;
+  limit?: number;
+}
+
+export interface ListNodesParams {
+  path?: string;
+  depth: number;
+  children?: boolean;
+  compact?: boolean;
+  kind?: Kind;
+  flagged?: boolean;
+  cursor?: string;
+  limit?: number;
+}
+
+export interface ListRefreshesParams {
+  statuses?: Status[];
+  path?: string;
+  cursor?: string;
+  limit?: number;
+}
+
+export interface Listed {
+  id: string;
+  kind: Kind;
+  title: string;
+  node_path: string;
+  priority?: Priority;
+  description?: string;
+  warnings?: Warning[];
+  why: string;
+}
+
+export interface Match {
+  id: string;
+  kind: Kind;
+  title: string;
+  content?: string;
+  node_path: string;
+  globs: string[];
+  related_paths: string[];
+  activation: Activation;
+  priority?: Priority;
+  description?: string;
+  origin?: Origin;
+  version: number;
+  version_id: string;
+  archived: boolean;
+  updated_at: string;
+  warnings?: Warning[];
+  snippet: string;
+}
+
+export interface Node {
+  path: string;
+  counts: Counts;
+  total: number;
+  flagged: number;
+}
+
+export interface NodeList {
+  path: string;
+  nodes: Node[];
+  next_cursor?: string;
+}
+
+export interface Origin {
+  file: string;
+  heading: string[];
+  occurrence: number;
+  hash: string;
+  scope_hash?: string;
+}
+
+export type Outcome = "created" | "updated" | "unchanged" | "differs" | "skipped";
+
+export interface Page {
+  cursor?: string;
+  limit?: number;
+}
+
+export type Priority = "high" | "medium" | "low";
+
+export interface Problem {
+  file: string;
+  code?: Code;
+  message: string;
+}
+
+export interface Prompt {
+  prompt: string;
+}
+
+export interface PromptParams {
+  refresh_id?: string;
+}
+
+export interface PurgeParams {
+  ids: string[];
+  confirmed: boolean;
+}
+
+export interface Purged {
+  purged: string[];
+}
+
+export interface ReadDocumentParams {
+  id: string;
+  version?: number;
+}
+
+export interface Record {
+  id: string;
+  kind: Kind;
+  title: string;
+  content?: string;
+  node_path: string;
+  globs: string[];
+  related_paths: string[];
+  activation: Activation;
+  priority?: Priority;
+  description?: string;
+  origin?: Origin;
+  version: number;
+  version_id: string;
+  archived: boolean;
+  updated_at: string;
+  warnings?: Warning[];
+  versions?: Version[];
+  refreshes?: Task[];
+}
+
+export interface RecordList {
+  records: Record[];
+  tombstones?: Tombstone[];
+  next_cursor?: string;
+}
+
+export interface RecordsParams {
+  records: Record[];
+  tombstones?: Tombstone[];
+}
+
+export interface Refresh {
+  refresh_id: string;
+  subject_id: string;
+  status: Status;
+  kind: TaskKind;
+  reason: string;
+  flagged_by: Author;
+  flagged_version: number;
+  created_at: string;
+  reports?: Report[];
+  findings?: string[];
+  claimed_by: string;
+  lease_ends_at?: string;
+  note?: string;
+  closed_by?: string;
+  closed_at?: string;
+  closed_by_version?: number;
+  subject_type: Kind;
+  subject_title: string;
+  node_path: string;
+  edited_since_flagged: boolean;
+}
+
+export interface RefreshList {
+  refreshes: Refresh[];
+  total: number;
+  path?: string;
+  next_cursor?: string;
+}
+
+export interface Report {
+  number: number;
+  kind: TaskKind;
+  reason: string;
+  person: string;
+  assistant?: string;
+  branch?: string;
+  commit?: string;
+  version: number;
+  created_at: string;
+}
+
+export interface ResolveParams {
+  refresh_id: string;
+  status: Status;
+  note?: string;
+  claim_token?: string;
+  force?: boolean;
+}
+
+export interface Resolved {
+  refresh_id: string;
+  subject_id: string;
+  status: Status;
+  kind: TaskKind;
+  reason: string;
+  flagged_by: Author;
+  flagged_version: number;
+  created_at: string;
+  reports?: Report[];
+  findings?: string[];
+  claimed_by: string;
+  lease_ends_at?: string;
+  note?: string;
+  closed_by?: string;
+  closed_at?: string;
+  closed_by_version?: number;
+  subject_type: Kind;
+  subject_title: string;
+  node_path: string;
+  edited_since_flagged: boolean;
+  follow_up_refresh_id?: string;
+}
+
+export interface SaveDocumentParams {
+  id: string;
+  text: string;
+  expected_version_id?: string;
+  expected_version?: number;
+  refresh_id?: string;
+  refresh_note?: string;
+  claim_token?: string;
+  force?: boolean;
+}
+
+export interface SearchParams {
+  query: string;
+  kind?: Kind;
+  path?: string;
+  partial?: boolean;
+  cursor?: string;
+  limit?: number;
+}
+
+export interface SearchResult {
+  entries: Match[];
+  path?: string;
+  next_cursor?: string;
+  references_checked: boolean;
+  dismissed_findings?: string[];
+}
+
+export interface Section {
+  kind: Kind;
+  title: string;
+  content?: string;
+  node_path: string;
+  globs: string[];
+  related_paths: string[];
+  activation: Activation;
+  priority?: Priority;
+  description?: string;
+  origin: Origin;
+}
+
+export interface SectionsParams {
+  files: SourceFile[];
+}
+
+export interface SourceFile {
+  file: string;
+  sections: Section[];
+}
+
+export type Status = "pending" | "in_progress" | "applied" | "rejected" | "superseded";
+
+export interface Subject {
+  type: Kind;
+  id: string;
+  kind: Kind;
+  title: string;
+  content?: string;
+  node_path: string;
+  globs: string[];
+  related_paths: string[];
+  activation: Activation;
+  priority?: Priority;
+  description?: string;
+  origin?: Origin;
+  version: number;
+  version_id: string;
+  archived: boolean;
+  updated_at: string;
+  warnings?: Warning[];
+  body: string;
+}
+
+export interface Task {
+  refresh_id: string;
+  subject_id: string;
+  status: Status;
+  kind: TaskKind;
+  reason: string;
+  flagged_by: Author;
+  flagged_version: number;
+  created_at: string;
+  reports?: Report[];
+  findings?: string[];
+  claimed_by: string;
+  lease_ends_at?: string;
+  note?: string;
+  closed_by?: string;
+  closed_at?: string;
+  closed_by_version?: number;
+}
+
+export type TaskKind = "drift" | "contradicts_code" | "duplicate" | "too_narrow" | "unclear";
+
+export interface Tombstone {
+  id: string;
+  origin_key?: string;
+  purged_at: string;
+}
+
+export interface UpdateParams {
+  id: string;
+  kind?: Kind;
+  title?: string;
+  content?: string;
+  content_edit?: ContentEdit;
+  node_path?: string;
+  globs?: string[];
+  related_paths?: string[];
+  activation?: Activation;
+  priority?: Priority;
+  description?: string;
+  restore?: boolean;
+  revert_to?: number;
+  allow_duplicate?: boolean;
+  expected_version_id?: string;
+  expected_version?: number;
+  refresh_id?: string;
+  refresh_note?: string;
+  claim_token?: string;
+  force?: boolean;
+}
+
+export interface Version {
+  id: string;
+  version: number;
+  version_id: string;
+  action: Action;
+  kind: Kind;
+  title: string;
+  content?: string;
+  node_path: string;
+  globs: string[];
+  related_paths: string[];
+  activation: Activation;
+  priority?: Priority;
+  description?: string;
+  origin?: Origin;
+  archived: boolean;
+  person: string;
+  assistant?: string;
+  branch?: string;
+  commit?: string;
+  refresh_id?: string;
+  reverted_to?: number;
+  created_at: string;
+}
+
+export interface Warning {
+  message: string;
+  refresh_id?: string;
+}
+
+export interface WriteResult {
+  id: string;
+  kind: Kind;
+  title: string;
+  content?: string;
+  node_path: string;
+  globs: string[];
+  related_paths: string[];
+  activation: Activation;
+  priority?: Priority;
+  description?: string;
+  origin?: Origin;
+  version: number;
+  version_id: string;
+  archived: boolean;
+  updated_at: string;
+  warnings?: Warning[];
+  references_checked: boolean;
+  dismissed_findings?: string[];
+  changed: boolean;
+  refresh_resolved: boolean;
+  follow_up_refresh_id?: string;
+}

@@ -1,0 +1,13 @@
+import { defineConfig } from "vitest/config";
+
+const project = (name: string, timeout: number) => ({
+  test: { name, include: [`extension/test/${name}/*.test.ts`], testTimeout: timeout, hookTimeout: timeout },
+});
+
+export default defineConfig({
+  test: {
+    // Each editor file starts a VS Code and a browser of its own.
+    fileParallelism: false,
+    projects: [project("unit", 30_000), project("clients", 120_000), project("editor", 180_000)],
+  },
+});
