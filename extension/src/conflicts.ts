@@ -35,7 +35,10 @@ export class ConflictReview implements vscode.Disposable {
     const keepMine = entry.archived ? vscode.l10n.t("Restore and Save Mine") : vscode.l10n.t("Save Mine as a New Version");
     const message = entry.archived
       ? vscode.l10n.t('"{0}" was deleted while you were editing it.', title)
-      : vscode.l10n.t('"{0}" was changed while you were editing it. Take what you need from the left, then save.', title);
+      : vscode.l10n.t(
+          '"{0}" was changed while you were editing it. Take what you need from the left into your text, then choose.',
+          title,
+        );
     const choice = await vscode.window.showWarningMessage(message, keepMine, vscode.l10n.t("Discard Mine"));
     const document = openDocument(uri);
     if (!choice || !document) return;

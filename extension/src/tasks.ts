@@ -74,6 +74,7 @@ async function resolve(
   const resolved = await backend.call(folder, "resolveRefresh", params).catch(async (error: unknown) => {
     if (codeOf(error) !== "claimed") throw error;
     const { claimed_by } = await backend.call(folder, "getRefresh", { refresh_id: task.refresh_id });
+    if (!claimed_by) return backend.call(folder, "resolveRefresh", { ...params, force: true }); // nobody holds it now
     const question = t("{0} is working on this task. Close it anyway?", oneLine(claimed_by));
     const takeOver = await confirm(question, t("Their repair will be refused."), t("Take Over"));
     return takeOver ? backend.call(folder, "resolveRefresh", { ...params, force: true }) : undefined;

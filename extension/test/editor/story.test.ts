@@ -7,7 +7,7 @@ import { sharedEditor } from "../support/suite";
 const { scratch, editor } = sharedEditor();
 const folder = scratch.demo();
 const reason = "src/auth.ts moved to src/auth/session.ts";
-let refreshId;
+let refreshId = "";
 
 beforeAll(async () => {
   await editor.open({ folder });

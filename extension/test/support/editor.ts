@@ -12,6 +12,12 @@ import { browser, codeServer } from "../../../scripts/lib/tools";
 import type { Scratch } from "./scratch";
 
 const quietSettings = {
+  "telemetry.telemetryLevel": "off",
+  "update.mode": "none",
+  "extensions.autoCheckUpdates": false,
+  "npm.fetchOnlinePackageInfo": false,
+  "json.schemaDownload.enable": false,
+  "typescript.disableAutomaticTypeAcquisition": true,
   "workbench.startupEditor": "none",
   "workbench.tips.enabled": false,
   "workbench.secondarySideBar.defaultVisibility": "hidden",
@@ -86,6 +92,7 @@ export class Editor {
       (route) => route.abort(),
     );
     this.page = await context.newPage();
+    this.page.setDefaultTimeout(Number(process.env.FRESHET_TEST_TIMEOUT ?? 60_000));
     this.page.on("dialog", (dialog) => dialog.accept());
     await eventually(() => fetch(`${this.origin}/healthz`));
   }
@@ -100,7 +107,7 @@ export class Editor {
   /** Opens a window, such as { folder }, and waits for its extensions. */
   async open(query) {
     rmSync(this.portFile, { force: true });
-    await this.page.goto(`${this.origin}/?${new URLSearchParams(query)}`);
+    await this.page.goto(`${this.origin}/?${new URLSearchParams(query)}`, { timeout: 90_000 });
     await eventually(() => this.driver("activeText"), 90_000);
   }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -46,6 +47,14 @@ func (c Checkout) GitWithInput(ctx context.Context, input string, args ...string
 		return stdout.String(), fmt.Errorf("git %s: %w: %s", args[0], cmp.Or(ctx.Err(), err), bytes.TrimSpace(stderr.Bytes()))
 	}
 	return stdout.String(), nil
+}
+
+// ExitCode returns the exit code in an error of Git, or -1 if git did not get that far.
+func ExitCode(err error) int {
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return exit.ExitCode()
+	}
+	return -1
 }
 
 // gitLine returns git's answer, or "" if it has none.
@@ -115,11 +124,14 @@ func (c Checkout) headStamp() string {
 		FileStamp(filepath.Join(c.CommonDir, "reftable", "tables.list")) + FileStamp(filepath.Join(c.GitDir, "reftable", "tables.list"))
 }
 
+// NoFile is the stamp of a file that is not there.
+const NoFile = "-"
+
 // FileStamp changes when a file is written, made or removed.
 func FileStamp(file string) string {
 	info, err := os.Stat(file)
 	if err != nil {
-		return "-"
+		return NoFile
 	}
 	return fmt.Sprint(info.ModTime().UnixNano(), ":", info.Size(), ";")
 }

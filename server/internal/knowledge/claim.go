@@ -2,6 +2,7 @@ package knowledge
 
 import (
 	"cmp"
+	"slices"
 	"time"
 )
 
@@ -19,6 +20,8 @@ type Claim struct {
 	BaseVersion int `json:"-"`
 	// LastReportRead is the newest report in the holder's last brief.
 	LastReportRead int `json:"-"`
+	// FormerHolders are the keys of those who lost the task to a later claim.
+	FormerHolders []string `json:"-"`
 }
 
 // Claimant is somebody who wants to claim, close or release a task.
@@ -45,7 +48,11 @@ func (t *Task) TakeClaim(by Claimant, name string, entryVersion int, now time.Ti
 		if t.Status == InProgress && !by.Force {
 			return t.claimedError()
 		}
-		t.Claim = Claim{ClaimedBy: cmp.Or(name, by.Name()), Token: NewToken(), BaseVersion: entryVersion}
+		former := t.FormerHolders
+		if t.HolderKey != "" && !slices.Contains(former, t.HolderKey) {
+			former = append(former, t.HolderKey)
+		}
+		t.Claim = Claim{ClaimedBy: cmp.Or(name, by.Name()), Token: NewToken(), BaseVersion: entryVersion, FormerHolders: former}
 	}
 	t.Status, t.HolderKey = InProgress, by.holderKey()
 	t.LeaseEndsAt, t.LastReportRead = now.Add(Lease), t.lastReport()
@@ -73,8 +80,8 @@ func (t *Task) Permit(by Claimant) error {
 		return nil
 	case t.Status == InProgress:
 		return t.claimedError()
-	case by.Token != "":
-		return Errorf(Claimed, "That claim token no longer holds task %s. Claim the task again and read the new brief.", t.ID)
+	case by.Token != "" || slices.Contains(t.FormerHolders, by.holderKey()):
+		return Errorf(Claimed, "Your claim no longer holds task %s. Claim the task again and read the new brief.", t.ID)
 	}
 	return nil
 }

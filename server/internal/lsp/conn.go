@@ -23,7 +23,7 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	s.start(ctx, stop)
-	s.conn = jsonrpc2.NewConn(forgivingStream{jsonrpc2.NewStream(stdio{in, out})}, jsonrpc2.WithCodec(codec{}))
+	s.conn = jsonrpc2.NewConn(forgivingStream{jsonrpc2.NewStream(stdio{in, out}), stop}, jsonrpc2.WithCodec(codec{}))
 	s.conn.Go(ctx, s.guard(protocol.CancelHandler(s.route(protocol.ServerHandler(s, nil)))))
 	select {
 	case <-ctx.Done():
@@ -37,7 +37,8 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 func (s *Server) guard(next jsonrpc2.Handler) jsonrpc2.Handler {
 	return func(ctx context.Context, request *jsonrpc2.Request) (any, error) {
 		isCall, method := request.IsCall(), strings.Clone(request.Method())
-		result, err := next(ctx, request)
+		// The request's context is pooled. A child that watched it from a goroutine could wake after its reuse, and crash.
+		result, err := next(context.WithoutCancel(ctx), request)
 		if err == nil || isCall {
 			return result, rpcError(err)
 		}
@@ -58,6 +59,9 @@ func (s *Server) route(standard jsonrpc2.Handler) jsonrpc2.Handler {
 		}
 		if method, ok := s.methods[request.Method()]; ok {
 			return s.callMethod(ctx, method, request.Params())
+		}
+		if strings.HasPrefix(request.Method(), "freshet/") {
+			return nil, jsonrpc2.Errorf(jsonrpc2.MethodNotFound, "There is no method %s. The editor may need a newer freshet.", knowledge.Quote(request.Method()))
 		}
 		return standard(ctx, request)
 	}
@@ -96,11 +100,18 @@ func rpcError(err error) error {
 }
 
 // forgivingStream answers a frame that is not JSON-RPC and reads on, where the library would hang up.
-type forgivingStream struct{ jsonrpc2.Stream }
+type forgivingStream struct {
+	jsonrpc2.Stream
+	// editorLeft ends the server at once, without waiting for calls that nobody will hear.
+	editorLeft func()
+}
 
 func (s forgivingStream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
 	for {
 		message, size, err := s.Stream.Read(ctx)
+		if errors.Is(err, io.EOF) {
+			s.editorLeft()
+		}
 		refusal, ok := errors.AsType[*jsonrpc2.Error](err)
 		if !ok {
 			return message, size, err

@@ -104,7 +104,7 @@ func camelParts(text string) []string {
 	for i := 1; i < len(chars); i++ {
 		afterLower := unicode.IsLower(chars[i-1]) || unicode.IsDigit(chars[i-1])
 		// The s of "URLs" is a plural, not the start of a word.
-		startsWord := i+1 < len(chars) && unicode.IsLower(chars[i+1]) && string(chars[i+1:]) != "s"
+		startsWord := i+1 < len(chars) && unicode.IsLower(chars[i+1]) && (chars[i+1] != 's' || i+2 < len(chars))
 		if unicode.IsUpper(chars[i]) && (afterLower || startsWord) {
 			parts = append(parts, string(chars[start:i]))
 			start = i
@@ -118,7 +118,7 @@ var undecomposable = strings.NewReplacer("ı", "i", "ß", "ss", "ς", "σ", "ø"
 // fold removes case and accents. The dotted and dotless i of Turkish both become i.
 func fold(text string) string {
 	kept := make([]rune, 0, min(len(text), maxTermChars))
-	for _, r := range norm.NFKD.String(text) {
+	for _, r := range norm.NFKD.String(text[:min(len(text), maxTermChars*utf8.UTFMax)]) {
 		isAccent := r >= 0x0300 && r <= 0x036F
 		if !isAccent && len(kept) < maxTermChars && (r >= utf8.RuneSelf || unicode.IsLetter(r) || unicode.IsDigit(r)) {
 			kept = append(kept, unicode.ToLower(r))

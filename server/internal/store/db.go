@@ -37,8 +37,11 @@ type DB struct {
 
 // Open opens the SQLite file at path, creating or migrating it as needed.
 func Open(ctx context.Context, path string) (*DB, error) {
-	db := &DB{path: path, lockWait: LockWait, writer: newPool(fileURI(path, writerOptions), 1), reader: newPool(fileURI(path, readerOptions), 4)}
-	return db.prepare(ctx, migrations())
+	return fileDB(path).prepare(ctx, migrations())
+}
+
+func fileDB(path string) *DB {
+	return &DB{path: path, lockWait: LockWait, writer: newPool(fileURI(path, writerOptions), 1), reader: newPool(fileURI(path, readerOptions), 4)}
 }
 
 // OpenInMemory returns an empty database that is never saved.

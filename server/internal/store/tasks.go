@@ -10,25 +10,26 @@ import (
 const isOpen = "status IN ('pending', 'in_progress')"
 
 const taskNames = `id, entry_id, status, kind, reason, flagged_by, flagged_version, created_at, reports, findings,
-	claimed_by, lease_ends_at, claim_token, holder_key, base_version, last_report_read, note, closed_by, closed_at, closed_by_version`
+	claimed_by, lease_ends_at, claim_token, holder_key, former_holders, base_version, last_report_read, note, closed_by, closed_at, closed_by_version`
 
 func taskColumns(t *knowledge.Task) []any {
 	return []any{
 		&t.ID, &t.EntryID, &t.Status, &t.Kind, &t.Reason, fromJSON{&t.FlaggedBy}, &t.FlaggedVersion, fromMillis{&t.CreatedAt},
-		fromJSON{&t.Reports}, fromJSON{&t.Findings}, &t.ClaimedBy, fromMillis{&t.LeaseEndsAt}, &t.Token, &t.HolderKey, &t.BaseVersion,
+		fromJSON{&t.Reports}, fromJSON{&t.Findings}, &t.ClaimedBy, fromMillis{&t.LeaseEndsAt}, &t.Token, &t.HolderKey, fromJSON{&t.FormerHolders}, &t.BaseVersion,
 		&t.LastReportRead, &t.Note, &t.ClosedBy, fromMillis{&t.ClosedAt}, &t.ClosedByVersion,
 	}
 }
 
 // SaveTask inserts a task or replaces the one with its id.
 func (tx *Tx) SaveTask(t knowledge.Task) error {
-	return tx.exec(`INSERT INTO tasks (workspace_id, `+taskNames+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+	return tx.exec(`INSERT INTO tasks (workspace_id, `+taskNames+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT (workspace_id, id) DO UPDATE SET status = excluded.status, reports = excluded.reports, findings = excluded.findings,
 			claimed_by = excluded.claimed_by, lease_ends_at = excluded.lease_ends_at, claim_token = excluded.claim_token,
-			holder_key = excluded.holder_key, base_version = excluded.base_version, last_report_read = excluded.last_report_read,
+			holder_key = excluded.holder_key, former_holders = excluded.former_holders,
+			base_version = excluded.base_version, last_report_read = excluded.last_report_read,
 			note = excluded.note, closed_by = excluded.closed_by, closed_at = excluded.closed_at, closed_by_version = excluded.closed_by_version`,
 		tx.workspace, t.ID, t.EntryID, t.Status, t.Kind, t.Reason, toJSON(t.FlaggedBy), t.FlaggedVersion, toMillis(t.CreatedAt),
-		toJSON(t.Reports), toJSON(t.Findings), t.ClaimedBy, toMillis(t.LeaseEndsAt), t.Token, t.HolderKey, t.BaseVersion,
+		toJSON(t.Reports), toJSON(t.Findings), t.ClaimedBy, toMillis(t.LeaseEndsAt), t.Token, t.HolderKey, toJSON(t.FormerHolders), t.BaseVersion,
 		t.LastReportRead, t.Note, t.ClosedBy, toMillis(t.ClosedAt), t.ClosedByVersion)
 }
 

@@ -157,3 +157,15 @@ func (f Folder) Commit(message string) string {
 	f.Git("commit", "--allow-empty", "-m", message)
 	return f.Git("rev-parse", "HEAD")
 }
+
+// GoldenSection is Golden for the part of a document between <!-- name --> and <!-- /name -->.
+func GoldenSection(t testing.TB, file, name, text string) {
+	t.Helper()
+	opening, closing := "<!-- "+name+" -->\n", "<!-- /"+name+" -->"
+	before, rest, _ := strings.Cut(string(Must(os.ReadFile(file))), opening)
+	_, after, found := strings.Cut(rest, closing)
+	if !found {
+		t.Fatalf("%s has no section marked %s", file, opening)
+	}
+	Golden(t, file, before+opening+text+closing+after)
+}

@@ -73,6 +73,7 @@ CREATE TABLE tasks (
   lease_ends_at     BIGINT  NOT NULL,
   claim_token       TEXT    NOT NULL,
   holder_key        TEXT    NOT NULL,
+  former_holders    TEXT    NOT NULL,
   base_version      INTEGER NOT NULL,
   last_report_read  INTEGER NOT NULL,
   note              TEXT    NOT NULL,

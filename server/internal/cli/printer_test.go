@@ -1,0 +1,25 @@
+package cli
+
+import (
+	"strings"
+	"testing"
+
+	. "freshet/server/internal/testkit"
+)
+
+func TestUsersTextCannotDriveATerminal(t *testing.T) {
+	var out strings.Builder
+	p := &printer{out: &out, colour: true}
+	p.linef("%s %s\n%s", "a\x1b]0;title\a", styled{red, "b\r\u202e"}, block("c\n\t\u009bd"))
+	Equal(t, out.String(), `a\x1b]0;title\a `+"\x1b[31m"+`b\r\u202e`+"\x1b[0m\nc\n\t"+`\u009bd`+"\n")
+}
+
+func TestATableFitsItsTerminal(t *testing.T) {
+	var out strings.Builder
+	p := &printer{out: &out, width: 30}
+	p.table([]string{"ID", "TITLE", "N"}, [][]styled{
+		{{cyan, "0123456789"}, {plain, "数据库连接池的大小和超时"}, {plain, "1"}},
+		{{cyan, "abcdefghjk"}, {plain, "Short"}, {plain, "2"}},
+	})
+	Equal(t, out.String(), "ID          TITLE            N\n0123456789  数据库连接池的…  1\nabcdefghjk  Short            2\n")
+}

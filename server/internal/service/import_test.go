@@ -1,0 +1,119 @@
+package service
+
+import (
+	"testing"
+
+	"freshet/server/internal/knowledge"
+	. "freshet/server/internal/testkit"
+	"freshet/server/internal/wire"
+)
+
+// agentsFile takes headings and their texts in turn.
+func agentsFile(headingsAndTexts ...string) SectionsParams {
+	file := SourceFile{File: "/AGENTS.md"}
+	occurrences := map[string]int{}
+	for i := 0; i < len(headingsAndTexts); i += 2 {
+		heading := headingsAndTexts[i]
+		occurrences[heading]++
+		fields := Must(memory("/", heading, headingsAndTexts[i+1]).Clean())
+		file.Sections = append(file.Sections, knowledge.NewSection(fields, file.File, []string{heading}, occurrences[heading]))
+	}
+	return SectionsParams{Files: []SourceFile{file}}
+}
+
+func (c caller) importing(headingsAndTexts ...string) []string {
+	report := do(c, ImportSections, agentsFile(headingsAndTexts...))
+	return each(report.Entries, func(item ImportItem) string { return string(item.Outcome) + item.Detail })
+}
+
+func (c caller) titled(title string) knowledge.Entry {
+	for _, entry := range do(c, ListEntries, ListEntriesParams{}).Entries {
+		if entry.Title == title {
+			return entry
+		}
+	}
+	c.t.Fatalf("no entry is titled %q", title)
+	return knowledge.Entry{}
+}
+
+func TestASecondImportFollowsTheFile(t *testing.T) {
+	c := newWorkspace(t)
+	Equal(t, do(c, PlanSections, agentsFile("A", "one")).Created, 1)
+	Equal(t, c.importing("A", "one", "B", "two"), []string{"created", "created"})
+	cursor := c.cursor()
+	Equal(t, c.importing("A", "one", "B", "two"), []string{"unchanged", "unchanged"})
+	Equal(t, c.cursor(), cursor)
+
+	Equal(t, c.importing("A", "one, changed", "Renamed", "two"), []string{"updated", "updated"})
+	Equal(t, []any{c.titled("A").Content, c.titled("Renamed").Version}, []any{"one, changed", 2})
+	Equal(t, c.importing("A", "a namesake", "A", "one, changed"), []string{"created", "unchanged", "differsits section is no longer in the file"})
+	Equal(t, c.titled("Renamed").Archived, false)
+}
+
+func TestWhatWasDoneInFreshetStands(t *testing.T) {
+	c := newWorkspace(t)
+	c.importing("Edited", "1", "Both", "2", "Same", "3", "Deleted", "4", "Purged", "5")
+	for _, title := range []string{"Edited", "Both", "Same"} {
+		do(c, UpdateEntry, edit(c.titled(title).ID, "ours, "+title, Guard{}))
+	}
+	purged := c.titled("Purged").ID
+	do(c, DeleteEntries, DeleteParams{EntryIDs: ids(c.titled("Deleted").ID, purged)})
+	do(c, PurgeEntries, PurgeParams{EntryIDs: ids(purged), Confirmed: true})
+
+	cursor := c.cursor()
+	Equal(t, c.importing("Edited", "1", "Both", "theirs", "Same", "ours, Same", "Deleted", "4!", "Purged", "5"), []string{
+		"differsit was edited in Freshet", "differsboth it and the file were edited", "unchanged", "differsit was deleted in Freshet", "skippedit was purged",
+	})
+	Equal(t, c.cursor(), cursor)
+	// The edit that both sides made is now the base, so the file can move on from it.
+	Equal(t, c.importing("Same", "later")[0], "updated")
+}
+
+func TestAnEntryIsFlaggedByItsFileAndHeading(t *testing.T) {
+	c := newWorkspace(t)
+	c.importing("Build", "1", "Notes", "2", "Notes", "3")
+	flag := func(file, heading string) FlagParams {
+		return FlagParams{File: file, Heading: heading, Reason: "Stale"}
+	}
+	flagged := do(c, RequestRefresh, flag("AGENTS.md", "## build"))
+	Equal(t, flagged.EntryID, c.titled("Build").ID)
+	brief := c.claim(flagged.ID)
+	Equal(t, brief.Subject.Origin.String(), "AGENTS.md > Build")
+	Contains(t, brief.AIInstructions, "same repair there")
+
+	refused(c, RequestRefresh, flag("AGENTS.md", "Notes"), knowledge.InvalidArgs, "More than one", c.titled("Notes").ID)
+	refused(c, RequestRefresh, flag("AGENTS.md", "Deploy"), knowledge.NotFound, `"Build"`)
+	refused(c, RequestRefresh, flag("OTHER.md", "Build"), knowledge.NotFound, "freshet import")
+}
+
+func TestAnExportSurvivesARoundTrip(t *testing.T) {
+	c := newWorkspace(t)
+	c.importing("Imported", "Text")
+	repaired, taskID := c.flagged()
+	do(c, UpdateEntry, edit(repaired, "New.", Guard{RefreshID: taskID}))
+	c.claim(c.flag(repaired, "Again").ID)
+	deleted, superseded := c.flagged()
+	purged, _ := c.flagged()
+	do(c, DeleteEntries, DeleteParams{EntryIDs: ids(deleted, purged)})
+	do(c, PurgeEntries, PurgeParams{EntryIDs: ids(purged), Confirmed: true})
+	backup := do(c, ExportRecords, Page{})
+
+	other := freshStore(t)
+	restore := RecordsParams{Records: backup.Records, Tombstones: backup.Tombstones}
+	Equal(t, do(other, ImportRecords, restore).Created, 3)
+	Equal(t, string(wire.Marshal(do(other, ExportRecords, Page{}))), string(wire.Marshal(backup)))
+	Equal(t, do(other, ImportRecords, restore).Unchanged, 3)
+	Equal(t, do(other, RestoreEntries, ids(deleted)).Entries[0].OpenTaskID(), superseded)
+}
+
+func TestRecordsComeInAllOrNone(t *testing.T) {
+	c := newWorkspace(t)
+	record := func(title string) knowledge.Record {
+		return knowledge.Record{Entry: knowledge.Entry{Fields: memory("/", title, "Text")}}
+	}
+	refused(c, ImportRecords, RecordsParams{Records: []knowledge.Record{record("Good"), record("")}}, knowledge.InvalidArgs, "record 2", "title")
+
+	repeats := RecordsParams{Records: []knowledge.Record{record("Same"), record("Same")}}
+	Equal(t, do(c, ImportRecords, repeats).Created, 2)
+	Equal(t, do(c, ImportRecords, repeats).Unchanged, 2)
+}

@@ -1,0 +1,284 @@
+package service
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"freshet/server/internal/knowledge"
+	. "freshet/server/internal/testkit"
+)
+
+func TestFlagOpensAPendingTaskAndLeavesTheEntryAlone(t *testing.T) {
+	c := newWorkspace(t)
+	id := c.add(memory("/src", "Auth", "Old."))
+	before := c.get(id)
+	flagged := c.assistant("chat").flag(id, "It moved")
+
+	Equal(t, []any{flagged.Status, flagged.Kind, flagged.AlreadyPending, flagged.FlaggedVersion}, []any{knowledge.Pending, knowledge.Drift, false, 1})
+	Equal(t, c.task(flagged.ID).FlaggedBy, knowledge.Author{Person: "owner", Assistant: "chat", Branch: "main", Commit: "abc123"})
+	before.Warnings = []knowledge.Warning{knowledge.TaskWarning(flagged.ID, "It moved")}
+	Equal(t, c.get(id), before)
+}
+
+func TestFlaggingAgainJoinsTheTaskAndKeepsTheNewestTenReports(t *testing.T) {
+	c := newWorkspace(t)
+	id, taskID := c.flagged()
+	again := c.flag(id, " it  MOVED ")
+	Equal(t, []any{again.ID, again.AlreadyPending, reasons(again.Refresh)}, []any{taskID, true, []string{"It moved"}})
+
+	c.claim(taskID)
+	var want []string
+	for i := range 12 {
+		want = append(want, fmt.Sprint("Reason ", i))
+		Equal(t, c.flag(id, want[i]).ID, taskID)
+	}
+	task := c.task(taskID)
+	Equal(t, []any{task.Status, task.Reason, reasons(task)}, []any{knowledge.InProgress, "It moved", want[2:]})
+}
+
+func TestClaimStartsALeaseThatItsTokenRenews(t *testing.T) {
+	c := newWorkspace(t).assistant("chat")
+	_, taskID := c.flagged()
+	brief := c.claim(taskID)
+	Equal(t, []any{brief.Status, brief.LeaseEndsAt, brief.Subject.Body}, []any{knowledge.InProgress, c.clock.Now().Add(30 * time.Minute), "Old."})
+	Contains(t, brief.AIInstructions, `branch "main" at commit abc123`, "release the task", "pathrule_update_memory")
+
+	c.clock.Advance(20 * time.Minute)
+	renewed := do(c, ClaimRefresh, ClaimParams{RefreshID: taskID, ClaimToken: brief.ClaimToken})
+	Equal(t, renewed.ClaimToken, brief.ClaimToken)
+	c.clock.Advance(20 * time.Minute)
+	Equal(t, c.task(taskID).Status, knowledge.InProgress)
+}
+
+func TestAClaimedTaskRefusesEverybodyElse(t *testing.T) {
+	c := newWorkspace(t)
+	id, taskID := c.flagged()
+	holder := c.assistant("holder")
+	holder.claim(taskID)
+	says := []string{"holder for owner", "2026-06-01T12:30:00Z"}
+
+	for _, other := range []caller{c, c.assistant("other")} {
+		refused(other, ClaimRefresh, ClaimParams{RefreshID: taskID}, knowledge.Claimed, says...)
+		refused(other, ResolveRefresh, ResolveParams{RefreshID: taskID, Status: knowledge.Rejected}, knowledge.Claimed, says...)
+		refused(other, ResolveRefresh, ResolveParams{RefreshID: taskID, Status: knowledge.Pending}, knowledge.Claimed, says...)
+		refused(other, UpdateEntry, edit(id, "New.", Guard{RefreshID: taskID, ExpectedVersion: 1}), knowledge.Claimed, says...)
+		refused(other, DeleteEntries, DeleteParams{EntryIDs: ids(id), Guard: Guard{RefreshID: taskID}}, knowledge.Claimed, says...)
+	}
+	// A second chat in the holder's own process has no token.
+	refused(holder, ClaimRefresh, ClaimParams{RefreshID: taskID}, knowledge.Claimed)
+	refused(holder, ResolveRefresh, ResolveParams{RefreshID: taskID, Status: knowledge.Applied, ClaimToken: "wrong"}, knowledge.Claimed)
+}
+
+func TestOnlyAPersonCanForceAClaim(t *testing.T) {
+	c := newWorkspace(t)
+	id, taskID := c.flagged()
+	c.assistant("holder").claim(taskID)
+	refused(c.assistant("other"), ClaimRefresh, ClaimParams{RefreshID: taskID, Force: true}, knowledge.PermissionDenied)
+	Equal(t, do(c, ClaimRefresh, ClaimParams{RefreshID: taskID, Force: true}).ClaimedBy, "owner")
+	Equal(t, do(c.person("teammate"), UpdateEntry, edit(id, "New.", Guard{RefreshID: taskID, Force: true})).RefreshResolved, true)
+}
+
+func TestTheTokenMayBeLeftOutOnlyByWhoeverTookTheClaim(t *testing.T) {
+	c := newWorkspace(t)
+	for _, holder := range []caller{c, c.assistant("chat")} {
+		_, taskID := c.flagged()
+		holder.claim(taskID)
+		verdict := ResolveParams{RefreshID: taskID, Status: knowledge.Applied}
+		refused(c.person("teammate"), ResolveRefresh, verdict, knowledge.Claimed)
+		Equal(t, do(holder, ResolveRefresh, verdict).Status, knowledge.Applied)
+	}
+	_, taskID := c.flagged()
+	token := c.assistant("first").claim(taskID).ClaimToken
+	Equal(t, do(c.assistant("restarted"), ResolveRefresh, ResolveParams{RefreshID: taskID, Status: knowledge.Applied, ClaimToken: token}).Status, knowledge.Applied)
+}
+
+func TestReleaseReturnsATaskToPending(t *testing.T) {
+	c := newWorkspace(t)
+	_, taskID := c.flagged()
+	c.claim(taskID)
+	released := do(c, ResolveRefresh, ResolveParams{RefreshID: taskID, Status: knowledge.Pending})
+	Equal(t, []any{released.Status, released.ClaimedBy}, []any{knowledge.Pending, ""})
+	Equal(t, c.assistant("next").claim(taskID).Status, knowledge.InProgress)
+}
+
+func TestALeaseRunsOut(t *testing.T) {
+	c := newWorkspace(t)
+	_, taskID := c.flagged()
+	c.assistant("slow").claim(taskID)
+	pending := ListRefreshesParams{Statuses: []knowledge.Status{knowledge.Pending}}
+
+	c.clock.Advance(30*time.Minute - time.Millisecond)
+	Equal(t, []any{c.task(taskID).Status, do(c, ListRefreshes, pending).Total}, []any{knowledge.InProgress, 0})
+	c.clock.Advance(time.Millisecond)
+	Equal(t, []any{c.task(taskID).Status, c.task(taskID).ClaimedBy, do(c, ListRefreshes, pending).Total}, []any{knowledge.Pending, "", 1})
+	Equal(t, c.assistant("next").claim(taskID).ClaimedBy, "next for owner")
+}
+
+func TestASlowHolderCanFinishUnlessAnotherTookTheTask(t *testing.T) {
+	c := newWorkspace(t)
+	slow := c.assistant("slow")
+	id, taskID := c.flagged()
+	slow.claim(taskID)
+	c.clock.Advance(time.Hour)
+	Equal(t, do(slow, UpdateEntry, edit(id, "New.", Guard{RefreshID: taskID})).RefreshResolved, true)
+
+	_, taskID = c.flagged()
+	lost := ResolveParams{RefreshID: taskID, Status: knowledge.Rejected, ClaimToken: slow.claim(taskID).ClaimToken}
+	c.clock.Advance(time.Hour)
+	c.assistant("next").claim(taskID)
+	refused(slow, ResolveRefresh, lost, knowledge.Claimed)
+	c.clock.Advance(time.Hour)
+	refused(slow, ResolveRefresh, lost, knowledge.Claimed, "no longer holds")
+	lost.ClaimToken = ""
+	refused(slow, ResolveRefresh, lost, knowledge.Claimed, "no longer holds")
+}
+
+func TestAnUpdateOrDeleteWithTheTaskAppliesIt(t *testing.T) {
+	c := newWorkspace(t)
+	id, taskID := c.flagged()
+	repaired := do(c, UpdateEntry, edit(id, "New.", Guard{RefreshID: taskID, RefreshNote: "Fixed"}))
+	task := c.task(taskID)
+	Equal(t, []any{repaired.RefreshResolved, len(repaired.Warnings), task.Status, task.Note, task.ClosedByVersion}, []any{true, 0, knowledge.Applied, "Fixed", 2})
+	Equal(t, do(c, GetHistory, HistoryParams{ID: id}).Versions[0].RefreshID, taskID)
+
+	id, taskID = c.flagged()
+	do(c, DeleteEntries, DeleteParams{EntryIDs: ids(id), Guard: Guard{RefreshID: taskID}})
+	Equal(t, []any{c.task(taskID).Status, c.get(id).Archived}, []any{knowledge.Applied, true})
+}
+
+func TestARepairIsRefusedWhole(t *testing.T) {
+	c := newWorkspace(t)
+	id, taskID := c.flagged()
+	other, _ := c.flagged()
+	refused(c, UpdateEntry, edit(other, "New.", Guard{RefreshID: taskID}), knowledge.InvalidArgs, "is about entry "+id)
+	refused(c, UpdateEntry, edit(id, " ", Guard{RefreshID: taskID}), knowledge.InvalidArgs, "content is empty")
+
+	do(c, ResolveRefresh, ResolveParams{RefreshID: taskID, Status: knowledge.Rejected})
+	refused(c, UpdateEntry, edit(id, "New.", Guard{RefreshID: taskID}), knowledge.Conflict, "already closed as rejected")
+	refused(c, DeleteEntries, DeleteParams{EntryIDs: ids(id), Guard: Guard{RefreshID: taskID}}, knowledge.Conflict)
+}
+
+func TestResolveClosesATaskOnce(t *testing.T) {
+	c := newWorkspace(t)
+	for status, opposite := range map[knowledge.Status]knowledge.Status{knowledge.Applied: knowledge.Rejected, knowledge.Rejected: knowledge.Applied} {
+		id, taskID := c.flagged()
+		closed := do(c, ResolveRefresh, ResolveParams{RefreshID: taskID, Status: status, Note: "Looked"})
+		Equal(t, []any{closed.Status, closed.Note, closed.ClosedBy, c.get(id).Version, len(c.get(id).Warnings)}, []any{status, "Looked", "owner", 1, 0})
+
+		cursor := c.cursor()
+		Equal(t, do(c, ResolveRefresh, ResolveParams{RefreshID: taskID, Status: status, Note: "Again"}).Note, "Looked")
+		Equal(t, c.cursor(), cursor)
+		refused(c, ResolveRefresh, ResolveParams{RefreshID: taskID, Status: opposite}, knowledge.Conflict)
+		refused(c, ResolveRefresh, ResolveParams{RefreshID: taskID, Status: knowledge.Pending}, knowledge.Conflict)
+		refused(c, ClaimRefresh, ClaimParams{RefreshID: taskID}, knowledge.Conflict)
+
+		verdicts := c.claim(c.flag(id, "Again").ID).EarlierVerdicts
+		Equal(t, []any{len(verdicts), verdicts[0].Status, verdicts[0].Note}, []any{1, status, "Looked"})
+	}
+}
+
+func TestDeletingSupersedesATaskAndRestoringReopensIt(t *testing.T) {
+	c := newWorkspace(t)
+	id, taskID := c.flagged()
+	c.assistant("chat").claim(taskID)
+	do(c, DeleteEntries, DeleteParams{EntryIDs: ids(id)})
+	Equal(t, c.task(taskID).Status, knowledge.Superseded)
+
+	restored := do(c, RestoreEntries, ids(id)).Entries[0]
+	Equal(t, []any{c.task(taskID).Status, c.task(taskID).ClosedBy, restored.OpenTaskID()}, []any{knowledge.Pending, "", taskID})
+}
+
+func TestRevertingARepairReopensItsTask(t *testing.T) {
+	c := newWorkspace(t)
+	id, taskID := c.flagged()
+	do(c, UpdateEntry, edit(id, "Repaired.", Guard{RefreshID: taskID}))
+	do(c, UpdateEntry, edit(id, "Polished.", Guard{}))
+
+	do(c, UpdateEntry, UpdateParams{ID: id, RevertTo: new(2)})
+	Equal(t, c.task(taskID).Status, knowledge.Applied)
+	Equal(t, do(c, UpdateEntry, UpdateParams{ID: id, RevertTo: new(1)}).OpenTaskID(), taskID)
+	Equal(t, c.task(taskID).Status, knowledge.Pending)
+}
+
+func TestAReopenedTaskMergesIntoAnOpenOne(t *testing.T) {
+	c := newWorkspace(t)
+	id, first := c.flagged()
+	do(c, UpdateEntry, edit(id, "Repaired.", Guard{RefreshID: first}))
+	second := c.flag(id, "The repair is wrong").ID
+	do(c, UpdateEntry, UpdateParams{ID: id, RevertTo: new(1)})
+
+	open := do(c, ListRefreshes, ListRefreshesParams{}).Refreshes
+	Equal(t, []any{len(open), open[0].ID, reasons(open[0])}, []any{1, second, []string{"The repair is wrong", "It moved"}})
+	Contains(t, c.task(first).Note, second)
+}
+
+func TestAnEditWithoutTheTaskLeavesItOpen(t *testing.T) {
+	c := newWorkspace(t)
+	id, taskID := c.flagged()
+	Equal(t, c.task(taskID).EditedSinceFlagged, false)
+	do(c, UpdateEntry, edit(id, "New.", Guard{}))
+	Equal(t, []any{c.task(taskID).Status, c.task(taskID).EditedSinceFlagged}, []any{knowledge.Pending, true})
+}
+
+func TestTheBaseOfARepairIsFixedWhenTheTokenIsIssued(t *testing.T) {
+	c := newWorkspace(t)
+	chat := c.assistant("chat")
+	id, taskID := c.flagged()
+	refused(chat, UpdateEntry, edit(id, "New.", Guard{RefreshID: taskID}), knowledge.InvalidArgs, "needs a base")
+
+	token := chat.claim(taskID).ClaimToken
+	do(c, UpdateEntry, edit(id, "Edited meanwhile.", Guard{}))
+	renewed := do(chat, ClaimRefresh, ClaimParams{RefreshID: taskID, ClaimToken: token})
+	Contains(t, renewed.AIInstructions, "edited after you claimed")
+	refused(chat, UpdateEntry, edit(id, "New.", Guard{RefreshID: taskID}), knowledge.Conflict, "current version is 2", renewed.Subject.VersionID)
+	Equal(t, do(chat, UpdateEntry, edit(id, "New.", Guard{RefreshID: taskID, ExpectedVersionID: renewed.Subject.VersionID})).Version, 3)
+}
+
+func TestAReportAfterTheLastBriefBecomesANewTask(t *testing.T) {
+	c := newWorkspace(t)
+	chat := c.assistant("chat")
+	id, taskID := c.flagged()
+	token := chat.claim(taskID).ClaimToken
+	c.flag(id, "Read on renewal")
+	do(chat, ClaimRefresh, ClaimParams{RefreshID: taskID, ClaimToken: token})
+	c.flag(id, "Never read")
+
+	followUp := c.task(do(chat, UpdateEntry, edit(id, "New.", Guard{RefreshID: taskID})).FollowUpID)
+	Equal(t, []any{followUp.Status, reasons(followUp)}, []any{knowledge.Pending, []string{"Never read"}})
+	Equal(t, reasons(c.task(taskID)), []string{"It moved", "Read on renewal"})
+
+	chat.claim(followUp.ID)
+	c.flag(id, "Late again")
+	Equal(t, c.task(do(chat, ResolveRefresh, ResolveParams{RefreshID: followUp.ID, Status: knowledge.Rejected}).FollowUpID).Reason, "Late again")
+}
+
+func TestTasksHoldNoCode(t *testing.T) {
+	c := newWorkspace(t)
+	id, taskID := c.flagged()
+	for _, text := range []string{"See:\n```go\nx := 1\n```", "~~~\nx\n~~~", "> ```\n> x", "Now ```x := 1``` is used"} {
+		refused(c, RequestRefresh, FlagParams{SubjectID: id, Reason: text}, knowledge.InvalidArgs, "code block")
+		refused(c, ResolveRefresh, ResolveParams{RefreshID: taskID, Status: knowledge.Rejected, Note: text}, knowledge.InvalidArgs, "code block")
+	}
+	refused(c, RequestRefresh, FlagParams{SubjectID: id, Reason: strings.Repeat("ş", 1001)}, knowledge.TooLarge, "1000")
+	Equal(t, len(c.flag(id, "`a.ts` moved "+strings.Repeat("ş", 987)).Reports), 2)
+}
+
+func TestTheQueueIsPagedOldestFirstWhileItShrinks(t *testing.T) {
+	c := newWorkspace(t)
+	var tasks []string
+	for _, path := range []string{"/web", "/web-admin", "/web/login"} {
+		tasks = append(tasks, c.flag(c.add(memory(path, "Title", "Text")), "Stale").ID)
+	}
+	taskIDs := func(l RefreshList) []string {
+		return each(l.Refreshes, func(r knowledge.Refresh) string { return r.ID })
+	}
+	Equal(t, taskIDs(do(c, ListRefreshes, ListRefreshesParams{Path: "web"})), []string{tasks[0], tasks[2]})
+
+	first := do(c, ListRefreshes, ListRefreshesParams{Page: Page{Limit: 1}})
+	Equal(t, []any{taskIDs(first), first.Total}, []any{tasks[:1], 3})
+	do(c, ResolveRefresh, ResolveParams{RefreshID: tasks[0], Status: knowledge.Rejected})
+	Equal(t, taskIDs(do(c, ListRefreshes, ListRefreshesParams{Page: Page{Cursor: first.NextCursor}})), tasks[1:])
+	Refused(t, try(c, ListRefreshes, ListRefreshesParams{Page: Page{Cursor: "nonsense"}}), knowledge.InvalidArgs, "cursor")
+}

@@ -1,0 +1,216 @@
+package session
+
+import (
+	"os"
+	"runtime"
+	"testing"
+	"time"
+
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/service"
+	. "freshet/server/internal/testkit"
+)
+
+// machine is one data folder.
+type machine struct {
+	t    *testing.T
+	home *Home
+}
+
+func newMachine(t *testing.T) machine {
+	home := NewHome(t.TempDir()+"/data", time.Now)
+	t.Cleanup(func() { OK(t, home.Close()) })
+	return machine{t, home}
+}
+
+func (m machine) in(folder Folder) *Session { return Must(m.home.Open(m.t.Context(), folder.Dir)) }
+
+func (m machine) add(folder Folder, title string) (service.WriteResult, error) {
+	fields := knowledge.Fields{Kind: knowledge.Memory, Title: title, Content: "Text"}
+	return service.CreateEntry.Call(m.t.Context(), m.in(folder), service.CreateParams{Fields: fields})
+}
+
+func (m machine) titles(folder Folder) ([]string, error) {
+	list, err := service.ListEntries.Call(m.t.Context(), m.in(folder), service.ListEntriesParams{})
+	titles := []string{}
+	for _, entry := range list.Entries {
+		titles = append(titles, entry.Title)
+	}
+	return titles, err
+}
+
+func (m machine) has(folder Folder, titles ...string) {
+	m.t.Helper()
+	Equal(m.t, Must(m.titles(folder)), append([]string{}, titles...))
+}
+
+func TestInGitTheFirstWriteMakesTheWorkspace(t *testing.T) {
+	m, repo := newMachine(t), NewRepo(t)
+	m.has(repo)
+	_, err := os.Stat(m.home.dir)
+	Equal(t, os.IsNotExist(err), true)
+
+	_, err = m.add(repo, "")
+	Refused(t, err, knowledge.InvalidArgs)
+	Equal(t, []any{Must(m.in(repo).WorkspaceID()), len(Must(m.home.workspaceIDs()))}, []any{"", 0})
+
+	Must(m.add(repo.Sub("src/deep"), "First"))
+	m.has(repo, "First")
+	Equal(t, repo.Git("status", "--porcelain", "--ignored"), "")
+	if runtime.GOOS != "windows" {
+		Equal(t, Must(os.Stat(m.home.dir)).Mode().Perm(), 0o700)
+	}
+}
+
+func TestAVersionRecordsWhereTheCheckoutStood(t *testing.T) {
+	m, repo := newMachine(t), NewRepo(t)
+	author := func(title string) knowledge.Author {
+		id := Must(m.add(repo, title)).ID
+		return Must(service.GetHistory.Call(t.Context(), m.in(repo), service.HistoryParams{ID: id})).Versions[0].Author
+	}
+	Equal(t, author("A"), knowledge.Author{Person: "Tester", Branch: "main", Commit: repo.Git("rev-parse", "HEAD")})
+	commit := repo.Commit("Next")
+	Equal(t, author("B").Commit, commit)
+	repo.Git("checkout", "--detach")
+	Equal(t, author("C"), knowledge.Author{Person: "Tester", Commit: commit})
+	repo.Git("checkout", "--orphan", "fix/login")
+	Equal(t, author("D"), knowledge.Author{Person: "Tester", Branch: "fix/login"})
+}
+
+func TestOutsideGitOnlyInitOrTheEditorMakesAWorkspace(t *testing.T) {
+	m, folder := newMachine(t), NewFolder(t)
+	_, err := m.add(folder, "A")
+	Refused(t, err, knowledge.NoWorkspace, "workspace init")
+	_, err = m.titles(folder)
+	Refused(t, err, knowledge.NoWorkspace)
+
+	Equal(t, Must(m.in(folder).Init(t.Context(), InitParams{})).Created, true)
+	Equal(t, Must(m.in(folder.Sub("below")).Init(t.Context(), InitParams{})).Created, false)
+	Must(m.add(folder.Sub("below"), "A"))
+	m.has(folder, "A")
+
+	opened := NewFolder(t)
+	editor := m.in(opened)
+	editor.MayInit = true
+	Must(service.CreateEntry.Call(t.Context(), editor, service.CreateParams{Fields: knowledge.Fields{Kind: knowledge.Rule, Title: "B", Content: "Text"}}))
+	m.has(opened, "B")
+}
+
+func TestALaterGitInitAdoptsThePointer(t *testing.T) {
+	m, folder := newMachine(t), NewFolder(t)
+	Must(m.in(folder).Init(t.Context(), InitParams{}))
+	Must(m.add(folder, "A"))
+	folder.Git("init")
+	Equal(t, folder.Git("status", "--porcelain"), "")
+	m.has(folder, "A")
+	folder.Git("clean", "-fdx")
+	m.has(folder, "A")
+}
+
+func TestWorktreesShareTheWorkspaceAndResolveTheirOwnPaths(t *testing.T) {
+	m, repo := newMachine(t), NewRepo(t)
+	beside, nested := NewFolder(t).Sub("beside"), repo.Sub(".claude/worktrees/x")
+	repo.Git("worktree", "add", beside.Dir)
+	repo.Git("worktree", "add", nested.Dir)
+	Must(m.add(nested, "From a worktree"))
+	for _, from := range []Folder{repo, beside, nested} {
+		m.has(from, "From a worktree")
+		for _, path := range []string{repo.Path("src/a.ts"), beside.Path("src/a.ts"), nested.Path("src/a.ts"), "src/a.ts", "/src/a.ts"} {
+			Equal(t, Must(m.in(from).Resolve(t.Context(), path)), "/src/a.ts")
+		}
+	}
+	Equal(t, Must(m.in(repo).Resolve(t.Context(), ".claude/worktrees/x/src/a.ts")), "/src/a.ts")
+}
+
+func TestLookupsStayInTheWorkspace(t *testing.T) {
+	m, repo, other := newMachine(t), NewRepo(t), NewRepo(t)
+	repo.Write("web/login.tsx", "")
+	s := m.in(repo.Sub("web"))
+	for raw, want := range map[string]string{".": "/web", "login.tsx": "/web/login.tsx", "../api": "/api", "web/new.tsx": "/web/new.tsx", "/lib/new.ts": "/lib/new.ts"} {
+		Equal(t, Must(s.Resolve(t.Context(), raw)), want)
+	}
+	for _, raw := range []string{"../..", "../../x", other.Path("a.ts"), repo.Dir + "/../x", "/a/../../b"} {
+		_, err := s.Resolve(t.Context(), raw)
+		Refused(t, err, knowledge.InvalidArgs, "outside the workspace")
+	}
+	link := NewFolder(t).Path("link")
+	OK(t, os.Symlink(repo.Dir, link))
+	Equal(t, Must(s.Resolve(t.Context(), link+"/web/new.tsx")), "/web/new.tsx")
+}
+
+func TestASubmoduleBelongsToItsRepositoryAndANestedOneDoesNot(t *testing.T) {
+	m, repo, library := newMachine(t), NewRepo(t), NewRepo(t)
+	repo.Git("submodule", "add", library.Dir, "libs/cloned")
+	repo.Git("clone", library.Dir, "libs/adopted")
+	repo.Git("submodule", "add", library.Dir, "libs/adopted")
+	repo.Git("clone", library.Dir, "stranger")
+	Must(m.add(repo.Sub("libs/cloned"), "A"))
+	Must(m.add(repo.Sub("libs/adopted"), "B"))
+	Must(m.add(repo.Sub("stranger"), "C"))
+
+	m.has(repo, "A", "B")
+	m.has(repo.Sub("stranger"), "C")
+	Equal(t, Must(m.in(repo.Sub("libs/cloned")).Resolve(t.Context(), repo.Path("libs/cloned/a.go"))), "/libs/cloned/a.go")
+}
+
+func TestTheNearestPointerWins(t *testing.T) {
+	m, outer := newMachine(t), NewFolder(t)
+	inner := outer.Sub("inner")
+	Must(m.in(inner).Init(t.Context(), InitParams{}))
+	outer.Git("init")
+	Must(m.add(inner, "Inner"))
+	Must(m.add(outer, "Outer"))
+	m.has(inner, "Inner")
+	m.has(outer, "Outer")
+}
+
+func TestMovingCopyingAndCloning(t *testing.T) {
+	m, repo, place := newMachine(t), NewRepo(t), NewFolder(t)
+	Must(m.add(repo, "A"))
+	OK(t, os.Rename(repo.Dir, place.Path("moved")))
+	moved := place.Sub("moved")
+	m.has(moved, "A")
+
+	OK(t, os.CopyFS(place.Path("copy"), os.DirFS(moved.Dir)))
+	copied := place.Sub("copy")
+	m.has(copied, "A")
+	original := Must(m.in(copied).Init(t.Context(), InitParams{New: true})).Previous
+	m.has(copied)
+	m.has(moved, "A")
+
+	place.Git("clone", "moved", "clone")
+	OK(t, os.RemoveAll(moved.Dir))
+	clone := place.Sub("clone")
+	m.has(clone)
+	listed := Must(m.in(clone).Workspaces(t.Context()))
+	Equal(t, []any{len(listed), listed[0].ID, listed[0].Entries, listed[0].Current}, []any{2, original, 1, false})
+	Must(m.in(clone).Use(t.Context(), original[:8]))
+	m.has(clone, "A")
+	_, err := m.in(clone).Use(t.Context(), "../missing")
+	Refused(t, err, knowledge.NotFound)
+}
+
+func TestAPointerToAnotherHomeIsNeverASilentlyEmptyStore(t *testing.T) {
+	host, container, repo := newMachine(t), newMachine(t), NewRepo(t)
+	Must(host.add(repo, "On the host"))
+	_, err := container.titles(repo)
+	Refused(t, err, knowledge.NoWorkspace, "FRESHET_HOME", "workspace init")
+	_, err = container.add(repo, "Lost")
+	Refused(t, err, knowledge.NoWorkspace)
+
+	Must(container.in(repo).Init(t.Context(), InitParams{}))
+	Must(container.add(repo, "In the container"))
+	container.has(repo, "In the container")
+	host.has(repo, "On the host")
+}
+
+func TestADamagedPointerSaysHowToMendIt(t *testing.T) {
+	m, repo := newMachine(t), NewRepo(t)
+	Must(m.add(repo, "A"))
+	id := Must(m.in(repo).WorkspaceID())
+	repo.Write(".git/freshet-workspace", "../../elsewhere")
+	_, err := m.titles(repo)
+	Refused(t, err, knowledge.NoWorkspace, "workspace use")
+	Must(m.in(repo).Use(t.Context(), id))
+	m.has(repo, "A")
+}
