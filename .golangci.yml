@@ -1,6 +1,8 @@
 version: "2"
 run:
   timeout: 10m
+issues:
+  max-same-issues: 0
 linters:
   default: standard
   enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, misspell, nolintlint, revive, rowserrcheck, unconvert, unparam]
@@ -8,11 +10,14 @@ linters:
     staticcheck:
       # Error messages here are sentences for people.
       checks: [all, -ST1005, -ST1000]
+      dot-import-whitelist: [freshet/server/internal/testkit]
     revive:
       enable-default-rules: true
       rules:
         - name: error-strings
           disabled: true
+        - name: dot-imports
+          arguments: [{ allowedPackages: [freshet/server/internal/testkit] }]
     depguard:
       rules:
         only-store-has-a-driver:

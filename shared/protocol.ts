@@ -15,13 +15,16 @@ export interface Methods {
   "freshet/listChanges": { params: ChangesParams; result: ChangeList };
   "freshet/getRefresh": { params: GetRefreshParams; result: Refresh };
   "freshet/listRefreshes": { params: ListRefreshesParams; result: RefreshList };
+  "freshet/findSubject": { params: FlagParams; result: EntryResult };
   "freshet/requestRefresh": { params: FlagParams; result: Flagged };
   "freshet/claimRefresh": { params: ClaimParams; result: Brief };
   "freshet/resolveRefresh": { params: ResolveParams; result: Resolved };
+  "freshet/dismissFindings": { params: FlagParams; result: Refresh };
   "freshet/planSections": { params: SectionsParams; result: ImportReport };
   "freshet/importSections": { params: SectionsParams; result: ImportReport };
   "freshet/planRecords": { params: RecordsParams; result: ImportReport };
   "freshet/importRecords": { params: RecordsParams; result: ImportReport };
+  "freshet/undoImport": { params: UndoParams; result: Undone };
   "freshet/exportRecords": { params: Page; result: RecordList };
   "freshet/describeFolder": { params: FolderParams; result: FolderInfo };
   "freshet/initWorkspace": { params: InitParams; result: Attached };
@@ -29,6 +32,10 @@ export interface Methods {
   "freshet/readDocument": { params: ReadDocumentParams; result: Document };
   "freshet/saveDocument": { params: SaveDocumentParams; result: WriteResult };
   "freshet/importFiles": { params: ImportParams; result: Imported };
+  "freshet/flag": { params: FlagParams; result: Flagged };
+  "freshet/check": { params: CheckParams; result: Checked };
+  "freshet/previewOrigin": { params: OriginParams; result: OriginChange };
+  "freshet/syncOrigin": { params: OriginParams; result: OriginChange };
   "freshet/repairPrompt": { params: PromptParams; result: Prompt };
 }
 
@@ -126,6 +133,20 @@ export interface ChangesParams {
   limit?: number;
 }
 
+export interface CheckParams {
+  paths?: string[];
+  all?: boolean;
+  since?: string;
+}
+
+export interface Checked {
+  findings: Finding[];
+  files_checked: number;
+  entries_checked: number;
+  unchecked: string[];
+  default_branch?: string;
+}
+
 export interface ClaimParams {
   refresh_id: string;
   claimed_by?: string;
@@ -134,6 +155,8 @@ export interface ClaimParams {
 }
 
 export type Code = "invalid_args" | "not_found" | "duplicate" | "conflict" | "claimed" | "too_large" | "no_workspace" | "busy" | "permission_denied" | "internal";
+
+export type Confidence = "sure" | "possible";
 
 export interface ContentEdit {
   op: EditOp;
@@ -282,6 +305,27 @@ export interface ErrorBody {
   message: string;
 }
 
+export interface Finding {
+  id: string;
+  kind: FindingKind;
+  confidence: Confidence;
+  message: string;
+  ref: string;
+  line: number;
+  column: number;
+  file?: string;
+  entry_id?: string;
+  entry_title?: string;
+  field?: string;
+  moved_to?: string;
+  removed_in?: string;
+  replacement?: string;
+  uncommitted?: boolean;
+  unmerged?: boolean;
+}
+
+export type FindingKind = "path_moved" | "path_deleted" | "scope_empty" | "command_missing" | "version_drift" | "date_passed" | "symbol_missing" | "duplicate" | "origin_differs";
+
 export interface FlagParams {
   subject_id?: string;
   subject_type?: Kind;
@@ -378,6 +422,7 @@ export interface ImportItem {
 export interface ImportParams {
   paths?: string[];
   dry_run?: boolean;
+  skip?: Origin[];
 }
 
 export interface ImportReport {
@@ -486,6 +531,21 @@ export interface Origin {
   occurrence: number;
   hash: string;
   scope_hash?: string;
+}
+
+export interface OriginChange {
+  id: string;
+  file: string;
+  before: string;
+  after: string;
+  diff: string;
+  token: string;
+}
+
+export interface OriginParams {
+  id: string;
+  to_file?: boolean;
+  reviewed?: string;
 }
 
 export type Outcome = "created" | "updated" | "unchanged" | "differs" | "skipped";
@@ -674,6 +734,7 @@ export interface Section {
 
 export interface SectionsParams {
   files: SourceFile[];
+  skip?: Origin[];
 }
 
 export interface SourceFile {
@@ -731,6 +792,14 @@ export interface Tombstone {
   purged_at: string;
 }
 
+export interface UndoParams {
+}
+
+export interface Undone {
+  undone: number;
+  kept: ImportItem[];
+}
+
 export interface UpdateParams {
   id: string;
   kind?: Kind;
@@ -746,6 +815,7 @@ export interface UpdateParams {
   restore?: boolean;
   revert_to?: number;
   allow_duplicate?: boolean;
+  origin?: Origin;
   expected_version_id?: string;
   expected_version?: number;
   refresh_id?: string;

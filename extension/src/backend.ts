@@ -19,6 +19,13 @@ export function openFolders(): string[] {
   return (vscode.workspace.workspaceFolders ?? []).map((folder) => folder.uri.fsPath);
 }
 
+/** Wide enough for every format. The backend decides which of these really are instruction files. */
+const instructionFiles = [
+  "**/{AGENTS,AGENTS.override,CLAUDE,CLAUDE.local,GEMINI,SKILL}.md",
+  "**/{.cursorrules,.windsurfrules,.clinerules}",
+  "**/{.claude,.cursor,.github,.windsurf,.devin,.clinerules,.serena}/**/*.{md,mdc,txt}",
+];
+
 interface Running {
   client: LanguageClient;
   binary: Binary;
@@ -32,6 +39,7 @@ export class Backend {
   private readonly restarted = new vscode.EventEmitter<void>();
   readonly onDidRestart = this.restarted.event;
   private readonly listeners: vscode.Disposable[];
+  private readonly filesComeAndGo = vscode.workspace.createFileSystemWatcher("**", false, true, false);
   private running: Promise<Running>;
 
   constructor(
@@ -40,6 +48,7 @@ export class Backend {
   ) {
     this.running = this.launch(Promise.resolve());
     this.listeners = [
+      this.filesComeAndGo,
       vscode.workspace.onDidChangeWorkspaceFolders(() => this.announceReload()),
       vscode.workspace.onDidChangeConfiguration((event) => {
         if (event.affectsConfiguration("freshet.path")) void this.restart();
@@ -95,7 +104,8 @@ export class Backend {
       "Freshet",
       { command: binary.path, args: ["lsp"] },
       {
-        documentSelector: [{ scheme: entryScheme }],
+        documentSelector: [{ scheme: entryScheme }, ...instructionFiles.map((pattern) => ({ scheme: "file", pattern }))],
+        synchronize: { fileEvents: this.filesComeAndGo },
         outputChannel: this.log,
         revealOutputChannelOn: RevealOutputChannelOn.Never,
       },

@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import { ArchiveView } from "./archiveView";
 import { registerAssistant } from "./assistant";
 import { Backend } from "./backend";
+import { checkCommands } from "./checking";
 import { registerCommands } from "./commands";
 import { ConflictReview } from "./conflicts";
 import { deleteCommands } from "./deleting";
@@ -11,6 +12,7 @@ import { HistoryView } from "./historyView";
 import { importCommands } from "./importing";
 import { KnowledgeView } from "./knowledgeView";
 import { showMore } from "./liveTree";
+import { OriginReview } from "./origins";
 import { Targets } from "./targets";
 import { taskCommands } from "./tasks";
 import { TasksView } from "./tasksView";
@@ -23,12 +25,14 @@ export function activate(context: vscode.ExtensionContext): void {
   const started = new Backend(context.extensionPath, log);
   backend = started;
   const targets = new Targets(started);
+  const origins = new OriginReview(started, targets);
   const files = new EntryFiles(started, context.workspaceState);
   const views = [new KnowledgeView(started), new TasksView(started), new HistoryView(started), new ArchiveView(started)];
 
   context.subscriptions.push(
     log,
     files,
+    origins,
     new ConflictReview(files),
     ...views,
     registerAssistant(started),
@@ -38,6 +42,8 @@ export function activate(context: vscode.ExtensionContext): void {
       ...taskCommands(started, targets),
       ...versionCommands(started, targets),
       ...importCommands(started),
+      ...checkCommands(started),
+      ...origins.commands(),
       showMore,
       reload: async () => started.announceReload(),
       restart: () => started.restart(),

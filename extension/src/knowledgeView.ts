@@ -76,7 +76,7 @@ function entryRow(folder: string, entry: Entry): Row {
         oneLine(entry.content ?? "", 300),
       ].join("\n\n"),
       iconPath: doubt ? new vscode.ThemeIcon("warning", warningColour) : kindIcon(entry),
-      contextValue: isFlagged ? "entry.flagged" : "entry",
+      contextValue: ["entry", isFlagged && "flagged", entry.origin && "imported"].filter(Boolean).join("."),
       command: opening(folder, entry.id),
       accessibilityInformation: { label: [label, kindName(entry), doubt].filter(Boolean).join(", ") },
     },

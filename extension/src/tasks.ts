@@ -60,7 +60,7 @@ async function flag(backend: Backend, folder: string, id: string): Promise<void>
   const kinds = Object.entries(taskKindNames()).map(([value, label]) => ({ label, value: value as TaskKind }));
   const kind = await vscode.window.showQuickPick(kinds, { title, placeHolder: t("What is wrong with it?") });
   const reason = kind && (await askRemark(title, t("Say what looks wrong, in plain words and with no code."), true));
-  if (kind && reason) await backend.call(folder, "requestRefresh", { subject_id: id, kind: kind.value, reason });
+  if (kind && reason) await backend.call(folder, "flag", { subject_id: id, kind: kind.value, reason });
 }
 
 async function resolve(

@@ -19,6 +19,8 @@ test("I import my AGENTS.md", async () => {
   await editor.screenshot("story-1-empty");
   expect(existsSync(path.join(folder, ".git", "freshet-workspace"))).toBe(false);
   await editor.view("Knowledge").getByRole("button", { name: "Import Instruction Files" }).click();
+  await editor.page.locator(".quick-input-list .monaco-list-row", { hasText: "Sessions" }).waitFor();
+  await editor.page.keyboard.press("Enter");
 
   await editor.row("Knowledge", "Sessions, memory").waitFor();
   await editor.row("Knowledge", "Conventions, rule").waitFor();
@@ -60,7 +62,8 @@ test("I ask the assistant, and its repair closes the task", async () => {
   });
   expect(repaired).toMatchObject({ ok: true, refresh_resolved: true });
   await editor.lens("Mark applied").waitFor({ state: "detached" });
-  await editor.row("Knowledge", /^Sessions, memory$/).waitFor();
+  // The entry is mended, and says that AGENTS.md is not.
+  await editor.row("Knowledge", "Sessions, memory, drifted").waitFor();
   await editor.page.locator(".editor-instance .view-lines", { hasText: "src/auth/session.ts" }).waitFor();
   expect(scratch.freshet(folder, "refresh", "show", refreshId).status).toBe("applied");
 });

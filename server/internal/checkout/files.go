@@ -12,36 +12,18 @@ import (
 	"freshet/server/internal/knowledge"
 )
 
-// Files lists the checkout's files, root-relative with no leading slash: those that
-// git tracks or would track and that are on disk, or without git all but well-known clutter.
+// Files lists the checkout's files, root-relative with no leading slash: those that git tracks, even if
+// they have just been deleted, and those that it would track. Without git it is all but well-known clutter.
 func (c Checkout) Files(ctx context.Context) ([]string, error) {
 	if c.HasGit() {
-		listed, err := c.Git(ctx, "ls-files", "-z", "-t", "--cached", "--others", "--deleted", "--exclude-standard")
-		if err == nil {
-			return onDisk(listed), nil
-		}
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
+		listed, err := c.Git(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+		if err == nil || ctx.Err() != nil {
+			// A nested repository is listed as a folder, and a file in conflict more than once.
+			files := slices.DeleteFunc(strings.Split(listed, "\x00"), func(file string) bool { return file == "" || strings.HasSuffix(file, "/") })
+			return slices.Compact(files), err
 		}
 	}
 	return c.walk(ctx)
-}
-
-// onDisk reads tagged `git ls-files` output, in which a deleted file is listed a second time, as R.
-func onDisk(listed string) []string {
-	var files []string
-	deleted := map[string]bool{}
-	for line := range strings.SplitSeq(listed, "\x00") {
-		switch tag, file, _ := strings.Cut(line, " "); {
-		case tag == "R":
-			deleted[file] = true
-		case file != "" && !strings.HasSuffix(file, "/"): // a nested repository ends in a slash
-			files = append(files, file)
-		}
-	}
-	files = slices.DeleteFunc(files, func(file string) bool { return deleted[file] })
-	slices.Sort(files)
-	return slices.Compact(files)
 }
 
 var clutter = []string{".git", "node_modules", "vendor", ".venv", "venv", "__pycache__", "target", ".cache"}
@@ -64,6 +46,17 @@ func (c Checkout) walk(ctx context.Context) ([]string, error) {
 
 // Follow resolves the links in a root-relative path. It reports false if the path leads out of the checkout.
 func (c Checkout) Follow(path string) (string, bool) { return within(c.Root, realPath(c.File(path))) }
+
+// Replace swaps the content of one of the checkout's files, and refuses to follow a link out of it.
+func (c Checkout) Replace(path string, data []byte) error {
+	if _, inside := c.Follow(path); !inside {
+		return knowledge.OutsideWorkspace(path)
+	}
+	if err := ReplaceFile(c.File(path), data, 0o644); err != nil {
+		return knowledge.Errorf(knowledge.PermissionDenied, "Cannot write %s (%v). Check that it and its folder are writable.", strings.TrimPrefix(path, "/"), err)
+	}
+	return nil
+}
 
 // ReplaceFile swaps a file's content in one step, keeping its mode and any link that leads to it.
 func ReplaceFile(file string, data []byte, newFileMode fs.FileMode) error {

@@ -19,7 +19,7 @@ func (c Checkout) Resolve(ctx context.Context, dir, raw string) (string, error) 
 	native := filepath.FromSlash(strings.ReplaceAll(strings.TrimSpace(raw), `\`, "/"))
 	isAbsolute := filepath.IsAbs(native)
 	if isAbsolute {
-		path, inside := c.relative(ctx, native)
+		path, inside := c.Relative(ctx, native)
 		// In a checkout at /app, /app/page.tsx could mean either. The one that exists wins.
 		if inside && (exists(native) || !exists(c.File(native))) {
 			return knowledge.CleanPath(path)
@@ -37,7 +37,7 @@ func (c Checkout) Resolve(ctx context.Context, dir, raw string) (string, error) 
 		}
 		fromDir = c.File(cleaned)
 	}
-	if path, inside := c.relative(ctx, fromDir); inside {
+	if path, inside := c.Relative(ctx, fromDir); inside {
 		return knowledge.CleanPath(path)
 	}
 	return "", knowledge.OutsideWorkspace(raw)
@@ -52,8 +52,8 @@ func (c Checkout) meansAnotherFolder(absolute string) bool {
 	return len(segments) >= 2 && !exists(c.File(segments[0])) && exists("/"+segments[0]+"/"+segments[1])
 }
 
-// relative returns an absolute path from the root of the innermost worktree of this repository that holds it.
-func (c Checkout) relative(ctx context.Context, absolute string) (string, bool) {
+// Relative returns an absolute path from the root of the innermost worktree of this repository that holds it.
+func (c Checkout) Relative(ctx context.Context, absolute string) (string, bool) {
 	for _, candidate := range []string{filepath.Clean(absolute), realPath(absolute)} {
 		if holder, ok := Find(ctx, candidate); ok && c.HasGit() && holder.CommonDir == c.CommonDir {
 			return within(holder.Root, candidate)

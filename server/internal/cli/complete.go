@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"freshet/server/internal/clients"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/service"
 	"freshet/server/internal/session"
@@ -28,7 +29,10 @@ func (a *app) completeArguments(use string) cobra.CompletionFunc {
 		var choices []cobra.Completion
 		if strings.Contains(word, "|") {
 			choices = strings.Split(word, "|")
+		} else if word == "CLIENT" {
+			choices = clients.IDs()
 		} else if s, err := a.openSession(command.Context()); err == nil {
+			s.Patience = 0
 			choices = idsFor(command.Context(), s, word, command.Name() == "restore" || command.Name() == "purge")
 		}
 		return slices.DeleteFunc(choices, func(choice string) bool { return !strings.HasPrefix(choice, typed) }), cobra.ShellCompDirectiveNoFileComp

@@ -12,6 +12,7 @@ import (
 
 	"freshet/server/internal/formats"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/service"
 	"freshet/server/internal/session"
 )
 
@@ -23,24 +24,29 @@ type exported struct {
 func (a *app) exportCommand() *cobra.Command {
 	var out string
 	format := "jsonl"
-	command := a.command("export", "Write a full backup: entries, versions, archive and tasks", "freshet export --out backup.jsonl",
+	command := a.command("export", "Write a full backup, or the entries as Markdown files",
+		"freshet export --out backup.jsonl                   # entries, versions, archive and tasks\nfreshet export --format markdown --out knowledge/   # a file for each live entry",
 		func(ctx context.Context, s *session.Session, _ []string) (err error) {
-			result := exported{Out: out}
+			result, write := exported{Out: out}, exportToFile
 			switch {
+			case format == "markdown" && out != "" && out != "-":
+				write = exportMarkdown
+			case format == "markdown":
+				return misuse("A Markdown export is a folder. Name it with --out.")
 			case format != "jsonl":
-				return misuse(fmt.Sprintf("%q is not an export format. Use jsonl.", format))
+				return misuse(fmt.Sprintf("%q is not an export format. Use jsonl or markdown.", format))
 			case (out == "" || out == "-") && a.asJSON:
 				return misuse("With --json, standard output holds one object. Give --out for the export itself.")
 			case out == "" || out == "-":
 				_, err := exportJSONLines(ctx, s, a.Out)
 				return err
 			}
-			if result.Entries, err = exportToFile(ctx, s, a.onDisk(out)); err != nil {
+			if result.Entries, err = write(ctx, s, a.onDisk(out)); err != nil {
 				return err
 			}
 			return a.show(result, func(p *printer) { p.linef("Exported %s to %s.", count(result.Entries, "entry", "entries"), out) })
 		})
-	enumFlag(command, &format, "format", "the format", []string{"jsonl"})
+	enumFlag(command, &format, "format", "the format", []string{"jsonl", "markdown"})
 	command.Flags().StringVar(&out, "out", "", "write to `PATH` instead of standard output")
 	return command
 }
@@ -79,4 +85,12 @@ func exportToFile(ctx context.Context, s *session.Session, file string) (int, er
 		return 0, cannotWrite(err)
 	}
 	return entries, nil
+}
+
+func exportMarkdown(ctx context.Context, s *session.Session, folder string) (int, error) {
+	list, err := service.ListEntries.Call(ctx, s.Unjudged(), service.ListEntriesParams{})
+	if err != nil {
+		return 0, err
+	}
+	return len(list.Entries), formats.WriteMarkdown(folder, list.Entries)
 }

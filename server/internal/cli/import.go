@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -15,23 +16,50 @@ import (
 )
 
 func (a *app) importCommand() *cobra.Command {
-	var dryRun bool
+	var dryRun, undo bool
+	var from string
 	command := a.command("import [PATH...]", "Bring in instruction files, or an export",
 		`freshet import --dry-run       # preview every instruction file in the repository
 freshet import AGENTS.md       # an entry for each section; safe to repeat
+freshet import --undo          # take back your last import
 freshet import backup.jsonl    # an export, or plain lines of kind, title and content`,
 		func(ctx context.Context, s *session.Session, args []string) error {
-			switch exports := len(slices.DeleteFunc(slices.Clone(args), func(name string) bool { return !isJSONLines(name) })); {
-			case exports == 0:
-				result, err := s.ImportFiles(ctx, session.ImportParams{Paths: args, DryRun: dryRun})
-				return a.showImport(result, err)
-			case exports < len(args):
+			exports := slices.DeleteFunc(slices.Clone(args), func(name string) bool { return !isJSONLines(name) && !formats.IsMarkdownExport(a.onDisk(name)) })
+			switch {
+			case (undo || from != "") && len(args) > 0:
+				return misuse("--undo and --from take no paths.")
+			case undo:
+				return a.undoImport(ctx, s)
+			case from == "pathrule":
+				return a.showImport(s.ImportPathrule(ctx, dryRun))
+			case from != "":
+				return misuse(fmt.Sprintf("Cannot import from %q. The one source is pathrule; files are found without --from.", from))
+			case len(exports) == 0:
+				return a.showImport(s.ImportFiles(ctx, session.ImportParams{Paths: args, DryRun: dryRun}))
+			case len(exports) < len(args):
 				return misuse("Import exports and instruction files in separate runs: an export comes in whole or not at all.")
 			}
 			return a.importExports(ctx, s, args, dryRun)
 		})
 	command.Flags().BoolVar(&dryRun, "dry-run", false, "show what would happen, and change nothing")
+	command.Flags().BoolVar(&undo, "undo", false, "take back your last import")
+	enumFlag(command, &from, "from", "read another product's local store", []string{"pathrule"})
+	command.MarkFlagsMutuallyExclusive("undo", "dry-run")
+	command.MarkFlagsMutuallyExclusive("undo", "from")
 	return command
+}
+
+func (a *app) undoImport(ctx context.Context, s *session.Session) error {
+	undone, err := service.UndoImport.Call(ctx, s, service.UndoParams{})
+	if err != nil {
+		return err
+	}
+	return a.show(undone, func(p *printer) {
+		for _, kept := range undone.Kept {
+			p.linef("Kept %s \"%s\": %s.", styled{cyan, kept.ID}, kept.Title, kept.Detail)
+		}
+		p.linef("Took back %s. Those that the import made are in the archive.", count(undone.Undone, "entry", "entries"))
+	})
 }
 
 func isJSONLines(name string) bool {
@@ -39,20 +67,30 @@ func isJSONLines(name string) bool {
 }
 
 func (a *app) importExports(ctx context.Context, s *session.Session, names []string, dryRun bool) error {
+	// The whole export is held until it commits, so garbage is not left to double that.
+	defer debug.SetGCPercent(debug.SetGCPercent(25))
 	var export formats.Export
 	for _, name := range names {
-		in, err := a.openInput(name)
-		if err != nil {
-			return err
-		}
-		err = export.ReadJSONLines(name, in)
-		_ = in.Close() // it was only read
-		if err != nil {
+		if err := a.readExport(&export, name); err != nil {
 			return err
 		}
 	}
-	report, err := s.ImportExport(ctx, export, dryRun, nil)
+	bar := newProgressBar(a.Err, len(export.Records))
+	report, err := s.ImportExport(ctx, export, dryRun, bar.update)
+	bar.clear()
 	return a.showImport(session.Imported{ImportReport: report, Files: names, Problems: []formats.Problem{}, DryRun: dryRun}, err)
+}
+
+func (a *app) readExport(export *formats.Export, name string) error {
+	if !isJSONLines(name) {
+		return export.ReadMarkdown(a.onDisk(name))
+	}
+	in, err := a.openInput(name)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = in.Close() }() // it was only read
+	return export.ReadJSONLines(name, in)
 }
 
 func (a *app) showImport(result session.Imported, err error) error {

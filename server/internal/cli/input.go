@@ -137,7 +137,10 @@ func (a *app) confirm(ctx context.Context, question string) bool {
 	newPrinter(a.Err).write(question + " [y/N] ")
 	answers := make(chan string, 1)
 	go func() {
-		answer, _ := bufio.NewReader(a.In).ReadString('\n') // the end of input is a no
+		answer, err := bufio.NewReader(a.In).ReadString('\n')
+		if err != nil || !isTerminal(a.In) {
+			newPrinter(a.Err).write("\n") // nothing echoed the answer; the end of input is a no
+		}
 		answers <- strings.TrimSpace(answer)
 	}()
 	select {
@@ -146,4 +149,21 @@ func (a *app) confirm(ctx context.Context, question string) bool {
 	case answer := <-answers:
 		return strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes")
 	}
+}
+
+const nothingChanged = "Nothing was changed. Add --yes to apply it without being asked."
+
+// agrees shows some diffs and, unless yes is set, asks whether to apply them.
+// Where standard output is for a program, the question needs a terminal, and goes to standard error with the diffs.
+func (a *app) agrees(ctx context.Context, yes bool, diffs ...string) bool {
+	out := a.Out
+	if a.asJSON || a.rawOutput {
+		if out = a.Err; yes || !isTerminal(a.In) {
+			return yes
+		}
+	}
+	for _, diff := range diffs {
+		newPrinter(out).diff(diff + "\n")
+	}
+	return yes || a.confirm(ctx, "Apply?")
 }

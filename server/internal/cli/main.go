@@ -49,6 +49,8 @@ type app struct {
 	Streams
 	dir    string
 	asJSON bool
+	// rawOutput is set when standard output is in some other format for programs.
+	rawOutput bool
 	// started is set once the command line has been understood. An error before that is misuse.
 	started bool
 	home    *session.Home
@@ -93,6 +95,10 @@ func (a *app) execute(ctx context.Context, args []string) (err error) {
 	root := a.rootCommand()
 	root.SetArgs(args)
 	command, err := root.ExecuteContextC(ctx)
+	// To a client, a hook's exit code 2 means "block the tool", so not even a bad flag may cause one.
+	if command.Name() == "hook" || (command == root && slices.Contains(args, "hook")) {
+		return nil
+	}
 	if _, ok := errors.AsType[misuse](err); ok || (err != nil && !a.started) {
 		return fmt.Errorf("%w\nSee `%s --help`.", err, command.CommandPath())
 	}
@@ -125,7 +131,12 @@ func (a *app) openSession(ctx context.Context) (*session.Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	return home.Open(ctx, a.dir)
+	s, err := home.Open(ctx, a.dir)
+	if err == nil {
+		// This process will not be there to finish a scan afterwards, so it waits for it.
+		s.Patience = time.Minute
+	}
+	return s, err
 }
 
 func (a *app) logger() *slog.Logger { return slog.New(slog.NewTextHandler(a.Err, nil)) }

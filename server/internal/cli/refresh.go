@@ -26,7 +26,7 @@ func (a *app) requestCommand() *cobra.Command {
 	command := a.command("request ID", "Flag an entry as stale", `freshet refresh request 7k2m --reason "src/auth.ts moved to src/auth/session.ts"`,
 		func(ctx context.Context, s *session.Session, args []string) error {
 			params.SubjectID = args[0]
-			flagged, err := service.RequestRefresh.Call(ctx, s, params)
+			flagged, err := s.Flag(ctx, params)
 			if err != nil {
 				return err
 			}
@@ -171,7 +171,7 @@ func (a *app) resolveCommand() *cobra.Command {
 	var params service.ResolveParams
 	command := a.command("resolve TASK", "Close a task without editing its entry",
 		`freshet refresh resolve q9x4 --status rejected --note "Still true: only the test file moved"`, a.resolve(&params))
-	enumFlag(command, &params.Status, "status", "the verdict", []string{string(knowledge.Applied), string(knowledge.Rejected)})
+	enumFlag(command, &params.Status, "status", "the verdict", knowledge.Names(knowledge.Applied, knowledge.Rejected))
 	command.Flags().StringVar(&params.Note, "note", "", "why, for whoever flags it next")
 	claimFlags(command, &params.ClaimToken, &params.Force)
 	require(command, "status")

@@ -18,7 +18,9 @@ func (a *app) rootCommand() *cobra.Command {
 paths in your repository. An assistant flags a stale entry as a refresh task;
 you or your assistant repair it. Every edit is a version and every delete can
 be undone. Ids may be shortened to any unique start.`,
-		Example: `  freshet import                 # bring in AGENTS.md and CLAUDE.md
+		Example: `  freshet check                  # find what is stale in your instruction files
+  freshet import                 # bring them in as entries
+  freshet connect                # give your assistants the tools and hooks
   freshet context src/app.ts     # see what an assistant is told there
   freshet refresh list           # see what has been flagged`,
 		Version:       Version,
@@ -38,10 +40,10 @@ be undone. Ids may be shortened to any unique start.`,
 		commands []*cobra.Command
 	}{
 		{"Entries:", []*cobra.Command{a.addCommand(), a.editCommand(), a.listCommand(), a.showCommand(), a.searchCommand(), a.contextCommand()}},
-		{"Keeping them true:", []*cobra.Command{a.refreshCommand()}},
+		{"Keeping them true:", []*cobra.Command{a.checkCommand(), a.refreshCommand(), a.originCommand()}},
 		{"History and archive:", []*cobra.Command{a.historyCommand(), a.diffCommand(), a.revertCommand(), a.deleteCommand(), a.restoreCommand(), a.purgeCommand()}},
-		{"Setting up:", []*cobra.Command{a.importCommand(), a.exportCommand(), a.workspaceCommand()}},
-		{"For assistants and editors:", []*cobra.Command{a.mcpCommand(), a.lspCommand()}},
+		{"Setting up:", []*cobra.Command{a.importCommand(), a.connectCommand(), a.doctorCommand(), a.exportCommand(), a.workspaceCommand()}},
+		{"For assistants and editors:", []*cobra.Command{a.mcpCommand(), a.hookCommand(), a.lspCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
 		for _, command := range group.commands {

@@ -21,6 +21,9 @@ func (a *app) mcpCommand() *cobra.Command {
 func (a *app) lspCommand() *cobra.Command {
 	command := a.command("lsp", "Serve an editor, over standard input and output", "freshet lsp",
 		func(ctx context.Context, s *session.Session, _ []string) error {
+			if err := a.program().UpdateCopy(); err != nil {
+				a.logger().Warn("assistants still run an older freshet", "error", err)
+			}
 			server := lsp.Server{Home: a.home, Dir: s.Dir, Version: Version, Log: a.logger()}
 			return server.Serve(ctx, a.In, a.Out)
 		})

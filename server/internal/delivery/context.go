@@ -38,19 +38,19 @@ const (
 	// noteRoom is kept free for the note and the counts.
 	noteRoom = 420
 	// While other entries wait, bodies leave this much room for their titles.
-	titleRoom = 1500
+	titleRoom = 1100
 	// A caller may name a hundred long paths, and their echo must leave room for the answer.
 	pathsRoom = 2000
 )
 
 // Fit chooses which entries go whole and which by title. High-priority rules
 // are given their titles before anything has a body, so that none is crowded out.
-func Fit(gathered service.Gathered) Context {
+func Fit(gathered service.Gathered, budget int) Context {
 	context := Context{
 		Paths: FirstThatFit(gathered.Paths, pathsRoom), Entries: []service.Candidate{}, More: []Listed{},
 		Omitted: gathered.Counts, OpenRefreshes: gathered.OpenRefreshes, ReferencesChecked: gathered.ReferencesChecked,
 	}
-	plan := newPlan(gathered.Entries, Budget-noteRoom-Size(context))
+	plan := newPlan(gathered.Entries, budget-noteRoom-Size(context))
 	for i, candidate := range gathered.Entries {
 		if candidate.Tier() == knowledge.HighRuleTier {
 			plan.upgrade(i, byTitle, 0)

@@ -32,7 +32,7 @@ func fit(t *testing.T, batches ...batch) Context {
 			}
 		}
 	}
-	context := Fit(gathered)
+	context := Fit(gathered, Budget)
 	text := string(wire.Success(context))
 	if len(text) >= 8000 {
 		t.Fatalf("the context has %d bytes", len(text))

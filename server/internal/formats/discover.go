@@ -72,6 +72,9 @@ func (f *Finder) AddBelow(folder string, listed []string) {
 		if !ok || !knowledge.Covers(folder, file) || f.Config.Excludes(file) || f.serenaIgnores(source) {
 			continue
 		}
+		if _, err := os.Lstat(f.Checkout.File(file)); err != nil {
+			continue // git still lists a file whose deletion is not staged
+		}
 		if target, _ := f.Checkout.Follow(file); target == file {
 			sources = append(sources, source)
 		} else {
@@ -100,6 +103,23 @@ func (f *Finder) expand(files []string, location string, depth int) []string {
 		}
 	}
 	return append(files, location)
+}
+
+// Companions returns the other files in a skill's folder, or the folder itself if they are too many to be of use in a list.
+func (f *Finder) Companions(skill Source) []string {
+	const most = 12
+	folder := path.Dir(skill.Path)
+	if skill.Format != Skill || folder == knowledge.Root {
+		return nil
+	}
+	files := slices.DeleteFunc(f.expand(nil, folder, 0), func(file string) bool {
+		_, err := knowledge.CleanPath(file)
+		return file == skill.Path || err != nil || strings.Contains(file[len(folder):], "/.") || strings.Contains(file, "/__pycache__/")
+	})
+	if len(files) > most {
+		return []string{folder}
+	}
+	return files
 }
 
 // AddFile adds a file that the user named, whatever it is called and even if it is excluded.

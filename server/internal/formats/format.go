@@ -70,8 +70,8 @@ type Source struct {
 // Recognize reports whether a root-relative path is that of an instruction file.
 // Any other file is read as Markdown that governs its own folder.
 func Recognize(file string) (Source, bool) {
-	// This runs on every file of a repository, and few pass.
-	if strings.HasSuffix(file, ".md") || strings.Contains(file, "/.") {
+	// This runs on every file of a repository, so most are turned away without a pattern.
+	if name := path.Base(file); strings.Contains(file, "/.") || (strings.HasSuffix(name, ".md") && name[0] < 'a') {
 		for _, d := range dialects {
 			if match := d.pattern.FindStringIndex(file); match != nil {
 				return Source{Path: file, Format: d.format, Scope: path.Clean("/" + file[:match[0]])}, true

@@ -68,7 +68,7 @@ const (
 )
 
 // Values lists every operation.
-func (EditOp) Values() []string { return names(StrReplace, Append, Prepend, ReplaceSection) }
+func (EditOp) Values() []string { return Names(StrReplace, Append, Prepend, ReplaceSection) }
 
 // ContentEdit changes part of the content. Replace and Body are pointers
 // so that leaving one out is an error, not a silent deletion.

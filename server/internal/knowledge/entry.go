@@ -18,7 +18,7 @@ const (
 )
 
 // Values lists every kind.
-func (Kind) Values() []string { return names(Memory, Rule, Skill) }
+func (Kind) Values() []string { return Names(Memory, Rule, Skill) }
 
 // Priority orders rules.
 type Priority string
@@ -31,7 +31,7 @@ const (
 )
 
 // Values lists every priority, highest first.
-func (Priority) Values() []string { return names(High, Medium, Low) }
+func (Priority) Values() []string { return Names(High, Medium, Low) }
 
 // Activation says whether an entry's content is delivered unasked.
 type Activation string
@@ -43,7 +43,7 @@ const (
 )
 
 // Values lists every activation.
-func (Activation) Values() []string { return names(Auto, OnRequest) }
+func (Activation) Values() []string { return Names(Auto, OnRequest) }
 
 // Fields is the part of an entry that its authors write.
 type Fields struct {

@@ -26,7 +26,7 @@ const (
 
 // Values lists every error code.
 func (Code) Values() []string {
-	return names(InvalidArgs, NotFound, Duplicate, Conflict, Claimed, TooLarge, NoWorkspace, Busy, PermissionDenied, Internal)
+	return Names(InvalidArgs, NotFound, Duplicate, Conflict, Claimed, TooLarge, NoWorkspace, Busy, PermissionDenied, Internal)
 }
 
 // Error is a failure whose message tells the caller what to do next.

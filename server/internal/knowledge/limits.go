@@ -85,7 +85,8 @@ func Shorten(text string, limit int) string {
 	return strings.TrimSpace(string([]rune(text)[:limit-1])) + "…"
 }
 
-func names[S ~string](values ...S) []string {
+// Names returns the values of an enum as strings.
+func Names[S ~string](values ...S) []string {
 	list := make([]string, len(values))
 	for i, value := range values {
 		list[i] = string(value)

@@ -1,6 +1,7 @@
 package knowledge
 
 import (
+	"path"
 	"slices"
 	"strings"
 )
@@ -48,16 +49,31 @@ func (s Section) MergeInto(entry Entry) (merged Fields, agrees bool) {
 		}
 		merged.Content = s.Content
 	}
-	if scope := entry.scopeHash(); s.Origin.ScopeHash != base.ScopeHash && scope != s.Origin.ScopeHash {
-		if scope != base.ScopeHash {
+	if s.ScopeDiffersFrom(entry) {
+		if entry.scopeHash() != base.ScopeHash {
 			return merged, false
 		}
 		merged.Globs, merged.Activation, merged.Description = s.Globs, s.Activation, s.Description
+	}
+	if entry.Kind == Skill && len(base.Heading) == 0 {
+		merged.RelatedPaths = s.withCompanions(entry.RelatedPaths)
 	}
 	if len(base.Heading) > 0 && !slices.Equal(base.Heading, s.Origin.Heading) && strings.HasSuffix(entry.Title, base.Heading[len(base.Heading)-1]) {
 		merged.Title = s.Title
 	}
 	return merged, true
+}
+
+// withCompanions brings the links to the files in a skill's folder up to date, and keeps any others.
+func (s Section) withCompanions(related []string) []string {
+	folder := path.Dir(s.Origin.File)
+	kept := slices.DeleteFunc(slices.Clone(related), func(p string) bool { return Covers(folder, p) && folder != Root && !slices.Contains(s.RelatedPaths, p) })
+	for _, companion := range s.RelatedPaths {
+		if !slices.Contains(kept, companion) && len(kept) < MaxScopeItems {
+			kept = append(kept, companion)
+		}
+	}
+	return kept
 }
 
 // SectionPair is a section and the entry imported from it. Either may be nil.
@@ -97,4 +113,9 @@ func PairSections(sections []Section, entries []Entry) []SectionPair {
 		}
 	}
 	return pairs
+}
+
+// ScopeDiffersFrom reports whether the file has changed its globs, activation or description, and the entry has not followed.
+func (s Section) ScopeDiffersFrom(entry Entry) bool {
+	return s.Origin.ScopeHash != entry.Origin.ScopeHash && s.Origin.ScopeHash != entry.scopeHash()
 }

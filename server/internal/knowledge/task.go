@@ -21,7 +21,7 @@ const (
 )
 
 // Values lists every status.
-func (Status) Values() []string { return names(Pending, InProgress, Applied, Rejected, Superseded) }
+func (Status) Values() []string { return Names(Pending, InProgress, Applied, Rejected, Superseded) }
 
 // IsOpen reports whether a task with this status still needs work.
 func (s Status) IsOpen() bool { return s == Pending || s == InProgress }
@@ -40,7 +40,7 @@ const (
 
 // Values lists every kind of task.
 func (TaskKind) Values() []string {
-	return names(Drift, ContradictsCode, DuplicateEntry, TooNarrow, Unclear)
+	return Names(Drift, ContradictsCode, DuplicateEntry, TooNarrow, Unclear)
 }
 
 // Report is one flag: why somebody doubts a version of an entry.

@@ -54,7 +54,7 @@ const (
 )
 
 // Values lists every action.
-func (Action) Values() []string { return names(Create, Edit, Move, Delete, Restore, Revert) }
+func (Action) Values() []string { return Names(Create, Edit, Move, Delete, Restore, Revert) }
 
 // Version is the whole of an entry after one change. Versions are only ever appended.
 type Version struct {

@@ -6,29 +6,53 @@ import (
 
 	"go.lsp.dev/protocol"
 
+	"freshet/server/internal/drift"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/service"
 	"freshet/server/internal/session"
 	"freshet/server/internal/wire"
 )
 
-// CodeLens implements protocol.Server. Above a flagged entry it shows the reason and what can be done.
-func (s *Server) CodeLens(ctx context.Context, params *protocol.CodeLensParams) ([]protocol.CodeLens, error) {
-	ref, ok := currentEntry(params.TextDocument.URI)
-	if !ok {
-		return nil, nil
+// CodeLens implements protocol.Server. Above a flagged entry, or the heading that it was imported from, it shows the reason and what can be done.
+func (s *Server) CodeLens(ctx context.Context, params *protocol.CodeLensParams) (lenses []protocol.CodeLens, err error) {
+	d, err := s.openDocument(ctx, params.TextDocument.URI)
+	switch {
+	case d == nil || err != nil:
+	case d.ref.ID == "":
+		lenses, err = d.headingLenses(ctx)
+	default:
+		var entry service.EntryResult
+		if entry, err = service.GetEntry.Call(ctx, d.caller.Unjudged(), service.GetEntryParams{ID: d.ref.ID}); err == nil {
+			lenses, err = entryLenses(ctx, d.caller, d.ref, entry.Entry, protocol.Position{})
+		}
 	}
-	caller, err := s.open(ctx, ref.Folder)
-	if err != nil {
+	return lenses, unlessAbsent(err)
+}
+
+// unlessAbsent drops the errors that only mean that there is nothing to show: no workspace, or an entry purged while its tab was open.
+func unlessAbsent(err error) error {
+	if code := knowledge.CodeOf(err); code == knowledge.NotFound || code == knowledge.NoWorkspace {
+		return nil
+	}
+	return err
+}
+
+func (d *document) headingLenses(ctx context.Context) (lenses []protocol.CodeLens, err error) {
+	flagged, err := service.ListEntries.Call(ctx, d.caller.Unjudged(), service.ListEntriesParams{OriginFile: d.source.Path, Flagged: true})
+	if err != nil || len(flagged.Entries) == 0 {
 		return nil, err
 	}
-	entry, err := service.GetEntry.Call(ctx, caller, service.GetEntryParams{ID: ref.ID})
-	if knowledge.CodeOf(err) == knowledge.NotFound {
-		return nil, nil // purged while its tab was open
-	} else if err != nil {
-		return nil, err
+	parsed, _ := d.source.Parse(d.text) // text that cannot be imported has no sections to mark
+	for _, entry := range flagged.Entries {
+		if section, ok := drift.SectionOf(entry, parsed.Sections); ok {
+			more, err := entryLenses(ctx, d.caller, d.ref, entry, positionOf(d.text, section.HeadingStart))
+			if err != nil {
+				return nil, err
+			}
+			lenses = append(lenses, more...)
+		}
 	}
-	return entryLenses(ctx, caller, ref, entry.Entry, protocol.Position{})
+	return lenses, nil
 }
 
 func entryLenses(ctx context.Context, caller *session.Session, ref EntryRef, entry knowledge.Entry, at protocol.Position) ([]protocol.CodeLens, error) {
@@ -60,7 +84,7 @@ func entryLenses(ctx context.Context, caller *session.Session, ref EntryRef, ent
 	return append(lenses, lens("Mark applied", "freshet.markApplied"), lens("Reject", "freshet.rejectTask")), nil
 }
 
-// lensText makes a user's words short enough to leave room for the actions, and keeps $(name) from becoming an icon.
+// lensText makes a user's words short enough to leave room for the actions.
 func lensText(text string) string {
-	return strings.ReplaceAll(knowledge.Shorten(strings.Join(strings.Fields(text), " "), 70), "$(", "$\u200b(")
+	return inert(knowledge.Shorten(strings.Join(strings.Fields(text), " "), 70))
 }

@@ -1,12 +1,17 @@
 package lsp
 
 import (
+	"cmp"
 	"context"
 	"net/url"
+	"path/filepath"
 	"strings"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
+
+	"freshet/server/internal/formats"
+	"freshet/server/internal/session"
 )
 
 // entryScheme is that of an entry's tab: freshet:/ID/Title.md?folder=PATH, with &version=N for a past version.
@@ -20,10 +25,10 @@ type EntryRef struct {
 }
 
 // currentEntry reads the URI of an entry's tab. It reports false for a file, and for a read-only view of the past.
-func currentEntry(document uri.URI) (EntryRef, bool) {
-	query, err := url.ParseQuery(document.Query())
-	id, _, _ := strings.Cut(strings.TrimPrefix(document.Path(), "/"), "/")
-	return EntryRef{Folder: query.Get("folder"), ID: id}, err == nil && document.Scheme() == entryScheme && !query.Has("version")
+func currentEntry(address uri.URI) (EntryRef, bool) {
+	query, err := url.ParseQuery(address.Query())
+	id, _, _ := strings.Cut(strings.TrimPrefix(address.Path(), "/"), "/")
+	return EntryRef{Folder: query.Get("folder"), ID: id}, err == nil && address.Scheme() == entryScheme && !query.Has("version")
 }
 
 // DidOpen implements protocol.Server.
@@ -47,11 +52,72 @@ func (s *Server) DidClose(_ context.Context, params *protocol.DidCloseTextDocume
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	delete(s.documents, params.TextDocument.URI)
+	s.scheduleReview(params.TextDocument.URI)
 	return nil
 }
 
-func (s *Server) setText(document uri.URI, text string) {
+func (s *Server) setText(address uri.URI, text string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.documents[document] = text
+	s.documents[address] = text
+	s.scheduleReview(address)
+}
+
+// DidSave implements protocol.Server. A saved file may be the origin of an open entry.
+func (s *Server) DidSave(context.Context, *protocol.DidSaveTextDocumentParams) error {
+	s.reviewAll()
+	return nil
+}
+
+// DidChangeWatchedFiles implements protocol.Server.
+func (s *Server) DidChangeWatchedFiles(context.Context, *protocol.DidChangeWatchedFilesParams) error {
+	s.reviewAll()
+	return nil
+}
+
+// document is an open entry or instruction file, with the text that the editor has.
+type document struct {
+	uri    uri.URI
+	text   string
+	caller *session.Session
+	// ref has the folder, and for an entry its id. For an instruction file, source has its path.
+	ref    EntryRef
+	source formats.Source
+}
+
+// openDocument returns nil for a document that is closed, or is none of Freshet's business.
+func (s *Server) openDocument(ctx context.Context, address uri.URI) (d *document, err error) {
+	s.mu.Lock()
+	text, isOpen := s.documents[address]
+	s.mu.Unlock()
+	d = &document{uri: address, text: text}
+	var isEntry bool
+	if d.ref, isEntry = currentEntry(address); isEntry {
+		d.caller, err = s.open(ctx, d.ref.Folder)
+		return d, err
+	}
+	if !isOpen || !address.IsFile() {
+		return nil, nil
+	}
+	d.ref = EntryRef{Folder: s.folderOf(address.FsPath())}
+	if d.caller, err = s.open(ctx, filepath.Dir(address.FsPath())); err != nil {
+		return nil, nil // its folder is gone
+	}
+	file, err := d.caller.Resolve(ctx, address.FsPath())
+	var isInstructions bool
+	if d.source, isInstructions = formats.Recognize(file); err != nil || !isInstructions {
+		return nil, nil
+	}
+	d.source.Path, err = d.caller.ResolveFile(ctx, file)
+	return d, err
+}
+
+// folderOf returns the window's innermost folder that holds a file, or else the file's own.
+func (s *Server) folderOf(file string) (holder string) {
+	for _, folder := range s.openFolders() {
+		if strings.HasPrefix(file, folder+string(filepath.Separator)) && len(folder) > len(holder) {
+			holder = folder
+		}
+	}
+	return cmp.Or(holder, filepath.Dir(file))
 }

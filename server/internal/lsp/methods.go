@@ -37,6 +37,10 @@ func Methods() []Method {
 		local("readDocument", (*session.Session).ReadDocument),
 		local("saveDocument", (*session.Session).SaveDocument),
 		local("importFiles", (*session.Session).ImportFiles),
+		local("flag", (*session.Session).Flag),
+		local("check", (*session.Session).Check),
+		local("previewOrigin", (*session.Session).PreviewOrigin),
+		local("syncOrigin", (*session.Session).SyncOrigin),
 		local("repairPrompt", repairPrompt),
 	)
 }
@@ -68,10 +72,7 @@ func (s *Server) callMethod(ctx context.Context, method Method, raw []byte) (any
 	if err != nil {
 		return nil, err
 	}
-	select {
-	case s.wake <- struct{}{}:
-	default:
-	}
+	nudge(s.wake)
 	return jsonrpc2.RawMessage(wire.Marshal(result)), nil
 }
 

@@ -36,10 +36,14 @@ type Server struct {
 	folders      []string
 	documents    map[uri.URI]string
 	capabilities protocol.ClientCapabilities
+	// unreviewed is the documents whose diagnostics are due, and reviewDue wakes the reviewer.
+	unreviewed map[uri.URI]bool
+	reviewDue  chan struct{}
 }
 
 func (s *Server) start(lifetime context.Context, stop context.CancelFunc) {
 	s.lifetime, s.stop, s.wake, s.documents = lifetime, stop, make(chan struct{}, 1), map[uri.URI]string{}
+	s.unreviewed, s.reviewDue = map[uri.URI]bool{}, make(chan struct{}, 1)
 	if s.methods == nil {
 		s.methods = map[string]Method{}
 	}
@@ -63,10 +67,16 @@ func (s *Server) Initialize(_ context.Context, params *protocol.InitializeParams
 	return &protocol.InitializeResult{
 		ServerInfo: protocol.ServerInfo{Name: "freshet", Version: protocol.NewOptional(s.Version)},
 		Capabilities: protocol.ServerCapabilities{
-			TextDocumentSync: &protocol.TextDocumentSyncOptions{OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindFull)},
-			CodeLensProvider: &protocol.CodeLensOptions{},
+			TextDocumentSync:       &protocol.TextDocumentSyncOptions{OpenClose: new(true), Save: protocol.Boolean(true), Change: new(protocol.TextDocumentSyncKindFull)},
+			CodeLensProvider:       &protocol.CodeLensOptions{},
+			CodeActionProvider:     &protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix}},
+			DocumentLinkProvider:   &protocol.DocumentLinkOptions{},
+			ExecuteCommandProvider: protocol.ExecuteCommandOptions{Commands: []string{flagFindingCommand, dismissFindingCommand}},
 			Workspace: &protocol.WorkspaceOptions{
 				WorkspaceFolders: &protocol.WorkspaceFoldersServerCapabilities{Supported: new(true), ChangeNotifications: protocol.Boolean(true)},
+				FileOperations: &protocol.FileOperationOptions{
+					DidRename: protocol.FileOperationRegistrationOptions{Filters: []protocol.FileOperationFilter{{Pattern: protocol.FileOperationPattern{Glob: "**"}}}},
+				},
 			},
 		},
 	}, nil
@@ -78,6 +88,7 @@ func (s *Server) Initialized(context.Context, *protocol.InitializedParams) error
 	watcher := &watcher{server: s, positions: map[string]feedPosition{}}
 	watcher.look(s.lifetime)
 	go watcher.run(s.lifetime)
+	go s.reviewWhenDue(s.lifetime)
 	return nil
 }
 
@@ -128,14 +139,24 @@ func (s *Server) open(ctx context.Context, folder string) (*session.Session, err
 
 // inBackground runs work that no request waits for.
 func (s *Server) inBackground(what string, work func(context.Context) error) {
-	go func() {
-		var err error
-		defer func() {
-			if err != nil && s.lifetime.Err() == nil && knowledge.CodeOf(err) != knowledge.NoWorkspace {
-				s.Log.Warn(what+" failed", "error", err)
-			}
-		}()
-		defer s.survivePanic(&err)
-		err = work(s.lifetime)
+	go s.logFailure(what, work)
+}
+
+func (s *Server) logFailure(what string, work func(context.Context) error) {
+	var err error
+	defer func() {
+		if err != nil && s.lifetime.Err() == nil && knowledge.CodeOf(err) != knowledge.NoWorkspace {
+			s.Log.Warn(what+" failed", "error", err)
+		}
 	}()
+	defer s.survivePanic(&err)
+	err = work(s.lifetime)
+}
+
+// nudge wakes whoever waits on a channel, unless it is about to wake anyway.
+func nudge(waiting chan struct{}) {
+	select {
+	case waiting <- struct{}{}:
+	default:
+	}
 }

@@ -94,6 +94,7 @@ func (w *watcher) read(ctx context.Context, folder string, cursor int64, known b
 
 // storeChanged has the editor ask again for what standard LSP shows.
 func (s *Server) storeChanged() {
+	s.reviewAll()
 	s.mu.Lock()
 	workspace := s.capabilities.Workspace
 	s.mu.Unlock()

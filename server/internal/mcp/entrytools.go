@@ -50,7 +50,7 @@ func entryTools(kind knowledge.Kind) []tool {
 		name: "pathrule_write_" + k, title: "Write a " + k, effect: adds,
 		description: "Call when asked to record " + whatItIs[kind] + ".",
 		arguments: slices.Concat([]argument{
-			text("node_path", "Applies there and below, e.g. / or /apps/web").required(), title.required(), text("content", "Markdown").required(), flag("allow_duplicate", ""),
+			text("node_path", "Applies there and below, e.g. / or /apps/web").required(), title.required(), text("content", "Markdown").required(), flag("allow_duplicate"),
 		}, ownFields),
 		run: handle(tools.write),
 	}, {
@@ -58,7 +58,7 @@ func entryTools(kind knowledge.Kind) []tool {
 		description: "Call to edit, move, restore or revert a " + k + ", or repair its task.",
 		arguments: slices.Concat([]argument{
 			id, title, text("content", "Needs expected_version_id or a claimed refresh_id"), contentEditArgument,
-			text("move_to_path", "").as("node_path"), flag("restore", ""), number("revert_to", "A version number"), flag("allow_duplicate", ""),
+			text("move_to_path", "").as("node_path"), flag("restore"), number("revert_to", "A version number"), flag("allow_duplicate"),
 		}, ownFields, guard),
 		run: handle(tools.update),
 	}, {

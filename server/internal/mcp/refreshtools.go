@@ -24,7 +24,7 @@ func refreshTools() []tool {
 	}, {
 		name: "pathrule_list_pending_refreshes", title: "List refresh tasks",
 		description: "Call when asked to repair stale knowledge. Lists the waiting tasks, oldest first.",
-		arguments:   []argument{flag("include_in_progress", ""), text("path", "Only entries at or below it"), cursorArgument},
+		arguments:   []argument{flag("include_in_progress"), text("path", "Only entries at or below it"), cursorArgument},
 		run:         handle(listRefreshes),
 	}, {
 		name: "pathrule_get_refresh_brief", title: "Claim a refresh task", effect: adds,
@@ -38,7 +38,7 @@ func refreshTools() []tool {
 		description: "Call to end a task without editing: rejected if the entry is still true, applied if it is already fixed, pending to release your claim.",
 		arguments: []argument{
 			text("refresh_id", "").required(),
-			choice("status", "", []string{string(knowledge.Applied), string(knowledge.Rejected), string(knowledge.Pending)}).required(),
+			choice("status", "", knowledge.Names(knowledge.Applied, knowledge.Rejected, knowledge.Pending)).required(),
 			text("note", "Why. No code"), text("claim_token", ""),
 		},
 		run: handle(resolveRefresh),
@@ -54,11 +54,8 @@ type taskState struct {
 	FollowUpID     string           `json:"follow_up_refresh_id,omitzero"`
 }
 
-func requestRefresh(ctx context.Context, s *session.Session, p service.FlagParams) (_ any, err error) {
-	if p.File, err = s.ResolveFile(ctx, p.File); err != nil {
-		return nil, err
-	}
-	flagged, err := service.RequestRefresh.Call(ctx, s, p)
+func requestRefresh(ctx context.Context, s *session.Session, p service.FlagParams) (any, error) {
+	flagged, err := s.Flag(ctx, p)
 	return taskState{RefreshID: flagged.ID, Status: flagged.Status, SubjectID: flagged.EntryID, AlreadyPending: &flagged.AlreadyPending}, err
 }
 

@@ -57,9 +57,7 @@ func number(name, description string) argument {
 	return argument{name: name, jsonType: "integer", description: description}
 }
 
-func flag(name, description string) argument {
-	return argument{name: name, jsonType: "boolean", description: description}
-}
+func flag(name string) argument { return argument{name: name, jsonType: "boolean"} }
 
 func choice(name, description string, values []string) argument {
 	return argument{name: name, jsonType: "string", description: description, enum: values}

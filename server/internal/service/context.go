@@ -38,6 +38,9 @@ func (p *GatherParams) clean() error {
 	return Page{Limit: p.Limit}.check()
 }
 
+// ByIntent is in the Why of a candidate that matches the intent.
+const ByIntent = "matches the intent"
+
 // Candidate is an entry that bears on the caller's work, and why.
 type Candidate struct {
 	knowledge.Entry
@@ -190,7 +193,7 @@ func (b *bearing) explain(entry knowledge.Entry, paths []string) string {
 		reasons = append(reasons, "inherited from "+b.place)
 	}
 	if b.relevance > 0 {
-		reasons = append(reasons, "matches the intent")
+		reasons = append(reasons, ByIntent)
 	}
 	return strings.Join(reasons, "; ")
 }

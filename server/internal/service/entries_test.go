@@ -75,7 +75,7 @@ func TestBadFieldsAreRefusedByName(t *testing.T) {
 		{func(f *knowledge.Fields) { f.NodePath = strings.Repeat("a", 1025) }, knowledge.TooLarge, "1024"},
 		{func(f *knowledge.Fields) { f.Globs = []string{"src/[a"} }, knowledge.InvalidArgs, "not a valid glob"},
 		{func(f *knowledge.Fields) { f.Globs = make([]string, 101) }, knowledge.TooLarge, "100"},
-		{func(f *knowledge.Fields) { f.RelatedPaths = []string{`C:\other`} }, knowledge.InvalidArgs, "outside the workspace"},
+		{func(f *knowledge.Fields) { f.RelatedPaths = []string{`C:\work`} }, knowledge.InvalidArgs, "outside the workspace"},
 		{func(f *knowledge.Fields) { f.Priority = knowledge.High }, knowledge.InvalidArgs, "Only a rule"},
 		{func(f *knowledge.Fields) { f.Activation = "never" }, knowledge.InvalidArgs, "auto, on_request"},
 	} {

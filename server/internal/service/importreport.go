@@ -16,7 +16,7 @@ const (
 
 // Values lists every outcome.
 func (Outcome) Values() []string {
-	return []string{string(Created), string(Updated), string(Unchanged), string(Differs), string(Skipped)}
+	return knowledge.Names(Created, Updated, Unchanged, Differs, Skipped)
 }
 
 // ImportItem is the outcome for one entry.

@@ -56,7 +56,7 @@ func (u *unit) requestRefresh(p FlagParams) (Flagged, error) {
 	if err != nil {
 		return Flagged{}, err
 	}
-	report := knowledge.Report{Kind: p.Kind, Reason: p.Reason, Author: u.actor.Author, Version: entry.Version, CreatedAt: u.now}
+	report := u.report(p, entry)
 	if !isOpen {
 		task = knowledge.NewTask(entry.ID, report)
 	}
@@ -64,6 +64,31 @@ func (u *unit) requestRefresh(p FlagParams) (Flagged, error) {
 		err = u.saveTask(task)
 	}
 	return Flagged{Refresh: task.View(entry), AlreadyPending: isOpen}, err
+}
+
+// dismissFindings records "still true" as a task that is rejected at once. An open task on the entry is not touched.
+func (u *unit) dismissFindings(p FlagParams) (knowledge.Refresh, error) {
+	entry, err := u.subject(p)
+	if err != nil {
+		return knowledge.Refresh{}, err
+	}
+	task := knowledge.NewTask(entry.ID, u.report(p, entry))
+	task.AddFindings(p.Findings)
+	_, err = u.closeTask(&task, knowledge.Rejected, knowledge.Verdict{Note: "Still true."}, false)
+	return task.View(entry), err
+}
+
+func (u *unit) report(p FlagParams, entry knowledge.Entry) knowledge.Report {
+	return knowledge.Report{Kind: p.Kind, Reason: p.Reason, Author: u.actor.Author, Version: entry.Version, CreatedAt: u.now}
+}
+
+// findSubject returns the entry that a flag would be about.
+func (u *unit) findSubject(p FlagParams) (EntryResult, error) {
+	entry, err := u.subject(p)
+	if err != nil {
+		return EntryResult{}, err
+	}
+	return u.deliver(entry)
 }
 
 func (u *unit) subject(p FlagParams) (knowledge.Entry, error) {

@@ -15,6 +15,8 @@ type SourceFile struct {
 // SectionsParams brings instruction files into the workspace.
 type SectionsParams struct {
 	Files []SourceFile `json:"files"`
+	// Skip lists the sections that the person chose to leave out.
+	Skip []knowledge.Origin `json:"skip,omitzero"`
 }
 
 func (p *SectionsParams) clean() error {
@@ -36,26 +38,30 @@ func (p *SectionsParams) clean() error {
 }
 
 func (u *unit) planSections(p SectionsParams) (ImportReport, error) {
-	return u.reconcileFiles(p.Files, false)
+	return u.reconcileFiles(p, false)
 }
 
 func (u *unit) importSections(p SectionsParams) (ImportReport, error) {
-	report, err := u.reconcileFiles(p.Files, true)
+	report, err := u.reconcileFiles(p, true)
 	if err != nil {
 		return report, err
 	}
 	return report, u.tx.RecordImport(u.actor.Person)
 }
 
-func (u *unit) reconcileFiles(files []SourceFile, apply bool) (ImportReport, error) {
+func (u *unit) reconcileFiles(p SectionsParams, apply bool) (ImportReport, error) {
 	report := ImportReport{Entries: []ImportItem{}}
-	for _, file := range files {
+	skipped := map[string]bool{}
+	for _, origin := range p.Skip {
+		skipped[origin.Key()] = true
+	}
+	for _, file := range p.Files {
 		entries, err := u.tx.EntriesFromFile(file.File)
 		if err != nil {
 			return report, err
 		}
 		for _, pair := range knowledge.PairSections(file.Sections, entries) {
-			if pair.Section == nil && pair.Entry.Archived {
+			if (pair.Section == nil && pair.Entry.Archived) || (pair.Section != nil && skipped[pair.Section.Origin.Key()]) {
 				continue
 			}
 			item, err := u.reconcile(pair, apply)
@@ -83,8 +89,8 @@ func (u *unit) reconcile(pair knowledge.SectionPair, apply bool) (ImportItem, er
 	var err error
 	switch {
 	case takenBack:
-		if entry.Origin = &section.Origin; apply {
-			entry, err = u.appendVersion(pair.Entry, knowledge.Version{Action: knowledge.Restore, Fields: section.As(entry.Kind), Origin: &section.Origin})
+		if entry.Origin, entry.Fields = &section.Origin, section.As(entry.Kind); apply {
+			entry, err = u.restore(entry)
 		}
 		return itemFor(Created, entry, ""), err
 	case entry.Archived:
@@ -99,7 +105,7 @@ func (u *unit) reconcile(pair knowledge.SectionPair, apply bool) (ImportItem, er
 		}
 		return itemFor(Unchanged, entry, ""), err
 	}
-	if apply {
+	if entry.Origin = &section.Origin; apply {
 		entry, err = u.appendVersion(&entry, knowledge.Version{Action: knowledge.Edit, Fields: merged, Origin: &section.Origin})
 	}
 	return itemFor(Updated, entry, ""), err

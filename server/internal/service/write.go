@@ -42,6 +42,8 @@ type UpdateParams struct {
 	Restore        bool `json:"restore,omitzero"`
 	RevertTo       *int `json:"revert_to,omitzero"`
 	AllowDuplicate bool `json:"allow_duplicate,omitzero"`
+	// Origin records that the entry now agrees with that section of its file.
+	Origin *knowledge.Origin `json:"origin,omitzero"`
 	Guard
 }
 
@@ -49,7 +51,7 @@ func (p *UpdateParams) clean() error {
 	if p.RevertTo != nil && p.Patch != (knowledge.Patch{}) {
 		return knowledge.Errorf(knowledge.InvalidArgs, "A revert brings back a whole version. Make other changes in a second call.")
 	}
-	return p.Guard.clean()
+	return cmp.Or(p.Origin.Clean(), p.Guard.clean())
 }
 
 func (u *unit) updateEntry(p UpdateParams) (WriteResult, error) {
@@ -78,6 +80,10 @@ func (u *unit) updateEntry(p UpdateParams) (WriteResult, error) {
 			return WriteResult{}, err
 		}
 		closingVersion = entry.Version
+	} else if p.Origin != nil {
+		if entry.Origin, err = p.Origin, u.tx.SetOrigin(entry.ID, *p.Origin); err != nil {
+			return WriteResult{}, err
+		}
 	}
 	result := WriteResult{Changed: entry.Version != before.Version}
 	if result.Repaired, err = u.finishRepair(repair, closingVersion); err != nil {
@@ -94,7 +100,7 @@ func (u *unit) updateEntry(p UpdateParams) (WriteResult, error) {
 
 // nextVersion works out what an update would append.
 func (u *unit) nextVersion(entry knowledge.Entry, p UpdateParams) (knowledge.Version, error) {
-	next := knowledge.Version{Action: knowledge.Edit, Origin: entry.Origin}
+	next := knowledge.Version{Action: knowledge.Edit, Origin: cmp.Or(p.Origin, entry.Origin)}
 	if err := checkLive(entry); err != nil {
 		return next, err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"freshet/server/internal/formats"
+	"freshet/server/internal/knowledge"
 	"freshet/server/internal/service"
 )
 
@@ -31,4 +32,22 @@ func (s *Session) ImportExport(ctx context.Context, export formats.Export, dryRu
 		op = service.PlanRecords
 	}
 	return op.Call(ctx, s, service.RecordsParams{Records: export.Records, Tombstones: export.Tombstones, Progress: progress})
+}
+
+// ImportPathrule brings in what Pathrule has for this folder, and only reads its store.
+func (s *Session) ImportPathrule(ctx context.Context, dryRun bool) (Imported, error) {
+	file, root, err := formats.FindPathrule(ctx, s.Dir)
+	if err != nil {
+		return Imported{}, err
+	}
+	scope, err := s.Resolve(ctx, root)
+	if err != nil {
+		return Imported{}, knowledge.Errorf(knowledge.InvalidArgs, "Pathrule's workspace is for %s, which holds more than this repository. Import it from that folder.", root)
+	}
+	export, problems, err := formats.ReadPathrule(ctx, file, scope, s.home.clock())
+	if err != nil {
+		return Imported{}, err
+	}
+	report, err := s.ImportExport(ctx, export, dryRun, nil)
+	return Imported{ImportReport: report, Files: []string{file}, Problems: append([]formats.Problem{}, problems...), DryRun: dryRun}, err
 }

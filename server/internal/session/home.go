@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"freshet/server/internal/checkout"
+	"freshet/server/internal/drift"
+	"freshet/server/internal/evidence"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/service"
 	"freshet/server/internal/store"
@@ -27,6 +29,14 @@ type Home struct {
 	// empty answers reads in a repository that has no workspace yet.
 	empty  *store.DB
 	people map[string]string
+	// repositories has the drift evidence of each worktree, by its root.
+	repositories map[string]*evidence.Repository
+	origins      drift.Origins
+
+	// scans are checks that went on after their caller stopped waiting.
+	scans     sync.WaitGroup
+	lifetime  context.Context
+	stopScans context.CancelFunc
 }
 
 type openStore struct {
@@ -36,7 +46,9 @@ type openStore struct {
 
 // NewHome returns the home in dir. Nothing is created until something is written.
 func NewHome(dir string, clock func() time.Time) *Home {
-	return &Home{dir: dir, clock: clock, stores: map[string]openStore{}, people: map[string]string{}}
+	h := &Home{dir: dir, clock: clock, stores: map[string]openStore{}, people: map[string]string{}, repositories: map[string]*evidence.Repository{}}
+	h.lifetime, h.stopScans = context.WithCancel(context.Background())
+	return h
 }
 
 // DefaultDir is $FRESHET_HOME, or Freshet's folder in the user's data folder.
@@ -66,6 +78,8 @@ func (h *Home) Dir() string { return h.dir }
 
 // Close closes every store.
 func (h *Home) Close() error {
+	h.stopScans()
+	h.scans.Wait()
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	var err error

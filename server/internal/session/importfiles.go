@@ -17,6 +17,8 @@ import (
 type ImportParams struct {
 	Paths  []string `json:"paths,omitzero"`
 	DryRun bool     `json:"dry_run,omitzero"`
+	// Skip lists sections of a dry run that are to be left out.
+	Skip []knowledge.Origin `json:"skip,omitzero"`
 }
 
 // Imported is what an import did, or with DryRun would do.
@@ -37,7 +39,7 @@ func (s *Session) ImportFiles(ctx context.Context, p ImportParams) (Imported, er
 	if err != nil {
 		return result, err
 	}
-	finder, named, err := s.findInstructionFiles(ctx, p.Paths, listed)
+	finder, named, err := s.findInstructionFiles(ctx, p.Paths, listed, func(string) bool { return true })
 	if err != nil {
 		return result, err
 	}
@@ -59,6 +61,7 @@ func (s *Session) ImportFiles(ctx context.Context, p ImportParams) (Imported, er
 		}
 		source := service.SourceFile{File: file.Path}
 		for _, section := range parsed.Sections {
+			section.RelatedPaths = finder.Companions(file.Source)
 			source.Sections = append(source.Sections, section.Section)
 		}
 		files, result.Files = append(files, source), append(result.Files, name)
@@ -71,12 +74,12 @@ func (s *Session) ImportFiles(ctx context.Context, p ImportParams) (Imported, er
 	if p.DryRun || len(files) == 0 {
 		op = service.PlanSections
 	}
-	result.ImportReport, err = op.Call(ctx, s, service.SectionsParams{Files: files})
+	result.ImportReport, err = op.Call(ctx, s, service.SectionsParams{Files: files, Skip: p.Skip})
 	return result, err
 }
 
-// findInstructionFiles reads the files that paths name or hold. It also returns the paths as resolved.
-func (s *Session) findInstructionFiles(ctx context.Context, paths, listed []string) (*formats.Finder, []string, error) {
+// findInstructionFiles reads the files that paths hold, and those that they name if reads agrees. It also returns the paths as resolved.
+func (s *Session) findInstructionFiles(ctx context.Context, paths, listed []string, reads func(file string) bool) (*formats.Finder, []string, error) {
 	config, err := formats.ReadConfig(s.Checkout)
 	if err != nil {
 		return nil, nil, err
@@ -97,7 +100,7 @@ func (s *Session) findInstructionFiles(ctx context.Context, paths, listed []stri
 			return nil, nil, fmt.Errorf("%s: %w", raw, formats.FileError(err))
 		case info.IsDir():
 			finder.AddBelow(resolved, listed)
-		default:
+		case reads(resolved):
 			finder.AddFile(resolved)
 		}
 	}

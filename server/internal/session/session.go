@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"errors"
+	"time"
 
 	"freshet/server/internal/checkout"
 	"freshet/server/internal/delivery"
@@ -22,6 +23,10 @@ type Session struct {
 	Assistant, Process string
 	// MayInit lets a first write make a workspace even outside git, as the editor does for its open folder.
 	MayInit bool
+	// Patience is how long a result waits for its entries to be checked against the checkout.
+	Patience time.Duration
+	// RanOutOfPatience is set once a result has gone out unchecked for that reason.
+	RanOutOfPatience bool
 }
 
 // Open starts a session in a folder. It needs no workspace: the first operation finds that out.
@@ -30,7 +35,7 @@ func (h *Home) Open(ctx context.Context, dir string) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Session{home: h, Dir: dir}
+	s := &Session{home: h, Dir: dir, Patience: defaultPatience}
 	if s.Checkout, s.found = checkout.Find(ctx, dir); !s.found {
 		s.Checkout = checkout.Checkout{Root: dir}
 	}
@@ -68,13 +73,24 @@ func (s *Session) ResolveAll(ctx context.Context, paths []string) (resolved []st
 func (s *Session) WorkspaceID() (string, error) {
 	if !s.found && !s.MayInit {
 		return "", knowledge.Errorf(knowledge.NoWorkspace,
-			"%s is not in a git repository and has no workspace. Work in your repository's folder, or run `freshet workspace init` here.", s.Dir)
+			"%s is not in a git repository and has no workspace. Work in your repository's folder (over MCP, pass it as cwd), or run `freshet workspace init` here.", s.Dir)
 	}
 	return s.Checkout.Pointer()
 }
 
-// Do implements service.Caller.
+// Do implements service.Caller. Entries in the result carry what the checkout knows against them.
 func (s *Session) Do(ctx context.Context, op *service.Operation, params any) (any, error) {
+	result, err := unjudged{s}.Do(ctx, op, params)
+	if entries, ok := result.(service.Delivery); ok && err == nil {
+		s.addWarnings(ctx, entries)
+	}
+	return result, err
+}
+
+// unjudged calls the service and no more, for a caller that does its own checking.
+type unjudged struct{ *Session }
+
+func (s unjudged) Do(ctx context.Context, op *service.Operation, params any) (any, error) {
 	id, err := s.WorkspaceID()
 	if err != nil {
 		return nil, err
@@ -149,5 +165,5 @@ func (s *Session) Gather(ctx context.Context, p ContextParams, limit int) (servi
 // Context returns what an assistant is told before it works.
 func (s *Session) Context(ctx context.Context, p ContextParams) (delivery.Context, error) {
 	gathered, err := s.Gather(ctx, p, delivery.MostEntries)
-	return delivery.Fit(gathered), err
+	return delivery.Fit(gathered, delivery.Budget), err
 }

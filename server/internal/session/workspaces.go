@@ -63,6 +63,22 @@ func (s *Session) describe(ctx context.Context, id string) (Workspace, error) {
 	return workspace, nil
 }
 
+// Examine checks the session's store from end to end. Before the first write there is none, and the id is empty.
+func (s *Session) Examine(ctx context.Context) (Workspace, error) {
+	id, err := s.WorkspaceID()
+	if id == "" {
+		return Workspace{}, err
+	}
+	db, err := s.home.storeOf(ctx, id)
+	if err == nil {
+		err = db.CheckIntegrity(ctx)
+	}
+	if err != nil {
+		return Workspace{}, err
+	}
+	return s.describe(ctx, id)
+}
+
 func (h *Home) workspaceIDs() ([]string, error) {
 	files, err := os.ReadDir(filepath.Dir(h.storeFile("")))
 	if err != nil && !os.IsNotExist(err) {

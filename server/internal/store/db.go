@@ -110,6 +110,18 @@ func (db *DB) Write(ctx context.Context, workspaceID string, work func(*Tx) erro
 	return db.explain(err)
 }
 
+// CheckIntegrity reads the whole file, and reports any damage.
+func (db *DB) CheckIntegrity(ctx context.Context) error {
+	// The search index checks itself with a statement that counts as a write, though it changes nothing.
+	return db.Write(ctx, "", func(tx *Tx) error {
+		verdict, err := scalar[string](tx, "PRAGMA integrity_check(1)")
+		if err == nil && verdict != "ok" {
+			return sqlite3.Error{Code: sqlite3.ErrCorrupt}
+		}
+		return err
+	})
+}
+
 // emptyLog drops purged text from the write-ahead log. The purge itself is already committed,
 // so if a reader outlasts the wait, the text goes when SQLite next reuses or removes the log.
 func (db *DB) emptyLog(ctx context.Context) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -112,8 +113,7 @@ func TestAWriterWaitsCancellablyAndAReaderDoesNot(t *testing.T) {
 func TestAMigrationTakesABackupAndAnOlderBinaryThenKeepsOut(t *testing.T) {
 	running := newDB(t)
 	OK(t, running.Write(t.Context(), "w", addEntry("a")))
-	known := len(migrations())
-	newer := append(migrations()[:known:known], "CREATE TABLE later (x INTEGER)")
+	newer := append(slices.Clone(migrations()), "CREATE TABLE later (x INTEGER)")
 	OK(t, Must(fileDB(running.path).prepare(t.Context(), newer)).Close())
 
 	Refused(t, running.Write(t.Context(), "w", addEntry("b")), knowledge.Internal, "newer Freshet")

@@ -1,0 +1,213 @@
+package clients
+
+import (
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"freshet/server/internal/checkout"
+	"freshet/server/internal/formats"
+	"freshet/server/internal/knowledge"
+)
+
+// Step is one thing that connecting does to one file.
+type Step struct {
+	Client string `json:"client"`
+	File   string `json:"file"`
+	// Part is "server" or "hooks", and Detail what it runs or when.
+	Part    string `json:"part"`
+	Detail  string `json:"detail"`
+	Changed bool   `json:"changed"`
+}
+
+// Plan is the edits for some clients, worked out in full before any file is written.
+type Plan struct {
+	Steps []Step
+	files map[string]*settingsFile
+}
+
+// settingsFile is a file as read, and as it is to be. Its text has "\n" for any line ending.
+type settingsFile struct {
+	read     formats.Text
+	was, now string
+}
+
+func readSettings(file string) (*settingsFile, error) {
+	data, err := os.ReadFile(file)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, formats.FileError(err)
+	}
+	read, err := formats.DecodeText(data)
+	text := strings.ReplaceAll(read.Content, "\r\n", "\n")
+	return &settingsFile{read: read, was: text, now: text}, err
+}
+
+func unusable(file string, err error) error {
+	return knowledge.Errorf(knowledge.InvalidArgs, "%s cannot be used: %s. Nothing was changed; mend it and try again.", file, strings.TrimSuffix(err.Error(), "."))
+}
+
+// Connect adds a client's server and hooks to the plan.
+func (p *Plan) Connect(c Client, at Place, launch Launch) error {
+	server := c.server(launch)
+	err := p.edit(c, at, Step{File: c.serversFile(at), Part: "server", Detail: strings.Join(append([]string{server.Command}, server.Args...), " ")},
+		func(text string) (string, error) {
+			if isTOML(c.serversFile(at)) {
+				return editTOMLServer(text, &server)
+			}
+			return editJSON(text, func(file *jsonFile) error { return c.addJSONServer(file, server) })
+		})
+	if err != nil {
+		return err
+	}
+	return p.edit(c, at, Step{File: c.hooksFile(at), Part: "hooks", Detail: strings.Join(c.hooks.events, ", ")}, func(text string) (string, error) {
+		return editJSON(text, func(file *jsonFile) error { return c.hooks.add(file, launch) })
+	})
+}
+
+// Disconnect adds the removal of a client's server and hooks to the plan.
+func (p *Plan) Disconnect(c Client, at Place) error {
+	err := p.edit(c, at, Step{File: c.serversFile(at), Part: "server"}, func(text string) (string, error) {
+		if isTOML(c.serversFile(at)) {
+			return editTOMLServer(text, nil)
+		}
+		return removeFromJSON(text, removeJSONServer)
+	})
+	if err != nil {
+		return err
+	}
+	return p.edit(c, at, Step{File: c.hooksFile(at), Part: "hooks"}, func(text string) (string, error) { return removeFromJSON(text, removeHooks) })
+}
+
+func editJSON(text string, edit func(*jsonFile) error) (string, error) {
+	file, err := parseJSON(text)
+	if err == nil {
+		err = edit(file)
+	}
+	if err != nil {
+		return "", err
+	}
+	return file.String(), nil
+}
+
+var holdsNothing = regexp.MustCompile(`^\s*\{\s*("version"\s*:\s*1\s*)?\}\s*$`)
+
+// removeFromJSON returns "" for a file that held only Freshet.
+func removeFromJSON(text string, remove func(*jsonFile)) (string, error) {
+	if strings.TrimSpace(text) == "" {
+		return text, nil
+	}
+	edited, err := editJSON(text, func(file *jsonFile) error {
+		remove(file)
+		return nil
+	})
+	if edited != text && holdsNothing.MatchString(edited) {
+		return "", err
+	}
+	return edited, err
+}
+
+func (p *Plan) edit(c Client, at Place, step Step, change func(string) (string, error)) (err error) {
+	if step.File == "" {
+		return nil
+	}
+	if _, inside := (checkout.Checkout{Root: at.Project}).Follow(strings.TrimPrefix(step.File, at.Project)); at.Project != "" && !inside {
+		return unusable(step.File, errors.New("it links to a file outside the repository"))
+	}
+	file := p.files[step.File]
+	if file == nil {
+		if file, err = readSettings(step.File); err != nil {
+			return unusable(step.File, err)
+		}
+	}
+	edited, err := change(file.now)
+	if err != nil {
+		return unusable(step.File, err)
+	}
+	if p.files == nil {
+		p.files = map[string]*settingsFile{}
+	}
+	step.Client, step.Changed = c.ID, edited != file.now
+	file.now, p.files[step.File], p.Steps = edited, file, append(p.Steps, step)
+	return nil
+}
+
+// Apply writes the files. A user's new file is private, since such files come to hold keys.
+func (p *Plan) Apply(at Place) error {
+	mode := map[bool]fs.FileMode{true: 0o600, false: 0o644}[at.Project == ""]
+	for _, name := range slices.Sorted(maps.Keys(p.files)) {
+		if file := p.files[name]; file.now != file.was {
+			if err := file.write(name, mode); err != nil {
+				return knowledge.Errorf(knowledge.PermissionDenied, "Cannot write %s (%v). Run this again when it can be.", name, err)
+			}
+		}
+	}
+	return nil
+}
+
+func (f *settingsFile) write(name string, mode fs.FileMode) error {
+	// A running assistant may rewrite its own settings at any time.
+	if current, err := readSettings(name); err != nil || current.was != f.was {
+		return errors.New("another program has just changed it")
+	}
+	if info, err := os.Lstat(name); err == nil && f.now == "" && info.Mode().IsRegular() {
+		return os.Remove(name)
+	}
+	text := f.now
+	if text == "" && !isTOML(name) {
+		text = "{}\n" // a link, into somebody's dotfiles perhaps, is kept
+	}
+	if strings.Contains(f.read.Content, "\r\n") {
+		text = strings.ReplaceAll(text, "\n", "\r\n")
+	}
+	data, err := f.read.Encode(text)
+	if err != nil {
+		return err
+	}
+	return checkout.ReplaceFile(name, data, mode)
+}
+
+// Registration is what a client's settings say of Freshet in one place.
+type Registration struct {
+	Servers []Server
+	// HooksFile is empty if it has none of Freshet's hooks.
+	HooksFile string
+}
+
+// HasHooks reports whether the client can run hooks that add context.
+func (c Client) HasHooks() bool { return c.userHooks != "" }
+
+// Registered reads a client's settings.
+func (c Client) Registered(at Place) (found Registration, err error) {
+	if found.Servers, err = ServersIn(c.serversFile(at)); err != nil || !c.HasHooks() {
+		return found, err
+	}
+	settings, err := readSettings(c.hooksFile(at))
+	if err == nil {
+		_, err = editJSON(settings.now, func(file *jsonFile) error {
+			if hasOwnHook(file) {
+				found.HooksFile = c.hooksFile(at)
+			}
+			return nil
+		})
+	}
+	if err != nil {
+		return found, unusable(c.hooksFile(at), err)
+	}
+	return found, nil
+}
+
+// ServersIn lists Freshet's servers in a settings file, which need not exist.
+func ServersIn(file string) (servers []Server, err error) {
+	settings, err := readSettings(file)
+	if err == nil {
+		servers, err = serversIn(file, settings.now)
+	}
+	if err != nil {
+		return nil, unusable(file, err)
+	}
+	return servers, nil
+}

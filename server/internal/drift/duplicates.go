@@ -1,0 +1,93 @@
+package drift
+
+import (
+	"fmt"
+	"hash/fnv"
+	"slices"
+	"strings"
+
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/search"
+)
+
+const (
+	sureSimilarity     = 0.8
+	possibleSimilarity = 0.55
+	// Texts that are alike are all but certain to share one of their few smallest hashes, so only those that do are compared.
+	sketchSize = 5
+	// maxComparisons keeps a phrase that thousands of entries share from making the work quadratic.
+	maxComparisons = 30
+	// A shorter text, such as "See the README", can be right in two places.
+	minWords = 4
+)
+
+// Duplicates finds each entry that says nearly what an earlier one in an overlapping scope says.
+func Duplicates(entries []knowledge.Entry) map[string]Finding {
+	findings := map[string]Finding{}
+	phrases := make([][]uint32, len(entries))
+	holders := map[uint32][]int{}
+	for i, entry := range entries {
+		phrases[i] = phrasesOf(entry.Content)
+		best, twin := 0.0, -1
+		for _, phrase := range phrases[i][:min(sketchSize, len(phrases[i]))] {
+			earlier := holders[phrase]
+			for _, j := range earlier[max(0, len(earlier)-maxComparisons):] {
+				if j != twin && scopesOverlap(entry, entries[j]) {
+					if alike := similarity(phrases[i], phrases[j]); alike > best {
+						best, twin = alike, j
+					}
+				}
+			}
+			holders[phrase] = append(earlier, i)
+		}
+		if best >= possibleSimilarity {
+			other := entries[twin]
+			f := Finding{
+				Kind: Duplicate, Confidence: sureIf(best >= sureSimilarity), Ref: other.ID, Field: "content",
+				Message:  fmt.Sprintf("It says nearly the same as %s %s (%s) at %s.", other.Kind, knowledge.Quote(other.Title), other.ID, other.NodePath),
+				evidence: knowledge.TextHash(entry.Content) + knowledge.TextHash(other.Content),
+			}
+			findings[entry.ID] = f.place(&Document{Entry: entry})
+		}
+	}
+	return findings
+}
+
+// phrasesOf returns the sorted hashes of a text's words and pairs of words.
+func phrasesOf(text string) []uint32 {
+	words := strings.Fields(search.Terms(text))
+	if len(words) < minWords {
+		return nil
+	}
+	hashes := make([]uint32, 0, 2*len(words))
+	for i := range words {
+		hash := fnv.New32a()
+		for _, word := range words[i:min(i+2, len(words))] {
+			_, _ = hash.Write([]byte(word + " "))
+			hashes = append(hashes, hash.Sum32())
+		}
+	}
+	slices.Sort(hashes)
+	return slices.Compact(hashes)
+}
+
+// similarity is the share of two sorted sets that is in both (Dice's coefficient).
+func similarity(a, b []uint32) float64 {
+	total, shared := len(a)+len(b), 0
+	for len(a) > 0 && len(b) > 0 {
+		switch {
+		case a[0] < b[0]:
+			a = a[1:]
+		case a[0] > b[0]:
+			b = b[1:]
+		default:
+			a, b, shared = a[1:], b[1:], shared+1
+		}
+	}
+	return 2 * float64(shared) / float64(total)
+}
+
+func scopesOverlap(a, b knowledge.Entry) bool {
+	sharesGlob := slices.ContainsFunc(a.Globs, func(glob string) bool { return slices.Contains(b.Globs, glob) })
+	return (knowledge.Covers(a.NodePath, b.NodePath) || knowledge.Covers(b.NodePath, a.NodePath)) && (len(a.Globs) == 0 || len(b.Globs) == 0 || sharesGlob)
+}

@@ -1,0 +1,56 @@
+package drift
+
+import (
+	"path"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+)
+
+// A row is branches or indentation, a name, and perhaps a remark set well apart from it.
+var treeRow = regexp.MustCompile(`^((?:[\s│┃|├┣└┗─━\x{a0}]|[+\\` + "`" + `|]--+|--+ |- |📁|📂|📄)*)([^\s#*│├└|<{'"]+)(?:\s*$|\s{2,}|\s+[#(←→<\-–—/])`)
+
+// treeMentions reads the directory trees drawn in code blocks, giving each row the path of the rows above it.
+func (d *Document) treeMentions(rest []byte) (found []mention) {
+	for _, code := range d.code {
+		if !code.IsBlock || !strings.Contains(d.Text[code.Start:code.End], "/") && !strings.Contains(d.Text[code.Start:code.End], "──") {
+			continue
+		}
+		type row struct {
+			column int
+			path   string
+		}
+		var above []row
+		offset := code.Start
+		for line := range strings.Lines(d.Text[code.Start:code.End]) {
+			lineStart := offset
+			offset += len(line)
+			match := treeRow.FindStringSubmatch(line)
+			if match == nil {
+				continue
+			}
+			branches, name := match[1], match[2]
+			column, isDrawn := utf8.RuneCountInString(branches), strings.ContainsAny(branches, "├┣└┗") || strings.Contains(branches, "--")
+			for len(above) > 0 && above[len(above)-1].column >= column {
+				above = above[:len(above)-1]
+			}
+			full := name
+			if len(above) > 0 {
+				full = path.Join(above[len(above)-1].path, name) + name[len(strings.TrimSuffix(name, "/")):]
+			}
+			if start := lineStart + len(branches); isDrawn || len(above) > 0 {
+				found = append(found, newMention(start, name, full, inTree))
+				blank(rest, start, start+len(name))
+			}
+			// With no branches drawn, only a trailing slash shows that the rows below belong to this one.
+			if isDrawn || strings.HasSuffix(name, "/") || isBranch(d.Text[offset:code.End]) {
+				above = append(above, row{column, full})
+			}
+		}
+	}
+	return found
+}
+
+func isBranch(text string) bool {
+	return strings.HasPrefix(text, "├") || strings.HasPrefix(text, "└") || strings.HasPrefix(text, "|--")
+}

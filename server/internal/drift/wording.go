@@ -1,0 +1,116 @@
+package drift
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"freshet/server/internal/markdown"
+)
+
+// wording is what is said around a mention: its sentence on either side, and the heading above.
+type wording struct {
+	before, after, heading string
+}
+
+var (
+	// A sentence ends at a stop, a blank line, or the start of a list item, table row, heading or fence.
+	sentenceBreak = regexp.MustCompile(`[.!?]["')*]*\s+|。|\n[ \t\r]*\n|\n[ \t>]*(?:[-*+] |\d+[.)] |\||#+ |` + "```|~~~)")
+	abbreviation  = regexp.MustCompile(`(?i)\b(e\.g|i\.e|ex|cf|vs)\.`)
+	headingLine   = regexp.MustCompile(`^#{1,6} `)
+)
+
+// wordingAround reads the words around a stretch of the text. In a code block they are its line, after the sentence that introduces the block.
+func (d *Document) wordingAround(start, end int) wording {
+	const reach = 400
+	w := wording{heading: d.headingAbove(start)}
+	if code, ok := d.code.At(start); ok && code.IsBlock {
+		introduction := strings.TrimSpace(d.Text[max(0, code.Start-reach):markdown.LineStart(d.Text, max(0, code.Start-1))])
+		lineStart := markdown.LineStart(d.Text, start)
+		w.before, w.after = d.Text[max(lineStart, start-reach):start], d.Text[end:min(end+reach, markdown.LineEnd(d.Text, start))]
+		// A comment on the line above speaks of this one.
+		if previous := strings.TrimSpace(d.Text[markdown.LineStart(d.Text, max(0, lineStart-1)):lineStart]); strings.HasPrefix(previous, "#") {
+			w.before = previous + " " + w.before
+		}
+		w.heading += "\n" + lastSentence(introduction)
+		return w
+	}
+	w.before, w.after = lastSentence(d.Text[max(0, start-reach):start]), d.Text[end:min(len(d.Text), end+reach)]
+	if stop := sentenceBreak.FindStringIndex(w.after); stop != nil {
+		// A remark of a few words that follows on the same line, such as "Now removed.", still counts.
+		remark, _, _ := strings.Cut(w.after[stop[1]:], "\n")
+		if strings.Contains(w.after[:stop[1]], "\n") || len(strings.Fields(remark)) > 4 {
+			remark = ""
+		}
+		w.after = w.after[:stop[0]] + " " + remark
+	}
+	return w
+}
+
+func lastSentence(text string) string {
+	text = abbreviation.ReplaceAllString(text, "$1")
+	if stops := sentenceBreak.FindAllStringIndex(text, -1); len(stops) > 0 {
+		return text[stops[len(stops)-1][1]:]
+	}
+	return text
+}
+
+func (d *Document) headingAbove(offset int) string {
+	for start := markdown.LineStart(d.Text, offset); ; start = markdown.LineStart(d.Text, start-1) {
+		line := d.Text[start:markdown.LineEnd(d.Text, start)]
+		if _, inCode := d.code.At(start); !inCode && strings.HasPrefix(line, "#") && headingLine.MatchString(line) {
+			return line
+		}
+		if start == 0 {
+			return d.Entry.Title
+		}
+	}
+}
+
+var (
+	codeOrPath = regexp.MustCompile("`[^`]*`|\\S*[/_]\\S*|\\S+\\.\\w+")
+
+	goneBefore = regexp.MustCompile(`(?i)\b(removed|deleted|retired|dropped|former(ly)?|previous(ly)?|used to|old|obsolete|no longer|no more|there is no|` +
+		`(renamed|moved|migrated|extracted|split|ported) (out of|from)|replaces|replaced|supersedes|instead of|rather than|was|were|re-?(create|introduce|add))\b|旧|以前|已删除`)
+	goneAfter = regexp.MustCompile(`(?i)\b(no longer|(was|were|been|is|are|now|since) (\w+ )?(removed|deleted|retired|dropped|gone|renamed|moved|replaced|merged|superseded|deprecated|obsolete)|` +
+		`(does|do)(n['’]t| not) exist|(currently|now|is) empty|if (it |they |one )?(exists?|is present)|if present)\b|\((removed|deleted|retired|optional)|^\W*(→|->)|削除(済|され)|廃止|已(删除|移除|废弃)`)
+	goneHeading = regexp.MustCompile(`(?i)\b(removed|deleted|retired|change ?log|history|renamed)\b`)
+
+	exampleBefore  = regexp.MustCompile(`(?i)\b(e\.g|eg|for (example|instance)|examples?|such as|something like|naming|named like|names like|say)\b|\blike\W*$|例えば|例如|例[:：]`)
+	exampleHeading = regexp.MustCompile(`(?i)\b(examples?|sample|naming)\b|例`)
+
+	madeBefore = regexp.MustCompile(`(?i)\b(creates?|creating|generates?|generated|writes?|written|saves?|saved|outputs?|produces?|emits?|scaffolds?|touch|mkdir|new file|add a)\b(\W+\w+){0,4}\W*$|(>|-o|--output|--out)[ =]*$`)
+	madeAfter  = regexp.MustCompile(`(?i)^\W*(\w+\W+){0,3}(auto-?)?(generated|created|gitignored|git-ignored)\b|^\W*[をにへ](作成|生成|出力)`)
+	readers    = regexp.MustCompile(`(?i)\b(your|the user['’]s|their|the (target|consumer|host)['’]?s?) (own |\w+ )?(project|app|application|repo|repository|codebase|workspace)\b`)
+	quotedLog  = regexp.MustCompile(`(?i)\b(error|warning|warn|fatal|traceback)\b[:\]]`)
+)
+
+// near keeps the few words next to a mention, without other paths and code, whose names say nothing about it.
+func (w wording) near() (before, after string) {
+	const words = 10
+	plain := func(text string) []string { return strings.Fields(codeOrPath.ReplaceAllString(text, "_")) }
+	left, right := plain(strings.TrimSuffix(w.before, "`")), plain(strings.TrimPrefix(w.after, "`"))
+	return strings.Join(left[max(0, len(left)-words):], " "), strings.Join(right[:min(len(right), words)], " ")
+}
+
+// saysItIsGone reports whether the text itself knows that the thing is no more.
+func (w wording) saysItIsGone() bool {
+	before, after := w.near()
+	return goneBefore.MatchString(before) || goneAfter.MatchString(after) || goneHeading.MatchString(w.heading)
+}
+
+// isAnExample reports whether the thing only illustrates something, and need not exist.
+func (w wording) isAnExample() bool { return exampleBefore.MatchString(w.before) }
+
+// isSomebodyElses reports whether the thing is to be made, or is in the reader's own project.
+func (w wording) isSomebodyElses() bool {
+	before, after := w.near()
+	return madeBefore.MatchString(before) || madeAfter.MatchString(after) || readers.MatchString(w.before+" "+w.after)
+}
+
+var shellLanguages = []string{"", "sh", "bash", "zsh", "shell", "console", "fish", "powershell", "ps1", "cmd", "text", "txt", "plaintext", "markdown", "md", "tree"}
+
+// isIllustration reports whether a code block is sample code or a quoted log, whose paths are part of the picture.
+func (d *Document) isIllustration(code markdown.Code) bool {
+	return !slices.Contains(shellLanguages, code.Language) || quotedLog.MatchString(d.Text[code.Start:code.End])
+}

@@ -1,0 +1,93 @@
+package hooks
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"freshet/server/internal/knowledge"
+)
+
+const (
+	// No hook runs this long, so an older lock was left by one that was killed.
+	staleLock = 2 * time.Second
+	// A conversation that is resumed later than this is told everything again.
+	keptFor = 14 * 24 * time.Hour
+)
+
+// memory is what one conversation has been told, as marks in a file of the cache. Losing it only repeats things.
+type memory struct {
+	file  string
+	marks map[string]bool
+	added []string
+}
+
+// recall locks a conversation's memory, since tools run in parallel and one event may fire two hooks. Call close after.
+func recall(ctx context.Context, dir, conversation string) (*memory, error) {
+	m := &memory{marks: map[string]bool{}}
+	if conversation == "" || os.MkdirAll(dir, 0o700) != nil {
+		return m, nil
+	}
+	m.file = filepath.Join(dir, knowledge.Digest(conversation))
+	for errors.Is(os.Mkdir(m.file+".lock", 0o700), fs.ErrExist) {
+		if info, err := os.Stat(m.file + ".lock"); err == nil && time.Since(info.ModTime()) > staleLock {
+			_ = os.Remove(m.file + ".lock")
+		}
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(3 * time.Millisecond):
+		}
+	}
+	data, _ := os.ReadFile(m.file) // a new conversation has no file
+	for mark := range strings.FieldsSeq(string(data)) {
+		m.marks[mark] = true
+	}
+	return m, nil
+}
+
+func (m *memory) add(mark string) {
+	if !m.marks[mark] {
+		m.marks[mark], m.added = true, append(m.added, mark)
+	}
+}
+
+func (m *memory) forget() {
+	clear(m.marks)
+	_ = os.Remove(m.file)
+}
+
+// save records the marks that were added. It is called once the answer is out.
+func (m *memory) save() {
+	if len(m.added) == 0 {
+		return
+	}
+	if file, err := os.OpenFile(m.file, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err == nil {
+		_, _ = file.WriteString(strings.Join(m.added, "\n") + "\n")
+		_ = file.Close()
+	}
+}
+
+func (m *memory) close() {
+	if m.file != "" {
+		_ = os.Remove(m.file + ".lock")
+	}
+}
+
+// forgetOld removes the memories of conversations that are long over, looking at most once a day.
+func forgetOld(dir string) {
+	stamp := filepath.Join(dir, "swept")
+	if info, err := os.Stat(stamp); (err == nil && time.Since(info.ModTime()) < 24*time.Hour) || os.WriteFile(stamp, []byte("\n"), 0o600) != nil {
+		return
+	}
+	files, _ := os.ReadDir(dir)
+	for _, file := range files {
+		if info, err := file.Info(); err == nil && time.Since(info.ModTime()) > keptFor {
+			_ = os.Remove(filepath.Join(dir, file.Name()))
+		}
+	}
+}

@@ -1,0 +1,200 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"freshet/server/internal/drift"
+	"freshet/server/internal/evidence"
+	"freshet/server/internal/formats"
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/markdown"
+	"freshet/server/internal/service"
+)
+
+// CheckParams chooses what to check: the instruction files and entries at or below Paths, or all of them.
+type CheckParams struct {
+	Paths []string `json:"paths,omitzero"`
+	// All adds the findings that are only possible.
+	All bool `json:"all,omitzero"`
+	// Since keeps only what the change since that revision made stale.
+	Since string `json:"since,omitzero"`
+}
+
+// Checked is the outcome of a check.
+type Checked struct {
+	Findings       []drift.Finding `json:"findings"`
+	FilesChecked   int             `json:"files_checked"`
+	EntriesChecked int             `json:"entries_checked"`
+	// Unchecked says what could not be checked, and why.
+	Unchecked []string `json:"unchecked"`
+	// DefaultBranch is the branch that an unmerged finding has not reached.
+	DefaultBranch string `json:"default_branch,omitzero"`
+
+	// files and entries are the texts as they were checked, which a fix must start from.
+	files   map[string]formats.Text
+	entries map[string]knowledge.Entry
+}
+
+func newChecked() Checked {
+	return Checked{Findings: []drift.Finding{}, Unchecked: []string{}, files: map[string]formats.Text{}, entries: map[string]knowledge.Entry{}}
+}
+
+// HasSure reports whether any finding is sure.
+func (c Checked) HasSure() bool {
+	return slices.ContainsFunc(c.Findings, func(f drift.Finding) bool { return f.Confidence == drift.Sure })
+}
+
+// subjects is what a check is about.
+type subjects struct {
+	documents []*drift.Document
+	entries   []knowledge.Entry
+	dismissed []string
+	// listed is the checkout's files, if they have been listed.
+	listed []string
+}
+
+func (about *subjects) addFiles(files []formats.File, result *Checked) {
+	read := func(file formats.File) *drift.Document { return drift.FileDocument(file.Source, file.Text.Content) }
+	about.documents, result.FilesChecked = append(about.documents, inParallel(files, read)...), len(files)
+	for _, file := range files {
+		result.files[file.Path[1:]] = file.Text
+	}
+}
+
+// Check finds drift in the instruction files and the entries. It needs no workspace, and changes nothing.
+func (s *Session) Check(ctx context.Context, p CheckParams) (Checked, error) {
+	result := newChecked()
+	// The history is read while the files are found.
+	s.home.scans.Go(func() { s.Prepare(ctx) })
+	var about subjects
+	paths, err := s.addFiles(ctx, p.Paths, &about, &result)
+	if err == nil {
+		err = s.addEntries(ctx, func(entry knowledge.Entry) bool {
+			return slices.ContainsFunc(paths, func(p string) bool {
+				return knowledge.Covers(p, entry.NodePath) || (entry.Origin != nil && knowledge.Covers(p, entry.Origin.File))
+			})
+		}, &about, &result)
+	}
+	if err != nil {
+		return result, err
+	}
+	return s.check(ctx, p, about, result)
+}
+
+// Prepare reads the repository's history into the cache, and returns what it could not read.
+func (s *Session) Prepare(ctx context.Context) (gaps []string) {
+	return s.consult(ctx, func(_ *drift.Checker, view *evidence.View) { view.Prepare() })
+}
+
+func (s *Session) addFiles(ctx context.Context, paths []string, about *subjects, result *Checked) ([]string, error) {
+	var err error
+	if about.listed, err = s.Checkout.Files(ctx); err != nil {
+		return nil, err
+	}
+	// Any document can be checked by name. Naming a source file asks about the entries placed on it.
+	finder, resolved, err := s.findInstructionFiles(ctx, paths, about.listed, func(file string) bool {
+		_, known := formats.Recognize(file)
+		return known || slices.Contains([]string{".md", ".mdc", ".mdx", ".markdown", ".txt"}, strings.ToLower(path.Ext(file)))
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, problem := range finder.Problems {
+		if problem.Code != "" {
+			result.Unchecked = append(result.Unchecked, problem.File+": "+problem.Message)
+		}
+	}
+	about.addFiles(finder.Files, result)
+	about.dismissed, err = s.dismissedInFiles()
+	return resolved, err
+}
+
+func (s *Session) dismissedInFiles() (ids []string, err error) {
+	dismissals, err := formats.ReadDismissals(s.Checkout)
+	for _, dismissal := range dismissals {
+		ids = append(ids, dismissal.ID)
+	}
+	return ids, err
+}
+
+func (s *Session) addEntries(ctx context.Context, isAsked func(knowledge.Entry) bool, about *subjects, result *Checked) error {
+	if id, err := s.WorkspaceID(); id == "" && (err == nil || !s.found) {
+		return nil
+	}
+	list, err := service.ListEntries.Call(ctx, unjudged{s}, service.ListEntriesParams{})
+	if knowledge.CodeOf(err) == knowledge.NoWorkspace {
+		result.Unchecked = append(result.Unchecked, "The entries were not checked. "+err.Error())
+		return nil
+	}
+	about.entries, about.dismissed = list.Entries, append(about.dismissed, list.Dismissed...)
+	chosen := slices.DeleteFunc(slices.Clone(list.Entries), func(entry knowledge.Entry) bool { return !isAsked(entry) })
+	about.documents = append(about.documents, inParallel(chosen, drift.EntryDocument)...)
+	for _, entry := range chosen {
+		result.entries[entry.ID] = entry
+	}
+	result.EntriesChecked = len(chosen)
+	return err
+}
+
+func (s *Session) check(ctx context.Context, p CheckParams, about subjects, result Checked) (_ Checked, err error) {
+	duplicates := drift.Duplicates(about.entries)
+	gaps := s.consult(ctx, func(checker *drift.Checker, view *evidence.View) {
+		view.Listed = about.listed
+		isWanted := func(*drift.Document, drift.Finding) bool { return true }
+		if p.Since != "" {
+			if isWanted, err = madeStaleSince(view, p.Since); err != nil {
+				return
+			}
+		}
+		var symbols map[*drift.Document][]drift.Finding
+		if p.All {
+			symbols = checker.Symbols(about.documents)
+		}
+		for _, d := range about.documents {
+			findings := append(checker.Check(d), symbols[d]...)
+			if duplicate, ok := duplicates[d.Entry.ID]; ok {
+				findings = append(findings, duplicate)
+			}
+			for _, f := range drift.InOrder(without(findings, about.dismissed)) {
+				if (p.All || f.Confidence == drift.Sure) && isWanted(d, f) {
+					result.Findings = append(result.Findings, f)
+				}
+			}
+		}
+		result.DefaultBranch = markUnmerged(view, result.Findings)
+	})
+	result.Unchecked = append(result.Unchecked, gaps...)
+	return result, cmp.Or(err, ctx.Err())
+}
+
+// madeStaleSince keeps the findings that a change caused: by what it did to the code, or by the lines that it wrote.
+func madeStaleSince(view *evidence.View, revision string) (func(*drift.Document, drift.Finding) bool, error) {
+	base, commits, err := view.Since(revision)
+	before := map[string]string{}
+	return func(d *drift.Document, f drift.Finding) bool {
+		if f.Uncommitted || commits[f.RemovedIn] || d.File == "" {
+			return f.Uncommitted || commits[f.RemovedIn]
+		}
+		if _, known := before[d.File]; !known {
+			text, _ := formats.DecodeText([]byte(view.TextAt(base, d.File))) // what was not text had no such line
+			before[d.File] = text.Content
+		}
+		return !strings.Contains(before[d.File], strings.TrimSpace(d.Text[markdown.LineStart(d.Text, f.Start):markdown.LineEnd(d.Text, f.Start)]))
+	}, err
+}
+
+// markUnmerged marks the findings whose evidence has not reached the default branch, and returns that branch's name.
+func markUnmerged(view *evidence.View, findings []drift.Finding) string {
+	if !slices.ContainsFunc(findings, drift.Finding.HasChange) {
+		return ""
+	}
+	branch := view.DefaultBranch()
+	for i, f := range findings {
+		findings[i].Unmerged = f.HasChange() && view.Lacks(branch, f.RemovedIn, f.OldPath)
+	}
+	return branch.Name
+}
