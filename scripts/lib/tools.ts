@@ -87,3 +87,11 @@ export function browser(mayInstall: boolean): string | undefined {
   }
   return find();
 }
+
+/** Installs one version of a package from npm, apart from the project's own, and returns the folder of its commands. */
+export function fromNpm(name: string, version: string): string {
+  const prefix = path.join(cacheDir, `${name.replace(/\W+/g, "-").replace(/^-/, "")}-${version}`);
+  const bin = path.join(prefix, "node_modules", ".bin");
+  if (!existsSync(bin)) run("npm", ["install", "--prefix", prefix, "--ignore-scripts", "--loglevel=error", `${name}@${version}`]);
+  return bin;
+}

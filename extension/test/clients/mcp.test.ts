@@ -3,7 +3,7 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { afterAll, expect, test } from "vitest";
 import { binaryPath } from "../../../scripts/lib/build";
-import { Scratch } from "../support/scratch";
+import { Scratch } from "../../../scripts/lib/scratch";
 
 const scratch = new Scratch();
 const clients = [];

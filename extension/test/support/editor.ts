@@ -8,8 +8,8 @@ import { type Browser, chromium, type Page } from "playwright-core";
 import { vsixPath } from "../../../scripts/lib/build";
 import { freePort } from "../../../scripts/lib/ports";
 import { capture, root } from "../../../scripts/lib/run";
+import type { Scratch } from "../../../scripts/lib/scratch";
 import { browser, codeServer } from "../../../scripts/lib/tools";
-import type { Scratch } from "./scratch";
 
 const quietSettings = {
   "telemetry.telemetryLevel": "off",

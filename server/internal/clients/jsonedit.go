@@ -193,6 +193,8 @@ func (n node) remove(i int) {
 		next = n.leading(i + 1)
 	} else if i > 0 && items[i].value.AfterExtra == nil {
 		*next, items[i-1].value.AfterExtra = slices.Concat(items[i-1].value.AfterExtra, *next), nil
+	} else if i > 0 {
+		items[i-1].value.AfterExtra = append(hujson.Extra{}, items[i-1].value.AfterExtra...) // this keeps a trailing comma
 	}
 	kept := comments(*n.leading(i))
 	if kept != "" && !bytes.HasPrefix(*next, []byte("\n")) {

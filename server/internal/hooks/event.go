@@ -53,7 +53,9 @@ type Event struct {
 	// conversation is empty if the client names none. A subagent has its own.
 	conversation string
 	// forgets is set when the model no longer has what it was told.
-	forgets   bool
+	forgets bool
+	// mayForget is set when that may be so: Gemini CLI announces an automatic compression at every turn, before it decides on one.
+	mayForget bool
 	prompt    string
 	tool      string
 	toolInput json.RawMessage
@@ -92,6 +94,9 @@ func Parse(input []byte) (Event, bool) {
 	}
 	e.moment = moments[strings.ToLower(e.name)]
 	e.forgets = e.moment == compacting || (e.moment == opening && (p.text("source") == "compact" || p.text("source") == "clear"))
+	if e.client == gemini && p.text("trigger") == "auto" {
+		e.forgets, e.mayForget = false, true
+	}
 	return e, e.moment != irrelevant && (e.moment == compacting || e.takesContext())
 }
 

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 
@@ -56,8 +57,19 @@ func (m *memory) add(mark string) {
 	}
 }
 
+// countTurn notes one more turn of the conversation, and returns how many there have been.
+func (m *memory) countTurn() int {
+	turn := 1
+	for m.marks["turn"+strconv.Itoa(turn)] {
+		turn++
+	}
+	m.add("turn" + strconv.Itoa(turn))
+	return turn
+}
+
 func (m *memory) forget() {
 	clear(m.marks)
+	m.added = nil
 	_ = os.Remove(m.file)
 }
 

@@ -20,6 +20,8 @@ const (
 	// Some of what is loaded has been sent already, so more is loaded than could fit.
 	mostEntries = delivery.MostEntries + 40
 	openingMark = "opened"
+	// Where a compaction cannot be seen, one is assumed after this many turns.
+	turnsRemembered = 40
 )
 
 // Respond writes what the conversation has not yet been told, if there is anything. cacheDir keeps what it has.
@@ -34,10 +36,11 @@ func Respond(ctx context.Context, s *session.Session, e Event, cacheDir string, 
 		return err
 	}
 	defer told.close()
-	if e.forgets {
+	if e.forgets || (e.mayForget && told.countTurn() >= turnsRemembered) {
 		told.forget()
 	}
 	if e.moment == compacting {
+		told.save()
 		return nil
 	}
 	gathered, err := service.GatherContext.Call(ctx, s, service.GatherParams{Paths: paths, Intent: e.prompt, Limit: mostEntries})

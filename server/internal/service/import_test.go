@@ -117,3 +117,34 @@ func TestRecordsComeInAllOrNone(t *testing.T) {
 	Equal(t, do(c, ImportRecords, repeats).Created, 2)
 	Equal(t, do(c, ImportRecords, repeats).Unchanged, 2)
 }
+
+func TestImportsAreUndoneOneAfterAnother(t *testing.T) {
+	c := newWorkspace(t)
+	refused(c, UndoImport, UndoParams{}, knowledge.NotFound)
+	c.importing("A", "one", "Mine", "two")
+	c.importing("A", "changed", "Mine", "two", "B", "three")
+	c.importing("A", "changed", "Mine", "two", "B", "three")
+	do(c, UpdateEntry, edit(c.titled("Mine").ID, "edited since", Guard{}))
+	refused(c.person("teammate"), UndoImport, UndoParams{}, knowledge.NotFound)
+
+	Equal(t, do(c, UndoImport, UndoParams{}).Undone, 2)
+	Equal(t, c.titled("A").Content, "one")
+	Equal(t, c.importing("A", "changed", "Mine", "edited since", "B", "three"), []string{"updated", "unchanged", "created"})
+	do(c, UndoImport, UndoParams{})
+
+	first := do(c, UndoImport, UndoParams{})
+	Equal(t, []any{first.Undone, first.Kept[0].Title, len(do(c, ListEntries, ListEntriesParams{}).Entries)}, []any{1, "Mine", 1})
+	Equal(t, c.importing("A", "different now")[0], "created")
+	Equal(t, c.titled("A").Content, "different now")
+}
+
+func TestAnImportLeavesAnArchivedEntryThereAndSaysSo(t *testing.T) {
+	c := newWorkspace(t)
+	id := c.add(memory("/", "A", "Text"))
+	other, restore := freshStore(t), RecordsParams{Records: do(c, ExportRecords, Page{}).Records}
+	do(other, ImportRecords, restore)
+	do(other, UndoImport, UndoParams{})
+	Equal(t, other.get(id).Archived, true)
+	report := do(other, ImportRecords, restore)
+	Contains(t, report.Entries[0].Detail, "archive")
+}

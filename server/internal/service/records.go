@@ -96,6 +96,8 @@ func (u *unit) judgeRecord(record knowledge.Record) (ImportItem, error) {
 		return itemFor(Created, record.Entry, ""), err
 	case existing.Equal(record.Fields) && existing.Archived == record.Archived:
 		return itemFor(Unchanged, existing, ""), nil
+	case existing.Archived && !record.Archived:
+		return itemFor(Differs, existing, "it is in the archive, from where it can be restored"), nil
 	case existing.ID == record.ID && record.IsEditOf(existing):
 		return itemFor(Updated, existing, ""), nil
 	}

@@ -2,10 +2,11 @@ import { spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import * as path from "node:path";
-import { binaryPath } from "../../../scripts/lib/build";
-import { makeDemoRepository } from "../../../scripts/lib/demo";
+import type { Entry, EntryList } from "../../shared/protocol";
+import { binaryPath } from "./build";
+import { makeDemoRepository } from "./demo";
 
-/** A home of its own, with repositories in it, so that a test touches none of the user's settings. */
+/** A home of its own, with repositories in it, so that tests and benchmarks touch none of the user's settings. */
 export class Scratch {
   readonly dir = realpathSync(mkdtempSync(path.join(tmpdir(), "freshet-")));
   readonly home = path.join(this.dir, "home");
@@ -23,25 +24,25 @@ export class Scratch {
     writeFileSync(path.join(this.home, ".gitconfig"), "[user]\nname = You\nemail = you@example.com\n");
   }
 
-  demo(name = "tidepool") {
+  demo(name = "tidepool"): string {
     const folder = path.join(this.dir, name);
     makeDemoRepository(folder, this.env);
     return folder;
   }
 
   /** Runs the built binary, and returns its JSON. A refusal throws. */
-  freshet(folder, ...args) {
+  freshet<Result>(folder: string, ...args: string[]): Result {
     const run = spawnSync(binaryPath, ["-C", folder, "--json", ...args], { env: this.env, encoding: "utf8", maxBuffer: 1 << 28 });
     const result = JSON.parse(run.stdout);
     if (!result.ok) throw new Error(result.error.message);
     return result;
   }
 
-  entry(folder, title) {
-    return this.freshet(folder, "list").entries.find((entry) => entry.title === title);
+  entry(folder: string, title: string): Entry | undefined {
+    return this.freshet<EntryList>(folder, "list").entries.find((entry) => entry.title === title);
   }
 
-  remove() {
+  remove(): void {
     rmSync(this.dir, { recursive: true, force: true, maxRetries: 5 });
   }
 }
