@@ -38,7 +38,7 @@ export async function benchContext(scratch: Scratch): Promise<void> {
   const stale = async (run: number): Promise<void> => assert.ok((await context(staleFileOf(run))).entries[0]?.warnings);
   const intent = (run: number): string => `please ${[2, 30, 400 + run, 3000 + run, 9000 + run].map(word).join(" the ")}`;
   printRow("`get_context`, with its warnings", duration(await median(300, (run) => context(fileOf(run)))));
-  printRow("The same, only where a path has moved", duration(await median(100, stale)));
+  printRow("The same, on first meeting a moved path", duration(await median(100, stale)));
   printRow("`get_context` with an intent", duration(await median(100, (run) => context(fileOf(run), intent(run)))));
   for (const query of [word(15_000), word(600), "everywhere", `everywhere ${word(1)} ${word(2)}`]) {
     const time = await median(21, () => call("search", { query }));
@@ -63,8 +63,12 @@ async function benchHook(scratch: Scratch, cwd: string, fileOf: (run: number) =>
       tool_name: "Read",
       tool_input: { file_path: path.join(cwd, fileOf(run)) },
     });
-  const version = await median(100, () => start(binaryPath, ["--version"]));
-  const hook = await median(100, (run) => assert.match(start(binaryPath, ["hook"], event(run)).stdout, /Freshet entries for/));
+  const doesNothing = onPath("true") ?? "true";
+  // What it costs Node to start any program would otherwise flatter the ratio.
+  const overhead = await median(100, () => start(doesNothing, []));
+  const version = (await median(100, () => start(binaryPath, ["--version"]))) - overhead;
+  const answer = (run: number): void => assert.match(start(binaryPath, ["hook"], event(run)).stdout, /Freshet entries for/);
+  const hook = (await median(100, answer)) - overhead;
   printRow("`freshet --version`", duration(version));
   printRow("A whole `hook` process", `${duration(hook)}, ${(hook / version).toFixed(1)} times that`);
 

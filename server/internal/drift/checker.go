@@ -21,21 +21,25 @@ func NewChecker(view *evidence.View, origins *Origins, now time.Time) *Checker {
 	return &Checker{view: view, origins: origins, now: now}
 }
 
-// Check returns a document's findings in the order of its text, but for missing symbols and duplicates.
-func (c *Checker) Check(d *Document) []Finding {
-	findings := slices.Concat(c.checkOrigin(d.Entry), c.checkDates(d))
+// Check returns each document's findings in the order of its text, but for missing symbols and duplicates.
+func (c *Checker) Check(documents []*Document) [][]Finding {
+	checks := []func(*Document) []Finding{c.checkOrigin, c.checkDates}
 	if c.view.HasHistory() {
-		findings = slices.Concat(findings, c.checkPaths(d), c.checkCommands(d), c.checkVersions(d))
-		if d.File != "" {
-			findings = append(findings, c.checkFileScope(d)...)
-		} else {
-			findings = append(findings, c.checkEntryScope(d.Entry)...)
+		// Versions come first: they need no history of paths, which may still be being read.
+		checks = append(checks, c.checkVersions, c.checkCommands, c.checkPaths, c.checkScope)
+	}
+	findings := make([][]Finding, len(documents))
+	for _, check := range checks {
+		for i, d := range documents {
+			for _, f := range check(d) {
+				findings[i] = append(findings[i], f.place(d))
+			}
 		}
 	}
-	for i := range findings {
-		findings[i] = findings[i].place(d)
+	for _, each := range findings {
+		InOrder(each)
 	}
-	return InOrder(findings)
+	return findings
 }
 
 // InOrder sorts one document's findings by their place in it.

@@ -64,7 +64,8 @@ func SectionOf(entry knowledge.Entry, located []formats.Located) (formats.Locate
 }
 
 // checkOrigin says whether an imported entry and its file disagree, and which of them changed.
-func (c *Checker) checkOrigin(entry knowledge.Entry) []Finding {
+func (c *Checker) checkOrigin(d *Document) []Finding {
+	entry := d.Entry
 	if entry.Origin == nil {
 		return nil
 	}

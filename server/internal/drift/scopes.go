@@ -110,6 +110,13 @@ func (c *Checker) checkGlobs(globs []string) map[string]Finding {
 	return findings
 }
 
+func (c *Checker) checkScope(d *Document) []Finding {
+	if d.File != "" {
+		return c.checkFileScope(d)
+	}
+	return c.checkEntryScope(d.Entry)
+}
+
 func (c *Checker) checkEntryScope(entry knowledge.Entry) (findings []Finding) {
 	for i, place := range append([]string{entry.NodePath}, entry.RelatedPaths...) {
 		if c.view.Exists(place) {

@@ -10,7 +10,10 @@ import (
 	"freshet/server/internal/knowledge"
 )
 
-const maxMoves = 20
+const (
+	maxMoves    = 20
+	keptCommits = 64
+)
 
 // Fate is what became of a path that the checkout no longer has.
 type Fate struct {
@@ -111,9 +114,14 @@ func (v *View) changesOf(commit string, known Known) commitChanges {
 	for _, similarity := range []string{"-M100%", "-M50%"} {
 		var done bool
 		if changes, done = v.renames[commit+similarity]; !done {
-			listing, _ := v.git("", "diff-tree", "-r", "-z", "--name-status", "--diff-filter=DR", "-l0", similarity, commit+"^", commit)
+			listing, ok := v.git("", "diff-tree", "-r", "-z", "--name-status", "--diff-filter=DR", "-l0", similarity, commit+"^", commit)
 			changes = parseChanges(listing)
-			v.renames[commit+similarity] = changes
+			if len(v.renames) >= keptCommits {
+				clear(v.renames)
+			}
+			if ok {
+				v.renames[commit+similarity] = changes
+			}
 		}
 		if changes.destination(known) != "" {
 			break

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"iter"
 	"math"
-	"path"
 	"slices"
 	"sort"
 	"strconv"
@@ -25,8 +24,8 @@ type Known struct {
 	RemovedAt   int64
 }
 
-// history is every Known path as a line of text, sorted by name.
-// It is searched as it lies, so that loading it costs one read and no parsing.
+// history is every Known path as a line of text. Paths are written last segment first and sorted, so
+// those with the same ending are together. It is searched as it lies: loading it costs one read and no parsing.
 type history struct {
 	key   string
 	lines string
@@ -39,17 +38,24 @@ func (k Known) line() string {
 			flags += "dhs"[i : i+1]
 		}
 	}
-	return strings.Join([]string{path.Base(k.Path), k.Path, flags, k.removedIn, strconv.FormatInt(k.RemovedAt, 10)}, "\t") + "\n"
+	return strings.Join([]string{reversed(k.Path), flags, k.removedIn, strconv.FormatInt(k.RemovedAt, 10)}, "\t") + "\n"
+}
+
+// reversed turns /a/b into b/a/, and back.
+func reversed(file string) string {
+	segments := strings.Split(file, "/")
+	slices.Reverse(segments)
+	return strings.Join(segments, "/")
 }
 
 func parseKnown(line string) Known {
-	var fields [5]string
+	var fields [4]string
 	for i := range fields {
 		fields[i], line, _ = strings.Cut(line, "\t")
 	}
-	at, _ := strconv.ParseInt(strings.TrimSpace(fields[4]), 10, 64) // no time is 0
-	has := func(flag string) bool { return strings.Contains(fields[2], flag) }
-	return Known{Path: fields[1], IsDir: has("d"), InHead: has("h"), isSubmodule: has("s"), removedIn: fields[3], RemovedAt: at}
+	at, _ := strconv.ParseInt(strings.TrimSpace(fields[3]), 10, 64) // no time is 0
+	has := func(flag string) bool { return strings.Contains(fields[1], flag) }
+	return Known{Path: reversed(fields[0]), IsDir: has("d"), InHead: has("h"), isSubmodule: has("s"), removedIn: fields[2], RemovedAt: at}
 }
 
 // startingWith yields the paths whose lines start with prefix.
@@ -66,7 +72,7 @@ func (h *history) startingWith(prefix string) iter.Seq[Known] {
 
 // Lookup returns what history knows of a root-relative path.
 func (v *View) Lookup(file string) (Known, bool) {
-	for known := range v.paths().startingWith(path.Base(file) + "\t" + file + "\t") {
+	for known := range v.paths().startingWith(reversed(file) + "\t") {
 		return known, true
 	}
 	return Known{}, false
@@ -74,13 +80,7 @@ func (v *View) Lookup(file string) (Known, bool) {
 
 // EndingIn returns the known paths whose last segments are suffix, such as "api/user.ts".
 func (v *View) EndingIn(suffix string) []Known {
-	var found []Known
-	for known := range v.paths().startingWith(path.Base(suffix) + "\t") {
-		if strings.HasSuffix(known.Path, "/"+suffix) {
-			found = append(found, known)
-		}
-	}
-	return found
+	return slices.Collect(v.paths().startingWith(reversed("/" + suffix)))
 }
 
 // GlobState says whether a glob from the root has ever matched a known path, and whether one that HEAD has is still on disk.
@@ -155,6 +155,3 @@ func (v *View) isInSubmodule(file string) bool {
 	}
 	return false
 }
-
-// Prepare reads the history now, so that later questions find it ready.
-func (v *View) Prepare() { v.paths() }

@@ -78,7 +78,7 @@ func (v *View) LostIn(file, what string, had func(*Manifest) bool) (commit strin
 func (v *View) pastOf(file string) []pastManifest {
 	if _, known := v.pasts[file]; !known {
 		v.pasts[file] = nil
-		log, _ := v.git("", "--literal-pathspecs", "rev-list", "--topo-order", "HEAD", "--", file[1:])
+		log, _ := v.git("", "--literal-pathspecs", "rev-list", "HEAD", "--", file[1:])
 		for commit := range strings.FieldsSeq(log) {
 			v.pasts[file] = append(v.pasts[file], pastManifest{commit: commit})
 		}

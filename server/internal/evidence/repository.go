@@ -19,15 +19,20 @@ type Repository struct {
 	checkout checkout.Checkout
 	cacheDir string
 
-	mu      sync.Mutex
-	history *history
-	facts   facts
+	mu    sync.Mutex
+	facts facts
+	// renames is what the last few commits asked about did.
+	renames map[string]commitChanges
+
+	// The history has a lock of its own, so that it can be read while other questions are answered.
+	historyMu sync.Mutex
+	history   *history
 }
 
 // Open returns a worktree's evidence. It reads nothing until it is asked.
 func Open(c checkout.Checkout, cacheRoot string) *Repository {
 	dir := filepath.Join(cacheRoot, knowledge.Digest(c.CommonDir))
-	return &Repository{checkout: c, cacheDir: dir, facts: facts{file: filepath.Join(dir, "facts.json")}}
+	return &Repository{checkout: c, cacheDir: dir, renames: map[string]commitChanges{}, facts: facts{file: filepath.Join(dir, "facts.json")}}
 }
 
 // View is the repository at one moment. A question that git cannot
@@ -44,7 +49,6 @@ type View struct {
 	paths     func() *history
 	status    func() workingChanges
 	onDisk    map[string]bool
-	renames   map[string]commitChanges
 	manifests map[string]*Manifest
 	pasts     map[string][]pastManifest
 	failures  int
@@ -54,8 +58,20 @@ type View struct {
 func (r *Repository) Consult(ctx context.Context, ask func(*View)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	ask(r.newView(ctx))
+	r.facts.save()
+}
+
+// Prepare reads the history into the cache, and returns the gaps in it. It may run beside Consult.
+func (r *Repository) Prepare(ctx context.Context) (gaps []string) {
+	v := r.newView(ctx)
+	v.paths()
+	return v.Gaps
+}
+
+func (r *Repository) newView(ctx context.Context) *View {
 	v := &View{
-		Repository: r, ctx: ctx, onDisk: map[string]bool{}, renames: map[string]commitChanges{},
+		Repository: r, ctx: ctx, onDisk: map[string]bool{},
 		manifests: map[string]*Manifest{}, pasts: map[string][]pastManifest{},
 	}
 	v.head = sync.OnceValue(func() checkout.Head { return r.checkout.Head(ctx) })
@@ -66,8 +82,7 @@ func (r *Repository) Consult(ctx context.Context, ask func(*View)) {
 	case v.shallowStamp() != checkout.NoFile:
 		v.gap("This is a shallow clone, so whatever moved or was removed before its first commit was not checked. Run `git fetch --unshallow`.")
 	}
-	ask(v)
-	r.facts.save()
+	return v
 }
 
 // HasHistory reports whether there is any git history to consult.

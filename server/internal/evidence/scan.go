@@ -1,6 +1,8 @@
 package evidence
 
 import (
+	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -23,12 +25,14 @@ func (v *View) loadHistory() *history {
 		return &history{}
 	}
 	series := "history-" + knowledge.Digest(cacheFormat, v.shallowStamp())[:8] + "-"
+	v.historyMu.Lock()
+	defer v.historyMu.Unlock()
 	if v.history != nil && v.history.key == series+head {
 		return v.history
 	}
 	loaded := &history{key: series + head}
-	if data, err := os.ReadFile(filepath.Join(v.cacheDir, loaded.key)); err == nil {
-		loaded.lines = string(data)
+	if lines, err := readString(filepath.Join(v.cacheDir, loaded.key)); err == nil {
+		loaded.lines = lines
 	} else if lines, ok := v.scan(head, series); ok {
 		loaded.lines = lines
 		writeCache(filepath.Join(v.cacheDir, loaded.key), []byte(lines))
@@ -37,6 +41,20 @@ func (v *View) loadHistory() *history {
 	}
 	v.history = loaded
 	return loaded
+}
+
+// readString reads a file without holding it twice, as converting os.ReadFile's bytes would.
+func readString(name string) (string, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return "", err
+	}
+	var text strings.Builder
+	if info, err := file.Stat(); err == nil {
+		text.Grow(int(info.Size()))
+	}
+	_, err = io.Copy(&text, file)
+	return text.String(), errors.Join(err, file.Close())
 }
 
 // scan reads history in one pass of git log, from the newest cached ancestor if there is one. It leaves
@@ -83,8 +101,8 @@ func (v *View) cachedAncestor(head, series string) (commit, lines string) {
 		if candidate, ok := strings.CutPrefix(file.Name(), series); ok && commit == "" && knowledge.IsID(candidate) {
 			// This also fails for a commit that git has since thrown away, which is no gap in the evidence.
 			if _, err := v.checkout.Git(v.ctx, "merge-base", "--is-ancestor", candidate, head); err == nil {
-				if data, err := os.ReadFile(location); err == nil {
-					commit, lines = candidate, string(data)
+				if cached, err := readString(location); err == nil {
+					commit, lines = candidate, cached
 				}
 			}
 		}

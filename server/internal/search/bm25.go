@@ -11,10 +11,12 @@ const (
 // TitleWeight is how much more a term counts in the title than in the content.
 const TitleWeight = 3
 
-// BM25 scores one term in one field of one entry. Of the entries in the index, holders
-// have the term there; this one has it hits times, in a field of the given length.
-func BM25(hits, holders, entries, length, averageLength float64) float64 {
-	rarity := math.Log(1 + (entries-holders+0.5)/(holders+0.5))
-	relativeLength := length / max(averageLength, 1)
-	return rarity * hits * (saturation + 1) / (hits + saturation*(1-lengthWeight+lengthWeight*relativeLength))
+// Rarity is BM25's weight for a term that holders of the index's entries have. A term scores its Rarity times its Density.
+func Rarity(holders, entries float64) float64 {
+	return math.Log(1 + (entries-holders+0.5)/(holders+0.5))
+}
+
+// Density is BM25's measure of a term that a field of some length has hits times.
+func Density(hits, length, averageLength float64) float64 {
+	return hits * (saturation + 1) / (hits + saturation*(1-lengthWeight+lengthWeight*length/max(averageLength, 1)))
 }

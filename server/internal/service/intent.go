@@ -1,7 +1,6 @@
 package service
 
 import (
-	"cmp"
 	"slices"
 
 	"freshet/server/internal/knowledge"
@@ -26,13 +25,10 @@ func (u *unit) weighIntent(intent string, bearings map[int64]*bearing) error {
 	if err != nil || len(telling) == 0 {
 		return err
 	}
-	hits, err := u.tx.ScoreAny(telling)
+	hits, err := u.tx.SearchAny(telling)
 	if err != nil || len(hits) == 0 {
 		return err
 	}
-	slices.SortFunc(hits, func(a, b store.Hit) int {
-		return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.EntryNumber, b.EntryNumber))
-	})
 	best := hits[0].Score
 	var outsiders []store.Hit
 	for _, hit := range hits {

@@ -63,11 +63,11 @@ func (u *unit) search(p SearchParams) (SearchResult, error) {
 	if p.Partial && !strings.HasSuffix(p.Query, " ") {
 		query[len(query)-1].Prefix = true
 	}
-	hits, err := u.tx.Search(query, store.EntryFilter{Path: p.Path, Kind: p.Kind}, offset, p.probe())
+	hits, err := u.tx.Search(query, store.EntryFilter{Path: p.Path, Kind: p.Kind})
 	if err != nil {
 		return result, err
 	}
-	hits, result.NextCursor = cutPage(p.Page, hits, func(store.Hit) string { return strconv.Itoa(offset + p.Limit) })
+	hits, result.NextCursor = cutPage(p.Page, hits[min(offset, len(hits)):], func(store.Hit) string { return strconv.Itoa(offset + p.Limit) })
 	entries, err := u.tx.EntriesByNumber(numbersOf(hits))
 	if err != nil {
 		return result, err

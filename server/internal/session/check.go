@@ -68,7 +68,7 @@ func (about *subjects) addFiles(files []formats.File, result *Checked) {
 // Check finds drift in the instruction files and the entries. It needs no workspace, and changes nothing.
 func (s *Session) Check(ctx context.Context, p CheckParams) (Checked, error) {
 	result := newChecked()
-	// The history is read while the files are found.
+	// The history is read while the files are found and the manifests compared.
 	s.home.scans.Go(func() { s.Prepare(ctx) })
 	var about subjects
 	paths, err := s.addFiles(ctx, p.Paths, &about, &result)
@@ -87,7 +87,7 @@ func (s *Session) Check(ctx context.Context, p CheckParams) (Checked, error) {
 
 // Prepare reads the repository's history into the cache, and returns what it could not read.
 func (s *Session) Prepare(ctx context.Context) (gaps []string) {
-	return s.consult(ctx, func(_ *drift.Checker, view *evidence.View) { view.Prepare() })
+	return s.repository().Prepare(ctx)
 }
 
 func (s *Session) addFiles(ctx context.Context, paths []string, about *subjects, result *Checked) ([]string, error) {
@@ -154,8 +154,9 @@ func (s *Session) check(ctx context.Context, p CheckParams, about subjects, resu
 		if p.All {
 			symbols = checker.Symbols(about.documents)
 		}
-		for _, d := range about.documents {
-			findings := append(checker.Check(d), symbols[d]...)
+		for i, findings := range checker.Check(about.documents) {
+			d := about.documents[i]
+			findings = append(findings, symbols[d]...)
 			if duplicate, ok := duplicates[d.Entry.ID]; ok {
 				findings = append(findings, duplicate)
 			}

@@ -23,18 +23,22 @@ const (
 // CacheDir holds what can be thrown away and worked out again.
 func (h *Home) CacheDir() string { return filepath.Join(h.dir, "cache") }
 
-// consult runs ask with a checker for the session's own worktree, and returns what could not be checked.
-func (s *Session) consult(ctx context.Context, ask func(*drift.Checker, *evidence.View)) (gaps []string) {
+// repository returns the evidence of the session's own worktree.
+func (s *Session) repository() *evidence.Repository {
 	h := s.home
 	h.mu.Lock()
+	defer h.mu.Unlock()
 	key := s.Checkout.Root + "\x00" + s.Checkout.GitDir
 	if h.repositories[key] == nil {
 		h.repositories[key] = evidence.Open(s.Checkout, h.CacheDir())
 	}
-	repository := h.repositories[key]
-	h.mu.Unlock()
-	repository.Consult(ctx, func(view *evidence.View) {
-		ask(drift.NewChecker(view, &h.origins, h.clock()), view)
+	return h.repositories[key]
+}
+
+// consult runs ask with a checker, and returns what could not be checked.
+func (s *Session) consult(ctx context.Context, ask func(*drift.Checker, *evidence.View)) (gaps []string) {
+	s.repository().Consult(ctx, func(view *evidence.View) {
+		ask(drift.NewChecker(view, &s.home.origins, s.home.clock()), view)
 		gaps = view.Gaps
 	})
 	return gaps
@@ -86,9 +90,13 @@ func (s *Session) judge(entries []knowledge.Entry) (judged verdicts) {
 	// A bug in a check must not cost the caller the entries: they go out marked as unchecked.
 	defer func() { _ = recover() }()
 	judged.findings = map[string][]drift.Finding{}
+	documents := make([]*drift.Document, len(entries))
+	for i, entry := range entries {
+		documents[i] = drift.EntryDocument(entry)
+	}
 	gaps := s.consult(s.home.lifetime, func(checker *drift.Checker, _ *evidence.View) {
-		for _, entry := range entries {
-			judged.findings[entry.ID] = onlySure(checker.Check(drift.EntryDocument(entry)))
+		for i, findings := range checker.Check(documents) {
+			judged.findings[entries[i].ID] = onlySure(findings)
 		}
 	})
 	judged.complete = len(gaps) == 0

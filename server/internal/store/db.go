@@ -4,7 +4,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"database/sql/driver"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -66,20 +65,10 @@ func fileURI(path, options string) string {
 }
 
 func newPool(dataSource string, size int) *sql.DB {
-	pool := sql.OpenDB(connector(dataSource))
+	pool, _ := sql.Open("sqlite3", dataSource) // fails only for a driver that is not registered
 	pool.SetMaxOpenConns(size)
 	pool.SetMaxIdleConns(size)
 	return pool
-}
-
-type connector string
-
-func (c connector) Connect(context.Context) (driver.Conn, error) { return c.Driver().Open(string(c)) }
-
-func (connector) Driver() driver.Driver {
-	return &sqlite3.SQLiteDriver{ConnectHook: func(conn *sqlite3.SQLiteConn) error {
-		return conn.RegisterFunc("relevance", relevance, true)
-	}}
 }
 
 // Read runs work on one consistent snapshot of a workspace. It never waits for a writer.

@@ -32,7 +32,7 @@ func addEntry(id string) func(*Tx) error {
 func countEntries(t *testing.T, db *DB, workspace string) (count int) {
 	OK(t, db.Read(t.Context(), workspace, func(tx *Tx) error {
 		count = len(Must(tx.Entries(EntryFilter{}, "", 0)))
-		Equal(t, len(Must(tx.Search(search.Parse("text"), EntryFilter{}, 0, 0))), count)
+		Equal(t, len(Must(tx.Search(search.Parse("text"), EntryFilter{}))), count)
 		Equal(t, len(Must(tx.PlacesAt("/"))), count)
 		return nil
 	}))

@@ -1,7 +1,9 @@
 package store
 
 import (
+	"cmp"
 	"encoding/binary"
+	"slices"
 	"strings"
 
 	"freshet/server/internal/knowledge"
@@ -21,29 +23,37 @@ type Hit struct {
 	Score       float64
 }
 
-func hitColumns(h *Hit) []any { return []any{&h.EntryNumber, &h.Score} }
-
-const selectHits = "SELECT docid, relevance(matchinfo(entry_terms, 'pcnalx')) AS score FROM entry_terms"
+// rank scores the rows that match, best first. Scoring here is faster than having SQLite call back into Go for each.
+func (tx *Tx) rank(join string, c *conditions) ([]Hit, error) {
+	hits, err := collect(tx, func(h *Hit) []any { return []any{&h.EntryNumber, &relevance{score: &h.Score}} },
+		"SELECT docid, matchinfo(entry_terms, 'pcnalx') FROM entry_terms"+join+c.String(), c.args...)
+	slices.SortFunc(hits, func(a, b Hit) int {
+		if a.Score != b.Score {
+			return cmp.Compare(b.Score, a.Score)
+		}
+		return cmp.Compare(a.EntryNumber, b.EntryNumber)
+	})
+	return hits, err
+}
 
 func (tx *Tx) matching(query search.Query, operator string) *conditions {
 	return where("entry_terms MATCH ? AND workspace = "+workspaceNumber, matchExpression(query, operator), tx.workspace)
 }
 
-// Search returns the best entries that have every word of the query.
-func (tx *Tx) Search(query search.Query, filter EntryFilter, offset, limit int) ([]Hit, error) {
+// Search ranks the entries that have every word of the query.
+func (tx *Tx) Search(query search.Query, filter EntryFilter) ([]Hit, error) {
 	c, join := tx.matching(query, "AND"), ""
 	if filter != (EntryFilter{}) {
 		// CROSS fixes the order: match once, then look each entry up.
 		join = " CROSS JOIN entries e ON e.number = docid"
 		c.within("e.node_path", filter.Path).ofKind("e.kind", filter.Kind)
 	}
-	return collect(tx, hitColumns, selectHits+join+c.String()+"ORDER BY score DESC, docid LIMIT ? OFFSET ?", append(c.limited(limit), offset)...)
+	return tx.rank(join, c)
 }
 
-// ScoreAny scores every entry that has any word of the query.
-func (tx *Tx) ScoreAny(query search.Query) ([]Hit, error) {
-	c := tx.matching(query, "OR")
-	return collect(tx, hitColumns, selectHits+c.String(), c.args...)
+// SearchAny ranks the entries that have any word of the query.
+func (tx *Tx) SearchAny(query search.Query) ([]Hit, error) {
+	return tx.rank("", tx.matching(query, "OR"))
 }
 
 // CountMatches counts the entries that match a clause, stopping at limit.
@@ -68,22 +78,28 @@ func matchExpression(query search.Query, operator string) string {
 	return strings.Join(clauses, " "+operator+" ")
 }
 
-// relevance sums BM25 over the terms and columns in a matchinfo 'pcnalx' blob.
-func relevance(info []byte) float64 {
+// relevance scans a matchinfo 'pcnalx' blob as the sum of BM25 over its terms and columns.
+type relevance struct {
+	score *float64
+	// rarities are the same in every row of a query.
+	rarities []float64
+}
+
+func (r *relevance) Scan(value any) error {
+	info, _ := value.([]byte)
 	at := func(i int) float64 { return float64(binary.NativeEndian.Uint32(info[4*i:])) }
 	terms, columns, entries := int(at(0)), int(at(1)), at(2)
 	averages, lengths, counts := 3, 3+columns, 3+2*columns
-	score := 0.0
 	for cell := range terms * columns {
 		hits, holders, col := at(counts+3*cell), at(counts+3*cell+2), cell%columns
-		if hits == 0 {
-			continue
+		if cell == len(r.rarities) {
+			r.rarities = append(r.rarities, search.Rarity(holders, entries))
 		}
-		part := search.BM25(hits, holders, entries, at(lengths+col), at(averages+col))
+		weight := r.rarities[cell]
 		if col == 0 {
-			part *= search.TitleWeight
+			weight *= search.TitleWeight
 		}
-		score += part
+		*r.score += weight * search.Density(hits, at(lengths+col), at(averages+col))
 	}
-	return score
+	return nil
 }

@@ -20,6 +20,8 @@ type Tx struct {
 	ctx       context.Context
 	sql       *sql.Tx
 	workspace string
+	// prepared statements are closed with the transaction.
+	prepared map[string]*sql.Stmt
 
 	changeCursor int64
 	nodeDeltas   map[nodeKey]nodeCounts
@@ -37,7 +39,7 @@ func transact(ctx context.Context, pool *sql.DB, workspaceID string, work func(*
 		return err
 	}
 	defer func() { _ = sqlTx.Rollback() }() // a no-op after Commit; it also frees the lock in a panic
-	if err := work(&Tx{ctx: ctx, sql: sqlTx, workspace: workspaceID}); err != nil {
+	if err := work(&Tx{ctx: ctx, sql: sqlTx, workspace: workspaceID, prepared: map[string]*sql.Stmt{}}); err != nil {
 		return err
 	}
 	return sqlTx.Commit()
@@ -70,7 +72,20 @@ func (tx *Tx) exec(query string, args ...any) error {
 	if err := tx.ctx.Err(); err != nil {
 		return err
 	}
-	_, err := tx.sql.Exec(query, args...)
+	if len(args) == 0 {
+		_, err := tx.sql.Exec(query) // it may be a script, which cannot be prepared
+		return err
+	}
+	// The driver keeps prepared reads but not writes, and an import repeats the same few.
+	statement := tx.prepared[query]
+	if statement == nil {
+		var err error
+		if statement, err = tx.sql.Prepare(query); err != nil {
+			return err
+		}
+		tx.prepared[query] = statement
+	}
+	_, err := statement.Exec(args...)
 	return err
 }
 
