@@ -12,7 +12,7 @@ var (
 	statementEnd  = regexp.MustCompile(`\n\s*\n|(?:^|[.!]?\n)\s*(?:[-*+]|\d+[.)])\s|[.!]\s+`)
 	leadingMarkup = regexp.MustCompile(`^\s*(?:\*\*[^*\n]{1,40}(?::\*\*|\*\*:))?[^\p{L}✅❌` + "`" + `]*`)
 	directive     = regexp.MustCompile(`(?i)^(do|dos|don['’]?ts?|no|use|prefer|avoid|keep|only|ensure|make sure|follow|stick to)\b|` +
-		`\b(never|always|must|mustn['’]t|should|shouldn['’]t|do not|don['’]t|forbidden|not allowed)\b|[✅❌]`)
+		`\b(never|always|must|mustn['’]t|should|shouldn['’]t|do not|don['’]t|forbidden|not allowed)\b|^[✅❌]`)
 	ruleHeading = regexp.MustCompile(`(?i)\b(rules?|conventions?|guidelines?|style|standards?|constraints?|polic(y|ies)|dos|don['’]?ts?|boundaries)\b`)
 )
 

@@ -1,11 +1,13 @@
 package formats
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/tailscale/hujson"
 
@@ -34,7 +36,7 @@ func ReadConfig(c checkout.Checkout) (Config, error) {
 		text, err = DecodeText(data)
 	}
 	if err == nil {
-		data, err = hujson.Standardize([]byte(text.Content))
+		data, err = hujson.Standardize([]byte(cmp.Or(strings.TrimSpace(text.Content), "{}") + "\n"))
 	}
 	if err == nil {
 		err = json.Unmarshal(data, &config)

@@ -3,6 +3,7 @@ package formats
 import (
 	"bufio"
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -76,6 +77,9 @@ func (e *Export) readLine(source string, text []byte) error {
 	}
 	if !utf8.Valid(text) {
 		return errNotText
+	}
+	if !json.Valid(text) {
+		return knowledge.Errorf(knowledge.InvalidArgs, "That is not one whole JSON object. Put each entry on a line of its own, with no comments, commas or brackets around it.")
 	}
 	var line exportLine
 	if err := wire.Unmarshal(text, &line); err != nil {

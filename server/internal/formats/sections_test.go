@@ -68,7 +68,7 @@ func TestFilesAsPeopleSaveThemReadTheSame(t *testing.T) {
 		return Must(unicode.UTF16(order, bom).NewEncoder().String(windows))
 	}
 	for _, saved := range []string{
-		windows, "\xEF\xBB\xBF" + clean, utf16(unicode.LittleEndian, unicode.UseBOM), utf16(unicode.BigEndian, unicode.UseBOM), utf16(unicode.LittleEndian, unicode.IgnoreBOM),
+		windows, strings.ReplaceAll(clean, "\n", "\r"), "\xEF\xBB\xBF" + clean, utf16(unicode.LittleEndian, unicode.UseBOM), utf16(unicode.BigEndian, unicode.UseBOM), utf16(unicode.LittleEndian, unicode.IgnoreBOM),
 	} {
 		text := Must(DecodeText([]byte(saved)))
 		Equal(t, parse("/AGENTS.md", text.Content).Sections[0].Section, parse("/AGENTS.md", clean).Sections[0].Section)

@@ -18,14 +18,19 @@ import (
 
 const maxFileBytes = 4 << 20
 
-// Text is a decoded file, with its line endings as they were.
+// Text is a decoded file, whose lines end in "\n" or "\r\n" as they did.
 type Text struct {
 	Content  string
 	encoding encoding.Encoding
+	// endsLinesInCR is set for a file with no "\n" at all, whose Content has "\n" for each "\r".
+	endsLinesInCR bool
 }
 
 // Encode returns content as the file's bytes would have it.
 func (t Text) Encode(content string) ([]byte, error) {
+	if t.endsLinesInCR {
+		content = strings.ReplaceAll(content, "\n", "\r")
+	}
 	return t.encoding.NewEncoder().Bytes([]byte(content))
 }
 
@@ -70,10 +75,13 @@ func DecodeText(data []byte) (Text, error) {
 		return Text{}, errNotText
 	}
 	text.Content = string(decoded)
+	if text.endsLinesInCR = strings.Contains(text.Content, "\r") && !strings.Contains(text.Content, "\n"); text.endsLinesInCR {
+		text.Content = WithUnixLines(text.Content)
+	}
 	return text, nil
 }
 
-var errNotText = knowledge.Errorf(knowledge.InvalidArgs, "It is not UTF-8 or UTF-16 text. Save it as UTF-8.")
+var errNotText = knowledge.Errorf(knowledge.InvalidArgs, "It is not UTF-8 or UTF-16 text, or it holds a NUL byte. Save it as UTF-8.")
 
 func detectEncoding(start []byte) encoding.Encoding {
 	switch {
