@@ -20,11 +20,12 @@ export interface Methods {
   "freshet/claimRefresh": { params: ClaimParams; result: Brief };
   "freshet/resolveRefresh": { params: ResolveParams; result: Resolved };
   "freshet/dismissFindings": { params: FlagParams; result: Refresh };
+  "freshet/listOriginFiles": { params: NoParams; result: OriginFiles };
   "freshet/planSections": { params: SectionsParams; result: ImportReport };
   "freshet/importSections": { params: SectionsParams; result: ImportReport };
   "freshet/planRecords": { params: RecordsParams; result: ImportReport };
   "freshet/importRecords": { params: RecordsParams; result: ImportReport };
-  "freshet/undoImport": { params: UndoParams; result: Undone };
+  "freshet/undoImport": { params: NoParams; result: Undone };
   "freshet/exportRecords": { params: Page; result: RecordList };
   "freshet/describeFolder": { params: FolderParams; result: FolderInfo };
   "freshet/initWorkspace": { params: InitParams; result: Attached };
@@ -143,6 +144,7 @@ export interface Checked {
   findings: Finding[];
   files_checked: number;
   entries_checked: number;
+  possible_not_shown: number;
   unchecked: string[];
   default_branch?: string;
 }
@@ -512,6 +514,9 @@ export interface Match {
   snippet: string;
 }
 
+export interface NoParams {
+}
+
 export interface Node {
   path: string;
   counts: Counts;
@@ -540,6 +545,10 @@ export interface OriginChange {
   after: string;
   diff: string;
   token: string;
+}
+
+export interface OriginFiles {
+  files: string[];
 }
 
 export interface OriginParams {
@@ -740,6 +749,7 @@ export interface SectionsParams {
 export interface SourceFile {
   file: string;
   sections: Section[];
+  moved_from?: string[];
 }
 
 export type Status = "pending" | "in_progress" | "applied" | "rejected" | "superseded";
@@ -790,9 +800,6 @@ export interface Tombstone {
   id: string;
   origin_key?: string;
   purged_at: string;
-}
-
-export interface UndoParams {
 }
 
 export interface Undone {

@@ -69,8 +69,8 @@ func exportToFile(ctx context.Context, s *session.Session, file string) (int, er
 	cannotWrite := func(err error) error {
 		return knowledge.Errorf(knowledge.InvalidArgs, "Cannot write %s (%v). Give --out a file in a folder that exists and has room.", file, errors.Unwrap(err))
 	}
-	if info, err := os.Stat(file); err == nil && !info.Mode().IsRegular() {
-		return 0, knowledge.Errorf(knowledge.InvalidArgs, "%s is not a regular file. Give --out a file's name, or leave it out for standard output.", file)
+	if info, err := os.Stat(file); err == nil && (!info.Mode().IsRegular() || (info.Size() > 0 && !formats.HoldsJSONLines(file))) {
+		return 0, knowledge.Errorf(knowledge.InvalidArgs, "%s exists and is not an earlier export, so it was left alone. Give --out another name.", file)
 	}
 	draft, err := os.CreateTemp(filepath.Dir(file), filepath.Base(file)+".*.tmp")
 	if err != nil {

@@ -24,7 +24,7 @@ freshet import AGENTS.md       # an entry for each section; safe to repeat
 freshet import --undo          # take back your last import
 freshet import backup.jsonl    # an export, or plain lines of kind, title and content`,
 		func(ctx context.Context, s *session.Session, args []string) error {
-			exports := slices.DeleteFunc(slices.Clone(args), func(name string) bool { return !isJSONLines(name) && !formats.IsMarkdownExport(a.onDisk(name)) })
+			exports := slices.DeleteFunc(slices.Clone(args), func(name string) bool { return !a.isJSONLines(name) && !formats.IsMarkdownExport(a.onDisk(name)) })
 			switch {
 			case (undo || from != "") && len(args) > 0:
 				return misuse("--undo and --from take no paths.")
@@ -44,13 +44,13 @@ freshet import backup.jsonl    # an export, or plain lines of kind, title and co
 	command.Flags().BoolVar(&dryRun, "dry-run", false, "show what would happen, and change nothing")
 	command.Flags().BoolVar(&undo, "undo", false, "take back your last import")
 	enumFlag(command, &from, "from", "read another product's local store", []string{"pathrule"})
-	command.MarkFlagsMutuallyExclusive("undo", "dry-run")
-	command.MarkFlagsMutuallyExclusive("undo", "from")
+	exclusive(command, "undo", "dry-run")
+	exclusive(command, "undo", "from")
 	return command
 }
 
 func (a *app) undoImport(ctx context.Context, s *session.Session) error {
-	undone, err := service.UndoImport.Call(ctx, s, service.UndoParams{})
+	undone, err := service.UndoImport.Call(ctx, s, service.NoParams{})
 	if err != nil {
 		return err
 	}
@@ -58,12 +58,12 @@ func (a *app) undoImport(ctx context.Context, s *session.Session) error {
 		for _, kept := range undone.Kept {
 			p.linef("Kept %s \"%s\": %s.", styled{cyan, kept.ID}, kept.Title, kept.Detail)
 		}
-		p.linef("Took back %s. Those that the import made are in the archive.", count(undone.Undone, "entry", "entries"))
+		p.linef("Took back %s. History and the archive keep what the import wrote.", count(undone.Undone, "entry", "entries"))
 	})
 }
 
-func isJSONLines(name string) bool {
-	return name == "-" || slices.Contains([]string{".jsonl", ".ndjson"}, strings.ToLower(filepath.Ext(name)))
+func (a *app) isJSONLines(name string) bool {
+	return name == "-" || slices.Contains([]string{".jsonl", ".ndjson", ".json"}, strings.ToLower(filepath.Ext(name))) || formats.HoldsJSONLines(a.onDisk(name))
 }
 
 func (a *app) importExports(ctx context.Context, s *session.Session, names []string, dryRun bool) error {
@@ -82,7 +82,7 @@ func (a *app) importExports(ctx context.Context, s *session.Session, names []str
 }
 
 func (a *app) readExport(export *formats.Export, name string) error {
-	if !isJSONLines(name) {
+	if !a.isJSONLines(name) {
 		return export.ReadMarkdown(a.onDisk(name))
 	}
 	in, err := a.openInput(name)
@@ -118,6 +118,9 @@ func (a *app) showImport(result session.Imported, err error) error {
 			p.linef("%s %s", styled{yellow, problem.File + ":"}, problem.Message)
 		}
 		p.linef("%s", importSummary(result))
+		if slices.ContainsFunc(result.Entries, func(item service.ImportItem) bool { return item.Outcome == service.Differs && item.Origin != nil }) {
+			p.linef("%s", styled{dim, originAdvice})
+		}
 	})
 }
 
@@ -125,7 +128,11 @@ func importSummary(result session.Imported) string {
 	if len(result.Files) == 0 {
 		return "Found no instruction files. Name one, or write an entry with `freshet add`."
 	}
-	summary := fmt.Sprintf("From %s: %d created, %d updated, %d unchanged", count(len(result.Files), "file", "files"), result.Created, result.Updated, result.Unchanged)
+	from := count(len(result.Files), "file", "files")
+	if len(result.Files) == 1 {
+		from = result.Files[0]
+	}
+	summary := fmt.Sprintf("From %s: %d created, %d updated, %d unchanged", from, result.Created, result.Updated, result.Unchanged)
 	if result.Differs > 0 {
 		summary += fmt.Sprintf(", %d left as Freshet has them", result.Differs)
 	}

@@ -29,7 +29,7 @@ func (f *contentFlags) declare(command *cobra.Command) {
 	f.command = command
 	command.Flags().StringVar(&f.content, "content", "", "the Markdown `TEXT`")
 	command.Flags().StringVar(&f.file, "file", "", "read the text from `FILE`, or - for standard input")
-	command.MarkFlagsMutuallyExclusive("content", "file")
+	exclusive(command, "content", "file")
 }
 
 // givenContent returns the text from the flags, or nil if neither was given.

@@ -8,6 +8,8 @@ import (
 	"freshet/server/internal/session"
 )
 
+const originAdvice = "`freshet origin update ID` has an entry follow its file, and `freshet origin apply ID` the file follow the entry."
+
 func (a *app) originCommand() *cobra.Command {
 	return parent("origin", "Make an imported entry and its file agree",
 		a.syncCommand("update", "Update an entry from the file that it was imported from", false),

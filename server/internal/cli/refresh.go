@@ -69,7 +69,7 @@ func (a *app) listTasksCommand() *cobra.Command {
 		})
 	enumFlag(command, &status, "status", "only this status", status.Values())
 	command.Flags().BoolVar(&all, "all", false, "closed tasks too")
-	command.MarkFlagsMutuallyExclusive("status", "all")
+	exclusive(command, "status", "all")
 	limitFlag(command, &params.Limit)
 	return command
 }

@@ -106,10 +106,23 @@ func argumentsOf(use string) cobra.PositionalArgs {
 	}
 }
 
-func require(command *cobra.Command, flags ...string) {
-	for _, flag := range flags {
-		_ = command.MarkFlagRequired(flag) // fails only for a flag that was not declared
-	}
+// require and exclusive check flags with the arguments, in plainer words than cobra's own.
+func require(command *cobra.Command, flag string) {
+	command.Args = cobra.MatchAll(command.Args, func(*cobra.Command, []string) error {
+		if !command.Flags().Changed(flag) {
+			return misuse("--" + flag + " is missing.")
+		}
+		return nil
+	})
+}
+
+func exclusive(command *cobra.Command, one, other string) {
+	command.Args = cobra.MatchAll(command.Args, func(*cobra.Command, []string) error {
+		if command.Flags().Changed(one) && command.Flags().Changed(other) {
+			return misuse("Give --" + one + " or --" + other + ", not both.")
+		}
+		return nil
+	})
 }
 
 // enumFlag declares a flag whose values the shell can complete. The service is what refuses a wrong one.

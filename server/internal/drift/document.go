@@ -86,6 +86,11 @@ func containsAny(phrases ...string) func(string) bool {
 	}
 }
 
+// lineAt returns the line that holds an offset, without the space around it.
+func (d *Document) lineAt(offset int) string {
+	return strings.TrimSpace(d.Text[markdown.LineStart(d.Text, offset):markdown.LineEnd(d.Text, offset)])
+}
+
 // folder is where the text's own links start from.
 func (d *Document) folder() string {
 	if d.source.Path == "" {

@@ -78,6 +78,8 @@ type Finding struct {
 
 	// Start is the byte offset of Ref in the text.
 	Start int `json:"-"`
+	// LineText is the whole line that Ref is on.
+	LineText string `json:"-"`
 	// OldPath is the root-relative path that is gone.
 	OldPath string `json:"-"`
 	// evidence is what the ID depends on beside the text. It names no commit, since a rebase changes those.
@@ -109,13 +111,12 @@ func inCommit(commit string) string {
 func (f Finding) place(d *Document) Finding {
 	f.File, f.EntryID, f.EntryTitle = strings.TrimPrefix(d.File, "/"), d.Entry.ID, d.Entry.Title
 	f.Line, f.Column = 1, 1
-	var line string
 	if f.Field == "" {
 		lineStart := markdown.LineStart(d.Text, f.Start)
 		f.Line, f.Column = 1+strings.Count(d.Text[:f.Start], "\n"), 1+len([]rune(d.Text[lineStart:f.Start]))
-		line = strings.TrimSpace(d.Text[lineStart:markdown.LineEnd(d.Text, f.Start)])
+		f.LineText = d.lineAt(f.Start)
 	}
-	f.ID = knowledge.Digest(string(f.Kind), cmp.Or(f.EntryID, f.File), f.Ref, line, f.evidence)[:12]
+	f.ID = knowledge.Digest(string(f.Kind), cmp.Or(f.EntryID, f.File), cmp.Or(f.OldPath, f.Ref), f.LineText, f.evidence)[:12]
 	return f
 }
 

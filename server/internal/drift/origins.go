@@ -83,7 +83,7 @@ func (c *Checker) checkOrigin(d *Document) []Finding {
 	case text == section.Origin.Hash && !section.ScopeDiffersFrom(entry):
 		return nil
 	case text == entry.Origin.Hash || text == section.Origin.Hash:
-		f.Message = name + " has changed since this was imported from it."
+		f.Message = name + " no longer says what this was imported from."
 	case section.Origin.Hash == entry.Origin.Hash:
 		f.Message = "It was edited in Freshet, and " + name + " still has the old text."
 	default:

@@ -27,11 +27,28 @@ func (c *Checker) checkPaths(d *Document) (findings []Finding) {
 	for _, m := range d.paths {
 		if m.isGlob() {
 			findings = append(findings, c.checkGlobMention(d, m)...)
-		} else if s, ok := c.suspectOf(d, m); ok {
+		} else if s, ok := c.suspectOf(d, m); ok && !c.isEndOfLongerName(d, m) {
 			findings = append(findings, c.pathFinding(d, m, s))
 		}
 	}
 	return findings
+}
+
+// isEndOfLongerName reports whether the words before a mention make it part of a name with spaces, as in "docs/Dev setup.md".
+func (c *Checker) isEndOfLongerName(d *Document, m mention) bool {
+	const mostWords = 4
+	start := m.start
+	for range mostWords {
+		if start == 0 || d.Text[start-1] != ' ' {
+			return false
+		}
+		start = strings.LastIndexAny(d.Text[:start-1], " \t\n`\"'(<[") + 1
+		longer := newMention(start, d.Text[start:m.end()], d.Text[start:m.end()], m.form)
+		if c.target(d, longer) != "" || len(c.view.EndingIn(longer.path)) > 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // exactPlaces lists what a mention means from each folder that a reader would start from.
@@ -88,7 +105,7 @@ func (c *Checker) suspectOf(d *Document, m mention) (suspect, bool) {
 		return suspect{}, false
 	}
 	// The one that went last is the likeliest, but not if the text was written only afterwards.
-	best := gone[max(0, slices.IndexFunc(gone, func(k evidence.Known) bool { return c.wasThereWhenWritten(d, m, k) }))]
+	best := gone[max(0, slices.IndexFunc(gone, func(k evidence.Known) bool { return c.wasThereWhenWritten(d, m.written, k) }))]
 	return suspect{Known: best, base: path.Clean("/" + strings.TrimSuffix(best.Path, m.path))}, true
 }
 
@@ -120,18 +137,19 @@ func (c *Checker) hasNewNamesake(d *Document, m mention) bool {
 	})
 }
 
-// wasThereWhenWritten reports whether the text already had the mention while the path still existed.
-func (c *Checker) wasThereWhenWritten(d *Document, m mention, known evidence.Known) bool {
+// wasThereWhenWritten reports whether the text already had some words while the path still existed.
+func (c *Checker) wasThereWhenWritten(d *Document, words string, known evidence.Known) bool {
 	if d.source.Path == "" {
 		return known.InHead || d.Entry.UpdatedAt.Unix() <= known.RemovedAt
 	}
-	return c.view.Said(d.source.Path, c.view.RemovedIn(known), m.written)
+	return c.view.Said(d.source.Path, c.view.RemovedIn(known), words)
 }
 
 // isSure weighs a suspect. History shows that a path is gone; the form of the mention and the words around it show that it was meant.
 func (c *Checker) isSure(d *Document, m mention, s suspect) bool {
 	words := d.wordingAround(m.start, m.end())
-	if words.saysItIsGone() {
+	// Words that were there while the path still was cannot be about its going, or about a file yet to be made.
+	if (words.saysItIsGone() || (m.form < inLink && words.speaksOfMaking())) && !c.wasThereWhenWritten(d, d.lineAt(m.start), s.Known) {
 		return false
 	}
 	if m.form >= inLink {
@@ -143,7 +161,7 @@ func (c *Checker) isSure(d *Document, m mention, s suspect) bool {
 	isPlain := s.isExact && !m.isBare() && m.looksLikeAPath() && len(s.rivals) == 0 && (!m.isRooted || m.isFolder || hasExtension(m.path))
 	switch {
 	case d.isForOtherProjects():
-		return s.isExact && (isPlain || s.base == d.folder()) && c.wasThereWhenWritten(d, m, s.Known)
+		return s.isExact && (isPlain || s.base == d.folder()) && c.wasThereWhenWritten(d, m.written, s.Known)
 	case isPlain && (d.source.Format != formats.Skill || hasExtension(s.Path) || knowledge.Depth(s.Path) > 2):
 		// A skill may have been installed from elsewhere, and then apps/web is any repository's.
 		return true
@@ -152,7 +170,7 @@ func (c *Checker) isSure(d *Document, m mention, s suspect) bool {
 	case d.source.Path == "" && m.form == inSpan && m.looksLikeAPath() && len(s.rivals) == 0 && (s.isExact || !m.isBare()):
 		return true // somebody wrote this entry about this repository, and on purpose
 	}
-	return c.wasThereWhenWritten(d, m, s.Known)
+	return c.wasThereWhenWritten(d, m.written, s.Known)
 }
 
 var outputFolders = []string{"generated", "__generated__", "dist", "coverage", "node_modules", "tmp"}

@@ -2,6 +2,7 @@ package drift
 
 import (
 	"path"
+	"path/filepath"
 	"strings"
 
 	"freshet/server/internal/evidence"
@@ -101,10 +102,12 @@ func (c *Checker) checkGlobs(globs []string) map[string]Finding {
 			findings[glob] = c.globFinding(glob, last)
 		} else if ever, _ := c.view.GlobState(glob); ever {
 			isAlive = true
+		} else if _, wouldMatch := c.view.GlobState("**/" + glob); wouldMatch {
+			findings[glob] = Finding{Message: glob + " matches nothing, since a glob starts at the root. **/" + glob + " would."}
 		}
 	}
 	for glob, f := range findings {
-		f.Kind, f.Ref, f.Confidence = ScopeEmpty, glob, sureIf(!isAlive || f.Replacement != "")
+		f.Kind, f.Ref, f.Confidence = ScopeEmpty, glob, sureIf(f.HasChange() && (!isAlive || f.Replacement != ""))
 		findings[glob] = f
 	}
 	return findings
@@ -122,13 +125,9 @@ func (c *Checker) checkEntryScope(entry knowledge.Entry) (findings []Finding) {
 		if c.view.Exists(place) {
 			continue
 		}
-		if known, ok := c.view.Lookup(place); ok && c.view.IsGone(known) {
-			f := c.goneFinding(known)
+		if f, ok := c.checkPlace(place); ok {
 			if f.Confidence, f.Ref, f.Field = Sure, place, relatedPathsField; i == 0 {
-				f.Kind, f.Field, f.Message = ScopeEmpty, nodePathField, "Its path is gone: "+f.Message
-			}
-			if f.MovedTo != "" {
-				f.Replacement = "/" + f.MovedTo
+				f.Kind, f.Field, f.Message = ScopeEmpty, nodePathField, "Its path matches nothing: "+f.Message
 			}
 			findings = append(findings, f)
 		}
@@ -141,6 +140,24 @@ func (c *Checker) checkEntryScope(entry knowledge.Entry) (findings []Finding) {
 		}
 	}
 	return findings
+}
+
+// checkPlace explains a scope's path that is not on disk, if that is more than a plan for the future.
+func (c *Checker) checkPlace(place string) (Finding, bool) {
+	// Scopes are always from the root, and assistants are used to giving locations on disk.
+	if root := filepath.ToSlash(c.view.Checkout().Root); knowledge.Depth(root) > 1 && knowledge.Covers(root, place) {
+		meant := path.Clean("/" + strings.TrimPrefix(place, root))
+		return Finding{Kind: ScopeEmpty, Replacement: meant, Message: "a scope is read from the repository's root, so this one should be " + meant + "."}, true
+	}
+	known, ok := c.view.Lookup(place)
+	if !ok || !c.view.IsGone(known) {
+		return Finding{}, false
+	}
+	f := c.goneFinding(known)
+	if f.MovedTo != "" {
+		f.Replacement = "/" + f.MovedTo
+	}
+	return f, true
 }
 
 // checkFileScope checks the globs in a rule file's front matter.

@@ -79,7 +79,8 @@ var (
 	exampleBefore  = regexp.MustCompile(`(?i)\b(e\.g|eg|for (example|instance)|examples?|such as|something like|naming|named like|names like|say)\b|\blike\W*$|例えば|例如|例[:：]`)
 	exampleHeading = regexp.MustCompile(`(?i)\b(examples?|sample|naming)\b|例`)
 
-	madeBefore = regexp.MustCompile(`(?i)\b(creates?|creating|generates?|generated|writes?|written|saves?|saved|outputs?|produces?|emits?|scaffolds?|touch|mkdir|new file|add a)\b(\W+\w+){0,4}\W*$|(>|-o|--output|--out)[ =]*$`)
+	madeBefore = regexp.MustCompile(`(?i)\b(creates?|creating|generates?|generated|writes?|written|saves?|saved|outputs?|produces?|emits?|scaffolds?|touch|mkdir|new file|add a)\b(\W+\w+){0,4}\W*$`)
+	toBeMade   = regexp.MustCompile(`(?i)\b(creates?|generates?|writes?|saves?|outputs?|touch|mkdir)(\W+(a|an|the|new|file|folder|called|named|it|to|as|p))*\W*$|(\s>|-o|--output|--out)[ =]*$`)
 	madeAfter  = regexp.MustCompile(`(?i)^\W*(\w+\W+){0,3}(auto-?)?(generated|created|gitignored|git-ignored)\b|^\W*[をにへ](作成|生成|出力)`)
 	readers    = regexp.MustCompile(`(?i)\b(your|the user['’]s|their|the (target|consumer|host)['’]?s?) (own |\w+ )?(project|app|application|repo|repository|codebase|workspace)\b`)
 	quotedLog  = regexp.MustCompile(`(?i)\b(error|warning|warn|fatal|traceback)\b[:\]]`)
@@ -102,10 +103,16 @@ func (w wording) saysItIsGone() bool {
 // isAnExample reports whether the thing only illustrates something, and need not exist.
 func (w wording) isAnExample() bool { return exampleBefore.MatchString(w.before) }
 
-// isSomebodyElses reports whether the thing is to be made, or is in the reader's own project.
-func (w wording) isSomebodyElses() bool {
+// speaksOfMaking reports whether something is made near the thing, which may or may not be the thing itself.
+func (w wording) speaksOfMaking() bool {
 	before, after := w.near()
-	return madeBefore.MatchString(before) || madeAfter.MatchString(after) || readers.MatchString(w.before+" "+w.after)
+	return madeBefore.MatchString(before) || madeAfter.MatchString(after)
+}
+
+// isSomebodyElses reports whether the reader is told to make the thing, or it is in their own project.
+func (w wording) isSomebodyElses() bool {
+	before, _ := w.near()
+	return toBeMade.MatchString(before) || readers.MatchString(w.before+" "+w.after)
 }
 
 var shellLanguages = []string{"", "sh", "bash", "zsh", "shell", "console", "fish", "powershell", "ps1", "cmd", "text", "txt", "plaintext", "markdown", "md", "tree"}

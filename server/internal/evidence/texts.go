@@ -23,13 +23,17 @@ func (v *View) blobs(names []string) []string {
 	return contents
 }
 
-// Said reports whether a document had some text just before a commit, or with no commit at HEAD. It also looks where
-// the document may have lived then: under its name elsewhere, and as the AGENTS.md or CLAUDE.md of its folder.
+// Said reports whether a document had some text just before a commit, or with no commit at HEAD.
 func (v *View) Said(document, commit, text string) bool {
-	revision := v.head().Commit
-	if commit != "" {
-		revision = commit + "^"
+	if commit == "" {
+		return v.SaidAt(document, v.head().Commit, text)
 	}
+	return v.SaidAt(document, commit+"^", text)
+}
+
+// SaidAt reports whether a document had some text at a revision. It also looks where the
+// document may have lived then: under its name elsewhere, and as the AGENTS.md or CLAUDE.md of its folder.
+func (v *View) SaidAt(document, revision, text string) bool {
 	return v.rememberIf(func() bool {
 		name := path.Base(document)
 		if name == "SKILL.md" {
@@ -46,11 +50,6 @@ func (v *View) Said(document, commit, text string) bool {
 		}
 		return strings.Contains(strings.Join(v.blobs(places), "\x00"), text)
 	}, "said", document, revision, text)
-}
-
-// TextAt returns a file as a commit had it.
-func (v *View) TextAt(commit, file string) string {
-	return v.blobs([]string{commit + ":" + file[1:]})[0]
 }
 
 var blameHeader = regexp.MustCompile(`(?m)^([0-9a-f]{40,}) \d+ \d+`)

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"regexp"
 	"unicode/utf8"
 
 	"freshet/server/internal/knowledge"
@@ -96,4 +98,20 @@ func (e *Export) readLine(source string, text []byte) error {
 		e.Records = append(e.Records, line.Record)
 	}
 	return nil
+}
+
+var entryLine = regexp.MustCompile(`^\s*\{\s*"(freshet_export|id|kind|title|content)"\s*:`)
+
+// HoldsJSONLines reports whether a file starts as an export or a plain entry line does, whatever it is called.
+func HoldsJSONLines(location string) bool {
+	if info, err := os.Stat(location); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := os.Open(location)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = file.Close() }()                             // it was only read
+	start, _ := io.ReadAll(io.LimitReader(decodeStream(file), 100)) // what cannot be read does not match
+	return entryLine.Match(start)
 }

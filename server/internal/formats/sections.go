@@ -44,6 +44,10 @@ func splitSections(text string, bodyStart int, preambleTitle string) []span {
 	for i, heading := range headings {
 		open = append(slices.DeleteFunc(open, func(h markdown.Heading) bool { return h.Level >= heading.Level }), heading)
 		section := trimmed(text, heading.End, endOf(i+1))
+		// A heading with nothing at all under it, such as "Never commit secrets", is its own text.
+		if section.isEmpty() && (i+1 == len(headings) || headings[i+1].Level <= heading.Level) {
+			section = trimmed(text, heading.Start, heading.End)
+		}
 		section.title, section.headingStart = heading.Text, heading.Start
 		for _, ancestor := range open {
 			section.heading = append(section.heading, ancestor.Text)
@@ -53,19 +57,13 @@ func splitSections(text string, bodyStart int, preambleTitle string) []span {
 	return qualifyNamesakes(slices.DeleteFunc(spans, span.isEmpty))
 }
 
-// dividingHeadings leaves out the headings whose words would be lost as titles: those
-// with nothing under them and those too long. They stay in the text of the section before.
-func dividingHeadings(text string, bodyStart int) []markdown.Heading {
-	var dividing []markdown.Heading
-	next := markdown.Heading{Start: len(text)}
-	for _, heading := range slices.Backward(markdown.Headings(text[bodyStart:])) {
-		heading.Start, heading.End = heading.Start+bodyStart, heading.End+bodyStart
-		hasSomethingUnder := next.Level > heading.Level || strings.TrimSpace(text[heading.End:next.Start]) != ""
-		if hasSomethingUnder && utf8.RuneCountInString(heading.Text) <= knowledge.MaxTitleChars {
-			dividing, next = append(dividing, heading), heading
+// dividingHeadings leaves out the headings too long to be titles. They stay in the text of the section before.
+func dividingHeadings(text string, bodyStart int) (dividing []markdown.Heading) {
+	for _, heading := range markdown.Headings(text[bodyStart:]) {
+		if heading.Start, heading.End = heading.Start+bodyStart, heading.End+bodyStart; utf8.RuneCountInString(heading.Text) <= knowledge.MaxTitleChars {
+			dividing = append(dividing, heading)
 		}
 	}
-	slices.Reverse(dividing)
 	return dividing
 }
 

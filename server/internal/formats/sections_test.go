@@ -31,10 +31,11 @@ func TestASectionIsTheTextUnderAHeading(t *testing.T) {
 		"web/AGENTS.md > Top > API > Tests | API > Tests | a",
 		"web/AGENTS.md > Top > Web > Tests | Web > Tests | b",
 		"web/AGENTS.md > Top > Web > Tests (2) | Web > Tests |     code",
-		"web/AGENTS.md > Top > Setext | Setext | c\n## Empty",
+		"web/AGENTS.md > Top > Setext | Setext | c",
+		"web/AGENTS.md > Top > Empty | Empty | ## Empty",
 	})
 	Equal(t, outline(" \n"), []string{})
-	Equal(t, outline("# Alone"), []string{"web/AGENTS.md | AGENTS.md | # Alone"})
+	Equal(t, outline("# Alone"), []string{"web/AGENTS.md > Alone | Alone | # Alone"})
 }
 
 func TestDosAndDontsBecomeARule(t *testing.T) {

@@ -32,11 +32,6 @@ func (r *Record) Describe(index int) string {
 	return cmp.Or(r.Source, fmt.Sprintf("record %d", index+1))
 }
 
-// IsEditOf reports whether the record is a copy of the entry's current version, changed since by hand.
-func (r *Record) IsEditOf(entry Entry) bool {
-	return len(r.Versions) == 0 && r.Version == entry.Version && r.Kind == entry.Kind && !r.Archived && !entry.Archived
-}
-
 // Clean validates the record as strictly as if each part had been written through the service.
 func (r *Record) Clean() (err error) {
 	if r.Fields, err = r.Fields.Clean(); err != nil {

@@ -55,8 +55,12 @@ func (s Section) MergeInto(entry Entry) (merged Fields, agrees bool) {
 		}
 		merged.Globs, merged.Activation, merged.Description = s.Globs, s.Activation, s.Description
 	}
+	// The entry goes along with a file that has moved out of its folder.
+	if Covers(entry.NodePath, base.File) && !Covers(entry.NodePath, s.Origin.File) {
+		merged.NodePath = s.NodePath
+	}
 	if entry.Kind == Skill && len(base.Heading) == 0 {
-		merged.RelatedPaths = s.withCompanions(entry.RelatedPaths)
+		merged.RelatedPaths = s.withCompanions(path.Dir(base.File), entry.RelatedPaths)
 	}
 	if len(base.Heading) > 0 && !slices.Equal(base.Heading, s.Origin.Heading) && strings.HasSuffix(entry.Title, base.Heading[len(base.Heading)-1]) {
 		merged.Title = s.Title
@@ -65,8 +69,7 @@ func (s Section) MergeInto(entry Entry) (merged Fields, agrees bool) {
 }
 
 // withCompanions brings the links to the files in a skill's folder up to date, and keeps any others.
-func (s Section) withCompanions(related []string) []string {
-	folder := path.Dir(s.Origin.File)
+func (s Section) withCompanions(folder string, related []string) []string {
 	kept := slices.DeleteFunc(slices.Clone(related), func(p string) bool { return Covers(folder, p) && folder != Root && !slices.Contains(s.RelatedPaths, p) })
 	for _, companion := range s.RelatedPaths {
 		if !slices.Contains(kept, companion) && len(kept) < MaxScopeItems {

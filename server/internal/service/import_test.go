@@ -120,31 +120,44 @@ func TestRecordsComeInAllOrNone(t *testing.T) {
 
 func TestImportsAreUndoneOneAfterAnother(t *testing.T) {
 	c := newWorkspace(t)
-	refused(c, UndoImport, UndoParams{}, knowledge.NotFound)
+	refused(c, UndoImport, NoParams{}, knowledge.NotFound)
 	c.importing("A", "one", "Mine", "two")
 	c.importing("A", "changed", "Mine", "two", "B", "three")
 	c.importing("A", "changed", "Mine", "two", "B", "three")
 	do(c, UpdateEntry, edit(c.titled("Mine").ID, "edited since", Guard{}))
-	refused(c.person("teammate"), UndoImport, UndoParams{}, knowledge.NotFound)
+	refused(c.person("teammate"), UndoImport, NoParams{}, knowledge.NotFound)
 
-	Equal(t, do(c, UndoImport, UndoParams{}).Undone, 2)
+	Equal(t, do(c, UndoImport, NoParams{}).Undone, 2)
 	Equal(t, c.titled("A").Content, "one")
 	Equal(t, c.importing("A", "changed", "Mine", "edited since", "B", "three"), []string{"updated", "unchanged", "created"})
-	do(c, UndoImport, UndoParams{})
+	do(c, UndoImport, NoParams{})
 
-	first := do(c, UndoImport, UndoParams{})
+	first := do(c, UndoImport, NoParams{})
 	Equal(t, []any{first.Undone, first.Kept[0].Title, len(do(c, ListEntries, ListEntriesParams{}).Entries)}, []any{1, "Mine", 1})
 	Equal(t, c.importing("A", "different now")[0], "created")
 	Equal(t, c.titled("A").Content, "different now")
 }
 
-func TestAnImportLeavesAnArchivedEntryThereAndSaysSo(t *testing.T) {
+func TestImportingABackupAgainRestoresWhatWasUndoneButNotWhatWasDeleted(t *testing.T) {
 	c := newWorkspace(t)
-	id := c.add(memory("/", "A", "Text"))
+	undone, deleted := c.add(memory("/", "A", "Text")), c.add(memory("/", "B", "Text"))
 	other, restore := freshStore(t), RecordsParams{Records: do(c, ExportRecords, Page{}).Records}
 	do(other, ImportRecords, restore)
-	do(other, UndoImport, UndoParams{})
-	Equal(t, other.get(id).Archived, true)
-	report := do(other, ImportRecords, restore)
-	Contains(t, report.Entries[0].Detail, "archive")
+	do(other, UndoImport, NoParams{})
+	do(other, ImportRecords, restore)
+	do(other, DeleteEntries, DeleteParams{EntryIDs: ids(deleted)})
+	Contains(t, do(other, ImportRecords, restore).Entries[0].Detail, "archive")
+	Equal(t, []bool{other.get(undone).Archived, other.get(deleted).Archived}, []bool{false, true})
+}
+
+func TestAnExportedCopyCanBeEditedAgainUntilTheEntryIs(t *testing.T) {
+	c := newWorkspace(t)
+	entry := c.get(c.add(memory("/", "A", "one")))
+	importAs := func(content string) Outcome {
+		entry.Content = content
+		return do(c, ImportRecords, RecordsParams{Records: []knowledge.Record{{Entry: entry}}}).Entries[0].Outcome
+	}
+	Equal(t, []Outcome{importAs("two"), importAs("three"), importAs("one")}, []Outcome{Updated, Updated, Differs})
+	do(c, UpdateEntry, edit(entry.ID, "ours", Guard{}))
+	Equal(t, importAs("four"), Differs)
 }

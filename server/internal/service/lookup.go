@@ -12,6 +12,11 @@ func (u *unit) entry(id string, kind knowledge.Kind) (knowledge.Entry, error) {
 		return knowledge.Entry{}, err
 	}
 	entry, err := findByID(u, "entry", "Search or list the entries to find it.", id, u.tx.Entry, u.tx.EntryIDs)
+	if knowledge.CodeOf(err) == knowledge.NotFound {
+		if task, isTask, _ := u.tx.Task(id, u.now); isTask {
+			return entry, knowledge.Errorf(knowledge.NotFound, "%s is a refresh task. Its entry has the id %s.", id, task.EntryID)
+		}
+	}
 	if err == nil && kind != "" && entry.Kind != kind {
 		err = knowledge.Errorf(knowledge.NotFound, "Entry %s is a %s, not a %s. Ask for it as a %[2]s.", entry.ID, entry.Kind, kind)
 	}
@@ -27,7 +32,13 @@ func checkLive(entry knowledge.Entry) error {
 
 func (u *unit) task(id string) (knowledge.Task, error) {
 	load := func(id string) (knowledge.Task, bool, error) { return u.tx.Task(id, u.now) }
-	return findByID(u, "refresh task", "List the refresh tasks to find it.", id, load, u.tx.TaskIDs)
+	task, err := findByID(u, "refresh task", "List the refresh tasks to find it.", id, load, u.tx.TaskIDs)
+	if knowledge.CodeOf(err) == knowledge.NotFound {
+		if open, isFlagged, _ := u.tx.OpenTaskOf(id, u.now); isFlagged {
+			return task, knowledge.Errorf(knowledge.NotFound, "%s is an entry. Its open task has the id %s.", id, open.ID)
+		}
+	}
+	return task, err
 }
 
 // findByID lets a person shorten an id to a unique prefix. An assistant must give it

@@ -29,13 +29,17 @@ var (
 	ResolveRefresh  = writes("resolveRefresh", (*unit).resolveRefresh)
 	DismissFindings = writes("dismissFindings", (*unit).dismissFindings)
 
-	PlanSections   = reads("planSections", (*unit).planSections)
-	ImportSections = writes("importSections", (*unit).importSections)
-	PlanRecords    = reads("planRecords", (*unit).planRecords)
-	ImportRecords  = writes("importRecords", (*unit).importRecords)
-	UndoImport     = writes("undoImport", (*unit).undoImport)
-	ExportRecords  = reads("exportRecords", (*unit).exportRecords)
+	ListOriginFiles = reads("listOriginFiles", (*unit).listOriginFiles)
+	PlanSections    = reads("planSections", (*unit).planSections)
+	ImportSections  = writes("importSections", (*unit).importSections)
+	PlanRecords     = reads("planRecords", (*unit).planRecords)
+	ImportRecords   = writes("importRecords", (*unit).importRecords)
+	UndoImport      = writes("undoImport", (*unit).undoImport)
+	ExportRecords   = reads("exportRecords", (*unit).exportRecords)
 )
+
+// NoParams is the Params of an operation that needs none.
+type NoParams struct{}
 
 // Operations lists every operation, in the order of the table.
 var Operations []*Operation

@@ -2,6 +2,7 @@ package service
 
 import (
 	"fmt"
+	"sync"
 
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/store"
@@ -44,13 +45,13 @@ func (u *unit) planRecords(p RecordsParams) (ImportReport, error) {
 }
 
 func (u *unit) importRecords(p RecordsParams) (ImportReport, error) {
-	report, outcomes, err := u.judgeRecords(p.Records)
+	report, verdicts, err := u.judgeRecords(p.Records)
 	for i := 0; i < len(p.Records) && err == nil; i++ {
-		switch outcomes[i] {
+		switch verdicts[i].outcome {
 		case Created:
 			err = u.createFromRecord(p.Records[i])
 		case Updated:
-			err = u.updateFromRecord(p.Records[i])
+			err = u.updateFromRecord(verdicts[i].entryID, p.Records[i])
 		}
 		if p.Progress != nil {
 			p.Progress(i + 1)
@@ -65,25 +66,34 @@ func (u *unit) importRecords(p RecordsParams) (ImportReport, error) {
 	return report, u.tx.RecordImport(u.actor.Person)
 }
 
+type recordVerdict struct {
+	outcome Outcome
+	entryID string
+}
+
 // judgeRecords decides every outcome before anything is written, so that records are
 // compared with what the workspace had, and repeats within one import all come in.
-func (u *unit) judgeRecords(records []knowledge.Record) (ImportReport, []Outcome, error) {
-	report, outcomes := ImportReport{Entries: []ImportItem{}}, make([]Outcome, len(records))
+func (u *unit) judgeRecords(records []knowledge.Record) (ImportReport, []recordVerdict, error) {
+	report, verdicts := ImportReport{Entries: []ImportItem{}}, make([]recordVerdict, len(records))
+	imported := sync.OnceValues(u.tx.ImportedVersions)
 	for i, record := range records {
-		item, err := u.judgeRecord(record)
+		item, err := u.judgeRecord(record, imported)
 		if err != nil {
 			return report, nil, err
 		}
-		outcomes[i] = item.Outcome
+		verdicts[i] = recordVerdict{item.Outcome, item.ID}
 		report.count(item.Outcome)
 		if item.Outcome != Created && item.Outcome != Unchanged && len(report.Entries) < maxListedRecords {
 			report.Entries = append(report.Entries, item)
 		}
 	}
-	return report, outcomes, nil
+	return report, verdicts, nil
 }
 
-func (u *unit) judgeRecord(record knowledge.Record) (ImportItem, error) {
+// importedVersions loads the store's ImportedVersions when they are first needed.
+type importedVersions func() (map[store.EntryVersion]bool, error)
+
+func (u *unit) judgeRecord(record knowledge.Record, imported importedVersions) (ImportItem, error) {
 	existing, found, err := u.counterpart(record)
 	switch {
 	case err != nil:
@@ -97,11 +107,32 @@ func (u *unit) judgeRecord(record knowledge.Record) (ImportItem, error) {
 	case existing.Equal(record.Fields) && existing.Archived == record.Archived:
 		return itemFor(Unchanged, existing, ""), nil
 	case existing.Archived && !record.Archived:
-		return itemFor(Differs, existing, "it is in the archive, from where it can be restored"), nil
-	case existing.ID == record.ID && record.IsEditOf(existing):
-		return itemFor(Updated, existing, ""), nil
+		// Undoing an import is not choosing to delete its entries, so importing them again brings them back.
+		versions, err := imported()
+		if versions[store.EntryVersion{EntryID: existing.ID, Version: existing.Version - 1}] && existing.Equal(record.Fields) {
+			return itemFor(Updated, existing, "it is restored"), err
+		}
+		return itemFor(Differs, existing, "it is in the archive, from where it can be restored"), err
 	}
-	return itemFor(Differs, existing, "the workspace has another version of it"), nil
+	if isEdit, err := u.isEditOf(record, existing, imported); isEdit || err != nil {
+		return itemFor(Updated, existing, ""), err
+	}
+	return itemFor(Differs, existing, "it has been changed in the workspace"), nil
+}
+
+// isEditOf reports whether a record is a version of an entry edited by hand, with nothing but imports having changed the entry since.
+func (u *unit) isEditOf(record knowledge.Record, entry knowledge.Entry, imported importedVersions) (bool, error) {
+	if record.ID != entry.ID || record.Kind != entry.Kind || len(record.Versions) > 0 || record.Archived || record.Version < 1 || record.Version > entry.Version {
+		return false, nil
+	}
+	for number := record.Version + 1; number <= entry.Version; number++ {
+		versions, err := imported()
+		if _, wasImported := versions[store.EntryVersion{EntryID: entry.ID, Version: number}]; !wasImported {
+			return false, err
+		}
+	}
+	base, err := u.version(entry, record.Version)
+	return !base.Equal(record.Fields), err
 }
 
 // counterpart finds the entry that a record stands for: by id, then by origin, and for a record with neither, by saying the same.
@@ -179,9 +210,14 @@ func (u *unit) insertRecord(record knowledge.Record) (knowledge.Entry, error) {
 	return record.Entry, u.announce(knowledge.Change{Action: string(knowledge.Create), EntryID: record.ID, Version: len(record.Versions)})
 }
 
-func (u *unit) updateFromRecord(record knowledge.Record) error {
-	entry, err := u.entry(record.ID, "")
-	if err == nil {
+func (u *unit) updateFromRecord(id string, record knowledge.Record) error {
+	entry, err := u.entry(id, "")
+	switch {
+	case err != nil:
+	case entry.Archived:
+		entry.Origin = record.Origin
+		_, err = u.restore(entry)
+	default:
 		_, err = u.appendVersion(&entry, knowledge.Version{Action: knowledge.Edit, Fields: record.Fields, Origin: entry.Origin})
 	}
 	return err

@@ -10,6 +10,8 @@ import (
 type SourceFile struct {
 	File     string              `json:"file"`
 	Sections []knowledge.Section `json:"sections"`
+	// MovedFrom lists the names that the file had when entries were imported from it.
+	MovedFrom []string `json:"moved_from,omitzero"`
 }
 
 // SectionsParams brings instruction files into the workspace.
@@ -37,6 +39,16 @@ func (p *SectionsParams) clean() error {
 	return nil
 }
 
+// OriginFiles lists the files that entries were imported from.
+type OriginFiles struct {
+	Files []string `json:"files"`
+}
+
+func (u *unit) listOriginFiles(NoParams) (OriginFiles, error) {
+	files, err := u.tx.OriginFiles()
+	return OriginFiles{files}, err
+}
+
 func (u *unit) planSections(p SectionsParams) (ImportReport, error) {
 	return u.reconcileFiles(p, false)
 }
@@ -56,9 +68,13 @@ func (u *unit) reconcileFiles(p SectionsParams, apply bool) (ImportReport, error
 		skipped[origin.Key()] = true
 	}
 	for _, file := range p.Files {
-		entries, err := u.tx.EntriesFromFile(file.File)
-		if err != nil {
-			return report, err
+		var entries []knowledge.Entry
+		for _, name := range append([]string{file.File}, file.MovedFrom...) {
+			imported, err := u.tx.EntriesFromFile(name)
+			if err != nil {
+				return report, err
+			}
+			entries = append(entries, imported...)
 		}
 		for _, pair := range knowledge.PairSections(file.Sections, entries) {
 			if (pair.Section == nil && pair.Entry.Archived) || (pair.Section != nil && skipped[pair.Section.Origin.Key()]) {

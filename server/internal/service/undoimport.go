@@ -2,9 +2,6 @@ package service
 
 import "freshet/server/internal/knowledge"
 
-// UndoParams has nothing to say: it is always the caller's own last import.
-type UndoParams struct{}
-
 // Undone is what taking back an import did.
 type Undone struct {
 	Undone int `json:"undone"`
@@ -12,8 +9,9 @@ type Undone struct {
 	Kept []ImportItem `json:"kept"`
 }
 
-// undoImport appends versions like any other change: what the import made goes to the archive, and what it edited is reverted.
-func (u *unit) undoImport(UndoParams) (Undone, error) {
+// undoImport takes back the caller's own last import, with versions like any other change:
+// what the import made goes to the archive, and what it edited is reverted.
+func (u *unit) undoImport(NoParams) (Undone, error) {
 	result := Undone{Kept: []ImportItem{}}
 	changes, found, err := u.tx.TakeLastImport(u.actor.Person)
 	if err == nil && !found {

@@ -11,7 +11,6 @@ import (
 	"freshet/server/internal/evidence"
 	"freshet/server/internal/formats"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/markdown"
 	"freshet/server/internal/service"
 )
 
@@ -26,9 +25,10 @@ type CheckParams struct {
 
 // Checked is the outcome of a check.
 type Checked struct {
-	Findings       []drift.Finding `json:"findings"`
-	FilesChecked   int             `json:"files_checked"`
-	EntriesChecked int             `json:"entries_checked"`
+	Findings         []drift.Finding `json:"findings"`
+	FilesChecked     int             `json:"files_checked"`
+	EntriesChecked   int             `json:"entries_checked"`
+	PossibleNotShown int             `json:"possible_not_shown"`
 	// Unchecked says what could not be checked, and why.
 	Unchecked []string `json:"unchecked"`
 	// DefaultBranch is the branch that an unmerged finding has not reached.
@@ -161,8 +161,12 @@ func (s *Session) check(ctx context.Context, p CheckParams, about subjects, resu
 				findings = append(findings, duplicate)
 			}
 			for _, f := range drift.InOrder(without(findings, about.dismissed)) {
-				if (p.All || f.Confidence == drift.Sure) && isWanted(d, f) {
+				switch {
+				case !isWanted(d, f):
+				case p.All || f.Confidence == drift.Sure:
 					result.Findings = append(result.Findings, f)
+				default:
+					result.PossibleNotShown++
 				}
 			}
 		}
@@ -175,16 +179,8 @@ func (s *Session) check(ctx context.Context, p CheckParams, about subjects, resu
 // madeStaleSince keeps the findings that a change caused: by what it did to the code, or by the lines that it wrote.
 func madeStaleSince(view *evidence.View, revision string) (func(*drift.Document, drift.Finding) bool, error) {
 	base, commits, err := view.Since(revision)
-	before := map[string]string{}
 	return func(d *drift.Document, f drift.Finding) bool {
-		if f.Uncommitted || commits[f.RemovedIn] || d.File == "" {
-			return f.Uncommitted || commits[f.RemovedIn]
-		}
-		if _, known := before[d.File]; !known {
-			text, _ := formats.DecodeText([]byte(view.TextAt(base, d.File))) // what was not text had no such line
-			before[d.File] = text.Content
-		}
-		return !strings.Contains(before[d.File], strings.TrimSpace(d.Text[markdown.LineStart(d.Text, f.Start):markdown.LineEnd(d.Text, f.Start)]))
+		return f.Uncommitted || commits[f.RemovedIn] || (d.File != "" && !view.SaidAt(d.File, base, f.LineText))
 	}, err
 }
 

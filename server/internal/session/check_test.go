@@ -180,6 +180,13 @@ Node:1 sure scope_empty /api/v1 => /api/v2
 	Equal(t, m.findings(repo, CheckParams{All: true}), "")
 }
 
+func TestAScopeThatCanNeverApplyIsPointedOut(t *testing.T) {
+	m, repo, _, _ := movedRepo(t)
+	Contains(t, m.read(repo, m.write(repo, knowledge.Fields{Title: "Absolute", Content: "1", NodePath: repo.Path("src")})), "should be /src.")
+	m.write(repo, knowledge.Fields{Title: "Unanchored", Content: "2", Globs: []string{"*.ts"}})
+	Contains(t, m.findings(repo, CheckParams{All: true}), "Unanchored:1 possible scope_empty *.ts\n")
+}
+
 func TestDuplicatesNeedOverlappingScopes(t *testing.T) {
 	m, repo := newMachine(t), NewRepo(t)
 	const text = "Every price is stored as whole cents, and is formatted only at the edge of the system."

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"freshet/server/internal/drift"
+	"freshet/server/internal/evidence"
 	"freshet/server/internal/formats"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/service"
@@ -44,6 +46,10 @@ func (s *Session) ImportFiles(ctx context.Context, p ImportParams) (Imported, er
 		return result, err
 	}
 	result.Problems = append(result.Problems, finder.Problems...)
+	movedFrom, err := s.movedOrigins(ctx)
+	if err != nil {
+		return result, err
+	}
 	var files []service.SourceFile
 	for _, file := range finder.Files {
 		// A personal file is not the team's knowledge, unless its owner says so.
@@ -59,7 +65,7 @@ func (s *Session) ImportFiles(ctx context.Context, p ImportParams) (Imported, er
 		for _, note := range parsed.Notes {
 			result.Problems = append(result.Problems, formats.Problem{File: name, Message: note})
 		}
-		source := service.SourceFile{File: file.Path}
+		source := service.SourceFile{File: file.Path, MovedFrom: movedFrom[file.Path]}
 		for _, section := range parsed.Sections {
 			section.RelatedPaths = finder.Companions(file.Source)
 			source.Sections = append(source.Sections, section.Section)
@@ -76,6 +82,26 @@ func (s *Session) ImportFiles(ctx context.Context, p ImportParams) (Imported, er
 	}
 	result.ImportReport, err = op.Call(ctx, s, service.SectionsParams{Files: files, Skip: p.Skip})
 	return result, err
+}
+
+// movedOrigins maps each file to the names under which it was imported before it moved, or was replaced by a link to it.
+func (s *Session) movedOrigins(ctx context.Context) (map[string][]string, error) {
+	origins, err := service.ListOriginFiles.Call(ctx, s, service.NoParams{})
+	movedFrom := map[string][]string{}
+	s.consult(ctx, func(_ *drift.Checker, view *evidence.View) {
+		for _, old := range origins.Files {
+			now, _ := s.Checkout.Follow(old)
+			if !view.Exists(old) {
+				if known, ok := view.Lookup(old); ok {
+					now = view.FateOf(known).MovedTo
+				}
+			}
+			if now != old {
+				movedFrom[now] = append(movedFrom[now], old)
+			}
+		}
+	})
+	return movedFrom, err
 }
 
 // findInstructionFiles reads the files that paths hold, and those that they name if reads agrees. It also returns the paths as resolved.

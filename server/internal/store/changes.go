@@ -40,6 +40,28 @@ func (tx *Tx) RecordImport(person string) error {
 		SELECT id, change_cursor, ?1, ?2, FALSE FROM workspaces WHERE id = ?3 AND change_cursor < ?1`, tx.changeCursor, person, tx.workspace)
 }
 
+// EntryVersion names one version of one entry.
+type EntryVersion struct {
+	EntryID string
+	Version int
+}
+
+// ImportedVersions maps each version that an import appended to whether that import has been undone.
+func (tx *Tx) ImportedVersions() (map[EntryVersion]bool, error) {
+	type row struct {
+		EntryVersion
+		undone bool
+	}
+	rows, err := collect(tx, func(r *row) []any { return []any{&r.EntryID, &r.Version, &r.undone} },
+		`SELECT entry_id, version, undone FROM imports i JOIN changes c ON c.workspace_id = i.workspace_id AND position > after_change AND position <= last_change
+		WHERE i.workspace_id = ? AND version > 0`, tx.workspace)
+	imported := make(map[EntryVersion]bool, len(rows))
+	for _, r := range rows {
+		imported[r.EntryVersion] = r.undone
+	}
+	return imported, err
+}
+
 // TakeLastImport marks a person's latest standing import as undone, and returns the versions that it appended.
 func (tx *Tx) TakeLastImport(person string) (changes []knowledge.Change, found bool, err error) {
 	span, found, err := first(collect(tx, func(s *[2]int64) []any { return []any{&s[0], &s[1]} },

@@ -80,6 +80,11 @@ func (tx *Tx) EntriesFromFile(file string) ([]knowledge.Entry, error) {
 	return tx.entriesWhere(where("e.workspace_id = ? AND e.origin_file = ?", tx.workspace, file), WithContent, "e.number", 0)
 }
 
+// OriginFiles lists the files that entries were imported from.
+func (tx *Tx) OriginFiles() ([]string, error) {
+	return column[string](tx, "SELECT DISTINCT origin_file FROM entries WHERE workspace_id = ? AND origin_file IS NOT NULL ORDER BY 1", tx.workspace)
+}
+
 // EntryFilter chooses entries. Its zero value is every live one.
 type EntryFilter struct {
 	// Path keeps the entries at or below it, or with Exact only those at it.
