@@ -1,7 +1,7 @@
 import type { Entry } from "../../shared/protocol";
 import type { Backend } from "./backend";
 import { kindIcon, when } from "./labels";
-import { LiveTree, opening, type Row } from "./liveTree";
+import { entryRow, LiveTree, type Row } from "./liveTree";
 import { oneLine } from "./text";
 
 /** Deleted entries. */
@@ -19,20 +19,10 @@ export class ArchiveView extends LiveTree {
 }
 
 function archivedRow(folder: string, entry: Entry): Row {
-  const label = oneLine(entry.title);
-  const description = oneLine(`${entry.node_path} · ${when(entry.updated_at)}`);
-  return {
-    folder,
-    id: entry.id,
-    item: {
-      id: `${folder} ${entry.id}`,
-      label,
-      description,
-      tooltip: `${entry.title}\n\n${oneLine(entry.content ?? "", 300)}`,
-      iconPath: kindIcon(entry),
-      contextValue: "archived",
-      command: opening(folder, entry.id),
-      accessibilityInformation: { label: `${label}, ${description}` },
-    },
-  };
+  return entryRow({ folder, id: entry.id }, entry.title, {
+    description: oneLine(`${entry.node_path} · ${when(entry.updated_at)}`),
+    tooltip: `${entry.title}\n\n${oneLine(entry.content ?? "", 300)}`,
+    iconPath: kindIcon(entry),
+    contextValue: "archived",
+  });
 }

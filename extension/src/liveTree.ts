@@ -1,5 +1,6 @@
 import * as path from "node:path";
 import * as vscode from "vscode";
+import type { EntryRef } from "../../shared/protocol";
 import { type Backend, openFolders } from "./backend";
 import { inert, messageOf, oneLine } from "./text";
 
@@ -110,7 +111,22 @@ function problemRow(error: unknown): Row {
   };
 }
 
-/** The command of a row that opens its entry. */
-export function opening(folder: string, id: string): vscode.Command {
-  return { title: vscode.l10n.t("Open Entry"), command: "freshet.openEntry", arguments: [{ folder, id }] };
+/** A row that opens an entry when it is clicked. `spoken` is what a screen reader says after the title. */
+export function entryRow(
+  ref: EntryRef,
+  title: string,
+  item: vscode.TreeItem & { description: string },
+  spoken = item.description,
+): Row {
+  const label = oneLine(title);
+  return {
+    ...ref,
+    item: {
+      id: `${ref.folder} ${ref.refresh_id ?? ref.id}`,
+      label,
+      command: { title: vscode.l10n.t("Open Entry"), command: "freshet.openEntry", arguments: [ref] },
+      accessibilityInformation: { label: `${label}, ${spoken}` },
+      ...item,
+    },
+  };
 }

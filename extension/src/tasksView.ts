@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import type { Refresh } from "../../shared/protocol";
 import { type Backend, openFolders } from "./backend";
 import { describeTask, warningColour } from "./labels";
-import { LiveTree, opening, type Row } from "./liveTree";
+import { entryRow, LiveTree, type Row } from "./liveTree";
 import { oneLine } from "./text";
 
 /** The open refresh tasks, oldest first. */
@@ -37,21 +37,10 @@ export class TasksView extends LiveTree {
 
 function taskRow(folder: string, task: Refresh): Row {
   const isClaimed = task.status === "in_progress";
-  const label = oneLine(task.subject_title);
-  const description = oneLine(isClaimed ? vscode.l10n.t("claimed by {0}", task.claimed_by) : task.reason);
-  return {
-    folder,
-    id: task.subject_id,
-    refresh_id: task.refresh_id,
-    item: {
-      id: `${folder} ${task.refresh_id}`,
-      label,
-      description,
-      tooltip: `${task.subject_title}\n\n${describeTask(task)}`,
-      iconPath: isClaimed ? new vscode.ThemeIcon("sync") : new vscode.ThemeIcon("warning", warningColour),
-      contextValue: "task",
-      command: opening(folder, task.subject_id),
-      accessibilityInformation: { label: `${label}, ${description}` },
-    },
-  };
+  return entryRow({ folder, id: task.subject_id, refresh_id: task.refresh_id }, task.subject_title, {
+    description: oneLine(isClaimed ? vscode.l10n.t("claimed by {0}", task.claimed_by) : task.reason),
+    tooltip: `${task.subject_title}\n\n${describeTask(task)}`,
+    iconPath: isClaimed ? new vscode.ThemeIcon("sync") : new vscode.ThemeIcon("warning", warningColour),
+    contextValue: "task",
+  });
 }

@@ -78,6 +78,6 @@ async function benchHook(scratch: Scratch, cwd: string, fileOf: (run: number) =>
     : [];
   printRow(
     "Its peak memory, the most of three",
-    time ? `${((Math.max(...peaks) * 1024) / 1e6).toFixed(0)} MB` : "needs GNU time",
+    time ? `${((Math.max(...peaks) * 1024) / 1e6).toFixed(1)} MB` : "needs GNU time",
   );
 }

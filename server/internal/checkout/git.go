@@ -18,7 +18,7 @@ import (
 // A git hook that runs Freshet exports these, and they would override the folder that it asks about.
 var inheritedLocations = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"}
 
-// GitCommand prepares a run of the user's git that takes no lock, runs none of the repository's helpers and fetches nothing.
+// GitCommand prepares a run of the user's git that takes no lock, starts no file monitor and fetches nothing.
 func (c Checkout) GitCommand(ctx context.Context, args ...string) *exec.Cmd {
 	command := exec.CommandContext(ctx, "git", append([]string{"-c", "core.fsmonitor=false", "-c", "core.quotePath=false", "-c", "log.showSignature=false"}, args...)...)
 	command.Dir = c.Root

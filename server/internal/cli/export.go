@@ -36,7 +36,7 @@ func (a *app) exportCommand() *cobra.Command {
 			case format != "jsonl":
 				return misuse(fmt.Sprintf("%q is not an export format. Use jsonl or markdown.", format))
 			case (out == "" || out == "-") && a.asJSON:
-				return misuse("With --json, standard output holds one object. Give --out for the export itself.")
+				return a.exportAsOneObject(ctx, s)
 			case out == "" || out == "-":
 				_, err := exportJSONLines(ctx, s, a.Out)
 				return err
@@ -49,6 +49,15 @@ func (a *app) exportCommand() *cobra.Command {
 	enumFlag(command, &format, "format", "the format", []string{"jsonl", "markdown"})
 	command.Flags().StringVar(&out, "out", "", "write to `PATH` instead of standard output")
 	return command
+}
+
+// exportAsOneObject keeps the promise of --json, which JSON Lines on standard output would break.
+func (a *app) exportAsOneObject(ctx context.Context, s *session.Session) error {
+	list, err := service.ExportRecords.Call(ctx, s, service.Page{})
+	if err != nil {
+		return err
+	}
+	return a.show(object{"entries": list.Records, "tombstones": append([]knowledge.Tombstone{}, list.Tombstones...)}, nil)
 }
 
 func exportJSONLines(ctx context.Context, s *session.Session, out io.Writer) (entries int, err error) {

@@ -3,6 +3,7 @@ package cli
 import (
 	"strings"
 	"testing"
+	"time"
 
 	. "freshet/server/internal/testkit"
 )
@@ -22,4 +23,16 @@ func TestATableFitsItsTerminal(t *testing.T) {
 		{{cyan, "abcdefghjk"}, {plain, "Short"}, {plain, "2"}},
 	})
 	Equal(t, out.String(), "ID          TITLE            N\n0123456789  数据库连接池的…  1\nabcdefghjk  Short            2\n")
+}
+
+func TestAProgressBarIsDrawnOnlyOnceDueAndThenCleared(t *testing.T) {
+	var out strings.Builder
+	bar := &progressBar{out: &out, total: 300, next: time.Now().Add(time.Hour)}
+	bar.update(1)
+	bar.clear()
+	Equal(t, out.String(), "")
+	bar.next = time.Time{}
+	bar.update(100)
+	bar.clear()
+	Equal(t, out.String(), "\rImporting [##########                    ] 100 of 300\r\x1b[K")
 }

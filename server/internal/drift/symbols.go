@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"freshet/server/internal/knowledge"
 )
 
 var (
@@ -20,10 +22,13 @@ type symbolMention struct {
 	name     string
 }
 
+// FirstSaid returns the commit at which an entry first had some text, or "".
+type FirstSaid func(entry knowledge.Entry, text string) string
+
 // Symbols finds the identifiers that were in the code when their line was written, and are nowhere now. It searches
 // the whole tree, now and in the past, so it is kept apart from the checks that run on every read. A name that leaves
 // the code may live on in a dependency or a database, so these findings are never sure.
-func (c *Checker) Symbols(documents []*Document) map[*Document][]Finding {
+func (c *Checker) Symbols(documents []*Document, firstSaid FirstSaid) map[*Document][]Finding {
 	var mentions []symbolMention
 	for _, d := range documents {
 		for _, code := range d.code {
@@ -43,7 +48,7 @@ func (c *Checker) Symbols(documents []*Document) map[*Document][]Finding {
 	for _, m := range mentions {
 		// A name may also be that of a file or a package.
 		if !now[m.name] && !m.document.wordingAround(m.start, m.start+len(m.name)).saysItIsGone() && len(c.view.Manifests(m.name, "*"+m.name+".*")) == 0 {
-			commit := c.writtenAt(m)
+			commit := c.writtenAt(m, firstSaid)
 			byCommit[commit] = append(byCommit[commit], m)
 		}
 	}
@@ -72,10 +77,13 @@ func namesOf(mentions []symbolMention) []string {
 }
 
 // writtenAt returns the commit at which a mention was written, or "" if that is not known.
-func (c *Checker) writtenAt(m symbolMention) string {
+func (c *Checker) writtenAt(m symbolMention, firstSaid FirstSaid) string {
 	d := m.document
 	if d.File == "" {
-		return c.view.CommitAt(d.Entry.UpdatedAt.Unix())
+		if commit := firstSaid(d.Entry, m.name); c.view.HasCommit(commit) {
+			return commit
+		}
+		return ""
 	}
 	if commits, line := c.view.WrittenIn(d.File, d.Text), strings.Count(d.Text[:m.start], "\n"); line < len(commits) {
 		return commits[line]

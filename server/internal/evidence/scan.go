@@ -5,12 +5,14 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/markdown"
 )
 
 // A few histories are kept, so that switching branches extends a near one instead of starting again.
@@ -31,7 +33,7 @@ func (v *View) loadHistory() *history {
 		return v.history
 	}
 	loaded := &history{key: series + head}
-	if lines, err := readString(filepath.Join(v.cacheDir, loaded.key)); err == nil {
+	if lines, err := readString(filepath.Join(v.cacheDir, loaded.key)); err == nil && isHistory(lines) {
 		loaded.lines = lines
 	} else if lines, ok := v.scan(head, series); ok {
 		loaded.lines = lines
@@ -41,6 +43,13 @@ func (v *View) loadHistory() *history {
 	}
 	v.history = loaded
 	return loaded
+}
+
+var historyLine = regexp.MustCompile(`^[^\t\n]+/\t[dhs]*\t[0-9a-f]*\t-?\d+\n$`)
+
+// isHistory looks at both ends of a cached file, so that one which was cut short or overwritten is made again.
+func isHistory(lines string) bool {
+	return lines == "" || (historyLine.MatchString(lines[:markdown.LineEnd(lines, 0)]) && historyLine.MatchString(lines[markdown.LineStart(lines, len(lines)-1):]))
 }
 
 // readString reads a file without holding it twice, as converting os.ReadFile's bytes would.
@@ -101,7 +110,7 @@ func (v *View) cachedAncestor(head, series string) (commit, lines string) {
 		if candidate, ok := strings.CutPrefix(file.Name(), series); ok && commit == "" && knowledge.IsID(candidate) {
 			// This also fails for a commit that git has since thrown away, which is no gap in the evidence.
 			if _, err := v.checkout.Git(v.ctx, "merge-base", "--is-ancestor", candidate, head); err == nil {
-				if cached, err := readString(location); err == nil {
+				if cached, err := readString(location); err == nil && isHistory(cached) {
 					commit, lines = candidate, cached
 				}
 			}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"freshet/server/internal/knowledge"
 )
 
 // blobs returns the content of each "commit:path", or "" where there is none.
@@ -74,8 +76,7 @@ func (v *View) WrittenIn(file, text string) []string {
 	}, "blame", file, text, head))
 }
 
-// CommitAt returns the commit that HEAD's own line of history had reached at a time.
-func (v *View) CommitAt(unixTime int64) string {
-	commit, _ := v.git("", "rev-list", "-1", "--first-parent", "--until=@"+strconv.FormatInt(unixTime, 10), "HEAD", "--")
-	return strings.TrimSpace(commit)
+// HasCommit reports whether this clone has a commit, which another machine may have recorded.
+func (v *View) HasCommit(commit string) bool {
+	return knowledge.IsID(commit) && v.gitMay("rev-parse", "--verify", "--quiet", commit+"^{commit}") != ""
 }

@@ -42,3 +42,9 @@ func TestContentEdits(t *testing.T) {
 		Refused(t, err, knowledge.InvalidArgs, says)
 	}
 }
+
+func TestLineageEndsEvenForAPathThatWasNotCleaned(t *testing.T) {
+	Equal(t, knowledge.Lineage("/a/b"), []string{"/a/b", "/a", "/"})
+	Equal(t, knowledge.Lineage("a/b"), []string{"a/b", "a"})
+	Equal(t, knowledge.Lineage(""), []string{""})
+}

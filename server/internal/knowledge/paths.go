@@ -72,7 +72,7 @@ func Covers(scope, target string) bool {
 // Lineage returns a cleaned path and its ancestors, nearest first.
 func Lineage(cleaned string) []string {
 	lineage := []string{cleaned}
-	for cleaned != Root {
+	for strings.LastIndexByte(cleaned, '/') >= 0 && cleaned != Root {
 		cleaned = path.Dir(cleaned)
 		lineage = append(lineage, cleaned)
 	}

@@ -46,7 +46,7 @@ func TestASecondImportFollowsTheFile(t *testing.T) {
 
 	Equal(t, c.importing("A", "one, changed", "Renamed", "two"), []string{"updated", "updated"})
 	Equal(t, []any{c.titled("A").Content, c.titled("Renamed").Version}, []any{"one, changed", 2})
-	Equal(t, c.importing("A", "a namesake", "A", "one, changed"), []string{"created", "unchanged", "differsits section is no longer in the file"})
+	Equal(t, c.importing("A", "a namesake", "A", "one, changed"), []string{"created", "unchanged", "differsits section, or its whole file, is gone"})
 	Equal(t, c.titled("Renamed").Archived, false)
 }
 

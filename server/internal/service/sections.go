@@ -95,7 +95,7 @@ func (u *unit) reconcileFiles(p SectionsParams, apply bool) (ImportReport, error
 func (u *unit) reconcile(pair knowledge.SectionPair, apply bool) (ImportItem, error) {
 	switch {
 	case pair.Section == nil:
-		return itemFor(Differs, *pair.Entry, "its section is no longer in the file"), nil
+		return itemFor(Differs, *pair.Entry, "its section, or its whole file, is gone"), nil
 	case pair.Entry == nil:
 		return u.createFromSection(*pair.Section, apply)
 	}

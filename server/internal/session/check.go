@@ -152,7 +152,7 @@ func (s *Session) check(ctx context.Context, p CheckParams, about subjects, resu
 		}
 		var symbols map[*drift.Document][]drift.Finding
 		if p.All {
-			symbols = checker.Symbols(about.documents)
+			symbols = checker.Symbols(about.documents, s.firstSaid(ctx))
 		}
 		for i, findings := range checker.Check(about.documents) {
 			d := about.documents[i]
@@ -174,6 +174,18 @@ func (s *Session) check(ctx context.Context, p CheckParams, about subjects, resu
 	})
 	result.Unchecked = append(result.Unchecked, gaps...)
 	return result, cmp.Or(err, ctx.Err())
+}
+
+func (s *Session) firstSaid(ctx context.Context) drift.FirstSaid {
+	return func(entry knowledge.Entry, text string) string {
+		for number := 1; number <= entry.Version; number++ {
+			history, err := service.GetHistory.Call(ctx, unjudged{s}, service.HistoryParams{ID: entry.ID, Version: &number})
+			if err == nil && strings.Contains(history.Versions[0].Content, text) {
+				return history.Versions[0].Commit
+			}
+		}
+		return ""
+	}
 }
 
 // madeStaleSince keeps the findings that a change caused: by what it did to the code, or by the lines that it wrote.

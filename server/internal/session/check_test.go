@@ -136,6 +136,12 @@ func TestTheCacheIsExtendedAndIsDisposable(t *testing.T) {
 	clear(m.home.repositories)
 	Equal(t, m.findings(repo, CheckParams{}), want)
 	Equal(t, string(Must(os.ReadFile(histories()[0]))), string(extended))
+
+	for _, file := range Must(filepath.Glob(m.home.CacheDir() + "/*/*")) {
+		OK(t, os.WriteFile(file, []byte("a.ts\t/src/a.ts\tdamaged"), 0o600))
+	}
+	clear(m.home.repositories)
+	Equal(t, m.findings(repo, CheckParams{}), want)
 }
 
 func TestWithoutTheWholeHistoryNothingIsGuessed(t *testing.T) {
@@ -185,6 +191,18 @@ func TestAScopeThatCanNeverApplyIsPointedOut(t *testing.T) {
 	Contains(t, m.read(repo, m.write(repo, knowledge.Fields{Title: "Absolute", Content: "1", NodePath: repo.Path("src")})), "should be /src.")
 	m.write(repo, knowledge.Fields{Title: "Unanchored", Content: "2", Globs: []string{"*.ts"}})
 	Contains(t, m.findings(repo, CheckParams{All: true}), "Unanchored:1 possible scope_empty *.ts\n")
+}
+
+func TestAnEntrysSymbolIsJudgedFromWhenItFirstNamedIt(t *testing.T) {
+	m, repo := newMachine(t), NewRepo(t)
+	repo.Write("cart.ts", "function computeTotal() {}\n")
+	repo.Commit("Add")
+	id := m.write(repo, knowledge.Fields{Title: "Before", Content: "Call `computeTotal`."})
+	repo.Write("cart.ts", "function sum() {}\n")
+	repo.Commit("Rename")
+	Must(service.UpdateEntry.Call(t.Context(), m.in(repo), service.UpdateParams{ID: id, Patch: knowledge.Patch{Description: new("Edited later")}}))
+	m.write(repo, knowledge.Fields{Title: "After", Content: "Some library that we do not vendor also exports its own `computeTotal`."})
+	Equal(t, m.findings(repo, CheckParams{All: true}), "Before:1 possible symbol_missing computeTotal\n")
 }
 
 func TestDuplicatesNeedOverlappingScopes(t *testing.T) {

@@ -80,11 +80,15 @@ func (s *Session) ImportFiles(ctx context.Context, p ImportParams) (Imported, er
 	if p.DryRun || len(files) == 0 {
 		op = service.PlanSections
 	}
+	for i := 0; i < len(movedFrom[""]) && len(p.Paths) == 0; i++ {
+		files = append(files, service.SourceFile{File: movedFrom[""][i]}) // its entries are reported, and stay
+	}
 	result.ImportReport, err = op.Call(ctx, s, service.SectionsParams{Files: files, Skip: p.Skip})
 	return result, err
 }
 
-// movedOrigins maps each file to the names under which it was imported before it moved, or was replaced by a link to it.
+// movedOrigins maps each file to the names under which it was imported before it moved, or was replaced
+// by a link to it. Those that are simply gone are under "".
 func (s *Session) movedOrigins(ctx context.Context) (map[string][]string, error) {
 	origins, err := service.ListOriginFiles.Call(ctx, s, service.NoParams{})
 	movedFrom := map[string][]string{}
@@ -92,6 +96,7 @@ func (s *Session) movedOrigins(ctx context.Context) (map[string][]string, error)
 		for _, old := range origins.Files {
 			now, _ := s.Checkout.Follow(old)
 			if !view.Exists(old) {
+				now = ""
 				if known, ok := view.Lookup(old); ok {
 					now = view.FateOf(known).MovedTo
 				}

@@ -1,9 +1,6 @@
 package store
 
 import (
-	"cmp"
-	"encoding/binary"
-	"slices"
 	"strings"
 
 	"freshet/server/internal/knowledge"
@@ -21,19 +18,6 @@ func (tx *Tx) insertTerms(number int64, f knowledge.Fields) error {
 type Hit struct {
 	EntryNumber int64
 	Score       float64
-}
-
-// rank scores the rows that match, best first. Scoring here is faster than having SQLite call back into Go for each.
-func (tx *Tx) rank(join string, c *conditions) ([]Hit, error) {
-	hits, err := collect(tx, func(h *Hit) []any { return []any{&h.EntryNumber, &relevance{score: &h.Score}} },
-		"SELECT docid, matchinfo(entry_terms, 'pcnalx') FROM entry_terms"+join+c.String(), c.args...)
-	slices.SortFunc(hits, func(a, b Hit) int {
-		if a.Score != b.Score {
-			return cmp.Compare(b.Score, a.Score)
-		}
-		return cmp.Compare(a.EntryNumber, b.EntryNumber)
-	})
-	return hits, err
 }
 
 func (tx *Tx) matching(query search.Query, operator string) *conditions {
@@ -76,30 +60,4 @@ func matchExpression(query search.Query, operator string) string {
 		}
 	}
 	return strings.Join(clauses, " "+operator+" ")
-}
-
-// relevance scans a matchinfo 'pcnalx' blob as the sum of BM25 over its terms and columns.
-type relevance struct {
-	score *float64
-	// rarities are the same in every row of a query.
-	rarities []float64
-}
-
-func (r *relevance) Scan(value any) error {
-	info, _ := value.([]byte)
-	at := func(i int) float64 { return float64(binary.NativeEndian.Uint32(info[4*i:])) }
-	terms, columns, entries := int(at(0)), int(at(1)), at(2)
-	averages, lengths, counts := 3, 3+columns, 3+2*columns
-	for cell := range terms * columns {
-		hits, holders, col := at(counts+3*cell), at(counts+3*cell+2), cell%columns
-		if cell == len(r.rarities) {
-			r.rarities = append(r.rarities, search.Rarity(holders, entries))
-		}
-		weight := r.rarities[cell]
-		if col == 0 {
-			weight *= search.TitleWeight
-		}
-		*r.score += weight * search.Density(hits, at(lengths+col), at(averages+col))
-	}
-	return nil
 }
