@@ -189,11 +189,12 @@ func (n node) add(name string, value any) {
 // remove takes an item out, undoing add.
 func (n node) remove(i int) {
 	items, next := n.items(), n.closing()
-	if i+1 < len(items) {
+	switch {
+	case i+1 < len(items):
 		next = n.leading(i + 1)
-	} else if i > 0 && items[i].value.AfterExtra == nil {
+	case i > 0 && items[i].value.AfterExtra == nil:
 		*next, items[i-1].value.AfterExtra = slices.Concat(items[i-1].value.AfterExtra, *next), nil
-	} else if i > 0 {
+	case i > 0:
 		items[i-1].value.AfterExtra = append(hujson.Extra{}, items[i-1].value.AfterExtra...) // this keeps a trailing comma
 	}
 	kept := comments(*n.leading(i))
@@ -223,6 +224,6 @@ func (n node) prune(edit func(i int, item node) bool) bool {
 }
 
 // pruneIn is prune for a member, which goes too if it is emptied.
-func (n node) pruneIn(name string, edit func(i int, item node) bool) bool {
-	return n.prune(func(i int, item node) bool { return n.names()[i] == name && item.prune(edit) })
+func (n node) pruneIn(name string, edit func(i int, item node) bool) {
+	n.prune(func(i int, item node) bool { return n.names()[i] == name && item.prune(edit) })
 }

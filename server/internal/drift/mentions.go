@@ -193,7 +193,8 @@ func wordEnd(text []byte, start int) int {
 
 func (d *Document) wordMention(start, end int) (mention, bool) {
 	word := d.Text[start:end]
-	if !strings.ContainsAny(word, "/.") && !(strings.HasSuffix(word, "file") && unicode.IsUpper(rune(word[0]))) {
+	isLikeMakefile := strings.HasSuffix(word, "file") && unicode.IsUpper(rune(word[0]))
+	if !strings.ContainsAny(word, "/.") && !isLikeMakefile {
 		return mention{}, false
 	}
 	in := inProse
