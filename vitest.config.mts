@@ -8,6 +8,7 @@ export default defineConfig({
   test: {
     // Each editor file starts a VS Code and a browser of its own.
     fileParallelism: false,
-    projects: [project("unit", 30_000), project("clients", 120_000), project("editor", 180_000)],
+    silent: "passed-only",
+    projects: [project("unit", 30_000), project("clients", 120_000), project("editor", 180_000), project("pictures", 180_000)],
   },
 });

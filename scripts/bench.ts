@@ -1,19 +1,21 @@
 import { cpus, totalmem } from "node:os";
 import { benchCheck } from "./bench/check";
 import { benchContext } from "./bench/context";
+import { benchEditor } from "./bench/editor";
 import { buildBinary } from "./lib/build";
 import { Advice, main } from "./lib/run";
 import { Scratch } from "./lib/scratch";
 
 const benchmarks: Record<string, (scratch: Scratch, args: string[]) => Promise<void>> = {
   context: benchContext,
+  editor: benchEditor,
   check: benchCheck,
 };
 
 main(async () => {
   const [name = "context", ...args] = process.argv.slice(2);
   const benchmark = benchmarks[name];
-  if (!benchmark) throw new Advice("Usage: npm run bench -- context | check REPOSITORY...");
+  if (!benchmark) throw new Advice("Usage: npm run bench -- context | editor | check REPOSITORY...");
   buildBinary();
   console.log(`${cpus().length} cores of ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB, ${process.platform}\n`);
   const scratch = new Scratch();

@@ -3,10 +3,12 @@ import * as path from "node:path";
 import { buildBinary, buildVsix } from "./lib/build";
 import { main, root, run } from "./lib/run";
 
-// The picture is the one that the story's test takes, so it always shows something that works.
+// All the pictures are left in test-results. These are the ones that the README and the walkthrough show.
+const shown = ["check", "applies", "flagged", "review"].flatMap((name) => [`${name}-dark.png`, `${name}-light.png`]);
+
 main(async () => {
   buildBinary();
   await buildVsix();
-  run("vitest", ["run", "--project", "editor", "story"]);
-  copyFileSync(path.join(root, "test-results", "story-2-flagged.png"), path.join(root, "extension", "media", "flagged.png"));
+  run("vitest", ["run", "--project", "pictures"]);
+  for (const name of shown) copyFileSync(path.join(root, "test-results", name), path.join(root, "extension", "media", name));
 });

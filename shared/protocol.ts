@@ -8,6 +8,8 @@ export interface Methods {
   "freshet/gatherContext": { params: GatherParams; result: Gathered };
   "freshet/createEntry": { params: CreateParams; result: WriteResult };
   "freshet/updateEntry": { params: UpdateParams; result: WriteResult };
+  "freshet/moveEntries": { params: MoveParams; result: Spans };
+  "freshet/undoChanges": { params: Spans; result: EntryList };
   "freshet/deleteEntries": { params: DeleteParams; result: EntryList };
   "freshet/restoreEntries": { params: EntryIDs; result: EntryList };
   "freshet/purgeEntries": { params: PurgeParams; result: Purged };
@@ -40,6 +42,28 @@ export interface Methods {
   "freshet/repairPrompt": { params: PromptParams; result: Prompt };
 }
 
+export const writingMethods: (keyof Methods)[] = [
+  "freshet/createEntry",
+  "freshet/updateEntry",
+  "freshet/moveEntries",
+  "freshet/undoChanges",
+  "freshet/deleteEntries",
+  "freshet/restoreEntries",
+  "freshet/purgeEntries",
+  "freshet/requestRefresh",
+  "freshet/claimRefresh",
+  "freshet/resolveRefresh",
+  "freshet/dismissFindings",
+  "freshet/importSections",
+  "freshet/importRecords",
+  "freshet/undoImport",
+  "freshet/initWorkspace",
+  "freshet/saveDocument",
+  "freshet/importFiles",
+  "freshet/flag",
+  "freshet/syncOrigin",
+];
+
 export const changedNotification = "freshet/didChange";
 
 export type Action = "create" | "edit" | "move" | "delete" | "restore" | "revert";
@@ -65,6 +89,11 @@ export interface Author {
   assistant?: string;
   branch?: string;
   commit?: string;
+}
+
+export interface Branch {
+  from: string;
+  to: string;
 }
 
 export interface Brief {
@@ -365,6 +394,7 @@ export interface Flagged {
 export interface FolderInfo {
   root: string;
   path: string;
+  data_dir: string;
 }
 
 export interface FolderParams {
@@ -375,6 +405,7 @@ export interface GatherParams {
   paths?: string[];
   intent?: string;
   limit?: number;
+  count_flagged?: boolean;
 }
 
 export interface Gathered {
@@ -382,6 +413,7 @@ export interface Gathered {
   entries: Candidate[];
   counts: Counts;
   high_priority_rules: number;
+  flagged?: number;
   open_refreshes: number;
   references_checked: boolean;
   dismissed_findings?: string[];
@@ -512,6 +544,12 @@ export interface Match {
   updated_at: string;
   warnings?: Warning[];
   snippet: string;
+}
+
+export interface MoveParams {
+  ids?: string[];
+  to?: string;
+  branches?: Branch[];
 }
 
 export interface NoParams {
@@ -750,6 +788,16 @@ export interface SourceFile {
   file: string;
   sections: Section[];
   moved_from?: string[];
+}
+
+export interface Span {
+  id: string;
+  before: number;
+  after: number;
+}
+
+export interface Spans {
+  spans: Span[];
 }
 
 export type Status = "pending" | "in_progress" | "applied" | "rejected" | "superseded";

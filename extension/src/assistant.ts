@@ -1,41 +1,63 @@
 import * as vscode from "vscode";
-import type { Backend } from "./backend";
+import { type Backend, openFolders } from "./backend";
 import { offer } from "./commands";
+import { type CursorMcp, chatCommand, type EditorApi, type McpLaunch, mcpLaunches, mcpSupport } from "./host";
 
-const openChat = "workbench.action.chat.open";
+const { t } = vscode.l10n;
 
 /** Gives the editor's assistant Freshet's tools: a server for each folder, with no configuration. */
 export function registerAssistant(backend: Backend): vscode.Disposable {
-  // Forks of VS Code may lack this API, whatever version they claim.
-  if (typeof vscode.lm?.registerMcpServerDefinitionProvider !== "function") return vscode.Disposable.from();
   const changed = new vscode.EventEmitter<void>();
+  const launches = async (): Promise<McpLaunch[]> =>
+    mcpLaunches((await backend.binary()).path, openFolders(), process.env.FRESHET_HOME);
+  const api: EditorApi = vscode;
+  const register = {
+    vscode: () =>
+      vscode.lm.registerMcpServerDefinitionProvider("freshet", {
+        onDidChangeMcpServerDefinitions: changed.event,
+        provideMcpServerDefinitions: async () => {
+          const { version } = await backend.binary();
+          return (await launches()).map(
+            ({ name, command, args, env }) => new vscode.McpStdioServerDefinition(name, command, args, env, version),
+          );
+        },
+      }),
+    cursor: () => registerWithCursor(api.cursor?.mcp as CursorMcp, launches, changed.event),
+    // Such an editor reads a settings file instead, which Connect Assistants writes.
+    none: () => vscode.Disposable.from(),
+  }[mcpSupport(api)];
   return vscode.Disposable.from(
     changed,
     vscode.workspace.onDidChangeWorkspaceFolders(() => changed.fire()),
     backend.onDidRestart(() => changed.fire()),
-    vscode.lm.registerMcpServerDefinitionProvider("freshet", {
-      onDidChangeMcpServerDefinitions: changed.event,
-      provideMcpServerDefinitions: async () => {
-        const binary = await backend.binary();
-        const folders = vscode.workspace.workspaceFolders ?? [];
-        // The editor may start servers with another environment than the extension's.
-        const env: Record<string, string> = process.env.FRESHET_HOME ? { FRESHET_HOME: process.env.FRESHET_HOME } : {};
-        return folders.map((folder) => {
-          const label = folders.length === 1 ? "freshet" : `freshet ${folder.name}`;
-          return new vscode.McpStdioServerDefinition(label, binary.path, ["mcp", "-C", folder.uri.fsPath], env, binary.version);
-        });
-      },
-    }),
+    register(),
   );
+}
+
+function registerWithCursor(
+  mcp: CursorMcp,
+  launches: () => Promise<McpLaunch[]>,
+  changed: vscode.Event<void>,
+): vscode.Disposable {
+  let registered: McpLaunch[] = [];
+  const replaceWith = (servers: McpLaunch[]): void => {
+    for (const { name } of registered) mcp.unregisterServer(name);
+    for (const { name, ...server } of servers) mcp.registerServer({ name, server });
+    registered = servers;
+  };
+  const update = (): void => void launches().then(replaceWith, () => replaceWith([]));
+  update();
+  return vscode.Disposable.from(changed(update), { dispose: () => replaceWith([]) });
 }
 
 /** Puts a prompt in the chat for the person to send, or on the clipboard where there is no chat. */
 export async function askAssistant(prompt: string): Promise<void> {
   const chatIsOff = vscode.workspace.getConfiguration("chat").get("disableAIFeatures", false);
-  if (!chatIsOff && (await vscode.commands.getCommands()).includes(openChat)) {
+  const openChat = chatCommand(await vscode.commands.getCommands(), chatIsOff);
+  if (openChat) {
     await vscode.commands.executeCommand(openChat, { query: prompt, mode: "agent", isPartialQuery: true });
     return;
   }
   await vscode.env.clipboard.writeText(prompt);
-  offer(vscode.l10n.t("The repair prompt is on your clipboard. Paste it into your assistant."));
+  offer(t("The repair prompt is on your clipboard. Paste it into your assistant."));
 }

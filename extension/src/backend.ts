@@ -1,7 +1,25 @@
 import * as vscode from "vscode";
-import { LanguageClient, ResponseError, RevealOutputChannelOn, State } from "vscode-languageclient/node";
-import { type Changed, type Code, changedNotification, type ErrorBody, type Methods } from "../../shared/protocol";
-import { type Binary, BinaryError, findBinary } from "./binary";
+import {
+  CloseAction,
+  ErrorAction,
+  type ErrorHandler,
+  LanguageClient,
+  ResponseError,
+  RevealOutputChannelOn,
+  State,
+} from "vscode-languageclient/node";
+import {
+  type Changed,
+  type Code,
+  changedNotification,
+  type ErrorBody,
+  type Methods,
+  writingMethods,
+} from "../../shared/protocol";
+import { type Binary, BinaryError, findBinary, runCommandLine } from "./binary";
+import { offer } from "./commands";
+import { foldersOnDisk } from "./host";
+import { translateLenses } from "./labels";
 import { inert } from "./text";
 import { entryScheme } from "./uris";
 
@@ -16,7 +34,7 @@ export function codeOf(error: unknown): Code | undefined {
 
 /** The window's folders, as the backend names them. */
 export function openFolders(): string[] {
-  return (vscode.workspace.workspaceFolders ?? []).map((folder) => folder.uri.fsPath);
+  return foldersOnDisk(vscode.workspace.workspaceFolders);
 }
 
 /** Wide enough for every format. The backend decides which of these really are instruction files. */
@@ -25,6 +43,9 @@ const instructionFiles = [
   "**/{.cursorrules,.windsurfrules,.clinerules}",
   "**/{.claude,.cursor,.github,.windsurf,.devin,.clinerules,.serena}/**/*.{md,mdc,txt}",
 ];
+
+/** A backend that dies this often within a minute is left dead. */
+const mostCrashes = 5;
 
 interface Running {
   client: LanguageClient;
@@ -41,6 +62,8 @@ export class Backend {
   private readonly listeners: vscode.Disposable[];
   private readonly filesComeAndGo = vscode.workspace.createFileSystemWatcher("**", false, true, false);
   private running: Promise<Running>;
+  /** Is awaited before each write, and stops it by throwing. */
+  beforeWriting?: (folder: string) => Promise<void>;
 
   constructor(
     private readonly extensionPath: string,
@@ -57,8 +80,15 @@ export class Backend {
   }
 
   async call<Name extends MethodName>(folder: string, name: Name, params: Params<Name>): Promise<Result<Name>> {
+    const method = `freshet/${name}` as const;
+    if (writingMethods.includes(method)) await this.beforeWriting?.(folder);
     const { client } = await this.running;
-    return client.sendRequest<Result<Name>>(`freshet/${name}`, { folder, ...params });
+    return client.sendRequest<Result<Name>>(method, { folder, ...params });
+  }
+
+  /** For what only the command line does: changing this machine's settings. */
+  async commandLine<Result>(...args: string[]): Promise<Result> {
+    return runCommandLine((await this.binary()).path, args);
   }
 
   async binary(): Promise<Binary> {
@@ -108,6 +138,8 @@ export class Backend {
         synchronize: { fileEvents: this.filesComeAndGo },
         outputChannel: this.log,
         revealOutputChannelOn: RevealOutputChannelOn.Never,
+        errorHandler: this.restartAfterCrashes(),
+        middleware: { provideCodeLenses: async (document, token, next) => translateLenses((await next(document, token)) ?? []) },
       },
     );
     client.onNotification(changedNotification, (change: Changed) => this.changed.fire(change));
@@ -117,6 +149,22 @@ export class Backend {
       if (newState === State.Running) this.announceReload();
     });
     return { client, binary };
+  }
+
+  private restartAfterCrashes(): ErrorHandler {
+    let crashes: number[] = [];
+    return {
+      error: () => ({ action: ErrorAction.Continue, handled: true }),
+      closed: () => {
+        crashes = [...crashes.filter((time) => Date.now() - time < 60_000), Date.now()];
+        if (crashes.length < mostCrashes) return { action: CloseAction.Restart, handled: true };
+        offer(vscode.l10n.t("Freshet keeps stopping, and has not been started again. Unsaved text is still in its tab."), {
+          [vscode.l10n.t("Restart")]: () => this.restart(),
+          [vscode.l10n.t("Show Log")]: async () => this.log.show(),
+        });
+        return { action: CloseAction.DoNotRestart, handled: true };
+      },
+    };
   }
 
   private async reportFailure(error: unknown): Promise<void> {

@@ -19,6 +19,17 @@ export class BinaryError extends Error {
   }
 }
 
+/** Runs one command line, and returns its JSON. A refusal throws, with its advice. */
+export async function runCommandLine<Result>(program: string, args: string[]): Promise<Result> {
+  const { stdout } = await promisify(execFile)(program, ["--json", ...args]).catch((error: Error & { stdout?: string }) => {
+    if (!error.stdout) throw error;
+    return { stdout: error.stdout };
+  });
+  const result: Result & { ok: boolean; error: { message: string } } = JSON.parse(stdout);
+  if (!result.ok) throw new Error(result.error.message);
+  return result;
+}
+
 /** Finds the program, the setting before the bundled one, and proves that it runs. */
 export async function findBinary(extensionPath: string, setting: string): Promise<Binary> {
   const bundled = path.join(extensionPath, "bin", process.platform === "win32" ? "freshet.exe" : "freshet");

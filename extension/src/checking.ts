@@ -2,7 +2,7 @@ import * as path from "node:path";
 import * as vscode from "vscode";
 import type { Finding } from "../../shared/protocol";
 import type { Backend } from "./backend";
-import { type Commands, offer } from "./commands";
+import { type Commands, offer, withProgress } from "./commands";
 import { openEntry } from "./entries";
 import { chooseFolder } from "./targets";
 import { inert, oneLine } from "./text";
@@ -14,8 +14,7 @@ export function checkCommands(backend: Backend): Commands {
     check: async () => {
       const folder = await chooseFolder();
       if (!folder) return;
-      const progress = { location: vscode.ProgressLocation.Notification, title: t("Checking instruction files and entries…") };
-      const checked = await vscode.window.withProgress(progress, () => backend.call(folder, "check", {}));
+      const checked = await withProgress(t("Checking instruction files and entries…"), backend.call(folder, "check", {}));
       for (const gap of checked.unchecked) void vscode.window.showWarningMessage(inert(gap));
       if (checked.findings.length === 0) {
         return offer(

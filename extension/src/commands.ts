@@ -11,6 +11,7 @@ export function registerCommands(log: vscode.LogOutputChannel, commands: Command
     ...Object.entries(commands).map(([name, run]) =>
       vscode.commands.registerCommand(`freshet.${name}`, (target?: unknown, selection?: unknown) =>
         run(target, selection).catch((error: unknown) => {
+          if (error instanceof vscode.CancellationError) return;
           log.error(`${name}: ${messageOf(error)}`);
           showFailure(error);
         }),
@@ -19,7 +20,7 @@ export function registerCommands(log: vscode.LogOutputChannel, commands: Command
   );
 }
 
-function showFailure(error: unknown): void {
+export function showFailure(error: unknown): void {
   void vscode.window.showErrorMessage(inert(messageOf(error)));
 }
 
@@ -28,6 +29,19 @@ export function offer(message: string, actions: Record<string, () => PromiseLike
   Promise.resolve(vscode.window.showInformationMessage(inert(message), ...Object.keys(actions)))
     .then((choice) => (choice === undefined ? undefined : actions[choice]?.()))
     .catch(showFailure);
+}
+
+export function withProgress<T>(title: string, work: Promise<T>): Thenable<T> {
+  return vscode.window.withProgress({ location: vscode.ProgressLocation.Notification, title }, () => work);
+}
+
+/** Sets a key that `when` clauses in package.json read. */
+export function setContext(key: string, value: unknown): void {
+  void vscode.commands.executeCommand("setContext", `freshet.${key}`, value);
+}
+
+export function isOn(setting: string): boolean {
+  return vscode.workspace.getConfiguration("freshet").get(setting, false);
 }
 
 /** Asks before something that a toast could not take back. */

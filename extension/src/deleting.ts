@@ -1,9 +1,9 @@
 import * as vscode from "vscode";
 import type { Entry, EntryRef } from "../../shared/protocol";
 import type { Backend } from "./backend";
-import { type Commands, confirm, offer } from "./commands";
-import { refOf, type Targets } from "./targets";
-import { oneLine } from "./text";
+import { type Commands, confirm, offer, setContext } from "./commands";
+import { named } from "./labels";
+import type { Targets } from "./targets";
 import { tabsOf } from "./uris";
 
 const { t } = vscode.l10n;
@@ -11,40 +11,41 @@ const { t } = vscode.l10n;
 /** Delete asks nothing, because Undo takes it back. Only a purge needs a confirmation. */
 export function deleteCommands(backend: Backend, targets: Targets): Commands {
   const undoable: EntryRef[][] = [];
-  const showUndoInPalette = (): Thenable<unknown> =>
-    vscode.commands.executeCommand("setContext", "freshet.canUndoDelete", undoable.length > 0);
+  const showUndoInPalette = (): void => setContext("canUndoDelete", undoable.length > 0);
 
   const restore = (refs: EntryRef[]): Promise<Entry[]> =>
     inEachFolder(refs, async (folder, ids) => (await backend.call(folder, "restoreEntries", { ids })).entries);
 
   const undo = async (refs: EntryRef[]): Promise<void> => {
-    if (undoable.includes(refs)) undoable.splice(undoable.indexOf(refs), 1);
-    await showUndoInPalette();
     await restore(refs);
+    if (undoable.includes(refs)) undoable.splice(undoable.indexOf(refs), 1);
+    showUndoInPalette();
   };
 
   return {
     deleteEntry: async (target, selection) => {
-      const refs = await chosen(target, selection, () => targets.entry(target));
+      const refs = await targets.entries(target, selection);
       if (refs.length === 0) return;
       const deleted = await inEachFolder(
         refs,
         async (folder, ids) => (await backend.call(folder, "deleteEntries", { ids })).entries,
       );
       undoable.push(refs);
-      await showUndoInPalette();
+      showUndoInPalette();
       offer(t("Deleted {0}.", named(deleted)), { [t("Undo")]: () => undo(refs) });
       await closeCleanTabs(refs);
     },
     undoDelete: async () => {
-      const refs = undoable.at(-1);
+      // It leaves the list even if it fails, as it would for a purged entry, so that earlier deletes can be reached.
+      const refs = undoable.pop();
+      showUndoInPalette();
       if (refs) await undo(refs);
     },
     restoreEntry: async (target, selection) => {
-      await restore(await chosen(target, selection, () => targets.pickEntry(true)));
+      await restore(await targets.entries(target, selection, true));
     },
     purgeEntry: async (target, selection) => {
-      const refs = await chosen(target, selection, () => targets.pickEntry(true));
+      const refs = await targets.entries(target, selection, true);
       if (refs.length === 0) return;
       const entries = await Promise.all(refs.map(({ folder, id }) => backend.call(folder, "getEntry", { id })));
       const detail = t("This is permanent. Every version and refresh task is destroyed, and there is no Undo.");
@@ -58,19 +59,10 @@ export function deleteCommands(backend: Backend, targets: Targets): Commands {
   };
 }
 
-async function chosen(target: unknown, selection: unknown, ask: () => Promise<EntryRef | undefined>): Promise<EntryRef[]> {
-  const refs = Array.isArray(selection) && selection.length > 0 ? selection.map(refOf) : [refOf(target) ?? (await ask())];
-  return refs.filter((ref) => ref !== undefined);
-}
-
 async function inEachFolder<T>(refs: EntryRef[], act: (folder: string, ids: string[]) => Promise<T[]>): Promise<T[]> {
   const idsIn = (folder: string): string[] => refs.filter((ref) => ref.folder === folder).map(({ id }) => id);
   const folders = [...new Set(refs.map(({ folder }) => folder))];
   return (await Promise.all(folders.map((folder) => act(folder, idsIn(folder))))).flat();
-}
-
-function named(entries: Entry[]): string {
-  return entries.length === 1 && entries[0] ? `"${oneLine(entries[0].title, 60)}"` : t("{0} entries", entries.length);
 }
 
 /** A tab with unsaved text stays open, so that the text is not lost. */

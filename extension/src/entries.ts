@@ -2,20 +2,21 @@ import * as path from "node:path";
 import * as vscode from "vscode";
 import type { CreateParams, Kind } from "../../shared/protocol";
 import { type Backend, codeOf } from "./backend";
-import { type Commands, confirm } from "./commands";
-import type { Row } from "./liveTree";
+import { type Commands, confirm, offer } from "./commands";
+import { type Place, placeOf } from "./places";
+import { askPath, askText, askTitle } from "./prompts";
 import { chooseFolder, refOf, type Targets } from "./targets";
-import { messageOf } from "./text";
+import { linkToLines, messageOf } from "./text";
 import { type EntryAddress, entryUri, tabsOf, uriOfTab } from "./uris";
 
 const { t } = vscode.l10n;
-const maxTitleLength = 200;
 
 export function entryCommands(backend: Backend, targets: Targets): Commands {
   return {
     newMemory: (target) => newEntry(backend, "memory", target),
     newRule: (target) => newEntry(backend, "rule", target),
     newSkill: (target) => newEntry(backend, "skill", target),
+    newMemoryFromSelection: () => newMemoryFromSelection(backend),
     openEntry: async (target) => {
       const ref = refOf(target) ?? (await targets.pickEntry(false));
       if (ref) await openEntry(backend, ref);
@@ -30,43 +31,33 @@ export async function openEntry(backend: Backend, { folder, id }: EntryAddress):
   await vscode.window.showTextDocument(uri);
 }
 
-async function newEntry(backend: Backend, kind: Kind, target: unknown): Promise<void> {
-  const row = target as Partial<Row> | undefined;
-  const folder = row?.folder ?? (await chooseFolder());
+/** Asks for an entry, at the place of the row or Explorer item that it was invoked on. `ending` is added to its text. */
+async function newEntry(backend: Backend, kind: Kind, target: unknown, ending = ""): Promise<void> {
+  const place = target instanceof vscode.Uri ? await placeOf(backend, target) : (target as Partial<Place> | undefined);
+  const folder = place?.folder ?? (await chooseFolder());
   if (!folder) return;
   const heading = { memory: t("New Memory"), rule: t("New Rule"), skill: t("New Skill") }[kind];
-  const ask = (step: number, options: vscode.InputBoxOptions): Thenable<string | undefined> =>
-    vscode.window.showInputBox({ title: `${heading} (${step}/3)`, ignoreFocusOut: true, ...options });
-  const required = (value: string): string | undefined => (value.trim() ? undefined : t("This cannot be empty."));
-
-  const title = await ask(1, {
-    prompt: t("A short title"),
-    validateInput: (value) =>
-      [...value].length > maxTitleLength ? t("A title has at most {0} characters.", maxTitleLength) : required(value),
-  });
+  const title = await askTitle(`${heading} (1/3)`);
   if (title === undefined) return;
-  const nodePath = await ask(2, {
-    prompt: t("Where it applies: a folder or file from the repository's root. / is everywhere."),
-    value: row?.path ?? (await folderOfActiveFile(backend, folder)),
-    validateInput: (value) => backend.call(folder, "listNodes", { path: value, depth: 0 }).then(() => undefined, messageOf),
-  });
+  const nodePath = await askPath(backend, folder, `${heading} (2/3)`, place?.path ?? (await folderOfActiveFile(backend, folder)));
   if (nodePath === undefined) return;
-  const content = await ask(3, {
-    prompt: t("What should an assistant know? You can write more in the tab that opens."),
-    validateInput: required,
-  });
+  const prompt = t("What should an assistant know? You can write more in the tab that opens.");
+  const content = await askText({ title: `${heading} (3/3)`, prompt });
   if (content === undefined) return;
 
-  const id = await create(backend, folder, {
-    kind,
-    title,
-    content,
-    node_path: nodePath,
-    globs: [],
-    related_paths: [],
-    activation: "auto",
-  });
+  const scope = { node_path: nodePath, globs: [], related_paths: [] };
+  const id = await create(backend, folder, { kind, title, content: content + ending, activation: "auto", ...scope });
   if (id) await openEntry(backend, { folder, id });
+}
+
+/** The memory links to the lines. Pasted code would go stale with nothing to notice it. */
+async function newMemoryFromSelection(backend: Backend): Promise<void> {
+  const editor = vscode.window.activeTextEditor;
+  const place = await placeOf(backend, editor?.document.uri);
+  if (!editor || !place) return offer(t("Select some code in a file of this window first."));
+  const { start, end } = editor.selection;
+  const last = end.character === 0 && end.line > start.line ? end.line : end.line + 1;
+  await newEntry(backend, "memory", place, `\n\nSee ${linkToLines(place.path, start.line + 1, last)}.\n`);
 }
 
 async function create(backend: Backend, folder: string, params: CreateParams): Promise<string | undefined> {
@@ -80,7 +71,6 @@ async function create(backend: Backend, folder: string, params: CreateParams): P
 }
 
 async function folderOfActiveFile(backend: Backend, folder: string): Promise<string> {
-  const uri = vscode.window.activeTextEditor?.document.uri;
-  const isHere = uri && vscode.workspace.getWorkspaceFolder(uri)?.uri.fsPath === folder;
-  return (await backend.call(folder, "describeFolder", isHere ? { file: path.dirname(uri.fsPath) } : {})).path;
+  const active = await placeOf(backend, vscode.window.activeTextEditor?.document.uri);
+  return active?.folder === folder ? path.posix.dirname(active.path) : (await backend.call(folder, "describeFolder", {})).path;
 }

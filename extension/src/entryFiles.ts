@@ -22,6 +22,9 @@ export class EntryFiles implements vscode.FileSystemProvider, vscode.Disposable 
   readonly onDidChangeFile = this.changed.event;
   private readonly conflicted = new vscode.EventEmitter<SaveConflict>();
   readonly onDidConflict = this.conflicted.event;
+  private readonly saved = new vscode.EventEmitter<{ folder: string; entry: Entry }>();
+  /** Fires when a save has made a version. */
+  readonly onDidSave = this.saved.event;
   /** What was last read for each tab. VS Code may read without loading, so this is not yet the tab's base. */
   private readonly lastRead = new Map<string, Document>();
   private readonly subscriptions: vscode.Disposable;
@@ -78,6 +81,7 @@ export class EntryFiles implements vscode.FileSystemProvider, vscode.Disposable 
       const saved = await this.backend.call(address.folder, "saveDocument", { id: address.id, text, expected_version_id: base });
       this.lastRead.delete(uri.toString());
       await this.rebase(uri, saved.version_id);
+      if (saved.changed) this.saved.fire({ folder: address.folder, entry: saved });
     } catch (error) {
       if (codeOf(error) !== "conflict") throw new Error(inert(messageOf(error)));
       const current = await this.read(uri, address);

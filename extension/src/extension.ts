@@ -1,57 +1,83 @@
 import * as vscode from "vscode";
+import { ActiveFile } from "./activeFile";
 import { ArchiveView } from "./archiveView";
 import { registerAssistant } from "./assistant";
-import { Backend } from "./backend";
+import { announceAssistantChanges } from "./assistantChanges";
+import { Backend, openFolders } from "./backend";
 import { checkCommands } from "./checking";
-import { registerCommands } from "./commands";
+import { registerCommands, setContext } from "./commands";
 import { ConflictReview } from "./conflicts";
+import { guardErasableHome } from "./container";
 import { deleteCommands } from "./deleting";
 import { entryCommands } from "./entries";
 import { EntryFiles } from "./entryFiles";
+import { ExplorerBadges } from "./explorer";
 import { HistoryView } from "./historyView";
 import { importCommands } from "./importing";
 import { KnowledgeView } from "./knowledgeView";
 import { showMore } from "./liveTree";
+import { moveCommands } from "./moving";
 import { OriginReview } from "./origins";
+import { searchCommands } from "./search";
+import { setupCommands } from "./setup";
+import { keepTabTitles } from "./tabTitles";
 import { Targets } from "./targets";
-import { taskCommands } from "./tasks";
+import { offerToApply, taskCommands } from "./tasks";
 import { TasksView } from "./tasksView";
 import { versionCommands } from "./versions";
 
-let backend: Backend | undefined;
+let running: Backend | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
+  // The backend runs git, which a folder's own settings can make run anything.
+  if (vscode.workspace.isTrusted) start(context);
+  else context.subscriptions.push(vscode.workspace.onDidGrantWorkspaceTrust(() => start(context)));
+}
+
+export async function deactivate(): Promise<void> {
+  await running?.stop();
+}
+
+function start(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel("Freshet", { log: true });
-  const started = new Backend(context.extensionPath, log);
-  backend = started;
-  const targets = new Targets(started);
-  const origins = new OriginReview(started, targets);
-  const files = new EntryFiles(started, context.workspaceState);
-  const views = [new KnowledgeView(started), new TasksView(started), new HistoryView(started), new ArchiveView(started)];
+  const backend = new Backend(context.extensionPath, log);
+  running = backend;
+  guardErasableHome(backend, context.workspaceState);
+  const targets = new Targets(backend);
+  const files = new EntryFiles(backend, context.workspaceState);
+  const knowledge = new KnowledgeView(backend);
+  const withCommands = [knowledge, new TasksView(backend), new OriginReview(backend, targets), new ActiveFile(backend)];
+  const noteFolders = (): void => setContext("hasFolder", openFolders().length > 0);
+  noteFolders();
 
   context.subscriptions.push(
     log,
     files,
-    origins,
+    ...withCommands,
+    new HistoryView(backend),
+    new ArchiveView(backend),
+    new ExplorerBadges(backend),
     new ConflictReview(files),
-    ...views,
-    registerAssistant(started),
+    keepTabTitles(backend, files),
+    offerToApply(backend, files),
+    announceAssistantChanges(backend),
+    registerAssistant(backend),
+    vscode.workspace.onDidChangeWorkspaceFolders(noteFolders),
+    ...withCommands.map((feature) => registerCommands(log, feature.commands())),
     registerCommands(log, {
-      ...entryCommands(started, targets),
-      ...deleteCommands(started, targets),
-      ...taskCommands(started, targets),
-      ...versionCommands(started, targets),
-      ...importCommands(started),
-      ...checkCommands(started),
-      ...origins.commands(),
+      ...entryCommands(backend, targets),
+      ...moveCommands(backend, targets),
+      ...deleteCommands(backend, targets),
+      ...taskCommands(backend, targets),
+      ...versionCommands(backend, targets),
+      ...searchCommands(backend),
+      ...importCommands(backend),
+      ...checkCommands(backend),
+      ...setupCommands(backend, context.environmentVariableCollection),
       showMore,
-      reload: async () => started.announceReload(),
-      restart: () => started.restart(),
+      reload: async () => backend.announceReload(),
+      restart: () => backend.restart(),
       showLog: async () => log.show(),
     }),
   );
-}
-
-export async function deactivate(): Promise<void> {
-  await backend?.stop();
 }

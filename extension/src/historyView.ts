@@ -22,7 +22,7 @@ export class HistoryView extends LiveTree {
   private entry: EntryAddress | undefined = activeEntry();
 
   constructor(backend: Backend) {
-    super(backend, "freshet.history", { showsTimes: true });
+    super(backend, "freshet.history", { canSelectMany: true, showsTimes: true });
     const follow = (): void => {
       const active = activeEntry();
       if (active?.id === this.entry?.id && active?.folder === this.entry?.folder) return;
@@ -94,6 +94,7 @@ function changeRow(folder: string, change: EntryChange): Row {
       description,
       tooltip: `${label}\n${description}`,
       iconPath: new vscode.ThemeIcon(change.assistant && action === "edit" ? "sparkle" : actionIcons[action]),
+      contextValue: "change",
       command: { title: vscode.l10n.t("Show Change"), command: "freshet.showChange", arguments: [ref] },
       accessibilityInformation: { label: `${label}, ${description}` },
     },

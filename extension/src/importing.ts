@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import type { Imported, ImportItem } from "../../shared/protocol";
 import type { Backend } from "./backend";
-import { type Commands, offer } from "./commands";
+import { type Commands, offer, withProgress } from "./commands";
 import { kindIcon, kindName } from "./labels";
 import { chooseFolder } from "./targets";
 import { inert, oneLine } from "./text";
@@ -40,10 +40,6 @@ export function importCommands(backend: Backend): Commands {
       if (folder) await undo(folder);
     },
   };
-}
-
-function withProgress<T>(title: string, work: Promise<T>): Thenable<T> {
-  return vscode.window.withProgress({ location: vscode.ProgressLocation.Notification, title }, () => work);
 }
 
 /** The preview: a checkbox for each section, under its file. */

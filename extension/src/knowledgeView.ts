@@ -1,8 +1,12 @@
 import * as vscode from "vscode";
 import type { Entry, Node } from "../../shared/protocol";
 import type { Backend } from "./backend";
-import { kindIcon, kindName, warningColour } from "./labels";
+import { type Commands, isOn, setContext } from "./commands";
+import { chooseFilter, type Filter } from "./filter";
+import { doubtName, entryIcon, kindName, warningColour } from "./labels";
 import { entryRow, LiveTree, type Row } from "./liveTree";
+import { dragToMove } from "./moving";
+import { covers, placeOf } from "./places";
 import { openTaskId } from "./targets";
 import { oneLine } from "./text";
 
@@ -11,15 +15,56 @@ const smallPlace = 8;
 
 /** Entries by path. */
 export class KnowledgeView extends LiveTree {
+  private filter: Filter | undefined;
+
   constructor(backend: Backend) {
-    super(backend, "freshet.knowledge", { canSelectMany: true, showCollapseAll: true });
+    super(backend, "freshet.knowledge", {
+      canSelectMany: true,
+      showCollapseAll: true,
+      dragAndDropController: dragToMove(backend),
+    });
     // Whether an entry has drifted depends on the files, which change without a write to the store.
     const { onDidSaveTextDocument, onDidRenameFiles, onDidDeleteFiles } = vscode.workspace;
     const fileEvents: vscode.Event<unknown>[] = [onDidSaveTextDocument, onDidRenameFiles, onDidDeleteFiles];
     this.subscriptions.push(
       ...fileEvents.map((event) => event(() => this.reload())),
       vscode.window.onDidChangeWindowState(({ focused }) => focused && this.reload()),
+      vscode.window.onDidChangeActiveTextEditor(() => this.followActiveFile()),
+      this.view.onDidChangeVisibility(() => this.followActiveFile()),
     );
+  }
+
+  commands(): Commands {
+    const follow = (value: boolean) => async (): Promise<void> => {
+      await vscode.workspace.getConfiguration("freshet").update("followActiveFile", value, true);
+      await this.followActiveFile();
+    };
+    // A key, unlike a menu, does not tell its command which rows it is for.
+    const onSelection = (command: string) => async (): Promise<void> => {
+      const { selection } = this.view;
+      if (selection[0]) await vscode.commands.executeCommand(command, selection[0], selection);
+    };
+    return {
+      renameSelected: onSelection("freshet.rename"),
+      deleteSelected: onSelection("freshet.deleteEntry"),
+      filter: async () => this.narrowTo((await chooseFilter()) ?? this.filter),
+      clearFilter: async () => this.narrowTo(undefined),
+      followActiveFile: follow(true),
+      stopFollowing: follow(false),
+    };
+  }
+
+  private narrowTo(filter: Filter | undefined): void {
+    this.filter = filter;
+    this.view.description = filter?.label ?? "";
+    setContext("isFiltered", filter !== undefined);
+    this.reload();
+  }
+
+  private async followActiveFile(): Promise<void> {
+    if (!this.view.visible || !isOn("followActiveFile")) return;
+    const place = await placeOf(this.backend, vscode.window.activeTextEditor?.document.uri).catch(() => undefined);
+    if (place) await this.select((row) => row.folder === place.folder && !row.id && covers(row.path ?? "/", place.path));
   }
 
   protected rowsOf(folder: string): Promise<Row[]> {
@@ -28,11 +73,18 @@ export class KnowledgeView extends LiveTree {
 
   private async rowsAt(folder: string, path: string): Promise<Row[]> {
     const places = this.paged(`places ${folder} ${path}`, async (limit) => {
-      const list = await this.backend.call(folder, "listNodes", { path, depth: 1, children: true, compact: true, limit });
+      const list = await this.backend.call(folder, "listNodes", {
+        ...this.filter?.only,
+        path,
+        depth: 1,
+        children: true,
+        compact: true,
+        limit,
+      });
       return [list.nodes.map((node) => this.placeRow(folder, path, node)), list.next_cursor];
     });
     const entries = this.paged(`entries ${folder} ${path}`, async (limit) => {
-      const list = await this.backend.call(folder, "listEntries", { path, exact: true, limit });
+      const list = await this.backend.call(folder, "listEntries", { ...this.filter?.only, path, exact: true, limit });
       return [list.entries.map((entry) => knowledgeRow(folder, entry)), list.next_cursor];
     });
     return (await Promise.all([places, entries])).flat();
@@ -54,7 +106,7 @@ export class KnowledgeView extends LiveTree {
         description,
         tooltip: node.path,
         iconPath: new vscode.ThemeIcon(icon, node.flagged > 0 ? warningColour : undefined),
-        contextValue: "place",
+        contextValue: "place.inner",
         collapsibleState: node.total <= smallPlace ? Expanded : Collapsed,
         accessibilityInformation: { label: `${label}, ${description}` },
       },
@@ -65,7 +117,7 @@ export class KnowledgeView extends LiveTree {
 function knowledgeRow(folder: string, entry: Entry): Row {
   const warnings = entry.warnings ?? [];
   const isFlagged = openTaskId(entry) !== undefined;
-  const doubt = isFlagged ? vscode.l10n.t("needs refresh") : warnings.length > 0 ? vscode.l10n.t("drifted") : "";
+  const doubt = doubtName(entry);
   const item = {
     description: doubt || oneLine(entry.globs.join(", ")),
     tooltip: [
@@ -73,8 +125,9 @@ function knowledgeRow(folder: string, entry: Entry): Row {
       ...warnings.map(({ message }) => `⚠ ${message}`),
       oneLine(entry.content ?? "", 300),
     ].join("\n\n"),
-    iconPath: doubt ? new vscode.ThemeIcon("warning", warningColour) : kindIcon(entry),
+    iconPath: entryIcon(entry),
     contextValue: ["entry", isFlagged && "flagged", entry.origin && "imported"].filter(Boolean).join("."),
   };
-  return entryRow({ folder, id: entry.id }, entry.title, item, [kindName(entry), doubt].filter(Boolean).join(", "));
+  const spoken = [kindName(entry), doubt].filter(Boolean).join(", ");
+  return { ...entryRow({ folder, id: entry.id }, entry.title, item, spoken), path: entry.node_path };
 }

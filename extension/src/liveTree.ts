@@ -12,6 +12,7 @@ const clockTickMs = 60_000;
 export interface Row {
   item: vscode.TreeItem;
   children?: () => Promise<Row[]>;
+  parent?: Row | undefined;
   folder?: string;
   id?: string;
   refresh_id?: string;
@@ -30,7 +31,7 @@ export abstract class LiveTree implements vscode.TreeDataProvider<Row>, vscode.D
   constructor(
     protected readonly backend: Backend,
     viewId: string,
-    options: { canSelectMany?: boolean; showCollapseAll?: boolean; showsTimes?: boolean } = {},
+    options: Omit<vscode.TreeViewOptions<Row>, "treeDataProvider"> & { showsTimes?: boolean } = {},
   ) {
     this.view = vscode.window.createTreeView(viewId, { treeDataProvider: this, ...options });
     this.subscriptions = [this.view, backend.onDidChange(() => this.reload())];
@@ -56,10 +57,26 @@ export abstract class LiveTree implements vscode.TreeDataProvider<Row>, vscode.D
 
   async getChildren(row?: Row): Promise<Row[]> {
     try {
-      return await (row ? (row.children?.() ?? []) : this.topRows());
+      const rows = await (row ? (row.children?.() ?? []) : this.topRows());
+      return rows.map((child) => ({ ...child, parent: row }));
     } catch (error) {
       return [problemRow(error)];
     }
+  }
+
+  getParent(row: Row): Row | undefined {
+    return row.parent;
+  }
+
+  /** Selects the deepest row on a trail of rows that `leadsThere`. A hidden view stays hidden, and the focus stays where it is. */
+  async select(leadsThere: (row: Row) => boolean): Promise<void> {
+    if (!this.view.visible) return;
+    let found: Row | undefined;
+    for (let next = (await this.getChildren()).find(leadsThere); next; next = (await this.getChildren(next)).find(leadsThere)) {
+      found = next;
+    }
+    // The row may be gone by now, and then there is nothing to show.
+    if (found) await this.view.reveal(found, { select: true, focus: false, expand: true }).then(undefined, () => undefined);
   }
 
   protected async topRows(): Promise<Row[]> {
@@ -71,7 +88,9 @@ export abstract class LiveTree implements vscode.TreeDataProvider<Row>, vscode.D
         id: folder,
         label: oneLine(path.basename(folder)),
         iconPath: new vscode.ThemeIcon("root-folder"),
+        tooltip: folder,
         contextValue: "place",
+        accessibilityInformation: { label: path.basename(folder) },
         collapsibleState: vscode.TreeItemCollapsibleState.Expanded,
       },
       children: () => this.rowsOf(folder),

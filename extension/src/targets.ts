@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import type { Entry, EntryRef, Refresh } from "../../shared/protocol";
 import { type Backend, openFolders } from "./backend";
 import { offer } from "./commands";
-import { kindIcon } from "./labels";
+import { entryItem } from "./labels";
 import { oneLine } from "./text";
 import { activeEntry, addressOf } from "./uris";
 
@@ -30,16 +30,19 @@ export class Targets {
     return refOf(target) ?? activeEntry() ?? this.pickEntry(false);
   }
 
+  /** The entries of a multiple selection, or else the one entry. A row that is no entry gives none. */
+  async entries(target: unknown, selection: unknown, archived = false): Promise<EntryRef[]> {
+    const rows = Array.isArray(selection) && selection.length > 0 ? selection : [target];
+    if (target !== undefined) return rows.flatMap((row) => refOf(row) ?? []);
+    const ref = archived ? await this.pickEntry(true) : await this.entry(undefined);
+    return ref ? [ref] : [];
+  }
+
   async pickEntry(archived: boolean): Promise<EntryRef | undefined> {
-    const describe = (entry: Entry): vscode.QuickPickItem => ({
-      label: oneLine(entry.title),
-      description: oneLine(entry.node_path),
-      iconPath: kindIcon(entry),
-    });
     const load = async (folder: string): Promise<Entry[]> =>
       (await this.backend.call(folder, "listEntries", { archived, limit: mostChoices })).entries;
     const empty = archived ? vscode.l10n.t("The archive is empty.") : vscode.l10n.t("There are no entries yet.");
-    const picked = await pick(load, describe, vscode.l10n.t("Choose an entry"), empty);
+    const picked = await pick(load, (entry) => entryItem(entry), vscode.l10n.t("Choose an entry"), empty);
     return picked && { folder: picked.folder, id: picked.value.id };
   }
 

@@ -4,12 +4,13 @@ import { askAssistant } from "./assistant";
 import { type Backend, codeOf } from "./backend";
 import { type Commands, confirm, offer } from "./commands";
 import { openEntry } from "./entries";
-import { describeTask, taskKindNames } from "./labels";
-import { chooseFolder, type Targets } from "./targets";
+import type { EntryFiles } from "./entryFiles";
+import { describeTask, named, taskKindNames } from "./labels";
+import { askRemark } from "./prompts";
+import { chooseFolder, openTaskId, type Targets } from "./targets";
 import { inert, oneLine } from "./text";
 
 const { t } = vscode.l10n;
-const maxRemarkLength = 1000;
 
 export function taskCommands(backend: Backend, targets: Targets): Commands {
   const onTask =
@@ -28,7 +29,15 @@ export function taskCommands(backend: Backend, targets: Targets): Commands {
       await openEntry(backend, { folder, id: task.subject_id });
       await vscode.window.showInformationMessage(oneLine(task.subject_title), { modal: true, detail: inert(describeTask(task)) });
     }),
-    repairWithAssistant: onTask(async (folder, { refresh_id }) => {
+    takeOver: onTask(async (folder, task) => {
+      await takeOver(backend, folder, task);
+      await openEntry(backend, { folder, id: task.subject_id });
+    }),
+    releaseTask: onTask((folder, task) => resolve(backend, folder, task, "pending", "")),
+    repairWithAssistant: onTask(async (folder, task) => {
+      const { refresh_id } = task;
+      // The assistant could not claim a task that is held.
+      if (task.status === "in_progress") await resolve(backend, folder, task, "pending", "");
       await askAssistant((await backend.call(folder, "repairPrompt", { refresh_id })).prompt);
     }),
     repairAll: async () => {
@@ -47,14 +56,6 @@ export function taskCommands(backend: Backend, targets: Targets): Commands {
   };
 }
 
-function askRemark(title: string, prompt: string, isRequired: boolean): Thenable<string | undefined> {
-  const validateInput = (value: string): string | undefined => {
-    if (isRequired && !value.trim()) return t("This cannot be empty.");
-    return [...value].length > maxRemarkLength ? t("Use at most {0} characters.", maxRemarkLength) : undefined;
-  };
-  return vscode.window.showInputBox({ title, prompt, validateInput, ignoreFocusOut: true });
-}
-
 async function flag(backend: Backend, folder: string, id: string): Promise<void> {
   const title = t("Flag Entry as Stale");
   const kinds = Object.entries(taskKindNames()).map(([value, label]) => ({ label, value: value as TaskKind }));
@@ -67,17 +68,37 @@ async function resolve(
   backend: Backend,
   folder: string,
   task: Refresh,
-  status: "applied" | "rejected",
+  status: "applied" | "rejected" | "pending",
   note: string,
 ): Promise<void> {
   const params = { refresh_id: task.refresh_id, status, note };
   const resolved = await backend.call(folder, "resolveRefresh", params).catch(async (error: unknown) => {
     if (codeOf(error) !== "claimed") throw error;
-    const { claimed_by } = await backend.call(folder, "getRefresh", { refresh_id: task.refresh_id });
-    if (!claimed_by) return backend.call(folder, "resolveRefresh", { ...params, force: true }); // nobody holds it now
-    const question = t("{0} is working on this task. Close it anyway?", oneLine(claimed_by));
-    const takeOver = await confirm(question, t("Their repair will be refused."), t("Take Over"));
-    return takeOver ? backend.call(folder, "resolveRefresh", { ...params, force: true }) : undefined;
+    await takeOver(backend, folder, await backend.call(folder, "getRefresh", { refresh_id: task.refresh_id }));
+    return backend.call(folder, "resolveRefresh", params);
   });
-  if (resolved?.follow_up_refresh_id) offer(t("A report came in after you claimed the task, and is now a new task."));
+  if (resolved.follow_up_refresh_id) offer(t("A report came in after you claimed the task, and is now a new task."));
+}
+
+/** Claims a task for the person. If somebody holds it, that takes a confirmation. */
+async function takeOver(backend: Backend, folder: string, { refresh_id, claimed_by }: Refresh): Promise<void> {
+  const question = t("{0} is working on this task. Take it over?", oneLine(claimed_by));
+  if (claimed_by && !(await confirm(question, t("Their repair will be refused."), t("Take Over")))) {
+    throw new vscode.CancellationError();
+  }
+  await backend.call(folder, "claimRefresh", { refresh_id, force: claimed_by !== "" });
+}
+
+/** After a flagged entry is saved, offers to close its task. Auto Save saves often, so each task is offered once. */
+export function offerToApply(backend: Backend, files: EntryFiles): vscode.Disposable {
+  const offered = new Set<string>();
+  return files.onDidSave(({ folder, entry }) => {
+    const refresh_id = openTaskId(entry);
+    if (!refresh_id || offered.has(refresh_id)) return;
+    offered.add(refresh_id);
+    offer(t("{0} is flagged. Does your edit repair it?", named([entry])), {
+      [t("Mark Applied")]: async () =>
+        resolve(backend, folder, await backend.call(folder, "getRefresh", { refresh_id }), "applied", ""),
+    });
+  });
 }

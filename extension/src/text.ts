@@ -31,6 +31,15 @@ export function fileName(title: string): string {
   return [...plain.replace(/\s+/g, " ").trim()].slice(0, 80).join("") || "Entry";
 }
 
+/** A Markdown link to some lines of a file, given by its path from the root. */
+export function linkToLines(path: string, first: number, last: number): string {
+  const target = path.replace(
+    /[\s%#?()<>]/g,
+    (character) => ({ "(": "%28", ")": "%29" })[character] ?? encodeURIComponent(character),
+  );
+  return `[\`${path.slice(1)}\`](${target}#L${first}${last > first ? `-L${last}` : ""})`;
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

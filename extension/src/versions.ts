@@ -1,11 +1,13 @@
 import * as vscode from "vscode";
+import type { Version } from "../../shared/protocol";
 import type { Backend } from "./backend";
 import { type Commands, offer } from "./commands";
 import { openEntry } from "./entries";
 import { versionName } from "./historyView";
-import { authorName, when } from "./labels";
+import { authorName, named, when } from "./labels";
 import type { Targets } from "./targets";
 import { oneLine } from "./text";
+import { offerUndo, spanOf } from "./undo";
 import { type EntryAddress, entryUri } from "./uris";
 
 const { t } = vscode.l10n;
@@ -18,41 +20,66 @@ export function versionCommands(backend: Backend, targets: Targets): Commands {
       await openEntry(backend, ref);
       await vscode.commands.executeCommand("freshet.history.focus");
     },
-    showChange: (target) => showChange(backend, target as Required<EntryAddress>),
+    showChange: (target) => {
+      const address = target as Required<EntryAddress>;
+      return compare(backend, address, address.version - 1, address.version);
+    },
+    compareVersions: async (target, selection) => {
+      const address: EntryAddress | undefined = await targets.entry(target);
+      if (!address) return;
+      const selected: EntryAddress[] = Array.isArray(selection) && selection.length === 2 ? selection : [address];
+      const one = selected[0]?.version ?? (await pickVersion(backend, address, t("Choose a version to compare"), () => false));
+      if (!one) return;
+      const other =
+        selected[1]?.version ??
+        (await pickVersion(backend, address, t("Compare version {0} with", one), ({ version }) => version === one));
+      if (other) await compare(backend, address, Math.min(one, other), Math.max(one, other));
+    },
     revert: async (target) => {
       const address: EntryAddress | undefined = await targets.entry(target);
-      const version = address && (address.version ?? (await pickPastVersion(backend, address)));
-      if (address && version) await revert(backend, address, version);
+      if (!address) return;
+      const version =
+        address.version ?? (await pickVersion(backend, address, t("Choose the version to bring back"), (_, age) => age === 0));
+      if (version) await revert(backend, address, version);
+    },
+    undoChange: async (target) => {
+      const address = target as Required<EntryAddress>;
+      await backend.call(address.folder, "undoChanges", { spans: [spanOf(address)] });
     },
   };
 }
 
-/** Opens VS Code's diff of a version against the one before it. */
-async function showChange(backend: Backend, { folder, id, version }: Required<EntryAddress>): Promise<void> {
+/** Opens VS Code's diff of two versions. */
+export async function compare(backend: Backend, { folder, id }: EntryAddress, older: number, newer: number): Promise<void> {
   const { title } = await backend.call(folder, "getEntry", { id });
-  const side = (number: number): vscode.Uri => entryUri({ folder, id, version: number }, title);
-  const range = version === 1 ? "v1" : `v${version - 1} ↔ v${version}`;
-  await vscode.commands.executeCommand("vscode.diff", side(version - 1), side(version), `${oneLine(title, 60)} (${range})`);
+  const side = (version: number): vscode.Uri => entryUri({ folder, id, version }, title);
+  const range = older === 0 ? `v${newer}` : `v${older} ↔ v${newer}`;
+  await vscode.commands.executeCommand("vscode.diff", side(older), side(newer), `${oneLine(title, 60)} (${range})`);
 }
 
-async function pickPastVersion(backend: Backend, { folder, id }: EntryAddress): Promise<number | undefined> {
-  const past = (await backend.call(folder, "getHistory", { id })).versions.slice(1);
-  if (past.length === 0) {
+async function pickVersion(
+  backend: Backend,
+  { folder, id }: EntryAddress,
+  placeHolder: string,
+  isLeftOut: (version: Version, age: number) => boolean,
+): Promise<number | undefined> {
+  const { versions } = await backend.call(folder, "getHistory", { id });
+  if (versions.length === 1) {
     offer(t("This entry has only one version."));
     return undefined;
   }
-  const items = past.map((version) => ({
-    label: versionName(version),
-    description: oneLine(`${authorName(version)}, ${when(version.created_at)}`),
-    number: version.version,
-  }));
-  return (await vscode.window.showQuickPick(items, { placeHolder: t("Choose the version to bring back") }))?.number;
+  const items = versions
+    .filter((version, age) => !isLeftOut(version, age))
+    .map((version) => ({
+      label: versionName(version),
+      description: oneLine(`${authorName(version)}, ${when(version.created_at)}`),
+      number: version.version,
+    }));
+  return (await vscode.window.showQuickPick(items, { placeHolder }))?.number;
 }
 
 async function revert(backend: Backend, { folder, id }: EntryAddress, version: number): Promise<void> {
   const reverted = await backend.call(folder, "updateEntry", { id, revert_to: version });
-  const title = oneLine(reverted.title, 60);
-  if (!reverted.changed) return offer(t('"{0}" already says what version {1} did.', title, version));
-  const undo = { id, revert_to: reverted.version - 1, expected_version: reverted.version };
-  offer(t('Reverted "{0}" to version {1}.', title, version), { [t("Undo")]: () => backend.call(folder, "updateEntry", undo) });
+  if (!reverted.changed) return offer(t("{0} already says what version {1} did.", named([reverted]), version));
+  offerUndo(backend, folder, t("Reverted {0} to version {1}.", named([reverted]), version), [spanOf(reverted)]);
 }

@@ -1,8 +1,6 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import * as path from "node:path";
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import type { Context, SearchResult } from "../../shared/protocol";
 import { binaryPath } from "../lib/build";
 import { onPath } from "../lib/run";
@@ -21,14 +19,8 @@ export async function benchContext(scratch: Scratch): Promise<void> {
   printHeader(`At ${entries.toLocaleString("en")} entries`, "Median");
   printRow("Import (one run)", duration(importTime));
 
-  const client = new Client({ name: "bench", version: "1" });
-  await client.connect(new StdioClientTransport({ command: binaryPath, args: ["mcp"], cwd: folder, env: scratch.env }));
-  const call = async <Result>(name: string, input: Record<string, unknown>): Promise<Result> => {
-    const { content, isError } = await client.callTool({ name: `pathrule_${name}`, arguments: input });
-    const text = (content as { text: string }[])[0]?.text ?? "";
-    assert.ok(!isError, text);
-    return JSON.parse(text);
-  };
+  const client = await scratch.assistant(folder, "bench");
+  const call = <Result>(name: string, input: Record<string, unknown>): Promise<Result> => client.call(`pathrule_${name}`, input);
   const context = async (file: string, user_intent?: string): Promise<Context> => {
     const result = await call<Context>("get_context", { paths: [file], user_intent });
     assert.ok(result.references_checked && result.entries.length > 0);

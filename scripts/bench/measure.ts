@@ -1,12 +1,21 @@
-/** The median time of some runs, in milliseconds. */
-export async function median(runs: number, work: (run: number) => unknown): Promise<number> {
-  const times: number[] = [];
+/** The time of each of some runs, in milliseconds. */
+export async function times(runs: number, work: (run: number) => unknown): Promise<number[]> {
+  const samples: number[] = [];
   for (let run = 0; run < runs; run++) {
     const started = performance.now();
     await work(run);
-    times.push(performance.now() - started);
+    samples.push(performance.now() - started);
   }
-  return times.sort((a, b) => a - b)[Math.floor(runs / 2)] ?? Number.NaN;
+  return samples;
+}
+
+/** The sample at a rank from 0 to 1. */
+export function percentile(samples: number[], rank: number): number {
+  return [...samples].sort((a, b) => a - b)[Math.min(samples.length - 1, Math.floor(samples.length * rank))] ?? Number.NaN;
+}
+
+export async function median(runs: number, work: (run: number) => unknown): Promise<number> {
+  return percentile(await times(runs, work), 0.5);
 }
 
 export function duration(milliseconds: number): string {

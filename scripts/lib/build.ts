@@ -36,7 +36,9 @@ export async function buildVsix(): Promise<void> {
   });
   cpSync(binaryPath, path.join(stage, "bin", `freshet${exe}`));
   cpSync(path.join(root, "LICENSE"), path.join(stage, "LICENSE"));
-  for (const name of ["media", "README.md"]) cpSync(path.join(source, name), path.join(stage, name), { recursive: true });
+  for (const name of ["media", "l10n", "package.nls.json", "package.nls.tr.json", "README.md"]) {
+    cpSync(path.join(source, name), path.join(stage, name), { recursive: true });
+  }
   const manifest: object = JSON.parse(readFileSync(path.join(source, "package.json"), "utf8"));
   writeFileSync(path.join(stage, "package.json"), JSON.stringify({ ...manifest, version, files: ["**"] }, null, 2));
   await createVSIX({

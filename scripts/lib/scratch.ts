@@ -3,6 +3,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import * as path from "node:path";
 import type { Entry, EntryList } from "../../shared/protocol";
+import { Assistant } from "./assistant";
 import { binaryPath } from "./build";
 import { makeDemoRepository } from "./demo";
 
@@ -36,6 +37,10 @@ export class Scratch {
     const result = JSON.parse(run.stdout);
     if (!result.ok) throw new Error(result.error.message);
     return result;
+  }
+
+  assistant(folder: string, name: string): Promise<Assistant> {
+    return Assistant.start(name, { command: binaryPath, args: ["mcp"], cwd: folder, env: this.env });
   }
 
   entry(folder: string, title: string): Entry | undefined {

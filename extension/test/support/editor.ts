@@ -40,6 +40,15 @@ export async function eventually(check, timeout = 30_000) {
   }
 }
 
+/** Runs in the page, where VS Code keeps its user data. */
+async function textsInBrowserStorage() {
+  const result = (request) => new Promise((resolve) => request.addEventListener("success", () => resolve(request.result)));
+  const database = await result(indexedDB.open("vscode-web-db"));
+  const files = await result(database.transaction("vscode-userdata-store").objectStore("vscode-userdata-store").getAll());
+  database.close();
+  return files.map((file) => (typeof file === "string" ? file : new TextDecoder().decode(file)));
+}
+
 /** A real VS Code with the packaged extension, in a real browser. */
 export class Editor {
   page: Page;
@@ -111,6 +120,33 @@ export class Editor {
     await eventually(() => this.driver("activeText"), 90_000);
   }
 
+  async reload() {
+    rmSync(this.portFile, { force: true });
+    await this.page.reload({ timeout: 90_000 });
+    await eventually(() => this.driver("activeText"), 90_000);
+  }
+
+  /** Waits for the editor's backup of unsaved text, which it makes a moment after the typing. */
+  backedUp(text) {
+    return eventually(async () => {
+      if (!(await this.page.evaluate(textsInBrowserStorage)).some((stored) => stored.includes(text)))
+        throw new Error("No backup yet");
+    });
+  }
+
+  /** The process ids of the backends that this editor has started. */
+  backends() {
+    return capture("ps", ["-A", "-ww", "-o", "pid,args"])
+      .split("\n")
+      .filter((line) => line.includes(path.join(this.scratch.dir, "ext")) && / lsp$/.test(line))
+      .map((line) => Number.parseInt(line, 10));
+  }
+
+  async expand(view) {
+    const header = this.view(view).locator(".pane-header");
+    if ((await header.getAttribute("aria-expanded")) === "false") await header.click();
+  }
+
   async showSidebar() {
     if (await this.view("Knowledge").isVisible()) return;
     await this.page
@@ -128,13 +164,17 @@ export class Editor {
   }
 
   /** Calls a tool through VS Code's own MCP client, and agrees when VS Code asks. */
-  async tool(name, input, server = "freshet") {
+  async tool(name, input) {
     const tool = await eventually(async () => {
       const tools = await this.driver("tools");
-      const found = tools.find((each) => each.startsWith(`mcp_${server}`) && each.endsWith(name));
+      const found = tools.find((each) => each.endsWith(name));
       if (!found) throw new Error(`${name} is not among ${tools}`);
       return found;
     });
+    return this.invoke(tool, input);
+  }
+
+  async invoke(tool, input) {
     let isDone = false;
     const result = this.driver("tool", tool, input).finally(() => {
       isDone = true;
@@ -167,6 +207,36 @@ export class Editor {
     return this.page.locator(".notification-toast", { hasText: text });
   }
 
+  clickToast(text, name) {
+    return this.toast(text).getByRole("button", { name, exact: true }).click();
+  }
+
+  /** Right-clicks, and follows a trail of menu items. */
+  async menu(target, ...names) {
+    await target.click({ button: "right" });
+    for (const name of names) {
+      const item = this.page.getByRole("menuitem", { name }).last();
+      // A menu ignores the pointer for its first moments.
+      await eventually(async () => {
+        await item.hover();
+        if (!(await item.locator("xpath=..").getAttribute("class")).includes("focused"))
+          throw new Error(`${name} is not focused`);
+      });
+      await this.page.keyboard.press("Enter");
+    }
+  }
+
+  showsText(text) {
+    return eventually(async () => {
+      const shown = await this.driver("activeText");
+      if (!shown.includes(text)) throw new Error(`The active tab lacks ${text}:\n${shown}`);
+    });
+  }
+
+  choice(label) {
+    return this.page.locator(".quick-input-list .monaco-list-row", { hasText: label }).first();
+  }
+
   dialogButton(name) {
     return this.page.locator(".monaco-dialog-box .monaco-button", { hasText: name });
   }
@@ -178,7 +248,7 @@ export class Editor {
   }
 
   async pick(label) {
-    await this.page.locator(".quick-input-list .monaco-list-row", { hasText: label }).first().click();
+    await this.choice(label).click();
   }
 
   /** Answers the input box whose prompt has these words. */
@@ -201,7 +271,7 @@ export class Editor {
 
   async tidy() {
     await this.driver("command", "notifications.clearAll");
-    await this.driver("command", "workbench.action.closeAllEditors");
+    await this.driver("closeAll");
   }
 
   async screenshot(name) {

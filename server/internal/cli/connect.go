@@ -132,9 +132,9 @@ func (r *connectRun) print(p *printer, result connection) {
 		case r.remove:
 			continue
 		}
-		if client, _ := clients.Named(step.Client); client.ID != current {
-			current = client.ID
-			p.linef("%s", styled{bold, client.Name})
+		if step.Client != current {
+			current = step.Client
+			p.linef("%s", styled{bold, step.ClientName})
 		}
 		if p.linef("  %s  %-6s  %s", action, step.Part, step.File); step.Detail != "" {
 			p.linef("                  %s", styled{dim, step.Detail})

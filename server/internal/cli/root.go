@@ -42,7 +42,7 @@ be undone. Ids may be shortened to any unique start.`,
 		{"Entries:", []*cobra.Command{a.addCommand(), a.editCommand(), a.listCommand(), a.showCommand(), a.searchCommand(), a.contextCommand()}},
 		{"Keeping them true:", []*cobra.Command{a.checkCommand(), a.refreshCommand(), a.originCommand()}},
 		{"History and archive:", []*cobra.Command{a.historyCommand(), a.diffCommand(), a.revertCommand(), a.deleteCommand(), a.restoreCommand(), a.purgeCommand()}},
-		{"Setting up:", []*cobra.Command{a.importCommand(), a.connectCommand(), a.doctorCommand(), a.exportCommand(), a.workspaceCommand()}},
+		{"Setting up:", []*cobra.Command{a.importCommand(), a.connectCommand(), a.doctorCommand(), a.exportCommand(), a.workspaceCommand(), a.linkCommand()}},
 		{"For assistants and editors:", []*cobra.Command{a.mcpCommand(), a.hookCommand(), a.lspCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})

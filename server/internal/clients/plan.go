@@ -16,8 +16,9 @@ import (
 
 // Step is one thing that connecting does to one file.
 type Step struct {
-	Client string `json:"client"`
-	File   string `json:"file"`
+	Client     string `json:"client"`
+	ClientName string `json:"client_name"`
+	File       string `json:"file"`
 	// Part is "server" or "hooks", and Detail what it runs or when.
 	Part    string `json:"part"`
 	Detail  string `json:"detail"`
@@ -130,7 +131,7 @@ func (p *Plan) edit(c Client, at Place, step Step, change func(string) (string, 
 	if p.files == nil {
 		p.files = map[string]*settingsFile{}
 	}
-	step.Client, step.Changed = c.ID, edited != file.now
+	step.Client, step.ClientName, step.Changed = c.ID, c.Name, edited != file.now
 	file.now, p.files[step.File], p.Steps = edited, file, append(p.Steps, step)
 	return nil
 }

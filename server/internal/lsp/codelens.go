@@ -77,7 +77,7 @@ func entryLenses(ctx context.Context, caller *session.Session, ref EntryRef, ent
 	reason.Command.Tooltip = &task.Reason
 	lenses := []protocol.CodeLens{reason}
 	if task.Status == knowledge.InProgress {
-		lenses = append(lenses, lens("Being repaired by "+lensText(task.ClaimedBy), "freshet.showTask"))
+		lenses = append(lenses, lens("Being repaired by "+lensText(task.ClaimedBy), "freshet.showTask"), lens("Take over", "freshet.takeOver"))
 	} else {
 		lenses = append(lenses, lens("Repair with assistant", "freshet.repairWithAssistant"))
 	}

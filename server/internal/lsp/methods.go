@@ -17,6 +17,7 @@ import (
 type Method struct {
 	Name           string
 	Params, Result reflect.Type
+	Writes         bool
 	// run takes a pointer to Params.
 	run func(ctx context.Context, caller *session.Session, params any) (any, error)
 }
@@ -28,19 +29,19 @@ func Methods() []Method {
 		run := func(ctx context.Context, caller *session.Session, params any) (any, error) {
 			return caller.Do(ctx, op, params)
 		}
-		methods = append(methods, Method{Name: "freshet/" + op.Name, Params: op.Params, Result: op.Result, run: run})
+		methods = append(methods, Method{Name: "freshet/" + op.Name, Params: op.Params, Result: op.Result, Writes: op.Writes, run: run})
 	}
 	return append(methods,
 		local("describeFolder", describeFolder),
-		local("initWorkspace", (*session.Session).Init),
+		local("initWorkspace", (*session.Session).Init).writing(),
 		local("getContext", (*session.Session).Context),
 		local("readDocument", (*session.Session).ReadDocument),
-		local("saveDocument", (*session.Session).SaveDocument),
-		local("importFiles", (*session.Session).ImportFiles),
-		local("flag", (*session.Session).Flag),
+		local("saveDocument", (*session.Session).SaveDocument).writing(),
+		local("importFiles", (*session.Session).ImportFiles).writing(),
+		local("flag", (*session.Session).Flag).writing(),
 		local("check", (*session.Session).Check),
 		local("previewOrigin", (*session.Session).PreviewOrigin),
-		local("syncOrigin", (*session.Session).SyncOrigin),
+		local("syncOrigin", (*session.Session).SyncOrigin).writing(),
 		local("repairPrompt", repairPrompt),
 	)
 }
@@ -52,6 +53,11 @@ func local[P, R any](name string, run func(*session.Session, context.Context, P)
 			return run(caller, ctx, *params.(*P))
 		},
 	}
+}
+
+func (m Method) writing() Method {
+	m.Writes = true
+	return m
 }
 
 func (s *Server) callMethod(ctx context.Context, method Method, raw []byte) (any, error) {
@@ -87,11 +93,13 @@ type FolderInfo struct {
 	Root string `json:"root"`
 	// Path is the folder, or the file that was asked about, from that root.
 	Path string `json:"path"`
+	// DataDir is where this machine keeps its workspaces.
+	DataDir string `json:"data_dir"`
 }
 
 func describeFolder(caller *session.Session, ctx context.Context, p FolderParams) (FolderInfo, error) { //nolint:revive // shaped like a Session method
 	path, err := caller.Resolve(ctx, cmp.Or(p.File, "."))
-	return FolderInfo{Root: caller.Checkout.Root, Path: path}, err
+	return FolderInfo{Root: caller.Checkout.Root, Path: path, DataDir: caller.DataDir()}, err
 }
 
 // PromptParams names one task, or none for the whole queue.

@@ -9,7 +9,24 @@ import (
 	"freshet/server/internal/markdown"
 )
 
-// positionOf is the one place where a byte offset becomes a line and a count of UTF-16 units.
+// This file is the one place where byte offsets become lines and counts of UTF-16 units, and back.
+
+// offsetOf takes a position past the end of its line, or of the text, for that end.
+func offsetOf(text string, at protocol.Position) int {
+	start := 0
+	for line := uint32(0); line < at.Line && start < len(text); line++ {
+		start = markdown.LineEnd(text, start)
+	}
+	line := strings.TrimRight(text[start:markdown.LineEnd(text, start)], "\r\n")
+	units := 0
+	for offset, char := range line {
+		if units += utf16.RuneLen(char); units > int(at.Character) {
+			return start + offset
+		}
+	}
+	return start + len(line)
+}
+
 func positionOf(text string, offset int) protocol.Position {
 	lineStart := markdown.LineStart(text, offset)
 	return protocol.Position{Line: uint32(strings.Count(text[:lineStart], "\n")), Character: uint32(len(utf16.Encode([]rune(text[lineStart:offset]))))}

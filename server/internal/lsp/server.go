@@ -70,6 +70,7 @@ func (s *Server) Initialize(_ context.Context, params *protocol.InitializeParams
 			TextDocumentSync:       &protocol.TextDocumentSyncOptions{OpenClose: new(true), Save: protocol.Boolean(true), Change: new(protocol.TextDocumentSyncKindFull)},
 			CodeLensProvider:       &protocol.CodeLensOptions{},
 			CodeActionProvider:     &protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix}},
+			CompletionProvider:     &protocol.CompletionOptions{TriggerCharacters: []string{" ", "/"}},
 			DocumentLinkProvider:   &protocol.DocumentLinkOptions{},
 			ExecuteCommandProvider: protocol.ExecuteCommandOptions{Commands: []string{flagFindingCommand, dismissFindingCommand}},
 			Workspace: &protocol.WorkspaceOptions{

@@ -17,10 +17,15 @@ func TestTypeScriptTypesAreCurrent(t *testing.T) {
 	g := generator{t: t, types: map[string]reflect.Type{}, declarations: map[string]string{}}
 	var out strings.Builder
 	out.WriteString("// Generated from the Go types by `npm run generate`. Do not edit.\n\nexport interface Methods {\n")
+	writing := ""
 	for _, method := range Methods() {
+		if method.Writes {
+			writing += fmt.Sprintf("  %q,\n", method.Name)
+		}
 		fmt.Fprintf(&out, "  %q: { params: %s; result: %s };\n", method.Name, g.name(method.Params), g.name(method.Result))
 	}
-	fmt.Fprintf(&out, "}\n\nexport const changedNotification = %q;\n", ChangedNotification)
+	fmt.Fprintf(&out, "}\n\nexport const writingMethods: (keyof Methods)[] = [\n%s];\n", writing)
+	fmt.Fprintf(&out, "\nexport const changedNotification = %q;\n", ChangedNotification)
 	for _, alsoSent := range []any{Changed{}, EntryRef{}, wire.ErrorBody{}} {
 		g.name(reflect.TypeOf(alsoSent))
 	}

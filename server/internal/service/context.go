@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/store"
 )
 
 // GatherParams says "I am about to do Intent, in Paths". With no paths it means the root.
@@ -15,6 +16,8 @@ type GatherParams struct {
 	Intent string   `json:"intent,omitzero"`
 	// Limit is how many entries to load; the rest are only counted. 0 loads all.
 	Limit int `json:"limit,omitzero"`
+	// CountFlagged asks how many of all that was found have an open task.
+	CountFlagged bool `json:"count_flagged,omitzero"`
 }
 
 func (p *GatherParams) clean() error {
@@ -54,6 +57,7 @@ type Gathered struct {
 	// Counts and HighPriorityRules cover all that was found, loaded or not.
 	Counts            knowledge.Counts `json:"counts"`
 	HighPriorityRules int              `json:"high_priority_rules"`
+	Flagged           int              `json:"flagged,omitzero"`
 	// OpenRefreshes counts the open tasks of the whole workspace.
 	OpenRefreshes int `json:"open_refreshes"`
 	References
@@ -107,8 +111,23 @@ func (u *unit) gatherContext(p GatherParams) (Gathered, error) {
 	if result.OpenRefreshes, err = u.tx.CountOpenTasks(); err != nil {
 		return result, err
 	}
+	if p.CountFlagged {
+		if result.Flagged, err = u.countFlagged(bearings); err != nil {
+			return result, err
+		}
+	}
 	result.References, err = u.warn(entriesOf(result.Entries, func(c *Candidate) *knowledge.Entry { return &c.Entry })...)
 	return result, err
+}
+
+func (u *unit) countFlagged(bearings map[int64]*bearing) (count int, err error) {
+	flags, err := u.tx.Flags(store.EntryFilter{})
+	for _, flag := range flags {
+		if bearings[flag.EntryNumber] != nil {
+			count++
+		}
+	}
+	return count, err
 }
 
 // applicable finds the entries placed at the paths or above them, each at its nearest place.

@@ -14,6 +14,8 @@ var (
 	GatherContext  = reads("gatherContext", (*unit).gatherContext)
 	CreateEntry    = writes("createEntry", (*unit).createEntry)
 	UpdateEntry    = writes("updateEntry", (*unit).updateEntry)
+	MoveEntries    = writes("moveEntries", (*unit).moveEntries)
+	UndoChanges    = writes("undoChanges", (*unit).undoChanges)
 	DeleteEntries  = writes("deleteEntries", (*unit).deleteEntries)
 	RestoreEntries = writes("restoreEntries", (*unit).restoreEntries)
 	PurgeEntries   = writes("purgeEntries", (*unit).purgeEntries)

@@ -42,6 +42,9 @@ func (h *Home) Open(ctx context.Context, dir string) (*Session, error) {
 	return s, nil
 }
 
+// DataDir is the folder of the session's home.
+func (s *Session) DataDir() string { return s.home.dir }
+
 // Resolve turns a path to look up into a root-relative one. The empty path stays empty.
 func (s *Session) Resolve(ctx context.Context, path string) (string, error) {
 	if path == "" {

@@ -77,15 +77,16 @@ func (tx *Tx) DoubtsAbout(entryIDs []string) ([]Doubt, error) {
 
 // Flag is where an open task's entry is.
 type Flag struct {
-	NodePath string
-	Kind     knowledge.Kind
+	EntryNumber int64
+	NodePath    string
+	Kind        knowledge.Kind
 }
 
 // Flags returns the place of every flagged entry that passes the filter's path and kind.
 func (tx *Tx) Flags(filter EntryFilter) ([]Flag, error) {
 	c := where("t.workspace_id = ? AND "+isOpen, tx.workspace).within("e.node_path", filter.Path).ofKind("e.kind", filter.Kind)
-	return collect(tx, func(f *Flag) []any { return []any{&f.NodePath, &f.Kind} },
-		"SELECT e.node_path, e.kind FROM tasks t CROSS JOIN entries e ON e.workspace_id = t.workspace_id AND e.id = t.entry_id"+c.String(), c.args...)
+	return collect(tx, func(f *Flag) []any { return []any{&f.EntryNumber, &f.NodePath, &f.Kind} },
+		"SELECT e.number, e.node_path, e.kind FROM tasks t CROSS JOIN entries e ON e.workspace_id = t.workspace_id AND e.id = t.entry_id"+c.String(), c.args...)
 }
 
 // TaskFilter chooses tasks by their status at Now, and by where their entry is.

@@ -15,6 +15,20 @@ const actions = {
   activeText: () => vscode.window.activeTextEditor?.document.getText() ?? "",
   setting: (name, value) => vscode.workspace.getConfiguration().update(name, value ?? undefined, true),
   command: async (...args) => void (await vscode.commands.executeCommand(...args)),
+  async closeAll() {
+    // Closing a tab whose save is still under way would ask whether to save it.
+    while (vscode.window.tabGroups.activeTabGroup.activeTab?.isDirty) {
+      await vscode.commands.executeCommand("workbench.action.revertAndCloseActiveEditor");
+    }
+    await vscode.commands.executeCommand("workbench.action.closeAllEditors");
+  },
+  activeTab: () => vscode.window.tabGroups.activeTabGroup.activeTab?.label,
+  tabs: () => vscode.window.tabGroups.all.flatMap((group) => group.tabs.map((tab) => tab.label)),
+  clipboard: () => vscode.env.clipboard.readText(),
+  commands: () => vscode.commands.getCommands(),
+  select: (...range) => {
+    vscode.window.activeTextEditor.selection = new vscode.Selection(...range);
+  },
   open: async (file) => void (await vscode.window.showTextDocument(vscode.Uri.file(file))),
 };
 

@@ -1,0 +1,92 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import * as path from "node:path";
+import { expect, test } from "vitest";
+import { capture } from "../../../scripts/lib/run";
+import { eventually } from "../support/editor";
+import { sharedEditor } from "../support/suite";
+
+const { scratch, editor } = sharedEditor({ trust: true, settings: { "security.workspace.trust.startupPrompt": "never" } });
+const [shop, blog] = ["shop", "günlük blog"].map((name) => scratch.demo(name));
+
+test("with no folder open, the view asks for one and the palette offers only what applies", async () => {
+  await editor.open({ ew: "true" });
+  await editor.showSidebar();
+  await editor.view("Knowledge").getByRole("button", { name: "Open Folder" }).waitFor();
+  await editor.page.keyboard.press("F1");
+  await editor.page.locator(".quick-input-box input").fill(">Freshet:");
+  await editor.choice("Freshet: Connect Assistants").waitFor();
+  expect(await editor.choice("Freshet: New Memory").count()).toBe(0);
+  await editor.page.keyboard.press("Escape");
+});
+
+test("the walkthrough connects my assistants, after showing what it will write", async () => {
+  mkdirSync(path.join(scratch.home, ".cursor"));
+  const settings = path.join(scratch.home, ".cursor", "mcp.json");
+  await editor.palette("Freshet: Get Started");
+  await editor.page.getByText("Connect your assistants").first().click();
+  await editor.screenshot("walkthrough");
+  await editor.page.locator(".getting-started-step.expanded").getByRole("button", { name: "Connect Assistants" }).click();
+  await editor.choice(/Cursor.*mcp\.json/).waitFor();
+  expect(existsSync(settings)).toBe(false);
+  await editor.page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click();
+  await editor.toast("Connected").waitFor();
+  expect(JSON.parse(readFileSync(settings, "utf8")).mcpServers.freshet.args).toContain("mcp");
+});
+
+test("one command puts freshet on the PATH", async () => {
+  await editor.palette("Freshet: Put freshet on the PATH");
+  await editor.toast("freshet now works in this editor's new terminals").waitFor();
+  expect(capture(path.join(scratch.home, ".local", "bin", "freshet"), ["--version"])).toMatch(/^freshet /);
+});
+
+test("in an untrusted window nothing runs, and the last window's backend has gone", async () => {
+  scratch.freshet(shop, "add", "memory", "--title", "Till", "--content", "Of the shop.");
+  const workspace = path.join(scratch.dir, "both.code-workspace");
+  writeFileSync(workspace, JSON.stringify({ folders: [{ path: shop }, { path: blog }] }));
+  expect(editor.backends()).toHaveLength(1);
+  await editor.open({ workspace });
+  await editor.showSidebar();
+  const manage = editor.view("Knowledge").getByRole("button", { name: "Manage Workspace Trust" });
+  await manage.waitFor();
+  await editor.screenshot("untrusted");
+  await eventually(() => expect(editor.backends()).toEqual([]));
+
+  await manage.click();
+  await editor.page
+    .getByRole("button", { name: /^Trust\b/ })
+    .first()
+    .click();
+  await editor.row("Knowledge", "Till").waitFor();
+  await editor.tidy();
+});
+
+test("each folder of a multi-root window has its own workspace and MCP server", async () => {
+  const writers = await eventually(async () => {
+    const tools = (await editor.driver("tools")).filter((name) => name.endsWith("write_memory"));
+    expect(tools).toHaveLength(2);
+    return tools;
+  });
+  for (const tool of writers) await editor.invoke(tool, { node_path: "/", title: "Own", content: tool });
+  expect([shop, blog].map((folder) => scratch.entry(folder, "Own").content).sort()).toEqual(writers.sort());
+
+  await editor.palette("Freshet: New Memory");
+  await editor.pick("günlük blog");
+  await editor.answer("A short title", "Drafts");
+  await editor.answer("Where it applies", "/");
+  await editor.answer("What should an assistant know", "They are private.");
+  await editor.row("Knowledge", "Drafts").waitFor();
+  await editor.screenshot("multi-root");
+  expect([shop, blog].map((folder) => scratch.entry(folder, "Drafts")?.content)).toEqual([undefined, "They are private."]);
+  await editor.tidy();
+});
+
+test("a missing or wrong program gives a message with an action, and mending the setting recovers", async () => {
+  await editor.driver("setting", "freshet.path", path.join(scratch.dir, "nowhere"));
+  await editor.toast("there is no such file").getByRole("button", { name: "Open Setting" }).waitFor();
+  await editor.tidy();
+  await editor.driver("setting", "freshet.path", process.execPath);
+  await editor.clickToast("it is some other program", "Show Log");
+  await editor.page.locator(".output-view .view-lines", { hasText: "Starting" }).waitFor();
+  await editor.driver("setting", "freshet.path", null);
+  await editor.row("Knowledge", "Till").waitFor();
+});

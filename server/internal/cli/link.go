@@ -1,0 +1,28 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"freshet/server/internal/session"
+)
+
+func (a *app) linkCommand() *cobra.Command {
+	return a.command("link", "Put freshet on your PATH, as a link that follows updates of the extension", "./freshet link",
+		func(context.Context, *session.Session, []string) error {
+			user, err := userPlace()
+			if err != nil {
+				return err
+			}
+			linked, err := a.program().Link(user.Home)
+			if err != nil {
+				return err
+			}
+			return a.show(linked, func(p *printer) {
+				if p.linef("freshet is in %s.", linked.Folder); !linked.OnPath {
+					p.linef("Add that folder to your PATH.")
+				}
+			})
+		})
+}

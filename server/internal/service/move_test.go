@@ -1,0 +1,55 @@
+package service
+
+import (
+	"testing"
+
+	"freshet/server/internal/knowledge"
+	. "freshet/server/internal/testkit"
+)
+
+func TestABranchMovesWholeAndOneUndoBringsItBack(t *testing.T) {
+	c := newWorkspace(t)
+	all := []string{c.add(memory("/web", "Top", "A")), c.add(memory("/web/ui", "Deep", "B")), c.add(memory("/web-admin", "Beside", "C")), c.add(memory("/", "Loose", "D"))}
+	places := func() []string { return each(all, func(id string) string { return c.get(id).NodePath }) }
+
+	moved := do(c, MoveEntries, MoveParams{IDs: all[3:], To: "apps", Branches: []Branch{{From: "web", To: "apps/web"}}})
+	Equal(t, places(), []string{"/apps/web", "/apps/web/ui", "/web-admin", "/apps"})
+	do(c, UndoChanges, moved)
+	Equal(t, places(), []string{"/web", "/web/ui", "/web-admin", "/"})
+}
+
+func TestAMoveIsForAllOrNone(t *testing.T) {
+	c := newWorkspace(t)
+	c.add(memory("/there", "Taken", "A"))
+	free, clashing := c.add(memory("/", "Free", "B")), c.add(memory("/", "Taken", "C"))
+	refused(c, MoveEntries, MoveParams{IDs: []string{free, clashing}, To: "/there"}, knowledge.Duplicate)
+	refused(c, MoveEntries, MoveParams{IDs: []string{free}, To: "../out"}, knowledge.InvalidArgs, "outside")
+	refused(c, MoveEntries, MoveParams{IDs: []string{free}}, knowledge.InvalidArgs)
+	refused(c, MoveEntries, MoveParams{Branches: []Branch{{To: "/x"}}}, knowledge.InvalidArgs)
+}
+
+func TestOneUndoTakesBackARepairADeleteAndANewEntry(t *testing.T) {
+	c := newWorkspace(t)
+	repaired, task := c.flagged()
+	deleted, added := c.add(memory("/", "Deleted", "A")), c.add(memory("/", "Added", "B"))
+	do(c, UpdateEntry, edit(repaired, "New.", Guard{RefreshID: task}))
+	do(c, UpdateEntry, edit(deleted, "Edited first.", Guard{}))
+	do(c, DeleteEntries, DeleteParams{EntryIDs: ids(deleted)})
+
+	do(c, UndoChanges, Spans{[]Span{{repaired, 1, 2}, {deleted, 1, 3}, {added, 0, 1}}})
+	Equal(t, []any{c.get(repaired).Content, c.task(task).Status}, []any{"Old.", knowledge.Pending})
+	Equal(t, []any{c.get(deleted).Content, c.get(deleted).Archived, c.get(added).Archived}, []any{"A", false, true})
+}
+
+func TestAnUndoNeverDropsLaterWork(t *testing.T) {
+	c := newWorkspace(t)
+	other, id := c.add(memory("/", "Other", "A")), c.add(memory("/", "Busy", "One"))
+	do(c, UpdateEntry, edit(id, "Two", Guard{}))
+	do(c, UpdateEntry, edit(id, "Three", Guard{}))
+	refused(c, UndoChanges, Spans{[]Span{{other, 0, 1}, {id, 1, 2}}}, knowledge.Conflict, "changed again")
+	refused(c, UndoChanges, Spans{[]Span{{id, 3, 3}}}, knowledge.InvalidArgs)
+
+	do(c, UndoChanges, Spans{[]Span{{id, 2, 3}}})
+	do(c, UndoChanges, Spans{[]Span{{id, 1, 2}}})
+	Equal(t, c.get(id).Content, "One")
+}

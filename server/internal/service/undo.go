@@ -1,0 +1,44 @@
+package service
+
+import "freshet/server/internal/knowledge"
+
+// undoChanges puts each entry back as it was before its span, with new versions. If one has
+// changed again since, nothing is undone: somebody's later work is not the caller's to drop unseen.
+func (u *unit) undoChanges(p Spans) (EntryList, error) {
+	ids, spans := make([]string, len(p.Spans)), map[string]Span{}
+	for i, span := range p.Spans {
+		if _, twice := spans[span.ID]; twice || span.Before < 0 || span.Before >= span.After {
+			return EntryList{}, knowledge.Errorf(knowledge.InvalidArgs, "Give each entry once, with the number of its version before the change and of the one after.")
+		}
+		ids[i], spans[span.ID] = span.ID, span
+	}
+	return u.forEach(ids, "", func(entry knowledge.Entry) (knowledge.Entry, error) {
+		span := spans[entry.ID]
+		after, err := u.version(entry, span.After)
+		if err != nil {
+			return entry, err
+		}
+		// Text is compared, not numbers, so that changes can be undone one after another.
+		if !after.Equal(entry.Fields) || after.Archived != entry.Archived {
+			return entry, knowledge.Errorf(knowledge.Conflict,
+				"%s has changed again since, so nothing was undone. Choose a version to revert to in its history.", knowledge.Quote(entry.Title))
+		}
+		return u.bringBack(entry, span.Before)
+	})
+}
+
+// bringBack gives an entry the text of an earlier version, and puts it in or out of the archive as that was. Version 0 is no entry.
+func (u *unit) bringBack(entry knowledge.Entry, number int) (knowledge.Entry, error) {
+	if number == 0 {
+		return u.archive(entry, nil)
+	}
+	earlier, err := u.version(entry, number)
+	if err != nil {
+		return entry, err
+	}
+	result, err := u.updateEntry(UpdateParams{ID: entry.ID, Restore: true, RevertTo: &number})
+	if err != nil || !earlier.Archived {
+		return result.Entry, err
+	}
+	return u.archive(result.Entry, nil)
+}
