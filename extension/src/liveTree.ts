@@ -2,6 +2,7 @@ import * as path from "node:path";
 import * as vscode from "vscode";
 import type { EntryRef } from "../../shared/protocol";
 import { type Backend, openFolders } from "./backend";
+import { BinaryError } from "./binary";
 import { inert, messageOf, oneLine } from "./text";
 
 const pageSize = 200;
@@ -75,8 +76,9 @@ export abstract class LiveTree implements vscode.TreeDataProvider<Row>, vscode.D
     for (let next = (await this.getChildren()).find(leadsThere); next; next = (await this.getChildren(next)).find(leadsThere)) {
       found = next;
     }
-    // The row may be gone by now, and then there is nothing to show.
-    if (found) await this.view.reveal(found, { select: true, focus: false, expand: true }).then(undefined, () => undefined);
+    // By now the person may have left the view, which revealing would open again, or the row may be gone.
+    if (found && this.view.visible)
+      await this.view.reveal(found, { select: true, focus: false, expand: true }).then(undefined, () => undefined);
   }
 
   protected async topRows(): Promise<Row[]> {
@@ -120,7 +122,10 @@ export async function showMore(loadMore: unknown): Promise<void> {
 }
 
 function problemRow(error: unknown): Row {
-  const message = messageOf(error);
+  const message =
+    error instanceof BinaryError
+      ? vscode.l10n.t("Freshet could not start: {0}", `${error.binaryPath}: ${error.message}`)
+      : messageOf(error);
   return {
     item: {
       label: oneLine(message),

@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import * as path from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { createVSIX } from "@vscode/vsce";
@@ -39,15 +39,6 @@ export async function eventually<T>(check: () => T | Promise<T>, timeout = 30_00
     }
   }
 }
-
-/** Runs in the page, where VS Code keeps its user data. */
-const textsInBrowserStorage = `(async () => {
-  const result = (request) => new Promise((resolve) => request.addEventListener("success", () => resolve(request.result)));
-  const database = await result(indexedDB.open("vscode-web-db"));
-  const files = await result(database.transaction("vscode-userdata-store").objectStore("vscode-userdata-store").getAll());
-  database.close();
-  return files.map((file) => (typeof file === "string" ? file : new TextDecoder().decode(file)));
-})()`;
 
 type Words = string | RegExp;
 
@@ -132,8 +123,10 @@ export class Editor {
 
   /** Waits for the editor's backup of unsaved text, which it makes a moment after the typing. */
   backedUp(text: string): Promise<void> {
-    return eventually(async () => {
-      if (!(await this.page.evaluate<string[]>(textsInBrowserStorage)).some((stored) => stored.includes(text)))
+    const backups = path.join(this.scratch.dir, "user", "User", "Backups");
+    return eventually(() => {
+      const files = readdirSync(backups, { recursive: true, withFileTypes: true }).filter((file) => file.isFile());
+      if (!files.some((file) => readFileSync(path.join(file.parentPath, file.name), "utf8").includes(text)))
         throw new Error("No backup yet");
     });
   }

@@ -1,6 +1,6 @@
 import * as path from "node:path";
 import { beforeAll, beforeEach, expect, test } from "vitest";
-import { eventually } from "../support/editor";
+import { eventually } from "../../../scripts/lib/editor";
 import { sharedEditor } from "../support/suite";
 
 const { scratch, editor } = sharedEditor();
@@ -84,7 +84,9 @@ test("dragging moves a multiple selection, and one Undo moves it back", async ()
   await row("Prices").dragTo(row("src/billing"));
   await editor.toast("Moved 2 entries to /src/billing").waitFor();
   expect(entry("Conventions").node_path).toBe("/src/billing");
+  await row("src/billing, 5").waitFor();
   await editor.clickToast("Moved 2 entries", "Undo");
+  await row("src/billing, 3").waitFor();
   await eventually(() => expect([entry("Prices").node_path, entry("Conventions").node_path]).toEqual(["/", "/"]));
 });
 
@@ -132,6 +134,7 @@ test("Undo Last Delete brings back a whole multiple delete with its tasks, and i
 
 test("the Explorer has badges and a menu that adds knowledge there, and each has a setting", async () => {
   await editor.driver("open", invoice);
+  await row("invoice.ts").and(editor.page.locator(".selected")).waitFor();
   await editor.driver("command", "workbench.files.action.showActiveFileInExplorer");
   const item = (name) => editor.page.locator(".explorer-folders-view").getByRole("treeitem", { name });
   const badge = item("billing").locator("[aria-label*='Freshet: 1 rule, 1 memory, 1 needs refresh']");

@@ -1,5 +1,5 @@
 import { beforeAll, beforeEach, expect, test } from "vitest";
-import { eventually } from "../support/editor";
+import { eventually } from "../../../scripts/lib/editor";
 import { sharedEditor } from "../support/suite";
 
 const { scratch, editor } = sharedEditor();
@@ -86,6 +86,7 @@ test("front matter is completed, and a bad field refuses the save and keeps the 
   const suggestion = (name) => editor.page.locator(".suggest-widget .monaco-list-row", { hasText: name }).first();
   await editor.page.locator(".editor-instance .view-lines").click();
   await editor.driver("select", 2, 12, 2, 12);
+  await editor.page.getByText("Ln 3, Col 13").waitFor();
   await editor.page.keyboard.press("Control+Space");
   await suggestion("src").click();
   await editor.page.keyboard.press("Enter");
@@ -98,8 +99,7 @@ test("front matter is completed, and a bad field refuses the save and keeps the 
   await editor.showsText("activation: never");
   expect(freshet("show", id).version).toBe(1);
 
-  await editor.driver("select", 3, 12, 3, 17);
-  await editor.page.keyboard.press("Backspace");
+  for (const _ of "never") await editor.page.keyboard.press("Backspace");
   await editor.page.keyboard.press("Control+Space");
   await suggestion("on_request").click();
   await editor.save();

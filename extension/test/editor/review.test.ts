@@ -1,6 +1,6 @@
 import { beforeAll, beforeEach, expect, test } from "vitest";
 import type { Assistant } from "../../../scripts/lib/assistant";
-import { eventually } from "../support/editor";
+import { eventually } from "../../../scripts/lib/editor";
 import { sharedEditor } from "../support/suite";
 
 const { scratch, editor } = sharedEditor();
@@ -53,7 +53,7 @@ test("Next Task walks the queue from the keyboard, and starts again at its end",
 test("Repair All fills the chat, or where there is none the clipboard", async () => {
   await editor.palette("Freshet: Repair All with Assistant");
   await editor.page.locator(".interactive-input-part .view-lines", { hasText: "pathrule_list_pending_refreshes" }).waitFor();
-  await editor.page.locator(".interactive-input-part", { hasText: "Agent" }).waitFor();
+  await editor.page.getByText("Build with Agent").waitFor();
   await editor.driver("command", "workbench.action.closeAuxiliaryBar");
 
   await editor.driver("setting", "chat.disableAIFeatures", true);
@@ -124,6 +124,10 @@ test("a burst becomes one toast, with one review and one Undo", async () => {
 test("History shows recent changes with no entry active, and compares any two versions of one", async () => {
   const id = add("Storied", "Alpha");
   for (const content of ["Beta", "Gamma", "Delta"]) freshet("edit", id, "--content", content);
+  await editor
+    .row("History", /^Storied, Edited/)
+    .nth(2)
+    .waitFor();
   await editor.rowAction(editor.row("History", /^Storied, Edited/).first(), "Undo This Change");
   await eventually(() => expect(freshet("show", id).content).toBe("Gamma"));
 

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import * as path from "node:path";
 import { expect, test } from "vitest";
+import { eventually } from "../../../scripts/lib/editor";
 import { capture } from "../../../scripts/lib/run";
-import { eventually } from "../support/editor";
 import { sharedEditor } from "../support/suite";
 
 const { scratch, editor } = sharedEditor({ trust: true, settings: { "security.workspace.trust.startupPrompt": "never" } });
@@ -22,8 +22,11 @@ test("with no folder open, the view asks for one and the palette offers only wha
 test("the walkthrough connects my assistants, after showing what it will write", async () => {
   mkdirSync(path.join(scratch.home, ".cursor"));
   const settings = path.join(scratch.home, ".cursor", "mcp.json");
-  await editor.palette("Freshet: Get Started");
-  await editor.page.getByText("Connect your assistants").first().click();
+  // VS Code takes some seconds to learn of a walkthrough, and until then opens its own.
+  await eventually(async () => {
+    await editor.palette("Freshet: Get Started");
+    await editor.page.getByText("Connect your assistants").first().click({ timeout: 3000 });
+  });
   await editor.screenshot("walkthrough");
   await editor.page.locator(".getting-started-step.expanded").getByRole("button", { name: "Connect Assistants" }).click();
   await editor.choice(/Cursor.*mcp\.json/).waitFor();
@@ -84,6 +87,7 @@ test("a missing or wrong program gives a message with an action, and mending the
   await editor.driver("setting", "freshet.path", path.join(scratch.dir, "nowhere"));
   await editor.toast("there is no such file").getByRole("button", { name: "Open Setting" }).waitFor();
   await editor.tidy();
+  await editor.page.waitForTimeout(1000); // VS Code drops toasts that come faster than three in a moment
   await editor.driver("setting", "freshet.path", process.execPath);
   await editor.clickToast("it is some other program", "Show Log");
   await editor.page.locator(".output-view .view-lines", { hasText: "Starting" }).waitFor();

@@ -1,6 +1,6 @@
 import { afterAll, afterEach, beforeAll } from "vitest";
+import { Editor } from "../../../scripts/lib/editor";
 import { Scratch } from "../../../scripts/lib/scratch";
-import { Editor } from "./editor";
 
 /** One editor for all of a file's tests, since it takes seconds to start. A failed test leaves a screenshot. */
 export function sharedEditor(options?) {
