@@ -21,8 +21,8 @@ linters:
     depguard:
       rules:
         only-store-has-a-driver:
-          files: ["!**/internal/store/**"]
-          deny: [{ pkg: github.com/mattn/go-sqlite3 }, { pkg: database/sql }]
+          files: ["!**/internal/store/**", "!**/internal/testkit/**"]
+          deny: [{ pkg: github.com/mattn/go-sqlite3 }, { pkg: github.com/jackc }, { pkg: database/sql }]
         only-lsp-speaks-lsp:
           files: ["!**/internal/lsp/**"]
           deny: [{ pkg: go.lsp.dev }]
@@ -39,5 +39,5 @@ linters:
           files: ["**/internal/knowledge/**", "**/internal/search/**", "**/internal/markdown/**", "!$test"]
           deny: [{ pkg: os }, { pkg: net }, { pkg: freshet/server/internal/store }]
         the-product-has-no-test-code:
-          files: ["!$test"]
+          files: ["!$test", "!**/internal/testkit/**"]
           deny: [{ pkg: freshet/server/internal/testkit }]

@@ -9,6 +9,12 @@ export default defineConfig({
     // Each editor file starts a VS Code and a browser of its own.
     fileParallelism: false,
     silent: "passed-only",
-    projects: [project("unit", 30_000), project("clients", 120_000), project("editor", 180_000), project("pictures", 180_000)],
+    projects: [
+      project("unit", 30_000),
+      project("clients", 120_000),
+      project("postgres", 180_000),
+      project("editor", 180_000),
+      project("pictures", 180_000),
+    ],
   },
 });

@@ -2,20 +2,24 @@ import { cpus, totalmem } from "node:os";
 import { benchCheck } from "./bench/check";
 import { benchContext } from "./bench/context";
 import { benchEditor } from "./bench/editor";
+import { benchScale } from "./bench/scale";
+import { benchTeam } from "./bench/team";
 import { buildBinary } from "./lib/build";
 import { Advice, main } from "./lib/run";
 import { Scratch } from "./lib/scratch";
 
 const benchmarks: Record<string, (scratch: Scratch, args: string[]) => Promise<void>> = {
+  scale: benchScale,
   context: benchContext,
   editor: benchEditor,
+  team: benchTeam,
   check: benchCheck,
 };
 
 main(async () => {
-  const [name = "context", ...args] = process.argv.slice(2);
+  const [name = "scale", ...args] = process.argv.slice(2);
   const benchmark = benchmarks[name];
-  if (!benchmark) throw new Advice("Usage: npm run bench -- context | editor | check REPOSITORY...");
+  if (!benchmark) throw new Advice("Usage: npm run bench -- scale | context | editor | team [RATE...] | check REPOSITORY...");
   buildBinary();
   console.log(`${cpus().length} cores of ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB, ${process.platform}\n`);
   const scratch = new Scratch();

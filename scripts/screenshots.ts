@@ -3,7 +3,7 @@ import * as path from "node:path";
 import { buildBinary, buildVsix } from "./lib/build";
 import { main, root, run } from "./lib/run";
 
-// All the pictures are left in test-results. These are the ones that the README and the walkthrough show.
+// All the pictures are left in test-results. These are the ones that the manual and the walkthrough show.
 const shown = ["check", "applies", "flagged", "review"].flatMap((name) => [`${name}-dark.png`, `${name}-light.png`]);
 
 main(async () => {
@@ -11,4 +11,5 @@ main(async () => {
   await buildVsix();
   run("vitest", ["run", "--project", "pictures"]);
   for (const name of shown) copyFileSync(path.join(root, "test-results", name), path.join(root, "extension", "media", name));
+  copyFileSync(path.join(root, "test-results", "console-tasks-light.png"), path.join(root, "docs", "console.png"));
 });

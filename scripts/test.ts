@@ -1,8 +1,19 @@
 import { buildBinary, buildVsix } from "./lib/build";
+import { Postgres, postgresPrograms } from "./lib/postgres";
 import { Advice, capture, main, run, step } from "./lib/run";
 import { browser, codeServer, golangciLint, requireGo } from "./lib/tools";
 
 const isCI = process.env.CI === "true";
+
+/** A stage whose programs are missing is skipped with a notice, and in CI fails. */
+function lacks(programs: Record<string, unknown>): boolean {
+  const missing = Object.keys(programs).filter((name) => !programs[name]);
+  if (missing.length === 0) return false;
+  const advice = `This stage needs ${missing.join(" and ")} on PATH.`;
+  if (isCI) throw new Advice(advice);
+  console.warn(`SKIPPED: ${advice}`);
+  return true;
+}
 
 const stages: Record<string, () => void | Promise<void>> = {
   lint() {
@@ -19,17 +30,20 @@ const stages: Record<string, () => void | Promise<void>> = {
     buildBinary();
     run("vitest", ["run", "--project", "unit", "--project", "clients"]);
   },
-  async editor() {
-    const missing = [
-      !codeServer() && "code-server (or micromamba, to install it)",
-      !browser(isCI) && "Chromium or Chrome",
-    ].filter(Boolean);
-    if (missing.length > 0) {
-      const advice = `The editor tests need ${missing.join(" and ")} on PATH.`;
-      if (isCI) throw new Advice(advice);
-      console.warn(`SKIPPED: ${advice}`);
-      return;
+  async postgres() {
+    if (lacks({ "PostgreSQL's initdb": postgresPrograms(isCI) })) return;
+    const postgres = await Postgres.create();
+    try {
+      const suites = ["store", "service", "team/..."].map((name) => `./server/internal/${name}`);
+      run("go", ["test", "-race", ...suites], { env: { ...process.env, FRESHET_TEST_POSTGRES: postgres.url } });
+    } finally {
+      await postgres.remove();
     }
+    buildBinary();
+    run("vitest", ["run", "--project", "postgres"]);
+  },
+  async editor() {
+    if (lacks({ "code-server (or micromamba, to install it)": codeServer(), "Chromium or Chrome": browser(isCI) })) return;
     buildBinary();
     await buildVsix();
     run("vitest", ["run", "--project", "editor"]);

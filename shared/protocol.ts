@@ -29,6 +29,16 @@ export interface Methods {
   "freshet/importRecords": { params: RecordsParams; result: ImportReport };
   "freshet/undoImport": { params: NoParams; result: Undone };
   "freshet/exportRecords": { params: Page; result: RecordList };
+  "freshet/getHealth": { params: NoParams; result: Health };
+  "freshet/describeTeam": { params: NoParams; result: Team };
+  "freshet/listMembers": { params: NoParams; result: MemberList };
+  "freshet/inviteMember": { params: RoleParams; result: Invited };
+  "freshet/setRole": { params: RoleParams; result: Member };
+  "freshet/revokeMember": { params: MemberParams; result: Member };
+  "freshet/listTokens": { params: NoParams; result: TokenList };
+  "freshet/createToken": { params: TokenParams; result: Issued };
+  "freshet/revokeToken": { params: TokenID; result: Token };
+  "freshet/createConsoleLink": { params: NoParams; result: Issued };
   "freshet/describeFolder": { params: FolderParams; result: FolderInfo };
   "freshet/initWorkspace": { params: InitParams; result: Attached };
   "freshet/getContext": { params: ContextParams; result: Context };
@@ -39,6 +49,10 @@ export interface Methods {
   "freshet/check": { params: CheckParams; result: Checked };
   "freshet/previewOrigin": { params: OriginParams; result: OriginChange };
   "freshet/syncOrigin": { params: OriginParams; result: OriginChange };
+  "freshet/teamStatus": { params: NoParams; result: TeamStatus };
+  "freshet/joinTeam": { params: JoinParams; result: Joined };
+  "freshet/leaveTeam": { params: NoParams; result: TeamStatus };
+  "freshet/consoleLink": { params: NoParams; result: ConsoleLink };
   "freshet/repairPrompt": { params: PromptParams; result: Prompt };
 }
 
@@ -57,6 +71,12 @@ export const writingMethods: (keyof Methods)[] = [
   "freshet/importSections",
   "freshet/importRecords",
   "freshet/undoImport",
+  "freshet/inviteMember",
+  "freshet/setRole",
+  "freshet/revokeMember",
+  "freshet/createToken",
+  "freshet/revokeToken",
+  "freshet/createConsoleLink",
   "freshet/initWorkspace",
   "freshet/saveDocument",
   "freshet/importFiles",
@@ -69,6 +89,11 @@ export const changedNotification = "freshet/didChange";
 export type Action = "create" | "edit" | "move" | "delete" | "restore" | "revert";
 
 export type Activation = "auto" | "on_request";
+
+export interface AgeBand {
+  from_days: number;
+  tasks: number;
+}
 
 export interface Attached {
   id: string;
@@ -155,6 +180,7 @@ export interface Changed {
   folder: string;
   changes: EntryChange[];
   incomplete: boolean;
+  problem?: Code;
 }
 
 export interface ChangesParams {
@@ -185,9 +211,13 @@ export interface ClaimParams {
   force?: boolean;
 }
 
-export type Code = "invalid_args" | "not_found" | "duplicate" | "conflict" | "claimed" | "too_large" | "no_workspace" | "busy" | "permission_denied" | "internal";
+export type Code = "invalid_args" | "not_found" | "duplicate" | "conflict" | "claimed" | "too_large" | "no_workspace" | "busy" | "permission_denied" | "auth_required" | "offline" | "internal";
 
 export type Confidence = "sure" | "possible";
+
+export interface ConsoleLink {
+  url: string;
+}
 
 export interface ContentEdit {
   op: EditOp;
@@ -428,6 +458,11 @@ export interface GetRefreshParams {
   refresh_id: string;
 }
 
+export interface Health {
+  weeks: Week[];
+  waiting: AgeBand[];
+}
+
 export interface History {
   current: Entry;
   versions: Version[];
@@ -482,6 +517,43 @@ export interface Imported {
 
 export interface InitParams {
   new?: boolean;
+}
+
+export interface Invited {
+  workspace_id: string;
+  name: string;
+  email: string;
+  role: Role;
+  token: string;
+}
+
+export interface Issued {
+  id: string;
+  email: string;
+  kind: TokenKind;
+  name: string;
+  created_at: string;
+  expires_at?: string;
+  token: string;
+}
+
+export interface JoinParams {
+  url: string;
+  token?: string;
+  allow_http?: boolean;
+  push?: boolean;
+  dry_run?: boolean;
+}
+
+export interface Joined {
+  workspace_id: string;
+  name: string;
+  email: string;
+  role: Role;
+  url: string;
+  pushed?: ImportReport;
+  local_entries: number;
+  dry_run: boolean;
 }
 
 export type Kind = "memory" | "rule" | "skill";
@@ -544,6 +616,20 @@ export interface Match {
   updated_at: string;
   warnings?: Warning[];
   snippet: string;
+}
+
+export interface Member {
+  email: string;
+  role: Role;
+  created_at: string;
+}
+
+export interface MemberList {
+  members: Member[];
+}
+
+export interface MemberParams {
+  email: string;
 }
 
 export interface MoveParams {
@@ -662,6 +748,7 @@ export interface RecordList {
 export interface RecordsParams {
   records: Record[];
   tombstones?: Tombstone[];
+  push?: boolean;
 }
 
 export interface Refresh {
@@ -736,6 +823,13 @@ export interface Resolved {
   node_path: string;
   edited_since_flagged: boolean;
   follow_up_refresh_id?: string;
+}
+
+export type Role = "viewer" | "member" | "admin" | "owner";
+
+export interface RoleParams {
+  email: string;
+  role: Role;
 }
 
 export interface SaveDocumentParams {
@@ -844,6 +938,44 @@ export interface Task {
 
 export type TaskKind = "drift" | "contradicts_code" | "duplicate" | "too_narrow" | "unclear";
 
+export interface Team {
+  workspace_id: string;
+  name: string;
+  email: string;
+  role: Role;
+}
+
+export interface TeamStatus {
+  url?: string;
+  name?: string;
+  email?: string;
+  offered?: string;
+}
+
+export interface Token {
+  id: string;
+  email: string;
+  kind: TokenKind;
+  name: string;
+  created_at: string;
+  expires_at?: string;
+}
+
+export interface TokenID {
+  id: string;
+}
+
+export type TokenKind = "personal" | "assistant" | "link" | "session";
+
+export interface TokenList {
+  tokens: Token[];
+}
+
+export interface TokenParams {
+  name: string;
+  assistant?: boolean;
+}
+
 export interface Tombstone {
   id: string;
   origin_key?: string;
@@ -907,6 +1039,12 @@ export interface Version {
 export interface Warning {
   message: string;
   refresh_id?: string;
+}
+
+export interface Week {
+  start: string;
+  opened: number;
+  closed: number;
 }
 
 export interface WriteResult {

@@ -23,9 +23,12 @@ export function announceAssistantChanges(backend: Backend): vscode.Disposable {
       );
     }
   });
-  const subscription = backend.onDidChange(({ folder, changes }) => {
-    if (!isOn("announceAssistantChanges")) return;
-    for (const change of changes) if (change.assistant && change.version) burst.add({ ...change, folder });
+  const subscription = backend.onDidChange(async ({ folder, changes }) => {
+    const byAssistants = changes.filter((change) => change.assistant && change.version);
+    if (!isOn("announceAssistantChanges") || byAssistants.length === 0) return;
+    // In a team, an assistant's own person gets the toast. The others have History.
+    const me = (await backend.call(folder, "teamStatus", {}).catch(() => undefined))?.email;
+    for (const change of byAssistants) if (!me || change.person === me) burst.add({ ...change, folder });
   });
   return vscode.Disposable.from(burst, subscription);
 }

@@ -62,6 +62,8 @@ export class Backend {
   private readonly listeners: vscode.Disposable[];
   private readonly filesComeAndGo = vscode.workspace.createFileSystemWatcher("**", false, true, false);
   private running: Promise<Running>;
+  /** Why each folder's workspace cannot be followed just now, if it cannot. */
+  readonly problems = new Map<string, Code | undefined>();
   /** Is awaited before each write, and stops it by throwing. */
   beforeWriting?: (folder: string) => Promise<void>;
 
@@ -142,7 +144,10 @@ export class Backend {
         middleware: { provideCodeLenses: async (document, token, next) => translateLenses((await next(document, token)) ?? []) },
       },
     );
-    client.onNotification(changedNotification, (change: Changed) => this.changed.fire(change));
+    client.onNotification(changedNotification, (change: Changed) => {
+      this.problems.set(change.folder, change.problem);
+      this.changed.fire(change);
+    });
     await client.start();
     // The client restarts a backend that dies, and whatever changed meanwhile went unannounced.
     client.onDidChangeState(({ newState }) => {

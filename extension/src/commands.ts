@@ -31,8 +31,15 @@ export function offer(message: string, actions: Record<string, () => PromiseLike
     .catch(showFailure);
 }
 
-export function withProgress<T>(title: string, work: Promise<T>): Thenable<T> {
-  return vscode.window.withProgress({ location: vscode.ProgressLocation.Notification, title }, () => work);
+/** Progress starts in the status bar. A toast for quick work would flicker, and VS Code drops the fourth toast in a row. */
+export async function withProgress<T>(title: string, work: Promise<T>): Promise<T> {
+  const show = (location: vscode.ProgressLocation): Thenable<T> => vscode.window.withProgress({ location, title }, () => work);
+  const toast = setTimeout(() => show(vscode.ProgressLocation.Notification).then(undefined, () => undefined), 800);
+  try {
+    return await show(vscode.ProgressLocation.Window);
+  } finally {
+    clearTimeout(toast);
+  }
 }
 
 /** Sets a key that `when` clauses in package.json read. */

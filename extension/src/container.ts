@@ -12,7 +12,7 @@ const acceptedKey = "acceptedErasableHome";
 export function guardErasableHome(backend: Backend, state: vscode.Memento): void {
   if (!isContainer(vscode.env.remoteName)) return;
   const danger = async (folder: string): Promise<string | undefined> => {
-    if (state.get(acceptedKey)) return undefined;
+    if (state.get(acceptedKey) || (await backend.call(folder, "teamStatus", {})).url) return undefined;
     const { data_dir } = await backend.call(folder, "describeFolder", {});
     if (!isErasedByRebuild(data_dir, await readFile("/proc/self/mountinfo", "utf8"))) return undefined;
     return t("Rebuilding this container erases {0}, where Freshet keeps its entries. Mount a volume there.", data_dir);

@@ -14,6 +14,7 @@ import { EntryFiles } from "./entryFiles";
 import { ExplorerBadges } from "./explorer";
 import { HistoryView } from "./historyView";
 import { importCommands } from "./importing";
+import { offerToJoin, teamCommands } from "./joining";
 import { KnowledgeView } from "./knowledgeView";
 import { showMore } from "./liveTree";
 import { moveCommands } from "./moving";
@@ -24,6 +25,7 @@ import { keepTabTitles } from "./tabTitles";
 import { Targets } from "./targets";
 import { offerToApply, taskCommands } from "./tasks";
 import { TasksView } from "./tasksView";
+import { showTeamStatus } from "./teamStatus";
 import { versionCommands } from "./versions";
 
 let running: Backend | undefined;
@@ -49,6 +51,7 @@ function start(context: vscode.ExtensionContext): void {
   const withCommands = [knowledge, new TasksView(backend), new OriginReview(backend, targets), new ActiveFile(backend)];
   const noteFolders = (): void => setContext("hasFolder", openFolders().length > 0);
   noteFolders();
+  offerToJoin(backend, context.workspaceState).catch(() => undefined); // the views show the failure
 
   context.subscriptions.push(
     log,
@@ -62,6 +65,7 @@ function start(context: vscode.ExtensionContext): void {
     offerToApply(backend, files),
     announceAssistantChanges(backend),
     registerAssistant(backend),
+    showTeamStatus(backend),
     vscode.workspace.onDidChangeWorkspaceFolders(noteFolders),
     ...withCommands.map((feature) => registerCommands(log, feature.commands())),
     registerCommands(log, {
@@ -74,6 +78,7 @@ function start(context: vscode.ExtensionContext): void {
       ...importCommands(backend),
       ...checkCommands(backend),
       ...setupCommands(backend, context.environmentVariableCollection),
+      ...teamCommands(backend),
       showMore,
       reload: async () => backend.announceReload(),
       restart: () => backend.restart(),

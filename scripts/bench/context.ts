@@ -5,19 +5,17 @@ import type { Context, SearchResult } from "../../shared/protocol";
 import { binaryPath } from "../lib/build";
 import { onPath } from "../lib/run";
 import type { Scratch } from "../lib/scratch";
-import { duration, median, printHeader, printRow } from "./measure";
-import { folderOf, makeWorkspace, word } from "./workspace";
+import { duration, median, megabytes, peakMemory, printHeader, printRow } from "./measure";
+import { fileOf, folderOf, makeWorkspace, type Workspace, word } from "./workspace";
 
 const entries = 100_000;
 
 /** Times context, search and the hook on a large workspace, through the official MCP client and whole processes. */
 export async function benchContext(scratch: Scratch): Promise<void> {
-  const { folder, groups, importTime } = makeWorkspace(scratch, entries);
-  // A stride that is prime to ten visits stale and sound folders in their true proportion.
-  const fileOf = (run: number): string => `${folderOf((run * 37) % (groups - 1))}/main.ts`;
+  const workspace = makeWorkspace(scratch, entries);
+  const { folder } = workspace;
   const staleFileOf = (run: number): string => `${folderOf(run * 10)}/index.ts`;
   printHeader(`At ${entries.toLocaleString("en")} entries`, "Median");
-  printRow("Import (one run)", duration(importTime));
 
   const client = await scratch.assistant(folder, "bench");
   const call = <Result>(name: string, input: Record<string, unknown>): Promise<Result> => client.call(`pathrule_${name}`, input);
@@ -26,12 +24,11 @@ export async function benchContext(scratch: Scratch): Promise<void> {
     assert.ok(result.references_checked && result.entries.length > 0);
     return result;
   };
-  scratch.freshet(folder, "context", staleFileOf(0)); // reads the history
   const stale = async (run: number): Promise<void> => assert.ok((await context(staleFileOf(run))).entries[0]?.warnings);
   const intent = (run: number): string => `please ${[2, 30, 400 + run, 3000 + run, 9000 + run].map(word).join(" the ")}`;
-  printRow("`get_context`, with its warnings", duration(await median(300, (run) => context(fileOf(run)))));
+  printRow("`get_context`, with its warnings", duration(await median(300, (run) => context(fileOf(workspace, run)))));
   printRow("The same, on first meeting a moved path", duration(await median(100, stale)));
-  printRow("`get_context` with an intent", duration(await median(100, (run) => context(fileOf(run), intent(run)))));
+  printRow("`get_context` with an intent", duration(await median(100, (run) => context(fileOf(workspace, run), intent(run)))));
   for (const query of [word(15_000), word(600), "everywhere", `everywhere ${word(1)} ${word(2)}`]) {
     const time = await median(21, () => call("search", { query }));
     const matches = scratch.freshet<SearchResult>(folder, "search", query).entries.length;
@@ -41,10 +38,11 @@ export async function benchContext(scratch: Scratch): Promise<void> {
     );
   }
   await client.close();
-  await benchHook(scratch, folder, fileOf);
+  await benchHook(scratch, workspace);
 }
 
-async function benchHook(scratch: Scratch, cwd: string, fileOf: (run: number) => string): Promise<void> {
+async function benchHook(scratch: Scratch, workspace: Workspace): Promise<void> {
+  const cwd = workspace.folder;
   const start = (program: string, args: string[], input = ""): { stdout: string; stderr: string } =>
     spawnSync(program, args, { cwd, env: scratch.env, input, encoding: "utf8" });
   const event = (run: number): string =>
@@ -53,7 +51,7 @@ async function benchHook(scratch: Scratch, cwd: string, fileOf: (run: number) =>
       session_id: `${run}`,
       cwd,
       tool_name: "Read",
-      tool_input: { file_path: path.join(cwd, fileOf(run)) },
+      tool_input: { file_path: path.join(cwd, fileOf(workspace, run)) },
     });
   const doesNothing = onPath("true") ?? "true";
   // What it costs Node to start any program would otherwise flatter the ratio.
@@ -63,13 +61,6 @@ async function benchHook(scratch: Scratch, cwd: string, fileOf: (run: number) =>
   const hook = (await median(100, answer)) - overhead;
   printRow("`freshet --version`", duration(version));
   printRow("A whole `hook` process", `${duration(hook)}, ${(hook / version).toFixed(1)} times that`);
-
-  const time = process.platform === "linux" && onPath("time");
-  const peaks = time
-    ? [100, 101, 110].map((run) => Number(start(time, ["--format=%M", binaryPath, "hook"], event(run)).stderr))
-    : [];
-  printRow(
-    "Its peak memory, the most of three",
-    time ? `${((Math.max(...peaks) * 1024) / 1e6).toFixed(1)} MB` : "needs GNU time",
-  );
+  const peaks = [100, 101, 110].map((run) => peakMemory(binaryPath, ["hook"], { cwd, env: scratch.env, input: event(run) }));
+  printRow("Its peak memory, the most of three", megabytes(Math.max(...peaks)));
 }

@@ -13,7 +13,6 @@ const entries = 100_000;
 /** Times what the Knowledge view asks of its backend, and how soon a real VS Code shows another process's flag. */
 export async function benchEditor(scratch: Scratch): Promise<void> {
   const { folder, groups } = makeWorkspace(scratch, entries);
-  scratch.freshet(folder, "context", folderOf(0)); // reads the history
   const row = (name: string, samples: number[]): void =>
     printRow(name, ...[0.5, 0.95, 1].map((rank) => duration(percentile(samples, rank))));
   printHeader(`At ${entries.toLocaleString("en")} entries`, "Median", "95th percentile", "Slowest");
@@ -27,7 +26,7 @@ export async function benchEditor(scratch: Scratch): Promise<void> {
     assert.ok(places.nodes.length + own.entries.length > 0);
   };
   const anyPlace = (run: number): string =>
-    folderOf((run * 37) % (groups - 1))
+    folderOf((run * 37) % groups)
       .split("/")
       .slice(0, [1, 2, 4][run % 3])
       .join("/");

@@ -1,3 +1,6 @@
+import { type SpawnSyncOptions, spawnSync } from "node:child_process";
+import { Advice } from "../lib/run";
+
 /** The time of each of some runs, in milliseconds. */
 export async function times(runs: number, work: (run: number) => unknown): Promise<number[]> {
   const samples: number[] = [];
@@ -29,4 +32,24 @@ export function printRow(...cells: (string | number)[]): void {
 export function printHeader(...titles: string[]): void {
   printRow(...titles);
   console.log(`|${"---|".repeat(titles.length)}`);
+}
+
+/** Runs a program, and returns the most memory that it held, in KiB. */
+export function peakMemory(program: string, args: string[], options: SpawnSyncOptions): number {
+  const { status, stderr } = spawnSync("time", ["--format=%M", program, ...args], options);
+  if (status !== 0) throw new Advice(`Memory is measured with GNU time, which is missing or failed: ${stderr}`);
+  return Number(String(stderr));
+}
+
+export function megabytes(kibibytes: number): string {
+  return `${((kibibytes * 1024) / 1e6).toFixed(0)} MB`;
+}
+
+/** The median time of each of several kinds of work. They take turns, so that a noisy moment falls on all alike. */
+export async function sideBySide(runs: number, works: ((run: number) => unknown)[]): Promise<number[]> {
+  const samples = works.map((): number[] => []);
+  for (let run = 0; run < runs; run++) {
+    for (const [i, work] of works.entries()) samples[i]?.push(...(await times(1, () => work(run))));
+  }
+  return samples.map((each) => percentile(each, 0.5));
 }

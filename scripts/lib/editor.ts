@@ -10,6 +10,7 @@ import { freePort } from "./ports";
 import { Advice, capture, root } from "./run";
 import type { Scratch } from "./scratch";
 import { browser, codeServer } from "./tools";
+import { eventually } from "./waiting";
 
 const quietSettings = {
   "telemetry.telemetryLevel": "off",
@@ -29,23 +30,12 @@ const quietSettings = {
   "git.openRepositoryInParentFolders": "never",
 };
 
-/** Waits until `check` stops throwing, and returns its value. */
-export async function eventually<T>(check: () => T | Promise<T>, timeout = 30_000): Promise<T> {
-  for (const deadline = Date.now() + timeout; ; await pause(50)) {
-    try {
-      return await check();
-    } catch (error) {
-      if (Date.now() > deadline) throw error;
-    }
-  }
-}
-
 type Words = string | RegExp;
 
 /** A real VS Code with the packaged extension, in a real browser. */
 export class Editor {
   page!: Page;
-  private browser?: Browser;
+  browser?: Browser;
   private server?: ChildProcess;
   private origin = "";
   private readonly portFile: string;
@@ -268,6 +258,8 @@ export class Editor {
   }
 
   async tidy(): Promise<void> {
+    // VS Code drops the fourth toast in 800 ms.
+    if (await this.toast("").first().isVisible()) await pause(800);
     await this.driver("command", "notifications.clearAll");
     await this.driver("closeAll");
   }

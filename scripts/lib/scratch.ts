@@ -2,10 +2,11 @@ import { spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import * as path from "node:path";
-import type { Entry, EntryList } from "../../shared/protocol";
+import type { Entry, EntryList, Joined } from "../../shared/protocol";
 import { Assistant } from "./assistant";
 import { binaryPath } from "./build";
 import { makeDemoRepository } from "./demo";
+import { capture } from "./run";
 
 /** A home of its own, with repositories in it, so that tests and benchmarks touch none of the user's settings. */
 export class Scratch {
@@ -37,6 +38,12 @@ export class Scratch {
     const result = JSON.parse(run.stdout);
     if (!result.ok) throw new Error(result.error.message);
     return result;
+  }
+
+  join(folder: string, url: string, token: string, ...flags: string[]): Joined {
+    return JSON.parse(
+      capture(binaryPath, ["--json", "team", "join", url, ...flags], { cwd: folder, env: this.env, input: token }),
+    );
   }
 
   assistant(folder: string, name: string): Promise<Assistant> {

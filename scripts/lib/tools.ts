@@ -75,17 +75,20 @@ export function browser(mayInstall: boolean): string | undefined {
   const macChrome = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
   const find = (): string | undefined =>
     process.env.FRESHET_BROWSER ?? onPath("chromium", "chromium-browser", "google-chrome", "msedge", macChrome);
-  if (!find() && mayInstall && onPath("apt-get")) {
-    const options = { env: { ...process.env, DEBIAN_FRONTEND: "noninteractive" } };
-    for (const args of [
-      ["update", "-qq"],
-      ["install", "-y", "-qq", "chromium", "fonts-dejavu-core"],
-    ]) {
-      if (process.getuid?.() === 0) run("apt-get", args, options);
-      else run("sudo", ["-n", "apt-get", ...args], options);
-    }
-  }
+  if (!find() && mayInstall) fromApt("chromium", "fonts-dejavu-core");
   return find();
+}
+
+export function fromApt(...packages: string[]): void {
+  if (!onPath("apt-get")) return;
+  const options = { env: { ...process.env, DEBIAN_FRONTEND: "noninteractive" } };
+  for (const args of [
+    ["update", "-qq"],
+    ["install", "-y", "-qq", ...packages],
+  ]) {
+    if (process.getuid?.() === 0) run("apt-get", args, options);
+    else run("sudo", ["-n", "apt-get", ...args], options);
+  }
 }
 
 /** Installs one version of a package from npm, apart from the project's own, and returns the folder of its commands. */

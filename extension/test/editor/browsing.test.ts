@@ -1,6 +1,6 @@
 import * as path from "node:path";
 import { beforeAll, beforeEach, expect, test } from "vitest";
-import { eventually } from "../../../scripts/lib/editor";
+import { eventually } from "../../../scripts/lib/waiting";
 import { sharedEditor } from "../support/suite";
 
 const { scratch, editor } = sharedEditor();
@@ -66,6 +66,7 @@ test("search finds an unfinished word as I type", async () => {
 test("New Memory from Selection links the lines, and pastes no code", async () => {
   await editor.driver("open", invoice);
   await editor.driver("select", 0, 0, 2, 0);
+  await editor.page.getByText(/\(\d+ selected\)/).waitFor();
   await editor.palette("Freshet: New Memory from Selection");
   await editor.answer("A short title", "Padding");
   await editor.page.locator(".quick-input-widget").getByText("Where it applies").first().waitFor();

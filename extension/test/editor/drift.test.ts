@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import * as path from "node:path";
 import { beforeAll, expect, test } from "vitest";
-import { eventually } from "../../../scripts/lib/editor";
+import { eventually } from "../../../scripts/lib/waiting";
 import { sharedEditor } from "../support/suite";
 
 const { scratch, editor } = sharedEditor();

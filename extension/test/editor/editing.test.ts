@@ -1,5 +1,5 @@
 import { beforeAll, beforeEach, expect, test } from "vitest";
-import { eventually } from "../../../scripts/lib/editor";
+import { eventually } from "../../../scripts/lib/waiting";
 import { sharedEditor } from "../support/suite";
 
 const { scratch, editor } = sharedEditor();

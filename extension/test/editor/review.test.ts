@@ -1,6 +1,6 @@
 import { beforeAll, beforeEach, expect, test } from "vitest";
 import type { Assistant } from "../../../scripts/lib/assistant";
-import { eventually } from "../../../scripts/lib/editor";
+import { eventually } from "../../../scripts/lib/waiting";
 import { sharedEditor } from "../support/suite";
 
 const { scratch, editor } = sharedEditor();

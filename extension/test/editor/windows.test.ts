@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import * as path from "node:path";
 import { expect, test } from "vitest";
-import { eventually } from "../../../scripts/lib/editor";
 import { capture } from "../../../scripts/lib/run";
+import { eventually } from "../../../scripts/lib/waiting";
 import { sharedEditor } from "../support/suite";
 
 const { scratch, editor } = sharedEditor({ trust: true, settings: { "security.workspace.trust.startupPrompt": "never" } });
@@ -87,7 +87,6 @@ test("a missing or wrong program gives a message with an action, and mending the
   await editor.driver("setting", "freshet.path", path.join(scratch.dir, "nowhere"));
   await editor.toast("there is no such file").getByRole("button", { name: "Open Setting" }).waitFor();
   await editor.tidy();
-  await editor.page.waitForTimeout(1000); // VS Code drops toasts that come faster than three in a moment
   await editor.driver("setting", "freshet.path", process.execPath);
   await editor.clickToast("it is some other program", "Show Log");
   await editor.page.locator(".output-view .view-lines", { hasText: "Starting" }).waitFor();

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -43,6 +44,7 @@ be undone. Ids may be shortened to any unique start.`,
 		{"Keeping them true:", []*cobra.Command{a.checkCommand(), a.refreshCommand(), a.originCommand()}},
 		{"History and archive:", []*cobra.Command{a.historyCommand(), a.diffCommand(), a.revertCommand(), a.deleteCommand(), a.restoreCommand(), a.purgeCommand()}},
 		{"Setting up:", []*cobra.Command{a.importCommand(), a.connectCommand(), a.doctorCommand(), a.exportCommand(), a.workspaceCommand(), a.linkCommand()}},
+		{"Teams:", []*cobra.Command{a.teamCommand(), a.serveCommand()}},
 		{"For assistants and editors:", []*cobra.Command{a.mcpCommand(), a.hookCommand(), a.lspCommand()}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
@@ -67,6 +69,9 @@ func (a *app) command(use, short, example string, run action) *cobra.Command {
 			s, err := a.openSession(command.Context())
 			if err != nil {
 				return err
+			}
+			if slices.Contains([]string{"list", "search", "context", "add", "import", "doctor"}, command.Name()) {
+				a.offerTeam(command.Context(), s)
 			}
 			return run(command.Context(), s, args)
 		},

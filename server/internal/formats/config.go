@@ -22,6 +22,8 @@ const ConfigFile = ".freshet/config.json"
 type Config struct {
 	// Exclude lists globs and folders whose instruction files are neither imported nor checked.
 	Exclude []string `json:"exclude"`
+	// Team is the address of a server that a fresh clone offers to join.
+	Team string `json:"team"`
 }
 
 // ReadConfig reads a checkout's settings. It ignores keys that it does not know, which a newer release may have written.

@@ -41,7 +41,7 @@ func (t *Task) Expire(now time.Time) {
 
 // TakeClaim starts a lease, or renews it for the token's owner. name is how the holder is shown.
 func (t *Task) TakeClaim(by Claimant, name string, entryVersion int, now time.Time) error {
-	if err := cmp.Or(t.CheckOpen(), by.checkForce()); err != nil {
+	if err := cmp.Or(t.CheckOpen(), t.checkForce(by)); err != nil {
 		return err
 	}
 	if renewal := by.Token != "" && by.Token == t.Token; !renewal {
@@ -72,7 +72,7 @@ func (t *Task) IsHeldBy(by Claimant) bool {
 
 // Permit decides whether the claimant may repair, resolve or release an open task.
 func (t *Task) Permit(by Claimant) error {
-	if err := cmp.Or(t.CheckOpen(), by.checkForce()); err != nil {
+	if err := cmp.Or(t.CheckOpen(), t.checkForce(by)); err != nil {
 		return err
 	}
 	switch {
@@ -99,9 +99,12 @@ func (t *Task) claimedError() error {
 		t.ID, t.ClaimedBy, t.LeaseEndsAt.Format(time.RFC3339))
 }
 
-func (c Claimant) checkForce() error {
-	if c.Force && !c.IsPerson() {
+func (t *Task) checkForce(by Claimant) error {
+	switch {
+	case by.Force && !by.IsPerson():
 		return Errorf(PermissionDenied, "Only a person can take over a claim. Take another task, or ask the user.")
+	case by.Force && t.Status == InProgress && !t.IsHeldBy(by):
+		return by.Need(AdminRole, "take over a claim")
 	}
 	return nil
 }

@@ -21,12 +21,14 @@ const (
 	NoWorkspace      Code = "no_workspace"
 	Busy             Code = "busy"
 	PermissionDenied Code = "permission_denied"
+	AuthRequired     Code = "auth_required"
+	Offline          Code = "offline"
 	Internal         Code = "internal"
 )
 
 // Values lists every error code.
 func (Code) Values() []string {
-	return Names(InvalidArgs, NotFound, Duplicate, Conflict, Claimed, TooLarge, NoWorkspace, Busy, PermissionDenied, Internal)
+	return Names(InvalidArgs, NotFound, Duplicate, Conflict, Claimed, TooLarge, NoWorkspace, Busy, PermissionDenied, AuthRequired, Offline, Internal)
 }
 
 // Error is a failure whose message tells the caller what to do next.

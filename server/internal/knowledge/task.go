@@ -142,18 +142,17 @@ func (t *Task) SplitUnread() (followUp Task, found bool) {
 	return followUp, true
 }
 
-// Reopen makes a task pending again because the version that closed it was undone.
-func (t *Task) Reopen() { t.Status, t.Verdict = Pending, Verdict{} }
+// Reopen makes a task pending again, with no verdict and no holder.
+func (t *Task) Reopen() { t.Status, t.Verdict, t.Claim = Pending, Verdict{}, Claim{} }
 
 // MergeInto hands a task that would reopen to the entry's open task.
-func (t *Task) MergeInto(open *Task) {
+func (t *Task) MergeInto(open *Task, why string, now time.Time) {
 	open.AddReport(Report{Kind: t.Kind, Reason: t.Reason, Author: t.FlaggedBy, Version: t.FlaggedVersion, CreatedAt: t.CreatedAt})
 	for _, report := range t.Reports {
 		open.AddReport(report)
 	}
 	open.AddFindings(t.Findings)
-	t.Status, t.ClosedByVersion = Superseded, 0
-	t.Note = fmt.Sprintf("Its repair was undone, and it was merged into task %s.", open.ID)
+	t.Close(Superseded, Verdict{Note: fmt.Sprintf("%s, and it was merged into task %s.", why, open.ID), ClosedBy: t.ClosedBy, ClosedAt: now})
 }
 
 // TaskWarning is the doubt that an open task casts on its entry.

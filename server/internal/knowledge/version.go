@@ -23,6 +23,17 @@ type Actor struct {
 	Author
 	// Process identifies the stdio server through which an assistant acts.
 	Process string
+	// TokenID and Role are set in a team's workspace.
+	TokenID string
+	Role    Role
+}
+
+// Need refuses an actor whose role is below the least that may do something. In their own workspace a person may do anything.
+func (a Actor) Need(least Role, to string) error {
+	if a.TokenID == "" || a.Role.Includes(least) {
+		return nil
+	}
+	return Errorf(PermissionDenied, "Your role in this team is %s, and it takes %s to %s. Ask somebody who has that role.", a.Role, least, to)
 }
 
 // IsPerson reports whether a person acts directly, not through an assistant.
@@ -35,7 +46,7 @@ func (a Actor) holderKey() string {
 	case a.IsPerson():
 		return "person:" + a.Person
 	case a.Process != "":
-		return "process:" + a.Process
+		return "process:" + Digest(a.Person, a.Process)
 	}
 	return ""
 }

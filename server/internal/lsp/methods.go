@@ -42,6 +42,10 @@ func Methods() []Method {
 		local("check", (*session.Session).Check),
 		local("previewOrigin", (*session.Session).PreviewOrigin),
 		local("syncOrigin", (*session.Session).SyncOrigin).writing(),
+		local("teamStatus", (*session.Session).TeamStatus),
+		local("joinTeam", (*session.Session).JoinTeam),
+		local("leaveTeam", (*session.Session).LeaveTeam),
+		local("consoleLink", (*session.Session).ConsoleLink),
 		local("repairPrompt", repairPrompt),
 	)
 }
@@ -78,7 +82,9 @@ func (s *Server) callMethod(ctx context.Context, method Method, raw []byte) (any
 	if err != nil {
 		return nil, err
 	}
-	nudge(s.wake)
+	if method.Writes {
+		s.wakeWatcher(folder)
+	}
 	return jsonrpc2.RawMessage(wire.Marshal(result)), nil
 }
 

@@ -29,8 +29,8 @@ type Server struct {
 	// lifetime is for work that outlasts a request, whose own context is pooled.
 	lifetime context.Context
 	stop     context.CancelFunc
-	// wake has the watcher look now, after a write made through this server.
-	wake chan struct{}
+	// watchers has a *watcher for each folder.
+	watchers sync.Map
 
 	mu           sync.Mutex
 	folders      []string
@@ -42,7 +42,7 @@ type Server struct {
 }
 
 func (s *Server) start(lifetime context.Context, stop context.CancelFunc) {
-	s.lifetime, s.stop, s.wake, s.documents = lifetime, stop, make(chan struct{}, 1), map[uri.URI]string{}
+	s.lifetime, s.stop, s.documents = lifetime, stop, map[uri.URI]string{}
 	s.unreviewed, s.reviewDue = map[uri.URI]bool{}, make(chan struct{}, 1)
 	if s.methods == nil {
 		s.methods = map[string]Method{}
@@ -85,10 +85,7 @@ func (s *Server) Initialize(_ context.Context, params *protocol.InitializeParams
 
 // Initialized implements protocol.Server.
 func (s *Server) Initialized(context.Context, *protocol.InitializedParams) error {
-	// The first look is taken before any later request is read, so no change can fall between a view's load and the feed.
-	watcher := &watcher{server: s, positions: map[string]feedPosition{}}
-	watcher.look(s.lifetime)
-	go watcher.run(s.lifetime)
+	s.watchFolders()
 	go s.reviewWhenDue(s.lifetime)
 	return nil
 }
@@ -104,6 +101,7 @@ func (s *Server) Exit(context.Context) error {
 
 // DidChangeWorkspaceFolders implements protocol.Server.
 func (s *Server) DidChangeWorkspaceFolders(_ context.Context, params *protocol.DidChangeWorkspaceFoldersParams) error {
+	defer s.watchFolders()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, removed := range params.Event.Removed {

@@ -2,11 +2,14 @@ package lsp
 
 import (
 	"context"
+	"errors"
+	"slices"
 	"time"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 
+	"freshet/server/internal/knowledge"
 	"freshet/server/internal/service"
 	"freshet/server/internal/wire"
 )
@@ -15,7 +18,8 @@ import (
 const ChangedNotification = "freshet/didChange"
 
 const (
-	pollInterval = 150 * time.Millisecond
+	pollInterval  = 150 * time.Millisecond
+	retryInterval = time.Second
 	// Past this many changes, a view does better to reload what it shows.
 	maxChangesPerNotice = 200
 )
@@ -26,70 +30,115 @@ type Changed struct {
 	Changes []service.EntryChange `json:"changes"`
 	// Incomplete is set when there were more changes than are listed, or the folder has another workspace now.
 	Incomplete bool `json:"incomplete"`
+	// Problem is set while the workspace cannot be read, as when a team's server is down.
+	Problem knowledge.Code `json:"problem,omitzero"`
 }
 
-// feedPosition is how far a folder's feed has been reported.
-type feedPosition struct {
+// watcher follows the change feed of one folder. The database is all that processes share, so it polls.
+type watcher struct {
+	server *Server
+	folder string
+	stop   context.CancelFunc
+	// wake has it look now, after a write made through this server.
+	wake chan struct{}
+
+	// workspaceID and cursor are how far the feed has been reported. They outlast an outage, after which it catches up.
 	workspaceID string
 	cursor      int64
 	// problem is why the feed could not be read.
-	problem string
+	problem knowledge.Code
+	inTeam  bool
 }
 
-// watcher follows the change feed of each folder. The database is all that processes share, so it polls.
-type watcher struct {
-	server    *Server
-	positions map[string]feedPosition
+// watchFolders starts and stops watchers, to match the window's folders.
+func (s *Server) watchFolders() {
+	folders := s.openFolders()
+	s.watchers.Range(func(folder, w any) bool {
+		if !slices.Contains(folders, folder.(string)) {
+			w.(*watcher).stop()
+			s.watchers.Delete(folder)
+		}
+		return true
+	})
+	for _, folder := range folders {
+		if _, watched := s.watchers.Load(folder); watched {
+			continue
+		}
+		ctx, stop := context.WithCancel(s.lifetime)
+		w := &watcher{server: s, folder: folder, stop: stop, wake: make(chan struct{}, 1)}
+		s.watchers.Store(folder, w)
+		w.findStart(ctx)
+		go w.run(ctx)
+	}
+}
+
+func (s *Server) wakeWatcher(folder string) {
+	if w, ok := s.watchers.Load(folder); ok {
+		nudge(w.(*watcher).wake)
+	}
+}
+
+// findStart runs before any later request is read, so no change can fall between a view's load and the feed.
+// A team's server must not hold up the editor: its feed starts as after an outage, and the views load again.
+func (w *watcher) findStart(ctx context.Context) {
+	if caller, err := w.server.Home.Open(ctx, w.folder); err == nil {
+		if joined, _ := caller.Checkout.Team(); joined.URL != "" {
+			w.workspaceID, w.problem = "not yet known", "not yet read"
+			return
+		}
+	}
+	list, err := w.read(ctx, service.ChangesParams{})
+	w.workspaceID, w.cursor, w.problem = list.WorkspaceID, list.Cursor, knowledge.CodeOf(err)
 }
 
 func (w *watcher) run(ctx context.Context) {
-	ticker := time.NewTicker(pollInterval)
-	defer ticker.Stop()
-	for {
+	for pause := pollInterval; ; {
 		select {
 		case <-ctx.Done():
 			return
-		case <-ticker.C:
-		case <-w.server.wake:
+		case <-time.After(pause):
+		case <-w.wake:
 		}
 		w.look(ctx)
+		if pause = pollInterval; w.problem != "" {
+			pause = retryInterval
+		}
 	}
 }
 
 func (w *watcher) look(ctx context.Context) {
 	var panicked error
 	defer w.server.survivePanic(&panicked)
-	for _, folder := range w.server.openFolders() {
-		before, known := w.positions[folder]
-		now, changes := w.read(ctx, folder, before.cursor, known)
-		if w.positions[folder] = now; now == before || !known {
-			continue
-		}
-		sameFeed := now.problem == before.problem && (now.workspaceID == before.workspaceID || before.workspaceID == "")
-		if !sameFeed {
-			changes = []service.EntryChange{}
-		}
-		notice := Changed{Folder: folder, Changes: changes, Incomplete: len(changes) == 0 || changes[len(changes)-1].Cursor != now.cursor}
-		_ = w.server.conn.Notify(ctx, ChangedNotification, jsonrpc2.RawMessage(wire.Marshal(notice))) // fails only once the editor has gone
-		w.server.storeChanged()
+	list, err := w.read(ctx, service.ChangesParams{After: &w.cursor, Limit: maxChangesPerNotice})
+	problem := knowledge.CodeOf(err)
+	if errors.Is(err, context.Canceled) || (problem == w.problem && (err != nil || (list.WorkspaceID == w.workspaceID && list.Cursor == w.cursor))) {
+		return
 	}
+	notice := Changed{Folder: w.folder, Changes: []service.EntryChange{}, Incomplete: true, Problem: problem}
+	isSameFeed := list.WorkspaceID == w.workspaceID || (w.workspaceID == "" && w.problem == "" && !w.inTeam)
+	if isSameFeed && len(list.Changes) > 0 {
+		notice.Changes, notice.Incomplete = list.Changes, w.problem != "" || list.Changes[len(list.Changes)-1].Cursor != list.Cursor
+	}
+	if w.problem = problem; err == nil {
+		w.workspaceID, w.cursor = list.WorkspaceID, list.Cursor
+	}
+	_ = w.server.conn.Notify(ctx, ChangedNotification, jsonrpc2.RawMessage(wire.Marshal(notice))) // fails only once the editor has gone
+	w.server.storeChanged()
 }
 
-func (w *watcher) read(ctx context.Context, folder string, cursor int64, known bool) (feedPosition, []service.EntryChange) {
-	params := service.ChangesParams{Limit: maxChangesPerNotice}
-	if known {
-		params.After = &cursor
-	}
-	caller, err := w.server.Home.Open(ctx, folder)
-	var list service.ChangeList
-	if err == nil {
-		caller.MayInit = true // a folder with no workspace yet has an empty feed, not a problem
-		list, err = service.ListChanges.Call(ctx, caller, params)
-	}
+func (w *watcher) read(ctx context.Context, params service.ChangesParams) (service.ChangeList, error) {
+	caller, err := w.server.Home.Open(ctx, w.folder)
 	if err != nil {
-		return feedPosition{problem: err.Error()}, nil
+		return service.ChangeList{}, err
 	}
-	return feedPosition{workspaceID: list.WorkspaceID, cursor: list.Cursor}, list.Changes
+	caller.MayInit = true // a folder with no workspace yet has an empty feed, not a problem
+	joined, _ := caller.Checkout.Team()
+	// A new team, or the end of an outage, is news in itself.
+	w.inTeam = joined.URL != ""
+	if w.inTeam && joined.WorkspaceID == w.workspaceID && w.problem == "" {
+		return caller.AwaitChanges(ctx, joined, params)
+	}
+	return service.ListChanges.Call(ctx, caller, params)
 }
 
 // storeChanged has the editor ask again for what standard LSP shows.

@@ -20,7 +20,7 @@ func browseTools() []tool {
 		name: "pathrule_get_context", title: "Get context for files",
 		description: "Call before working on files. Returns the team's rules, memories and skills that apply, inherited ones included. An entry with warnings may be stale.",
 		arguments:   []argument{texts("paths", "Files or folders, which need not exist yet"), text("user_intent", "What you are about to do").as("intent")},
-		run: handle(func(ctx context.Context, s *session.Session, p session.ContextParams) (any, error) {
+		run: handle(func(ctx context.Context, s workspace, p session.ContextParams) (any, error) {
 			return s.Context(ctx, p)
 		}),
 	}, {
@@ -60,7 +60,7 @@ func slim(fields *knowledge.Fields, origin **knowledge.Origin) {
 	}
 }
 
-func search(ctx context.Context, s *session.Session, p service.SearchParams) (_ any, err error) {
+func search(ctx context.Context, s workspace, p service.SearchParams) (_ any, err error) {
 	if p.Path, err = s.Resolve(ctx, p.Path); err != nil {
 		return nil, err
 	}
@@ -82,7 +82,7 @@ type history struct {
 	service.References
 }
 
-func getHistory(ctx context.Context, s *session.Session, p service.HistoryParams) (any, error) {
+func getHistory(ctx context.Context, s workspace, p service.HistoryParams) (any, error) {
 	p.Limit = pageSize
 	found, err := service.GetHistory.Call(ctx, s, p)
 	result := history{ID: found.Current.ID, Warnings: found.Current.Warnings, Versions: found.Versions, NextCursor: found.NextCursor, References: found.References}

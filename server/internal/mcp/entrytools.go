@@ -6,7 +6,6 @@ import (
 
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/service"
-	"freshet/server/internal/session"
 )
 
 var whatItIs = map[knowledge.Kind]string{
@@ -90,18 +89,18 @@ func summarize(entry knowledge.Entry, repaired service.Repaired) written {
 	}
 }
 
-func (k kindTools) read(ctx context.Context, s *session.Session, p service.GetEntryParams) (any, error) {
+func (k kindTools) read(ctx context.Context, s workspace, p service.GetEntryParams) (any, error) {
 	p.Kind = knowledge.Kind(k)
 	return service.GetEntry.Call(ctx, s, p)
 }
 
-func (k kindTools) write(ctx context.Context, s *session.Session, p service.CreateParams) (any, error) {
+func (k kindTools) write(ctx context.Context, s workspace, p service.CreateParams) (any, error) {
 	p.Kind = knowledge.Kind(k)
 	result, err := service.CreateEntry.Call(ctx, s, p)
 	return summarize(result.Entry, result.Repaired), err
 }
 
-func (k kindTools) update(ctx context.Context, s *session.Session, p service.UpdateParams) (any, error) {
+func (k kindTools) update(ctx context.Context, s workspace, p service.UpdateParams) (any, error) {
 	p.Kind = knowledge.Kind(k)
 	result, err := service.UpdateEntry.Call(ctx, s, p)
 	return summarize(result.Entry, result.Repaired), err
@@ -112,7 +111,7 @@ type deleteParams struct {
 	service.Guard
 }
 
-func (k kindTools) delete(ctx context.Context, s *session.Session, p deleteParams) (any, error) {
+func (k kindTools) delete(ctx context.Context, s workspace, p deleteParams) (any, error) {
 	result, err := service.DeleteEntries.Call(ctx, s, service.DeleteParams{EntryIDs: service.EntryIDs{IDs: []string{p.ID}}, Kind: knowledge.Kind(k), Guard: p.Guard})
 	if err != nil {
 		return nil, err

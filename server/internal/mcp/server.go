@@ -14,6 +14,7 @@ import (
 
 	"freshet/server/internal/delivery"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/service"
 	"freshet/server/internal/session"
 	"freshet/server/internal/wire"
 )
@@ -47,19 +48,34 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 
 func (s *Server) serve(ctx context.Context, in io.Reader, out io.Writer, tools []tool) error {
 	s.process = knowledge.NewToken()
+	if err := s.sdkServer(tools, s.openFolder).Run(ctx, newTransport(in, out)); err != nil && ctx.Err() == nil && !errors.Is(err, io.EOF) {
+		return err
+	}
+	return nil
+}
+
+// workspace is what the tools work on: a checkout's, or over HTTP a team's alone.
+type workspace interface {
+	service.Caller
+	Resolve(ctx context.Context, path string) (string, error)
+	Flag(context.Context, service.FlagParams) (service.Flagged, error)
+	Context(context.Context, session.ContextParams) (delivery.Context, error)
+}
+
+// opener finds the workspace that a call is for.
+type opener func(ctx context.Context, assistant string, common commonArguments) (workspace, error)
+
+func (s *Server) sdkServer(tools []tool, open opener) *sdk.Server {
 	server := sdk.NewServer(&sdk.Implementation{Name: "freshet", Title: "Freshet", Version: s.Version},
 		&sdk.ServerOptions{Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}, Prompts: &sdk.PromptCapabilities{}}})
 	for _, t := range tools {
-		server.AddTool(t.definition(), s.handler(t))
+		server.AddTool(t.definition(), s.handler(t, open))
 	}
 	server.AddPrompt(&sdk.Prompt{
 		Name: "repair_refreshes", Title: "Repair stale knowledge", Description: "Work through Freshet's refresh tasks, one at a time.",
 		Arguments: []*sdk.PromptArgument{{Name: "refresh_id", Description: "Work only this task."}},
 	}, repairPrompt)
-	if err := server.Run(ctx, newTransport(in, out)); err != nil && ctx.Err() == nil && !errors.Is(err, io.EOF) {
-		return err
-	}
-	return nil
+	return server
 }
 
 func repairPrompt(_ context.Context, request *sdk.GetPromptRequest) (*sdk.GetPromptResult, error) {
@@ -71,7 +87,7 @@ func repairPrompt(_ context.Context, request *sdk.GetPromptRequest) (*sdk.GetPro
 }
 
 // handler gives every outcome, a panic included, as one text block of JSON.
-func (s *Server) handler(t tool) sdk.ToolHandler {
+func (s *Server) handler(t tool, open opener) sdk.ToolHandler {
 	return func(ctx context.Context, request *sdk.CallToolRequest) (result *sdk.CallToolResult, _ error) {
 		defer func() {
 			if recovered := recover(); recovered != nil {
@@ -79,7 +95,7 @@ func (s *Server) handler(t tool) sdk.ToolHandler {
 				result = failure(knowledge.PanicError(recovered))
 			}
 		}()
-		value, err := s.call(ctx, t, request)
+		value, err := t.call(ctx, request, open)
 		if err != nil {
 			return failure(err), nil
 		}
@@ -91,11 +107,19 @@ func failure(err error) *sdk.CallToolResult {
 	return &sdk.CallToolResult{IsError: true, Content: []sdk.Content{&sdk.TextContent{Text: string(wire.Failure(err))}}}
 }
 
-func (s *Server) call(ctx context.Context, t tool, request *sdk.CallToolRequest) (any, error) {
+func (t tool) call(ctx context.Context, request *sdk.CallToolRequest, open opener) (any, error) {
 	args, common, err := t.readArguments(request.Params.Arguments)
 	if err != nil {
 		return nil, err
 	}
+	caller, err := open(ctx, assistantName(request.ClientInfo()), common)
+	if err != nil {
+		return nil, err
+	}
+	return t.run(ctx, caller, args)
+}
+
+func (s *Server) openFolder(ctx context.Context, assistant string, common commonArguments) (workspace, error) {
 	dir := common.cwd
 	if !filepath.IsAbs(dir) {
 		dir = filepath.Join(s.Dir, dir)
@@ -104,13 +128,13 @@ func (s *Server) call(ctx context.Context, t tool, request *sdk.CallToolRequest)
 	if err != nil {
 		return nil, err
 	}
-	caller.Assistant, caller.Process = assistantName(request.ClientInfo()), s.process
+	caller.Assistant, caller.Process = assistant, s.process
 	if common.workspaceID != "" {
 		if id, err := caller.WorkspaceID(); err != nil || id != common.workspaceID {
 			return nil, cmp.Or(err, knowledge.Errorf(knowledge.InvalidArgs, "workspace_id names another workspace than that of %s. Leave it out, and use cwd to choose one.", caller.Dir))
 		}
 	}
-	return t.run(ctx, caller, args)
+	return caller, nil
 }
 
 func assistantName(client *sdk.Implementation) string {

@@ -192,7 +192,7 @@ func TestBadCallsAreExplainedAndWriteNothing(t *testing.T) {
 }
 
 func TestTheServerOutlivesBadMessagesAndAPanic(t *testing.T) {
-	c := connect(t, tool{name: "pathrule_bug", run: func(context.Context, *session.Session, wire.Object) (any, error) { panic("boom") }})
+	c := connect(t, tool{name: "pathrule_bug", run: func(context.Context, workspace, wire.Object) (any, error) { panic("boom") }})
 	Contains(t, c.exchange(`{"jsonrpc":`), "-32700")
 	Contains(t, c.exchange(`{"id":4,"hello":true}`), "-32600", `"id":4`)
 	Contains(t, c.exchange(`[]`), "-32600")

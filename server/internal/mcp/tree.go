@@ -7,7 +7,6 @@ import (
 	"freshet/server/internal/delivery"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/service"
-	"freshet/server/internal/session"
 )
 
 const (
@@ -37,7 +36,7 @@ type tree struct {
 }
 
 // getTree pages through nodes with a few titles each, or at depth 0 through all the titles of one.
-func getTree(ctx context.Context, s *session.Session, p treeParams) (any, error) {
+func getTree(ctx context.Context, s workspace, p treeParams) (any, error) {
 	root, err := s.Resolve(ctx, cmp.Or(p.RootPath, knowledge.Root))
 	if err != nil {
 		return nil, err
@@ -68,7 +67,7 @@ func getTree(ctx context.Context, s *session.Session, p treeParams) (any, error)
 	return result, nil
 }
 
-func (t *tree) withTitles(ctx context.Context, s *session.Session, node service.Node, page service.Page, room int) (treeNode, error) {
+func (t *tree) withTitles(ctx context.Context, s workspace, node service.Node, page service.Page, room int) (treeNode, error) {
 	titled := treeNode{Node: node, Entries: []knowledge.Label{}}
 	if node.Counts.Total() == 0 {
 		return titled, nil

@@ -45,6 +45,18 @@ func Parse(text string) Query {
 	return query
 }
 
+// Keywords returns the words of text that Parse reads, in alphabetical order: the same query, with none of the text's structure.
+func Keywords(text string) string {
+	var kept []string
+	for w := range words(text) {
+		if len(kept) < maxQueryWords && !slices.Contains(kept, w.text) && !slices.Contains(stopWords, strings.ToLower(w.text)) {
+			kept = append(kept, w.text)
+		}
+	}
+	slices.Sort(kept)
+	return strings.Join(kept, " ")
+}
+
 func (w word) clauses() []Clause {
 	terms := w.terms()
 	if !w.unspaced {

@@ -85,11 +85,23 @@ func (u *unit) archive(entry knowledge.Entry, r *repair) (knowledge.Entry, error
 
 func (u *unit) restoreEntries(p EntryIDs) (EntryList, error) { return u.forEach(p.IDs, "", u.restore) }
 
-// restore takes an entry out of the archive, if it is there, with the task that its deletion closed.
+// restore undoes an entry's deletion, if it is deleted.
 func (u *unit) restore(entry knowledge.Entry) (knowledge.Entry, error) {
 	if !entry.Archived {
 		return entry, nil
 	}
+	deletion, err := u.version(entry, entry.Version)
+	if err == nil && deletion.Person != u.actor.Person {
+		err = u.actor.Need(knowledge.AdminRole, "restore what somebody else deleted")
+	}
+	if err != nil {
+		return entry, err
+	}
+	return u.unarchive(entry)
+}
+
+// unarchive takes an entry out of the archive, with the task that its deletion closed.
+func (u *unit) unarchive(entry knowledge.Entry) (knowledge.Entry, error) {
 	restored, err := u.appendVersion(&entry, knowledge.Version{Action: knowledge.Restore, Fields: entry.Fields, Origin: entry.Origin})
 	if err != nil {
 		return entry, err
@@ -111,7 +123,7 @@ type Purged struct {
 func (u *unit) purgeEntries(p PurgeParams) (Purged, error) {
 	var result Purged
 	if !u.actor.IsPerson() || !p.Confirmed {
-		return result, knowledge.Errorf(knowledge.PermissionDenied, "A purge is permanent, so a person must confirm it, at a terminal or in the editor.")
+		return result, knowledge.Errorf(knowledge.PermissionDenied, "A purge is permanent, so a person must confirm it, at a terminal, in the editor or in the console.")
 	}
 	_, err := u.forEach(p.IDs, "", func(entry knowledge.Entry) (knowledge.Entry, error) {
 		if err := CheckPurgeable(entry); err != nil {

@@ -126,9 +126,9 @@ func TestPurgeLeavesOnlyATombstone(t *testing.T) {
 
 	backup := do(c, ExportRecords, Page{})
 	onDisk := func() []byte { return append(Must(os.ReadFile(c.file)), Must(os.ReadFile(c.file+"-wal"))...) }
-	Equal(t, bytes.Contains(onDisk(), []byte("quokka")), true)
+	Equal(t, OnPostgres() || bytes.Contains(onDisk(), []byte("quokka")), true)
 	do(c, PurgeEntries, purge)
-	Equal(t, bytes.Contains(onDisk(), []byte("quokka")), false)
+	Equal(t, !OnPostgres() && bytes.Contains(onDisk(), []byte("quokka")), false)
 	Refused(t, try(c, GetHistory, HistoryParams{ID: id}), knowledge.NotFound)
 	Refused(t, try(c, GetRefresh, GetRefreshParams{RefreshID: taskID}), knowledge.NotFound)
 	Equal(t, do(c, ImportRecords, RecordsParams{Records: backup.Records}).Skipped, 1)

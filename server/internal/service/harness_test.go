@@ -2,7 +2,6 @@ package service
 
 import (
 	"context"
-	"path/filepath"
 	"testing"
 
 	"freshet/server/internal/knowledge"
@@ -10,7 +9,7 @@ import (
 	. "freshet/server/internal/testkit"
 )
 
-// caller is one actor on a real SQLite store. Its helpers that return no error expect none.
+// caller is one actor on a real store. Its helpers that return no error expect none.
 type caller struct {
 	t       *testing.T
 	service *Service
@@ -25,7 +24,7 @@ func newWorkspace(t *testing.T) caller {
 }
 
 func freshStore(t *testing.T) caller {
-	file, clock := filepath.Join(t.TempDir(), "store.db"), NewClock()
+	file, clock := NewDatabase(t), NewClock()
 	db := Must(store.Open(t.Context(), file))
 	t.Cleanup(func() { OK(t, db.Close()) })
 	OK(t, db.CreateWorkspace(t.Context(), store.Workspace{ID: "w"}))

@@ -3,9 +3,11 @@ package service
 import (
 	"context"
 	"reflect"
+
+	"freshet/server/internal/knowledge"
 )
 
-// The operations. This table is their one declaration: the editor's methods and TypeScript types come from it.
+// The operations. This table is their one declaration: the editor's methods, the team API and the TypeScript types come from it.
 var (
 	GetEntry       = reads("getEntry", (*unit).getEntry)
 	ListEntries    = reads("listEntries", (*unit).listEntries)
@@ -18,7 +20,7 @@ var (
 	UndoChanges    = writes("undoChanges", (*unit).undoChanges)
 	DeleteEntries  = writes("deleteEntries", (*unit).deleteEntries)
 	RestoreEntries = writes("restoreEntries", (*unit).restoreEntries)
-	PurgeEntries   = writes("purgeEntries", (*unit).purgeEntries)
+	PurgeEntries   = writes("purgeEntries", (*unit).purgeEntries).needing(knowledge.AdminRole)
 
 	GetHistory  = reads("getHistory", (*unit).getHistory)
 	ListChanges = reads("listChanges", (*unit).listChanges)
@@ -26,18 +28,30 @@ var (
 	GetRefresh      = reads("getRefresh", (*unit).getRefresh)
 	ListRefreshes   = reads("listRefreshes", (*unit).listRefreshes)
 	FindSubject     = reads("findSubject", (*unit).findSubject)
-	RequestRefresh  = writes("requestRefresh", (*unit).requestRefresh)
+	RequestRefresh  = writes("requestRefresh", (*unit).requestRefresh).needing(knowledge.ViewerRole)
 	ClaimRefresh    = writes("claimRefresh", (*unit).claimRefresh)
 	ResolveRefresh  = writes("resolveRefresh", (*unit).resolveRefresh)
 	DismissFindings = writes("dismissFindings", (*unit).dismissFindings)
 
 	ListOriginFiles = reads("listOriginFiles", (*unit).listOriginFiles)
-	PlanSections    = reads("planSections", (*unit).planSections)
-	ImportSections  = writes("importSections", (*unit).importSections)
-	PlanRecords     = reads("planRecords", (*unit).planRecords)
-	ImportRecords   = writes("importRecords", (*unit).importRecords)
+	PlanSections    = reads("planSections", (*unit).planSections).bulk()
+	ImportSections  = writes("importSections", (*unit).importSections).bulk()
+	PlanRecords     = reads("planRecords", (*unit).planRecords).bulk()
+	ImportRecords   = writes("importRecords", (*unit).importRecords).bulk()
 	UndoImport      = writes("undoImport", (*unit).undoImport)
 	ExportRecords   = reads("exportRecords", (*unit).exportRecords)
+
+	GetHealth = reads("getHealth", (*unit).getHealth)
+
+	DescribeTeam      = reads("describeTeam", (*unit).describeTeam).inTeams()
+	ListMembers       = reads("listMembers", (*unit).listMembers).inTeams()
+	InviteMember      = manages("inviteMember", knowledge.AdminRole, (*unit).inviteMember).secret()
+	SetRole           = manages("setRole", knowledge.AdminRole, (*unit).setRole)
+	RevokeMember      = manages("revokeMember", knowledge.AdminRole, (*unit).revokeMember)
+	ListTokens        = reads("listTokens", (*unit).listTokens).inTeams()
+	CreateToken       = manages("createToken", knowledge.ViewerRole, (*unit).createToken).secret()
+	RevokeToken       = manages("revokeToken", knowledge.ViewerRole, (*unit).revokeToken)
+	CreateConsoleLink = manages("createConsoleLink", knowledge.ViewerRole, (*unit).createConsoleLink).secret()
 )
 
 // NoParams is the Params of an operation that needs none.
@@ -51,7 +65,15 @@ type Operation struct {
 	Name           string
 	Writes         bool
 	Params, Result reflect.Type
-	run            func(u *unit, params any) (any, error)
+	// Role is the least that may call it in a team.
+	Role knowledge.Role
+	// Bulk is set if its params may be a whole workspace.
+	Bulk bool
+
+	teamOnly, personOnly bool
+	// returnsSecret keeps its result from being stored for a retry.
+	returnsSecret bool
+	run           func(u *unit, params any) (any, error)
 }
 
 // Op is an Operation with its types, for Go callers.
@@ -73,7 +95,7 @@ func (op Op[P, R]) Call(ctx context.Context, caller Caller, params P) (R, error)
 }
 
 func reads[P, R any](name string, run func(*unit, P) (R, error)) Op[P, R] {
-	op := &Operation{Name: name, Params: reflect.TypeFor[P](), Result: reflect.TypeFor[R]()}
+	op := &Operation{Name: name, Role: knowledge.ViewerRole, Params: reflect.TypeFor[P](), Result: reflect.TypeFor[R]()}
 	op.run = func(u *unit, params any) (any, error) {
 		result, err := run(u, *params.(*P))
 		return &result, err
@@ -84,6 +106,32 @@ func reads[P, R any](name string, run func(*unit, P) (R, error)) Op[P, R] {
 
 func writes[P, R any](name string, run func(*unit, P) (R, error)) Op[P, R] {
 	op := reads(name, run)
-	op.Writes = true
+	op.Writes, op.Role = true, knowledge.MemberRole
 	return op
+}
+
+// manages declares a change to who may get in, which no assistant may make.
+func manages[P, R any](name string, role knowledge.Role, run func(*unit, P) (R, error)) Op[P, R] {
+	op := writes(name, run).needing(role).inTeams()
+	op.personOnly = true
+	return op
+}
+
+func (op Op[P, R]) needing(role knowledge.Role) Op[P, R] { op.Role = role; return op }
+
+func (op Op[P, R]) inTeams() Op[P, R] { op.teamOnly = true; return op }
+
+func (op Op[P, R]) bulk() Op[P, R] { op.Bulk = true; return op }
+
+func (op Op[P, R]) secret() Op[P, R] { op.returnsSecret = true; return op }
+
+// Permit refuses an actor who may not call the operation at all. Its params may still ask for more than they may do.
+func (op *Operation) Permit(actor knowledge.Actor) error {
+	switch {
+	case op.teamOnly && actor.TokenID == "":
+		return knowledge.Errorf(knowledge.NoWorkspace, "This repository is not in a team. Join one with `freshet team join URL`.")
+	case op.personOnly && !actor.IsPerson():
+		return knowledge.Errorf(knowledge.PermissionDenied, "Only a person can manage members and tokens. Ask the user.")
+	}
+	return actor.Need(op.Role, "do this")
 }

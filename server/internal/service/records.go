@@ -2,6 +2,7 @@ package service
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 
 	"freshet/server/internal/knowledge"
@@ -14,6 +15,8 @@ const maxListedRecords = 100
 type RecordsParams struct {
 	Records    []knowledge.Record    `json:"records"`
 	Tombstones []knowledge.Tombstone `json:"tombstones,omitzero"`
+	// Push says that they come from another workspace, which changes no entry here, and brings its open tasks along.
+	Push bool `json:"push,omitzero"`
 	// Progress, if set, is told how many records are done.
 	Progress func(done int) `json:"-"`
 }
@@ -40,24 +43,30 @@ func (p *RecordsParams) clean() error {
 }
 
 func (u *unit) planRecords(p RecordsParams) (ImportReport, error) {
-	report, _, err := u.judgeRecords(p.Records)
+	report, _, err := u.judgeRecords(p)
 	return report, err
 }
 
 func (u *unit) importRecords(p RecordsParams) (ImportReport, error) {
-	report, verdicts, err := u.judgeRecords(p.Records)
+	report, verdicts, err := u.judgeRecords(p)
 	for i := 0; i < len(p.Records) && err == nil; i++ {
 		switch verdicts[i].outcome {
 		case Created:
 			err = u.createFromRecord(p.Records[i])
 		case Updated:
 			err = u.updateFromRecord(verdicts[i].entryID, p.Records[i])
+		case Unchanged:
+			if p.Push {
+				err = u.carryOpenTask(verdicts[i].entryID, p.Records[i])
+			}
 		}
 		if p.Progress != nil {
 			p.Progress(i + 1)
 		}
 	}
-	for i := 0; i < len(p.Tombstones) && err == nil; i++ {
+	// A tombstone keeps an entry out for everybody, as a purge does.
+	mayPurge := u.actor.Need(knowledge.AdminRole, "") == nil && !p.Push
+	for i := 0; i < len(p.Tombstones) && err == nil && mayPurge; i++ {
 		err = u.tx.AddTombstone(p.Tombstones[i])
 	}
 	if err != nil {
@@ -73,13 +82,16 @@ type recordVerdict struct {
 
 // judgeRecords decides every outcome before anything is written, so that records are
 // compared with what the workspace had, and repeats within one import all come in.
-func (u *unit) judgeRecords(records []knowledge.Record) (ImportReport, []recordVerdict, error) {
-	report, verdicts := ImportReport{Entries: []ImportItem{}}, make([]recordVerdict, len(records))
+func (u *unit) judgeRecords(p RecordsParams) (ImportReport, []recordVerdict, error) {
+	report, verdicts := ImportReport{Entries: []ImportItem{}}, make([]recordVerdict, len(p.Records))
 	imported := sync.OnceValues(u.tx.ImportedVersions)
-	for i, record := range records {
+	for i, record := range p.Records {
 		item, err := u.judgeRecord(record, imported)
 		if err != nil {
 			return report, nil, err
+		}
+		if p.Push && item.Outcome == Updated {
+			item.Outcome, item.Detail = Differs, "it is in the archive, or has other text there"
 		}
 		verdicts[i] = recordVerdict{item.Outcome, item.ID}
 		report.count(item.Outcome)
@@ -192,6 +204,24 @@ func (u *unit) createFromRecord(record knowledge.Record) error {
 	return nil
 }
 
+// carryOpenTask moves a record's doubt to the entry that says the same. The task keeps its id, so it is carried once.
+func (u *unit) carryOpenTask(entryID string, record knowledge.Record) error {
+	at := slices.IndexFunc(record.Refreshes, func(t knowledge.Task) bool { return t.Status.IsOpen() && t.ID != "" })
+	if at < 0 {
+		return nil
+	}
+	task := record.Refreshes[at]
+	if _, carried, err := u.tx.Task(task.ID, u.now); carried || err != nil {
+		return err
+	}
+	entry, err := u.entry(entryID, "")
+	if err != nil {
+		return err
+	}
+	task.EntryID, task.FlaggedVersion = entry.ID, entry.Version
+	return u.openOrMerge(task, "It was pushed")
+}
+
 func (u *unit) insertRecord(record knowledge.Record) (knowledge.Entry, error) {
 	if len(record.Versions) == 0 {
 		entry, err := u.appendVersion(nil, knowledge.Version{EntryID: record.ID, Action: knowledge.Create, Fields: record.Fields, Origin: record.Origin})
@@ -216,7 +246,7 @@ func (u *unit) updateFromRecord(id string, record knowledge.Record) error {
 	case err != nil:
 	case entry.Archived:
 		entry.Origin = record.Origin
-		_, err = u.restore(entry)
+		_, err = u.unarchive(entry)
 	default:
 		_, err = u.appendVersion(&entry, knowledge.Version{Action: knowledge.Edit, Fields: record.Fields, Origin: entry.Origin})
 	}

@@ -115,23 +115,28 @@ func (u *unit) reopenTasks(entryID string, first, last int) error {
 		if task.ClosedByVersion < first || task.ClosedByVersion > last {
 			continue
 		}
-		open, isOpen, err := u.tx.OpenTaskOf(entryID, u.now)
-		if err != nil {
-			return err
-		}
-		if isOpen {
-			task.MergeInto(&open)
-			if err := u.saveTask(open); err != nil {
-				return err
-			}
-		} else {
-			task.Reopen()
-		}
-		if err := u.saveTask(task); err != nil {
+		if err := u.openOrMerge(task, "Its repair was undone"); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// openOrMerge makes a task pending, or if its entry has an open one, hands its reports to that.
+func (u *unit) openOrMerge(task knowledge.Task, why string) error {
+	open, isOpen, err := u.tx.OpenTaskOf(task.EntryID, u.now)
+	if err != nil {
+		return err
+	}
+	if !isOpen {
+		task.Reopen()
+		return u.saveTask(task)
+	}
+	task.MergeInto(&open, why, u.now)
+	if err := u.saveTask(open); err != nil {
+		return err
+	}
+	return u.saveTask(task)
 }
 
 func (u *unit) saveTask(task knowledge.Task) error {

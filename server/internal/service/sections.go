@@ -106,7 +106,7 @@ func (u *unit) reconcile(pair knowledge.SectionPair, apply bool) (ImportItem, er
 	switch {
 	case takenBack:
 		if entry.Origin, entry.Fields = &section.Origin, section.As(entry.Kind); apply {
-			entry, err = u.restore(entry)
+			entry, err = u.unarchive(entry)
 		}
 		return itemFor(Created, entry, ""), err
 	case entry.Archived:

@@ -31,21 +31,40 @@ type unit struct {
 	now   time.Time
 }
 
+func newUnit(tx *store.Tx, actor knowledge.Actor, clock func() time.Time) *unit {
+	return &unit{tx: tx, actor: actor, now: clock().UTC().Truncate(time.Millisecond)}
+}
+
+// As returns a caller that acts as somebody.
+func (s *Service) As(actor knowledge.Actor) Caller { return acting{s, actor} }
+
+type acting struct {
+	service *Service
+	actor   knowledge.Actor
+}
+
+func (a acting) Do(ctx context.Context, op *Operation, params any) (any, error) {
+	return a.service.Do(ctx, a.actor, op, params)
+}
+
 // Do runs an operation. params is a pointer to its Params, and the result a pointer to its Result.
 func (s *Service) Do(ctx context.Context, actor knowledge.Actor, op *Operation, params any) (result any, err error) {
-	if checked, ok := params.(cleaner); ok {
-		if err := checked.clean(); err != nil {
-			return nil, err
-		}
+	if err := op.Permit(actor); err != nil {
+		return nil, err
+	}
+	if err := Validate(params); err != nil {
+		return nil, err
 	}
 	transact, requestID := s.db.Read, ""
 	if op.Writes {
-		transact = s.db.Write
-		requestID, _ = ctx.Value(requestIDKey{}).(string)
+		transact, requestID = s.db.Write, RequestID(ctx)
 	}
 	err = transact(ctx, s.workspaceID, func(tx *store.Tx) (err error) {
-		u := &unit{tx: tx, actor: actor, now: s.clock().UTC().Truncate(time.Millisecond)}
-		if requestID != "" {
+		u := newUnit(tx, actor, s.clock)
+		if err := u.recheckToken(op); err != nil {
+			return err
+		}
+		if requestID != "" && !op.returnsSecret {
 			result, err = u.runOnce(requestID, op, params)
 		} else {
 			result, err = op.run(u, params)
@@ -55,14 +74,25 @@ func (s *Service) Do(ctx context.Context, actor knowledge.Actor, op *Operation, 
 	return result, err
 }
 
-// cleaner is a Params that validates itself. That happens before any lock is taken.
-type cleaner interface{ clean() error }
+// Validate checks and cleans a pointer to an operation's Params, as far as that needs no lock and no store.
+func Validate(params any) error {
+	if checked, ok := params.(interface{ clean() error }); ok {
+		return checked.clean()
+	}
+	return nil
+}
 
 type requestIDKey struct{}
 
 // WithRequestID marks the writes made with ctx, so that repeating one returns its first result.
 func WithRequestID(ctx context.Context, id string) context.Context {
 	return context.WithValue(ctx, requestIDKey{}, id)
+}
+
+// RequestID returns the mark of WithRequestID, or "".
+func RequestID(ctx context.Context) string {
+	id, _ := ctx.Value(requestIDKey{}).(string)
+	return id
 }
 
 func (u *unit) runOnce(requestID string, op *Operation, params any) (any, error) {

@@ -126,7 +126,7 @@ func (s *Session) addEntries(ctx context.Context, isAsked func(knowledge.Entry) 
 		return nil
 	}
 	list, err := service.ListEntries.Call(ctx, unjudged{s}, service.ListEntriesParams{})
-	if knowledge.CodeOf(err) == knowledge.NoWorkspace {
+	if code := knowledge.CodeOf(err); code == knowledge.NoWorkspace || code == knowledge.Offline || code == knowledge.AuthRequired {
 		result.Unchecked = append(result.Unchecked, "The entries were not checked. "+err.Error())
 		return nil
 	}

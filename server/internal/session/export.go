@@ -13,8 +13,12 @@ const exportPageSize = 500
 // Export hands the whole workspace to write, a page at a time, so that none of it need be held.
 // Each entry comes with its versions and tasks as they stood at one moment.
 func (s *Session) Export(ctx context.Context, write func(formats.Export) error) error {
+	return exportFrom(ctx, s, write)
+}
+
+func exportFrom(ctx context.Context, source service.Caller, write func(formats.Export) error) error {
 	for page := (service.Page{Limit: exportPageSize}); ; {
-		list, err := service.ExportRecords.Call(ctx, s, page)
+		list, err := service.ExportRecords.Call(ctx, source, page)
 		if err != nil {
 			return err
 		}

@@ -74,6 +74,13 @@ func (s *Session) ResolveAll(ctx context.Context, paths []string) (resolved []st
 
 // WorkspaceID returns the id of the session's workspace, or "" before the first write.
 func (s *Session) WorkspaceID() (string, error) {
+	if joined, err := s.Checkout.Team(); joined.URL != "" || err != nil {
+		return joined.WorkspaceID, err
+	}
+	return s.localID()
+}
+
+func (s *Session) localID() (string, error) {
 	if !s.found && !s.MayInit {
 		return "", knowledge.Errorf(knowledge.NoWorkspace,
 			"%s is not in a git repository and has no workspace. Work in your repository's folder (over MCP, pass it as cwd), or run `freshet workspace init` here.", s.Dir)
@@ -94,7 +101,21 @@ func (s *Session) Do(ctx context.Context, op *service.Operation, params any) (an
 type unjudged struct{ *Session }
 
 func (s unjudged) Do(ctx context.Context, op *service.Operation, params any) (any, error) {
-	id, err := s.WorkspaceID()
+	joined, err := s.Checkout.Team()
+	switch {
+	case err != nil:
+		return nil, err
+	case joined.URL != "":
+		return s.callTeam(ctx, joined, op, params, false)
+	}
+	return local(s).Do(ctx, op, params)
+}
+
+// local calls the service of the workspace on this machine, even if the checkout is in a team.
+type local struct{ *Session }
+
+func (s local) Do(ctx context.Context, op *service.Operation, params any) (any, error) {
+	id, err := s.localID()
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -53,18 +54,24 @@ func (s *Session) describe(ctx context.Context, id string) (Workspace, error) {
 	if workspace.Workspace, err = s.home.describeStore(ctx, db, id); err != nil {
 		return workspace, err
 	}
-	roots, err := service.New(db, id, s.home.clock).Do(ctx, knowledge.Actor{}, service.ListNodes.Operation, &service.ListNodesParams{})
-	if err != nil {
-		return workspace, err
-	}
-	for _, root := range roots.(*service.NodeList).Nodes {
-		workspace.Entries = root.Total
-	}
-	return workspace, nil
+	workspace.Entries, err = countEntries(ctx, service.New(db, id, s.home.clock).As(knowledge.Actor{}))
+	return workspace, err
 }
 
-// Examine checks the session's store from end to end. Before the first write there is none, and the id is empty.
+func countEntries(ctx context.Context, in service.Caller) (int, error) {
+	roots, err := service.ListNodes.Call(ctx, in, service.ListNodesParams{})
+	if len(roots.Nodes) == 0 {
+		return 0, err
+	}
+	return roots.Nodes[0].Total, err
+}
+
+// Examine checks the session's store from end to end, or that its team answers. Before the first write there is none, and the id is empty.
 func (s *Session) Examine(ctx context.Context) (Workspace, error) {
+	if joined, _ := s.Checkout.Team(); joined.URL != "" {
+		entries, err := countEntries(ctx, s)
+		return Workspace{Workspace: store.Workspace{ID: joined.WorkspaceID, Name: joined.Name}, Entries: entries, Database: joined.URL, Current: true}, err
+	}
 	id, err := s.WorkspaceID()
 	if id == "" {
 		return Workspace{}, err
@@ -115,6 +122,9 @@ type InitParams struct {
 
 // Init gives the checkout a workspace. A pointer to another home's workspace keeps its id, so it stays valid there.
 func (s *Session) Init(ctx context.Context, p InitParams) (Attached, error) {
+	if err := s.refuseInTeam(); err != nil {
+		return Attached{}, err
+	}
 	previous, err := s.Checkout.Pointer()
 	if err != nil && !p.New {
 		return Attached{}, err
@@ -148,7 +158,7 @@ func (s *Session) Init(ctx context.Context, p InitParams) (Attached, error) {
 // Use points the checkout at a workspace in this home, named by its id or the start of it.
 func (s *Session) Use(ctx context.Context, prefix string) (Attached, error) {
 	ids, err := s.home.workspaceIDs()
-	if err != nil {
+	if err := cmp.Or(err, s.refuseInTeam()); err != nil {
 		return Attached{}, err
 	}
 	ids = slices.DeleteFunc(ids, func(id string) bool { return prefix == "" || !strings.HasPrefix(id, prefix) })

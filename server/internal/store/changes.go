@@ -36,8 +36,11 @@ func (tx *Tx) RecentVersions(limit int) ([]knowledge.Change, error) {
 
 // RecordImport marks all that this transaction has appended to the feed as one import.
 func (tx *Tx) RecordImport(person string) error {
-	return tx.exec(`INSERT INTO imports (workspace_id, after_change, last_change, person, undone)
-		SELECT id, change_cursor, ?1, ?2, FALSE FROM workspaces WHERE id = ?3 AND change_cursor < ?1`, tx.changeCursor, person, tx.workspace)
+	if tx.changeCursor == tx.firstCursor {
+		return nil
+	}
+	return tx.exec("INSERT INTO imports (workspace_id, after_change, last_change, person, undone) VALUES (?, ?, ?, ?, FALSE)",
+		tx.workspace, tx.firstCursor, tx.changeCursor, person)
 }
 
 // EntryVersion names one version of one entry.

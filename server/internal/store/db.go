@@ -5,14 +5,9 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
-	"math/rand/v2"
-	"net/url"
-	"path/filepath"
 	"strings"
+	"sync"
 	"time"
-
-	"github.com/mattn/go-sqlite3"
 
 	"freshet/server/internal/knowledge"
 )
@@ -20,38 +15,68 @@ import (
 // LockWait is how long a writer waits for another, such as a bulk import.
 const LockWait = 45 * time.Second
 
-// SQLite's own wait cannot be cancelled, so the writer's is short and retryWhileBusy repeats it.
-// Immediate transactions take the lock up front: a deferred one fails when it upgrades.
-const (
-	writerOptions = "_journal_mode=WAL&_synchronous=FULL&_txlock=immediate&_busy_timeout=50&_foreign_keys=on&_secure_delete=on&_stmt_cache_size=64"
-	readerOptions = "mode=rw&_query_only=true&_busy_timeout=500&_stmt_cache_size=64"
-)
+// engine is all that differs between SQLite and PostgreSQL. Every other query is written once, as SQLite takes it.
+type engine interface {
+	searchIndex
+	// name picks the migrations that only this engine has.
+	name() string
+	// adapt puts a statement and its arguments into the engine's own terms.
+	adapt(query string, args []any) (string, []any)
+	// driverContext is the context to hand to the driver.
+	driverContext(context.Context) context.Context
+	// readOptions give a transaction one snapshot.
+	readOptions() *sql.TxOptions
+
+	// lockOf names the lock that a write to a workspace takes.
+	lockOf(workspaceID string) string
+	// lock takes it, and returns the schema's version and the feed's cursor as they then are.
+	lock(*Tx) (version int, cursor int64, err error)
+	// retry repeats an attempt for as long as it finds that lock taken, up to a deadline.
+	retry(ctx context.Context, deadline time.Time, attempt func() error) error
+	// tidy follows a committed write. It may fail without harm.
+	tidy(ctx context.Context, db *DB, done *Tx)
+
+	// schemaVersion is how many migrations the database has had. With forChange, no other process can change that meanwhile.
+	schemaVersion(tx *Tx, forChange bool) (int, error)
+	setSchemaVersion(tx *Tx, version int) error
+	// backUpBeforeMigrating copies the data as it is at a version.
+	backUpBeforeMigrating(tx *Tx, version int) error
+
+	// explain turns the driver's failures into advice, and leaves other errors alone.
+	explain(error) error
+}
 
 // DB is one database. Any number of processes may have it open.
 type DB struct {
-	path           string
+	engine         engine
 	writer, reader *sql.DB
 	lockWait       time.Duration
+	// turns has a channel for each lock. This process's writers queue there in order, holding no connection.
+	turns sync.Map
 }
 
-// Open opens the SQLite file at path, creating or migrating it as needed.
-func Open(ctx context.Context, path string) (*DB, error) {
-	return fileDB(path).prepare(ctx, migrations())
+// IsURL reports whether a database's location is a URL, and not a file.
+func IsURL(location string) bool { return strings.Contains(location, "://") }
+
+// Open opens a SQLite file or a postgres:// URL, creating or migrating the schema as needed.
+func Open(ctx context.Context, location string) (*DB, error) {
+	db, err := connect(location)
+	if err != nil {
+		return nil, err
+	}
+	return db.prepare(ctx, migrations(db.engine))
 }
 
-func fileDB(path string) *DB {
-	return &DB{path: path, lockWait: LockWait, writer: newPool(fileURI(path, writerOptions), 1), reader: newPool(fileURI(path, readerOptions), 4)}
-}
-
-// OpenInMemory returns an empty database that is never saved.
-func OpenInMemory(ctx context.Context) (*DB, error) {
-	pool := newPool(":memory:?_foreign_keys=on", 1)
-	return (&DB{lockWait: LockWait, writer: pool, reader: pool}).prepare(ctx, migrations())
+func connect(location string) (*DB, error) {
+	if IsURL(location) {
+		return postgresDB(location)
+	}
+	return fileDB(location), nil
 }
 
 func (db *DB) prepare(ctx context.Context, steps []string) (*DB, error) {
 	if err := db.migrate(ctx, steps); err != nil {
-		return nil, errors.Join(db.explain(err), db.Close())
+		return nil, errors.Join(db.engine.explain(err), db.Close())
 	}
 	return db, nil
 }
@@ -59,113 +84,71 @@ func (db *DB) prepare(ctx context.Context, steps []string) (*DB, error) {
 // Close releases the database.
 func (db *DB) Close() error { return errors.Join(db.reader.Close(), db.writer.Close()) }
 
-func fileURI(path, options string) string {
-	slashed := "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")
-	return (&url.URL{Scheme: "file", Path: slashed, RawQuery: options}).String()
-}
-
-func newPool(dataSource string, size int) *sql.DB {
-	pool, _ := sql.Open("sqlite3", dataSource) // fails only for a driver that is not registered
-	pool.SetMaxOpenConns(size)
-	pool.SetMaxIdleConns(size)
-	return pool
+func (db *DB) attempt(ctx context.Context, work func() error) error {
+	err := db.engine.retry(ctx, time.Now().Add(db.lockWait), work)
+	if err != nil && ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return db.engine.explain(err)
 }
 
 // Read runs work on one consistent snapshot of a workspace. It never waits for a writer.
 func (db *DB) Read(ctx context.Context, workspaceID string, work func(*Tx) error) error {
-	return db.explain(db.retryWhileBusy(ctx, func() error {
-		return transact(ctx, db.reader, workspaceID, work)
-	}))
+	return db.attempt(ctx, func() error { return db.transact(ctx, db.reader, db.engine.readOptions(), workspaceID, work) })
 }
 
-// Write runs work under the write lock. If it returns nil, all of it is on disk; otherwise none is.
+// Peek is Read for work that is one query, and so needs no transaction.
+func (db *DB) Peek(ctx context.Context, workspaceID string, work func(*Tx) error) error {
+	return db.attempt(ctx, func() error { return work(&Tx{ctx: ctx, engine: db.engine, sql: db.reader, workspace: workspaceID}) })
+}
+
+// Write runs work under the write lock. If it returns nil, all of it is on disk. Otherwise none is,
+// unless the code is Offline: then the connection may have been lost as the work was committed.
 func (db *DB) Write(ctx context.Context, workspaceID string, work func(*Tx) error) error {
-	var purged bool
-	err := db.retryWhileBusy(ctx, func() error {
-		return transact(ctx, db.writer, workspaceID, func(tx *Tx) error {
+	endTurn, err := db.awaitTurn(ctx, workspaceID)
+	if err != nil {
+		return err
+	}
+	defer endTurn()
+	var done *Tx
+	err = db.attempt(ctx, func() error {
+		return db.transact(ctx, db.writer, nil, workspaceID, func(tx *Tx) error {
 			if err := tx.beginWriting(); err != nil {
 				return err
 			}
 			if err := work(tx); err != nil {
 				return err
 			}
-			purged = tx.purged
+			done = tx
 			return tx.finishWriting()
 		})
 	})
-	if err == nil && purged {
-		db.emptyLog(ctx)
+	if err == nil {
+		db.engine.tidy(ctx, db, done)
 	}
-	return db.explain(err)
+	return err
 }
 
-// CheckIntegrity reads the whole file, and reports any damage.
-func (db *DB) CheckIntegrity(ctx context.Context) error {
-	// The search index checks itself with a statement that counts as a write, though it changes nothing.
-	return db.Write(ctx, "", func(tx *Tx) error {
-		verdict, err := scalar[string](tx, "PRAGMA integrity_check(1)")
-		if err == nil && verdict != "ok" {
-			return sqlite3.Error{Code: sqlite3.ErrCorrupt}
-		}
+func (db *DB) awaitTurn(ctx context.Context, workspaceID string) (end func(), err error) {
+	queue, _ := db.turns.LoadOrStore(db.engine.lockOf(workspaceID), make(chan struct{}, 1))
+	turn := queue.(chan struct{})
+	select {
+	case turn <- struct{}{}:
+		return func() { <-turn }, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case <-time.After(db.lockWait):
+		return nil, errBusy
+	}
+}
+
+var errBusy = knowledge.Errorf(knowledge.Busy,
+	"Another process has been writing to this workspace for over %v, and nothing was changed. Try again when it has finished.", LockWait)
+
+// Ping reports whether the database answers, in a format that this release reads.
+func (db *DB) Ping(ctx context.Context) error {
+	return db.Peek(ctx, "", func(tx *Tx) error {
+		_, err := tx.knownVersion(migrationCount(), false)
 		return err
 	})
-}
-
-// emptyLog drops purged text from the write-ahead log. The purge itself is already committed,
-// so if a reader outlasts the wait, the text goes when SQLite next reuses or removes the log.
-func (db *DB) emptyLog(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
-	defer cancel()
-	_ = db.retryWhileBusy(ctx, func() error {
-		var blocked, frames, copied int
-		err := db.writer.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&blocked, &frames, &copied)
-		if blocked != 0 {
-			return sqlite3.Error{Code: sqlite3.ErrBusy}
-		}
-		return err
-	})
-}
-
-func (db *DB) retryWhileBusy(ctx context.Context, attempt func() error) error {
-	deadline := time.Now().Add(db.lockWait)
-	for {
-		err := attempt()
-		if !isBusy(err) || time.Now().After(deadline) {
-			return err
-		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(time.Millisecond + rand.N(10*time.Millisecond)):
-		}
-	}
-}
-
-func isBusy(err error) bool {
-	failure, ok := errors.AsType[sqlite3.Error](err)
-	return ok && (failure.Code == sqlite3.ErrBusy || failure.Code == sqlite3.ErrLocked || failure.Code == sqlite3.ErrProtocol)
-}
-
-// explain turns SQLite's failures into advice.
-func (db *DB) explain(err error) error {
-	failure, ok := errors.AsType[sqlite3.Error](err)
-	if !ok {
-		return err
-	}
-	advise := func(advice string) error {
-		return knowledge.Errorf(knowledge.Internal, "The store %s %s (SQLite: %v)", db.path, advice, failure)
-	}
-	switch {
-	case isBusy(err):
-		return knowledge.Errorf(knowledge.Busy, "Another process has been writing to this workspace for over %v, and nothing was changed. Try again when it has finished.", db.lockWait)
-	case failure.Code == sqlite3.ErrFull:
-		return advise("is on a full disk, and nothing was changed. Free some space and try again.")
-	case failure.Code == sqlite3.ErrIoErr:
-		return advise("could not be read or written. Check that its disk has room and is working, then try again.")
-	case failure.Code == sqlite3.ErrReadonly || failure.Code == sqlite3.ErrCantOpen || failure.Code == sqlite3.ErrPerm:
-		return advise("cannot be written, and nothing was changed. Give yourself write access to it and its folder, or set FRESHET_HOME.")
-	case failure.Code == sqlite3.ErrCorrupt || failure.Code == sqlite3.ErrNotADB:
-		return advise("is damaged, and was left as it is. Put a backup in its place, or move it away, run `freshet workspace init` and import an export.")
-	}
-	return fmt.Errorf("the store %s failed: %w", db.path, err)
 }

@@ -42,7 +42,7 @@ func (tx *Tx) Entry(id string) (knowledge.Entry, bool, error) {
 
 // EntriesByID returns those of the entries that exist, keyed by id.
 func (tx *Tx) EntriesByID(ids []string, detail Detail) (map[string]knowledge.Entry, error) {
-	rows, err := tx.entriesWhere(where("e.workspace_id = ? AND e.id"+inList, tx.workspace, toJSON(ids)), detail, "e.id", 0)
+	rows, err := tx.entriesWhere(where("e.workspace_id = ? AND e.id"+inList, tx.workspace, list{ids}), detail, "e.id", 0)
 	entries := make(map[string]knowledge.Entry, len(rows))
 	for _, entry := range rows {
 		entries[entry.ID] = entry
@@ -61,7 +61,7 @@ func (tx *Tx) EntriesByNumber(numbers []int64) (map[int64]knowledge.Entry, error
 	}
 	// The + keeps SQLite from scanning the workspace's index instead of seeking each number.
 	rows, err := collect(tx, func(n *numbered) []any { return append(entryColumns(&n.entry), &n.number) },
-		"SELECT "+entryNames(WithContent)+", e.number"+entryTables+" WHERE +e.workspace_id = ? AND e.number"+inList, tx.workspace, toJSON(numbers))
+		"SELECT "+entryNames(WithContent)+", e.number"+entryTables+" WHERE +e.workspace_id = ? AND e.number"+inList, tx.workspace, list{numbers})
 	entries := make(map[int64]knowledge.Entry, len(rows))
 	for _, row := range rows {
 		entries[row.number] = row.entry

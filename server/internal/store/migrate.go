@@ -3,54 +3,70 @@ package store
 import (
 	"context"
 	"embed"
-	"errors"
-	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"sync"
 
 	"freshet/server/internal/knowledge"
 )
 
-//go:embed migrations/*.sql
+// A step is a numbered file, followed by the file of the same name in its engine's folder, if there is one.
+//
+//go:embed migrations
 var migrationFiles embed.FS
 
-// migrations returns the schema's steps in order. A released step never changes.
-var migrations = sync.OnceValue(func() []string {
+var migrationNames = sync.OnceValue(func() []string {
 	names, _ := fs.Glob(migrationFiles, "migrations/*.sql") // the pattern is constant
-	steps := make([]string, len(names))
-	for i, name := range names {
-		text, _ := migrationFiles.ReadFile(name) // embedded, so it is there
-		steps[i] = string(text)
-	}
-	return steps
+	return names
 })
 
+func migrationCount() int { return len(migrationNames()) }
+
+// migrations returns the schema's steps in order. A released step never changes.
+func migrations(e engine) (steps []string) {
+	for _, name := range migrationNames() {
+		shared, _ := migrationFiles.ReadFile(name) // embedded, so it is there
+		own, _ := migrationFiles.ReadFile(path.Join("migrations", e.name(), path.Base(name)))
+		step := string(shared) + string(own)
+		if _, ok := e.(*postgres); ok {
+			step = postgresTypes.Replace(step)
+		}
+		steps = append(steps, step)
+	}
+	return steps
+}
+
 func (db *DB) migrate(ctx context.Context, steps []string) error {
-	return db.retryWhileBusy(ctx, func() error {
+	return db.attempt(ctx, func() error {
 		// Most opens find the schema current, and need neither the lock nor a writer.
-		if _, err := os.Stat(db.path); err == nil {
-			var current int
-			err := transact(ctx, db.reader, "", func(tx *Tx) (err error) {
-				current, err = tx.schemaVersion(len(steps))
-				return err
-			})
+		if !db.isNewFile() {
+			current, err := (&Tx{ctx: ctx, engine: db.engine, sql: db.reader}).knownVersion(len(steps), false)
 			if err != nil || current == len(steps) {
 				return err
 			}
 		}
-		return transact(ctx, db.writer, "", func(tx *Tx) error { return db.applySteps(ctx, tx, steps) })
+		return db.transact(ctx, db.writer, nil, "", func(tx *Tx) error { return tx.applySteps(steps) })
 	})
 }
 
-func (db *DB) applySteps(ctx context.Context, tx *Tx, steps []string) error {
+func (db *DB) isNewFile() bool {
+	file, ok := db.engine.(sqlite)
+	if !ok {
+		return false
+	}
+	_, err := os.Stat(file.path)
+	return err != nil
+}
+
+func (tx *Tx) applySteps(steps []string) error {
 	// Read again under the lock: another process may have got here first.
-	current, err := tx.schemaVersion(len(steps))
+	current, err := tx.knownVersion(len(steps), true)
 	if err != nil || current == len(steps) {
 		return err
 	}
 	if current > 0 {
-		if err := db.backUp(ctx, fmt.Sprintf("%s.format-%d.backup", db.path, current)); err != nil {
+		if err := tx.engine.backUpBeforeMigrating(tx, current); err != nil {
 			return err
 		}
 	}
@@ -59,25 +75,22 @@ func (db *DB) applySteps(ctx context.Context, tx *Tx, steps []string) error {
 			return err
 		}
 	}
-	return tx.exec(fmt.Sprintf("PRAGMA user_version = %d", len(steps)))
+	return tx.engine.setSchemaVersion(tx, len(steps))
 }
 
-// backUp copies the database through a connection of its own, since VACUUM cannot run in a transaction.
-func (db *DB) backUp(ctx context.Context, target string) error {
-	if err := os.Remove(target); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
+// knownVersion returns how many steps the database has had, and refuses one that has had more than known.
+func (tx *Tx) knownVersion(known int, forChange bool) (int, error) {
+	version, err := tx.engine.schemaVersion(tx, forChange)
+	if err != nil {
+		return 0, err
 	}
-	source := newPool(fileURI(db.path, "mode=ro"), 1)
-	_, err := source.ExecContext(ctx, "VACUUM INTO ?", target)
-	return errors.Join(err, source.Close())
+	return version, refuseNewer(version, known)
 }
 
-// schemaVersion returns how many steps the database has had, and refuses one that has had more than known.
-func (tx *Tx) schemaVersion(known int) (int, error) {
-	version, err := scalar[int](tx, "PRAGMA user_version")
-	if err == nil && version > known {
-		err = knowledge.Errorf(knowledge.Internal,
-			"This workspace was saved by a newer Freshet (format %d; this one reads up to %d) and was left untouched. Update Freshet.", version, known)
+func refuseNewer(version, known int) error {
+	if version <= known {
+		return nil
 	}
-	return version, err
+	return knowledge.Errorf(knowledge.Internal,
+		"This workspace was saved by a newer Freshet (format %d; this one reads up to %d) and was left untouched. Update Freshet.", version, known)
 }

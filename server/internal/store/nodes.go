@@ -68,7 +68,7 @@ func (tx *Tx) Nodes(filter NodeFilter, after string, limit int) ([]Node, error) 
 		for depth := filter.MinDepth; depth <= filter.MaxDepth; depth++ {
 			depths = append(depths, depth)
 		}
-		c.and("depth"+inList, toJSON(depths))
+		c.and("depth"+inList, list{depths})
 	}
 	if after != "" {
 		c.and("path > ?", after)

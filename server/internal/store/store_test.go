@@ -2,9 +2,11 @@ package store
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -20,7 +22,7 @@ func openAt(t *testing.T, file string) *DB {
 	return db
 }
 
-func newDB(t *testing.T) *DB { return openAt(t, filepath.Join(t.TempDir(), "store.db")) }
+func newDB(t *testing.T) *DB { return openAt(t, NewDatabase(t)) }
 
 func addEntry(id string) func(*Tx) error {
 	return func(tx *Tx) error {
@@ -42,8 +44,12 @@ func countEntries(t *testing.T, db *DB, workspace string) (count int) {
 // The driver ignores an option that it does not know, so each is read back.
 func TestTheWriterIsDurable(t *testing.T) {
 	OK(t, newDB(t).Write(t.Context(), "w", func(tx *Tx) error {
-		for pragma, want := range map[string]string{"journal_mode": "wal", "synchronous": "2", "foreign_keys": "1", "secure_delete": "1"} {
-			Equal(t, Must(scalar[string](tx, "PRAGMA "+pragma)), want)
+		ask, settings := "PRAGMA ", map[string]string{"journal_mode": "wal", "synchronous": "2", "foreign_keys": "1", "secure_delete": "1"}
+		if OnPostgres() {
+			ask, settings = "SHOW ", map[string]string{"synchronous_commit": "on", "lock_timeout": "45s", "idle_in_transaction_session_timeout": "30s"}
+		}
+		for name, want := range settings {
+			Equal(t, Must(scalar[string](tx, ask+name)), want)
 		}
 		return nil
 	}))
@@ -51,7 +57,7 @@ func TestTheWriterIsDurable(t *testing.T) {
 
 func TestAReadCannotWrite(t *testing.T) {
 	db := newDB(t)
-	Refused(t, db.Read(t.Context(), "w", addEntry("a")), knowledge.Internal, "readonly")
+	Refused(t, db.Read(t.Context(), "w", addEntry("a")), knowledge.Internal, "nothing was changed")
 }
 
 func TestAPathMayHoldURISyntax(t *testing.T) {
@@ -75,7 +81,7 @@ func TestTheSchemaAllowsOneOpenTaskAnEntry(t *testing.T) {
 	}
 	OK(t, db.Write(t.Context(), "w", addEntry("a")))
 	OK(t, db.Write(t.Context(), "w", flag))
-	Refused(t, db.Write(t.Context(), "w", flag), knowledge.Internal, "UNIQUE")
+	Contains(t, strings.ToLower(db.Write(t.Context(), "w", flag).Error()), "unique constraint")
 }
 
 func TestAPanicWritesNothingAndFreesTheLock(t *testing.T) {
@@ -92,8 +98,8 @@ func TestAPanicWritesNothingAndFreesTheLock(t *testing.T) {
 }
 
 func TestAWriterWaitsCancellablyAndAReaderDoesNot(t *testing.T) {
-	holder := newDB(t)
-	waiter := openAt(t, holder.path)
+	location := NewDatabase(t)
+	holder, waiter := openAt(t, location), openAt(t, location)
 	waited := make(chan error)
 	OK(t, holder.Write(t.Context(), "w", func(*Tx) error {
 		Equal(t, countEntries(t, waiter, "w"), 0)
@@ -101,9 +107,14 @@ func TestAWriterWaitsCancellablyAndAReaderDoesNot(t *testing.T) {
 		defer cancel()
 		Equal(t, waiter.Write(ctx, "w", addEntry("a")), context.DeadlineExceeded)
 
-		waiter.lockWait = 0
+		if waiter.lockWait = 10 * time.Millisecond; OnPostgres() {
+			waiter.writer.SetMaxOpenConns(1)
+			Must(waiter.writer.Exec("SET lock_timeout = 10"))
+		}
 		Refused(t, waiter.Write(t.Context(), "w", addEntry("a")), knowledge.Busy, "Try again")
-		waiter.lockWait = LockWait
+		if waiter.lockWait = LockWait; OnPostgres() {
+			Must(waiter.writer.Exec(sessionSettings))
+		}
 		go func() { waited <- waiter.Write(t.Context(), "w", addEntry("a")) }()
 		return nil
 	}))
@@ -111,20 +122,96 @@ func TestAWriterWaitsCancellablyAndAReaderDoesNot(t *testing.T) {
 }
 
 func TestAMigrationTakesABackupAndAnOlderBinaryThenKeepsOut(t *testing.T) {
-	running := newDB(t)
+	location := NewDatabase(t)
+	running := openAt(t, location)
 	OK(t, running.Write(t.Context(), "w", addEntry("a")))
-	newer := append(slices.Clone(migrations()), "CREATE TABLE later (x INTEGER)")
-	OK(t, Must(fileDB(running.path).prepare(t.Context(), newer)).Close())
+	newer := append(migrations(running.engine), "DELETE FROM entries")
+	OK(t, Must(Must(connect(location)).prepare(t.Context(), newer)).Close())
 
 	Refused(t, running.Write(t.Context(), "w", addEntry("b")), knowledge.Internal, "newer Freshet")
-	OK(t, running.Close())
-	before := Must(os.ReadFile(running.path))
-	_, err := Open(t.Context(), running.path)
+	Refused(t, running.Ping(t.Context()), knowledge.Internal, "newer Freshet")
+	_, err := Open(t.Context(), location)
 	Refused(t, err, knowledge.Internal, "newer Freshet", "Update Freshet")
-	Equal(t, Must(os.ReadFile(running.path)), before)
+	if OnPostgres() {
+		var id string
+		OK(t, running.reader.QueryRow(fmt.Sprintf("SELECT id FROM backup_%d_entries", migrationCount())).Scan(&id))
+		Equal(t, id, "a")
+		return
+	}
+	OK(t, running.Close())
+	before := Must(os.ReadFile(location))
+	_, err = Open(t.Context(), location)
+	Refused(t, err, knowledge.Internal, "left untouched")
+	Equal(t, Must(os.ReadFile(location)), before)
+	Equal(t, countEntries(t, openAt(t, Must(filepath.Glob(location + ".*.backup"))[0]), "w"), 1)
+}
 
-	backups := Must(filepath.Glob(running.path + ".*.backup"))
-	Equal(t, countEntries(t, openAt(t, backups[0]), "w"), 1)
+func TestManyOpenANewDatabaseAtOnce(t *testing.T) {
+	location, opened := NewDatabase(t), make(chan error)
+	for range 8 {
+		go func() {
+			db, err := Open(t.Context(), location)
+			if err == nil {
+				err = errors.Join(db.Ping(t.Context()), db.Close())
+			}
+			opened <- err
+		}()
+	}
+	for range 8 {
+		OK(t, <-opened)
+	}
+}
+
+func TestTheFeedSkipsNoChangeThatCommitsLate(t *testing.T) {
+	location := NewDatabase(t)
+	slow, quick := openAt(t, location), openAt(t, location)
+	change := func(id string) func(*Tx) error {
+		return func(tx *Tx) error { return tx.AppendChange(knowledge.Change{EntryID: id}) }
+	}
+	feed := func() (ids []string) {
+		OK(t, quick.Read(t.Context(), "w", func(tx *Tx) error {
+			for _, c := range Must(tx.ChangesAfter(0, 0)) {
+				ids = append(ids, fmt.Sprint(c.Cursor, c.EntryID))
+			}
+			return nil
+		}))
+		return ids
+	}
+	OK(t, slow.Write(t.Context(), "w", func(tx *Tx) error {
+		OK(t, change("slow")(tx))
+		// If a later change could commit now, a reader's cursor would pass over this one.
+		ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
+		defer cancel()
+		Equal(t, quick.Write(ctx, "w", change("overtaking")), context.DeadlineExceeded)
+		Equal(t, feed(), nil)
+		return nil
+	}))
+	OK(t, quick.Write(t.Context(), "w", change("quick")))
+	Equal(t, feed(), []string{"1slow", "2quick"})
+}
+
+func TestScoresAreThoseOfSQLite(t *testing.T) {
+	texts := []string{"Retry the GitHub hook", "git hub retries, retry retry", "Hub of hooks and more hooks", "用户登录 getUserId", "user id of the git user"}
+	scores := func(db *DB) (all [][]Hit) {
+		OK(t, db.CreateWorkspace(t.Context(), Workspace{ID: "w"}))
+		OK(t, db.Write(t.Context(), "w", func(tx *Tx) error {
+			for i, text := range texts {
+				fields := knowledge.Fields{Kind: knowledge.Memory, NodePath: "/", Title: texts[(i+1)%len(texts)], Content: text}
+				OK(t, tx.AppendVersions(nil, knowledge.Version{EntryID: fmt.Sprint(i), Number: 1, Fields: fields}))
+			}
+			gone, _, _ := tx.Entry("0")
+			return tx.AppendVersions(&gone, knowledge.Version{EntryID: "0", Number: 2, Fields: gone.Fields, Archived: true})
+		}))
+		OK(t, db.Read(t.Context(), "w", func(tx *Tx) error {
+			for _, query := range []string{"retry", "GitHub hook", "userId git", "用", "登录"} {
+				all = append(all, Must(tx.Search(search.Parse(query), EntryFilter{Kind: knowledge.Memory})), Must(tx.SearchAny(search.Parse(query))))
+				Equal(t, len(all[len(all)-2]) > 0, true)
+			}
+			return nil
+		}))
+		return all
+	}
+	Equal(t, scores(newDB(t)), scores(openAt(t, filepath.Join(t.TempDir(), "reference.db"))))
 }
 
 func TestADamagedFileIsLeftAsItIs(t *testing.T) {

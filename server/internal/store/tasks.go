@@ -72,7 +72,7 @@ func (tx *Tx) DoubtsAbout(entryIDs []string) ([]Doubt, error) {
 		return []any{&d.EntryID, &d.RefreshID, &d.Reason, &d.Status, fromJSON{&d.Findings}}
 	},
 		"SELECT entry_id, id, reason, status, findings FROM tasks INDEXED BY tasks_by_entry WHERE workspace_id = ? AND entry_id"+inList+
-			" AND ("+isOpen+" OR status = 'rejected')", tx.workspace, toJSON(entryIDs))
+			" AND ("+isOpen+" OR status = 'rejected')", tx.workspace, list{entryIDs})
 }
 
 // Flag is where an open task's entry is.
@@ -113,7 +113,7 @@ func (tx *Tx) filterTasks(filter TaskFilter) *conditions {
 	if filter.countOpen() == len(filter.Statuses) {
 		c.and(isOpen)
 	}
-	c.and("CASE WHEN status = 'in_progress' AND lease_ends_at <= ? THEN 'pending' ELSE status END"+inList, toMillis(filter.Now), toJSON(filter.Statuses))
+	c.and("CASE WHEN status = 'in_progress' AND lease_ends_at <= ? THEN 'pending' ELSE status END"+inList, toMillis(filter.Now), list{filter.Statuses})
 	if filter.Path != "" {
 		inScope := where("e.workspace_id = tasks.workspace_id AND e.id = tasks.entry_id").within("e.node_path", filter.Path)
 		c.and("EXISTS (SELECT 1 FROM entries e"+inScope.String()+")", inScope.args...)
@@ -144,4 +144,17 @@ func (tx *Tx) CountTasks(filter TaskFilter) (int, error) {
 // CountOpenTasks counts the workspace's open tasks.
 func (tx *Tx) CountOpenTasks() (int, error) {
 	return scalar[int](tx, "SELECT count(*) FROM tasks WHERE workspace_id = ? AND "+isOpen, tx.workspace)
+}
+
+// TaskSpan is when a task was opened and, unless it is open, closed.
+type TaskSpan struct {
+	CreatedAt, ClosedAt time.Time
+	Status              knowledge.Status
+}
+
+// TaskSpans returns the tasks that are open, or were closed since a time.
+func (tx *Tx) TaskSpans(since time.Time) ([]TaskSpan, error) {
+	const spans = "SELECT created_at, closed_at, status FROM tasks WHERE workspace_id = ?1 AND "
+	return collect(tx, func(s *TaskSpan) []any { return []any{fromMillis{&s.CreatedAt}, fromMillis{&s.ClosedAt}, &s.Status} },
+		spans+isOpen+" UNION ALL "+spans+"closed_at >= ?2 AND NOT "+isOpen, tx.workspace, toMillis(since))
 }

@@ -1,18 +1,24 @@
 package store
 
 import (
-	"strings"
+	"cmp"
+	"slices"
 
-	"freshet/server/internal/knowledge"
 	"freshet/server/internal/search"
 )
 
-const workspaceNumber = "(SELECT number FROM workspaces WHERE id = ?)"
-
-func (tx *Tx) insertTerms(number int64, f knowledge.Fields) error {
-	return tx.exec("INSERT INTO entry_terms (docid, title, body, workspace) VALUES (?, ?, ?, "+workspaceNumber+")",
-		number, search.Terms(f.Title), search.Terms(f.Description)+search.Terms(f.Content), tx.workspace)
+// searchIndex finds entries by their terms. Both engines score with the same BM25, so they rank alike.
+type searchIndex interface {
+	insertTerms(tx *Tx, number int64, title, body string) error
+	deleteTerms(tx *Tx, number int64) error
+	finishIndexing(*Tx) error
+	// score finds the entries that have every word of a query, or else any.
+	score(tx *Tx, query search.Query, every bool, filter EntryFilter) ([]Hit, error)
+	countMatches(tx *Tx, clause search.Clause, limit int) (int, error)
 }
+
+// The index's columns are the title and the body.
+const termColumns = 2
 
 // Hit is an entry that matches a query.
 type Hit struct {
@@ -20,44 +26,44 @@ type Hit struct {
 	Score       float64
 }
 
-func (tx *Tx) matching(query search.Query, operator string) *conditions {
-	return where("entry_terms MATCH ? AND workspace = "+workspaceNumber, matchExpression(query, operator), tx.workspace)
-}
-
 // Search ranks the entries that have every word of the query.
 func (tx *Tx) Search(query search.Query, filter EntryFilter) ([]Hit, error) {
-	c, join := tx.matching(query, "AND"), ""
-	if filter != (EntryFilter{}) {
-		// CROSS fixes the order: match once, then look each entry up.
-		join = " CROSS JOIN entries e ON e.number = docid"
-		c.within("e.node_path", filter.Path).ofKind("e.kind", filter.Kind)
-	}
-	return tx.rank(join, c)
+	return bestFirst(tx.engine.score(tx, query, true, filter))
 }
 
 // SearchAny ranks the entries that have any word of the query.
 func (tx *Tx) SearchAny(query search.Query) ([]Hit, error) {
-	return tx.rank("", tx.matching(query, "OR"))
+	return bestFirst(tx.engine.score(tx, query, false, EntryFilter{}))
 }
 
 // CountMatches counts the entries that match a clause, stopping at limit.
 func (tx *Tx) CountMatches(clause search.Clause, limit int) (int, error) {
-	c := tx.matching(search.Query{clause}, "AND")
-	return scalar[int](tx, "SELECT count(*) FROM (SELECT 1 FROM entry_terms"+c.String()+"LIMIT ?)", c.limited(limit)...)
+	return tx.engine.countMatches(tx, clause, limit)
 }
 
-// matchExpression writes a query in FTS syntax. Terms hold no ASCII but lower-case
-// letters and digits, so none can be taken for an operator.
-func matchExpression(query search.Query, operator string) string {
-	clauses := make([]string, len(query))
-	for i, clause := range query {
-		clauses[i] = clause.Term
-		if clause.Prefix {
-			clauses[i] += "*"
+func bestFirst(hits []Hit, err error) ([]Hit, error) {
+	slices.SortFunc(hits, func(a, b Hit) int {
+		if a.Score != b.Score {
+			return cmp.Compare(b.Score, a.Score)
 		}
-		if len(clause.Parts) > 0 {
-			clauses[i] = "(" + clauses[i] + " OR (" + strings.Join(clause.Parts, " AND ") + "))"
-		}
+		return cmp.Compare(a.EntryNumber, b.EntryNumber)
+	})
+	return hits, err
+}
+
+// termWeight is what a term is worth in a column, when holders of all the entries have it there.
+func termWeight(column int, holders, entries float64) float64 {
+	if column == 0 {
+		return search.Rarity(holders, entries) * search.TitleWeight
 	}
-	return strings.Join(clauses, " "+operator+" ")
+	return search.Rarity(holders, entries)
+}
+
+// narrowMatches joins matches to their entries, if a filter needs that. CROSS fixes the order: match once, then look each entry up.
+func narrowMatches(c *conditions, filter EntryFilter, numberColumn string) (join string) {
+	if filter == (EntryFilter{}) {
+		return ""
+	}
+	c.within("e.node_path", filter.Path).ofKind("e.kind", filter.Kind)
+	return " CROSS JOIN entries e ON e.number = " + numberColumn
 }

@@ -3,89 +3,93 @@ package store
 import (
 	"context"
 	"database/sql"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"strings"
-	"time"
-
-	"freshet/server/internal/knowledge"
-	"freshet/server/internal/wire"
 )
+
+// querier is a transaction, or for a lone query a pool.
+type querier interface {
+	ExecContext(context.Context, string, ...any) (sql.Result, error)
+	QueryContext(context.Context, string, ...any) (*sql.Rows, error)
+	PrepareContext(context.Context, string) (*sql.Stmt, error)
+}
 
 // Tx is a transaction on one workspace. No query of it can see another's rows.
 type Tx struct {
-	// ctx is checked between statements. It is not handed to the driver,
-	// which would start a goroutine for every row to watch it.
 	ctx       context.Context
-	sql       *sql.Tx
+	engine    engine
+	sql       querier
 	workspace string
 	// prepared statements are closed with the transaction.
 	prepared map[string]*sql.Stmt
 
-	changeCursor int64
-	nodeDeltas   map[nodeKey]nodeCounts
-	purged       bool
+	// The rest is what a write has yet to save.
+	firstCursor, changeCursor int64
+	nodeDeltas                map[nodeKey]nodeCounts
+	termDeltas                termTotals
+	purged                    bool
 }
 
-func transact(ctx context.Context, pool *sql.DB, workspaceID string, work func(*Tx) error) error {
+func (db *DB) transact(ctx context.Context, pool *sql.DB, options *sql.TxOptions, workspaceID string, work func(*Tx) error) error {
 	conn, err := pool.Conn(ctx)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = conn.Close() }() // only returns it to the pool
-	sqlTx, err := conn.BeginTx(context.WithoutCancel(ctx), nil)
+	sqlTx, err := conn.BeginTx(db.engine.driverContext(ctx), options)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = sqlTx.Rollback() }() // a no-op after Commit; it also frees the lock in a panic
-	if err := work(&Tx{ctx: ctx, sql: sqlTx, workspace: workspaceID, prepared: map[string]*sql.Stmt{}}); err != nil {
+	if err := work(&Tx{ctx: ctx, engine: db.engine, sql: sqlTx, workspace: workspaceID}); err != nil {
 		return err
 	}
 	return sqlTx.Commit()
 }
 
-func (tx *Tx) beginWriting() (err error) {
-	// A newer release may have migrated the file since this process opened it.
-	if _, err = tx.schemaVersion(len(migrations())); err != nil {
+func (tx *Tx) beginWriting() error {
+	version, cursor, err := tx.engine.lock(tx)
+	if err != nil {
 		return err
 	}
+	tx.firstCursor, tx.changeCursor = cursor, cursor
 	tx.nodeDeltas = map[nodeKey]nodeCounts{}
-	tx.changeCursor, err = tx.ChangeCursor()
-	return err
+	if _, ok := tx.engine.(sqlite); ok {
+		// Its driver keeps prepared reads but not writes, and an import repeats the same few.
+		tx.prepared = map[string]*sql.Stmt{}
+	}
+	// A newer release may have migrated the database since this process opened it.
+	return refuseNewer(version, migrationCount())
 }
 
 func (tx *Tx) finishWriting() error {
 	if err := tx.saveNodeCounts(); err != nil {
 		return err
 	}
-	if tx.purged {
-		// A deleted word stays in the index until its segments are merged.
-		if err := tx.exec("INSERT INTO entry_terms (entry_terms) VALUES ('optimize')"); err != nil {
-			return err
-		}
+	if err := tx.engine.finishIndexing(tx); err != nil || tx.changeCursor == tx.firstCursor {
+		return err
 	}
-	return tx.exec("UPDATE workspaces SET change_cursor = ?1 WHERE id = ?2 AND change_cursor <> ?1", tx.changeCursor, tx.workspace)
+	return tx.exec("UPDATE workspaces SET change_cursor = ? WHERE id = ?", tx.changeCursor, tx.workspace)
 }
 
 func (tx *Tx) exec(query string, args ...any) error {
 	if err := tx.ctx.Err(); err != nil {
 		return err
 	}
-	if len(args) == 0 {
-		_, err := tx.sql.Exec(query) // it may be a script, which cannot be prepared
+	ctx := tx.engine.driverContext(tx.ctx)
+	// With no arguments it may be a script, which cannot be prepared.
+	if query, args = tx.engine.adapt(query, args); len(args) == 0 || tx.prepared == nil {
+		_, err := tx.sql.ExecContext(ctx, query, args...)
 		return err
 	}
-	// The driver keeps prepared reads but not writes, and an import repeats the same few.
 	statement := tx.prepared[query]
 	if statement == nil {
 		var err error
-		if statement, err = tx.sql.Prepare(query); err != nil {
+		if statement, err = tx.sql.PrepareContext(ctx, query); err != nil {
 			return err
 		}
 		tx.prepared[query] = statement
 	}
-	_, err := statement.Exec(args...)
+	_, err := statement.ExecContext(ctx, args...)
 	return err
 }
 
@@ -94,7 +98,8 @@ func collect[T any](tx *Tx, columns func(*T) []any, query string, args ...any) (
 	if err := tx.ctx.Err(); err != nil {
 		return nil, err
 	}
-	rows, err := tx.sql.Query(query, args...)
+	query, args = tx.engine.adapt(query, args)
+	rows, err := tx.sql.QueryContext(tx.engine.driverContext(tx.ctx), query, args...)
 	if err != nil {
 		return nil, err
 	}
@@ -125,89 +130,4 @@ func column[T any](tx *Tx, query string, args ...any) ([]T, error) {
 func scalar[T any](tx *Tx, query string, args ...any) (T, error) {
 	value, _, err := first(column[T](tx, query, args...))
 	return value, err
-}
-
-// conditions builds a WHERE clause. Values only ever travel as arguments.
-type conditions struct {
-	clauses []string
-	args    []any
-}
-
-func where(clause string, args ...any) *conditions { return new(conditions).and(clause, args...) }
-
-func (c *conditions) and(clause string, args ...any) *conditions {
-	c.clauses, c.args = append(c.clauses, clause), append(c.args, args...)
-	return c
-}
-
-// within keeps the rows whose path column is scope or below it.
-func (c *conditions) within(pathColumn, scope string) *conditions {
-	if scope == "" || scope == knowledge.Root {
-		return c
-	}
-	// "0" is the character after "/", so an index can serve this range.
-	return c.and(fmt.Sprintf("%[1]s >= ? AND %[1]s < ? AND (%[1]s = ? OR %[1]s > ?)", pathColumn), scope, scope+"0", scope, scope+"/")
-}
-
-func (c *conditions) ofKind(kindColumn string, kind knowledge.Kind) *conditions {
-	if kind == "" {
-		return c
-	}
-	return c.and(kindColumn+" = ?", kind)
-}
-
-func (c *conditions) String() string { return " WHERE " + strings.Join(c.clauses, " AND ") + " " }
-
-// limited returns the arguments followed by one for LIMIT, where 0 means no limit.
-func (c *conditions) limited(limit int) []any {
-	if limit <= 0 {
-		limit = 1<<31 - 1
-	}
-	return append(c.args[:len(c.args):len(c.args)], limit)
-}
-
-// inList tests membership of a list passed as one JSON argument, so the statement is the same for any length.
-const inList = " IN (SELECT value FROM json_each(?))"
-
-func toJSON(value any) string { return string(wire.Marshal(value)) }
-
-// nullableJSON is toJSON for a column where nil is NULL.
-func nullableJSON[T any](value *T) any {
-	if value == nil {
-		return nil
-	}
-	return toJSON(value)
-}
-
-// fromJSON scans a JSON column into target, and leaves it alone for NULL.
-type fromJSON struct{ target any }
-
-func (j fromJSON) Scan(value any) error {
-	text, ok := value.(string)
-	if !ok {
-		return nil
-	}
-	return json.Unmarshal([]byte(text), j.target)
-}
-
-func toMillis(t time.Time) int64 {
-	if t.IsZero() {
-		return 0
-	}
-	return t.UnixMilli()
-}
-
-// fromMillis scans a time column, where 0 is no time.
-type fromMillis struct{ target *time.Time }
-
-func (m fromMillis) Scan(value any) error {
-	if millis, _ := value.(int64); millis != 0 {
-		*m.target = time.UnixMilli(millis).UTC()
-	}
-	return nil
-}
-
-// idsWithPrefix lists a few ids of a table that start with prefix. "{" is the character after "z".
-func (tx *Tx) idsWithPrefix(table, prefix string) ([]string, error) {
-	return column[string](tx, "SELECT id FROM "+table+" WHERE workspace_id = ? AND id >= ? AND id < ? ORDER BY id LIMIT 5", tx.workspace, prefix, prefix+"{")
 }

@@ -1,6 +1,9 @@
 package store
 
-import "freshet/server/internal/knowledge"
+import (
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/search"
+)
 
 // Versions returns an entry's versions below the number before (0 for all), newest first.
 func (tx *Tx) Versions(entryID string, before, limit int, detail Detail) ([]knowledge.Version, error) {
@@ -84,7 +87,7 @@ func (tx *Tx) index(number int64, f knowledge.Fields) error {
 	if err := tx.insertPlaces(number, f); err != nil {
 		return err
 	}
-	return tx.insertTerms(number, f)
+	return tx.engine.insertTerms(tx, number, search.Terms(f.Title), search.Terms(f.Description)+search.Terms(f.Content))
 }
 
 func (tx *Tx) unindex(number int64, f knowledge.Fields) error {
@@ -92,5 +95,5 @@ func (tx *Tx) unindex(number int64, f knowledge.Fields) error {
 	if err := tx.deletePlaces(number, f); err != nil {
 		return err
 	}
-	return tx.exec("DELETE FROM entry_terms WHERE docid = ?", number)
+	return tx.engine.deleteTerms(tx, number)
 }

@@ -1,23 +1,66 @@
 package store
 
 import (
-	"cmp"
 	"encoding/binary"
 	"slices"
 	"strconv"
+	"strings"
 
 	"freshet/server/internal/search"
 )
 
-// The index's columns are the title and the body.
-const termColumns = 2
+const workspaceNumber = "(SELECT number FROM workspaces WHERE id = ?)"
 
-// rank scores the rows that match with BM25, best first.
-//
+func (sqlite) insertTerms(tx *Tx, number int64, title, body string) error {
+	return tx.exec("INSERT INTO entry_terms (docid, title, body, workspace) VALUES (?, ?, ?, "+workspaceNumber+")", number, title, body, tx.workspace)
+}
+
+func (sqlite) deleteTerms(tx *Tx, number int64) error {
+	return tx.exec("DELETE FROM entry_terms WHERE docid = ?", number)
+}
+
+func (sqlite) finishIndexing(tx *Tx) error {
+	if !tx.purged {
+		return nil
+	}
+	// A deleted word stays in the index until its segments are merged.
+	return tx.exec("INSERT INTO entry_terms (entry_terms) VALUES ('optimize')")
+}
+
+func (sqlite) matching(tx *Tx, query search.Query, every bool) *conditions {
+	return where("entry_terms MATCH ? AND workspace = "+workspaceNumber, matchExpression(query, every), tx.workspace)
+}
+
+func (s sqlite) countMatches(tx *Tx, clause search.Clause, limit int) (int, error) {
+	c := s.matching(tx, search.Query{clause}, true)
+	return scalar[int](tx, "SELECT count(*) FROM (SELECT 1 FROM entry_terms"+c.String()+"LIMIT ?)", c.limited(limit)...)
+}
+
+// matchExpression writes a query in FTS syntax. Terms hold no ASCII but lower-case
+// letters and digits, so none can be taken for an operator.
+func matchExpression(query search.Query, every bool) string {
+	clauses := make([]string, len(query))
+	for i, clause := range query {
+		clauses[i] = clause.Term
+		if clause.Prefix {
+			clauses[i] += "*"
+		}
+		if len(clause.Parts) > 0 {
+			clauses[i] = "(" + clauses[i] + " OR (" + strings.Join(clause.Parts, " AND ") + "))"
+		}
+	}
+	if every {
+		return strings.Join(clauses, " AND ")
+	}
+	return strings.Join(clauses, " OR ")
+}
+
 // Crossing between Go and SQLite costs more than scoring does, so all the rows come over as one blob. Each
 // is a docid in twelve digits and then its matchinfo 'ly': its columns' lengths, and each term's hits in each column.
-func (tx *Tx) rank(join string, c *conditions) ([]Hit, error) {
+func (s sqlite) score(tx *Tx, query search.Query, every bool, filter EntryFilter) ([]Hit, error) {
 	const docidWidth = 12
+	c := s.matching(tx, query, every)
+	join := narrowMatches(c, filter, "docid")
 	from := " FROM entry_terms" + join + c.String()
 	totals, err := scalar[matchInfo](tx, "SELECT matchinfo(entry_terms, 'nax')"+from+"LIMIT 1", c.args...)
 	if len(totals) == 0 {
@@ -44,12 +87,6 @@ func (tx *Tx) rank(join string, c *conditions) ([]Hit, error) {
 		}
 		hits = append(hits, hit)
 	}
-	slices.SortFunc(hits, func(a, b Hit) int {
-		if a.Score != b.Score {
-			return cmp.Compare(b.Score, a.Score)
-		}
-		return cmp.Compare(a.EntryNumber, b.EntryNumber)
-	})
 	return hits, nil
 }
 
@@ -62,11 +99,7 @@ func (m matchInfo) at(i int) float64 { return float64(binary.NativeEndian.Uint32
 // of entries, each column's average length, and three counts a cell, the last of entries that have it.
 func (m matchInfo) weights() (weights []float64) {
 	for holders := 1 + termColumns + 2; 4*holders < len(m); holders += 3 {
-		weight := search.Rarity(m.at(holders), m.at(0))
-		if len(weights)%termColumns == 0 {
-			weight *= search.TitleWeight
-		}
-		weights = append(weights, weight)
+		weights = append(weights, termWeight(len(weights)%termColumns, m.at(holders), m.at(0)))
 	}
 	return weights
 }

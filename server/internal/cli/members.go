@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/service"
+	"freshet/server/internal/session"
+)
+
+// callAndShow runs one operation, and prints its result.
+func callAndShow[P, R any](ctx context.Context, a *app, s *session.Session, op service.Op[P, R], params P, human func(*printer, R)) error {
+	result, err := op.Call(ctx, s, params)
+	if err != nil {
+		return err
+	}
+	return a.show(result, func(p *printer) { human(p, result) })
+}
+
+func (a *app) membersCommand() *cobra.Command {
+	return a.command("members", "List the team's members", "freshet team members", func(ctx context.Context, s *session.Session, _ []string) error {
+		return callAndShow(ctx, a, s, service.ListMembers, service.NoParams{}, func(p *printer, list service.MemberList) {
+			var rows [][]styled
+			for _, m := range list.Members {
+				rows = append(rows, []styled{{plain, m.Email}, {plain, string(m.Role)}, {dim, localTime(m.CreatedAt)}})
+			}
+			p.table([]string{"EMAIL", "ROLE", "SINCE"}, rows)
+		})
+	})
+}
+
+func (a *app) inviteCommand() *cobra.Command {
+	var params service.RoleParams
+	command := a.command("invite EMAIL", "Add a member, or give one a new token", "freshet team invite dev@example.com --role member",
+		func(ctx context.Context, s *session.Session, args []string) error {
+			params.Email = args[0]
+			invited, err := service.InviteMember.Call(ctx, s, params)
+			joined, _ := s.Checkout.Team() // the call has read it
+			return a.showInvited(invited, joined.URL, err)
+		})
+	enumFlag(command, &params.Role, "role", "what they may do", params.Role.Values())
+	require(command, "role")
+	return command
+}
+
+func (a *app) showInvited(invited service.Invited, url string, err error) error {
+	if err != nil {
+		return err
+	}
+	return a.show(invited, func(p *printer) {
+		p.linef("%s has the role %s in %s (workspace %s). Their token is shown only now:", invited.Email, invited.Role, styled{bold, invited.Name}, invited.WorkspaceID)
+		p.linef("\n  %s\n", styled{cyan, invited.Token})
+		p.linef("They give it to this, in their clone: freshet team join %s", url)
+	})
+}
+
+func (a *app) roleCommand() *cobra.Command {
+	return a.command("role EMAIL ROLE", "Change a member's role", "freshet team role dev@example.com admin", func(ctx context.Context, s *session.Session, args []string) error {
+		params := service.RoleParams{MemberParams: service.MemberParams{Email: args[0]}, Role: knowledge.Role(args[1])}
+		return callAndShow(ctx, a, s, service.SetRole, params, func(p *printer, m knowledge.Member) { p.linef("%s now has the role %s.", m.Email, m.Role) })
+	})
+}
+
+func (a *app) revokeCommand() *cobra.Command {
+	return a.command("revoke EMAIL", "Remove a member, and end their tokens at once", "freshet team revoke dev@example.com", func(ctx context.Context, s *session.Session, args []string) error {
+		return callAndShow(ctx, a, s, service.RevokeMember, service.MemberParams{Email: args[0]}, func(p *printer, m knowledge.Member) {
+			p.linef("Removed %s. Their tokens no longer work, and what they wrote stays.", m.Email)
+		})
+	})
+}
+
+func (a *app) tokenCommand() *cobra.Command {
+	var params service.TokenParams
+	create := a.command("create NAME", "Make yourself another token", "freshet team token create laptop\nfreshet team token create 'Cloud agent' --assistant",
+		func(ctx context.Context, s *session.Session, args []string) error {
+			params.Name = args[0]
+			return callAndShow(ctx, a, s, service.CreateToken, params, func(p *printer, issued service.Issued) {
+				newPrinter(a.Err).linef("Token %s is shown only now.", issued.ID)
+				p.linef("%s", issued.Secret)
+			})
+		})
+	create.Flags().BoolVar(&params.Assistant, "assistant", false, "its holder acts as your assistant, and cannot purge or manage the team")
+	list := a.command("list", "List your tokens, and those of the members you manage", "freshet team token list", func(ctx context.Context, s *session.Session, _ []string) error {
+		return callAndShow(ctx, a, s, service.ListTokens, service.NoParams{}, func(p *printer, list service.TokenList) {
+			var rows [][]styled
+			for _, t := range list.Tokens {
+				rows = append(rows, []styled{{cyan, t.ID}, {plain, t.Email}, {plain, string(t.Kind)}, {plain, t.Name}, {dim, localTime(t.CreatedAt)}})
+			}
+			p.table([]string{"ID", "MEMBER", "KIND", "NAME", "MADE"}, rows)
+		})
+	})
+	revoke := a.command("revoke TOKEN_ID", "End one token at once", "freshet team token revoke 5hq2w8m1zc", func(ctx context.Context, s *session.Session, args []string) error {
+		return callAndShow(ctx, a, s, service.RevokeToken, service.TokenID{ID: args[0]}, func(p *printer, t knowledge.Token) {
+			p.linef("Revoked \"%s\", of %s.", t.Name, t.Email)
+		})
+	})
+	return parent("token", "Manage tokens", create, list, revoke)
+}

@@ -1,0 +1,51 @@
+package session
+
+import (
+	"context"
+	"regexp"
+	"time"
+
+	"freshet/server/internal/checkout"
+	"freshet/server/internal/search"
+	"freshet/server/internal/service"
+	"freshet/server/internal/team"
+)
+
+var fencedCode = regexp.MustCompile("(?s)```.*?(```|$)|~~~.*?(~~~|$)")
+
+// callTeam runs an operation on the server of the team that the checkout has joined.
+func (s *Session) callTeam(ctx context.Context, joined checkout.TeamPointer, op *service.Operation, params any, wait bool) (any, error) {
+	kept, err := s.home.credentialOf(joined)
+	if err != nil {
+		return nil, err
+	}
+	// A prompt may have source code pasted into it, which must not leave this machine.
+	if gather, ok := params.(*service.GatherParams); ok {
+		gather.Intent = search.Keywords(fencedCode.ReplaceAllString(gather.Intent, " "))
+	}
+	client := team.Client{Origin: joined.URL, Token: kept.Token}
+	client.Context = team.Context{WorkspaceID: joined.WorkspaceID, Assistant: s.Assistant, Process: s.Process, Wait: wait}
+	if op.Writes {
+		head := s.Checkout.Head(ctx)
+		client.Branch, client.Commit = head.Branch, head.Commit
+	}
+	return client.Do(ctx, op, params)
+}
+
+// AwaitChanges lists a team's feed. Its server holds the answer until there is something in it, which spares
+// polling over the network; the wait ends, with context.Canceled, if the checkout leaves that team.
+func (s *Session) AwaitChanges(ctx context.Context, joined checkout.TeamPointer, p service.ChangesParams) (service.ChangeList, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	go func() {
+		defer cancel()
+		for now := joined; now == joined && ctx.Err() == nil; now, _ = s.Checkout.Team() {
+			time.Sleep(300 * time.Millisecond)
+		}
+	}()
+	list, err := s.callTeam(ctx, joined, service.ListChanges.Operation, &p, true)
+	if err != nil {
+		return service.ChangeList{}, err
+	}
+	return *list.(*service.ChangeList), nil
+}

@@ -1,0 +1,137 @@
+package session_test
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/service"
+	"freshet/server/internal/session"
+	. "freshet/server/internal/testkit"
+	"freshet/server/internal/testkit/teamkit"
+)
+
+const instructions = "## Login\n\nIt is in `src/login.ts`.\n\n## Prices\n\nThey are in cents.\n"
+
+// newClone is one person's home and repository, with its instruction file imported.
+func newClone(t *testing.T) (*session.Session, Folder) {
+	repo, home := NewRepo(t), session.NewHome(t.TempDir(), time.Now)
+	t.Cleanup(func() { OK(t, home.Close()) })
+	repo.Write("AGENTS.md", instructions)
+	repo.Write("src/login.ts", "const confidential = 1\n")
+	repo.Commit("Add")
+	s := Must(home.Open(t.Context(), repo.Dir))
+	Must(s.ImportFiles(t.Context(), session.ImportParams{}))
+	return s, repo
+}
+
+func entriesOf(t *testing.T, in service.Caller) map[string]knowledge.Entry {
+	entries := map[string]knowledge.Entry{}
+	for _, entry := range Must(service.ListEntries.Call(t.Context(), in, service.ListEntriesParams{})).Entries {
+		Equal(t, entries[entry.Title].ID, "")
+		entries[entry.Title] = entry
+	}
+	return entries
+}
+
+func TestPushesMeetInOneCopyAndOverwriteNothing(t *testing.T) {
+	ctx, team := t.Context(), teamkit.Start(t, NewDatabase(t), 0).NewTeam(knowledge.Memory)
+	push := func(s *session.Session, dryRun bool) [4]int {
+		report := Must(s.JoinTeam(ctx, session.JoinParams{URL: team.URL, Token: team.Tokens["member"], Push: true, DryRun: dryRun})).Pushed
+		return [4]int{report.Created, report.Unchanged, report.Differs, report.Skipped}
+	}
+	edit := func(s *session.Session, text string) {
+		Must(service.UpdateEntry.Call(ctx, s, service.UpdateParams{ID: entriesOf(t, s)["Prices"].ID, Patch: knowledge.Patch{Content: &text}}))
+	}
+	first, _ := newClone(t)
+	edit(first, "They are in euros.")
+	before := team.State()
+	Equal(t, push(first, true), [4]int{2, 0, 0, 0})
+	Equal(t, []string{team.State(), Must(first.TeamStatus(ctx, service.NoParams{})).URL}, []string{before, ""})
+	Equal(t, push(first, false), [4]int{2, 0, 0, 0})
+	Equal(t, push(first, false), [4]int{0, 2, 0, 0})
+
+	for i := range 7 {
+		other, _ := newClone(t)
+		Must(other.Flag(ctx, service.FlagParams{File: "AGENTS.md", Heading: "Login", Reason: fmt.Sprint("Doubt ", i)}))
+		Equal(t, push(other, false), [4]int{0, 1, 1, 0})
+		pushed := team.State()
+		push(other, false)
+		Equal(t, team.State(), pushed)
+	}
+	shared := entriesOf(t, first)
+	Equal(t, []any{len(shared), shared["Prices"].Content, shared["Prices"].Version}, []any{3, "They are in euros.", 2})
+	Equal(t, len(Must(service.GetRefresh.Call(ctx, first, service.GetRefreshParams{RefreshID: shared["Login"].OpenTaskID()})).Reports), 7)
+
+	gone := service.EntryIDs{IDs: []string{shared["Login"].ID}}
+	Must(service.DeleteEntries.Call(ctx, first, service.DeleteParams{EntryIDs: gone}))
+	Must(service.PurgeEntries.Call(ctx, team.Client("admin"), service.PurgeParams{EntryIDs: gone, Confirmed: true}))
+	edit(first, "They are in yen.")
+	Equal(t, push(first, false), [4]int{0, 0, 1, 1})
+
+	Must(first.LeaveTeam(ctx, service.NoParams{}))
+	Equal(t, entriesOf(t, first)["Prices"].Content, "They are in euros.")
+	Equal(t, len(Must(filepath.Glob(filepath.Join(first.DataDir(), "tokens", "*")))), 0)
+}
+
+func TestDriftIsCheckedHereAndNoSourceIsSent(t *testing.T) {
+	ctx, team := t.Context(), teamkit.Start(t, NewDatabase(t), 0).NewTeam(knowledge.Memory)
+	sent, handler := make(chan []byte, 100), team.Handler(ctx)
+	tap := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body := Must(io.ReadAll(r.Body))
+		sent <- body
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		handler.ServeHTTP(w, r)
+	}))
+	s, repo := newClone(t)
+	s.Patience = time.Minute
+	Must(s.JoinTeam(ctx, session.JoinParams{URL: tap.URL, Token: team.Tokens["member"], Push: true}))
+	repo.Git("mv", "src/login.ts", "src/auth.ts")
+	repo.Commit("Rename")
+	told := Must(s.Context(ctx, session.ContextParams{Intent: "Mend the login:\n```ts\nconst confidential = 1\n```"}))
+	Contains(t, told.Entries[0].Warnings[0].Message, "moved to src/auth.ts")
+	Equal(t, Must(s.Check(ctx, session.CheckParams{All: true})).EntriesChecked, 3)
+
+	tap.Close()
+	close(sent)
+	for body := range sent {
+		Equal(t, strings.Contains(string(body), "confidential"), false)
+	}
+	checked := Must(s.Check(ctx, session.CheckParams{}))
+	Contains(t, strings.Join(checked.Unchecked, " "), "entries were not checked", "not answering")
+	Equal(t, len(checked.Findings), 1)
+}
+
+func TestATokenIsKeptPrivatelyForItsOwnOrigin(t *testing.T) {
+	ctx, team := t.Context(), teamkit.Start(t, NewDatabase(t), 0).NewTeam(knowledge.Memory)
+	s, repo := newClone(t)
+	Must(s.JoinTeam(ctx, session.JoinParams{URL: team.URL + "/", Token: team.Tokens["member"]}))
+	file := Must(filepath.Glob(filepath.Join(s.DataDir(), "tokens", "*")))[0]
+	if runtime.GOOS != "windows" {
+		Equal(t, Must(os.Stat(file)).Mode().Perm(), 0o600)
+	}
+	pointer := repo.Read(".git/freshet-team")
+	Equal(t, strings.Contains(pointer, team.Tokens["member"]), false)
+
+	other := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("another origin was contacted") }))
+	defer other.Close()
+	_, err := s.JoinTeam(ctx, session.JoinParams{URL: other.URL})
+	Refused(t, err, knowledge.AuthRequired)
+	repo.Write(".git/freshet-team", strings.Replace(pointer, team.URL, other.URL, 1))
+	_, err = s.Context(ctx, session.ContextParams{})
+	Refused(t, err, knowledge.AuthRequired, "has no token for it")
+
+	Must(s.LeaveTeam(ctx, service.NoParams{}))
+	repo.Write(".freshet/config.json", `{"team": "`+other.URL+`"}`)
+	Equal(t, Must(s.TeamStatus(ctx, service.NoParams{})), session.TeamStatus{Offered: other.URL})
+	Equal(t, len(entriesOf(t, s)), 2)
+}

@@ -1,0 +1,58 @@
+package store
+
+import (
+	"fmt"
+	"strings"
+
+	"freshet/server/internal/knowledge"
+)
+
+// conditions builds a WHERE clause. Values only ever travel as arguments.
+type conditions struct {
+	clauses []string
+	args    []any
+}
+
+func where(clause string, args ...any) *conditions { return new(conditions).and(clause, args...) }
+
+func (c *conditions) and(clause string, args ...any) *conditions {
+	c.clauses, c.args = append(c.clauses, clause), append(c.args, args...)
+	return c
+}
+
+// within keeps the rows whose path column is scope or below it.
+func (c *conditions) within(pathColumn, scope string) *conditions {
+	if scope == "" || scope == knowledge.Root {
+		return c
+	}
+	// "0" is the character after "/", so an index can serve this range.
+	return c.and(fmt.Sprintf("%[1]s >= ? AND %[1]s < ? AND (%[1]s = ? OR %[1]s > ?)", pathColumn), scope, scope+"0", scope, scope+"/")
+}
+
+func (c *conditions) ofKind(kindColumn string, kind knowledge.Kind) *conditions {
+	if kind == "" {
+		return c
+	}
+	return c.and(kindColumn+" = ?", kind)
+}
+
+func (c *conditions) String() string { return " WHERE " + strings.Join(c.clauses, " AND ") + " " }
+
+// limited returns the arguments followed by one for LIMIT, where 0 means no limit.
+func (c *conditions) limited(limit int) []any {
+	if limit <= 0 {
+		limit = 1<<31 - 1
+	}
+	return append(c.args[:len(c.args):len(c.args)], limit)
+}
+
+// inList tests membership of a list passed as one argument, so the statement is the same for any length.
+const inList = " IN (SELECT value FROM json_each(?))"
+
+// list is the argument of inList.
+type list struct{ slice any }
+
+// idsWithPrefix lists a few ids of a table that start with prefix. "{" is the character after "z".
+func (tx *Tx) idsWithPrefix(table, prefix string) ([]string, error) {
+	return column[string](tx, "SELECT id FROM "+table+" WHERE workspace_id = ? AND id >= ? AND id < ? ORDER BY id LIMIT 5", tx.workspace, prefix, prefix+"{")
+}

@@ -1,0 +1,67 @@
+package console
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"freshet/server/internal/formats"
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/service"
+)
+
+// diffLine is a line of a unified diff, whose Sign is +, -, @ or a space.
+type diffLine struct{ Sign, Text string }
+
+func diffOf(before, after string) (lines []diffLine) {
+	const headerLines = 2
+	for i, line := range strings.Split(formats.Diff("", "", before, after), "\n") {
+		if i >= headerLines && line != "" && line[0] != '\\' {
+			lines = append(lines, diffLine{line[:1], line[1:]})
+		}
+	}
+	return lines
+}
+
+// comparison is an entry's history, with what one version changed.
+type comparison struct {
+	service.History
+	Shown knowledge.Version
+	Diff  []diffLine
+	After string
+}
+
+func (v *visit) version(number int) (knowledge.Version, error) {
+	history, err := call(v, service.GetHistory, service.HistoryParams{ID: v.id(), Version: &number})
+	if err != nil {
+		return knowledge.Version{}, err
+	}
+	return history.Versions[0], nil
+}
+
+func showHistory(v *visit) (err error) {
+	c := comparison{After: v.field("after")}
+	if c.History, err = call(v, service.GetHistory, service.HistoryParams{ID: v.id(), Page: v.page()}); err != nil {
+		return err
+	}
+	number, _ := strconv.Atoi(v.field("version")) // anything else means the newest
+	if c.Shown, err = v.version(cmp.Or(number, c.Current.Version)); err != nil {
+		return err
+	}
+	before := ""
+	if c.Shown.Number > 1 {
+		previous, err := v.version(c.Shown.Number - 1)
+		if err != nil {
+			return err
+		}
+		before = formats.Document(previous.Fields)
+	}
+	c.Diff = diffOf(before, formats.Document(c.Shown.Fields))
+	return v.renderAt(c.Current.NodePath, "history", c.Current.Title, c)
+}
+
+func revertEntry(v *visit) error {
+	number, _ := strconv.Atoi(v.field("version")) // the service refuses version 0
+	reverted, err := call(v, service.UpdateEntry, service.UpdateParams{ID: v.id(), RevertTo: &number, Guard: service.Guard{ExpectedVersionID: v.field("version_id")}})
+	return v.done(err, entryPath(v.id())+"/history", map[bool]string{true: "reverted", false: "unchanged"}[reverted.Changed])
+}

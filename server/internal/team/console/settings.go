@@ -1,0 +1,106 @@
+package console
+
+import (
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/service"
+)
+
+// Roles lists the roles that the visitor may give.
+func (v *visit) Roles() (roles []knowledge.Role) {
+	for _, name := range v.Team.Role.Values() {
+		if role := knowledge.Role(name); v.May(role.Manager()) {
+			roles = append(roles, role)
+		}
+	}
+	return roles
+}
+
+// SessionID is the token of this browser.
+func (v *visit) SessionID() string { return v.who.TokenID }
+
+func showMembers(v *visit) error {
+	list, err := call(v, service.ListMembers, service.NoParams{})
+	if err != nil {
+		return err
+	}
+	return v.render("members", "Members", list)
+}
+
+func (v *visit) member() service.MemberParams { return service.MemberParams{Email: v.field("email")} }
+
+func (v *visit) memberAndRole() service.RoleParams {
+	return service.RoleParams{MemberParams: v.member(), Role: knowledge.Role(v.field("role"))}
+}
+
+func inviteMember(v *visit) error {
+	invited, err := call(v, service.InviteMember, v.memberAndRole())
+	if err != nil {
+		return v.again(err, showMembers)
+	}
+	return v.render("secret", "A token for "+invited.Email, service.Issued{Secret: invited.Token})
+}
+
+func setRole(v *visit) error {
+	if _, err := call(v, service.SetRole, v.memberAndRole()); err != nil {
+		return v.again(err, showMembers)
+	}
+	return v.done(nil, "/settings", "role")
+}
+
+func confirmRemoval(v *visit) error {
+	email, err := knowledge.CleanEmail(v.field("email"))
+	if err != nil {
+		return err
+	}
+	return v.render("remove", "Remove this member?", email)
+}
+
+func removeMember(v *visit) error {
+	if _, err := call(v, service.RevokeMember, v.member()); err != nil {
+		return v.again(err, showMembers)
+	}
+	return v.done(nil, "/settings", "removed")
+}
+
+func showTokens(v *visit) error {
+	list, err := call(v, service.ListTokens, service.NoParams{})
+	if err != nil {
+		return err
+	}
+	return v.render("tokens", "Tokens", list)
+}
+
+func createToken(v *visit) error {
+	issued, err := call(v, service.CreateToken, service.TokenParams{Name: v.field("name"), Assistant: v.field("assistant") != ""})
+	if err != nil {
+		return v.again(err, showTokens)
+	}
+	return v.render("secret", "Your new token", issued)
+}
+
+func revokeToken(v *visit) error {
+	_, err := call(v, service.RevokeToken, service.TokenID{ID: v.id()})
+	return v.done(err, "/settings/tokens", "revoked")
+}
+
+func showArchive(v *visit) error {
+	list, err := call(v, service.ListEntries, service.ListEntriesParams{Archived: true, Page: v.page()})
+	var deletions []knowledge.Version
+	for i := 0; i < len(list.Entries) && err == nil; i++ {
+		var history service.History
+		history, err = call(v, service.GetHistory, service.HistoryParams{ID: list.Entries[i].ID, Page: service.Page{Limit: 1}})
+		deletions = append(deletions, history.Versions...)
+	}
+	if err != nil {
+		return err
+	}
+	return v.render("archive", "Archive", struct {
+		Deletions  []knowledge.Version
+		NextCursor string
+	}{deletions, list.NextCursor})
+}
+
+// MayRestore reports whether the visitor may undo a deletion.
+func (v *visit) MayRestore(deletion knowledge.Version) bool {
+	return v.May(knowledge.AdminRole) || (v.May(knowledge.MemberRole) && deletion.Person == v.Team.Email)
+}

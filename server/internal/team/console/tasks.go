@@ -1,0 +1,96 @@
+package console
+
+import (
+	"cmp"
+	"fmt"
+
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/service"
+)
+
+func showQueue(v *visit) error {
+	params := service.ListRefreshesParams{Page: v.page()}
+	showsClosed := v.field("show") == "closed"
+	if showsClosed {
+		params.Statuses = []knowledge.Status{knowledge.Applied, knowledge.Rejected, knowledge.Superseded}
+	}
+	list, listErr := call(v, service.ListRefreshes, params)
+	health, healthErr := call(v, service.GetHealth, service.NoParams{})
+	if err := cmp.Or(listErr, healthErr); err != nil {
+		return err
+	}
+	return v.render("queue", "Refresh tasks", struct {
+		service.RefreshList
+		ShowsClosed bool
+		Chart       chart
+	}{list, showsClosed, chartOf(health)})
+}
+
+func showTask(v *visit) error {
+	task, err := call(v, service.GetRefresh, service.GetRefreshParams{RefreshID: v.id()})
+	if err != nil {
+		return err
+	}
+	entry, err := call(v, service.GetEntry, service.GetEntryParams{ID: task.EntryID})
+	if err != nil {
+		return err
+	}
+	return v.render("task", task.SubjectTitle, struct {
+		knowledge.Refresh
+		Entry knowledge.Entry
+	}{task, entry.Entry})
+}
+
+func resolveTask(v *visit) error {
+	task, err := call(v, service.ResolveRefresh, service.ResolveParams{
+		RefreshID: v.id(), Status: knowledge.Status(v.field("status")), Note: v.field("note"), Force: v.field("force") != "",
+	})
+	if err != nil {
+		return v.again(err, showTask)
+	}
+	return v.done(nil, "/tasks", string(task.Status))
+}
+
+// chart is the queue's health in the units of its drawing.
+type chart struct {
+	Weeks          []weekBars
+	Most           int
+	Opened, Closed int
+	Ages           []ageBar
+	Waiting        int
+}
+
+type weekBars struct {
+	service.Week
+	X                          int
+	OpenedHeight, ClosedHeight int
+	IsLabelled                 bool
+}
+
+type ageBar struct {
+	Label string
+	Tasks int
+}
+
+func chartOf(health service.Health) chart {
+	const weekWidth, height = 34, 80
+	c := chart{Most: 1}
+	for _, week := range health.Weeks {
+		c.Most, c.Opened, c.Closed = max(c.Most, week.Opened, week.Closed), c.Opened+week.Opened, c.Closed+week.Closed
+	}
+	// Rounding up keeps one task among many in sight.
+	scale := func(count int) int { return (count*height + c.Most - 1) / c.Most }
+	for i, week := range health.Weeks {
+		c.Weeks = append(c.Weeks, weekBars{week, i * weekWidth, scale(week.Opened), scale(week.Closed), (len(health.Weeks)-i)%2 == 1})
+	}
+	for i, band := range health.Waiting {
+		label := fmt.Sprintf("Over %d days", band.FromDays)
+		if i == 0 {
+			label = "Under a day"
+		} else if i+1 < len(health.Waiting) {
+			label = fmt.Sprintf("%d to %d days", band.FromDays, health.Waiting[i+1].FromDays)
+		}
+		c.Ages, c.Waiting = append(c.Ages, ageBar{label, band.Tasks}), c.Waiting+band.Tasks
+	}
+	return c
+}

@@ -1,0 +1,33 @@
+package team
+
+import (
+	"net/netip"
+	"net/url"
+	"strings"
+
+	"freshet/server/internal/knowledge"
+)
+
+// CleanOrigin reads a server's address, and returns its scheme, host and port. It is https unless it says otherwise.
+func CleanOrigin(raw string, allowHTTP bool) (string, error) {
+	if raw = strings.TrimSpace(raw); !strings.Contains(raw, "://") {
+		raw = "https://" + raw
+	}
+	u, err := url.Parse(raw)
+	if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Hostname() == "" || u.User != nil || strings.Trim(u.Path, "/")+u.RawQuery+u.Fragment != "" {
+		// It is not quoted, since it may hold a password.
+		return "", knowledge.Errorf(knowledge.InvalidArgs, "That is not a server's address. Give its scheme, host and port alone, such as https://freshet.example.com.")
+	}
+	origin := u.Scheme + "://" + strings.ToLower(u.Host)
+	if u.Scheme == "http" && !allowHTTP && !IsLoopback(u.Hostname()) {
+		return "", knowledge.Errorf(knowledge.InvalidArgs,
+			"%s is plain HTTP, so anybody on the network could read your token. Use https, or on a network that you trust, `freshet team join --allow-http`.", origin)
+	}
+	return origin, nil
+}
+
+// IsLoopback reports whether a host's name or address means this machine.
+func IsLoopback(host string) bool {
+	address, err := netip.ParseAddr(host)
+	return strings.EqualFold(host, "localhost") || (err == nil && address.IsLoopback())
+}

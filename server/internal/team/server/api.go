@@ -1,0 +1,108 @@
+package server
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"net/http"
+	"reflect"
+	"slices"
+	"time"
+
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/service"
+	"freshet/server/internal/team"
+	"freshet/server/internal/wire"
+)
+
+const bulkTimeout = 30 * time.Minute
+
+func (s *Server) operation(w http.ResponseWriter, r *http.Request, who service.Identity) {
+	if r.Method != http.MethodPost {
+		w.Header().Set("Allow", http.MethodPost)
+		fail(w, r, http.StatusMethodNotAllowed, knowledge.Errorf(knowledge.InvalidArgs, "Call an operation with POST, and a JSON body."))
+		return
+	}
+	result, err := s.call(w, r, who)
+	if err != nil {
+		fail(w, r, team.StatusOf(knowledge.CodeOf(err)), err)
+		return
+	}
+	succeed(w, result)
+}
+
+func (s *Server) call(w http.ResponseWriter, r *http.Request, who service.Identity) (any, error) {
+	name := r.PathValue("operation")
+	at := slices.IndexFunc(service.Operations, func(op *service.Operation) bool { return op.Name == name })
+	if at < 0 {
+		return nil, knowledge.Errorf(knowledge.NotFound, "This server, version %s, has no operation %s. Ask its admin to update it.", s.Version, knowledge.Quote(name))
+	}
+	op := service.Operations[at]
+	noteOf(r.Context()).operation = op.Name
+	if err := op.Permit(who.Actor); err != nil {
+		return nil, err
+	}
+	request, params, err := readRequest(w, r, op)
+	if err == nil {
+		who, err = describeCaller(who, request)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if changes, ok := params.(*service.ChangesParams); ok && request.Wait && changes.After != nil {
+		s.feeds.await(r.Context(), s.Teams, who.WorkspaceID, *changes.After)
+		// The token may have been revoked meanwhile.
+		if _, err := s.Authenticate(r.Context(), bearerOf(r), apiTokens...); err != nil {
+			return nil, s.conceal(err)
+		}
+	}
+	return s.As(who).Do(service.WithRequestID(r.Context(), request.RequestID), op, params)
+}
+
+func readRequest(w http.ResponseWriter, r *http.Request, op *service.Operation) (_ team.Context, params any, err error) {
+	if op.Bulk {
+		deadlines, until := http.NewResponseController(w), time.Now().Add(bulkTimeout)
+		_, _ = deadlines.SetReadDeadline(until), deadlines.SetWriteDeadline(until) // else the usual ones hold
+	}
+	var request team.Request
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, team.BodyLimit(op)))
+	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		err = team.TooLarge(tooLarge.Limit)
+	} else if err != nil {
+		err = knowledge.Errorf(knowledge.InvalidArgs, "The request's body did not arrive whole. Send it again.")
+	} else if len(body) > 0 {
+		err = wire.Unmarshal(body, &request)
+	}
+	if params = reflect.New(op.Params).Interface(); err == nil && len(request.Params) > 0 {
+		err = wire.Unmarshal(request.Params, params)
+	}
+	return request.Context, params, err
+}
+
+// describeCaller adds what a client says of itself, none of which can raise its rights.
+func describeCaller(who service.Identity, said team.Context) (_ service.Identity, err error) {
+	if said.WorkspaceID != "" && said.WorkspaceID != who.WorkspaceID {
+		return who, knowledge.Errorf(knowledge.PermissionDenied, "This token is for another workspace. Join again, with a token of this one.")
+	}
+	line := func(field, text string) string {
+		cleaned, problem := knowledge.CleanLine(field, knowledge.Shorten(text, knowledge.MaxTitleChars))
+		err = cmp.Or(err, problem)
+		return cleaned
+	}
+	who.Assistant = cmp.Or(who.Assistant, line("assistant", said.Assistant))
+	who.Process, who.Branch, who.Commit = line("process", said.Process), line("branch", said.Branch), line("commit", said.Commit)
+	return who, err
+}
+
+func succeed(w http.ResponseWriter, result any) { reply(w, http.StatusOK, wire.Success(result)) }
+
+func fail(w http.ResponseWriter, r *http.Request, status int, err error) {
+	noteOf(r.Context()).code = knowledge.CodeOf(err)
+	reply(w, status, wire.Failure(err))
+}
+
+func reply(w http.ResponseWriter, status int, body []byte) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_, _ = w.Write(body) // a client that has gone will ask again
+}

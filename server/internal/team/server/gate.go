@@ -1,0 +1,103 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"net"
+	"net/http"
+	"strings"
+
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/service"
+	"freshet/server/internal/team"
+)
+
+var (
+	apiTokens       = []knowledge.TokenKind{knowledge.PersonalToken, knowledge.AssistantToken}
+	errTooFast      = knowledge.Errorf(knowledge.Busy, "You are over the server's rate limit, and nothing was changed. Try again in a moment.")
+	errDatabaseDown = knowledge.Errorf(knowledge.Offline, "The server cannot reach its database")
+)
+
+// Admit finds whom a request's secret stands for, and counts the request against their rate limit.
+func (s *Server) Admit(r *http.Request, secret string, kinds ...knowledge.TokenKind) (service.Identity, error) {
+	who, err := s.Authenticate(r.Context(), secret, kinds...)
+	if knowledge.CodeOf(err) == knowledge.AuthRequired {
+		// Only failures count against an address, since behind a proxy everybody has the same one.
+		if address, _, _ := net.SplitHostPort(r.RemoteAddr); secret != "" && !s.strangers.allows(address, s.Clock()) {
+			err = errTooFast
+		}
+	}
+	if err != nil {
+		return who, s.conceal(err)
+	}
+	noteOf(r.Context()).who = who
+	if !s.members.allows(who.WorkspaceID+" "+who.Person, s.Clock()) {
+		return who, errTooFast
+	}
+	return who, nil
+}
+
+// StartSession exchanges a secret for that of a browser's session.
+func (s *Server) StartSession(r *http.Request, secret string, kind knowledge.TokenKind) (service.Issued, error) {
+	if _, err := s.Admit(r, secret, kind); err != nil {
+		return service.Issued{}, err
+	}
+	session, err := s.SignIn(r.Context(), secret, kind)
+	return session, s.conceal(err)
+}
+
+// As returns a caller that acts as somebody. Its failures say nothing of the server's machine.
+func (s *Server) As(who service.Identity) service.Caller { return concealing{s, s.Teams.As(who)} }
+
+type concealing struct {
+	server *Server
+	caller service.Caller
+}
+
+func (c concealing) Do(ctx context.Context, op *service.Operation, params any) (any, error) {
+	result, err := c.caller.Do(ctx, op, params)
+	return result, c.server.conceal(err)
+}
+
+// conceal leaves the paths and addresses in a failure to the log. Other errors may quote entries, and are never logged.
+func (s *Server) conceal(err error) error {
+	code := knowledge.CodeOf(err)
+	switch {
+	case errors.Is(err, context.Canceled):
+		return knowledge.Errorf(knowledge.Offline, "The request was cancelled")
+	case code == knowledge.Offline:
+		s.Log.Error("the database is not answering", "error", err)
+		return errDatabaseDown
+	case code == knowledge.Internal:
+		s.Log.Error("the database failed", "error", err)
+		return knowledge.Errorf(knowledge.Internal, "The team's server has a problem with its database. Tell its admin: the server's log says what to do.")
+	}
+	return err
+}
+
+func bearerOf(r *http.Request) string {
+	scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return ""
+	}
+	return strings.TrimSpace(secret)
+}
+
+// withBearer admits a request before any of its body is read.
+func (s *Server) withBearer(next func(http.ResponseWriter, *http.Request, service.Identity)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		who, err := s.Admit(r, bearerOf(r), apiTokens...)
+		switch code := knowledge.CodeOf(err); code {
+		case "":
+			next(w, r, who)
+		case knowledge.Busy:
+			w.Header().Set("Retry-After", "1")
+			fail(w, r, http.StatusTooManyRequests, err)
+		case knowledge.Offline:
+			fail(w, r, http.StatusServiceUnavailable, err)
+		default:
+			w.Header().Set("WWW-Authenticate", `Bearer realm="freshet"`)
+			fail(w, r, team.StatusOf(code), err)
+		}
+	}
+}

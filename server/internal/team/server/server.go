@@ -1,0 +1,80 @@
+// Package server is the door for teammates and browsers: the service over HTTP. It keeps nothing
+// that matters in memory, so any number can share one PostgreSQL.
+package server
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"freshet/server/internal/mcp"
+	"freshet/server/internal/service"
+	"freshet/server/internal/store"
+	"freshet/server/internal/team"
+	"freshet/server/internal/team/console"
+)
+
+const shutdownWait = 30 * time.Second
+
+// Server serves every workspace of one database.
+type Server struct {
+	service.Teams
+	Version string
+	Log     *slog.Logger
+	// RateLimit is the requests a second that each member may make of this process. 0 means any number.
+	RateLimit int
+
+	members, strangers *limiter
+	feeds              feeds
+}
+
+// Handler returns the server's routes. Once stopping is done, requests that only wait are answered.
+func (s *Server) Handler(stopping context.Context) http.Handler {
+	s.members, s.strangers = newLimiter(s.RateLimit), newLimiter(min(s.RateLimit, strangersRate))
+	s.feeds.stopping = stopping
+	routes := http.NewServeMux()
+	routes.HandleFunc("GET "+team.HealthPath, s.health)
+	routes.Handle(team.APIPath+"{operation}", s.withBearer(s.operation))
+	tools := (&mcp.Server{Version: s.Version, Log: s.Log}).Remote(team.MaxBodyBytes)
+	routes.Handle("/mcp", s.withBearer(func(w http.ResponseWriter, r *http.Request, who service.Identity) {
+		tools(w, r, who, s.As)
+	}))
+	routes.Handle("/", console.New(s))
+	return s.logged(routes)
+}
+
+// Serve answers on a listener until ctx is done, and then lets the requests under way finish.
+func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+	server := &http.Server{
+		Handler: s.Handler(ctx), ErrorLog: slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn), MaxHeaderBytes: 64 << 10,
+		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Second, WriteTimeout: 2 * store.LockWait, IdleTimeout: 2 * time.Minute,
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	s.Log.Info("stopping")
+	patience, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownWait)
+	defer cancel()
+	if err := server.Shutdown(patience); !errors.Is(err, context.DeadlineExceeded) {
+		return err
+	}
+	return server.Close()
+}
+
+func (s *Server) health(w http.ResponseWriter, r *http.Request) {
+	ctx, cancel := context.WithTimeout(r.Context(), 2*time.Second)
+	defer cancel()
+	if err := s.DB.Ping(ctx); err != nil {
+		s.Log.Error("the database is not ready", "error", err)
+		fail(w, r, http.StatusServiceUnavailable, errDatabaseDown)
+		return
+	}
+	succeed(w, map[string]string{"version": s.Version})
+}

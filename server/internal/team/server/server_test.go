@@ -1,0 +1,240 @@
+package server_test
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/service"
+	protocol "freshet/server/internal/team"
+	. "freshet/server/internal/testkit"
+	"freshet/server/internal/testkit/teamkit"
+)
+
+func newTeam(t *testing.T) *teamkit.Team {
+	t.Parallel()
+	return teamkit.Start(t, NewDatabase(t), 0).NewTeam(knowledge.Memory)
+}
+
+func try[P, R any](t *testing.T, as service.Caller, op service.Op[P, R], params P) error {
+	_, err := op.Call(t.Context(), as, params)
+	return err
+}
+
+func ids(id string) service.EntryIDs { return service.EntryIDs{IDs: []string{id}} }
+
+func member(who string) service.MemberParams { return service.MemberParams{Email: teamkit.Email(who)} }
+
+func note(title string) service.CreateParams {
+	return service.CreateParams{Fields: knowledge.Fields{Kind: knowledge.Memory, Title: title, Content: "Text"}, AllowDuplicate: true}
+}
+
+func TestAMemberUndoesTheirOwnDelete(t *testing.T) {
+	team := newTeam(t)
+	Equal(t, Must(service.RestoreEntries.Call(t.Context(), team.Client("extra"), ids(team.Deleted))).Entries[0].Archived, false)
+}
+
+func TestTheLastOwnerStays(t *testing.T) {
+	team := newTeam(t)
+	owner := team.Client("owner")
+	OK(t, try(t, owner, service.RevokeMember, member("revoked")))
+	Refused(t, try(t, owner, service.RevokeMember, member("owner")), knowledge.Conflict, "last owner")
+	Refused(t, try(t, owner, service.SetRole, service.RoleParams{MemberParams: member("owner"), Role: "admin"}), knowledge.Conflict, "last owner")
+	Refused(t, try(t, owner, service.InviteMember, service.RoleParams{MemberParams: member("owner"), Role: "admin"}), knowledge.Conflict, "last owner")
+}
+
+func TestAnAssistantActsAsItsPersonAndNeverPurges(t *testing.T) {
+	team := newTeam(t)
+	declared, byToken := team.Client("owner"), team.Client("owner")
+	byToken.Token = Must(service.CreateToken.Call(t.Context(), declared, service.TokenParams{Name: "Agent", Assistant: true})).Secret
+	declared.Assistant = "Agent"
+	for _, assistant := range []protocol.Client{declared, byToken} {
+		id := Must(service.CreateEntry.Call(t.Context(), assistant, note("Mine"))).ID
+		Equal(t, Must(service.GetHistory.Call(t.Context(), assistant, service.HistoryParams{ID: id})).Versions[0].Name(), "Agent for owner@example.com")
+		Refused(t, try(t, assistant, service.PurgeEntries, service.PurgeParams{EntryIDs: ids(team.Deleted), Confirmed: true}), knowledge.PermissionDenied)
+		Refused(t, try(t, assistant, service.CreateToken, service.TokenParams{Name: "Escape"}), knowledge.PermissionDenied)
+		Refused(t, try(t, assistant, service.CreateConsoleLink, service.NoParams{}), knowledge.PermissionDenied)
+	}
+}
+
+func TestARemoteAssistantNeedsItsClaimTokenAndIsToldWhatWasNotChecked(t *testing.T) {
+	team := newTeam(t)
+	token := team.Tokens["member"]
+	Contains(t, callTool(team, token, "get_context", `{}`), `"references_checked":false`, "Flagged as possibly stale")
+	Contains(t, callTool(team, token, "get_refresh_brief", `{"refresh_id":"$TASK"}`), `"claim_token"`)
+	Equal(t, codeIn(callTool(team, token, "resolve_refresh", `{"refresh_id":"$TASK","status":"applied"}`)), knowledge.Claimed)
+}
+
+func TestAWriteThatWaitedForTheLockDoesNotOutliveItsToken(t *testing.T) {
+	team := newTeam(t)
+	admitted := Must(team.Authenticate(t.Context(), team.Tokens["member"], knowledge.PersonalToken))
+	OK(t, try(t, team.Client("admin"), service.SetRole, service.RoleParams{MemberParams: member("member"), Role: "viewer"}))
+	Refused(t, try(t, team.As(admitted), service.CreateEntry, note("Late")), knowledge.PermissionDenied)
+	OK(t, try(t, team.Client("admin"), service.RevokeMember, member("member")))
+	Refused(t, try(t, team.As(admitted), service.RequestRefresh, service.FlagParams{SubjectID: team.Entry, Reason: "Late"}), knowledge.AuthRequired)
+}
+
+func TestSixteenClientsOnTwoServersGetOneHolder(t *testing.T) {
+	t.Parallel()
+	database := NewDatabase(t)
+	servers := []*teamkit.Server{teamkit.Start(t, database, 0), teamkit.Start(t, database, 0)}
+	for range 5 {
+		team, codes := servers[0].NewTeam(knowledge.Memory), make([]knowledge.Code, 16)
+		var racers sync.WaitGroup
+		for i := range codes {
+			client := protocol.Client{Origin: servers[i%2].URL, Token: team.Tokens[[]string{"member", "admin", "extra"}[i%3]]}
+			racers.Go(func() {
+				codes[i] = knowledge.CodeOf(try(t, client, service.ClaimRefresh, service.ClaimParams{RefreshID: team.Task}))
+			})
+		}
+		racers.Wait()
+		Equal(t, strings.Count(fmt.Sprint(codes), "claimed"), 15)
+		Equal(t, slices.Contains(codes, ""), true)
+	}
+}
+
+func TestAWaitEndsWithAChangeMadeThroughAnotherServer(t *testing.T) {
+	t.Parallel()
+	database := NewDatabase(t)
+	team := teamkit.Start(t, database, 0).NewTeam(knowledge.Memory)
+	waiter := protocol.Client{Origin: teamkit.Start(t, database, 0).URL, Token: team.Tokens["viewer"], Context: protocol.Context{Wait: true}}
+	params := service.ChangesParams{After: new(Must(service.ListChanges.Call(t.Context(), waiter, service.ChangesParams{})).Cursor)}
+	briefly, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
+	defer cancel()
+	_, err := service.ListChanges.Call(briefly, waiter, params)
+	Equal(t, err, context.DeadlineExceeded)
+
+	heard := make(chan service.ChangeList)
+	go func() { heard <- Must(service.ListChanges.Call(t.Context(), waiter, params)) }()
+	OK(t, try(t, team.Client("member"), service.CreateEntry, note("News")))
+	Equal(t, (<-heard).Changes[0].Title, "News")
+}
+
+func TestAWriteWhoseReplyIsLostIsAppliedOnce(t *testing.T) {
+	team := newTeam(t)
+	var requests atomic.Int32
+	forward := httputil.NewSingleHostReverseProxy(Must(url.Parse(team.URL)))
+	lossy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if requests.Add(1) > 4 {
+			forward.ServeHTTP(w, r)
+			return
+		}
+		forward.ServeHTTP(httptest.NewRecorder(), r)
+		panic(http.ErrAbortHandler)
+	}))
+	defer lossy.Close()
+	created := Must(service.CreateEntry.Call(t.Context(), protocol.Client{Origin: lossy.URL, Token: team.Tokens["member"]}, note("Once")))
+	found := Must(service.Search.Call(t.Context(), team.Client("member"), service.SearchParams{Query: "once"})).Entries
+	Equal(t, []any{requests.Load() >= 5, len(found), found[0].ID}, []any{true, 1, created.ID})
+}
+
+func TestTheClientSaysWhyAServerDidNotAnswer(t *testing.T) {
+	t.Parallel()
+	elsewhere := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a redirect was followed") }))
+	defer elsewhere.Close()
+	thawed := make(chan struct{})
+	closed := httptest.NewServer(nil)
+	closed.Close()
+	for phrase, server := range map[string]*httptest.Server{
+		"redirects are not followed": httptest.NewServer(http.RedirectHandler(elsewhere.URL, http.StatusTemporaryRedirect)),
+		"is not trusted":             httptest.NewTLSServer(nil),
+		"timed out":                  httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { <-thawed })),
+		"Nothing was changed":        closed,
+	} {
+		defer server.Close()
+		Refused(t, try(t, protocol.Client{Origin: server.URL}, service.ListEntries, service.ListEntriesParams{}), knowledge.Offline, phrase)
+	}
+	close(thawed)
+}
+
+func TestBadRequestsAreExplainedAndWriteNothing(t *testing.T) {
+	team := newTeam(t)
+	before := team.State()
+	for _, c := range []struct {
+		operation, body string
+		status          int
+		phrase          string
+	}{
+		{"nothing", `{}`, 404, "has no operation"},
+		{"createEntry", `{"params":`, 400, "not valid JSON"},
+		{"createEntry", `{"params":{"titel":"T"}}`, 400, "valid names"},
+		{"createEntry", `{"params":{},"person":"owner@example.com"}`, 400, "Unknown field"},
+		{"createEntry", `{"workspace_id":"another"}`, 403, "another workspace"},
+		{"createEntry", `{"assistant":"a\u0000"}`, 400, "assistant"},
+		{"createEntry", `{"params":{"content":"` + strings.Repeat("x", protocol.MaxBodyBytes) + `"}}`, 413, "4 MiB"},
+		{"inviteMember", `{"params":{"email":"Some One <a@example.com>","role":"viewer"}}`, 400, "not an email address"},
+		{"inviteMember", `{"params":{"email":"a@example.com","role":"king"}}`, 400, "viewer, member"},
+		{"listEntries", `{"params":{"cursor":"\u0000"}}`, 400, "invalid_args"},
+	} {
+		reply := post(team, team.Tokens["owner"], c.operation, c.body)
+		Contains(t, fmt.Sprint(reply.Status, reply.Body), fmt.Sprint(c.status, "{"), c.phrase)
+	}
+	Equal(t, team.Send("GET", "/api/v1/listEntries", "", "Authorization", "Bearer "+team.Tokens["owner"]).Status, 405)
+	Equal(t, team.State(), before)
+}
+
+func TestOneMemberOrAddressCannotUseUpTheServer(t *testing.T) {
+	t.Parallel()
+	team := teamkit.Start(t, NewDatabase(t), 4).NewTeam(knowledge.Memory)
+	statuses := func(token string) map[int]int {
+		counts := map[int]int{}
+		for range 22 {
+			counts[post(team, token, "describeTeam", "").Status]++
+		}
+		return counts
+	}
+	Equal(t, statuses(knowledge.NewSecret()), map[int]int{401: 20, 429: 2})
+	Equal(t, statuses(team.Tokens["viewer"]), map[int]int{200: 20, 429: 2})
+	Refused(t, try(t, team.Client("viewer"), service.DescribeTeam, service.NoParams{}), knowledge.Busy, "rate limit")
+	OK(t, try(t, team.Client("member"), service.DescribeTeam, service.NoParams{}))
+	team.Clock.Advance(time.Second)
+	Equal(t, statuses(team.Tokens["viewer"]), map[int]int{200: 4, 429: 18})
+}
+
+func TestNoTokenOrContentIsLoggedAndNoTokenIsStored(t *testing.T) {
+	t.Parallel()
+	database := NewDatabase(t)
+	team := teamkit.Start(t, database, 0).NewTeam(knowledge.Memory)
+	link := Must(service.CreateConsoleLink.Call(t.Context(), team.Client("owner"), service.NoParams{}))
+	team.Send("GET", protocol.LinkPath+"?code="+link.Secret, "")
+	team.Send("GET", "/search?q="+teamkit.Private, "")
+	post(team, team.Tokens["owner"], teamkit.Private, "")
+	post(team, team.Tokens["owner"], "getEntry", `{"params":{"id":"`+teamkit.Private+`"}}`)
+	Contains(t, team.Logged(), `"route":"createEntry"`, `"member":"owner@example.com"`, `"route":"GET /signin/link"`)
+	Equal(t, strings.Contains(team.Logged(), "freshet_") || strings.Contains(team.Logged(), teamkit.Private), false)
+	if !OnPostgres() {
+		stored := string(Must(os.ReadFile(database))) + string(Must(os.ReadFile(database+"-wal")))
+		Equal(t, []bool{strings.Contains(stored, teamkit.Private), strings.Contains(stored, "freshet_")}, []bool{true, false})
+	}
+}
+
+func TestHealthFollowsTheDatabase(t *testing.T) {
+	team := newTeam(t)
+	Equal(t, team.Send("GET", "/healthz", "").Body, `{"ok":true,"version":"test"}`)
+	OK(t, team.DB.Close())
+	Equal(t, team.Send("GET", "/healthz", "").Status, 503)
+}
+
+func TestHealthCountsTasksByWeekAndAge(t *testing.T) {
+	team := newTeam(t)
+	owner := team.Client("owner")
+	team.Clock.Advance(8 * 24 * time.Hour)
+	id := Must(service.CreateEntry.Call(t.Context(), owner, note("Later"))).ID
+	OK(t, try(t, owner, service.DismissFindings, service.FlagParams{SubjectID: id, Reason: "Closed at once"}))
+	OK(t, try(t, owner, service.RequestRefresh, service.FlagParams{SubjectID: id, Reason: "Open"}))
+	health := Must(service.GetHealth.Call(t.Context(), owner, service.NoParams{}))
+	monday := time.Date(2026, 6, 1, 0, 0, 0, 0, time.UTC)
+	Equal(t, health.Weeks[10:], []service.Week{{Start: monday, Opened: 1}, {Start: monday.AddDate(0, 0, 7), Opened: 2, Closed: 1}})
+	Equal(t, fmt.Sprint(health.Waiting), "[{0 1} {1 0} {7 1} {30 0}]")
+}
