@@ -47,7 +47,7 @@ function demoFolder(): string {
   return folder;
 }
 
-async function serveInBrowser({ program, env: toolEnv }: Tool, folder: string): Promise<void> {
+async function serveInBrowser({ program, args }: Tool, folder: string): Promise<void> {
   const profile = path.join(cacheDir, "editor");
   const config = path.join(profile, "config.yaml");
   const address = `127.0.0.1:${await freePort()}`;
@@ -56,8 +56,9 @@ async function serveInBrowser({ program, env: toolEnv }: Tool, folder: string): 
   writeFileSync(config, `bind-addr: ${address}\nauth: password\npassword: "${password}"\ncert: false\n`, { mode: 0o600 });
 
   // code-server lets these override its config file.
-  const { PORT, PASSWORD, HASHED_PASSWORD, CODE_SERVER_HOST, ...env }: NodeJS.ProcessEnv = { ...process.env, ...toolEnv };
+  const { PORT, PASSWORD, HASHED_PASSWORD, CODE_SERVER_HOST, ...env } = process.env;
   const own = [
+    ...args,
     "--config",
     config,
     "--user-data-dir",

@@ -1,7 +1,9 @@
-import { buildBinary, buildVsix } from "./lib/build";
+import { binaryPath, buildBinary } from "./lib/build";
+import { thisPlatform } from "./lib/platforms";
 import { Postgres, postgresPrograms } from "./lib/postgres";
 import { Advice, capture, main, run, step } from "./lib/run";
-import { browser, codeServer, golangciLint, requireGo } from "./lib/tools";
+import { Scratch } from "./lib/scratch";
+import { actionlint, browser, codeServer, golangciLint, requireGo } from "./lib/tools";
 
 const isCI = process.env.CI === "true";
 
@@ -22,6 +24,17 @@ const stages: Record<string, () => void | Promise<void>> = {
     run(golangciLint(), ["run"]);
     run("tsc", ["--noEmit"]);
     run("biome", ["ci", "--error-on-warnings"]);
+    run(actionlint(), []);
+  },
+  docs() {
+    buildBinary();
+    const pages = capture("git", ["ls-files", "README.md", "docs/*.md", "extension/README.md"]).trim().split("\n");
+    const scratch = new Scratch();
+    try {
+      run(binaryPath, ["check", ...pages], { env: { ...process.env, FRESHET_HOME: scratch.env.FRESHET_HOME } });
+    } finally {
+      scratch.remove();
+    }
   },
   go() {
     run("go", ["test", "-race", "./..."]);
@@ -29,12 +42,13 @@ const stages: Record<string, () => void | Promise<void>> = {
   async clients() {
     buildBinary();
     run("vitest", ["run", "--project", "unit", "--project", "clients"]);
+    run("tsx", ["scripts/crash.ts", "20"]);
   },
   async postgres() {
     if (lacks({ "PostgreSQL's initdb": postgresPrograms(isCI) })) return;
     const postgres = await Postgres.create();
     try {
-      const suites = ["store", "service", "team/..."].map((name) => `./server/internal/${name}`);
+      const suites = ["store", "service", "team/...", "proof"].map((name) => `./server/internal/${name}`);
       run("go", ["test", "-race", ...suites], { env: { ...process.env, FRESHET_TEST_POSTGRES: postgres.url } });
     } finally {
       await postgres.remove();
@@ -45,7 +59,7 @@ const stages: Record<string, () => void | Promise<void>> = {
   async editor() {
     if (lacks({ "code-server (or micromamba, to install it)": codeServer(), "Chromium or Chrome": browser(isCI) })) return;
     buildBinary();
-    await buildVsix();
+    run("tsx", ["scripts/package.ts", thisPlatform.name]);
     run("vitest", ["run", "--project", "editor"]);
   },
 };

@@ -47,10 +47,11 @@ export class Editor {
   async start({ settings = {}, trust = false } = {}): Promise<void> {
     const tool = codeServer();
     if (!tool) throw new Advice("This needs code-server on PATH, or micromamba to install it.");
-    const { program, env: toolEnv } = tool;
+    const { program, args } = tool;
     const inScratch = (...names: string[]): string => path.join(this.scratch.dir, ...names);
-    const env = { ...this.scratch.env, ...toolEnv, EXTENSIONS_GALLERY: "{}", DRIVER_PORT_FILE: this.portFile };
+    const env = { ...this.scratch.env, PATH: this.scratch.barePath(), EXTENSIONS_GALLERY: "{}", DRIVER_PORT_FILE: this.portFile };
     const own = [
+      ...args,
       "--config",
       inScratch("config.yaml"),
       "--user-data-dir",

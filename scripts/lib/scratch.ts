@@ -1,12 +1,12 @@
 import { spawnSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import * as path from "node:path";
 import type { Entry, EntryList, Joined } from "../../shared/protocol";
 import { Assistant } from "./assistant";
 import { binaryPath } from "./build";
 import { makeDemoRepository } from "./demo";
-import { capture } from "./run";
+import { capture, onPath } from "./run";
 
 /** A home of its own, with repositories in it, so that tests and benchmarks touch none of the user's settings. */
 export class Scratch {
@@ -24,6 +24,15 @@ export class Scratch {
   constructor() {
     mkdirSync(this.home);
     writeFileSync(path.join(this.home, ".gitconfig"), "[user]\nname = You\nemail = you@example.com\n");
+  }
+
+  /** A PATH as on a user's machine: git and a shell's basics, with no Go or Node. */
+  barePath(): string {
+    const bin = mkdtempSync(path.join(this.dir, "bin-"));
+    for (const name of ["git", "sh", "bash", "env", "dirname", "readlink", "uname", "ps"]) {
+      symlinkSync(onPath(name) ?? name, path.join(bin, name));
+    }
+    return bin;
   }
 
   demo(name = "tidepool"): string {

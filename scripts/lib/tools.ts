@@ -4,15 +4,14 @@ import * as path from "node:path";
 import { Advice, exe, onPath, run } from "./run";
 
 const codeServerVersion = "4.114.0";
-const golangciVersion = "2.12.2";
 
 /** Tools and the demo live outside the checkout, and are shared by every clone. */
 export const cacheDir = path.join(process.env.XDG_CACHE_HOME ?? path.join(homedir(), ".cache"), "freshet-dev");
 
 export interface Tool {
   program: string;
-  /** Variables that it needs beside the caller's own. */
-  env: Record<string, string>;
+  /** Arguments that come before the caller's own. */
+  args: string[];
 }
 
 export function requireGo(): void {
@@ -23,8 +22,8 @@ export function requireGo(): void {
   }
 }
 
-/** Installs a program from conda-forge, if this machine has a client for it. */
-function fromCondaForge(name: string, version: string): Tool | undefined {
+/** Installs a program from conda-forge, if this machine has a client for it, and returns its prefix. */
+function fromCondaForge(name: string, version: string): string | undefined {
   const prefix = path.join(cacheDir, `${name}-${version}`);
   const complete = path.join(prefix, ".installed");
   if (!existsSync(complete)) {
@@ -50,24 +49,36 @@ function fromCondaForge(name: string, version: string): Tool | undefined {
     }
     writeFileSync(complete, "");
   }
-  const bin = path.join(prefix, "bin");
-  return { program: path.join(bin, name), env: { PATH: `${bin}${path.delimiter}${process.env.PATH}` } };
+  return prefix;
 }
 
 /** VS Code in a browser. */
 export function codeServer(): Tool | undefined {
   const installed = onPath("code-server");
-  return installed ? { program: installed, env: {} } : fromCondaForge("code-server", codeServerVersion);
+  if (installed) return { program: installed, args: [] };
+  const prefix = fromCondaForge("code-server", codeServerVersion);
+  // The package's own launcher takes whatever Node is on PATH, and splits arguments at spaces.
+  return prefix
+    ? { program: path.join(prefix, "bin", "node"), args: [path.join(prefix, "share/code-server/out/node/entry.js")] }
+    : undefined;
+}
+
+/** A tool written in Go: from conda-forge, or failing that from its source. */
+function goTool(name: string, version: string, source: string): string {
+  const built = path.join(cacheDir, `${name}-${version}-built`, `${name}${exe}`);
+  if (existsSync(built)) return built;
+  const packaged = fromCondaForge(name, version);
+  if (packaged) return path.join(packaged, "bin", name);
+  run("go", ["install", `${source}/cmd/${name}@v${version}`], { env: { ...process.env, GOBIN: path.dirname(built) } });
+  return built;
 }
 
 export function golangciLint(): string {
-  const built = path.join(cacheDir, `golangci-lint-${golangciVersion}-built`, `golangci-lint${exe}`);
-  if (existsSync(built)) return built;
-  const packaged = fromCondaForge("golangci-lint", golangciVersion);
-  if (packaged) return packaged.program;
-  const source = `github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v${golangciVersion}`;
-  run("go", ["install", source], { env: { ...process.env, GOBIN: path.dirname(built) } });
-  return built;
+  return goTool("golangci-lint", "2.12.2", "github.com/golangci/golangci-lint/v2");
+}
+
+export function actionlint(): string {
+  return goTool("actionlint", "1.7.12", "github.com/rhysd/actionlint");
 }
 
 /** Finds a Chromium. With `mayInstall`, as in CI, it uses apt if there is none. */

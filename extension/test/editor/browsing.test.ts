@@ -102,12 +102,16 @@ test("F2 renames an entry or moves a whole place, Move Entry needs no mouse, and
 
   await editor.palette("Freshet: Move Entry");
   await editor.answer("Where it applies", "src/shop");
+  await row("shop, 1").waitFor();
   await editor.clickToast('Moved "Prices" to src/shop', "Undo");
+  await row("shop, 1").waitFor({ state: "detached" });
+  await row("Refunds").waitFor();
   await eventually(() => expect(entry("Prices")).toMatchObject({ node_path: "/", version: 7 }));
 
   await editor.menu(row("src/billing"), "Rename");
   await editor.answer("Where it applies", "/src/payments");
   await eventually(() => expect(entry("Padding").node_path).toBe("/src/payments/invoice.ts"));
+  await row("src/payments").waitFor();
   await editor.clickToast("Moved 3 entries", "Undo");
   await row("src/billing").waitFor();
 });

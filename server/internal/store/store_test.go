@@ -221,3 +221,22 @@ func TestADamagedFileIsLeftAsItIs(t *testing.T) {
 	Refused(t, err, knowledge.Internal, "is damaged", "backup")
 	Contains(t, folder.Read("store.db"), "This is not a database")
 }
+
+func TestAFullDiskChangesNothingAndTheStoreWorksOnceThereIsRoom(t *testing.T) {
+	SQLiteOnly(t)
+	db := newDB(t)
+	OK(t, db.Write(t.Context(), "w", addEntry("a")))
+	fill := func(tx *Tx) (err error) {
+		for i := 0; i < 200 && err == nil; i++ {
+			err = addEntry(fmt.Sprint(i))(tx)
+		}
+		return err
+	}
+	// SQLite answers this limit as it does a disk with no room.
+	Must(db.writer.Exec("PRAGMA max_page_count = 1"))
+	Refused(t, db.Write(t.Context(), "w", fill), knowledge.Internal, "full disk", "Free some space")
+	Equal(t, countEntries(t, db, "w"), 1)
+	Must(db.writer.Exec("PRAGMA max_page_count = 100000"))
+	OK(t, db.Write(t.Context(), "w", fill))
+	OK(t, db.CheckIntegrity(t.Context()))
+}

@@ -1,0 +1,234 @@
+package proof
+
+import (
+	"cmp"
+	"context"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/service"
+	"freshet/server/internal/session"
+	. "freshet/server/internal/testkit"
+	"freshet/server/internal/testkit/teamkit"
+)
+
+var (
+	paths = rapid.SampledFrom([]string{"/", "/src", "/src/web"})
+	// The last names a file that has moved, so that a check has something to find.
+	contents = rapid.SampledFrom([]string{"Alpha.", "Beta.", "See `src/old.ts`."})
+)
+
+// machine does each operation to the product and to the model.
+type machine struct {
+	ctx               context.Context
+	person, assistant *session.Session
+	clock             *Clock
+	entries           []*entry
+	// seen counts the outcomes, to show that the run reached them.
+	seen map[string]int
+}
+
+func TestRandomOperationsAgreeWithTheModel(t *testing.T) {
+	repo, clock := NewRepo(t), NewClock()
+	repo.Write("src/old.ts", "export {}\n")
+	repo.Commit("Add")
+	repo.Git("mv", "src/old.ts", "src/new.ts")
+	repo.Commit("Rename")
+	var server *teamkit.Server
+	if OnPostgres() {
+		server = teamkit.Start(t, NewDatabase(t), 0)
+		clock = server.Clock
+	}
+	ctx, home, seen := t.Context(), session.NewHome(t.TempDir(), clock.Now), map[string]int{}
+	defer func() { OK(t, home.Close()) }()
+	rapid.Check(t, func(t *rapid.T) {
+		m := &machine{ctx: ctx, person: Must(home.Open(ctx, repo.Dir)), assistant: Must(home.Open(ctx, repo.Dir)), clock: clock, seen: seen}
+		if m.assistant.Assistant = "Assistant"; server != nil {
+			Must(m.person.JoinTeam(ctx, session.JoinParams{URL: server.URL, Token: Must(server.Create(ctx, "Model", "owner@example.com")).Token}))
+		} else {
+			Must(m.person.Init(ctx, session.InitParams{New: true}))
+		}
+		t.Repeat(map[string]func(*rapid.T){
+			"create": m.create, "edit": m.edit, "delete": m.remove, "restore": m.restore, "revert": m.revert, "purge": m.purge,
+			"flag": m.flag, "claim": m.claim, "claim again": m.claim, "resolve": m.resolve, "repair": m.repair, "wait": m.wait, "check": m.check, "": m.agree,
+		})
+		m.readEveryVersion(t)
+	})
+	for _, outcome := range []string{"edit conflict", "revert ", "purge ", "claim claimed", "resolve ", "repair ", "repair claimed", "finding"} {
+		if seen[outcome] == 0 {
+			t.Errorf("the run never reached %q: %v", outcome, seen)
+		}
+	}
+}
+
+func same[T any](t *rapid.T, got, want T) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		t.Fatalf("\n got: %+v\nwant: %+v", got, want)
+	}
+}
+
+func (m *machine) expect(t *rapid.T, action string, err error, refusal knowledge.Code) {
+	t.Helper()
+	if m.seen[action+" "+string(refusal)]++; knowledge.CodeOf(err) != refusal {
+		t.Fatalf("%s: got %v, want %q", action, err, refusal)
+	}
+}
+
+func (m *machine) kept() []*entry {
+	return slices.DeleteFunc(slices.Clone(m.entries), func(e *entry) bool { return e.purged })
+}
+
+func anyOf[T any](t *rapid.T, items []T) T {
+	if len(items) == 0 {
+		t.Skip()
+	}
+	return items[len(items)-1-rapid.IntRange(0, len(items)-1).Draw(t, "from the newest")]
+}
+
+func (m *machine) anyTask(t *rapid.T) (e *entry, chosen *task, token string) {
+	e = anyOf(t, m.kept())
+	chosen = anyOf(t, e.tasks)
+	issued := slices.DeleteFunc(slices.Clone(chosen.tokens), func(token string) bool { return token == "ended" })
+	return e, chosen, anyOf(t, append([]string{""}, issued...))
+}
+
+func (m *machine) create(t *rapid.T) {
+	// With few entries, operations meet each other.
+	if len(m.kept()) >= 3 {
+		t.Skip()
+	}
+	first := version{Path: paths.Draw(t, "path"), Content: contents.Draw(t, "content")}
+	fields := knowledge.Fields{Kind: knowledge.Memory, Title: knowledge.NewID(), NodePath: first.Path, Content: first.Content}
+	m.entries = append(m.entries, &entry{id: Must(service.CreateEntry.Call(m.ctx, m.person, service.CreateParams{Fields: fields})).ID, versions: []version{first}})
+}
+
+func (m *machine) edit(t *rapid.T) {
+	e, next := anyOf(t, m.kept()), version{Path: paths.Draw(t, "path"), Content: contents.Draw(t, "content")}
+	base := max(1, len(e.versions)-rapid.IntRange(0, 3).Draw(t, "staleness")/3)
+	_, err := service.UpdateEntry.Call(m.ctx, m.assistant, service.UpdateParams{
+		ID: e.id, Patch: knowledge.Patch{NodePath: &next.Path, Content: &next.Content}, Guard: service.Guard{ExpectedVersion: base},
+	})
+	m.expect(t, "edit", err, e.edit(next, base))
+}
+
+func only(e *entry) service.EntryIDs { return service.EntryIDs{IDs: []string{e.id}} }
+
+func (m *machine) remove(t *rapid.T) {
+	e := anyOf(t, m.kept())
+	Must(service.DeleteEntries.Call(m.ctx, m.assistant, service.DeleteParams{EntryIDs: only(e)}))
+	e.remove()
+}
+
+func (m *machine) restore(t *rapid.T) {
+	e := anyOf(t, m.kept())
+	Must(service.RestoreEntries.Call(m.ctx, m.person, only(e)))
+	e.restore()
+}
+
+func (m *machine) revert(t *rapid.T) {
+	e := anyOf(t, m.kept())
+	number := rapid.IntRange(1, len(e.versions)).Draw(t, "version")
+	_, err := service.UpdateEntry.Call(m.ctx, m.person, service.UpdateParams{ID: e.id, RevertTo: &number})
+	m.expect(t, "revert", err, e.revert(number))
+}
+
+func (m *machine) purge(t *rapid.T) {
+	e, by, refusal := anyOf(t, m.kept()), anyOf(t, []*session.Session{m.person, m.assistant}), knowledge.Code("")
+	if by == m.assistant {
+		refusal = knowledge.PermissionDenied
+	} else if e.purged = e.current().Archived; !e.purged {
+		refusal = knowledge.InvalidArgs
+	}
+	_, err := service.PurgeEntries.Call(m.ctx, by, service.PurgeParams{EntryIDs: only(e), Confirmed: true})
+	m.expect(t, "purge", err, refusal)
+}
+
+func (m *machine) flag(t *rapid.T) {
+	e := anyOf(t, m.kept())
+	flagged, err := m.assistant.Flag(m.ctx, service.FlagParams{SubjectID: e.id, Reason: "It is stale"})
+	m.expect(t, "flag", err, e.mustBeLive())
+	same(t, flagged.AlreadyPending, e.openTask() != nil)
+	if err == nil && !flagged.AlreadyPending {
+		e.tasks = append(e.tasks, &task{id: flagged.ID, status: knowledge.Pending})
+	}
+}
+
+func (m *machine) claim(t *rapid.T) {
+	e, task, token := m.anyTask(t)
+	brief, err := service.ClaimRefresh.Call(m.ctx, m.assistant, service.ClaimParams{RefreshID: task.id, ClaimToken: token})
+	m.expect(t, "claim", err, e.claim(task, token, brief.ClaimToken, m.clock.Now()))
+}
+
+func (m *machine) resolve(t *rapid.T) {
+	_, task, token := m.anyTask(t)
+	status := anyOf(t, []knowledge.Status{knowledge.Applied, knowledge.Rejected, knowledge.Pending})
+	_, err := service.ResolveRefresh.Call(m.ctx, m.assistant, service.ResolveParams{RefreshID: task.id, Status: status, ClaimToken: token})
+	m.expect(t, "resolve", err, task.resolve(status, token))
+}
+
+func (m *machine) repair(t *rapid.T) {
+	e, task, token := m.anyTask(t)
+	_, err := service.UpdateEntry.Call(m.ctx, m.assistant, service.UpdateParams{
+		ID: e.id, Patch: knowledge.Patch{ContentEdit: &knowledge.ContentEdit{Op: knowledge.Append, Text: "Mended."}}, Guard: service.Guard{RefreshID: task.id, ClaimToken: token},
+	})
+	m.expect(t, "repair", err, e.repair(task, token, "Mended."))
+}
+
+func (m *machine) wait(t *rapid.T) {
+	m.clock.Advance(anyOf(t, []time.Duration{30 * time.Minute, 15 * time.Minute}))
+	for _, e := range m.entries {
+		e.expire(m.clock.Now())
+	}
+}
+
+// check, like flag and claim, leaves the model's versions alone, so agree fails if it changes an entry.
+func (m *machine) check(*rapid.T) {
+	m.seen["finding"] += len(Must(m.person.Check(m.ctx, session.CheckParams{})).Findings)
+}
+
+func versionOf(v knowledge.Version) version { return version{v.NodePath, v.Content, v.Archived} }
+
+func (m *machine) agree(t *rapid.T) {
+	records, kept := Must(service.ExportRecords.Call(m.ctx, m.person, service.Page{})).Records, m.kept()
+	same(t, len(records), len(kept))
+	var live, alpha int
+	for i, e := range kept {
+		var versions []version
+		for _, v := range records[i].Versions {
+			versions = append(versions, versionOf(v))
+		}
+		same(t, versions, e.versions)
+		same(t, len(records[i].Refreshes), len(e.tasks))
+		for j, task := range e.tasks {
+			same(t, []any{records[i].Refreshes[j].ID, records[i].Refreshes[j].Status}, []any{task.id, task.status})
+		}
+		same(t, Must(service.GetEntry.Call(m.ctx, m.person.Unjudged(), service.GetEntryParams{ID: e.id})).OpenTaskID(), cmp.Or(e.openTask(), &task{}).id)
+		if !e.current().Archived {
+			if live++; strings.HasPrefix(e.current().Content, "Alpha") {
+				alpha++
+			}
+		}
+	}
+	same(t, Must(service.GatherContext.Call(m.ctx, m.person.Unjudged(), service.GatherParams{Paths: []string{"/src/web"}})).Counts.Total(), live)
+	same(t, len(Must(service.Search.Call(m.ctx, m.person.Unjudged(), service.SearchParams{Query: "alpha"})).Entries), alpha)
+}
+
+func (m *machine) readEveryVersion(t *rapid.T) {
+	for _, e := range m.entries {
+		for i, want := range e.versions {
+			history, err := service.GetHistory.Call(m.ctx, m.person.Unjudged(), service.HistoryParams{ID: e.id, Version: new(i + 1)})
+			if e.purged {
+				m.expect(t, "read", err, knowledge.NotFound)
+			} else {
+				same(t, versionOf(Must(history, err).Versions[0]), want)
+			}
+		}
+	}
+}

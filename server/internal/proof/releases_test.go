@@ -1,0 +1,59 @@
+package proof
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"freshet/server/internal/formats"
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/service"
+	"freshet/server/internal/store"
+	. "freshet/server/internal/testkit"
+	"freshet/server/internal/wire"
+)
+
+func openStore(t *testing.T, location string) *store.DB {
+	db := Must(store.Open(t.Context(), location))
+	t.Cleanup(func() { OK(t, db.Close()) })
+	return db
+}
+
+// Each folder in testdata was written by that release, with `npm run fixtures`. None is ever changed or removed.
+func TestWhatEachReleaseStoredOpensWhole(t *testing.T) {
+	for _, release := range Must(os.ReadDir("testdata")) {
+		t.Run(release.Name(), func(t *testing.T) {
+			ctx, copied := t.Context(), NewFolder(t)
+			OK(t, os.CopyFS(copied.Dir, os.DirFS(filepath.Join("testdata", release.Name()))))
+			var export formats.Export
+			OK(t, export.ReadJSONLines("export", strings.NewReader(copied.Read("export.jsonl"))))
+			want := string(wire.Marshal(export.Records))
+			// A clock before the release keeps its claim alive.
+			clock, person := func() time.Time { return time.Unix(1, 0) }, knowledge.Actor{Author: knowledge.Author{Person: "reader"}}
+
+			local := openStore(t, copied.Path("workspace.db"))
+			OK(t, local.CheckIntegrity(ctx))
+			teams := service.Teams{DB: openStore(t, copied.Path("team.db")), Clock: clock}
+			fresh := openStore(t, NewDatabase(t))
+			OK(t, fresh.CreateWorkspace(ctx, store.Workspace{ID: "w"}))
+			imported := service.New(fresh, "w", clock).As(person)
+			Must(service.ImportRecords.Call(ctx, imported, service.RecordsParams{Records: export.Records, Tombstones: export.Tombstones}))
+
+			for _, workspace := range []service.Caller{
+				service.New(local, Must(local.Workspaces(ctx))[0].ID, clock).As(person),
+				teams.As(Must(teams.Authenticate(ctx, copied.Read("team-token.txt"), knowledge.PersonalToken))),
+				imported,
+			} {
+				stored := Must(service.ExportRecords.Call(ctx, workspace, service.Page{}))
+				Equal(t, string(wire.Marshal(stored.Records)), want)
+				Equal(t, stored.Tombstones, export.Tombstones)
+				found := Must(service.Search.Call(ctx, workspace, service.SearchParams{Query: "isik retry"})).Entries
+				Equal(t, len(found), 1)
+				Contains(t, Must(service.GatherContext.Call(ctx, workspace, service.GatherParams{Paths: []string{"/src/a.ts"}})).Entries[0].Why, "matches **/*.ts")
+				Equal(t, Must(service.UpdateEntry.Call(ctx, workspace, service.UpdateParams{ID: found[0].ID, Patch: knowledge.Patch{Title: new("Later")}})).Changed, true)
+			}
+		})
+	}
+}
