@@ -37,7 +37,7 @@ linters:
           deny: [{ pkg: freshet/server/internal/checkout }, { pkg: freshet/server/internal/formats }, { pkg: os/exec }]
         the-model-does-no-io:
           files: ["**/internal/knowledge/**", "**/internal/search/**", "**/internal/markdown/**", "!$test"]
-          deny: [{ pkg: os }, { pkg: net }, { pkg: freshet/server/internal/store }]
+          deny: [{ pkg: os }, { pkg: net$ }, { pkg: net/http }, { pkg: freshet/server/internal/store }]
         the-product-has-no-test-code:
           files: ["!$test", "!**/internal/testkit/**"]
           deny: [{ pkg: freshet/server/internal/testkit }]

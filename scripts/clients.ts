@@ -15,7 +15,7 @@ main(async () => {
   buildBinary();
   const clients = Object.entries(packages).map(([name, version]) => fromNpm(name, version));
   // They need Node 22, which code-server brings along.
-  const PATH = [...clients, codeServer()?.env.PATH ?? process.env.PATH].join(path.delimiter);
+  const PATH = [...clients, path.dirname(codeServer()?.program ?? process.execPath), process.env.PATH].join(path.delimiter);
   const script = [process.execPath, ...process.execArgv, __filename, "isolated"];
   run("unshare", ["--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh", ...script], { env: { PATH } });
 });

@@ -68,7 +68,7 @@ func (a *app) isJSONLines(name string) bool {
 
 func (a *app) importExports(ctx context.Context, s *session.Session, names []string, dryRun bool) error {
 	// The whole export is held until it commits, so garbage is not left to double that.
-	defer debug.SetGCPercent(debug.SetGCPercent(25))
+	defer debug.SetGCPercent(debug.SetGCPercent(15))
 	var export formats.Export
 	for _, name := range names {
 		if err := a.readExport(&export, name); err != nil {

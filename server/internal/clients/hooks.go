@@ -1,8 +1,9 @@
 package clients
 
 import (
-	"regexp"
 	"slices"
+
+	"freshet/server/internal/lazy"
 )
 
 // hookDialect is how a client's settings list hooks.
@@ -16,12 +17,12 @@ type hookDialect struct {
 	timeout  field
 }
 
-var ownCommand = regexp.MustCompile(`freshet(\.exe)?['"]? hook\b`)
+var ownCommand = lazy.Regexp(`freshet(\.exe)?['"]? hook\b`)
 
 func isOwnHook(hook node) bool {
 	var commands struct{ Command, Bash string }
 	hook.decode(&commands)
-	return ownCommand.MatchString(commands.Command + " " + commands.Bash)
+	return ownCommand().MatchString(commands.Command + " " + commands.Bash)
 }
 
 // hooksOf lists the hooks of an event, out of their groups.

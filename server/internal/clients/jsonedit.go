@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tailscale/hujson"
 
+	"freshet/server/internal/lazy"
 	"freshet/server/internal/wire"
 )
 
@@ -46,7 +46,7 @@ type node struct {
 	depth int
 }
 
-var firstIndent = regexp.MustCompile(`\n([ \t]+)"`)
+var firstIndent = lazy.Regexp(`\n([ \t]+)"`)
 
 func parseJSON(text string) (*jsonFile, error) {
 	if strings.TrimSpace(text) == "" {
@@ -60,7 +60,7 @@ func parseJSON(text string) (*jsonFile, error) {
 		return nil, errors.New("it is not a JSON object")
 	}
 	file := &jsonFile{root: root, indent: "  "}
-	if match := firstIndent.FindStringSubmatch(text); match != nil {
+	if match := firstIndent().FindStringSubmatch(text); match != nil {
 		file.indent = match[1]
 	}
 	return file, nil

@@ -5,13 +5,13 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
 	"freshet/server/internal/checkout"
 	"freshet/server/internal/formats"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/lazy"
 )
 
 // Step is one thing that connecting does to one file.
@@ -94,7 +94,7 @@ func editJSON(text string, edit func(*jsonFile) error) (string, error) {
 	return file.String(), nil
 }
 
-var holdsNothing = regexp.MustCompile(`^\s*\{\s*("version"\s*:\s*1\s*)?\}\s*$`)
+var holdsNothing = lazy.Regexp(`^\s*\{\s*("version"\s*:\s*1\s*)?\}\s*$`)
 
 // removeFromJSON returns "" for a file that held only Freshet.
 func removeFromJSON(text string, remove func(*jsonFile)) (string, error) {
@@ -105,7 +105,7 @@ func removeFromJSON(text string, remove func(*jsonFile)) (string, error) {
 		remove(file)
 		return nil
 	})
-	if edited != text && holdsNothing.MatchString(edited) {
+	if edited != text && holdsNothing().MatchString(edited) {
 		return "", err
 	}
 	return edited, err

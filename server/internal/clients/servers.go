@@ -5,12 +5,12 @@ import (
 	"maps"
 	"path/filepath"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
+	"freshet/server/internal/lazy"
 	"freshet/server/internal/wire"
 )
 
@@ -101,9 +101,9 @@ func serversIn(file, text string) ([]Server, error) {
 func isTOML(file string) bool { return strings.HasSuffix(file, ".toml") }
 
 var (
-	tomlHeader = regexp.MustCompile(`^\s*\[`)
-	ownTable   = regexp.MustCompile(`^\s*\[\s*mcp_servers\s*\.\s*"?freshet"?\s*(\]|\.)`)
-	ownKey     = regexp.MustCompile(`^\s*(command|args|env\.FRESHET_HOME)\s*=`)
+	tomlHeader = lazy.Regexp(`^\s*\[`)
+	ownTable   = lazy.Regexp(`^\s*\[\s*mcp_servers\s*\.\s*"?freshet"?\s*(\]|\.)`)
+	ownKey     = lazy.Regexp(`^\s*(command|args|env\.FRESHET_HOME)\s*=`)
 )
 
 // editTOMLServer sets the server's table, or with nil removes it. No TOML library keeps comments,
@@ -161,12 +161,12 @@ func withTOMLServer(text string, server Server, hasTable bool) string {
 	var edited strings.Builder
 	inTable := false
 	for line := range strings.Lines(text) {
-		if tomlHeader.MatchString(line) {
-			match := ownTable.FindStringSubmatch(line)
+		if tomlHeader().MatchString(line) {
+			match := ownTable().FindStringSubmatch(line)
 			if inTable = match != nil && match[1] == "]"; inTable {
 				line = strings.TrimSuffix(line, "\n") + "\n" + keys
 			}
-		} else if inTable && ownKey.MatchString(line) {
+		} else if inTable && ownKey().MatchString(line) {
 			continue
 		}
 		edited.WriteString(line)
@@ -178,9 +178,9 @@ func withoutTOMLServer(text string) string {
 	var kept []string
 	inTable := false
 	for line := range strings.Lines(text) {
-		if tomlHeader.MatchString(line) {
+		if tomlHeader().MatchString(line) {
 			// The blank line before the table came with it.
-			if inTable = ownTable.MatchString(line); inTable && len(kept) > 0 && kept[len(kept)-1] == "\n" {
+			if inTable = ownTable().MatchString(line); inTable && len(kept) > 0 && kept[len(kept)-1] == "\n" {
 				kept = kept[:len(kept)-1]
 			}
 		}

@@ -2,12 +2,12 @@ package drift
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"freshet/server/internal/evidence"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/lazy"
 )
 
 // command is a mention of a script, make target or just recipe.
@@ -21,10 +21,10 @@ type command struct {
 }
 
 var (
-	runner = regexp.MustCompile(`(?:^|[\s(;&|` + "`" + `])((npm|pnpm|yarn|bun|make|just)((?:[ \t]+[^\s;&|#)` + "`" + `]+)+))`)
+	runner = lazy.Regexp(`(?:^|[\s(;&|` + "`" + `])((npm|pnpm|yarn|bun|make|just)((?:[ \t]+[^\s;&|#)` + "`" + `]+)+))`)
 	// A cd earlier in the same span or block.
-	changeFolder = regexp.MustCompile(`(?:^|[\s(;&|])cd[ \t]+([^\s;&|]+)`)
-	targetName   = regexp.MustCompile(`^\w[\w:./-]*$`)
+	changeFolder = lazy.Regexp(`(?:^|[\s(;&|])cd[ \t]+([^\s;&|]+)`)
+	targetName   = lazy.Regexp(`^\w[\w:./-]*$`)
 
 	folderFlags    = []string{"-C", "--dir", "--prefix", "--cwd", "--directory"}
 	elsewhereFlags = []string{"-F", "--filter", "-w", "--workspace", "workspace", "-f", "--file", "--justfile"}
@@ -34,7 +34,7 @@ var (
 )
 
 func (d *Document) readCommands() (found []command) {
-	for match := range d.matchesInLines(runner, containsAny("npm ", "yarn ", "bun ", "make ", "just ")) {
+	for match := range d.matchesInLines(runner(), containsAny("npm ", "yarn ", "bun ", "make ", "just ")) {
 		start, program := match[2], d.Text[match[4]:match[5]]
 		code, inCode := d.code.At(start)
 		c, ok := readCommand(program, d.Text[match[6]:match[7]])
@@ -43,7 +43,7 @@ func (d *Document) readCommands() (found []command) {
 		if !ok || (!isCommandLine && !strings.Contains(c.written, " run ")) {
 			continue
 		}
-		if moves := changeFolder.FindAllStringSubmatch(d.Text[code.Start:start], -1); inCode && len(moves) > 0 && c.folder == "" {
+		if moves := changeFolder().FindAllStringSubmatch(d.Text[code.Start:start], -1); inCode && len(moves) > 0 && c.folder == "" {
 			c.folder = moves[len(moves)-1][1]
 		}
 		c.start = start
@@ -52,13 +52,13 @@ func (d *Document) readCommands() (found []command) {
 	return found
 }
 
-var commandStart = regexp.MustCompile(`(?:^|\n|&&|\|\||;|\(|run:)[ \t]*(?:[$>][ \t]+)?(?:sudo[ \t]+|\w+=\S*[ \t]+)*$`)
+var commandStart = lazy.Regexp(`(?:^|\n|&&|\|\||;|\(|run:)[ \t]*(?:[$>][ \t]+)?(?:sudo[ \t]+|\w+=\S*[ \t]+)*$`)
 
 func startsCommand(before string) bool {
-	return commandStart.MatchString(before[strings.LastIndexByte(before, '\n')+1:])
+	return commandStart().MatchString(before[strings.LastIndexByte(before, '\n')+1:])
 }
 
-var argument = regexp.MustCompile(`\S+`)
+var argument = lazy.Regexp(`\S+`)
 
 func readCommand(program, arguments string) (command, bool) {
 	c := command{manifests: map[string][]string{"make": evidence.MakeFiles, "just": evidence.JustFiles}[program]}
@@ -67,7 +67,7 @@ func readCommand(program, arguments string) (command, bool) {
 		c.manifests = evidence.PackageFiles
 	}
 	var previous string
-	for _, at := range argument.FindAllStringIndex(arguments, -1) {
+	for _, at := range argument().FindAllStringIndex(arguments, -1) {
 		word := arguments[at[0]:at[1]]
 		flag, value, hasValue := strings.Cut(word, "=")
 		switch {
@@ -85,7 +85,7 @@ func readCommand(program, arguments string) (command, bool) {
 			c.written = program + arguments[:at[0]] + c.target
 			isScript := saidRun || !isPackageManager || (program == "npm" && (word == "test" || word == "start")) ||
 				(program != "npm" && !slices.Contains(builtIn, word) && (program != "bun" || (word != "test" && word != "build")))
-			return c, isScript && targetName.MatchString(c.target)
+			return c, isScript && targetName().MatchString(c.target)
 		}
 		previous = word
 	}
@@ -131,7 +131,7 @@ func (c *Checker) checkCommand(d *Document, cmd command) (Finding, bool) {
 		// pnpm, yarn and bun also run a dependency's program by its name, and a rule may come from an include.
 		mayStillRun := now != nil && ((now.Versions[cmd.target] != "" && !strings.HasPrefix(cmd.written, "npm")) || (now.Open && livesOn))
 		words := d.wordingAround(cmd.start, cmd.start+len(cmd.written))
-		isMeant := !words.saysItIsGone() && !readers.MatchString(words.before+words.after) && !d.isForOtherProjects() && !cmd.isElsewhere
+		isMeant := !words.saysItIsGone() && !readers().MatchString(words.before+words.after) && !d.isForOtherProjects() && !cmd.isElsewhere
 		// If another package has it, the text may mean that one, unless it said so while this one had it too.
 		isProved := !mayStillRun && (!livesOn || (d.source.Path != "" && c.view.Said(d.source.Path, commit, cmd.written) && !d.namesAFolder(cmd.start)))
 		f := Finding{
@@ -144,12 +144,12 @@ func (c *Checker) checkCommand(d *Document, cmd command) (Finding, bool) {
 	return Finding{}, false
 }
 
-var inFolder = regexp.MustCompile(`(?i)\b(cd|from|in|inside|within|under)\s+(the\s+)?\S*[/` + "`" + `]|\b(package|directory|folder)\b`)
+var inFolder = lazy.Regexp(`(?i)\b(cd|from|in|inside|within|under)\s+(the\s+)?\S*[/` + "`" + `]|\b(package|directory|folder)\b`)
 
 // namesAFolder reports whether the words around a command say where to run it.
 func (d *Document) namesAFolder(offset int) bool {
 	words := d.wordingAround(offset, offset)
-	return inFolder.MatchString(words.heading + " " + words.before + " " + words.after)
+	return inFolder().MatchString(words.heading + " " + words.before + " " + words.after)
 }
 
 // filesIn lists each name in each folder, nearest folder first and each once.

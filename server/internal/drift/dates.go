@@ -1,29 +1,30 @@
 package drift
 
 import (
-	"regexp"
 	"strings"
 	"time"
+
+	"freshet/server/internal/lazy"
 )
 
 const monthName = `(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?`
 
 var (
-	deadline = regexp.MustCompile(`(?i)\b(until|till|through|by|before|due(?: date)?|deadline|expires?|no later than|(?:scheduled|planned) for|target(?: date)?|ends?)\b` +
+	deadline = lazy.Regexp(`(?i)\b(until|till|through|by|before|due(?: date)?|deadline|expires?|no later than|(?:scheduled|planned) for|target(?: date)?|ends?)\b` +
 		`(?:[\s:*(]|\b(?:is|on|of|the|end|at|least)\b)+` +
 		`(20\d\d[-/]\d\d[-/]\d\d|` + monthName + ` \d\d?(?:st|nd|rd|th)?,? 20\d\d|\d\d?(?:st|nd|rd|th)? ` + monthName + `,? 20\d\d|` + monthName + ` 20\d\d|Q[1-4] 20\d\d|20\d\d-\d\d)\b`)
-	ordinal = regexp.MustCompile(`(\d)(?:st|nd|rd|th)|[.,]`)
+	ordinal = lazy.Regexp(`(\d)(?:st|nd|rd|th)|[.,]`)
 	// A sentence in the past tense, or about data of some age, records history.
-	history = regexp.MustCompile(`(?i)\b(was|were|had|did|ran|used to|as of|since|from|previously|historically|created|written|recorded|released|shipped|lived|stored|saved|` +
+	history = lazy.Regexp(`(?i)\b(was|were|had|did|ran|used to|as of|since|from|previously|historically|created|written|recorded|released|shipped|lived|stored|saved|` +
 		`rows|records|data|logs|commits|e\.g|example|we \w+ed)\b`)
 	// "By" and "before" make a deadline only of something that is still to be done.
-	stillToDo = regexp.MustCompile(`(?i)\b(must|should|will|shall|needs?|has to|have to|to be|todo|plan(ned|s)?|do not|don['’]t)\b|` +
+	stillToDo = lazy.Regexp(`(?i)\b(must|should|will|shall|needs?|has to|have to|to be|todo|plan(ned|s)?|do not|don['’]t)\b|` +
 		`^\W*(remove|delete|migrate|finish|complete|upgrade|replace|ship|drop|switch|revisit|renew|rotate|move|update)\b`)
 )
 
 // lastDay returns the last day of the day, month or quarter that text names.
 func lastDay(text string) (time.Time, bool) {
-	words := strings.Fields(ordinal.ReplaceAllString(strings.ReplaceAll(text, "/", "-"), "$1"))
+	words := strings.Fields(ordinal().ReplaceAllString(strings.ReplaceAll(text, "/", "-"), "$1"))
 	for i, word := range words {
 		if word[0] > '9' {
 			words[i] = word[:min(len(word), 3)]
@@ -44,17 +45,17 @@ func lastDay(text string) (time.Time, bool) {
 }
 
 func (c *Checker) checkDates(d *Document) (findings []Finding) {
-	for match := range d.matchesInLines(deadline, containsAny("20")) {
+	for match := range d.matchesInLines(deadline(), containsAny("20")) {
 		cue, written := strings.ToLower(d.Text[match[2]:match[3]]), d.Text[match[4]:match[5]]
 		day, ok := lastDay(written)
 		words := d.wordingAround(match[0], match[1])
 		code, inCode := d.code.At(match[0])
-		if !ok || day.Format(time.DateOnly) >= c.now.Format(time.DateOnly) || history.MatchString(words.before+" "+words.after) || code.IsBlock {
+		if !ok || day.Format(time.DateOnly) >= c.now.Format(time.DateOnly) || history().MatchString(words.before+" "+words.after) || code.IsBlock {
 			continue
 		}
-		isDeadline := (cue != "by" && cue != "before" && cue != "through") || stillToDo.MatchString(words.before)
+		isDeadline := (cue != "by" && cue != "before" && cue != "through") || stillToDo().MatchString(words.before)
 		findings = append(findings, Finding{
-			Kind: DatePassed, Confidence: sureIf(isDeadline && !inCode && !exampleHeading.MatchString(words.heading)), Ref: written, Start: match[4],
+			Kind: DatePassed, Confidence: sureIf(isDeadline && !inCode && !exampleHeading().MatchString(words.heading)), Ref: written, Start: match[4],
 			Message: "The deadline " + written + " has passed.",
 		})
 	}

@@ -3,13 +3,13 @@ package drift
 import (
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/lazy"
 )
 
 // form is the kind of place in which a path is mentioned.
@@ -55,11 +55,11 @@ func hasExtension(name string) bool {
 }
 
 var (
-	linkTarget = regexp.MustCompile(`(?m)(?:\]\(|^[ \t]*\[[^\]^\n]+\]:[ \t]+|\b(?:href|src)=")(?:<([^>\n]+)>|((?:[^\s()"]|\([^\s()]*\))+))`)
-	anyURL     = regexp.MustCompile("[a-zA-Z][a-zA-Z0-9+.-]*://[^\\s<>\"'`)\\]]+")
-	ownBranch  = regexp.MustCompile(`^https?://[^/]+/[^/]+/([^/]+)/(?:(?:-/)?(?:blob|tree|raw)/|refs/heads/)?(?:main|master|HEAD)/([^#?]*[^#?.,;:])`)
+	linkTarget = lazy.Regexp(`(?m)(?:\]\(|^[ \t]*\[[^\]^\n]+\]:[ \t]+|\b(?:href|src)=")(?:<([^>\n]+)>|((?:[^\s()"]|\([^\s()]*\))+))`)
+	anyURL     = lazy.Regexp("[a-zA-Z][a-zA-Z0-9+.-]*://[^\\s<>\"'`)\\]]+")
+	ownBranch  = lazy.Regexp(`^https?://[^/]+/[^/]+/([^/]+)/(?:(?:-/)?(?:blob|tree|raw)/|refs/heads/)?(?:main|master|HEAD)/([^#?]*[^#?.,;:])`)
 	// A segment may be a route folder, as in app/(shop)/[id]/page.tsx.
-	routeSegment = regexp.MustCompile(`^(?:\[{1,2}[\w.-]+\]{1,2}|\([\w.-]+\))`)
+	routeSegment = lazy.Regexp(`^(?:\[{1,2}[\w.-]+\]{1,2}|\([\w.-]+\))`)
 )
 
 // readMentions lists, in order, all that could be a path. Most are not, and the evidence settles it.
@@ -97,9 +97,9 @@ func unescaped(text string) string {
 }
 
 func (d *Document) urlMentions(rest []byte) (found []mention) {
-	for at := range d.matchesInLines(anyURL, containsAny("://")) {
+	for at := range d.matchesInLines(anyURL(), containsAny("://")) {
 		address := d.Text[at[0]:at[1]]
-		if match := ownBranch.FindStringSubmatchIndex(address); match != nil {
+		if match := ownBranch().FindStringSubmatchIndex(address); match != nil {
 			written := address[match[4]:match[5]]
 			m := newMention(at[0]+match[4], written, "/"+unescaped(written), inURL)
 			m.repository = address[match[2]:match[3]]
@@ -111,7 +111,7 @@ func (d *Document) urlMentions(rest []byte) (found []mention) {
 }
 
 func (d *Document) linkMentions(rest []byte) (found []mention) {
-	for match := range d.matchesInLines(linkTarget, containsAny("](", "]:", `href="`, `src="`)) {
+	for match := range d.matchesInLines(linkTarget(), containsAny("](", "]:", `href="`, `src="`)) {
 		start, end := max(match[2], match[4]), max(match[3], match[5])
 		if _, inCode := d.code.At(start); inCode {
 			continue
@@ -179,7 +179,7 @@ func wordEnd(text []byte, start int) int {
 	for end < len(text) {
 		r, size := utf8.DecodeRune(text[end:])
 		if (r == '[' || r == '(') && end > start && text[end-1] == '/' {
-			size = len(routeSegment.Find(text[end:]))
+			size = len(routeSegment().Find(text[end:]))
 		} else if !isPathRune(r) {
 			size = 0
 		}

@@ -182,7 +182,7 @@ func isOutput(file string) bool {
 
 func (d *Document) isShownAsSample(m mention, words wording) bool {
 	code, _ := d.code.At(m.start)
-	return code.IsBlock && (exampleHeading.MatchString(words.heading) || (m.form != inTree && d.isIllustration(code)))
+	return code.IsBlock && (exampleHeading().MatchString(words.heading) || (m.form != inTree && d.isIllustration(code)))
 }
 
 // pointsAtRival reports whether the text names the folder of a path that the mention still fits, as a heading about a package does.

@@ -2,18 +2,18 @@ package drift
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/lazy"
 )
 
 var (
 	// A span that is one name, perhaps qualified or called: `Cart.addItem()`.
-	symbolSpan = regexp.MustCompile(`^(?:\w+(?:\.|::|#))*(\w{7,80})(?:\([^()]*\))?$`)
+	symbolSpan = lazy.Regexp(`^(?:\w+(?:\.|::|#))*(\w{7,80})(?:\([^()]*\))?$`)
 	// A name of several words cannot be mistaken for prose.
-	severalWords = regexp.MustCompile(`^_*[A-Za-z][A-Za-z0-9]*(?:[a-z0-9][A-Z]|_[A-Za-z])\w+$`)
+	severalWords = lazy.Regexp(`^_*[A-Za-z][A-Za-z0-9]*(?:[a-z0-9][A-Z]|_[A-Za-z])\w+$`)
 )
 
 type symbolMention struct {
@@ -32,8 +32,8 @@ func (c *Checker) Symbols(documents []*Document, firstSaid FirstSaid) map[*Docum
 	var mentions []symbolMention
 	for _, d := range documents {
 		for _, code := range d.code {
-			if match := symbolSpan.FindStringSubmatchIndex(d.Text[code.Start:code.End]); !code.IsBlock && match != nil && !d.isForOtherProjects() {
-				if name := d.Text[code.Start+match[2] : code.Start+match[3]]; severalWords.MatchString(name) {
+			if match := symbolSpan().FindStringSubmatchIndex(d.Text[code.Start:code.End]); !code.IsBlock && match != nil && !d.isForOtherProjects() {
+				if name := d.Text[code.Start+match[2] : code.Start+match[3]]; severalWords().MatchString(name) {
 					mentions = append(mentions, symbolMention{d, code.Start + match[2], name})
 				}
 			}

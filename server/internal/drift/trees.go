@@ -2,13 +2,14 @@ package drift
 
 import (
 	"path"
-	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"freshet/server/internal/lazy"
 )
 
 // A row is branches or indentation, a name, and perhaps a remark set well apart from it.
-var treeRow = regexp.MustCompile(`^((?:[\s│┃|├┣└┗─━\x{a0}]|[+\\` + "`" + `|]--+|--+ |- |📁|📂|📄)*)([^\s#*│├└|<{'"]+)(?:\s*$|\s{2,}|\s+[#(←→<\-–—/])`)
+var treeRow = lazy.Regexp(`^((?:[\s│┃|├┣└┗─━\x{a0}]|[+\\` + "`" + `|]--+|--+ |- |📁|📂|📄)*)([^\s#*│├└|<{'"]+)(?:\s*$|\s{2,}|\s+[#(←→<\-–—/])`)
 
 // treeMentions reads the directory trees drawn in code blocks, giving each row the path of the rows above it.
 func (d *Document) treeMentions(rest []byte) (found []mention) {
@@ -25,7 +26,7 @@ func (d *Document) treeMentions(rest []byte) (found []mention) {
 		for line := range strings.Lines(d.Text[code.Start:code.End]) {
 			lineStart := offset
 			offset += len(line)
-			match := treeRow.FindStringSubmatch(line)
+			match := treeRow().FindStringSubmatch(line)
 			if match == nil {
 				continue
 			}

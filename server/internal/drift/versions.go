@@ -2,12 +2,12 @@ package drift
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"freshet/server/internal/evidence"
+	"freshet/server/internal/lazy"
 	"freshet/server/internal/markdown"
 )
 
@@ -23,13 +23,13 @@ type versionClaim struct {
 }
 
 var (
-	versionWords = regexp.MustCompile("(?i)(@?[a-z][\\w./-]*[a-z0-9])[*`]*(?::[*`]*)?(?:@|[ \\t]*(==|>=|≥)[ \\t]*|[ \\t]+\\(?(?:version[ \\t]+)?)[*`]*(>=[ \\t]*)?[v^~]?" +
+	versionWords = lazy.Regexp("(?i)(@?[a-z][\\w./-]*[a-z0-9])[*`]*(?::[*`]*)?(?:@|[ \\t]*(==|>=|≥)[ \\t]*|[ \\t]+\\(?(?:version[ \\t]+)?)[*`]*(>=[ \\t]*)?[v^~]?" +
 		"(\\d{1,3}(?:\\.\\d+){0,2})(?:\\.x)?(\\+|[*`]* or (?:later|newer|higher|above))?")
 	// What follows shows that the number counts something.
-	notAVersion = regexp.MustCompile(`^(?:[\w%/]|[.,:-]\d|\s+(?:times|files?|tests?|components?|packages?|routes?|ms|seconds?|minutes?|items?|errors?|levels?)\b)`)
-	numbers     = regexp.MustCompile(`\d+(?:\.\d+){0,2}`)
+	notAVersion = lazy.Regexp(`^(?:[\w%/]|[.,:-]\d|\s+(?:times|files?|tests?|components?|packages?|routes?|ms|seconds?|minutes?|items?|errors?|levels?)\b)`)
+	numbers     = lazy.Regexp(`\d+(?:\.\d+){0,2}`)
 	// A text about another version than the one in use.
-	otherVersion = regexp.MustCompile(`(?i)\b(since|from|before|after|until|prior|older|earlier|legacy|migrat\w+|upgrad\w+|introduced|added|supports?|supported|compatib\w+|` +
+	otherVersion = lazy.Regexp(`(?i)\b(since|from|before|after|until|prior|older|earlier|legacy|migrat\w+|upgrad\w+|introduced|added|supports?|supported|compatib\w+|` +
 		`unlike|not|never|avoid|dropped|deprecated|if|when|vs|versus|e\.g|example|tested?|matrix)\b`)
 	aliases = map[string]string{"node.js": "node", "nodejs": "node", "golang": "go", "tailwind": "tailwindcss", "css": "tailwindcss", "rustc": "rust", "msrv": "rust", "angular": "@angular/core", "remix": "@remix-run/react"}
 	// These make their large steps in the second number.
@@ -37,10 +37,10 @@ var (
 )
 
 func (d *Document) readVersionClaims() (found []versionClaim) {
-	for match := range d.matchesInLines(versionWords, hasNumberAfterWord) {
+	for match := range d.matchesInLines(versionWords(), hasNumberAfterWord) {
 		name := strings.ToLower(d.Text[match[2]:match[3]])
 		after := d.Text[match[1]:markdown.LineEnd(d.Text, match[0])]
-		if notAVersion.MatchString(after) || (name == "css" && !strings.EqualFold(d.Text[max(0, match[2]-len("tailwind ")):match[2]], "tailwind ")) {
+		if notAVersion().MatchString(after) || (name == "css" && !strings.EqualFold(d.Text[max(0, match[2]-len("tailwind ")):match[2]], "tailwind ")) {
 			continue
 		}
 		found = append(found, versionClaim{
@@ -61,7 +61,7 @@ func hasNumberAfterWord(line string) bool {
 }
 
 func parseNumbers(text string) (parsed []int) {
-	for part := range strings.SplitSeq(numbers.FindString(text), ".") {
+	for part := range strings.SplitSeq(numbers().FindString(text), ".") {
 		if number, err := strconv.Atoi(part); err == nil {
 			parsed = append(parsed, number)
 		}
@@ -155,7 +155,7 @@ func (c *Checker) versionFinding(d *Document, claim versionClaim, file string) (
 	words := d.wordingAround(claim.start, claim.start+len(claim.written))
 	before, after := words.near()
 	code, _ := d.code.At(claim.start)
-	isMeant := !otherVersion.MatchString(before+" "+after) && !words.saysItIsGone() && !d.isForOtherProjects() && (!code.IsBlock || !d.isIllustration(code))
+	isMeant := !otherVersion().MatchString(before+" "+after) && !words.saysItIsGone() && !d.isForOtherProjects() && (!code.IsBlock || !d.isIllustration(code))
 	f := Finding{
 		Kind: VersionDrift, Confidence: sureIf(isMeant && !claim.agrees(requirement, claim.largeStep(name))), Ref: claim.written, Start: claim.start,
 		Message:  "The text says " + strings.NewReplacer("*", "", "`", "").Replace(claim.written) + ", but " + file[1:] + " has " + name + " " + requirement + ". It moved on" + inCommit(commit) + ".",

@@ -1,10 +1,10 @@
 package drift
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"freshet/server/internal/lazy"
 	"freshet/server/internal/markdown"
 )
 
@@ -15,9 +15,9 @@ type wording struct {
 
 var (
 	// A sentence ends at a stop, a blank line, or the start of a list item, table row, heading or fence.
-	sentenceBreak = regexp.MustCompile(`[.!?]["')*]*\s+|。|\n[ \t\r]*\n|\n[ \t>]*(?:[-*+] |\d+[.)] |\||#+ |` + "```|~~~)")
-	abbreviation  = regexp.MustCompile(`(?i)\b(e\.g|i\.e|ex|cf|vs)\.`)
-	headingLine   = regexp.MustCompile(`^#{1,6} `)
+	sentenceBreak = lazy.Regexp(`[.!?]["')*]*\s+|。|\n[ \t\r]*\n|\n[ \t>]*(?:[-*+] |\d+[.)] |\||#+ |` + "```|~~~)")
+	abbreviation  = lazy.Regexp(`(?i)\b(e\.g|i\.e|ex|cf|vs)\.`)
+	headingLine   = lazy.Regexp(`^#{1,6} `)
 )
 
 // wordingAround reads the words around a stretch of the text. In a code block they are its line, after the sentence that introduces the block.
@@ -36,7 +36,7 @@ func (d *Document) wordingAround(start, end int) wording {
 		return w
 	}
 	w.before, w.after = lastSentence(d.Text[max(0, start-reach):start]), d.Text[end:min(len(d.Text), end+reach)]
-	if stop := sentenceBreak.FindStringIndex(w.after); stop != nil {
+	if stop := sentenceBreak().FindStringIndex(w.after); stop != nil {
 		// A remark of a few words that follows on the same line, such as "Now removed.", still counts.
 		remark, _, _ := strings.Cut(w.after[stop[1]:], "\n")
 		if strings.Contains(w.after[:stop[1]], "\n") || len(strings.Fields(remark)) > 4 {
@@ -48,8 +48,8 @@ func (d *Document) wordingAround(start, end int) wording {
 }
 
 func lastSentence(text string) string {
-	text = abbreviation.ReplaceAllString(text, "$1")
-	if stops := sentenceBreak.FindAllStringIndex(text, -1); len(stops) > 0 {
+	text = abbreviation().ReplaceAllString(text, "$1")
+	if stops := sentenceBreak().FindAllStringIndex(text, -1); len(stops) > 0 {
 		return text[stops[len(stops)-1][1]:]
 	}
 	return text
@@ -58,7 +58,7 @@ func lastSentence(text string) string {
 func (d *Document) headingAbove(offset int) string {
 	for start := markdown.LineStart(d.Text, offset); ; start = markdown.LineStart(d.Text, start-1) {
 		line := d.Text[start:markdown.LineEnd(d.Text, start)]
-		if _, inCode := d.code.At(start); !inCode && strings.HasPrefix(line, "#") && headingLine.MatchString(line) {
+		if _, inCode := d.code.At(start); !inCode && strings.HasPrefix(line, "#") && headingLine().MatchString(line) {
 			return line
 		}
 		if start == 0 {
@@ -68,28 +68,28 @@ func (d *Document) headingAbove(offset int) string {
 }
 
 var (
-	codeOrPath = regexp.MustCompile("`[^`]*`|\\S*[/_]\\S*|\\S+\\.\\w+")
+	codeOrPath = lazy.Regexp("`[^`]*`|\\S*[/_]\\S*|\\S+\\.\\w+")
 
-	goneBefore = regexp.MustCompile(`(?i)\b(removed|deleted|retired|dropped|former(ly)?|previous(ly)?|used to|old|obsolete|no longer|no more|there is no|` +
+	goneBefore = lazy.Regexp(`(?i)\b(removed|deleted|retired|dropped|former(ly)?|previous(ly)?|used to|old|obsolete|no longer|no more|there is no|` +
 		`(renamed|moved|migrated|extracted|split|ported) (out of|from)|replaces|replaced|supersedes|instead of|rather than|was|were|re-?(create|introduce|add))\b|旧|以前|已删除`)
-	goneAfter = regexp.MustCompile(`(?i)\b(no longer|(was|were|been|is|are|now|since) (\w+ )?(removed|deleted|retired|dropped|gone|renamed|moved|replaced|merged|superseded|deprecated|obsolete)|` +
+	goneAfter = lazy.Regexp(`(?i)\b(no longer|(was|were|been|is|are|now|since) (\w+ )?(removed|deleted|retired|dropped|gone|renamed|moved|replaced|merged|superseded|deprecated|obsolete)|` +
 		`(does|do)(n['’]t| not) exist|(currently|now|is) empty|if (it |they |one )?(exists?|is present)|if present)\b|\((removed|deleted|retired|optional)|^\W*(→|->)|削除(済|され)|廃止|已(删除|移除|废弃)`)
-	goneHeading = regexp.MustCompile(`(?i)\b(removed|deleted|retired|change ?log|history|renamed)\b`)
+	goneHeading = lazy.Regexp(`(?i)\b(removed|deleted|retired|change ?log|history|renamed)\b`)
 
-	exampleBefore  = regexp.MustCompile(`(?i)\b(e\.g|eg|for (example|instance)|examples?|such as|something like|naming|named like|names like|say)\b|\blike\W*$|例えば|例如|例[:：]`)
-	exampleHeading = regexp.MustCompile(`(?i)\b(examples?|sample|naming)\b|例`)
+	exampleBefore  = lazy.Regexp(`(?i)\b(e\.g|eg|for (example|instance)|examples?|such as|something like|naming|named like|names like|say)\b|\blike\W*$|例えば|例如|例[:：]`)
+	exampleHeading = lazy.Regexp(`(?i)\b(examples?|sample|naming)\b|例`)
 
-	madeBefore = regexp.MustCompile(`(?i)\b(creates?|creating|generates?|generated|writes?|written|saves?|saved|outputs?|produces?|emits?|scaffolds?|touch|mkdir|new file|add a)\b(\W+\w+){0,4}\W*$`)
-	toBeMade   = regexp.MustCompile(`(?i)\b(creates?|generates?|writes?|saves?|outputs?|touch|mkdir)(\W+(a|an|the|new|file|folder|called|named|it|to|as|p))*\W*$|(\s>|-o|--output|--out)[ =]*$`)
-	madeAfter  = regexp.MustCompile(`(?i)^\W*(\w+\W+){0,3}(auto-?)?(generated|created|gitignored|git-ignored)\b|^\W*[をにへ](作成|生成|出力)`)
-	readers    = regexp.MustCompile(`(?i)\b(your|the user['’]s|their|the (target|consumer|host)['’]?s?) (own |\w+ )?(project|app|application|repo|repository|codebase|workspace)\b`)
-	quotedLog  = regexp.MustCompile(`(?i)\b(error|warning|warn|fatal|traceback)\b[:\]]`)
+	madeBefore = lazy.Regexp(`(?i)\b(creates?|creating|generates?|generated|writes?|written|saves?|saved|outputs?|produces?|emits?|scaffolds?|touch|mkdir|new file|add a)\b(\W+\w+){0,4}\W*$`)
+	toBeMade   = lazy.Regexp(`(?i)\b(creates?|generates?|writes?|saves?|outputs?|touch|mkdir)(\W+(a|an|the|new|file|folder|called|named|it|to|as|p))*\W*$|(\s>|-o|--output|--out)[ =]*$`)
+	madeAfter  = lazy.Regexp(`(?i)^\W*(\w+\W+){0,3}(auto-?)?(generated|created|gitignored|git-ignored)\b|^\W*[をにへ](作成|生成|出力)`)
+	readers    = lazy.Regexp(`(?i)\b(your|the user['’]s|their|the (target|consumer|host)['’]?s?) (own |\w+ )?(project|app|application|repo|repository|codebase|workspace)\b`)
+	quotedLog  = lazy.Regexp(`(?i)\b(error|warning|warn|fatal|traceback)\b[:\]]`)
 )
 
 // near keeps the few words next to a mention, without other paths and code, whose names say nothing about it.
 func (w wording) near() (before, after string) {
 	const words = 10
-	plain := func(text string) []string { return strings.Fields(codeOrPath.ReplaceAllString(text, "_")) }
+	plain := func(text string) []string { return strings.Fields(codeOrPath().ReplaceAllString(text, "_")) }
 	left, right := plain(strings.TrimSuffix(w.before, "`")), plain(strings.TrimPrefix(w.after, "`"))
 	return strings.Join(left[max(0, len(left)-words):], " "), strings.Join(right[:min(len(right), words)], " ")
 }
@@ -97,27 +97,27 @@ func (w wording) near() (before, after string) {
 // saysItIsGone reports whether the text itself knows that the thing is no more.
 func (w wording) saysItIsGone() bool {
 	before, after := w.near()
-	return goneBefore.MatchString(before) || goneAfter.MatchString(after) || goneHeading.MatchString(w.heading)
+	return goneBefore().MatchString(before) || goneAfter().MatchString(after) || goneHeading().MatchString(w.heading)
 }
 
 // isAnExample reports whether the thing only illustrates something, and need not exist.
-func (w wording) isAnExample() bool { return exampleBefore.MatchString(w.before) }
+func (w wording) isAnExample() bool { return exampleBefore().MatchString(w.before) }
 
 // speaksOfMaking reports whether something is made near the thing, which may or may not be the thing itself.
 func (w wording) speaksOfMaking() bool {
 	before, after := w.near()
-	return madeBefore.MatchString(before) || madeAfter.MatchString(after)
+	return madeBefore().MatchString(before) || madeAfter().MatchString(after)
 }
 
 // isSomebodyElses reports whether the reader is told to make the thing, or it is in their own project.
 func (w wording) isSomebodyElses() bool {
 	before, _ := w.near()
-	return toBeMade.MatchString(before) || readers.MatchString(w.before+" "+w.after)
+	return toBeMade().MatchString(before) || readers().MatchString(w.before+" "+w.after)
 }
 
 var shellLanguages = []string{"", "sh", "bash", "zsh", "shell", "console", "fish", "powershell", "ps1", "cmd", "text", "txt", "plaintext", "markdown", "md", "tree"}
 
 // isIllustration reports whether a code block is sample code or a quoted log, whose paths are part of the picture.
 func (d *Document) isIllustration(code markdown.Code) bool {
-	return !slices.Contains(shellLanguages, code.Language) || quotedLog.MatchString(d.Text[code.Start:code.End])
+	return !slices.Contains(shellLanguages, code.Language) || quotedLog().MatchString(d.Text[code.Start:code.End])
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
+
+	"freshet/server/internal/lazy"
 )
 
 // Manifest is what a build or runtime file declares.
@@ -49,11 +51,11 @@ func parseManifest(name, text string) *Manifest {
 	case strings.HasSuffix(name, ".toml"):
 		err = m.readTOML(text)
 	case slices.Contains(JustFiles, name) || strings.HasSuffix(name, ".just"):
-		m.readTargets(text, justRecipe, justImport)
+		m.readTargets(text, justRecipe(), justImport())
 	case slices.Contains(MakeFiles, name) || strings.HasSuffix(name, ".mk"):
-		m.readTargets(text, makeRule, makeInclude)
+		m.readTargets(text, makeRule(), makeInclude())
 	case name == ".tool-versions":
-		for _, tool := range toolVersion.FindAllStringSubmatch(text, -1) {
+		for _, tool := range toolVersion().FindAllStringSubmatch(text, -1) {
 			m.Versions[strings.NewReplacer("nodejs", "node", "golang", "go").Replace(tool[1])] = tool[2]
 		}
 	default:
@@ -66,12 +68,12 @@ func parseManifest(name, text string) *Manifest {
 }
 
 var (
-	makeRule    = regexp.MustCompile(`(?m)^([\w][\w./ \t-]*?)[ \t]*::?(?:[^=]|$)`)
-	makeInclude = regexp.MustCompile(`(?m)^(-?include\s|[^\s#=]*[%$][^#=\n]*:([^=]|$))`)
-	justRecipe  = regexp.MustCompile(`(?m)^(?:alias\s+([\w-]+)\s*:=|@?([A-Za-z_][\w-]*)(?:[ \t][^\n]*?)?:(?:[^=]|$))`)
-	justImport  = regexp.MustCompile(`(?m)^(import|mod|set fallback)\b`)
-	toolVersion = regexp.MustCompile(`(?m)^([\w-]+)[ \t]+(\S+)`)
-	requirement = regexp.MustCompile(`^([\w.-]+)(?:\[.*?\])?\s*([<>=~^][^;]*)`)
+	makeRule    = lazy.Regexp(`(?m)^([\w][\w./ \t-]*?)[ \t]*::?(?:[^=]|$)`)
+	makeInclude = lazy.Regexp(`(?m)^(-?include\s|[^\s#=]*[%$][^#=\n]*:([^=]|$))`)
+	justRecipe  = lazy.Regexp(`(?m)^(?:alias\s+([\w-]+)\s*:=|@?([A-Za-z_][\w-]*)(?:[ \t][^\n]*?)?:(?:[^=]|$))`)
+	justImport  = lazy.Regexp(`(?m)^(import|mod|set fallback)\b`)
+	toolVersion = lazy.Regexp(`(?m)^([\w-]+)[ \t]+(\S+)`)
+	requirement = lazy.Regexp(`^([\w.-]+)(?:\[.*?\])?\s*([<>=~^][^;]*)`)
 )
 
 func (m *Manifest) readTargets(text string, target, include *regexp.Regexp) {
@@ -134,7 +136,7 @@ func (m *Manifest) readTOML(text string) error {
 		items, _ := list.([]any)
 		for _, item := range items {
 			text, _ := item.(string)
-			if match := requirement.FindStringSubmatch(text); match != nil {
+			if match := requirement().FindStringSubmatch(text); match != nil {
 				m.Versions[strings.ToLower(match[1])] = match[2]
 			}
 		}

@@ -5,13 +5,13 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/lazy"
 	"freshet/server/internal/markdown"
 )
 
@@ -45,11 +45,11 @@ func (v *View) loadHistory() *history {
 	return loaded
 }
 
-var historyLine = regexp.MustCompile(`^[^\t\n]+/\t[dhs]*\t[0-9a-f]*\t-?\d+\n$`)
+var historyLine = lazy.Regexp(`^[^\t\n]+/\t[dhs]*\t[0-9a-f]*\t-?\d+\n$`)
 
 // isHistory looks at both ends of a cached file, so that one which was cut short or overwritten is made again.
 func isHistory(lines string) bool {
-	return lines == "" || (historyLine.MatchString(lines[:markdown.LineEnd(lines, 0)]) && historyLine.MatchString(lines[markdown.LineStart(lines, len(lines)-1):]))
+	return lines == "" || (historyLine().MatchString(lines[:markdown.LineEnd(lines, 0)]) && historyLine().MatchString(lines[markdown.LineStart(lines, len(lines)-1):]))
 }
 
 // readString reads a file without holding it twice, as converting os.ReadFile's bytes would.

@@ -3,12 +3,12 @@ package evidence
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/lazy"
 )
 
 // blobs returns the content of each "commit:path", or "" where there is none.
@@ -54,7 +54,7 @@ func (v *View) SaidAt(document, revision, text string) bool {
 	}, "said", document, revision, text)
 }
 
-var blameHeader = regexp.MustCompile(`(?m)^([0-9a-f]{40,}) \d+ \d+`)
+var blameHeader = lazy.Regexp(`(?m)^([0-9a-f]{40,}) \d+ \d+`)
 
 // WrittenIn returns the commit that last changed each line of a file, from the first.
 // A line that is not committed yet was written against HEAD.
@@ -66,7 +66,7 @@ func (v *View) WrittenIn(file, text string) []string {
 	return strings.Fields(v.remember(func() string {
 		blame, _ := v.git(cmp.Or(text, "\n"), "-c", "blame.ignoreRevsFile=", "blame", "--porcelain", "-w", "--contents", "-", "--", file[1:])
 		var commits []string
-		for _, header := range blameHeader.FindAllStringSubmatch(blame, -1) {
+		for _, header := range blameHeader().FindAllStringSubmatch(blame, -1) {
 			if strings.Trim(header[1], "0") == "" {
 				header[1] = head
 			}

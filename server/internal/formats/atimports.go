@@ -2,17 +2,18 @@ package formats
 
 import (
 	"path"
-	"regexp"
 	"strings"
+
+	"freshet/server/internal/lazy"
 )
 
 // Claude Code follows @ imports four hops deep, and Gemini CLI five.
 const maxImportDepth = 5
 
 var (
-	atImport  = regexp.MustCompile(`(?i)(?:^|\s)@((?:[^\s@` + "`" + `\\]|\\ )+?\.(?:md|mdc|markdown|txt))\b`)
-	codeSpan  = regexp.MustCompile("`[^`\n]*`")
-	blankOrAt = regexp.MustCompile(`^\s*(@\S+\.md\s*)+$`)
+	atImport  = lazy.Regexp(`(?i)(?:^|\s)@((?:[^\s@` + "`" + `\\]|\\ )+?\.(?:md|mdc|markdown|txt))\b`)
+	codeSpan  = lazy.Regexp("`[^`\n]*`")
+	blankOrAt = lazy.Regexp(`^\s*(@\S+\.md\s*)+$`)
 )
 
 func (s Source) followsImports() bool {
@@ -20,7 +21,7 @@ func (s Source) followsImports() bool {
 }
 
 // onlyImports reports whether content says nothing of its own, as when a CLAUDE.md is just "@AGENTS.md".
-func onlyImports(content string) bool { return blankOrAt.MatchString(content) }
+func onlyImports(content string) bool { return blankOrAt().MatchString(content) }
 
 // imports returns the documents that a file pulls in with @, as written. Imported source code stays a reference.
 func (s Source) imports(text string) []string {
@@ -28,7 +29,7 @@ func (s Source) imports(text string) []string {
 		return nil
 	}
 	var targets []string
-	for _, match := range atImport.FindAllStringSubmatch(codeSpan.ReplaceAllString(fencedBlock.ReplaceAllString(text, ""), ""), -1) {
+	for _, match := range atImport().FindAllStringSubmatch(codeSpan().ReplaceAllString(fencedBlock().ReplaceAllString(text, ""), ""), -1) {
 		targets = append(targets, strings.ReplaceAll(match[1], `\ `, " "))
 	}
 	return targets

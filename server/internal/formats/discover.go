@@ -12,6 +12,7 @@ import (
 
 	"freshet/server/internal/checkout"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/lazy"
 )
 
 // File is an instruction file that was found and read.
@@ -51,7 +52,7 @@ var rootLocations = []string{
 	".github/copilot-instructions.md", ".github/instructions", ".windsurf/rules", ".devin/rules", ".serena/memories",
 }
 
-var mayBeLinkedFolder = regexp.MustCompile(`/\.(claude|cursor|github|windsurf|devin)/(rules|instructions)(/[^.]+)?$`)
+var mayBeLinkedFolder = lazy.Regexp(`/\.(claude|cursor|github|windsurf|devin)/(rules|instructions)(/[^.]+)?$`)
 
 // AddBelow adds the instruction files at or below a folder. listed is the checkout's files.
 func (f *Finder) AddBelow(folder string, listed []string) {
@@ -60,7 +61,7 @@ func (f *Finder) AddBelow(folder string, listed []string) {
 		candidates = f.expand(candidates, "/"+location, 0)
 	}
 	for _, file := range listed {
-		if file = "/" + file; strings.Contains(file, "/.") && mayBeLinkedFolder.MatchString(file) {
+		if file = "/" + file; strings.Contains(file, "/.") && mayBeLinkedFolder().MatchString(file) {
 			candidates = f.expand(candidates, file, 0)
 		} else {
 			candidates = append(candidates, file)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/lazy"
 	"freshet/server/internal/markdown"
 )
 
@@ -36,26 +37,26 @@ const (
 type dialect struct {
 	format Format
 	// pattern matches the end of a path. What precedes the match is the folder that the file governs.
-	pattern *regexp.Regexp
+	pattern func() *regexp.Regexp
 	// describe reads the front matter of a format whose file is one entry. It is nil for those with an entry a section.
 	describe func(markdown.Keys) knowledge.Fields
 }
 
 var dialects = []dialect{
-	{Skill, regexp.MustCompile(`(/\.[\w-]+)?/skills/.*SKILL\.md$|/[^/]+/SKILL\.md$|/SKILL\.md$`), describeSkill},
-	{ClaudeRule, regexp.MustCompile(`/\.claude/rules/.+\.md$`), describeClaudeRule},
-	{CursorRule, regexp.MustCompile(`/\.cursor/rules/.+\.mdc$`), describeCursorRule},
-	{CopilotRule, regexp.MustCompile(`/\.github/instructions/.+\.instructions\.md$`), describeCopilotRule},
-	{WindsurfRule, regexp.MustCompile(`/\.(windsurf|devin)/rules/.+\.md$`), describeWindsurfRule},
-	{ClineRule, regexp.MustCompile(`/\.clinerules/.+\.(md|txt)$`), describeClineRule},
-	{Serena, regexp.MustCompile(`/\.serena/memories/.+\.md$`), describeSerenaMemory},
-	{Agents, regexp.MustCompile(`/AGENTS(\.override)?\.md$`), nil},
-	{Claude, regexp.MustCompile(`(/\.claude)?/CLAUDE(\.local)?\.md$`), nil},
-	{Gemini, regexp.MustCompile(`(/\.gemini)?/GEMINI\.md$`), nil},
-	{Copilot, regexp.MustCompile(`/\.github/copilot-instructions\.md$`), nil},
-	{CursorRules, regexp.MustCompile(`/\.cursorrules$`), nil},
-	{Windsurf, regexp.MustCompile(`/\.windsurfrules$`), nil},
-	{Cline, regexp.MustCompile(`/\.clinerules$`), nil},
+	{Skill, lazy.Regexp(`(/\.[\w-]+)?/skills/.*SKILL\.md$|/[^/]+/SKILL\.md$|/SKILL\.md$`), describeSkill},
+	{ClaudeRule, lazy.Regexp(`/\.claude/rules/.+\.md$`), describeClaudeRule},
+	{CursorRule, lazy.Regexp(`/\.cursor/rules/.+\.mdc$`), describeCursorRule},
+	{CopilotRule, lazy.Regexp(`/\.github/instructions/.+\.instructions\.md$`), describeCopilotRule},
+	{WindsurfRule, lazy.Regexp(`/\.(windsurf|devin)/rules/.+\.md$`), describeWindsurfRule},
+	{ClineRule, lazy.Regexp(`/\.clinerules/.+\.(md|txt)$`), describeClineRule},
+	{Serena, lazy.Regexp(`/\.serena/memories/.+\.md$`), describeSerenaMemory},
+	{Agents, lazy.Regexp(`/AGENTS(\.override)?\.md$`), nil},
+	{Claude, lazy.Regexp(`(/\.claude)?/CLAUDE(\.local)?\.md$`), nil},
+	{Gemini, lazy.Regexp(`(/\.gemini)?/GEMINI\.md$`), nil},
+	{Copilot, lazy.Regexp(`/\.github/copilot-instructions\.md$`), nil},
+	{CursorRules, lazy.Regexp(`/\.cursorrules$`), nil},
+	{Windsurf, lazy.Regexp(`/\.windsurfrules$`), nil},
+	{Cline, lazy.Regexp(`/\.clinerules$`), nil},
 }
 
 // Source is an instruction file, and how to read it.
@@ -73,7 +74,7 @@ func Recognize(file string) (Source, bool) {
 	// This runs on every file of a repository, so most are turned away without a pattern.
 	if name := path.Base(file); strings.Contains(file, "/.") || (strings.HasSuffix(name, ".md") && name[0] < 'a') {
 		for _, d := range dialects {
-			if match := d.pattern.FindStringIndex(file); match != nil {
+			if match := d.pattern().FindStringIndex(file); match != nil {
 				return Source{Path: file, Format: d.format, Scope: path.Clean("/" + file[:match[0]])}, true
 			}
 		}

@@ -8,10 +8,10 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"unicode/utf8"
 
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/lazy"
 	"freshet/server/internal/wire"
 )
 
@@ -80,11 +80,10 @@ func (e *Export) readLine(source string, text []byte) error {
 	if !utf8.Valid(text) {
 		return errNotText
 	}
-	if !json.Valid(text) {
-		return knowledge.Errorf(knowledge.InvalidArgs, "That is not one whole JSON object. Put each entry on a line of its own, with no comments, commas or brackets around it.")
-	}
 	var line exportLine
-	if err := wire.Unmarshal(text, &line); err != nil {
+	if err := wire.Unmarshal(text, &line); err != nil && !json.Valid(text) {
+		return knowledge.Errorf(knowledge.InvalidArgs, "That is not one whole JSON object. Put each entry on a line of its own, with no comments, commas or brackets around it.")
+	} else if err != nil {
 		return err
 	}
 	switch {
@@ -100,7 +99,7 @@ func (e *Export) readLine(source string, text []byte) error {
 	return nil
 }
 
-var entryLine = regexp.MustCompile(`^\s*\{\s*"(freshet_export|id|kind|title|content)"\s*:`)
+var entryLine = lazy.Regexp(`^\s*\{\s*"(freshet_export|id|kind|title|content)"\s*:`)
 
 // HoldsJSONLines reports whether a file starts as an export or a plain entry line does, whatever it is called.
 func HoldsJSONLines(location string) bool {
@@ -113,5 +112,5 @@ func HoldsJSONLines(location string) bool {
 	}
 	defer func() { _ = file.Close() }()                             // it was only read
 	start, _ := io.ReadAll(io.LimitReader(decodeStream(file), 100)) // what cannot be read does not match
-	return entryLine.Match(start)
+	return entryLine().Match(start)
 }

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +14,7 @@ import (
 
 	"freshet/server/internal/checkout"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/lazy"
 	"freshet/server/internal/markdown"
 	"freshet/server/internal/wire"
 )
@@ -98,13 +98,13 @@ func markdownFile(entry knowledge.Entry) (name, text string) {
 	return path.Join(append(folders, slug(entry.Title)+"."+entry.ID+".md")...), header.above(entry.Content)
 }
 
-var reservedOnWindows = regexp.MustCompile(`^(con|prn|aux|nul|com\d|lpt\d)?$`)
+var reservedOnWindows = lazy.Regexp(`^(con|prn|aux|nul|com\d|lpt\d)?$`)
 
 // slug makes a short file name that every system takes.
 func slug(text string) string {
 	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	name := []rune(strings.Join(words, "-"))
-	if short := strings.TrimSuffix(string(name[:min(len(name), 40)]), "-"); !reservedOnWindows.MatchString(short) {
+	if short := strings.TrimSuffix(string(name[:min(len(name), 40)]), "-"); !reservedOnWindows().MatchString(short) {
 		return short
 	}
 	return string(name) + "_"

@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"freshet/server/internal/checkout"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/lazy"
 	"freshet/server/internal/store"
 )
 
@@ -110,11 +110,11 @@ func parseTime(text string, fallback time.Time) time.Time {
 	return fallback.UTC()
 }
 
-var anyFence = regexp.MustCompile("(?s)(```|~~~).*?(```|~~~|$)")
+var anyFence = lazy.Regexp("(?s)(```|~~~).*?(```|~~~|$)")
 
 // withoutCode makes a reason or a note fit for a task, which stores no source code.
 func withoutCode(text string) string {
-	return knowledge.Shorten(strings.TrimSpace(anyFence.ReplaceAllString(text, "(code left out)")), knowledge.MaxRemarkChars)
+	return knowledge.Shorten(strings.TrimSpace(anyFence().ReplaceAllString(text, "(code left out)")), knowledge.MaxRemarkChars)
 }
 
 // pathruleTasks merges an entry's open tasks into one, since here it can have no more.

@@ -5,9 +5,10 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"freshet/server/internal/lazy"
 )
 
 const (
@@ -17,10 +18,10 @@ const (
 )
 
 var (
-	fileTool    = regexp.MustCompile(`(?i)read|write|edit|create|replace|patch|view|bash|shell|exec|terminal`)
-	pathKey     = regexp.MustCompile(`(?i)^(file_?paths?|paths?|notebook_path|absolute_path|target_file)$`)
-	patchedFile = regexp.MustCompile(`(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$`)
-	shellWord   = regexp.MustCompile("\"([^\"\n]+)\"|'([^'\n]+)'|[^\\s\"'`;&|<>,=@]+")
+	fileTool    = lazy.Regexp(`(?i)read|write|edit|create|replace|patch|view|bash|shell|exec|terminal`)
+	pathKey     = lazy.Regexp(`(?i)^(file_?paths?|paths?|notebook_path|absolute_path|target_file)$`)
+	patchedFile = lazy.Regexp(`(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$`)
+	shellWord   = lazy.Regexp("\"([^\"\n]+)\"|'([^'\n]+)'|[^\\s\"'`;&|<>,=@]+")
 )
 
 // paths returns the files that an event is about, as absolute paths.
@@ -29,7 +30,7 @@ func (e Event) paths(dir string) (paths []string) {
 	switch {
 	case e.moment == prompted:
 		texts = []string{e.prompt}
-	case fileTool.MatchString(e.tool) && !strings.HasPrefix(strings.ToLower(e.tool), "mcp"):
+	case fileTool().MatchString(e.tool) && !strings.HasPrefix(strings.ToLower(e.tool), "mcp"):
 		named, texts = toolArguments(e.toolInput)
 	}
 	absolute := func(path string) string {
@@ -39,7 +40,7 @@ func (e Event) paths(dir string) (paths []string) {
 		return filepath.Join(dir, path)
 	}
 	for _, text := range texts {
-		if patched := patchedFile.FindAllStringSubmatch(text, maxPaths); patched != nil {
+		if patched := patchedFile().FindAllStringSubmatch(text, maxPaths); patched != nil {
 			for _, match := range patched {
 				named = append(named, match[1])
 			}
@@ -61,7 +62,7 @@ func (e Event) paths(dir string) (paths []string) {
 }
 
 func wordsOf(text string) (words []string) {
-	for _, match := range shellWord.FindAllStringSubmatch(text[:min(len(text), 20_000)], maxWords) {
+	for _, match := range shellWord().FindAllStringSubmatch(text[:min(len(text), 20_000)], maxWords) {
 		if quoted := match[1] + match[2]; quoted != "" {
 			words = append(append(words, quoted), strings.Fields(quoted)...)
 		} else {
@@ -90,7 +91,7 @@ func toolArguments(input json.RawMessage) (paths, texts []string) {
 				walk(key, item)
 			}
 		case string:
-			if pathKey.MatchString(key) && value != "" {
+			if pathKey().MatchString(key) && value != "" {
 				paths = append(paths, value)
 			} else if slices.Contains([]string{"command", "cmd", "input", "patch"}, key) {
 				texts = append(texts, value)

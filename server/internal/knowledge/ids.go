@@ -2,13 +2,11 @@ package knowledge
 
 import (
 	"crypto/rand"
-	"regexp"
+	"strings"
 )
 
 // Crockford's base 32 has no letters that are mistaken for digits.
 const idAlphabet = "0123456789abcdefghjkmnpqrstvwxyz"
-
-var idPattern = regexp.MustCompile(`^[0-9a-z]{1,64}$`)
 
 // NewID returns a short random id for a workspace, an entry or a task.
 func NewID() string { return randomText(10) }
@@ -17,7 +15,9 @@ func NewID() string { return randomText(10) }
 func NewToken() string { return randomText(16) }
 
 // IsID reports whether text could be an id, and so is safe in a file name or URI.
-func IsID(text string) bool { return idPattern.MatchString(text) }
+func IsID(text string) bool {
+	return text != "" && len(text) <= 64 && strings.Trim(text, "0123456789abcdefghijklmnopqrstuvwxyz") == ""
+}
 
 func randomText(length int) string {
 	text := make([]byte, length)

@@ -27,6 +27,9 @@ func CleanPath(raw string) (string, error) {
 		return "", OutsideWorkspace(raw)
 	}
 	cleaned := path.Join(Root, relative)
+	if cleaned != strings.TrimSpace(cleaned) {
+		return CleanPath(cleaned) // a slash had hidden the space at its end
+	}
 	return cleaned, CheckPathText("path", cleaned)
 }
 
@@ -51,7 +54,11 @@ func CleanGlob(raw string) (string, error) {
 	if err := CheckPathText("glob", raw); err != nil {
 		return "", err
 	}
-	glob := strings.TrimLeft(strings.TrimPrefix(strings.TrimSpace(raw), "./"), "/")
+	glob := strings.TrimSpace(raw)
+	for strings.HasPrefix(glob, "/") || strings.HasPrefix(glob, "./") {
+		_, glob, _ = strings.Cut(glob, "/")
+		glob = strings.TrimSpace(glob)
+	}
 	if strings.HasSuffix(glob, "/") {
 		glob += "**"
 	}
@@ -61,7 +68,7 @@ func CleanGlob(raw string) (string, error) {
 	if glob == "" || !doublestar.ValidatePattern(glob) {
 		return "", Errorf(InvalidArgs, "%s is not a valid glob. Write it from the repository's root, such as src/**/*.ts, and close every [ and {.", Quote(raw))
 	}
-	return glob, nil
+	return glob, CheckPathText("glob", glob)
 }
 
 // Covers reports whether target is scope or lies below it.

@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"net/mail"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -86,13 +85,16 @@ type Token struct {
 }
 
 // The prefix lets secret scanners, and people, tell what has leaked.
-var secretPattern = regexp.MustCompile(`^freshet_[0-9a-z]{40}$`)
+const secretPrefix, secretLength = "freshet_", 40
 
 // NewSecret returns a token's secret, of 200 random bits.
-func NewSecret() string { return "freshet_" + randomText(40) }
+func NewSecret() string { return secretPrefix + randomText(secretLength) }
 
 // IsSecret reports whether text has the form of a token's secret.
-func IsSecret(text string) bool { return secretPattern.MatchString(text) }
+func IsSecret(text string) bool {
+	random, ok := strings.CutPrefix(text, secretPrefix)
+	return ok && len(random) == secretLength && IsID(random)
+}
 
 // HashSecret is what is stored of a secret. It is random and long, so a fast hash is enough.
 func HashSecret(secret string) string {

@@ -17,12 +17,8 @@ import (
 // ChangedNotification tells the editor that some process has changed a folder's workspace.
 const ChangedNotification = "freshet/didChange"
 
-const (
-	pollInterval  = 150 * time.Millisecond
-	retryInterval = time.Second
-	// Past this many changes, a view does better to reload what it shows.
-	maxChangesPerNotice = 200
-)
+// Past this many changes, a view does better to reload what it shows.
+const maxChangesPerNotice = 200
 
 // Changed is the params of ChangedNotification.
 type Changed struct {
@@ -34,13 +30,14 @@ type Changed struct {
 	Problem knowledge.Code `json:"problem,omitzero"`
 }
 
-// watcher follows the change feed of one folder. The database is all that processes share, so it polls.
+const notYetRead knowledge.Code = "not yet read"
+
+// watcher follows the change feed of one folder.
 type watcher struct {
 	server *Server
 	folder string
 	stop   context.CancelFunc
-	// wake has it look now, after a write made through this server.
-	wake chan struct{}
+	pace   *pace
 
 	// workspaceID and cursor are how far the feed has been reported. They outlast an outage, after which it catches up.
 	workspaceID string
@@ -65,7 +62,7 @@ func (s *Server) watchFolders() {
 			continue
 		}
 		ctx, stop := context.WithCancel(s.lifetime)
-		w := &watcher{server: s, folder: folder, stop: stop, wake: make(chan struct{}, 1)}
+		w := &watcher{server: s, folder: folder, stop: stop, pace: newPace(ctx)}
 		s.watchers.Store(folder, w)
 		w.findStart(ctx)
 		go w.run(ctx)
@@ -74,7 +71,7 @@ func (s *Server) watchFolders() {
 
 func (s *Server) wakeWatcher(folder string) {
 	if w, ok := s.watchers.Load(folder); ok {
-		nudge(w.(*watcher).wake)
+		nudge(w.(*watcher).pace.wake)
 	}
 }
 
@@ -83,7 +80,7 @@ func (s *Server) wakeWatcher(folder string) {
 func (w *watcher) findStart(ctx context.Context) {
 	if caller, err := w.server.Home.Open(ctx, w.folder); err == nil {
 		if joined, _ := caller.Checkout.Team(); joined.URL != "" {
-			w.workspaceID, w.problem = "not yet known", "not yet read"
+			w.workspaceID, w.problem = "not yet known", notYetRead
 			return
 		}
 	}
@@ -92,18 +89,21 @@ func (w *watcher) findStart(ctx context.Context) {
 }
 
 func (w *watcher) run(ctx context.Context) {
-	for pause := pollInterval; ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(pause):
-		case <-w.wake:
-		}
+	for w.pace.wait(ctx, w.pause()) {
 		w.look(ctx)
-		if pause = pollInterval; w.problem != "" {
-			pause = retryInterval
-		}
 	}
+}
+
+func (w *watcher) pause() time.Duration {
+	switch {
+	case w.problem == notYetRead:
+		return 0
+	case w.problem != "" || w.workspaceID == "":
+		return quietInterval
+	case w.inTeam:
+		return pollInterval
+	}
+	return w.pace.follow(w.server.Home.LogFile(w.workspaceID))
 }
 
 func (w *watcher) look(ctx context.Context) {

@@ -138,29 +138,32 @@ func (u *unit) applicable(paths []string) (map[int64]*bearing, error) {
 			covered[ancestor] = append(covered[ancestor], path)
 		}
 	}
-	bearings := map[int64]*bearing{}
-	for _, ancestor := range slices.Sorted(maps.Keys(covered)) {
-		places, err := u.tx.PlacesAt(ancestor)
-		if err != nil {
-			return nil, err
+	places, err := u.tx.PlacesAt(slices.Collect(maps.Keys(covered))...)
+	if err != nil {
+		return nil, err
+	}
+	bearings, matches := make(map[int64]*bearing, len(places)), map[[2]string]bool{}
+	for _, place := range places {
+		b := bearing{number: place.EntryNumber, tier: place.Tier, place: place.Path, byGlob: place.GlobKey() != ""}
+		scope := [2]string{place.Path, place.GlobKey()}
+		if _, known := matches[scope]; b.byGlob && !known {
+			globs, err := place.Globs()
+			if err != nil {
+				return nil, err
+			}
+			matches[scope] = matchingGlob(globs, covered[place.Path]) != ""
 		}
-		matches := map[string]bool{"": true}
-		for _, place := range places {
-			if _, known := matches[place.GlobKey()]; !known {
-				globs, err := place.Globs()
-				if err != nil {
-					return nil, err
-				}
-				matches[place.GlobKey()] = matchingGlob(globs, covered[ancestor]) != ""
-			}
-			b := bearing{number: place.EntryNumber, tier: place.Tier, place: ancestor, byGlob: place.GlobKey() != ""}
-			b.nearness = nearness(ancestor, b.byGlob)
-			if earlier := bearings[b.number]; matches[place.GlobKey()] && (earlier == nil || b.nearness > earlier.nearness) {
-				bearings[b.number] = &b
-			}
+		b.nearness = nearness(place.Path, b.byGlob)
+		if (!b.byGlob || matches[scope]) && b.isNearerThan(bearings[b.number]) {
+			bearings[b.number] = &b
 		}
 	}
 	return bearings, nil
+}
+
+// isNearerThan settles a tie by path, so that the answer does not depend on the order of rows.
+func (b *bearing) isNearerThan(other *bearing) bool {
+	return other == nil || b.nearness > other.nearness || (b.nearness == other.nearness && b.place < other.place)
 }
 
 // nearness grows with depth. A matching glob is worth half a level.

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"fmt"
 	"testing"
 
 	"freshet/server/internal/knowledge"
@@ -160,4 +161,21 @@ func TestAnExportedCopyCanBeEditedAgainUntilTheEntryIs(t *testing.T) {
 	Equal(t, []Outcome{importAs("two"), importAs("three"), importAs("one")}, []Outcome{Updated, Updated, Differs})
 	do(c, UpdateEntry, edit(entry.ID, "ours", Guard{}))
 	Equal(t, importAs("four"), Differs)
+}
+
+func TestALargeImportIsIndexedWholeAndCanBeUndone(t *testing.T) {
+	c := newWorkspace(t)
+	records := make([]knowledge.Record, 600)
+	for i := range records {
+		records[i].Fields = memory(fmt.Sprintf("/%d/a/b/c/d/e/f/g/h/i", i), "Note", fmt.Sprint("common word", i))
+	}
+	records[300].Archived = true
+	counts := func() []int {
+		return []int{len(do(c, Search, SearchParams{Query: "common"}).Entries), len(do(c, ListNodes, ListNodesParams{Depth: 1, Children: true}).Nodes)}
+	}
+	do(c, ImportRecords, RecordsParams{Records: records})
+	Equal(t, counts(), []int{599, 599})
+	Equal(t, do(c, Search, SearchParams{Query: "word400"}).Entries[0].NodePath, records[400].NodePath)
+	do(c, UndoImport, NoParams{})
+	Equal(t, counts(), []int{0, 0})
 }

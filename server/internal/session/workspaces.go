@@ -186,3 +186,6 @@ func (s *Session) attached(ctx context.Context, id, previous string, created boo
 	workspace, err := s.describe(ctx, id)
 	return Attached{Workspace: workspace, Root: s.Checkout.Root, Created: created, Previous: previous}, err
 }
+
+// LogFile is the write-ahead log of a workspace in this home, which every write to it touches.
+func (h *Home) LogFile(id string) string { return h.storeFile(id) + "-wal" }

@@ -21,7 +21,7 @@ func (tx *Tx) changesWhere(c *conditions, order string, limit int) ([]knowledge.
 		return []any{&c.Cursor, &c.Action, &c.EntryID, &c.Version, &c.RefreshID, &c.Person, &c.Assistant, fromMillis{&c.CreatedAt}}
 	}
 	return collect(tx, columns, "SELECT position, action, entry_id, version, refresh_id, person, assistant, created_at FROM changes"+
-		c.String()+"ORDER BY "+order+" LIMIT ?", c.limited(limit)...)
+		c.String()+"ORDER BY "+order+limitClause, c.limited(limit)...)
 }
 
 // ChangesAfter returns the changes that follow a cursor, oldest first.

@@ -38,7 +38,10 @@ func (c *conditions) ofKind(kindColumn string, kind knowledge.Kind) *conditions 
 
 func (c *conditions) String() string { return " WHERE " + strings.Join(c.clauses, " AND ") + " " }
 
-// limited returns the arguments followed by one for LIMIT, where 0 means no limit.
+// limitClause has a cast because SQLite prepares a statement anew whenever a bare LIMIT is bound.
+const limitClause = " LIMIT CAST(? AS BIGINT)"
+
+// limited returns the arguments followed by one for limitClause, where 0 means no limit.
 func (c *conditions) limited(limit int) []any {
 	if limit <= 0 {
 		limit = 1<<31 - 1

@@ -22,6 +22,8 @@ type engine interface {
 	name() string
 	// adapt puts a statement and its arguments into the engine's own terms.
 	adapt(query string, args []any) (string, []any)
+	// insertNumbered runs an INSERT, and returns the new row's number.
+	insertNumbered(tx *Tx, statement string, args []any) (int64, error)
 	// driverContext is the context to hand to the driver.
 	driverContext(context.Context) context.Context
 	// readOptions give a transaction one snapshot.
@@ -53,6 +55,8 @@ type DB struct {
 	lockWait       time.Duration
 	// turns has a channel for each lock. This process's writers queue there in order, holding no connection.
 	turns sync.Map
+	// statements is set for SQLite, whose driver keeps prepared reads but not writes. It belongs to whoever has the turn.
+	statements map[string]*sql.Stmt
 }
 
 // IsURL reports whether a database's location is a URL, and not a file.
@@ -113,7 +117,7 @@ func (db *DB) Write(ctx context.Context, workspaceID string, work func(*Tx) erro
 	var done *Tx
 	err = db.attempt(ctx, func() error {
 		return db.transact(ctx, db.writer, nil, workspaceID, func(tx *Tx) error {
-			if err := tx.beginWriting(); err != nil {
+			if err := tx.beginWriting(db.statements); err != nil {
 				return err
 			}
 			if err := work(tx); err != nil {

@@ -32,7 +32,7 @@ func entryColumns(e *knowledge.Entry) []any {
 }
 
 func (tx *Tx) entriesWhere(c *conditions, detail Detail, order string, limit int) ([]knowledge.Entry, error) {
-	return collect(tx, entryColumns, "SELECT "+entryNames(detail)+entryTables+c.String()+"ORDER BY "+order+" LIMIT ?", c.limited(limit)...)
+	return collect(tx, entryColumns, "SELECT "+entryNames(detail)+entryTables+c.String()+"ORDER BY "+order+limitClause, c.limited(limit)...)
 }
 
 // Entry returns an entry, archived or not.

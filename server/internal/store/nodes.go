@@ -10,7 +10,7 @@ type nodeKey struct {
 type nodeCounts struct{ own, total int }
 
 // countAtNodes notes a change to the counts at an entry's path and above it.
-// They are summed in memory so that a bulk import writes each node once.
+// They are summed in memory so that a bulk import seldom writes a node twice.
 func (tx *Tx) countAtNodes(f knowledge.Fields, change int) {
 	for i, path := range knowledge.Lineage(f.NodePath) {
 		key := nodeKey{path, f.Kind}
@@ -39,6 +39,7 @@ func (tx *Tx) saveNodeCounts() error {
 			return err
 		}
 	}
+	clear(tx.nodeDeltas)
 	return nil
 }
 
@@ -78,5 +79,5 @@ func (tx *Tx) Nodes(filter NodeFilter, after string, limit int) ([]Node, error) 
 		return []any{&n.Path, &n.Counts.Rules, &n.Counts.Memories, &n.Counts.Skills, &n.Total}
 	}
 	return collect(tx, columns, `SELECT path, sum(CASE kind WHEN 'rule' THEN own ELSE 0 END), sum(CASE kind WHEN 'memory' THEN own ELSE 0 END),
-		sum(CASE kind WHEN 'skill' THEN own ELSE 0 END), sum(total) FROM nodes`+c.String()+"GROUP BY path ORDER BY path LIMIT ?", c.limited(limit)...)
+		sum(CASE kind WHEN 'skill' THEN own ELSE 0 END), sum(total) FROM nodes`+c.String()+"GROUP BY path ORDER BY path"+limitClause, c.limited(limit)...)
 }

@@ -8,6 +8,7 @@ import (
 
 // Place is one path at which a live entry applies.
 type Place struct {
+	Path        string
 	EntryNumber int64
 	Tier        knowledge.Tier
 	// globs stays encoded, because many entries share a list and few need it decoded.
@@ -23,10 +24,10 @@ func (p Place) Globs() (globs []string, err error) {
 	return globs, err
 }
 
-// PlacesAt returns the places at exactly this path, oldest entry first.
-func (tx *Tx) PlacesAt(path string) ([]Place, error) {
-	return collect(tx, func(p *Place) []any { return []any{&p.EntryNumber, &p.Tier, &p.globs} },
-		"SELECT entry_number, tier, globs FROM places WHERE workspace_id = ? AND path = ? ORDER BY entry_number", tx.workspace, path)
+// PlacesAt returns the places at exactly these paths.
+func (tx *Tx) PlacesAt(paths ...string) ([]Place, error) {
+	return collect(tx, func(p *Place) []any { return []any{&p.Path, &p.EntryNumber, &p.Tier, &p.globs} },
+		"SELECT path, entry_number, tier, globs FROM places WHERE workspace_id = ? AND path"+inList, tx.workspace, list{paths})
 }
 
 // placesOf maps each path of an entry to its globs. They narrow the node, but not a related path, which names its target itself.

@@ -31,8 +31,9 @@ const (
 
 // A server that dies without closing its connection must not keep a workspace locked. Every query has
 // an index, and a plan that scans a table while it is small would be kept while an import fills it.
+// Planning a query anew costs more than running it.
 var sessionSettings = fmt.Sprintf(`SET lock_timeout = %d; SET idle_in_transaction_session_timeout = '30s';
-	SET enable_seqscan = off; SET jit = off;
+	SET enable_seqscan = off; SET jit = off; SET plan_cache_mode = force_generic_plan;
 	SELECT set_config('synchronous_commit', 'on', FALSE) WHERE current_setting('synchronous_commit') = 'off'`, LockWait.Milliseconds())
 
 // postgres is the engine of a database that several servers may share.
@@ -102,6 +103,10 @@ func (p *postgres) adapt(query string, args []any) (string, []any) {
 	return translated, args
 }
 
+func (*postgres) insertNumbered(tx *Tx, statement string, args []any) (int64, error) {
+	return scalar[int64](tx, statement+" RETURNING number", args...)
+}
+
 // lock holds the workspace's row until the commit, so the feed's numbers become visible in order on every server.
 func (*postgres) lock(tx *Tx) (version int, cursor int64, err error) {
 	row, _, err := first(collect(tx, func(r *[2]int64) []any { return []any{&r[0], &r[1]} },
@@ -114,7 +119,8 @@ func (*postgres) retry(_ context.Context, _ time.Time, attempt func() error) err
 
 func (*postgres) tidy(ctx context.Context, db *DB, done *Tx) {
 	if done.changeCursor-done.firstCursor >= bulkChanges {
-		_, _ = db.writer.ExecContext(ctx, "ANALYZE entries, versions, tasks, places, nodes, changes, entry_terms") // else autovacuum will
+		// Tasks are left out: a plan made for a table that is known to be empty would outlast its filling.
+		_, _ = db.writer.ExecContext(ctx, "ANALYZE entries, versions, places, nodes, changes, entry_terms") // else autovacuum will
 	}
 }
 

@@ -117,7 +117,7 @@ func (*postgres) matching(tx *Tx, query search.Query, every bool) *conditions {
 
 func (p *postgres) countMatches(tx *Tx, clause search.Clause, limit int) (int, error) {
 	c := p.matching(tx, search.Query{clause}, true)
-	return scalar[int](tx, "SELECT count(*) FROM (SELECT 1 FROM entry_terms t"+c.String()+"LIMIT ?) matches", c.limited(limit)...)
+	return scalar[int](tx, "SELECT count(*) FROM (SELECT 1 FROM entry_terms t"+c.String()+limitClause+") matches", c.limited(limit)...)
 }
 
 func (p *postgres) score(tx *Tx, query search.Query, every bool, filter EntryFilter) ([]Hit, error) {

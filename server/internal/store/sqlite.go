@@ -22,15 +22,20 @@ import (
 // SQLite's own wait cannot be cancelled, so the writer's is short and retry repeats it.
 // Immediate transactions take the lock up front: a deferred one fails when it upgrades.
 const (
-	writerOptions = "_journal_mode=WAL&_synchronous=FULL&_txlock=immediate&_busy_timeout=50&_foreign_keys=on&_secure_delete=on&_stmt_cache_size=64"
-	readerOptions = "mode=rw&_query_only=true&_busy_timeout=500&_stmt_cache_size=64"
+	writerOptions = "_journal_mode=WAL&_synchronous=FULL&_txlock=immediate&_busy_timeout=50&_foreign_keys=on&_secure_delete=on&_cache_size=-4000&" + commonOptions
+	readerOptions = "mode=rw&_query_only=true&_busy_timeout=500&" + commonOptions
+	// database/sql never shares a connection, so SQLite need not lock it.
+	commonOptions = "_mutex=no&_stmt_cache_size=64"
 )
 
 // sqlite is the engine of one file.
 type sqlite struct{ path string }
 
 func fileDB(path string) *DB {
-	return &DB{engine: sqlite{path}, lockWait: LockWait, writer: newPool(fileURI(path, writerOptions), 1), reader: newPool(fileURI(path, readerOptions), 4)}
+	return &DB{
+		engine: sqlite{path}, lockWait: LockWait, statements: map[string]*sql.Stmt{},
+		writer: newPool(fileURI(path, writerOptions), 1), reader: newPool(fileURI(path, readerOptions), 4),
+	}
 }
 
 // OpenInMemory returns an empty database that is never saved.
@@ -68,6 +73,15 @@ func (sqlite) adapt(query string, args []any) (string, []any) {
 	return query, args
 }
 
+// insertNumbered avoids RETURNING: it opens a savepoint, which would flush the search index at every row of an import.
+func (sqlite) insertNumbered(tx *Tx, statement string, args []any) (int64, error) {
+	result, err := tx.run(statement, args)
+	if err != nil {
+		return 0, err
+	}
+	return result.LastInsertId()
+}
+
 // lock has only to read: the transaction took the lock as it began.
 func (sqlite) lock(tx *Tx) (version int, cursor int64, err error) {
 	if version, err = scalar[int](tx, "PRAGMA user_version"); err == nil && version <= migrationCount() {
@@ -95,12 +109,21 @@ func isBusy(err error) bool {
 	return ok && (failure.Code == sqlite3.ErrBusy || failure.Code == sqlite3.ErrLocked || failure.Code == sqlite3.ErrProtocol)
 }
 
-// tidy drops purged text from the write-ahead log. The purge itself is already committed,
-// so if a reader outlasts the wait, the text goes when SQLite next reuses or removes the log.
 func (s sqlite) tidy(ctx context.Context, db *DB, done *Tx) {
-	if !done.purged {
-		return
+	// The pool has one connection, so a statement can be kept only now that the transaction has let go of it.
+	for query := range done.prepared {
+		if db.statements[query] == nil {
+			db.statements[query], _ = db.writer.PrepareContext(ctx, query)
+		}
 	}
+	if done.purged {
+		s.emptyLog(ctx, db)
+	}
+}
+
+// emptyLog drops purged text from the write-ahead log. The purge itself is already committed,
+// so if a reader outlasts the wait, the text goes when SQLite next reuses or removes the log.
+func (s sqlite) emptyLog(ctx context.Context, db *DB) {
 	_ = s.retry(ctx, time.Now().Add(5*time.Second), func() error {
 		var blocked, frames, copied int
 		err := db.writer.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&blocked, &frames, &copied)

@@ -33,7 +33,7 @@ func (sqlite) matching(tx *Tx, query search.Query, every bool) *conditions {
 
 func (s sqlite) countMatches(tx *Tx, clause search.Clause, limit int) (int, error) {
 	c := s.matching(tx, search.Query{clause}, true)
-	return scalar[int](tx, "SELECT count(*) FROM (SELECT 1 FROM entry_terms"+c.String()+"LIMIT ?)", c.limited(limit)...)
+	return scalar[int](tx, "SELECT count(*) FROM (SELECT 1 FROM entry_terms"+c.String()+limitClause+")", c.limited(limit)...)
 }
 
 // matchExpression writes a query in FTS syntax. Terms hold no ASCII but lower-case

@@ -34,7 +34,7 @@ func (tx *Tx) SaveTask(t knowledge.Task) error {
 }
 
 func (tx *Tx) tasksWhere(c *conditions, order string, limit int, now time.Time) ([]knowledge.Task, error) {
-	tasks, err := collect(tx, taskColumns, "SELECT "+taskNames+" FROM tasks"+c.String()+"ORDER BY "+order+" LIMIT ?", c.limited(limit)...)
+	tasks, err := collect(tx, taskColumns, "SELECT "+taskNames+" FROM tasks"+c.String()+"ORDER BY "+order+limitClause, c.limited(limit)...)
 	for i := range tasks {
 		tasks[i].Expire(now)
 	}
@@ -113,7 +113,10 @@ func (tx *Tx) filterTasks(filter TaskFilter) *conditions {
 	if filter.countOpen() == len(filter.Statuses) {
 		c.and(isOpen)
 	}
-	c.and("CASE WHEN status = 'in_progress' AND lease_ends_at <= ? THEN 'pending' ELSE status END"+inList, toMillis(filter.Now), list{filter.Statuses})
+	// With both open statuses and no other, the index alone answers.
+	if len(filter.Statuses) != 2 || filter.countOpen() != 2 || filter.Statuses[0] == filter.Statuses[1] {
+		c.and("CASE WHEN status = 'in_progress' AND lease_ends_at <= ? THEN 'pending' ELSE status END"+inList, toMillis(filter.Now), list{filter.Statuses})
+	}
 	if filter.Path != "" {
 		inScope := where("e.workspace_id = tasks.workspace_id AND e.id = tasks.entry_id").within("e.node_path", filter.Path)
 		c.and("EXISTS (SELECT 1 FROM entries e"+inScope.String()+")", inScope.args...)

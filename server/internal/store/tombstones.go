@@ -23,6 +23,9 @@ func (tx *Tx) AddTombstone(t knowledge.Tombstone) error {
 
 // IsPurged reports whether an entry with this id, or from this origin, was purged. Either may be left out.
 func (tx *Tx) IsPurged(entryID string, origin *knowledge.Origin) (bool, error) {
+	if entryID == "" && origin == nil {
+		return false, nil
+	}
 	var originKey any
 	if origin != nil {
 		originKey = origin.Key()

@@ -19,12 +19,13 @@ type Tx struct {
 	engine    engine
 	sql       querier
 	workspace string
-	// prepared statements are closed with the transaction.
-	prepared map[string]*sql.Stmt
+	// prepared statements are closed with the transaction, and kept ones outlast it.
+	prepared, kept map[string]*sql.Stmt
 
 	// The rest is what a write has yet to save.
 	firstCursor, changeCursor int64
 	nodeDeltas                map[nodeKey]nodeCounts
+	terms                     termQueue
 	termDeltas                termTotals
 	purged                    bool
 }
@@ -46,22 +47,22 @@ func (db *DB) transact(ctx context.Context, pool *sql.DB, options *sql.TxOptions
 	return sqlTx.Commit()
 }
 
-func (tx *Tx) beginWriting() error {
+func (tx *Tx) beginWriting(kept map[string]*sql.Stmt) error {
 	version, cursor, err := tx.engine.lock(tx)
 	if err != nil {
 		return err
 	}
 	tx.firstCursor, tx.changeCursor = cursor, cursor
 	tx.nodeDeltas = map[nodeKey]nodeCounts{}
-	if _, ok := tx.engine.(sqlite); ok {
-		// Its driver keeps prepared reads but not writes, and an import repeats the same few.
-		tx.prepared = map[string]*sql.Stmt{}
-	}
+	tx.kept, tx.prepared = kept, map[string]*sql.Stmt{}
 	// A newer release may have migrated the database since this process opened it.
 	return refuseNewer(version, migrationCount())
 }
 
 func (tx *Tx) finishWriting() error {
+	if err := tx.flushTerms(); err != nil {
+		return err
+	}
 	if err := tx.saveNodeCounts(); err != nil {
 		return err
 	}
@@ -72,25 +73,29 @@ func (tx *Tx) finishWriting() error {
 }
 
 func (tx *Tx) exec(query string, args ...any) error {
+	_, err := tx.run(query, args)
+	return err
+}
+
+func (tx *Tx) run(query string, args []any) (_ sql.Result, err error) {
 	if err := tx.ctx.Err(); err != nil {
-		return err
+		return nil, err
 	}
 	ctx := tx.engine.driverContext(tx.ctx)
 	// With no arguments it may be a script, which cannot be prepared.
-	if query, args = tx.engine.adapt(query, args); len(args) == 0 || tx.prepared == nil {
-		_, err := tx.sql.ExecContext(ctx, query, args...)
-		return err
+	if query, args = tx.engine.adapt(query, args); len(args) == 0 || tx.kept == nil {
+		return tx.sql.ExecContext(ctx, query, args...)
 	}
 	statement := tx.prepared[query]
 	if statement == nil {
-		var err error
-		if statement, err = tx.sql.PrepareContext(ctx, query); err != nil {
-			return err
+		if kept := tx.kept[query]; kept != nil {
+			statement = tx.sql.(*sql.Tx).StmtContext(ctx, kept)
+		} else if statement, err = tx.sql.PrepareContext(ctx, query); err != nil {
+			return nil, err
 		}
 		tx.prepared[query] = statement
 	}
-	_, err := statement.ExecContext(ctx, args...)
-	return err
+	return statement.ExecContext(ctx, args...)
 }
 
 // collect runs a query and scans each row into the places that columns gives for a T.

@@ -2,7 +2,6 @@ package store
 
 import (
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/search"
 )
 
 // Versions returns an entry's versions below the number before (0 for all), newest first.
@@ -19,7 +18,7 @@ func (tx *Tx) Versions(entryID string, before, limit int, detail Detail) ([]know
 	}
 	return collect(tx, columns, `SELECT v.entry_id, v.number, v.version_id, v.action, v.archived, v.person, v.assistant, v.branch, v.commit_hash,
 		v.refresh_id, v.reverted_to, v.created_at, v.origin, `+fieldNames(detail)+`
-		FROM entries e JOIN versions v ON v.workspace_id = e.workspace_id AND v.entry_id = e.id`+c.String()+"ORDER BY v.number DESC LIMIT ?", c.limited(limit)...)
+		FROM entries e JOIN versions v ON v.workspace_id = e.workspace_id AND v.entry_id = e.id`+c.String()+"ORDER BY v.number DESC"+limitClause, c.limited(limit)...)
 }
 
 // Version returns one version whole.
@@ -52,20 +51,18 @@ func (tx *Tx) AppendVersions(previous *knowledge.Entry, versions ...knowledge.Ve
 	return tx.index(number, current.Fields)
 }
 
-// setCurrent points an entry's row at a version and returns the entry's number. It avoids upserts
-// and RETURNING: they open a savepoint, which would flush the search index at every row of an import.
+// setCurrent points an entry's row at a version and returns the entry's number.
 func (tx *Tx) setCurrent(v knowledge.Version, isNew bool) (int64, error) {
 	var originFile any
 	if v.Origin != nil {
 		originFile = v.Origin.File
 	}
-	statement := `UPDATE entries SET kind = ?, node_path = ?, title_key = ?, version = ?, archived = ?, origin = ?, origin_file = ?
-		WHERE workspace_id = ? AND id = ?`
+	row := []any{v.Kind, v.NodePath, knowledge.TitleKey(v.Title), v.Number, v.Archived, nullableJSON(v.Origin), originFile, tx.workspace, v.EntryID}
 	if isNew {
-		statement = `INSERT INTO entries (kind, node_path, title_key, version, archived, origin, origin_file, workspace_id, id)
-			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`
+		return tx.engine.insertNumbered(tx, `INSERT INTO entries (kind, node_path, title_key, version, archived, origin, origin_file, workspace_id, id)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`, row)
 	}
-	err := tx.exec(statement, v.Kind, v.NodePath, knowledge.TitleKey(v.Title), v.Number, v.Archived, nullableJSON(v.Origin), originFile, tx.workspace, v.EntryID)
+	err := tx.exec("UPDATE entries SET kind = ?, node_path = ?, title_key = ?, version = ?, archived = ?, origin = ?, origin_file = ? WHERE workspace_id = ? AND id = ?", row...)
 	if err != nil {
 		return 0, err
 	}
@@ -79,21 +76,4 @@ func (tx *Tx) insertVersion(v knowledge.Version) error {
 		tx.workspace, v.EntryID, v.Number, v.VersionID, v.Action, v.Archived, v.Person, v.Assistant, v.Branch, v.Commit,
 		v.RefreshID, v.RevertedTo, toMillis(v.CreatedAt), nullableJSON(v.Origin),
 		v.Title, v.NodePath, toJSON(v.Globs), toJSON(v.RelatedPaths), v.Activation, v.Priority, v.Description, v.Content)
-}
-
-// index adds a live entry to the derived tables, and unindex takes it out.
-func (tx *Tx) index(number int64, f knowledge.Fields) error {
-	tx.countAtNodes(f, 1)
-	if err := tx.insertPlaces(number, f); err != nil {
-		return err
-	}
-	return tx.engine.insertTerms(tx, number, search.Terms(f.Title), search.Terms(f.Description)+search.Terms(f.Content))
-}
-
-func (tx *Tx) unindex(number int64, f knowledge.Fields) error {
-	tx.countAtNodes(f, -1)
-	if err := tx.deletePlaces(number, f); err != nil {
-		return err
-	}
-	return tx.engine.deleteTerms(tx, number)
 }

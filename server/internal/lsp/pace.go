@@ -1,0 +1,81 @@
+package lsp
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+)
+
+const (
+	// A log is written a moment before its commit can be read, so the feed is read eagerly for a while after.
+	eagerInterval = 20 * time.Millisecond
+	eagerFor      = time.Second
+	// pollInterval is for a feed whose log cannot be watched, and quietInterval catches what a watch misses.
+	pollInterval  = 150 * time.Millisecond
+	quietInterval = time.Second
+)
+
+// pace says when to read a feed again. Waking often enough to feel live would keep an idle editor's core busy.
+type pace struct {
+	// files is nil where the system has no watch to spare.
+	files *fsnotify.Watcher
+	// wake is nudged by a write.
+	wake       chan struct{}
+	eagerUntil time.Time
+}
+
+func newPace(ctx context.Context) *pace {
+	p := &pace{wake: make(chan struct{}, 1)}
+	files, err := fsnotify.NewWatcher()
+	if err != nil {
+		return p
+	}
+	p.files = files
+	go func() {
+		defer func() { _ = files.Close() }()
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-files.Events:
+			case <-files.Errors:
+			}
+			nudge(p.wake)
+		}
+	}()
+	return p
+}
+
+// follow watches a store's log, and returns how long to wait if nothing touches it. The database itself
+// is never watched: on macOS a watch opens its file, and closing that would drop SQLite's locks.
+func (p *pace) follow(log string) time.Duration {
+	switch {
+	case p.files == nil:
+		return pollInterval
+	case slices.Contains(p.files.WatchList(), log):
+		return quietInterval
+	}
+	for _, earlier := range p.files.WatchList() {
+		_ = p.files.Remove(earlier) // it may be gone already
+	}
+	_ = p.files.Add(log) // it is tried again after the wait
+	return pollInterval
+}
+
+// wait reports false once ctx is done.
+func (p *pace) wait(ctx context.Context, longest time.Duration) bool {
+	if time.Now().Before(p.eagerUntil) {
+		time.Sleep(eagerInterval)
+		longest = 0
+	}
+	select {
+	case <-ctx.Done():
+		return false
+	case <-p.wake:
+		p.eagerUntil = time.Now().Add(eagerFor)
+	case <-time.After(longest):
+	}
+	return true
+}
