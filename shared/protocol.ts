@@ -553,6 +553,7 @@ export interface Joined {
   url: string;
   pushed?: ImportReport;
   local_entries: number;
+  unrelated: boolean;
   dry_run: boolean;
 }
 

@@ -52,6 +52,8 @@ async function join(backend: Backend, folder: string): Promise<void> {
   const token = url && (await askText({ title, password: true, prompt: inert(t("Your token. It is sent only to {0}.", url)) }));
   if (!url || !token) return;
   const plan = await withProgress(t("Connecting…"), backend.call(folder, "joinTeam", { url, token, dry_run: true }));
+  const doubt = t("The team's entries were written at commits that this clone does not have.");
+  if (plan.unrelated && !(await confirm(t("Is {0} the team of this repository?", oneLine(plan.name)), doubt, t("Join")))) return;
   const preview = { url, token, dry_run: true, push: true };
   const canPush = plan.local_entries > 0 && plan.role !== "viewer";
   const push = canPush && (await choosePush(await withProgress(t("Connecting…"), backend.call(folder, "joinTeam", preview))));

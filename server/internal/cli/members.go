@@ -52,7 +52,7 @@ func (a *app) showInvited(invited service.Invited, url string, err error) error 
 	return a.show(invited, func(p *printer) {
 		p.linef("%s has the role %s in %s (workspace %s). Their token is shown only now:", invited.Email, invited.Role, styled{bold, invited.Name}, invited.WorkspaceID)
 		p.linef("\n  %s\n", styled{cyan, invited.Token})
-		p.linef("They give it to this, in their clone: freshet team join %s", url)
+		p.linef("In their clone they run `freshet team join %s`, which asks for it.", url)
 	})
 }
 

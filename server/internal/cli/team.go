@@ -1,21 +1,13 @@
 package cli
 
 import (
-	"bufio"
-	"cmp"
 	"context"
-	"io"
-	"os"
-	"strings"
+	"fmt"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
-	"freshet/server/internal/formats"
-	"freshet/server/internal/knowledge"
 	"freshet/server/internal/service"
 	"freshet/server/internal/session"
-	"freshet/server/internal/team"
 )
 
 func (a *app) teamCommand() *cobra.Command {
@@ -31,136 +23,15 @@ func (a *app) teamCommand() *cobra.Command {
 	)
 }
 
-func (a *app) joinCommand() *cobra.Command {
-	var params session.JoinParams
-	var yes bool
-	command := a.command("join [URL]", "Use a team's workspace here, with a token from $FRESHET_TOKEN, standard input or a prompt",
-		"freshet team join https://freshet.example.com\nfreshet team join https://freshet.example.com --push   # and upload your entries\nfreshet team join   # the server that the repository names",
-		func(ctx context.Context, s *session.Session, args []string) (err error) {
-			if params.URL, err = a.serverToJoin(ctx, s, args, params.AllowHTTP); err != nil {
-				return err
-			}
-			if params.Token, err = a.readToken(ctx, params.URL, s.KeptToken(params.URL)); err != nil {
-				return err
-			}
-			if params.Push && !params.DryRun && !yes && !a.asJSON {
-				if err := a.previewPush(ctx, s, params); err != nil {
-					return err
-				}
-			}
-			joined, err := s.JoinTeam(ctx, params)
-			if err != nil {
-				return err
-			}
-			return a.show(joined, func(p *printer) { p.joined(joined) })
-		})
-	command.Flags().BoolVar(&params.Push, "push", false, "upload the local workspace with its history; safe to repeat")
-	command.Flags().BoolVar(&params.DryRun, "dry-run", false, "show what would happen, and change nothing")
-	command.Flags().BoolVar(&yes, "yes", false, "push without a preview")
-	command.Flags().BoolVar(&params.AllowHTTP, "allow-http", false, "allow plain HTTP beyond this machine")
-	return command
-}
-
-// serverToJoin asks before it uses the repository's address, which anybody who can commit could have changed.
-func (a *app) serverToJoin(ctx context.Context, s *session.Session, args []string, allowHTTP bool) (string, error) {
-	if len(args) > 0 {
-		return team.CleanOrigin(args[0], allowHTTP)
-	}
-	status, err := s.TeamStatus(ctx, service.NoParams{})
-	switch {
-	case err != nil:
-		return "", err
-	case status.Offered == "":
-		return "", misuse("URL is missing.")
-	case !isTerminal(a.In) || !a.confirm(ctx, formats.ConfigFile+" names "+inline(status.Offered)+". Send your token there?"):
-		return "", knowledge.Errorf(knowledge.InvalidArgs, "Nothing was contacted. To join the server that this repository names, run: freshet team join %s", status.Offered)
-	}
-	return team.CleanOrigin(status.Offered, allowHTTP)
-}
-
-// readToken takes no flag, since arguments are seen by other users and kept in the shell's history.
-func (a *app) readToken(ctx context.Context, origin, kept string) (string, error) {
-	if token := os.Getenv("FRESHET_TOKEN"); token != "" {
-		return token, nil
-	}
-	read := func() string {
-		line, _ := bufio.NewReader(io.LimitReader(a.In, 1024)).ReadString('\n') // the last line needs no end
-		return line
-	}
-	if isTerminal(a.In) {
-		prompt, terminal := "Token for "+inline(origin), int(a.In.(*os.File).Fd())
-		if kept != "" {
-			prompt += " (Enter keeps the one you have)"
-		}
-		newPrinter(a.Err).write(prompt + ": ")
-		defer newPrinter(a.Err).write("\n")
-		if state, err := term.GetState(terminal); err == nil {
-			defer func() { _ = term.Restore(terminal, state) }() // an interrupt must not leave echo off
-		}
-		read = func() string {
-			typed, _ := term.ReadPassword(terminal) // then there is no token
-			return string(typed)
-		}
-	}
-	answers := make(chan string, 1)
-	go func() { answers <- cmp.Or(strings.TrimSpace(read()), kept) }()
-	select {
-	case <-ctx.Done():
-		return "", ctx.Err()
-	case token := <-answers:
-		if token == "" {
-			return "", knowledge.Errorf(knowledge.AuthRequired, "No token was given. Set $FRESHET_TOKEN or pipe it in; an admin of the team gets you one with `freshet team invite`.")
-		}
-		return token, nil
-	}
-}
-
-// previewPush shows what a push would do, and at a terminal asks whether to go on.
-func (a *app) previewPush(ctx context.Context, s *session.Session, params session.JoinParams) error {
-	params.DryRun = true
-	plan, err := s.JoinTeam(ctx, params)
-	if err != nil {
-		return err
-	}
-	newPrinter(a.Err).pushed(plan)
-	if isTerminal(a.In) && !a.confirm(ctx, "Join and push?") {
-		return knowledge.Errorf(knowledge.PermissionDenied, "Nothing was changed. Leave out --push to join without uploading.")
-	}
-	return nil
-}
-
-func (p *printer) pushed(joined session.Joined) {
-	report, verb := joined.Pushed, "Pushed"
-	if joined.DryRun {
-		verb = "To push"
-	}
-	p.linef("%s to %s: %d new, %d there already, %d that differ and stay as the team has them, %d purged there.",
-		verb, styled{bold, joined.Name}, report.Created, report.Unchanged, report.Differs, report.Skipped)
-	for _, item := range report.Entries {
-		p.linef("  %s %s \"%s\": %s.", styled{yellow, string(item.Outcome)}, styled{cyan, item.ID}, item.Title, item.Detail)
-	}
-}
-
-func (p *printer) joined(joined session.Joined) {
-	if joined.Pushed != nil {
-		p.pushed(joined)
-	}
-	if joined.DryRun {
-		p.linef("You would join %s as %s (%s). This was a dry run: nothing was changed.", styled{bold, joined.Name}, joined.Email, joined.Role)
-		return
-	}
-	p.linef("Joined %s at %s as %s (%s).", styled{bold, joined.Name}, joined.URL, joined.Email, joined.Role)
-	if joined.Pushed == nil && joined.LocalEntries > 0 {
-		p.linef("Your local workspace, with %s, is kept. Run this again with --push to upload it.", count(joined.LocalEntries, "entry", "entries"))
-	}
-}
-
 func (a *app) teamStatus(ctx context.Context, s *session.Session, _ []string) error {
 	status, err := s.TeamStatus(ctx, service.NoParams{})
 	if err != nil {
 		return err
 	}
 	if status.URL == "" {
+		if _, err := s.WorkspaceID(); err != nil {
+			return err
+		}
 		return a.show(status, func(p *printer) {
 			p.linef("This repository uses its local workspace.")
 			p.teamOffer(status)
@@ -168,7 +39,7 @@ func (a *app) teamStatus(ctx context.Context, s *session.Session, _ []string) er
 	}
 	described, err := service.DescribeTeam.Call(ctx, s, service.NoParams{})
 	if err != nil {
-		return err
+		return fmt.Errorf("This repository is in %s. %w", status.Name, err)
 	}
 	return a.show(struct {
 		service.Team
@@ -199,7 +70,7 @@ func (a *app) leaveTeam(ctx context.Context, s *session.Session, _ []string) err
 	}
 	return a.show(left, func(p *printer) {
 		if left.URL != "" {
-			p.linef("Left %s. You are still a member, and can join again with a token.", styled{bold, left.Name})
+			p.linef("Left %s, and forgot its token. Joining again takes one.", styled{bold, left.Name})
 		}
 		p.linef("This repository uses its local workspace.")
 	})

@@ -90,14 +90,22 @@ func (u *unit) restore(entry knowledge.Entry) (knowledge.Entry, error) {
 	if !entry.Archived {
 		return entry, nil
 	}
-	deletion, err := u.version(entry, entry.Version)
-	if err == nil && deletion.Person != u.actor.Person {
-		err = u.actor.Need(knowledge.AdminRole, "restore what somebody else deleted")
-	}
-	if err != nil {
+	if err := u.mayRestore(entry); err != nil {
 		return entry, err
 	}
+	if entry.Origin != nil && entry.Origin.Hash == "" {
+		// The mark of an undone import ends here, or a later delete would be taken for one.
+		entry.Origin.Hash = knowledge.TextHash(entry.Content)
+	}
 	return u.unarchive(entry)
+}
+
+func (u *unit) mayRestore(archived knowledge.Entry) error {
+	deletion, err := u.version(archived, archived.Version)
+	if err != nil || deletion.Person == u.actor.Person {
+		return err
+	}
+	return u.actor.Need(knowledge.AdminRole, "restore what somebody else deleted")
 }
 
 // unarchive takes an entry out of the archive, with the task that its deletion closed.

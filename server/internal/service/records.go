@@ -65,7 +65,7 @@ func (u *unit) importRecords(p RecordsParams) (ImportReport, error) {
 		}
 	}
 	// A tombstone keeps an entry out for everybody, as a purge does.
-	mayPurge := u.actor.Need(knowledge.AdminRole, "") == nil && !p.Push
+	mayPurge := u.actor.Need(knowledge.AdminRole, "") == nil && u.actor.IsPerson() && !p.Push
 	for i := 0; i < len(p.Tombstones) && err == nil && mayPurge; i++ {
 		err = u.tx.AddTombstone(p.Tombstones[i])
 	}
@@ -90,8 +90,8 @@ func (u *unit) judgeRecords(p RecordsParams) (ImportReport, []recordVerdict, err
 		if err != nil {
 			return report, nil, err
 		}
-		if p.Push && item.Outcome == Updated {
-			item.Outcome, item.Detail = Differs, "it is in the archive, or has other text there"
+		if p.Push && (item.Outcome == Updated || item.Outcome == Differs) {
+			item.Outcome, item.Detail = Differs, "the team's copy has other text, or only one of the two is deleted"
 		}
 		verdicts[i] = recordVerdict{item.Outcome, item.ID}
 		report.count(item.Outcome)
@@ -121,7 +121,7 @@ func (u *unit) judgeRecord(record knowledge.Record, imported importedVersions) (
 	case existing.Archived && !record.Archived:
 		// Undoing an import is not choosing to delete its entries, so importing them again brings them back.
 		versions, err := imported()
-		if versions[store.EntryVersion{EntryID: existing.ID, Version: existing.Version - 1}] && existing.Equal(record.Fields) {
+		if versions[store.EntryVersion{EntryID: existing.ID, Version: existing.Version - 1}] && existing.Equal(record.Fields) && u.mayRestore(existing) == nil {
 			return itemFor(Updated, existing, "it is restored"), err
 		}
 		return itemFor(Differs, existing, "it is in the archive, from where it can be restored"), err

@@ -2,7 +2,7 @@ package session
 
 import (
 	"context"
-	"regexp"
+	"strings"
 	"time"
 
 	"freshet/server/internal/checkout"
@@ -11,7 +11,12 @@ import (
 	"freshet/server/internal/team"
 )
 
-var fencedCode = regexp.MustCompile("(?s)```.*?(```|$)|~~~.*?(~~~|$)")
+// beforeCode cuts text at its first code fence. Where a fence ends cannot be told for sure in what people paste.
+func beforeCode(text string) string {
+	text, _, _ = strings.Cut(text, "```")
+	text, _, _ = strings.Cut(text, "~~~")
+	return text
+}
 
 // callTeam runs an operation on the server of the team that the checkout has joined.
 func (s *Session) callTeam(ctx context.Context, joined checkout.TeamPointer, op *service.Operation, params any, wait bool) (any, error) {
@@ -21,7 +26,7 @@ func (s *Session) callTeam(ctx context.Context, joined checkout.TeamPointer, op 
 	}
 	// A prompt may have source code pasted into it, which must not leave this machine.
 	if gather, ok := params.(*service.GatherParams); ok {
-		gather.Intent = search.Keywords(fencedCode.ReplaceAllString(gather.Intent, " "))
+		gather.Intent = search.Keywords(beforeCode(gather.Intent))
 	}
 	client := team.Client{Origin: joined.URL, Token: kept.Token}
 	client.Context = team.Context{WorkspaceID: joined.WorkspaceID, Assistant: s.Assistant, Process: s.Process, Wait: wait}

@@ -51,8 +51,10 @@ type Joined struct {
 	URL    string                `json:"url"`
 	Pushed *service.ImportReport `json:"pushed,omitzero"`
 	// LocalEntries counts the live entries of the local workspace, which is kept.
-	LocalEntries int  `json:"local_entries"`
-	DryRun       bool `json:"dry_run"`
+	LocalEntries int `json:"local_entries"`
+	// Unrelated is set if the team's entries were written at commits that this repository does not have.
+	Unrelated bool `json:"unrelated"`
+	DryRun    bool `json:"dry_run"`
 }
 
 // KeptToken returns the token with which the checkout has joined an origin, or "".
@@ -87,6 +89,10 @@ func (s *Session) JoinTeam(ctx context.Context, p JoinParams) (joined Joined, er
 	}
 	// A local workspace that is out of reach is no bar to joining. It is one to pushing, which says so.
 	joined.LocalEntries, _ = countEntries(ctx, local{s})
+	joined.Unrelated = s.isUnrelatedTo(ctx, client)
+	if p.Push && !joined.Role.Includes(service.ImportRecords.Role) {
+		return joined, knowledge.Errorf(knowledge.PermissionDenied, "A %s cannot push, so nothing was done. Join without pushing, or ask an admin for another role.", joined.Role)
+	}
 	if joined.DryRun = p.DryRun; p.Push {
 		if joined.Pushed, err = s.push(ctx, client, p.DryRun); err != nil {
 			return joined, err
@@ -96,6 +102,24 @@ func (s *Session) JoinTeam(ctx context.Context, p JoinParams) (joined Joined, er
 		return joined, nil
 	}
 	return joined, s.remember(ctx, joined, client.Token)
+}
+
+// isUnrelatedTo catches the token of another repository's workspace. It is a hint: a shallow clone lacks commits too.
+func (s *Session) isUnrelatedTo(ctx context.Context, client team.Client) bool {
+	sample, _ := service.ExportRecords.Call(ctx, client, service.Page{Limit: 20}) // then there is no hint
+	var commits []string
+	for _, record := range sample.Records {
+		for _, version := range record.Versions {
+			if knowledge.IsID(version.Commit) {
+				commits = append(commits, version.Commit+"\n")
+			}
+		}
+	}
+	if len(commits) == 0 || !s.Checkout.HasGit() {
+		return false
+	}
+	known, err := s.Checkout.GitWithInput(ctx, strings.Join(commits, ""), "cat-file", "--batch-check")
+	return err == nil && !strings.Contains(known, " commit ")
 }
 
 // push is one import, so it is made whole or not at all.

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"freshet/server/internal/checkout"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/service"
 	"freshet/server/internal/session"
@@ -97,7 +98,7 @@ func TestDriftIsCheckedHereAndNoSourceIsSent(t *testing.T) {
 	Must(s.JoinTeam(ctx, session.JoinParams{URL: tap.URL, Token: team.Tokens["member"], Push: true}))
 	repo.Git("mv", "src/login.ts", "src/auth.ts")
 	repo.Commit("Rename")
-	told := Must(s.Context(ctx, session.ContextParams{Intent: "Mend the login:\n```ts\nconst confidential = 1\n```"}))
+	told := Must(s.Context(ctx, session.ContextParams{Intent: "Mend the login:\n````md\n```ts\nconst confidential = 1\n```\n````"}))
 	Contains(t, told.Entries[0].Warnings[0].Message, "moved to src/auth.ts")
 	Equal(t, Must(s.Check(ctx, session.CheckParams{All: true})).EntriesChecked, 3)
 
@@ -134,4 +135,15 @@ func TestATokenIsKeptPrivatelyForItsOwnOrigin(t *testing.T) {
 	repo.Write(".freshet/config.json", `{"team": "`+other.URL+`"}`)
 	Equal(t, Must(s.TeamStatus(ctx, service.NoParams{})), session.TeamStatus{Offered: other.URL})
 	Equal(t, len(entriesOf(t, s)), 2)
+}
+
+func TestJoiningFromAnotherRepositoryIsNoticed(t *testing.T) {
+	team := teamkit.Start(t, NewDatabase(t), 0).NewTeam(knowledge.Memory)
+	params := session.JoinParams{URL: team.URL, Token: team.Tokens["member"], Push: true}
+	own, _ := newClone(t)
+	Equal(t, Must(own.JoinTeam(t.Context(), params)).Unrelated, false)
+	Equal(t, Must(own.JoinTeam(t.Context(), params)).Unrelated, false)
+	other := NewRepo(t)
+	own.Checkout = checkout.Checkout{Root: other.Dir, GitDir: other.Path(".git"), CommonDir: other.Path(".git")}
+	Equal(t, Must(own.JoinTeam(t.Context(), params)).Unrelated, true)
 }

@@ -18,6 +18,8 @@ const LockWait = 45 * time.Second
 // engine is all that differs between SQLite and PostgreSQL. Every other query is written once, as SQLite takes it.
 type engine interface {
 	searchIndex
+	// String says where the database is, with no password.
+	String() string
 	// name picks the migrations that only this engine has.
 	name() string
 	// adapt puts a statement and its arguments into the engine's own terms.
@@ -84,6 +86,8 @@ func (db *DB) prepare(ctx context.Context, steps []string) (*DB, error) {
 	}
 	return db, nil
 }
+
+func (db *DB) String() string { return db.engine.String() }
 
 // Close releases the database.
 func (db *DB) Close() error { return errors.Join(db.reader.Close(), db.writer.Close()) }

@@ -65,6 +65,7 @@ func postgresDB(url string) (*DB, error) {
 	return &DB{engine: engine, lockWait: LockWait, writer: pool(postgresWriters), reader: pool(postgresReaders)}, nil
 }
 
+func (p *postgres) String() string                                  { return p.address }
 func (*postgres) name() string                                      { return "postgres" }
 func (*postgres) lockOf(workspaceID string) string                  { return workspaceID }
 func (*postgres) driverContext(ctx context.Context) context.Context { return ctx }

@@ -56,6 +56,7 @@ func newPool(dataSource string, size int) *sql.DB {
 	return pool
 }
 
+func (s sqlite) String() string            { return s.path }
 func (sqlite) name() string                { return "sqlite" }
 func (sqlite) lockOf(string) string        { return "" }
 func (sqlite) readOptions() *sql.TxOptions { return nil }
@@ -152,7 +153,16 @@ func (s sqlite) backUpBeforeMigrating(tx *Tx, version int) error {
 
 // BackUp copies a SQLite file, which may be in use, to a new one. It does not migrate it.
 func BackUp(ctx context.Context, file, target string) error {
-	return sqlite{file}.explain(copyFile(ctx, file, target))
+	source := fileDB(file)
+	defer func() { _ = source.Close() }() // it was only read
+	workspaces, err := source.Workspaces(ctx)
+	if err == nil && len(workspaces) == 0 {
+		err = knowledge.Errorf(knowledge.NotFound, "%s has no workspace, so it was not copied. Name the database that your server uses.", file)
+	}
+	if err != nil {
+		return err
+	}
+	return source.engine.explain(copyFile(ctx, file, target))
 }
 
 // copyFile has a connection of its own, since VACUUM cannot run in a transaction.

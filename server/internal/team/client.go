@@ -13,7 +13,9 @@ import (
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
+	"os"
 	"reflect"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -55,6 +57,9 @@ type unanswered struct {
 
 func (u unanswered) Error() string { return u.cause.Error() }
 
+// beforeRecall are the refusals that can come before the server looks for an earlier attempt, and so say nothing of one.
+var beforeRecall = []knowledge.Code{knowledge.Busy, knowledge.AuthRequired, knowledge.PermissionDenied, knowledge.Internal, knowledge.Offline}
+
 // Do implements service.Caller. Every attempt at a write has the same request id, so it is applied once.
 func (c Client) Do(ctx context.Context, op *service.Operation, params any) (any, error) {
 	// Refusing here keeps a file's line numbers in the message, and sends nothing that would be refused.
@@ -79,6 +84,8 @@ func (c Client) Do(ctx context.Context, op *service.Operation, params any) (any,
 			return result, nil
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
+		case !isUnanswered && !doubtSince.IsZero() && slices.Contains(beforeRecall, knowledge.CodeOf(err)):
+			return nil, c.giveUp(err, true)
 		case !isUnanswered:
 			return nil, err
 		case op.Writes && failure.mayHaveRun && doubtSince.IsZero():
@@ -105,13 +112,13 @@ func BodyLimit(op *service.Operation) int64 {
 }
 
 func (c Client) giveUp(cause error, inDoubt bool) error {
-	outcome := "Nothing was changed. Try again when it is back."
-	if inDoubt {
-		outcome = "The change may or may not have been made: look before you repeat it."
-	} else if knowledge.CodeOf(cause) == knowledge.Busy {
+	switch {
+	case inDoubt:
+		return knowledge.Errorf(knowledge.Offline, "The team's server at %s did not confirm the change, which may or may not have been made. Look before you repeat it.", c.Origin)
+	case knowledge.CodeOf(cause) == knowledge.Busy:
 		return cause
 	}
-	return knowledge.Errorf(knowledge.Offline, "The team's server at %s is not answering (%v). %s", c.Origin, cause, outcome)
+	return knowledge.Errorf(knowledge.Offline, "The team's server at %s is not answering (%v). Nothing was changed. Try again when it is back.", c.Origin, cause)
 }
 
 func (c Client) send(ctx context.Context, op *service.Operation, body []byte, result any) error {
@@ -137,6 +144,8 @@ func (c Client) send(ctx context.Context, op *service.Operation, body []byte, re
 	response, err := httpClient.Do(request)
 	if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		return knowledge.Errorf(knowledge.Offline, "The certificate of %s is not trusted (%v), and nothing was sent. Add its authority to this machine's certificates.", c.Origin, untrusted.Err)
+	} else if errors.Is(err, http.ErrSchemeMismatch) {
+		return knowledge.Errorf(knowledge.Offline, "%s answers in plain HTTP, and nothing was sent. Give its address with http://, or put TLS in front of it.", c.Origin)
 	} else if err != nil {
 		return unanswered{plainCause(err), connected.Load()}
 	}
@@ -156,18 +165,22 @@ func (c Client) cancelIfFrozen(ctx context.Context, cancel func()) {
 			return
 		case <-time.After(patience):
 		}
-		if !c.isAlive(ctx) {
+		if c.isSilent(ctx) {
 			cancel()
 		}
 	}
 }
 
-func (c Client) isAlive(ctx context.Context) bool {
+// isSilent is false for a refusal: a server that is stopping takes no new requests, and still finishes this one.
+func (c Client) isSilent(ctx context.Context) bool {
 	ctx, cancel := context.WithTimeout(ctx, 2*patience)
 	defer cancel()
 	request, _ := http.NewRequestWithContext(ctx, http.MethodGet, c.Origin+HealthPath, nil) // the call's own URL parsed
 	response, err := httpClient.Do(request)
-	return err == nil && response.Body.Close() == nil
+	if err == nil {
+		_ = response.Body.Close() // it need not be read
+	}
+	return os.IsTimeout(err)
 }
 
 func plainCause(err error) error {
@@ -196,7 +209,8 @@ func (c Client) readReply(response *http.Response, reply []byte, result any) err
 	}
 	switch status := response.StatusCode; {
 	case status == http.StatusServiceUnavailable || status == http.StatusTooManyRequests:
-		return unanswered{cause, false}
+		// A proxy may say 503 of a request that it has passed on.
+		return unanswered{cause, status == http.StatusServiceUnavailable && envelope.Error == nil}
 	case status == http.StatusBadGateway || status == http.StatusGatewayTimeout:
 		return unanswered{cause, true}
 	case envelope.Error != nil:

@@ -18,6 +18,9 @@ func CleanOrigin(raw string, allowHTTP bool) (string, error) {
 		// It is not quoted, since it may hold a password.
 		return "", knowledge.Errorf(knowledge.InvalidArgs, "That is not a server's address. Give its scheme, host and port alone, such as https://freshet.example.com.")
 	}
+	if knowledge.IsSecret(u.Hostname()) {
+		return "", knowledge.Errorf(knowledge.InvalidArgs, "That is a token, and it was sent nowhere. Give the server's address; the token is asked for next.")
+	}
 	origin := u.Scheme + "://" + strings.ToLower(u.Host)
 	if u.Scheme == "http" && !allowHTTP && !IsLoopback(u.Hostname()) {
 		return "", knowledge.Errorf(knowledge.InvalidArgs,

@@ -15,7 +15,7 @@ func TestCleanOrigin(t *testing.T) {
 	}
 	for raw, phrase := range map[string]string{
 		"http://freshet.example": "plain HTTP", "http://127.0.0.1.example": "plain HTTP", "http://localhost@freshet.example": "not a server's address",
-		"https://freshet.example/tasks": "not a server's address", "file:///tmp": "not a server's address", "": "not a server's address",
+		"https://freshet.example/tasks": "not a server's address", "file:///tmp": "not a server's address", knowledge.NewSecret(): "That is a token", "": "not a server's address",
 	} {
 		_, err := CleanOrigin(raw, false)
 		Refused(t, err, knowledge.InvalidArgs, phrase)

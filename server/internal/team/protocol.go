@@ -63,7 +63,7 @@ func StatusOf(code knowledge.Code) int {
 	case knowledge.Busy:
 		return http.StatusLocked
 	case knowledge.Offline:
-		// As from a proxy, this leaves open whether a write was made. A 503 says that it was not.
+		// As from a proxy, this leaves open whether a write was made. Its own 503 says that it was not.
 		return http.StatusBadGateway
 	}
 	return http.StatusInternalServerError

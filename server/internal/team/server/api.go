@@ -35,7 +35,7 @@ func (s *Server) call(w http.ResponseWriter, r *http.Request, who service.Identi
 	name := r.PathValue("operation")
 	at := slices.IndexFunc(service.Operations, func(op *service.Operation) bool { return op.Name == name })
 	if at < 0 {
-		return nil, knowledge.Errorf(knowledge.NotFound, "This server, version %s, has no operation %s. Ask its admin to update it.", s.Version, knowledge.Quote(name))
+		return nil, knowledge.Errorf(knowledge.NotFound, "This server, version %s, has no operation %s. Check the name, or ask its admin to update it.", s.Version, knowledge.Quote(name))
 	}
 	op := service.Operations[at]
 	noteOf(r.Context()).operation = op.Name

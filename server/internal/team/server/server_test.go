@@ -238,3 +238,46 @@ func TestHealthCountsTasksByWeekAndAge(t *testing.T) {
 	Equal(t, health.Weeks[10:], []service.Week{{Start: monday, Opened: 1}, {Start: monday.AddDate(0, 0, 7), Opened: 2, Closed: 1}})
 	Equal(t, fmt.Sprint(health.Waiting), "[{0 1} {1 0} {7 1} {30 0}]")
 }
+
+func TestAnImportIsNoWayAroundAnothersDelete(t *testing.T) {
+	team := newTeam(t)
+	member, owner := team.Client("member"), team.Client("owner")
+	fields := Must(note("Contested").Clean())
+	records := service.RecordsParams{Records: []knowledge.Record{{Entry: knowledge.Entry{ID: "contested", Fields: fields}}}}
+	OK(t, try(t, member, service.ImportRecords, records))
+	OK(t, try(t, owner, service.DeleteEntries, service.DeleteParams{EntryIDs: ids("contested")}))
+	OK(t, try(t, member, service.UndoImport, service.NoParams{}))
+	Equal(t, Must(service.ImportRecords.Call(t.Context(), member, records)).Differs, 1)
+
+	sections := service.SectionsParams{Files: []service.SourceFile{{File: "/AGENTS.md", Sections: []knowledge.Section{knowledge.NewSection(fields, "/AGENTS.md", nil, 1)}}}}
+	id := Must(service.ImportSections.Call(t.Context(), member, sections)).Entries[0].ID
+	OK(t, try(t, member, service.UndoImport, service.NoParams{}))
+	OK(t, try(t, owner, service.RestoreEntries, ids(id)))
+	OK(t, try(t, owner, service.DeleteEntries, service.DeleteParams{EntryIDs: ids(id)}))
+	Equal(t, Must(service.ImportSections.Call(t.Context(), member, sections)).Differs, 1)
+}
+
+func TestOnlyWhoMayPurgeMayImportATombstone(t *testing.T) {
+	team := newTeam(t)
+	assistant := team.Client("owner")
+	assistant.Assistant = "Agent"
+	for i, importer := range []protocol.Client{team.Client("member"), assistant, team.Client("admin")} {
+		OK(t, try(t, importer, service.ImportRecords, service.RecordsParams{Tombstones: []knowledge.Tombstone{{EntryID: "barred"}}}))
+		Equal(t, strings.Contains(team.State(), "barred"), i == 2)
+	}
+}
+
+func TestALaterRefusalDoesNotHideThatAWriteMayHaveBeenMade(t *testing.T) {
+	t.Parallel()
+	var requests atomic.Int32
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		if requests.Add(1) == 1 {
+			w.WriteHeader(http.StatusServiceUnavailable)
+			return
+		}
+		w.WriteHeader(http.StatusLocked)
+		Must(fmt.Fprint(w, `{"error":{"code":"busy","message":"Nothing was changed."}}`))
+	}))
+	defer proxy.Close()
+	Refused(t, try(t, protocol.Client{Origin: proxy.URL}, service.CreateEntry, note("Doubtful")), knowledge.Offline, "may or may not")
+}

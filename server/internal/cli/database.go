@@ -1,0 +1,83 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/service"
+	"freshet/server/internal/session"
+	"freshet/server/internal/store"
+)
+
+// serverCommand declares a command that works on a server's database, given as a file or URL, and not on a checkout.
+func (a *app) serverCommand(use, short, example string, run func(ctx context.Context, database string, args []string) error) *cobra.Command {
+	var given string
+	command := a.command(use, short, example, func(ctx context.Context, s *session.Session, args []string) error {
+		database := cmp.Or(given, os.Getenv("FRESHET_DATABASE"), filepath.Join(s.DataDir(), "server", "team.db"))
+		if !store.IsURL(database) {
+			database, _ = filepath.Abs(a.onDisk(database)) // the session has found the working folder
+		}
+		return run(ctx, database, args)
+	})
+	command.Flags().StringVar(&given, "database", "", "a SQLite `FILE` or a postgres:// URL; else $FRESHET_DATABASE, or server/team.db in the data folder")
+	return command
+}
+
+// withTeams opens a server's database for some work. A new file is readable by its owner alone.
+func withTeams(ctx context.Context, database string, work func(service.Teams) error) error {
+	if !store.IsURL(database) {
+		// If either fails, opening the store says why.
+		_ = os.MkdirAll(filepath.Dir(database), 0o700)
+		if file, err := os.OpenFile(database, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
+			_ = file.Close()
+		}
+	}
+	db, err := store.Open(ctx, database)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = db.Close() }() // every write is already on disk
+	return work(service.Teams{DB: db, Clock: time.Now})
+}
+
+// ownerCommand declares a command that makes somebody an owner, and prints their token.
+func (a *app) ownerCommand(use, short, example string, give func(service.Teams, context.Context, string, string) (service.Invited, error)) *cobra.Command {
+	var owner string
+	command := a.serverCommand(use, short, example, func(ctx context.Context, database string, args []string) error {
+		return withTeams(ctx, database, func(teams service.Teams) error {
+			invited, err := give(teams, ctx, args[0], owner)
+			all, _ := teams.DB.Workspaces(ctx) // it is only for a hint
+			if slices.ContainsFunc(all, func(w store.Workspace) bool { return w.Name == invited.Name && w.ID != invited.WorkspaceID }) {
+				newPrinter(a.Err).linef("Another workspace is also called %s, and stays apart from this one. `freshet team recover` gives an existing one a new token.", invited.Name)
+			}
+			return a.showInvited(invited, "URL", err)
+		})
+	})
+	command.Flags().StringVar(&owner, "owner", "", "the owner's `EMAIL`")
+	require(command, "owner")
+	return command
+}
+
+func (a *app) backupCommand() *cobra.Command {
+	return a.serverCommand("backup FILE", "Copy a server's SQLite database, even while it runs", "freshet team backup team-monday.db",
+		func(ctx context.Context, database string, args []string) error {
+			if store.IsURL(database) {
+				return knowledge.Errorf(knowledge.InvalidArgs, "This copies a SQLite file. Back up PostgreSQL with pg_dump.")
+			}
+			if _, err := os.Stat(database); err != nil {
+				return knowledge.Errorf(knowledge.NotFound, "There is no database at %s. Give --database as you do to `freshet serve`.", database)
+			}
+			target := a.onDisk(args[0])
+			if err := store.BackUp(ctx, database, target); err != nil {
+				return err
+			}
+			return a.show(map[string]string{"file": target}, func(p *printer) { p.linef("Copied %s to %s.", database, target) })
+		})
+}
