@@ -17,7 +17,8 @@ export function packageName({ name }: Platform): string {
 
 export function buildBinary(platform = thisPlatform, file = binaryPath): void {
   requireGo();
-  const flags = `-s -w -X freshet/server/internal/cli.Version=${version}`;
+  // zig keeps the C code's debugging data unless it is told too.
+  const flags = `-s -w ${platform.env.CC?.startsWith("zig") ? "-extldflags=-s " : ""}-X freshet/server/internal/cli.Version=${version}`;
   run("go", ["build", "-ldflags", flags, "-o", file, "./server/cmd/freshet"], {
     env: { ...process.env, CGO_ENABLED: "1", ...platform.env },
   });
