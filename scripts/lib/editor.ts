@@ -87,7 +87,7 @@ export class Editor {
       (route) => route.abort(),
     );
     this.page = await context.newPage();
-    this.page.setDefaultTimeout(Number(process.env.FRESHET_TEST_TIMEOUT ?? 60_000));
+    this.page.setDefaultTimeout(Number(process.env.FRESHET_TEST_TIMEOUT ?? 30_000));
     this.page.on("dialog", (dialog) => dialog.accept());
     await eventually(() => fetch(`${this.origin}/healthz`));
   }

@@ -90,6 +90,7 @@ test("after a rename in the Explorer, one toast offers to update the entries", a
     (title) => freshet("add", "memory", "--title", title, "--content", `${title}: \`src/billing/invoice.ts\``).id,
   );
   await editor.driver("open", path.join(folder, "src", "billing", "invoice.ts"));
+  await editor.row("Knowledge", "src/billing").and(editor.page.locator(".selected")).waitFor();
   await editor.driver("command", "workbench.files.action.showActiveFileInExplorer");
   await editor.page.locator(".explorer-folders-view").getByRole("treeitem", { name: "invoice.ts" }).click();
   await editor.page.keyboard.press("F2");

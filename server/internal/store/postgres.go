@@ -31,9 +31,8 @@ const (
 
 // A server that dies without closing its connection must not keep a workspace locked. Every query has
 // an index, and a plan that scans a table while it is small would be kept while an import fills it.
-// Planning a query anew costs more than running it.
 var sessionSettings = fmt.Sprintf(`SET lock_timeout = %d; SET idle_in_transaction_session_timeout = '30s';
-	SET enable_seqscan = off; SET jit = off; SET plan_cache_mode = force_generic_plan;
+	SET enable_seqscan = off; SET jit = off;
 	SELECT set_config('synchronous_commit', 'on', FALSE) WHERE current_setting('synchronous_commit') = 'off'`, LockWait.Milliseconds())
 
 // postgres is the engine of a database that several servers may share.

@@ -22,7 +22,7 @@ import (
 // SQLite's own wait cannot be cancelled, so the writer's is short and retry repeats it.
 // Immediate transactions take the lock up front: a deferred one fails when it upgrades.
 const (
-	writerOptions = "_journal_mode=WAL&_synchronous=FULL&_txlock=immediate&_busy_timeout=50&_foreign_keys=on&_secure_delete=on&_cache_size=-4000&" + commonOptions
+	writerOptions = "_journal_mode=WAL&_synchronous=FULL&_txlock=immediate&_busy_timeout=50&_foreign_keys=on&_secure_delete=on&" + commonOptions
 	readerOptions = "mode=rw&_query_only=true&_busy_timeout=500&" + commonOptions
 	// database/sql never shares a connection, so SQLite need not lock it.
 	commonOptions = "_mutex=no&_stmt_cache_size=64"
