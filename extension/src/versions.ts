@@ -75,7 +75,7 @@ async function pickVersion(
       description: oneLine(`${authorName(version)}, ${when(version.created_at)}`),
       number: version.version,
     }));
-  return (await vscode.window.showQuickPick(items, { placeHolder }))?.number;
+  return (await vscode.window.showQuickPick(items, { ignoreFocusOut: true, placeHolder }))?.number;
 }
 
 async function revert(backend: Backend, { folder, id }: EntryAddress, version: number): Promise<void> {
