@@ -80,7 +80,7 @@ func (s *Server) wakeWatcher(folder string) {
 func (w *watcher) findStart(ctx context.Context) {
 	if caller, err := w.server.Home.Open(ctx, w.folder); err == nil {
 		if joined, _ := caller.Checkout.Team(); joined.URL != "" {
-			w.workspaceID, w.problem = "not yet known", notYetRead
+			w.problem = notYetRead
 			return
 		}
 	}
