@@ -82,6 +82,7 @@ type bearing struct {
 }
 
 func (u *unit) gatherContext(p GatherParams) (Gathered, error) {
+	openTasks := u.tx.CountOpenTasks()
 	bearings, err := u.applicable(p.Paths)
 	if err == nil && p.Intent != "" {
 		err = u.weighIntent(p.Intent, bearings)
@@ -108,7 +109,7 @@ func (u *unit) gatherContext(p GatherParams) (Gathered, error) {
 	for _, b := range ordered[:len(numbers)] {
 		result.Entries = append(result.Entries, Candidate{Entry: entries[b.number], Why: b.explain(entries[b.number], p.Paths)})
 	}
-	if result.OpenRefreshes, err = u.tx.CountOpenTasks(); err != nil {
+	if result.OpenRefreshes, err = openTasks(); err != nil {
 		return result, err
 	}
 	if p.CountFlagged {

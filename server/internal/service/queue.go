@@ -51,6 +51,7 @@ func (u *unit) listRefreshes(p ListRefreshesParams) (RefreshList, error) {
 		return list, err
 	}
 	filter := store.TaskFilter{Statuses: p.Statuses, Path: p.Path, Now: u.now}
+	total := u.tx.CountTasks(filter)
 	tasks, err := u.tx.Tasks(filter, p.Cursor, p.probe())
 	if err != nil {
 		return list, err
@@ -67,6 +68,6 @@ func (u *unit) listRefreshes(p ListRefreshesParams) (RefreshList, error) {
 	for _, task := range tasks {
 		list.Refreshes = append(list.Refreshes, task.View(entries[task.EntryID]))
 	}
-	list.Total, err = u.tx.CountTasks(filter)
+	list.Total, err = total()
 	return list, err
 }

@@ -3,7 +3,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"strings"
 	"sync"
@@ -20,26 +19,23 @@ type engine interface {
 	searchIndex
 	// String says where the database is, with no password.
 	String() string
-	// name picks the migrations that only this engine has.
-	name() string
-	// adapt puts a statement and its arguments into the engine's own terms.
-	adapt(query string, args []any) (string, []any)
-	// insertNumbered runs an INSERT, and returns the new row's number.
-	insertNumbered(tx *Tx, statement string, args []any) (int64, error)
-	// driverContext is the context to hand to the driver.
-	driverContext(context.Context) context.Context
-	// readOptions give a transaction one snapshot.
-	readOptions() *sql.TxOptions
+	// begin takes a connection. The link must be released.
+	begin(context.Context, access) (link, error)
+	close() error
 
 	// lockOf names the lock that a write to a workspace takes.
 	lockOf(workspaceID string) string
 	// lock takes it, and returns the schema's version and the feed's cursor as they then are.
 	lock(*Tx) (version int, cursor int64, err error)
-	// retry repeats an attempt for as long as it finds that lock taken, up to a deadline.
+	// retry repeats an attempt that could not start, up to a deadline.
 	retry(ctx context.Context, deadline time.Time, attempt func() error) error
 	// tidy follows a committed write. It may fail without harm.
-	tidy(ctx context.Context, db *DB, done *Tx)
+	tidy(ctx context.Context, done *Tx)
 
+	// migration returns a step of the schema in the engine's own terms, given the part that engines share.
+	migration(name, shared string) string
+	// isUnmade reports that there is no database yet for a reader to open.
+	isUnmade() bool
 	// schemaVersion is how many migrations the database has had. With forChange, no other process can change that meanwhile.
 	schemaVersion(tx *Tx, forChange bool) (int, error)
 	setSchemaVersion(tx *Tx, version int) error
@@ -52,14 +48,13 @@ type engine interface {
 
 // DB is one database. Any number of processes may have it open.
 type DB struct {
-	engine         engine
-	writer, reader *sql.DB
-	lockWait       time.Duration
+	engine   engine
+	lockWait time.Duration
 	// turns has a channel for each lock. This process's writers queue there in order, holding no connection.
 	turns sync.Map
-	// statements is set for SQLite, whose driver keeps prepared reads but not writes. It belongs to whoever has the turn.
-	statements map[string]*sql.Stmt
 }
+
+func newDB(e engine) *DB { return &DB{engine: e, lockWait: LockWait} }
 
 // IsURL reports whether a database's location is a URL, and not a file.
 func IsURL(location string) bool { return strings.Contains(location, "://") }
@@ -90,7 +85,7 @@ func (db *DB) prepare(ctx context.Context, steps []string) (*DB, error) {
 func (db *DB) String() string { return db.engine.String() }
 
 // Close releases the database.
-func (db *DB) Close() error { return errors.Join(db.reader.Close(), db.writer.Close()) }
+func (db *DB) Close() error { return db.engine.close() }
 
 func (db *DB) attempt(ctx context.Context, work func() error) error {
 	err := db.engine.retry(ctx, time.Now().Add(db.lockWait), work)
@@ -102,12 +97,12 @@ func (db *DB) attempt(ctx context.Context, work func() error) error {
 
 // Read runs work on one consistent snapshot of a workspace. It never waits for a writer.
 func (db *DB) Read(ctx context.Context, workspaceID string, work func(*Tx) error) error {
-	return db.attempt(ctx, func() error { return db.transact(ctx, db.reader, db.engine.readOptions(), workspaceID, work) })
+	return db.attempt(ctx, func() error { return db.transact(ctx, reading, workspaceID, work) })
 }
 
 // Peek is Read for work that is one query, and so needs no transaction.
 func (db *DB) Peek(ctx context.Context, workspaceID string, work func(*Tx) error) error {
-	return db.attempt(ctx, func() error { return work(&Tx{ctx: ctx, engine: db.engine, sql: db.reader, workspace: workspaceID}) })
+	return db.attempt(ctx, func() error { return db.transact(ctx, peeking, workspaceID, work) })
 }
 
 // Write runs work under the write lock. If it returns nil, all of it is on disk. Otherwise none is,
@@ -120,8 +115,8 @@ func (db *DB) Write(ctx context.Context, workspaceID string, work func(*Tx) erro
 	defer endTurn()
 	var done *Tx
 	err = db.attempt(ctx, func() error {
-		return db.transact(ctx, db.writer, nil, workspaceID, func(tx *Tx) error {
-			if err := tx.beginWriting(db.statements); err != nil {
+		return db.transact(ctx, writing, workspaceID, func(tx *Tx) error {
+			if err := tx.beginWriting(); err != nil {
 				return err
 			}
 			if err := work(tx); err != nil {
@@ -132,7 +127,7 @@ func (db *DB) Write(ctx context.Context, workspaceID string, work func(*Tx) erro
 		})
 	})
 	if err == nil {
-		db.engine.tidy(ctx, db, done)
+		db.engine.tidy(ctx, done)
 	}
 	return err
 }

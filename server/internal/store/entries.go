@@ -23,31 +23,47 @@ func fieldColumns(f *knowledge.Fields) []any {
 	return []any{&f.Kind, &f.Title, &f.NodePath, fromJSON{&f.Globs}, fromJSON{&f.RelatedPaths}, &f.Activation, &f.Priority, &f.Description, &f.Content}
 }
 
-func entryNames(detail Detail) string {
-	return "e.id, e.origin, e.version, v.version_id, e.archived, v.created_at, " + fieldNames(detail)
+type entryRow struct {
+	knowledge.Entry
+	number   int64
+	hasTasks bool
 }
 
-func entryColumns(e *knowledge.Entry) []any {
-	return append([]any{&e.ID, fromJSON{&e.Origin}, &e.Version, &e.VersionID, &e.Archived, fromMillis{&e.UpdatedAt}}, fieldColumns(&e.Fields)...)
+func entryColumns(e *entryRow) []any {
+	return append([]any{&e.number, &e.hasTasks, &e.ID, fromJSON{&e.Origin}, &e.Version, &e.VersionID, &e.Archived, fromMillis{&e.UpdatedAt}}, fieldColumns(&e.Fields)...)
+}
+
+// loadEntries hands over the entries that clauses choose.
+func (tx *Tx) loadEntries(detail Detail, take func(entryRow), clauses string, args ...any) error {
+	note := func(row entryRow) {
+		if !row.hasTasks && tx.access == reading {
+			tx.taskless[row.ID] = true
+		}
+		take(row)
+	}
+	names := "e.number, e.has_tasks, e.id, e.origin, e.version, v.version_id, e.archived, v.created_at, " + fieldNames(detail)
+	if err := ask(tx, entryColumns, note, "SELECT "+names+entryTables+clauses, args...); err != nil {
+		return err
+	}
+	return tx.link.flush()
 }
 
 func (tx *Tx) entriesWhere(c *conditions, detail Detail, order string, limit int) ([]knowledge.Entry, error) {
-	return collect(tx, entryColumns, "SELECT "+entryNames(detail)+entryTables+c.String()+"ORDER BY "+order+limitClause, c.limited(limit)...)
+	entries := []knowledge.Entry{}
+	err := tx.loadEntries(detail, func(row entryRow) { entries = append(entries, row.Entry) }, c.String()+"ORDER BY "+order+limitClause, c.limited(limit)...)
+	return entries, err
 }
 
 // Entry returns an entry, archived or not.
-func (tx *Tx) Entry(id string) (knowledge.Entry, bool, error) {
-	return first(tx.entriesWhere(where("e.workspace_id = ? AND e.id = ?", tx.workspace, id), WithContent, "e.id", 1))
+func (tx *Tx) Entry(id string) (entry knowledge.Entry, found bool, err error) {
+	err = tx.loadEntries(WithContent, func(row entryRow) { entry, found = row.Entry, true }, " WHERE e.workspace_id = ? AND e.id = ?", tx.workspace, id)
+	return entry, found, err
 }
 
 // EntriesByID returns those of the entries that exist, keyed by id.
 func (tx *Tx) EntriesByID(ids []string, detail Detail) (map[string]knowledge.Entry, error) {
-	rows, err := tx.entriesWhere(where("e.workspace_id = ? AND e.id"+inList, tx.workspace, list{ids}), detail, "e.id", 0)
-	entries := make(map[string]knowledge.Entry, len(rows))
-	for _, entry := range rows {
-		entries[entry.ID] = entry
-	}
-	return entries, err
+	entries := make(map[string]knowledge.Entry, len(ids))
+	return entries, tx.loadEntries(detail, func(row entryRow) { entries[row.ID] = row.Entry }, " WHERE e.workspace_id = ? AND e.id"+inList, tx.workspace, list{ids})
 }
 
 // EntryIDs returns up to five ids that start with prefix.
@@ -55,18 +71,10 @@ func (tx *Tx) EntryIDs(prefix string) ([]string, error) { return tx.idsWithPrefi
 
 // EntriesByNumber returns entries keyed by the numbers that places and the search index know them by.
 func (tx *Tx) EntriesByNumber(numbers []int64) (map[int64]knowledge.Entry, error) {
-	type numbered struct {
-		number int64
-		entry  knowledge.Entry
-	}
+	entries := make(map[int64]knowledge.Entry, len(numbers))
 	// The + keeps SQLite from scanning the workspace's index instead of seeking each number.
-	rows, err := collect(tx, func(n *numbered) []any { return append(entryColumns(&n.entry), &n.number) },
-		"SELECT "+entryNames(WithContent)+", e.number"+entryTables+" WHERE +e.workspace_id = ? AND e.number"+inList, tx.workspace, list{numbers})
-	entries := make(map[int64]knowledge.Entry, len(rows))
-	for _, row := range rows {
-		entries[row.number] = row.entry
-	}
-	return entries, err
+	return entries, tx.loadEntries(WithContent, func(row entryRow) { entries[row.number] = row.Entry },
+		" WHERE +e.workspace_id = ? AND e.number"+inList, tx.workspace, list{numbers})
 }
 
 // EntriesTitled returns the live entries of a kind that have this title at this path.

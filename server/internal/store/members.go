@@ -45,19 +45,19 @@ type Grant struct {
 	Role        knowledge.Role
 }
 
-func (tx *Tx) grantsWhere(c *conditions, now time.Time) ([]Grant, error) {
+func (tx *Tx) grantsWhere(c *conditions, order string, now time.Time) ([]Grant, error) {
 	c.and("(expires_at = 0 OR expires_at > ?)", toMillis(now))
 	columns := func(g *Grant) []any {
 		return []any{&g.WorkspaceID, &g.Role, &g.ID, &g.Email, &g.Kind, &g.Name, &g.ParentID, fromMillis{&g.CreatedAt}, fromMillis{&g.ExpiresAt}}
 	}
 	return collect(tx, columns, `SELECT t.workspace_id, role, id, t.email, kind, name, coalesce(parent_id, ''), t.created_at, expires_at
-		FROM tokens t JOIN members m ON m.workspace_id = t.workspace_id AND m.email = t.email`+c.String()+"ORDER BY t.email, t.created_at, id", c.args...)
+		FROM tokens t JOIN members m ON m.workspace_id = t.workspace_id AND m.email = t.email`+c.String()+order, c.args...)
 }
 
 // GrantOf finds a token by its secret's hash, in whichever workspace it is.
 func (db *DB) GrantOf(ctx context.Context, secretHash string, now time.Time) (grant Grant, found bool, err error) {
 	err = db.Peek(ctx, "", func(tx *Tx) (err error) {
-		grant, found, err = first(tx.grantsWhere(where("secret_hash = ?", secretHash), now))
+		grant, found, err = first(tx.grantsWhere(where("secret_hash = ?", secretHash), "", now))
 		return err
 	})
 	return grant, found, err
@@ -65,12 +65,12 @@ func (db *DB) GrantOf(ctx context.Context, secretHash string, now time.Time) (gr
 
 // Grant finds a token by its id.
 func (tx *Tx) Grant(tokenID string, now time.Time) (Grant, bool, error) {
-	return first(tx.grantsWhere(where("t.workspace_id = ? AND id = ?", tx.workspace, tokenID), now))
+	return first(tx.grantsWhere(where("t.workspace_id = ? AND id = ?", tx.workspace, tokenID), "", now))
 }
 
 // Grants lists the workspace's tokens, by member and then age.
 func (tx *Tx) Grants(now time.Time) ([]Grant, error) {
-	return tx.grantsWhere(where("t.workspace_id = ?", tx.workspace), now)
+	return tx.grantsWhere(where("t.workspace_id = ?", tx.workspace), "ORDER BY t.email, t.created_at, id", now)
 }
 
 // AddToken stores a token, and forgets those that have expired.

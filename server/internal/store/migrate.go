@@ -4,7 +4,6 @@ import (
 	"context"
 	"embed"
 	"io/fs"
-	"os"
 	"path"
 	"sync"
 
@@ -27,36 +26,32 @@ func migrationCount() int { return len(migrationNames()) }
 func migrations(e engine) (steps []string) {
 	for _, name := range migrationNames() {
 		shared, _ := migrationFiles.ReadFile(name) // embedded, so it is there
-		own, _ := migrationFiles.ReadFile(path.Join("migrations", e.name(), path.Base(name)))
-		step := string(shared) + string(own)
-		if _, ok := e.(*postgres); ok {
-			step = postgresTypes.Replace(step)
-		}
-		steps = append(steps, step)
+		steps = append(steps, e.migration(path.Base(name), string(shared)))
 	}
 	return steps
+}
+
+// ownMigration returns the part of a step that only one engine has, if any.
+func ownMigration(engine, name string) string {
+	own, _ := migrationFiles.ReadFile(path.Join("migrations", engine, name))
+	return string(own)
 }
 
 func (db *DB) migrate(ctx context.Context, steps []string) error {
 	return db.attempt(ctx, func() error {
 		// Most opens find the schema current, and need neither the lock nor a writer.
-		if !db.isNewFile() {
-			current, err := (&Tx{ctx: ctx, engine: db.engine, sql: db.reader}).knownVersion(len(steps), false)
+		if !db.engine.isUnmade() {
+			var current int
+			err := db.transact(ctx, peeking, "", func(tx *Tx) (err error) {
+				current, err = tx.knownVersion(len(steps), false)
+				return err
+			})
 			if err != nil || current == len(steps) {
 				return err
 			}
 		}
-		return db.transact(ctx, db.writer, nil, "", func(tx *Tx) error { return tx.applySteps(steps) })
+		return db.transact(ctx, writing, "", func(tx *Tx) error { return tx.applySteps(steps) })
 	})
-}
-
-func (db *DB) isNewFile() bool {
-	file, ok := db.engine.(sqlite)
-	if !ok {
-		return false
-	}
-	_, err := os.Stat(file.path)
-	return err != nil
 }
 
 func (tx *Tx) applySteps(steps []string) error {

@@ -22,7 +22,7 @@ type PathruleTask struct{ SubjectType, SubjectID, Kind, Reason, Status, Note, Cr
 // readPathrule opens another product's store, which is never written to.
 func readPathrule(ctx context.Context, file string, read func(*Tx) error) error {
 	pool := newPool(fileURI(file, "mode=ro&_query_only=true&_busy_timeout=5000"), 1)
-	if err := errors.Join((&DB{engine: sqlite{file}}).transact(ctx, pool, nil, "", read), pool.Close()); err != nil {
+	if err := errors.Join(newDB(&sqlite{path: file, reader: pool}).transact(ctx, reading, "", read), pool.Close()); err != nil {
 		return knowledge.Errorf(knowledge.InvalidArgs, "%s cannot be read as a Pathrule store (%v). Close Pathrule and try again.", file, err)
 	}
 	return nil

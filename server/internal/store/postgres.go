@@ -2,22 +2,16 @@ package store
 
 import (
 	"context"
-	"database/sql"
-	"database/sql/driver"
 	"errors"
 	"fmt"
 	"io"
 	"net"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/stdlib"
 
 	"freshet/server/internal/knowledge"
 )
@@ -25,21 +19,29 @@ import (
 const (
 	postgresReaders = 8
 	postgresWriters = 4
-	// After a write of this many changes, the planner's statistics are worth renewing at once.
-	bulkChanges = 1000
 )
 
-// A server that dies without closing its connection must not keep a workspace locked. Every query has
-// an index, and a plan that scans a table while it is small would be kept while an import fills it.
-var sessionSettings = fmt.Sprintf(`SET lock_timeout = %d; SET idle_in_transaction_session_timeout = '30s';
-	SET enable_seqscan = off; SET jit = off;
-	SELECT set_config('synchronous_commit', 'on', FALSE) WHERE current_setting('synchronous_commit') = 'off'`, LockWait.Milliseconds())
+// Every query is written for an index, whatever its values, and planning one costs more than running it.
+// A plan that scans a table while it is small would be kept while an import fills it.
+const commonSettings = `SET enable_seqscan = off; SET plan_cache_mode = force_generic_plan; SET jit = off;`
+
+// A server that dies without closing its connection must not keep a workspace locked.
+var lockSettings = fmt.Sprintf(`SET lock_timeout = %d; SET idle_in_transaction_session_timeout = '30s';`, LockWait.Milliseconds())
+
+var (
+	readerSettings = commonSettings + lockSettings + `SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY`
+	// A writer must see what was committed while it waited for the lock. The search index's
+	// pending list is kept short: every search reads it whole, and the write that fills it must empty it.
+	writerSettings = commonSettings + lockSettings + `SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL READ COMMITTED;
+		SET gin_pending_list_limit = '64kB';
+		SELECT set_config('synchronous_commit', 'on', FALSE) WHERE current_setting('synchronous_commit') = 'off'`
+)
 
 // postgres is the engine of a database that several servers may share.
 type postgres struct {
 	// address names the database in messages, without its password.
-	address    string
-	translated sync.Map
+	address        string
+	writer, reader *postgresPool
 }
 
 func postgresDB(url string) (*DB, error) {
@@ -51,60 +53,20 @@ func postgresDB(url string) (*DB, error) {
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = 5 * time.Second
 	}
-	pool := func(size int) *sql.DB {
-		pool := stdlib.OpenDB(*config, stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
-			_, err := conn.Exec(ctx, sessionSettings)
-			return err
-		}))
-		pool.SetMaxOpenConns(size)
-		pool.SetMaxIdleConns(size)
-		return pool
-	}
-	engine := &postgres{address: fmt.Sprintf("%s:%d/%s", config.Host, config.Port, config.Database)}
-	return &DB{engine: engine, lockWait: LockWait, writer: pool(postgresWriters), reader: pool(postgresReaders)}, nil
+	return newDB(&postgres{
+		address: fmt.Sprintf("%s:%d/%s", config.Host, config.Port, config.Database),
+		writer:  newPostgresPool(config, writerSettings, postgresWriters), reader: newPostgresPool(config, readerSettings, postgresReaders),
+	}), nil
 }
 
-func (p *postgres) String() string                                  { return p.address }
-func (*postgres) name() string                                      { return "postgres" }
-func (*postgres) lockOf(workspaceID string) string                  { return workspaceID }
-func (*postgres) driverContext(ctx context.Context) context.Context { return ctx }
+func (p *postgres) String() string                 { return p.address }
+func (*postgres) lockOf(workspaceID string) string { return workspaceID }
+func (*postgres) isUnmade() bool                   { return false }
 
-func (*postgres) readOptions() *sql.TxOptions {
-	return &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true}
-}
-
-var (
-	// Besides the list, these are hints to SQLite's planner.
-	postgresWords = strings.NewReplacer(inList, " = ANY(?)", "+e.", "e.", " CROSS JOIN ", " JOIN ", " INDEXED BY tasks_by_entry", "")
-	placeholder   = regexp.MustCompile(`\?\d*`)
-	// Text is compared by its bytes, as paths and ids are in SQLite and in Go.
-	postgresTypes = strings.NewReplacer("INTEGER PRIMARY KEY", "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY",
-		"INTEGER", "BIGINT", "TEXT", `TEXT COLLATE "C"`, " WITHOUT ROWID", "")
-)
-
-func (p *postgres) adapt(query string, args []any) (string, []any) {
-	for i, arg := range args {
-		if items, ok := arg.(list); ok {
-			args = slices.Clone(args)
-			args[i] = items.slice
-		}
-	}
-	if known, ok := p.translated.Load(query); ok {
-		return known.(string), args
-	}
-	count := 0
-	translated := placeholder.ReplaceAllStringFunc(postgresWords.Replace(query), func(mark string) string {
-		if count++; mark == "?" {
-			return "$" + strconv.Itoa(count)
-		}
-		return "$" + mark[1:]
-	})
-	p.translated.Store(query, translated)
-	return translated, args
-}
-
-func (*postgres) insertNumbered(tx *Tx, statement string, args []any) (int64, error) {
-	return scalar[int64](tx, statement+" RETURNING number", args...)
+func (p *postgres) close() error {
+	p.reader.Close()
+	p.writer.Close()
+	return nil
 }
 
 // lock holds the workspace's row until the commit, so the feed's numbers become visible in order on every server.
@@ -114,14 +76,28 @@ func (*postgres) lock(tx *Tx) (version int, cursor int64, err error) {
 	return int(row[0]), row[1], err
 }
 
-// retry tries once: PostgreSQL does its own waiting.
-func (*postgres) retry(_ context.Context, _ time.Time, attempt func() error) error { return attempt() }
-
-func (*postgres) tidy(ctx context.Context, db *DB, done *Tx) {
-	if done.changeCursor-done.firstCursor >= bulkChanges {
-		// Tasks are left out: a plan made for a table that is known to be empty would outlast its filling.
-		_, _ = db.writer.ExecContext(ctx, "ANALYZE entries, versions, places, nodes, changes, entry_terms") // else autovacuum will
+// retry leaves the waiting for locks to PostgreSQL. It tries again only on finding that its connections died while idle, as in a restart.
+func (p *postgres) retry(_ context.Context, _ time.Time, attempt func() error) error {
+	err := attempt()
+	if !errors.Is(err, errDiedIdle) {
+		return err
 	}
+	p.reader.Reset()
+	p.writer.Reset()
+	return attempt()
+}
+
+func (p *postgres) tidy(ctx context.Context, done *Tx) {
+	if done.isBulk() {
+		// Tasks are left out: a plan made for a table that is known to be empty would outlast its filling.
+		_ = newDB(p).transact(ctx, writing, "", func(tx *Tx) error { // else autovacuum will
+			return tx.exec("SELECT gin_clean_pending_list('entry_terms_by_lexeme'); ANALYZE entries, versions, places, nodes, changes, entry_terms")
+		})
+	}
+}
+
+func (*postgres) migration(name, shared string) string {
+	return postgresTypes.Replace(shared + ownMigration("postgres", name))
 }
 
 func (*postgres) schemaVersion(tx *Tx, forChange bool) (int, error) {
@@ -156,12 +132,11 @@ func (p *postgres) explain(err error) error {
 	advise := func(code knowledge.Code, advice string) error {
 		return knowledge.Errorf(code, "The database at %s %s (%v)", p.address, advice, err)
 	}
-	const unreachable = "is not answering. Check that PostgreSQL is running there."
+	if isUnreachable(err) {
+		return advise(knowledge.Offline, "is not answering. Check that PostgreSQL is running there.")
+	}
 	failure, ok := errors.AsType[*pgconn.PgError](err)
 	if !ok {
-		if isConnectionLost(err) {
-			return advise(knowledge.Offline, unreachable)
-		}
 		return err
 	}
 	switch class := failure.Code[:2]; {
@@ -175,15 +150,17 @@ func (p *postgres) explain(err error) error {
 		return advise(knowledge.Internal, "is read-only, and nothing was changed. Connect to the primary.")
 	case class == "28" || class == "3D" || class == "3F" || failure.Code == "42501":
 		return advise(knowledge.Internal, "cannot be used. Check the URL, and that the database exists and its user owns it.")
-	case class == "08" || class == "57" || failure.Code == "53300" || failure.Code == "25P03":
-		return advise(knowledge.Offline, unreachable)
 	}
 	return advise(knowledge.Internal, "failed.")
 }
 
-func isConnectionLost(err error) bool {
+func isUnreachable(err error) bool {
+	if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
+		class := failure.Code[:2]
+		return class == "08" || class == "57" || failure.Code == "53300" || failure.Code == "25P03"
+	}
 	_, refused := errors.AsType[*pgconn.ConnectError](err)
 	_, broken := errors.AsType[*net.OpError](err)
 	return refused || broken || pgconn.SafeToRetry(err) ||
-		slices.ContainsFunc([]error{driver.ErrBadConn, pgconn.ErrConnClosed, sql.ErrConnDone, io.EOF, io.ErrUnexpectedEOF}, func(lost error) bool { return errors.Is(err, lost) })
+		slices.ContainsFunc([]error{pgconn.ErrConnClosed, io.EOF, io.ErrUnexpectedEOF}, func(lost error) bool { return errors.Is(err, lost) })
 }

@@ -3,7 +3,6 @@ package store
 import (
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"freshet/server/internal/search"
@@ -37,23 +36,24 @@ func (*postgres) insertTerms(tx *Tx, number int64, title, body string) error {
 			lexemes = append(lexemes, columnMarks[column]+term)
 		}
 	}
-	tx.termDeltas.add(1, lengths)
+	if tx.termDeltas.add(1, lengths); tx.termDeltas.entries == termBatchSize {
+		if err := tx.exec("SET LOCAL gin_pending_list_limit = '4MB'"); err != nil {
+			return err
+		}
+	}
 	return tx.exec(`INSERT INTO entry_terms (entry_number, workspace_id, lexemes, title_length, body_length, title, body)
 		VALUES (?, ?, array_to_tsvector(?), ?, ?, ?, ?)`, number, tx.workspace, lexemes, lengths[0], lengths[1], spaced[0], spaced[1])
 }
 
 func (*postgres) deleteTerms(tx *Tx, number int64) error {
-	lengths, found, err := first(collect(tx, func(l *[termColumns]int64) []any { return []any{&l[0], &l[1]} },
-		"DELETE FROM entry_terms WHERE entry_number = ? RETURNING title_length, body_length", number))
-	if found {
-		tx.termDeltas.add(-1, lengths)
-	}
-	return err
+	return ask(tx, func(l *[termColumns]int64) []any { return []any{&l[0], &l[1]} }, func(l [termColumns]int64) { tx.termDeltas.add(-1, l) },
+		"DELETE FROM entry_terms WHERE entry_number = ? RETURNING title_length, body_length", number)
 }
 
 func (*postgres) finishIndexing(tx *Tx) error {
-	if tx.termDeltas == (termTotals{}) {
-		return nil
+	// The deletes must have answered.
+	if err := tx.link.flush(); err != nil || tx.termDeltas == (termTotals{}) {
+		return err
 	}
 	return tx.exec(`INSERT INTO term_totals AS t VALUES (?, ?, ?, ?) ON CONFLICT (workspace_id) DO UPDATE SET entries = t.entries + excluded.entries,
 		title_length = t.title_length + excluded.title_length, body_length = t.body_length + excluded.body_length`,
@@ -120,53 +120,80 @@ func (p *postgres) countMatches(tx *Tx, clause search.Clause, limit int) (int, e
 	return scalar[int](tx, "SELECT count(*) FROM (SELECT 1 FROM entry_terms t"+c.String()+limitClause+") matches", c.limited(limit)...)
 }
 
+// termMatch is an entry that matches, with how often it has each phrase in each column.
+type termMatch struct {
+	number  int64
+	lengths [termColumns]int64
+	counts  []int32
+}
+
 func (p *postgres) score(tx *Tx, query search.Query, every bool, filter EntryFilter) ([]Hit, error) {
 	var needles, cells []string
-	var clauseSizes []int
 	for _, clause := range query {
-		phrases := phrasesOf(clause)
-		for _, p := range phrases {
+		for _, p := range phrasesOf(clause) {
 			needles, cells = append(needles, p.needle()), append(cells, p.in(0), p.in(1))
 		}
-		clauseSizes = append(clauseSizes, termColumns*len(phrases))
 	}
-	type match struct {
-		number  int64
-		lengths [termColumns]float64
-		counts  string
-	}
-	c := p.matching(tx, query, every)
-	join := narrowMatches(c, filter, "entry_number")
-	matches, err := collect(tx, func(m *match) []any { return []any{&m.number, &m.lengths[0], &m.lengths[1], &m.counts} },
-		`SELECT entry_number, title_length, body_length, array_to_string(ARRAY(
-			SELECT (octet_length(title) - octet_length(replace(title, needle, ''))) / octet_length(needle) || ' ' ||
-				(octet_length(body) - octet_length(replace(body, needle, ''))) / octet_length(needle)
-			FROM unnest(CAST(? AS text[])) needle), ' ') FROM entry_terms t`+join+c.String(), append([]any{needles}, c.args...)...)
-	if err != nil || len(matches) == 0 {
-		return nil, err
-	}
-	weights, averages, err := p.weigh(tx, cells)
+	var totals termTotals
+	err := ask(tx, func(t *termTotals) []any { return []any{&t.entries, &t.lengths[0], &t.lengths[1]} }, func(t termTotals) { totals = t },
+		"SELECT entries, title_length, body_length FROM term_totals WHERE workspace_id = ?", tx.workspace)
 	if err != nil {
 		return nil, err
 	}
-	hits := make([]Hit, len(matches))
-	for i, m := range matches {
-		hits[i].EntryNumber = m.number
-		for cell, count := range countsThatMatter(m.counts, clauseSizes) {
-			hits[i].Score += weights[cell] * search.Density(count, m.lengths[cell%termColumns], averages[cell%termColumns])
-		}
+	matches, err := p.findMatches(tx, p.matching(tx, query, every), filter, needles)
+	if err != nil || len(matches) == 0 {
+		return nil, err
 	}
-	return hits, nil
+	holders := holdersAmong(matches)
+	// Often every entry that has any of the phrases is a match, and they need not be counted again.
+	if filter != (EntryFilter{}) || len(needles) > len(query) || (every && len(query) > 1) {
+		holders, err = column[int64](tx, `SELECT (SELECT count(*) FROM entry_terms WHERE workspace_id = ? AND lexemes @@ CAST(cell AS tsquery))
+			FROM unnest(CAST(? AS text[])) WITH ORDINALITY AS cells (cell, place) ORDER BY place`, tx.workspace, cells)
+	}
+	return totals.rank(query, matches, holders), err
 }
 
-// countsThatMatter reads each phrase's hits in each column. The parts of a word count only if the entry has them all.
-func countsThatMatter(text string, clauseSizes []int) (counts []float64) {
-	for field := range strings.FieldsSeq(text) {
-		count, _ := strconv.Atoi(field) // the query wrote it
-		counts = append(counts, float64(count))
+func (*postgres) findMatches(tx *Tx, c *conditions, filter EntryFilter, needles []string) ([]termMatch, error) {
+	join := narrowMatches(c, filter, "entry_number")
+	return collect(tx, func(m *termMatch) []any { return []any{&m.number, &m.lengths[0], &m.lengths[1], &m.counts} },
+		`SELECT entry_number, title_length, body_length, ARRAY(
+			SELECT ARRAY[(octet_length(title) - octet_length(replace(title, needle, ''))) / octet_length(needle),
+				(octet_length(body) - octet_length(replace(body, needle, ''))) / octet_length(needle)]
+			FROM (SELECT unnest(CAST(? AS text[])) AS needle) needles) FROM entry_terms t`+join+c.String(), append([]any{needles}, c.args...)...)
+}
+
+func holdersAmong(matches []termMatch) []int64 {
+	holders := make([]int64, len(matches[0].counts))
+	for _, m := range matches {
+		for cell, count := range m.counts {
+			holders[cell] += int64(min(count, 1))
+		}
 	}
-	rest := counts
-	for _, size := range clauseSizes {
+	return holders
+}
+
+// rank scores matches, given how many of all the entries have each phrase in each column.
+func (t termTotals) rank(query search.Query, matches []termMatch, holders []int64) []Hit {
+	for _, m := range matches {
+		m.dropLoneParts(query)
+	}
+	hits := make([]Hit, len(matches))
+	for cell, count := range holders {
+		column := cell % termColumns
+		weight, average := termWeight(column, float64(count), float64(t.entries)), math.Round(float64(t.lengths[column])/float64(t.entries))
+		for i, m := range matches {
+			hits[i].EntryNumber = m.number
+			hits[i].Score += weight * search.Density(float64(m.counts[cell]), float64(m.lengths[column]), average)
+		}
+	}
+	return hits
+}
+
+// dropLoneParts lets the parts of a word count only if the entry has them all.
+func (m termMatch) dropLoneParts(query search.Query) {
+	rest := m.counts
+	for _, clause := range query {
+		size := termColumns * len(phrasesOf(clause))
 		parts := rest[termColumns:size]
 		for part := range slices.Chunk(parts, termColumns) {
 			if slices.Max(part) == 0 {
@@ -175,17 +202,4 @@ func countsThatMatter(text string, clauseSizes []int) (counts []float64) {
 		}
 		rest = rest[size:]
 	}
-	return counts
-}
-
-// weigh returns the weight of each phrase in each column, and the columns' average lengths.
-func (*postgres) weigh(tx *Tx, cells []string) (weights []float64, averages [termColumns]float64, err error) {
-	rows, err := collect(tx, func(r *[4]float64) []any { return []any{&r[0], &r[1], &r[2], &r[3]} },
-		`SELECT (SELECT count(*) FROM entry_terms WHERE workspace_id = ?1 AND lexemes @@ CAST(cell AS tsquery)), entries, title_length, body_length
-		FROM term_totals, unnest(CAST(?2 AS text[])) WITH ORDINALITY AS cells (cell, place) WHERE workspace_id = ?1 ORDER BY place`, tx.workspace, cells)
-	for cell, row := range rows {
-		weights = append(weights, termWeight(cell%termColumns, row[0], row[1]))
-		averages = [termColumns]float64{math.Round(row[2] / row[1]), math.Round(row[3] / row[1])}
-	}
-	return weights, averages, err
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"encoding/binary"
+	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,29 +10,43 @@ import (
 	"freshet/server/internal/search"
 )
 
-const workspaceNumber = "(SELECT number FROM workspaces WHERE id = ?)"
+const (
+	workspaceNumber = "(SELECT number FROM workspaces WHERE id = ?)"
+	// levelsPerLanguage is how FTS4's file format numbers the levels of each workspace's segments.
+	levelsPerLanguage = 1024
+)
 
-func (sqlite) insertTerms(tx *Tx, number int64, title, body string) error {
+func (*sqlite) insertTerms(tx *Tx, number int64, title, body string) error {
 	return tx.exec("INSERT INTO entry_terms (docid, title, body, workspace) VALUES (?, ?, ?, "+workspaceNumber+")", number, title, body, tx.workspace)
 }
 
-func (sqlite) deleteTerms(tx *Tx, number int64) error {
+func (*sqlite) deleteTerms(tx *Tx, number int64) error {
 	return tx.exec("DELETE FROM entry_terms WHERE docid = ?", number)
 }
 
-func (sqlite) finishIndexing(tx *Tx) error {
-	if !tx.purged {
+func (*sqlite) finishIndexing(tx *Tx) error {
+	if !tx.purged && !tx.isBulk() {
 		return nil
 	}
-	// A deleted word stays in the index until its segments are merged.
-	return tx.exec("INSERT INTO entry_terms (entry_terms) VALUES ('optimize')")
+	// Until the index's segments are merged, a deleted word stays in them, and a search looks in each.
+	if err := tx.exec("INSERT INTO entry_terms (entry_terms) VALUES ('optimize')"); err != nil {
+		return err
+	}
+	// FTS4 merges a level when it has 16 segments, whatever their sizes, and each write adds one to the lowest. The merged
+	// segment is raised to where its entries would have risen one by one, or some write soon would have to rewrite it all.
+	entries, err := scalar[uint](tx, "SELECT coalesce(sum(total), 0) FROM nodes WHERE workspace_id = ? AND depth = 0", tx.workspace)
+	if err != nil {
+		return err
+	}
+	return tx.exec(`UPDATE entry_terms_segdir SET level = level / ?1 * ?1 + max(level % ?1, ?2)
+		WHERE level / ?1 = (SELECT number FROM workspaces WHERE id = ?3)`, levelsPerLanguage, bits.Len(entries)/4, tx.workspace)
 }
 
-func (sqlite) matching(tx *Tx, query search.Query, every bool) *conditions {
+func (*sqlite) matching(tx *Tx, query search.Query, every bool) *conditions {
 	return where("entry_terms MATCH ? AND workspace = "+workspaceNumber, matchExpression(query, every), tx.workspace)
 }
 
-func (s sqlite) countMatches(tx *Tx, clause search.Clause, limit int) (int, error) {
+func (s *sqlite) countMatches(tx *Tx, clause search.Clause, limit int) (int, error) {
 	c := s.matching(tx, search.Query{clause}, true)
 	return scalar[int](tx, "SELECT count(*) FROM (SELECT 1 FROM entry_terms"+c.String()+limitClause+")", c.limited(limit)...)
 }
@@ -57,7 +72,7 @@ func matchExpression(query search.Query, every bool) string {
 
 // Crossing between Go and SQLite costs more than scoring does, so all the rows come over as one blob. Each
 // is a docid in twelve digits and then its matchinfo 'ly': its columns' lengths, and each term's hits in each column.
-func (s sqlite) score(tx *Tx, query search.Query, every bool, filter EntryFilter) ([]Hit, error) {
+func (s *sqlite) score(tx *Tx, query search.Query, every bool, filter EntryFilter) ([]Hit, error) {
 	const docidWidth = 12
 	c := s.matching(tx, query, every)
 	join := narrowMatches(c, filter, "docid")

@@ -22,7 +22,7 @@ func openAt(t *testing.T, file string) *DB {
 	return db
 }
 
-func newDB(t *testing.T) *DB { return openAt(t, NewDatabase(t)) }
+func emptyDB(t *testing.T) *DB { return openAt(t, NewDatabase(t)) }
 
 func addEntry(id string) func(*Tx) error {
 	return func(tx *Tx) error {
@@ -41,9 +41,22 @@ func countEntries(t *testing.T, db *DB, workspace string) (count int) {
 	return count
 }
 
+// runUnlocked runs a script on the connection that the next write will take.
+func runUnlocked(t *testing.T, db *DB, script string) {
+	OK(t, db.transact(t.Context(), writing, "", func(tx *Tx) error { return tx.exec(script) }))
+}
+
+func peek[T any](t *testing.T, db *DB, query string, args ...any) (value T) {
+	OK(t, db.Peek(t.Context(), "", func(tx *Tx) (err error) {
+		value, err = scalar[T](tx, query, args...)
+		return err
+	}))
+	return value
+}
+
 // The driver ignores an option that it does not know, so each is read back.
 func TestTheWriterIsDurable(t *testing.T) {
-	OK(t, newDB(t).Write(t.Context(), "w", func(tx *Tx) error {
+	OK(t, emptyDB(t).Write(t.Context(), "w", func(tx *Tx) error {
 		ask, settings := "PRAGMA ", map[string]string{"journal_mode": "wal", "synchronous": "2", "foreign_keys": "1", "secure_delete": "1"}
 		if OnPostgres() {
 			ask, settings = "SHOW ", map[string]string{"synchronous_commit": "on", "lock_timeout": "45s", "idle_in_transaction_session_timeout": "30s"}
@@ -56,7 +69,7 @@ func TestTheWriterIsDurable(t *testing.T) {
 }
 
 func TestAReadCannotWrite(t *testing.T) {
-	db := newDB(t)
+	db := emptyDB(t)
 	Refused(t, db.Read(t.Context(), "w", addEntry("a")), knowledge.Internal, "nothing was changed")
 }
 
@@ -67,7 +80,7 @@ func TestAPathMayHoldURISyntax(t *testing.T) {
 }
 
 func TestWorkspacesAreKeptApart(t *testing.T) {
-	db := newDB(t)
+	db := emptyDB(t)
 	OK(t, db.CreateWorkspace(t.Context(), Workspace{ID: "other"}))
 	OK(t, db.Write(t.Context(), "w", addEntry("a")))
 	Equal(t, []int{countEntries(t, db, "w"), countEntries(t, db, "other")}, []int{1, 0})
@@ -75,7 +88,7 @@ func TestWorkspacesAreKeptApart(t *testing.T) {
 }
 
 func TestTheSchemaAllowsOneOpenTaskAnEntry(t *testing.T) {
-	db := newDB(t)
+	db := emptyDB(t)
 	flag := func(tx *Tx) error {
 		return tx.SaveTask(knowledge.NewTask("a", knowledge.Report{Kind: knowledge.Drift}))
 	}
@@ -85,7 +98,7 @@ func TestTheSchemaAllowsOneOpenTaskAnEntry(t *testing.T) {
 }
 
 func TestAPanicWritesNothingAndFreesTheLock(t *testing.T) {
-	db := newDB(t)
+	db := emptyDB(t)
 	func() {
 		defer func() { Equal(t, recover(), "bug") }()
 		_ = db.Write(t.Context(), "w", func(tx *Tx) error {
@@ -108,12 +121,11 @@ func TestAWriterWaitsCancellablyAndAReaderDoesNot(t *testing.T) {
 		Equal(t, waiter.Write(ctx, "w", addEntry("a")), context.DeadlineExceeded)
 
 		if waiter.lockWait = 10 * time.Millisecond; OnPostgres() {
-			waiter.writer.SetMaxOpenConns(1)
-			Must(waiter.writer.Exec("SET lock_timeout = 10"))
+			runUnlocked(t, waiter, "SET lock_timeout = 10")
 		}
 		Refused(t, waiter.Write(t.Context(), "w", addEntry("a")), knowledge.Busy, "Try again")
 		if waiter.lockWait = LockWait; OnPostgres() {
-			Must(waiter.writer.Exec(sessionSettings))
+			runUnlocked(t, waiter, lockSettings)
 		}
 		go func() { waited <- waiter.Write(t.Context(), "w", addEntry("a")) }()
 		return nil
@@ -133,9 +145,7 @@ func TestAMigrationTakesABackupAndAnOlderBinaryThenKeepsOut(t *testing.T) {
 	_, err := Open(t.Context(), location)
 	Refused(t, err, knowledge.Internal, "newer Freshet", "Update Freshet")
 	if OnPostgres() {
-		var id string
-		OK(t, running.reader.QueryRow(fmt.Sprintf("SELECT id FROM backup_%d_entries", migrationCount())).Scan(&id))
-		Equal(t, id, "a")
+		Equal(t, peek[string](t, running, fmt.Sprintf("SELECT id FROM backup_%d_entries", migrationCount())), "a")
 		return
 	}
 	OK(t, running.Close())
@@ -211,7 +221,7 @@ func TestScoresAreThoseOfSQLite(t *testing.T) {
 		}))
 		return all
 	}
-	Equal(t, scores(newDB(t)), scores(openAt(t, filepath.Join(t.TempDir(), "reference.db"))))
+	Equal(t, scores(emptyDB(t)), scores(openAt(t, filepath.Join(t.TempDir(), "reference.db"))))
 }
 
 func TestADamagedFileIsLeftAsItIs(t *testing.T) {
@@ -224,7 +234,7 @@ func TestADamagedFileIsLeftAsItIs(t *testing.T) {
 
 func TestAFullDiskChangesNothingAndTheStoreWorksOnceThereIsRoom(t *testing.T) {
 	SQLiteOnly(t)
-	db := newDB(t)
+	db := emptyDB(t)
 	OK(t, db.Write(t.Context(), "w", addEntry("a")))
 	fill := func(tx *Tx) (err error) {
 		for i := 0; i < 200 && err == nil; i++ {
@@ -233,10 +243,10 @@ func TestAFullDiskChangesNothingAndTheStoreWorksOnceThereIsRoom(t *testing.T) {
 		return err
 	}
 	// SQLite answers this limit as it does a disk with no room.
-	Must(db.writer.Exec("PRAGMA max_page_count = 1"))
+	runUnlocked(t, db, "PRAGMA max_page_count = 1")
 	Refused(t, db.Write(t.Context(), "w", fill), knowledge.Internal, "full disk", "Free some space")
 	Equal(t, countEntries(t, db, "w"), 1)
-	Must(db.writer.Exec("PRAGMA max_page_count = 100000"))
+	runUnlocked(t, db, "PRAGMA max_page_count = 100000")
 	OK(t, db.Write(t.Context(), "w", fill))
 	OK(t, db.CheckIntegrity(t.Context()))
 }

@@ -1,13 +1,17 @@
 package store
 
 import (
+	"slices"
 	"time"
 
 	"freshet/server/internal/knowledge"
 )
 
-// isOpen is spelled as in the partial indexes, so that SQLite uses them.
-const isOpen = "status IN ('pending', 'in_progress')"
+// These are spelled as in the partial indexes, so that those are used.
+const (
+	isOpen   = "status IN ('pending', 'in_progress')"
+	isClosed = "status NOT IN ('pending', 'in_progress')"
+)
 
 const taskNames = `id, entry_id, status, kind, reason, flagged_by, flagged_version, created_at, reports, findings,
 	claimed_by, lease_ends_at, claim_token, holder_key, former_holders, base_version, last_report_read, note, closed_by, closed_at, closed_by_version`
@@ -22,6 +26,19 @@ func taskColumns(t *knowledge.Task) []any {
 
 // SaveTask inserts a task or replaces the one with its id.
 func (tx *Tx) SaveTask(t knowledge.Task) error {
+	before, err := scalar[knowledge.Status](tx, "SELECT status FROM tasks WHERE workspace_id = ? AND id = ?", tx.workspace, t.ID)
+	if err == nil && before == "" {
+		err = tx.exec("UPDATE entries SET has_tasks = TRUE WHERE workspace_id = ? AND id = ? AND NOT has_tasks", tx.workspace, t.EntryID)
+	}
+	if err != nil {
+		return err
+	}
+	if before.IsOpen() {
+		tx.openTaskDelta--
+	}
+	if t.Status.IsOpen() {
+		tx.openTaskDelta++
+	}
 	return tx.exec(`INSERT INTO tasks (workspace_id, `+taskNames+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT (workspace_id, id) DO UPDATE SET status = excluded.status, reports = excluded.reports, findings = excluded.findings,
 			claimed_by = excluded.claimed_by, lease_ends_at = excluded.lease_ends_at, claim_token = excluded.claim_token,
@@ -68,6 +85,9 @@ type Doubt struct {
 
 // DoubtsAbout returns the open and rejected tasks of some entries, in brief.
 func (tx *Tx) DoubtsAbout(entryIDs []string) ([]Doubt, error) {
+	if entryIDs = slices.DeleteFunc(slices.Clone(entryIDs), func(id string) bool { return tx.taskless[id] }); len(entryIDs) == 0 {
+		return nil, nil
+	}
 	return collect(tx, func(d *Doubt) []any {
 		return []any{&d.EntryID, &d.RefreshID, &d.Reason, &d.Status, fromJSON{&d.Findings}}
 	},
@@ -99,6 +119,11 @@ type TaskFilter struct {
 // OnlyClosed reports whether the filter leaves out all open tasks.
 func (f TaskFilter) OnlyClosed() bool { return f.countOpen() == 0 }
 
+// isAllOpen reports whether the filter has both open statuses and no other, so that leases do not matter to it.
+func (f TaskFilter) isAllOpen() bool {
+	return len(f.Statuses) == 2 && f.countOpen() == 2 && f.Statuses[0] != f.Statuses[1]
+}
+
 func (f TaskFilter) countOpen() (count int) {
 	for _, status := range f.Statuses {
 		if status.IsOpen() {
@@ -112,9 +137,10 @@ func (tx *Tx) filterTasks(filter TaskFilter) *conditions {
 	c := where("workspace_id = ?", tx.workspace)
 	if filter.countOpen() == len(filter.Statuses) {
 		c.and(isOpen)
+	} else if filter.OnlyClosed() {
+		c.and(isClosed)
 	}
-	// With both open statuses and no other, the index alone answers.
-	if len(filter.Statuses) != 2 || filter.countOpen() != 2 || filter.Statuses[0] == filter.Statuses[1] {
+	if !filter.isAllOpen() {
 		c.and("CASE WHEN status = 'in_progress' AND lease_ends_at <= ? THEN 'pending' ELSE status END"+inList, toMillis(filter.Now), list{filter.Statuses})
 	}
 	if filter.Path != "" {
@@ -138,15 +164,18 @@ func (tx *Tx) Tasks(filter TaskFilter, after string, limit int) ([]knowledge.Tas
 	return tx.tasksWhere(c, order, limit, filter.Now)
 }
 
-// CountTasks counts the tasks that pass the filter.
-func (tx *Tx) CountTasks(filter TaskFilter) (int, error) {
+// CountTasks asks how many tasks pass the filter.
+func (tx *Tx) CountTasks(filter TaskFilter) Answer[int] {
+	if filter.isAllOpen() && filter.Path == "" {
+		return tx.CountOpenTasks()
+	}
 	c := tx.filterTasks(filter)
-	return scalar[int](tx, "SELECT count(*) FROM tasks"+c.String(), c.args...)
+	return askScalar[int](tx, "SELECT count(*) FROM tasks"+c.String(), c.args...)
 }
 
-// CountOpenTasks counts the workspace's open tasks.
-func (tx *Tx) CountOpenTasks() (int, error) {
-	return scalar[int](tx, "SELECT count(*) FROM tasks WHERE workspace_id = ? AND "+isOpen, tx.workspace)
+// CountOpenTasks asks how many of the workspace's tasks are open.
+func (tx *Tx) CountOpenTasks() Answer[int] {
+	return askScalar[int](tx, "SELECT open_tasks + ? FROM workspaces WHERE id = ?", tx.openTaskDelta, tx.workspace)
 }
 
 // TaskSpan is when a task was opened and, unless it is open, closed.
@@ -159,5 +188,5 @@ type TaskSpan struct {
 func (tx *Tx) TaskSpans(since time.Time) ([]TaskSpan, error) {
 	const spans = "SELECT created_at, closed_at, status FROM tasks WHERE workspace_id = ?1 AND "
 	return collect(tx, func(s *TaskSpan) []any { return []any{fromMillis{&s.CreatedAt}, fromMillis{&s.ClosedAt}, &s.Status} },
-		spans+isOpen+" UNION ALL "+spans+"closed_at >= ?2 AND NOT "+isOpen, tx.workspace, toMillis(since))
+		spans+isOpen+" UNION ALL "+spans+"closed_at >= ?2 AND "+isClosed, tx.workspace, toMillis(since))
 }

@@ -4,7 +4,11 @@ import "freshet/server/internal/knowledge"
 
 // Purge removes an archived entry with its versions and tasks, and leaves the tombstone.
 func (tx *Tx) Purge(tombstone knowledge.Tombstone) error {
-	tx.purged = true
+	open, err := scalar[int](tx, "SELECT count(*) FROM tasks WHERE workspace_id = ? AND entry_id = ? AND "+isOpen, tx.workspace, tombstone.EntryID)
+	if err != nil {
+		return err
+	}
+	tx.purged, tx.openTaskDelta = true, tx.openTaskDelta-open
 	if err := tx.exec("DELETE FROM entries WHERE workspace_id = ? AND id = ? AND archived", tx.workspace, tombstone.EntryID); err != nil {
 		return err
 	}

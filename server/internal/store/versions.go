@@ -59,7 +59,7 @@ func (tx *Tx) setCurrent(v knowledge.Version, isNew bool) (int64, error) {
 	}
 	row := []any{v.Kind, v.NodePath, knowledge.TitleKey(v.Title), v.Number, v.Archived, nullableJSON(v.Origin), originFile, tx.workspace, v.EntryID}
 	if isNew {
-		return tx.engine.insertNumbered(tx, `INSERT INTO entries (kind, node_path, title_key, version, archived, origin, origin_file, workspace_id, id)
+		return tx.link.insertNumbered(`INSERT INTO entries (kind, node_path, title_key, version, archived, origin, origin_file, workspace_id, id)
 			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`, row)
 	}
 	err := tx.exec("UPDATE entries SET kind = ?, node_path = ?, title_key = ?, version = ?, archived = ?, origin = ?, origin_file = ? WHERE workspace_id = ? AND id = ?", row...)

@@ -1,0 +1,48 @@
+package store
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"freshet/server/internal/lazy"
+)
+
+var (
+	// Besides the list, these are hints to SQLite's planner. The last is kept, as a test that no index can serve.
+	postgresWords = strings.NewReplacer(inList, " = ANY(?)", "+e.", "e.", " CROSS JOIN ", " JOIN ",
+		" INDEXED BY tasks_by_entry WHERE workspace_id", " WHERE workspace_id || ''")
+	placeholder = lazy.Regexp(`\?\d*`)
+	// Text is compared by its bytes, as paths and ids are in SQLite and in Go.
+	postgresTypes = strings.NewReplacer("INTEGER PRIMARY KEY", "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY",
+		"INTEGER", "BIGINT", "TEXT", `TEXT COLLATE "C"`, " WITHOUT ROWID", "")
+
+	translations sync.Map
+)
+
+// inPostgresWords translates a statement that is written as SQLite takes it.
+func inPostgresWords(statement string) string {
+	if known, ok := translations.Load(statement); ok {
+		return known.(string)
+	}
+	count := 0
+	translated := placeholder().ReplaceAllStringFunc(postgresWords.Replace(statement), func(mark string) string {
+		if count++; mark == "?" {
+			return "$" + strconv.Itoa(count)
+		}
+		return "$" + mark[1:]
+	})
+	translations.Store(statement, translated)
+	return translated
+}
+
+func withArrays(args []any) []any {
+	for i, arg := range args {
+		if items, ok := arg.(list); ok {
+			args = slices.Clone(args)
+			args[i] = items.slice
+		}
+	}
+	return args
+}

@@ -1,0 +1,47 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"freshet/server/internal/knowledge"
+)
+
+func (s *sqlite) backUpBeforeMigrating(tx *Tx, version int) error {
+	target := fmt.Sprintf("%s.format-%d.backup", s.path, version)
+	if err := os.Remove(target); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return copyFile(tx.ctx, s.path, target)
+}
+
+// BackUp copies a SQLite file, which may be in use, to a new one. It does not migrate it.
+func BackUp(ctx context.Context, file, target string) error {
+	source := fileDB(file)
+	defer func() { _ = source.Close() }() // it was only read
+	workspaces, err := source.Workspaces(ctx)
+	if err == nil && len(workspaces) == 0 {
+		err = knowledge.Errorf(knowledge.NotFound, "%s has no workspace, so it was not copied. Name the database that your server uses.", file)
+	}
+	if err != nil {
+		return err
+	}
+	return source.engine.explain(copyFile(ctx, file, target))
+}
+
+// copyFile has a connection of its own, since VACUUM cannot run in a transaction.
+func copyFile(ctx context.Context, file, target string) error {
+	empty, err := os.OpenFile(target, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return knowledge.Errorf(knowledge.InvalidArgs, "The backup cannot be written (%v). Give a new file in a folder that you can write to.", err)
+	}
+	source := newPool(fileURI(file, "mode=ro&_busy_timeout=5000"), 1)
+	_, err = source.ExecContext(ctx, "VACUUM INTO ?", target)
+	if err = errors.Join(err, source.Close(), empty.Sync(), empty.Close()); err != nil {
+		_ = os.Remove(target) // half a backup is worse than none
+	}
+	return err
+}
