@@ -114,8 +114,22 @@ func (q Query) Snippet(content string) string {
 	return snippet
 }
 
+// wordStarts lists how a plain word must start if it is to match, which spares stemming the others.
+func (q Query) wordStarts() (starts []string) {
+	for _, clause := range q {
+		for _, term := range append([]string{clause.Term}, clause.Parts...) {
+			starts = append(starts, term[:max(0, len(term)-mostRespelled)])
+		}
+	}
+	return starts
+}
+
 func (q Query) firstHit(content string) int {
+	starts := q.wordStarts()
 	for w := range words(content) {
+		if w.isPlain() && !slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(w.text, start) }) {
+			continue
+		}
 		for _, term := range w.terms() {
 			if slices.ContainsFunc(q, func(c Clause) bool { return c.hasTerm(term) || slices.Contains(c.Parts, term) }) {
 				return w.offset + max(0, strings.Index(w.text, term))

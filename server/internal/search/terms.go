@@ -62,6 +62,16 @@ func words(text string) iter.Seq[word] {
 	}
 }
 
+// isPlain reports whether the word's one term is its stem, with nothing to fold or split.
+func (w word) isPlain() bool {
+	for _, c := range []byte(w.text) {
+		if c < 'a' || c > 'z' {
+			return false
+		}
+	}
+	return true
+}
+
 func isUnspaced(r rune) bool {
 	const firstThai, longVowelMark = 0x0E00, 'ー'
 	return r >= firstThai && (r == longVowelMark ||
@@ -126,6 +136,9 @@ func fold(text string) string {
 	}
 	return undecomposable.Replace(string(kept))
 }
+
+// mostRespelled is how many of a stem's last letters may differ from its word's, as in "die" from "dying".
+const mostRespelled = 2
 
 func stem(folded string) string {
 	env := snowballstem.NewEnv(folded)

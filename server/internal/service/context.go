@@ -91,7 +91,7 @@ func (u *unit) gatherContext(p GatherParams) (Gathered, error) {
 		return Gathered{}, err
 	}
 	ordered := slices.SortedFunc(maps.Values(bearings), compareBearings)
-	result := Gathered{Paths: p.Paths, Entries: []Candidate{}}
+	result := Gathered{Paths: p.Paths}
 	var numbers []int64
 	for _, b := range ordered {
 		result.Counts.Add(b.tier.Kind(), 1)
@@ -106,6 +106,7 @@ func (u *unit) gatherContext(p GatherParams) (Gathered, error) {
 	if err != nil {
 		return result, err
 	}
+	result.Entries = make([]Candidate, 0, len(numbers))
 	for _, b := range ordered[:len(numbers)] {
 		result.Entries = append(result.Entries, Candidate{Entry: entries[b.number], Why: b.explain(entries[b.number], p.Paths)})
 	}

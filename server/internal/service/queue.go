@@ -46,7 +46,7 @@ type RefreshList struct {
 }
 
 func (u *unit) listRefreshes(p ListRefreshesParams) (RefreshList, error) {
-	list := RefreshList{Refreshes: []knowledge.Refresh{}, Path: p.Path}
+	list := RefreshList{Path: p.Path}
 	if err := checkCursor(p.Cursor, u.tx.TaskIDs); err != nil {
 		return list, err
 	}
@@ -65,8 +65,9 @@ func (u *unit) listRefreshes(p ListRefreshesParams) (RefreshList, error) {
 	if err != nil {
 		return list, err
 	}
-	for _, task := range tasks {
-		list.Refreshes = append(list.Refreshes, task.View(entries[task.EntryID]))
+	list.Refreshes = make([]knowledge.Refresh, len(tasks))
+	for i, task := range tasks {
+		list.Refreshes[i] = task.View(entries[task.EntryID])
 	}
 	list.Total, err = total()
 	return list, err

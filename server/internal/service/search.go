@@ -2,6 +2,7 @@ package service
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -72,6 +73,7 @@ func (u *unit) search(p SearchParams) (SearchResult, error) {
 	if err != nil {
 		return result, err
 	}
+	result.Entries = slices.Grow(result.Entries, len(hits))
 	for _, hit := range hits {
 		entry := entries[hit.EntryNumber]
 		result.Entries = append(result.Entries, Match{Entry: entry, Snippet: query.Snippet(entry.Content)})

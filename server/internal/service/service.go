@@ -61,12 +61,9 @@ func (s *Service) Do(ctx context.Context, actor knowledge.Actor, op *Operation, 
 	}
 	err = transact(ctx, s.workspaceID, func(tx *store.Tx) (err error) {
 		u := newUnit(tx, actor, s.clock)
-		if err := u.recheckToken(op); err != nil {
-			return err
-		}
 		if requestID != "" && !op.returnsSecret {
 			result, err = u.runOnce(requestID, op, params)
-		} else {
+		} else if err = u.recheckToken(op); err == nil {
 			result, err = op.run(u, params)
 		}
 		return err
@@ -97,11 +94,15 @@ func RequestID(ctx context.Context) string {
 
 func (u *unit) runOnce(requestID string, op *Operation, params any) (any, error) {
 	key := knowledge.Digest(u.actor.Person, op.Name, requestID)
-	remembered, found, err := u.tx.RememberedResult(key)
+	earlier := u.tx.RememberedResult(key)
+	if err := u.recheckToken(op); err != nil {
+		return nil, err
+	}
+	remembered, err := earlier()
 	if err != nil {
 		return nil, err
 	}
-	if found {
+	if remembered != "" {
 		result := reflect.New(op.Result).Interface()
 		return result, json.Unmarshal([]byte(remembered), result)
 	}

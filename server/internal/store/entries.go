@@ -23,10 +23,16 @@ func fieldColumns(f *knowledge.Fields) []any {
 	return []any{&f.Kind, &f.Title, &f.NodePath, fromJSON{&f.Globs}, fromJSON{&f.RelatedPaths}, &f.Activation, &f.Priority, &f.Description, &f.Content}
 }
 
+// entryKeys is what an entry's row has that only the store uses.
+type entryKeys struct {
+	number int64
+	// hasTasks is set once the entry has had any task.
+	hasTasks bool
+}
+
 type entryRow struct {
 	knowledge.Entry
-	number   int64
-	hasTasks bool
+	entryKeys
 }
 
 func entryColumns(e *entryRow) []any {
@@ -36,9 +42,7 @@ func entryColumns(e *entryRow) []any {
 // loadEntries hands over the entries that clauses choose.
 func (tx *Tx) loadEntries(detail Detail, take func(entryRow), clauses string, args ...any) error {
 	note := func(row entryRow) {
-		if !row.hasTasks && tx.access == reading {
-			tx.taskless[row.ID] = true
-		}
+		tx.loaded[row.ID] = row.entryKeys
 		take(row)
 	}
 	names := "e.number, e.has_tasks, e.id, e.origin, e.version, v.version_id, e.archived, v.created_at, " + fieldNames(detail)

@@ -39,7 +39,7 @@ func (db *DB) transact(ctx context.Context, kind access, workspaceID string, wor
 		return err
 	}
 	defer link.release() // it also frees the lock in a panic
-	if err := work(&Tx{ctx: ctx, engine: db.engine, link: link, access: kind, workspace: workspaceID, taskless: map[string]bool{}}); err != nil {
+	if err := work(&Tx{ctx: ctx, engine: db.engine, link: link, workspace: workspaceID, loaded: map[string]entryKeys{}}); err != nil {
 		return err
 	}
 	return link.commit()

@@ -87,12 +87,15 @@ func (p *postgres) retry(_ context.Context, _ time.Time, attempt func() error) e
 	return attempt()
 }
 
+// tidy does after a bulk write what autovacuum would do a minute later, so that reads are quick at once.
 func (p *postgres) tidy(ctx context.Context, done *Tx) {
-	if done.isBulk() {
+	if !done.isBulk() {
+		return
+	}
+	if conn, err := p.writer.Acquire(ctx); err == nil {
+		defer endAndRelease(conn, "ROLLBACK")
 		// Tasks are left out: a plan made for a table that is known to be empty would outlast its filling.
-		_ = newDB(p).transact(ctx, writing, "", func(tx *Tx) error { // else autovacuum will
-			return tx.exec("SELECT gin_clean_pending_list('entry_terms_by_lexeme'); ANALYZE entries, versions, places, nodes, changes, entry_terms")
-		})
+		_, _ = conn.Value().Exec(ctx, "VACUUM (ANALYZE, SKIP_LOCKED) entries, versions, places, nodes, changes, entry_terms")
 	}
 }
 

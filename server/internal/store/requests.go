@@ -5,9 +5,9 @@ import "time"
 // A retry comes within moments of the request that it repeats.
 const requestMemory = 24 * time.Hour
 
-// RememberedResult returns the JSON result of an earlier write with this key.
-func (tx *Tx) RememberedResult(key string) (string, bool, error) {
-	return first(column[string](tx, "SELECT result FROM requests WHERE workspace_id = ? AND request_key = ?", tx.workspace, key))
+// RememberedResult asks for the JSON result of an earlier write with this key. It is empty if there was none.
+func (tx *Tx) RememberedResult(key string) Answer[string] {
+	return askScalar[string](tx, "SELECT result FROM requests WHERE workspace_id = ? AND request_key = ?", tx.workspace, key)
 }
 
 // RememberResult stores a write's result under its key, and forgets old ones.

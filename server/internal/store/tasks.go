@@ -26,18 +26,8 @@ func taskColumns(t *knowledge.Task) []any {
 
 // SaveTask inserts a task or replaces the one with its id.
 func (tx *Tx) SaveTask(t knowledge.Task) error {
-	before, err := scalar[knowledge.Status](tx, "SELECT status FROM tasks WHERE workspace_id = ? AND id = ?", tx.workspace, t.ID)
-	if err == nil && before == "" {
-		err = tx.exec("UPDATE entries SET has_tasks = TRUE WHERE workspace_id = ? AND id = ? AND NOT has_tasks", tx.workspace, t.EntryID)
-	}
-	if err != nil {
+	if err := tx.summarizeTask(t); err != nil {
 		return err
-	}
-	if before.IsOpen() {
-		tx.openTaskDelta--
-	}
-	if t.Status.IsOpen() {
-		tx.openTaskDelta++
 	}
 	return tx.exec(`INSERT INTO tasks (workspace_id, `+taskNames+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT (workspace_id, id) DO UPDATE SET status = excluded.status, reports = excluded.reports, findings = excluded.findings,
@@ -48,6 +38,30 @@ func (tx *Tx) SaveTask(t knowledge.Task) error {
 		tx.workspace, t.ID, t.EntryID, t.Status, t.Kind, t.Reason, toJSON(t.FlaggedBy), t.FlaggedVersion, toMillis(t.CreatedAt),
 		toJSON(t.Reports), toJSON(t.Findings), t.ClaimedBy, toMillis(t.LeaseEndsAt), t.Token, t.HolderKey, toJSON(t.FormerHolders), t.BaseVersion,
 		t.LastReportRead, t.Note, t.ClosedBy, toMillis(t.ClosedAt), t.ClosedByVersion)
+}
+
+// summarizeTask keeps the entry's mark and the workspace's count true, for a task that is about to be saved.
+func (tx *Tx) summarizeTask(t knowledge.Task) error {
+	if t.Status.IsOpen() {
+		tx.openTaskDelta++
+	}
+	if !tx.isTaskless(t.EntryID) {
+		before, err := scalar[knowledge.Status](tx, "SELECT status FROM tasks WHERE workspace_id = ? AND id = ?", tx.workspace, t.ID)
+		if before.IsOpen() {
+			tx.openTaskDelta--
+		}
+		if err != nil || before != "" {
+			return err
+		}
+	}
+	delete(tx.loaded, t.EntryID)
+	return tx.exec("UPDATE entries SET has_tasks = TRUE WHERE workspace_id = ? AND id = ? AND NOT has_tasks", tx.workspace, t.EntryID)
+}
+
+// isTaskless reports whether an entry is known never to have had a task.
+func (tx *Tx) isTaskless(entryID string) bool {
+	keys, known := tx.loaded[entryID]
+	return known && !keys.hasTasks
 }
 
 func (tx *Tx) tasksWhere(c *conditions, order string, limit int, now time.Time) ([]knowledge.Task, error) {
@@ -73,6 +87,9 @@ func (tx *Tx) TasksOf(entryID string, now time.Time) ([]knowledge.Task, error) {
 
 // OpenTaskOf returns an entry's open task.
 func (tx *Tx) OpenTaskOf(entryID string, now time.Time) (knowledge.Task, bool, error) {
+	if tx.isTaskless(entryID) {
+		return knowledge.Task{}, false, nil
+	}
 	return first(tx.tasksWhere(where("workspace_id = ? AND entry_id = ? AND "+isOpen, tx.workspace, entryID), "entry_id", 1, now))
 }
 
@@ -85,7 +102,7 @@ type Doubt struct {
 
 // DoubtsAbout returns the open and rejected tasks of some entries, in brief.
 func (tx *Tx) DoubtsAbout(entryIDs []string) ([]Doubt, error) {
-	if entryIDs = slices.DeleteFunc(slices.Clone(entryIDs), func(id string) bool { return tx.taskless[id] }); len(entryIDs) == 0 {
+	if entryIDs = slices.DeleteFunc(slices.Clone(entryIDs), tx.isTaskless); len(entryIDs) == 0 {
 		return nil, nil
 	}
 	return collect(tx, func(d *Doubt) []any {

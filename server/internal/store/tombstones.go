@@ -9,6 +9,7 @@ func (tx *Tx) Purge(tombstone knowledge.Tombstone) error {
 		return err
 	}
 	tx.purged, tx.openTaskDelta = true, tx.openTaskDelta-open
+	delete(tx.loaded, tombstone.EntryID)
 	if err := tx.exec("DELETE FROM entries WHERE workspace_id = ? AND id = ? AND archived", tx.workspace, tombstone.EntryID); err != nil {
 		return err
 	}

@@ -10,10 +10,9 @@ type Tx struct {
 	ctx       context.Context
 	engine    engine
 	link      link
-	access    access
 	workspace string
-	// taskless has the entries that a read has loaded, and found never to have had a task.
-	taskless map[string]bool
+	// loaded spares later queries about the entries that the transaction has read, by id.
+	loaded map[string]entryKeys
 
 	// The rest is what a write has yet to save.
 	firstCursor, changeCursor int64

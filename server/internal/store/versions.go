@@ -63,8 +63,8 @@ func (tx *Tx) setCurrent(v knowledge.Version, isNew bool) (int64, error) {
 			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`, row)
 	}
 	err := tx.exec("UPDATE entries SET kind = ?, node_path = ?, title_key = ?, version = ?, archived = ?, origin = ?, origin_file = ? WHERE workspace_id = ? AND id = ?", row...)
-	if err != nil {
-		return 0, err
+	if keys, known := tx.loaded[v.EntryID]; known || err != nil {
+		return keys.number, err
 	}
 	return scalar[int64](tx, "SELECT number FROM entries WHERE workspace_id = ? AND id = ?", tx.workspace, v.EntryID)
 }

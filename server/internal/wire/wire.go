@@ -15,9 +15,11 @@ import (
 
 // Marshal returns compact JSON in which <, > and & stay readable.
 // Freshet's own types always encode, so a failure is a bug and panics.
-func Marshal(value any) []byte {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
+func Marshal(value any) []byte { return appendJSON(nil, value) }
+
+func appendJSON(start []byte, value any) []byte {
+	out := bytes.NewBuffer(start)
+	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
 	if err := encoder.Encode(value); err != nil {
 		panic(fmt.Errorf("encoding %T: %w", value, err))
@@ -27,11 +29,13 @@ func Marshal(value any) []byte {
 
 // Success returns result, which must encode as an object, with "ok":true as its first field.
 func Success(result any) []byte {
-	fields := Marshal(result)[1:]
-	if len(fields) == 1 {
-		return []byte(`{"ok":true}`)
+	const start = `{"ok":true`
+	joined := appendJSON([]byte(start), result)
+	if len(joined) == len(start+"{}") {
+		return []byte(start + "}")
 	}
-	return append([]byte(`{"ok":true,`), fields...)
+	joined[len(start)] = ',' // in place of the result's own brace
+	return joined
 }
 
 // ErrorBody is a failure as every door reports it.
