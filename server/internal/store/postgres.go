@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -16,10 +17,11 @@ import (
 	"freshet/server/internal/knowledge"
 )
 
-const (
-	postgresReaders = 8
-	postgresWriters = 4
-)
+const postgresWriters = 4
+
+// postgresReaders is few on a small machine, where PostgreSQL may share the cores. Reads then wait for a
+// connection and not for a core, where they would slow each step of the one write that the others wait for.
+func postgresReaders() int32 { return int32(min(max(4, 2*runtime.GOMAXPROCS(0)), 8)) }
 
 // Every query is written for an index, whatever its values, and planning one costs more than running it.
 // A plan that scans a table while it is small would be kept while an import fills it.
@@ -55,7 +57,7 @@ func postgresDB(url string) (*DB, error) {
 	}
 	return newDB(&postgres{
 		address: fmt.Sprintf("%s:%d/%s", config.Host, config.Port, config.Database),
-		writer:  newPostgresPool(config, writerSettings, postgresWriters), reader: newPostgresPool(config, readerSettings, postgresReaders),
+		writer:  newPostgresPool(config, writerSettings, postgresWriters), reader: newPostgresPool(config, readerSettings, postgresReaders()),
 	}), nil
 }
 
