@@ -59,6 +59,9 @@ be undone. Ids may be shortened to any unique start.`,
 // action is what a command does, in a session, with its arguments.
 type action func(ctx context.Context, s *session.Session, args []string) error
 
+// firstCommands are what a person tries in a fresh clone, where they are told of its team.
+var firstCommands = []string{"list", "search", "context", "add", "import", "doctor", "refresh list"}
+
 // command declares a command. use is its name and arguments: ID is one, [PATH] is optional, and ID... is many.
 func (a *app) command(use, short, example string, run action) *cobra.Command {
 	return &cobra.Command{
@@ -70,7 +73,7 @@ func (a *app) command(use, short, example string, run action) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if slices.Contains([]string{"list", "search", "context", "add", "import", "doctor"}, command.Name()) {
+			if slices.Contains(firstCommands, strings.TrimPrefix(command.CommandPath(), "freshet ")) {
 				a.offerTeam(command.Context(), s)
 			}
 			return run(command.Context(), s, args)

@@ -198,7 +198,7 @@ func versionOf(v knowledge.Version) version { return version{v.NodePath, v.Conte
 func (m *machine) agree(t *rapid.T) {
 	records, kept := Must(service.ExportRecords.Call(m.ctx, m.person, service.Page{})).Records, m.kept()
 	same(t, len(records), len(kept))
-	var live, alpha int
+	var live, alpha, open int
 	for i, e := range kept {
 		var versions []version
 		for _, v := range records[i].Versions {
@@ -210,13 +210,17 @@ func (m *machine) agree(t *rapid.T) {
 			same(t, []any{records[i].Refreshes[j].ID, records[i].Refreshes[j].Status}, []any{task.id, task.status})
 		}
 		same(t, Must(service.GetEntry.Call(m.ctx, m.person.Unjudged(), service.GetEntryParams{ID: e.id})).OpenTaskID(), cmp.Or(e.openTask(), &task{}).id)
+		if e.openTask() != nil {
+			open++
+		}
 		if !e.current().Archived {
 			if live++; strings.HasPrefix(e.current().Content, "Alpha") {
 				alpha++
 			}
 		}
 	}
-	same(t, Must(service.GatherContext.Call(m.ctx, m.person.Unjudged(), service.GatherParams{Paths: []string{"/src/web"}})).Counts.Total(), live)
+	gathered := Must(service.GatherContext.Call(m.ctx, m.person.Unjudged(), service.GatherParams{Paths: []string{"/src/web"}}))
+	same(t, []int{gathered.Counts.Total(), gathered.OpenRefreshes}, []int{live, open})
 	same(t, len(Must(service.Search.Call(m.ctx, m.person.Unjudged(), service.SearchParams{Query: "alpha"})).Entries), alpha)
 }
 

@@ -49,6 +49,9 @@ func TestWhatEachReleaseStoredOpensWhole(t *testing.T) {
 				stored := Must(service.ExportRecords.Call(ctx, workspace, service.Page{}))
 				Equal(t, string(wire.Marshal(stored.Records)), want)
 				Equal(t, stored.Tombstones, export.Tombstones)
+				queue := Must(service.ListRefreshes.Call(ctx, workspace, service.ListRefreshesParams{}))
+				Equal(t, queue.Total, len(queue.Refreshes))
+				Equal(t, Must(service.GetEntry.Call(ctx, workspace, service.GetEntryParams{ID: queue.Refreshes[0].EntryID})).OpenTaskID(), queue.Refreshes[0].ID)
 				found := Must(service.Search.Call(ctx, workspace, service.SearchParams{Query: "isik retry"})).Entries
 				Equal(t, len(found), 1)
 				Contains(t, Must(service.GatherContext.Call(ctx, workspace, service.GatherParams{Paths: []string{"/src/a.ts"}})).Entries[0].Why, "matches **/*.ts")

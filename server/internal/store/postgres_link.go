@@ -4,12 +4,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/bits"
 
 	"github.com/jackc/pgx/v5"
 )
 
-// mostQueued bounds the memory of statements that are held back.
-const mostQueued = 512
+const (
+	// mostQueued bounds the memory of statements that are held back.
+	mostQueued = 512
+	// firstReplan is how many statements a write runs before its plans are renewed, as they are again at each doubling.
+	firstReplan = 512
+)
 
 var errDiedIdle = errors.New("the connection was lost before it was used")
 
@@ -20,6 +25,8 @@ type postgresLink struct {
 	conn   *pooledConn
 	access access
 	queued *pgx.Batch
+	// execs counts the statements of a write.
+	execs int
 	// answered is set once the database has answered anything.
 	answered, committed bool
 	// failure is kept, since PostgreSQL would take a later COMMIT for a ROLLBACK and report no error.
@@ -48,6 +55,10 @@ func (l *postgresLink) exec(statement string, args []any) error {
 		return l.runScript(statement)
 	}
 	l.queued.Queue(inPostgresWords(statement), withArrays(args)...)
+	// A plan that suited a table while it was empty may read all of it for each row that an import adds.
+	if l.execs++; l.execs >= firstReplan && bits.OnesCount(uint(l.execs)) == 1 {
+		l.queued.Queue("DISCARD PLANS")
+	}
 	if l.access != writing || l.queued.Len() >= mostQueued {
 		return l.flush()
 	}

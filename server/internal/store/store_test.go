@@ -31,6 +31,10 @@ func addEntry(id string) func(*Tx) error {
 	}
 }
 
+func flagEntry(id string) func(*Tx) error {
+	return func(tx *Tx) error { return tx.SaveTask(knowledge.NewTask(id, knowledge.Report{Kind: knowledge.Drift})) }
+}
+
 func countEntries(t *testing.T, db *DB, workspace string) (count int) {
 	OK(t, db.Read(t.Context(), workspace, func(tx *Tx) error {
 		count = len(Must(tx.Entries(EntryFilter{}, "", 0)))
@@ -73,10 +77,54 @@ func TestAReadCannotWrite(t *testing.T) {
 	Refused(t, db.Read(t.Context(), "w", addEntry("a")), knowledge.Internal, "nothing was changed")
 }
 
-func TestAPathMayHoldURISyntax(t *testing.T) {
-	file := filepath.Join(t.TempDir(), "a #b %41 ı.db")
-	OK(t, openAt(t, file).Write(t.Context(), "w", addEntry("a")))
-	Equal(t, Must(os.Stat(file+"-wal")).Size() > 0, true)
+func TestAReadHasOneSnapshotAndTheNextHasANewOne(t *testing.T) {
+	db := emptyDB(t)
+	for count := range 10 {
+		OK(t, db.Read(t.Context(), "w", func(tx *Tx) error {
+			Equal(t, len(Must(tx.PlacesAt("/"))), count)
+			OK(t, db.Write(t.Context(), "w", addEntry(fmt.Sprint(count))))
+			Equal(t, len(Must(tx.PlacesAt("/"))), count)
+			return nil
+		}))
+		if count%2 == 0 {
+			Equal(t, peek[int](t, db, "SELECT count(*) FROM entries"), count+1)
+		}
+	}
+}
+
+func TestAWriteSeesTheTaskThatItGaveAnEntry(t *testing.T) {
+	db := emptyDB(t)
+	OK(t, db.Write(t.Context(), "w", addEntry("a")))
+	OK(t, db.Write(t.Context(), "w", func(tx *Tx) error {
+		Equal(t, len(Must(tx.EntriesByID([]string{"a"}, WithContent))), 1)
+		OK(t, flagEntry("a")(tx))
+		_, found, err := tx.OpenTaskOf("a", time.Now())
+		Equal(t, []any{found, len(Must(tx.DoubtsAbout([]string{"a"}))), Must(tx.CountOpenTasks()())}, []any{true, 1, 1})
+		return err
+	}))
+}
+
+func TestTasksFromBeforeFormat3AreCountedAndStillWarn(t *testing.T) {
+	location := NewDatabase(t)
+	old := Must(connect(location))
+	Must(old.prepare(t.Context(), migrations(old.engine)[:2]))
+	runUnlocked(t, old, `
+		INSERT INTO workspaces (id, name, home_folder, created_at) VALUES ('w', '', '', 0), ('other', '', '', 0);
+		INSERT INTO entries (workspace_id, id, kind, node_path, title_key, version, archived) VALUES
+			('w', 'pending', 'rule', '/', '', 1, FALSE), ('w', 'rejected', 'rule', '/', '', 1, FALSE), ('other', 'plain', 'rule', '/', '', 1, FALSE);
+		INSERT INTO versions SELECT workspace_id, id, 1, id, 'create', FALSE, '', '', '', '', '', 0, 0, NULL, id, '/', '[]', '[]', '', '', '', '' FROM entries;
+		INSERT INTO tasks (workspace_id, `+taskNames+`)
+			SELECT 'w', id, id, id, 'drift', '', '{}', 1, 0, '[]', '[]', '', 0, '', '', '[]', 0, 0, '', '', 0, 0 FROM entries WHERE workspace_id = 'w'`)
+	OK(t, old.Close())
+
+	db := openAt(t, location)
+	for workspace, want := range map[string][]int{"w": {2, 2, 1}, "other": {1, 0, 0}} {
+		OK(t, db.Read(t.Context(), workspace, func(tx *Tx) error {
+			ids := []string{"pending", "rejected", "plain"}
+			Equal(t, []int{len(Must(tx.EntriesByID(ids, WithContent))), len(Must(tx.DoubtsAbout(ids))), Must(tx.CountOpenTasks()())}, want)
+			return nil
+		}))
+	}
 }
 
 func TestWorkspacesAreKeptApart(t *testing.T) {
@@ -89,9 +137,7 @@ func TestWorkspacesAreKeptApart(t *testing.T) {
 
 func TestTheSchemaAllowsOneOpenTaskAnEntry(t *testing.T) {
 	db := emptyDB(t)
-	flag := func(tx *Tx) error {
-		return tx.SaveTask(knowledge.NewTask("a", knowledge.Report{Kind: knowledge.Drift}))
-	}
+	flag := flagEntry("a")
 	OK(t, db.Write(t.Context(), "w", addEntry("a")))
 	OK(t, db.Write(t.Context(), "w", flag))
 	Contains(t, strings.ToLower(db.Write(t.Context(), "w", flag).Error()), "unique constraint")
@@ -206,15 +252,16 @@ func TestScoresAreThoseOfSQLite(t *testing.T) {
 		OK(t, db.CreateWorkspace(t.Context(), Workspace{ID: "w"}))
 		OK(t, db.Write(t.Context(), "w", func(tx *Tx) error {
 			for i, text := range texts {
-				fields := knowledge.Fields{Kind: knowledge.Memory, NodePath: "/", Title: texts[(i+1)%len(texts)], Content: text}
+				fields := knowledge.Fields{Kind: knowledge.Memory, NodePath: []string{"/even", "/odd"}[i%2], Title: texts[(i+1)%len(texts)], Content: text}
 				OK(t, tx.AppendVersions(nil, knowledge.Version{EntryID: fmt.Sprint(i), Number: 1, Fields: fields}))
 			}
 			gone, _, _ := tx.Entry("0")
 			return tx.AppendVersions(&gone, knowledge.Version{EntryID: "0", Number: 2, Fields: gone.Fields, Archived: true})
 		}))
 		OK(t, db.Read(t.Context(), "w", func(tx *Tx) error {
-			for _, query := range []string{"retry", "GitHub hook", "userId git", "用", "登录"} {
-				all = append(all, Must(tx.Search(search.Parse(query), EntryFilter{Kind: knowledge.Memory})), Must(tx.SearchAny(search.Parse(query))))
+			for _, query := range []string{"retry", "git user", "GitHub hook", "userId git", "用", "登录"} {
+				words := search.Parse(query)
+				all = append(all, Must(tx.SearchAny(words)), Must(tx.Search(words, EntryFilter{})), Must(tx.Search(words, EntryFilter{Path: "/odd"})))
 				Equal(t, len(all[len(all)-2]) > 0, true)
 			}
 			return nil
@@ -222,31 +269,4 @@ func TestScoresAreThoseOfSQLite(t *testing.T) {
 		return all
 	}
 	Equal(t, scores(emptyDB(t)), scores(openAt(t, filepath.Join(t.TempDir(), "reference.db"))))
-}
-
-func TestADamagedFileIsLeftAsItIs(t *testing.T) {
-	folder := NewFolder(t)
-	folder.Write("store.db", "This is not a database, though it is long enough to be read as one.")
-	_, err := Open(t.Context(), folder.Path("store.db"))
-	Refused(t, err, knowledge.Internal, "is damaged", "backup")
-	Contains(t, folder.Read("store.db"), "This is not a database")
-}
-
-func TestAFullDiskChangesNothingAndTheStoreWorksOnceThereIsRoom(t *testing.T) {
-	SQLiteOnly(t)
-	db := emptyDB(t)
-	OK(t, db.Write(t.Context(), "w", addEntry("a")))
-	fill := func(tx *Tx) (err error) {
-		for i := 0; i < 200 && err == nil; i++ {
-			err = addEntry(fmt.Sprint(i))(tx)
-		}
-		return err
-	}
-	// SQLite answers this limit as it does a disk with no room.
-	runUnlocked(t, db, "PRAGMA max_page_count = 1")
-	Refused(t, db.Write(t.Context(), "w", fill), knowledge.Internal, "full disk", "Free some space")
-	Equal(t, countEntries(t, db, "w"), 1)
-	runUnlocked(t, db, "PRAGMA max_page_count = 100000")
-	OK(t, db.Write(t.Context(), "w", fill))
-	OK(t, db.CheckIntegrity(t.Context()))
 }

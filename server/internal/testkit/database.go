@@ -40,3 +40,10 @@ func SQLiteOnly(t testing.TB) {
 		t.Skip("this is about SQLite")
 	}
 }
+
+// PostgresOnly skips a test of PostgreSQL's ways in the run on SQLite.
+func PostgresOnly(t testing.TB) {
+	if !OnPostgres() {
+		t.Skip("this is about PostgreSQL")
+	}
+}

@@ -1,0 +1,85 @@
+package store
+
+import (
+	"testing"
+	"time"
+
+	"freshet/server/internal/knowledge"
+	. "freshet/server/internal/testkit"
+)
+
+// namedDB is a database whose connections can be told from those of other tests.
+func namedDB(t *testing.T) (db, observer *DB, name string) {
+	PostgresOnly(t)
+	location, name := NewDatabase(t), knowledge.NewID()
+	return openAt(t, location+"&application_name="+name), openAt(t, location), name
+}
+
+func TestAFinishedReadLetsGoOfItsSnapshot(t *testing.T) {
+	db, observer, name := namedDB(t)
+	Equal(t, countEntries(t, db, "w"), 0)
+	for deadline := time.Now().Add(20 * time.Second); peek[int](t, observer,
+		"SELECT count(*) FROM pg_stat_activity WHERE application_name = ? AND state <> 'idle'", name) > 0; time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("the read is still open")
+		}
+	}
+}
+
+func TestConnectionsThatDiedWhileIdleAreReplacedUnnoticed(t *testing.T) {
+	db, observer, name := namedDB(t)
+	endConnections := func() {
+		Equal(t, peek[bool](t, observer, "SELECT bool_and(pg_terminate_backend(pid, 20000)) FROM pg_stat_activity WHERE application_name = ?", name), true)
+	}
+	endConnections()
+	OK(t, db.Write(t.Context(), "w", addEntry("a")))
+	Equal(t, countEntries(t, db, "w"), 1)
+	endConnections()
+	OK(t, db.Read(t.Context(), "w", func(tx *Tx) error {
+		_, _, err := tx.Entry("a")
+		return err
+	}))
+
+	attempts := 0
+	Refused(t, db.Write(t.Context(), "w", func(tx *Tx) error {
+		attempts++
+		endConnections()
+		return tx.AppendChange(knowledge.Change{})
+	}), knowledge.Offline, "not answering")
+	Equal(t, attempts, 1)
+}
+
+func TestAFailedStatementFailsTheWriteThoughItsErrorIsDropped(t *testing.T) {
+	db, _, _ := namedDB(t)
+	err := db.Write(t.Context(), "w", func(tx *Tx) error {
+		OK(t, addEntry("a")(tx))
+		_, _ = scalar[int](tx, "SELECT 1 / ?", 0)
+		return nil
+	})
+	Refused(t, err, knowledge.Internal, "division by zero")
+	Equal(t, countEntries(t, db, "w"), 0)
+}
+
+// Rows read are counted, and not time: a wrong plan reads all the rows so far for each new one.
+func TestFillingTablesKnownToBeEmptyReadsFewRows(t *testing.T) {
+	db, _, _ := namedDB(t)
+	conn := Must(db.engine.(*postgres).writer.Acquire(t.Context()))
+	Must(conn.Value().Exec(t.Context(), "VACUUM ANALYZE entries, versions, tasks, requests"))
+	conn.Release()
+	const count = 1000
+	OK(t, db.Write(t.Context(), "w", func(tx *Tx) error {
+		for range count {
+			id := knowledge.NewID()
+			OK(t, addEntry(id)(tx))
+			OK(t, flagEntry(id)(tx))
+			Equal(t, len(Must(tx.DoubtsAbout([]string{id}))), 1)
+			Equal(t, Must(tx.RememberedResult(id)()), "")
+			OK(t, tx.RememberResult(id, id, time.Now()))
+		}
+		read := Must(scalar[int](tx, "SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class WHERE relnamespace = CAST(current_schema() AS regnamespace)"))
+		if read > 50*count {
+			t.Errorf("%d rows were read to write %d entries", read, count)
+		}
+		return nil
+	}))
+}
