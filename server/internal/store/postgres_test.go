@@ -66,19 +66,20 @@ func TestFillingTablesKnownToBeEmptyReadsFewRows(t *testing.T) {
 	conn := Must(db.engine.(*postgres).writer.Acquire(t.Context()))
 	Must(conn.Value().Exec(t.Context(), "VACUUM ANALYZE entries, versions, tasks, requests"))
 	conn.Release()
-	const count = 1000
 	OK(t, db.Write(t.Context(), "w", func(tx *Tx) error {
-		for range count {
-			id := knowledge.NewID()
-			OK(t, addEntry(id)(tx))
-			OK(t, flagEntry(id)(tx))
-			Equal(t, len(Must(tx.DoubtsAbout([]string{id}))), 1)
-			Equal(t, Must(tx.RememberedResult(id)()), "")
-			OK(t, tx.RememberResult(id, id, time.Now()))
+		rowsReadAfter := func(entries int) int {
+			for range entries {
+				id := knowledge.NewID()
+				OK(t, addEntry(id)(tx))
+				OK(t, flagEntry(id)(tx))
+				Equal(t, len(Must(tx.DoubtsAbout([]string{id}))), 1)
+				Equal(t, Must(tx.RememberedResult(id)()), "")
+				OK(t, tx.RememberResult(id, id, time.Now()))
+			}
+			return Must(scalar[int](tx, "SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class WHERE relnamespace = CAST(current_schema() AS regnamespace)"))
 		}
-		read := Must(scalar[int](tx, "SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class WHERE relnamespace = CAST(current_schema() AS regnamespace)"))
-		if read > 50*count {
-			t.Errorf("%d rows were read to write %d entries", read, count)
+		if before, after := rowsReadAfter(1000), rowsReadAfter(10); after-before > 500 {
+			t.Errorf("%d rows were read to write ten more entries", after-before)
 		}
 		return nil
 	}))

@@ -109,7 +109,7 @@ func (tx *Tx) DoubtsAbout(entryIDs []string) ([]Doubt, error) {
 		return []any{&d.EntryID, &d.RefreshID, &d.Reason, &d.Status, fromJSON{&d.Findings}}
 	},
 		"SELECT entry_id, id, reason, status, findings FROM tasks INDEXED BY tasks_by_entry WHERE workspace_id = ? AND entry_id"+inList+
-			" AND ("+isOpen+" OR status = 'rejected')", tx.workspace, list{entryIDs})
+			" AND status NOT IN ('applied', 'superseded')", tx.workspace, list{entryIDs})
 }
 
 // Flag is where an open task's entry is.
