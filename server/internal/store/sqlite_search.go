@@ -13,7 +13,7 @@ import (
 const (
 	workspaceNumber = "(SELECT number FROM workspaces WHERE id = ?)"
 	// levelsPerLanguage is how FTS4's file format numbers the levels of each workspace's segments.
-	levelsPerLanguage = 1024
+	levelsPerLanguage = "1024"
 )
 
 func (*sqlite) insertTerms(tx *Tx, number int64, title, body string) error {
@@ -28,18 +28,35 @@ func (*sqlite) finishIndexing(tx *Tx) error {
 	if !tx.purged && !tx.isBulk() {
 		return nil
 	}
-	// Until the index's segments are merged, a deleted word stays in them, and a search looks in each.
-	if err := tx.exec("INSERT INTO entry_terms (entry_terms) VALUES ('optimize')"); err != nil {
+	// A deleted word stays in the index until its segments are merged, and a
+	// later import's segments cannot be raised past those that were there.
+	if tx.purged || tx.firstCursor >= bulkChanges {
+		if err := tx.exec("INSERT INTO entry_terms (entry_terms) VALUES ('optimize')"); err != nil {
+			return err
+		}
+	}
+	return raiseSegments(tx)
+}
+
+// raiseSegments lifts the index's segments, in order, to the level that their entries would have reached one by one. FTS4 merges
+// a level when it has 16 segments, whatever their sizes, and each write adds one to the lowest: left there, they would soon
+// all be rewritten by one write, with the others waiting.
+func raiseSegments(tx *Tx) error {
+	ground := "(" + workspaceNumber + " * " + levelsPerLanguage + ")"
+	// An import's last terms are still in memory, and this writes them out.
+	if err := tx.exec("SAVEPOINT terms; RELEASE terms"); err != nil {
 		return err
 	}
-	// FTS4 merges a level when it has 16 segments, whatever their sizes, and each write adds one to the lowest. The merged
-	// segment is raised to where its entries would have risen one by one, or some write soon would have to rewrite it all.
-	entries, err := scalar[uint](tx, "SELECT coalesce(sum(total), 0) FROM nodes WHERE workspace_id = ? AND depth = 0", tx.workspace)
-	if err != nil {
+	levels, err := column[int](tx, "SELECT DISTINCT level - "+ground+" AS height FROM entry_terms_segdir WHERE height >= 0 AND height < "+levelsPerLanguage+" ORDER BY 1 DESC", tx.workspace)
+	if err != nil || len(levels) == 0 {
 		return err
 	}
-	return tx.exec(`UPDATE entry_terms_segdir SET level = level / ?1 * ?1 + max(level % ?1, ?2)
-		WHERE level / ?1 = (SELECT number FROM workspaces WHERE id = ?3)`, levelsPerLanguage, bits.Len(entries)/4, tx.workspace)
+	entries, err := scalar[uint](tx, "SELECT sum(total) FROM nodes WHERE workspace_id = ? AND depth = 0 GROUP BY depth", tx.workspace)
+	rise := bits.Len(entries)/4 - levels[0]
+	for i := 0; i < len(levels) && rise > 0 && err == nil; i++ {
+		err = tx.exec("UPDATE entry_terms_segdir SET level = level + ? WHERE level = ? + "+ground, rise, levels[i], tx.workspace)
+	}
+	return err
 }
 
 func (*sqlite) matching(tx *Tx, query search.Query, every bool) *conditions {
