@@ -1,5 +1,7 @@
 import { connect, type Socket } from "node:net";
 
+const silenceLimit = 60_000;
+
 export type Call = [operation: string, params: object];
 
 /**
@@ -37,6 +39,7 @@ export class Member {
     const buffer = Buffer.alloc(64 << 10);
     const onread = { buffer, callback: (size: number) => this.receive(buffer.subarray(0, size)) };
     return connect({ host: this.server.hostname, port: Number(this.server.port), noDelay: true, onread })
+      .setTimeout(silenceLimit, () => this.socket?.destroy())
       .on("error", () => undefined) // "close" follows
       .on("close", () => {
         this.socket = undefined;
@@ -49,7 +52,10 @@ export class Member {
       const end = bytes.indexOf("\r\n\r\n");
       this.head = bytes.toString("latin1", 0, end);
       const length = /^content-length: (\d+)/im.exec(this.head);
-      if (!length) throw new Error(`The server's answer does not start with its length:\n${this.head}`);
+      if (!length) {
+        this.socket?.destroy(); // which fails the call
+        return false;
+      }
       this.bodyLeft = end + 4 + Number(length[1]);
     }
     this.bodyLeft -= bytes.length;

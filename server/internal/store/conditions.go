@@ -52,7 +52,10 @@ func (c *conditions) limited(limit int) []any {
 // inList tests membership of a list passed as one argument, so the statement is the same for any length.
 const inList = " IN (SELECT value FROM json_each(?))"
 
-// list is the argument of inList.
+// inTexts is inList for a few ids or paths. It hides their number from PostgreSQL, which would otherwise plan the query anew at each call.
+const inTexts = " IN (SELECT value FROM json_each(?) AS texts)"
+
+// list is the argument of inList or inTexts.
 type list struct{ slice any }
 
 // idsWithPrefix lists a few ids of a table that start with prefix. "{" is the character after "z".

@@ -27,7 +27,7 @@ type engine interface {
 	lockOf(workspaceID string) string
 	// lock takes it, and returns the schema's version and the feed's cursor as they then are.
 	lock(*Tx) (version int, cursor int64, err error)
-	// retry repeats an attempt that could not start, up to a deadline.
+	// retry repeats an attempt that could not start, and makes none after the deadline.
 	retry(ctx context.Context, deadline time.Time, attempt func() error) error
 	// tidy follows a committed write. It may fail without harm.
 	tidy(ctx context.Context, done *Tx)
@@ -84,7 +84,7 @@ func (db *DB) prepare(ctx context.Context, steps []string) (*DB, error) {
 
 func (db *DB) String() string { return db.engine.String() }
 
-// Close releases the database.
+// Close releases the database. It may wait for work under way, so end its contexts first.
 func (db *DB) Close() error { return db.engine.close() }
 
 func (db *DB) attempt(ctx context.Context, work func() error) error {
@@ -106,7 +106,7 @@ func (db *DB) Peek(ctx context.Context, workspaceID string, work func(*Tx) error
 }
 
 // Write runs work under the write lock. If it returns nil, all of it is on disk. Otherwise none is,
-// unless the code is Offline: then the connection may have been lost as the work was committed.
+// unless the code is Offline or ctx has ended: then the connection may have been lost as the work was committed.
 func (db *DB) Write(ctx context.Context, workspaceID string, work func(*Tx) error) error {
 	endTurn, err := db.awaitTurn(ctx, workspaceID)
 	if err != nil {

@@ -67,7 +67,7 @@ func (tx *Tx) Entry(id string) (entry knowledge.Entry, found bool, err error) {
 // EntriesByID returns those of the entries that exist, keyed by id.
 func (tx *Tx) EntriesByID(ids []string, detail Detail) (map[string]knowledge.Entry, error) {
 	entries := make(map[string]knowledge.Entry, len(ids))
-	return entries, tx.loadEntries(detail, func(row entryRow) { entries[row.ID] = row.Entry }, " WHERE e.workspace_id = ? AND e.id"+inList, tx.workspace, list{ids})
+	return entries, tx.loadEntries(detail, func(row entryRow) { entries[row.ID] = row.Entry }, " WHERE e.workspace_id = ? AND e.id"+inTexts, tx.workspace, list{ids})
 }
 
 // EntryIDs returns up to five ids that start with prefix.

@@ -74,7 +74,7 @@ func collect[T any](tx *Tx, columns func(*T) []any, query string, args ...any) (
 	return items, err
 }
 
-// askScalar is ask for one value, which is the zero value when the query has no row.
+// askScalar is ask for a query of one value, which is the zero value when there is no row.
 func askScalar[T any](tx *Tx, query string, args ...any) Answer[T] {
 	var value T
 	err := ask(tx, func(v *T) []any { return []any{v} }, func(v T) { value = v }, query, args...)

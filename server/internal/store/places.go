@@ -27,7 +27,7 @@ func (p Place) Globs() (globs []string, err error) {
 // PlacesAt returns the places at exactly these paths.
 func (tx *Tx) PlacesAt(paths ...string) ([]Place, error) {
 	return collect(tx, func(p *Place) []any { return []any{&p.Path, &p.EntryNumber, &p.Tier, &p.globs} },
-		"SELECT path, entry_number, tier, globs FROM places WHERE workspace_id = ? AND path"+inList, tx.workspace, list{paths})
+		"SELECT path, entry_number, tier, globs FROM places WHERE workspace_id = ? AND path"+inTexts, tx.workspace, list{paths})
 }
 
 // placesOf maps each path of an entry to its globs. They narrow the node, but not a related path, which names its target itself.

@@ -23,9 +23,9 @@ const postgresWriters = 4
 // connection and not for a core, where they would slow each step of the one write that the others wait for.
 func postgresReaders() int32 { return int32(min(max(4, 2*runtime.GOMAXPROCS(0)), 8)) }
 
-// Every query is written for an index, whatever its values, and planning one, or starting workers for it, costs more than running it.
-// A plan that scans a table while it is small would be kept while an import fills it.
-const commonSettings = `SET enable_seqscan = off; SET plan_cache_mode = force_generic_plan; SET jit = off; SET max_parallel_workers_per_gather = 0;`
+// Every query has an index, and a plan that scans a table while it is small would be kept while an import fills it.
+// Plans are not forced to be generic: such a plan takes every workspace for one of average size.
+const commonSettings = `SET enable_seqscan = off; SET jit = off; SET max_parallel_workers_per_gather = 0;`
 
 // A server that dies without closing its connection must not keep a workspace locked.
 var lockSettings = fmt.Sprintf(`SET lock_timeout = %d; SET idle_in_transaction_session_timeout = '30s';`, LockWait.Milliseconds())

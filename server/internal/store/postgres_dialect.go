@@ -10,9 +10,10 @@ import (
 )
 
 var (
-	// Besides the list, these are hints to SQLite's planner. The last is kept, as a test that no index can serve.
-	postgresWords = strings.NewReplacer(inList, " = ANY(?)", "+e.", "e.", " CROSS JOIN ", " JOIN ",
-		" INDEXED BY tasks_by_entry WHERE workspace_id", " WHERE workspace_id || ''")
+	// Besides the lists, these are hints to SQLite's planner.
+	postgresWords = strings.NewReplacer(inList, " = ANY(?)", inTexts, " = ANY(CAST((SELECT CAST(? AS text[])) AS text[]))",
+		"+e.", "e.", " CROSS JOIN ", " JOIN ",
+		" INDEXED BY tasks_by_entry", "")
 	placeholder = lazy.Regexp(`\?\d*`)
 	// Text is compared by its bytes, as paths and ids are in SQLite and in Go.
 	postgresTypes = strings.NewReplacer("INTEGER PRIMARY KEY", "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY",

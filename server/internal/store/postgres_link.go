@@ -25,6 +25,8 @@ type postgresLink struct {
 	conn   *pooledConn
 	access access
 	queued *pgx.Batch
+	// awaitsRows is set while a query is queued.
+	awaitsRows bool
 	// execs counts the statements of a write.
 	execs int
 	// answered is set once the database has answered anything.
@@ -74,6 +76,7 @@ func (l *postgresLink) runScript(script string) error {
 }
 
 func (l *postgresLink) query(query string, args []any, read func(rows) error) error {
+	l.awaitsRows = true
 	l.queued.Queue(inPostgresWords(query), withArrays(args)...).Query(func(rows pgx.Rows) error { return read(rows) })
 	return l.failure
 }
@@ -89,8 +92,8 @@ func (l *postgresLink) flush() error {
 		return l.failure
 	}
 	batch := l.queued
-	l.queued = &pgx.Batch{}
-	if l.failure = l.conn.Value().SendBatch(l.ctx, batch).Close(); !l.answered && l.ctx.Err() == nil && isUnreachable(l.failure) {
+	l.queued, l.awaitsRows = &pgx.Batch{}, false
+	if l.failure = l.conn.Value().SendBatch(l.ctx, batch).Close(); !l.answered && l.ctx.Err() == nil && l.conn.Value().IsClosed() && isUnreachable(l.failure) {
 		l.failure = fmt.Errorf("%w: %w", errDiedIdle, l.failure)
 	}
 	l.answered = true
@@ -99,6 +102,10 @@ func (l *postgresLink) flush() error {
 
 func (l *postgresLink) commit() error {
 	if l.access == writing {
+		// An answer that cannot be read must stop the commit.
+		if l.awaitsRows {
+			_ = l.flush() // a failure is kept
+		}
 		l.queued.Queue("COMMIT")
 	}
 	err := l.flush()

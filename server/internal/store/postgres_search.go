@@ -36,7 +36,8 @@ func (*postgres) insertTerms(tx *Tx, number int64, title, body string) error {
 			lexemes = append(lexemes, columnMarks[column]+term)
 		}
 	}
-	if tx.termDeltas.add(1, lengths); tx.termDeltas.entries == termBatchSize {
+	// A long pending list speeds an import. One of this size is followed by tidy, which empties it.
+	if tx.termDeltas.add(1, lengths); tx.termDeltas.entries == bulkChanges {
 		if err := tx.exec("SET LOCAL gin_pending_list_limit = '4MB'"); err != nil {
 			return err
 		}

@@ -60,7 +60,11 @@ func TestAFailedStatementFailsTheWriteThoughItsErrorIsDropped(t *testing.T) {
 	Equal(t, countEntries(t, db, "w"), 0)
 }
 
-// Rows read are counted, and not time: a wrong plan reads all the rows so far for each new one.
+// rowsRead grows by the rows that a transaction reads, which tell a wrong plan more surely than time does.
+func rowsRead(tx *Tx) int {
+	return Must(scalar[int](tx, "SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class WHERE relnamespace = CAST(current_schema() AS regnamespace)"))
+}
+
 func TestFillingTablesKnownToBeEmptyReadsFewRows(t *testing.T) {
 	db, _, _ := namedDB(t)
 	conn := Must(db.engine.(*postgres).writer.Acquire(t.Context()))
@@ -76,10 +80,31 @@ func TestFillingTablesKnownToBeEmptyReadsFewRows(t *testing.T) {
 				Equal(t, Must(tx.RememberedResult(id)()), "")
 				OK(t, tx.RememberResult(id, id, time.Now()))
 			}
-			return Must(scalar[int](tx, "SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class WHERE relnamespace = CAST(current_schema() AS regnamespace)"))
+			return rowsRead(tx)
 		}
 		if before, after := rowsReadAfter(1000), rowsReadAfter(10); after-before > 500 {
 			t.Errorf("%d rows were read to write ten more entries", after-before)
+		}
+		return nil
+	}))
+}
+
+func TestAPageOfALargeWorkspaceAmongSmallOnesReadsFewRows(t *testing.T) {
+	db, _, _ := namedDB(t)
+	runUnlocked(t, db, `
+		INSERT INTO workspaces (id, name, home_folder, created_at) SELECT n, '', '', 0 FROM generate_series(1, 100) n;
+		INSERT INTO entries (workspace_id, id, kind, node_path, title_key, version, archived)
+			SELECT CASE WHEN n > 800 THEN 'w' ELSE CAST(n % 100 + 1 AS text) END, md5(CAST(n AS text)), 'rule', '/' || n % 1000, '', 1, FALSE FROM generate_series(1, 10000) n;
+		INSERT INTO versions SELECT workspace_id, id, 1, id, 'create', FALSE, '', '', '', '', '', 0, 0, NULL, id, '/', '[]', '[]', '', '', '', repeat('x', 300) FROM entries;
+		ANALYZE entries, versions`)
+	OK(t, db.Read(t.Context(), "w", func(tx *Tx) error {
+		// PostgreSQL may change its plan after five runs.
+		for range 8 {
+			before := rowsRead(tx)
+			Equal(t, len(Must(tx.Entries(EntryFilter{}, "", 20))), 20)
+			if read := rowsRead(tx) - before; read > 200 {
+				t.Fatalf("%d rows were read for a page of 20", read)
+			}
 		}
 		return nil
 	}))

@@ -25,17 +25,14 @@ func (*sqlite) deleteTerms(tx *Tx, number int64) error {
 }
 
 func (*sqlite) finishIndexing(tx *Tx) error {
-	if !tx.purged && !tx.isBulk() {
-		return nil
+	if tx.purged {
+		// A deleted word stays in the index until its segments are merged.
+		return tx.exec("INSERT INTO entry_terms (entry_terms) VALUES ('optimize')")
 	}
-	// A deleted word stays in the index until its segments are merged, and a
-	// later import's segments cannot be raised past those that were there.
-	if tx.purged || tx.firstCursor >= bulkChanges {
-		if err := tx.exec("INSERT INTO entry_terms (entry_terms) VALUES ('optimize')"); err != nil {
-			return err
-		}
+	if tx.isBulk() {
+		return raiseSegments(tx)
 	}
-	return raiseSegments(tx)
+	return nil
 }
 
 // raiseSegments lifts the index's segments, in order, to the level that their entries would have reached one by one. FTS4 merges

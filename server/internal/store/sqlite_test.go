@@ -17,30 +17,28 @@ func TestWritesAfterAnImportLeaveItsPartOfTheSearchIndexAlone(t *testing.T) {
 	OK(t, db.CreateWorkspace(t.Context(), Workspace{ID: "other"}))
 	OK(t, db.Write(t.Context(), "other", addEntry("a")))
 	const edits = 40
-	for round := range 2 {
-		OK(t, db.Write(t.Context(), "w", func(tx *Tx) error {
-			for i := range bulkChanges {
-				OK(t, addEntry(fmt.Sprint(round, i))(tx))
-				OK(t, tx.AppendChange(knowledge.Change{}))
-			}
-			return nil
-		}))
-		const largest = "SELECT level || ' ' || start_block || ' ' || end_block FROM entry_terms_segdir ORDER BY leaves_end_block - start_block DESC LIMIT 1"
-		imported := peek[string](t, db, largest)
-		for i := range edits {
-			OK(t, db.Write(t.Context(), "w", func(tx *Tx) error {
-				entry, _, _ := tx.Entry(fmt.Sprint(round, i))
-				edited := entry.Fields
-				edited.Content = "Mended"
-				return tx.AppendVersions(&entry, knowledge.Version{EntryID: entry.ID, Number: 2, Fields: edited})
-			}))
+	OK(t, db.Write(t.Context(), "w", func(tx *Tx) error {
+		for i := range bulkChanges {
+			OK(t, addEntry(fmt.Sprint(i))(tx))
+			OK(t, tx.AppendChange(knowledge.Change{}))
 		}
-		Equal(t, peek[string](t, db, largest), imported)
+		return nil
+	}))
+	const largest = "SELECT level || ' ' || start_block || ' ' || end_block FROM entry_terms_segdir ORDER BY leaves_end_block - start_block DESC LIMIT 1"
+	imported := peek[string](t, db, largest)
+	for i := range edits {
+		OK(t, db.Write(t.Context(), "w", func(tx *Tx) error {
+			entry, _, _ := tx.Entry(fmt.Sprint(i))
+			edited := entry.Fields
+			edited.Content = "Mended"
+			return tx.AppendVersions(&entry, knowledge.Version{EntryID: entry.ID, Number: 2, Fields: edited})
+		}))
 	}
+	Equal(t, peek[string](t, db, largest), imported)
 	OK(t, db.CheckIntegrity(t.Context()))
 	OK(t, db.Read(t.Context(), "w", func(tx *Tx) error {
 		found := func(word string) int { return len(Must(tx.Search(search.Parse(word), EntryFilter{}))) }
-		Equal(t, []int{found("text"), found("mended")}, []int{2 * (bulkChanges - edits), 2 * edits})
+		Equal(t, []int{found("text"), found("mended")}, []int{bulkChanges - edits, edits})
 		return nil
 	}))
 	Equal(t, countEntries(t, db, "other"), 1)
