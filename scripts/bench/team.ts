@@ -11,7 +11,7 @@ const seconds = 30;
 
 /** Loads a server from members with a token and a connection each. The arguments are requests a second in all. */
 export async function benchTeam(scratch: Scratch, args: string[]): Promise<void> {
-  const rates = args.length > 0 ? args.map(Number) : [1000, 500, 250];
+  const rates = args.length > 0 ? args.map(Number) : [1000, 1000, 1000, 750];
   const workspace = makeRepository(scratch, 100_000);
   const postgres = await Postgres.create();
   printHeader("Database", "Import", "Requests a second", "Median", "99th percentile", "Slowest", "Errors");
