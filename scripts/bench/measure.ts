@@ -1,4 +1,5 @@
 import { type SpawnSyncOptions, spawnSync } from "node:child_process";
+import { cpus } from "node:os";
 import { Advice } from "../lib/run";
 
 /** The time of each of some runs, in milliseconds. */
@@ -52,4 +53,11 @@ export async function sideBySide(runs: number, works: ((run: number) => unknown)
     for (const [i, work] of works.entries()) samples[i]?.push(...(await times(1, () => work(run))));
   }
   return samples.map((each) => percentile(each, 0.5));
+}
+
+/** Returns a function that tells what share of the time since then the machine's cores were not idle. */
+export function watchCores(): () => number {
+  const idle = (): number => cpus().reduce((sum, core) => sum + core.times.idle, 0) / cpus().length;
+  const [idleBefore, started] = [idle(), performance.now()];
+  return () => 1 - (idle() - idleBefore) / (performance.now() - started);
 }

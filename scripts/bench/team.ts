@@ -2,7 +2,7 @@ import { Postgres } from "../lib/postgres";
 import type { Scratch } from "../lib/scratch";
 import { TeamServer } from "../lib/server";
 import { type Call, Member, offerLoad } from "./load";
-import { duration, median, percentile, printHeader, printRow } from "./measure";
+import { duration, median, percentile, printHeader, printRow, watchCores } from "./measure";
 import { fileOf, folderOf, makeRepository, prose, type Workspace, word } from "./workspace";
 
 const clients = 200;
@@ -14,7 +14,7 @@ export async function benchTeam(scratch: Scratch, args: string[]): Promise<void>
   const rates = args.length > 0 ? args.map(Number) : [1000, 1000, 1000, 750];
   const workspace = makeRepository(scratch, 100_000);
   const postgres = await Postgres.create();
-  printHeader("Database", "Import", "Requests a second", "Median", "99th percentile", "Slowest", "Errors");
+  printHeader("Database", "Import", "Requests a second", "Median", "99th percentile", "Slowest", "Errors", "Cores busy");
   try {
     await benchServer("SQLite", new TeamServer(scratch), scratch, workspace, rates);
     await benchServer("PostgreSQL", new TeamServer(scratch, postgres.url), scratch, workspace, rates);
@@ -41,11 +41,13 @@ async function benchServer(
     const ids = (await server.call(owner, "listEntries", { limit: 20_000 })).entries.map(({ id }) => id);
     const nextCall = mix(workspace, ids);
     for (const rate of rates) {
+      const busyShare = watchCores();
       const { latencies, errors } = await offerLoad(
         { rate, warmUpSeconds, seconds },
         async (n) => members[n % clients]?.call(nextCall()) ?? false,
       );
-      printRow(name, duration(importTime), rate, ...[0.5, 0.99, 1].map((rank) => duration(percentile(latencies, rank))), errors);
+      const times = [0.5, 0.99, 1].map((rank) => duration(percentile(latencies, rank)));
+      printRow(name, duration(importTime), rate, ...times, errors, `${(100 * busyShare()).toFixed(0)}%`);
     }
   } finally {
     await server.stop();
