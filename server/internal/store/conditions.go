@@ -2,6 +2,7 @@ package store
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"freshet/server/internal/knowledge"
@@ -57,6 +58,17 @@ const inTexts = " IN (SELECT value FROM json_each(?) AS texts)"
 
 // list is the argument of inList or inTexts.
 type list struct{ slice any }
+
+// withLists returns arguments with each list in the form that an engine takes.
+func withLists(args []any, form func(slice any) any) []any {
+	for i, arg := range args {
+		if items, ok := arg.(list); ok {
+			args = slices.Clone(args)
+			args[i] = form(items.slice)
+		}
+	}
+	return args
+}
 
 // idsWithPrefix lists a few ids of a table that start with prefix. "{" is the character after "z".
 func (tx *Tx) idsWithPrefix(table, prefix string) ([]string, error) {

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -38,12 +37,4 @@ func inPostgresWords(statement string) string {
 	return translated
 }
 
-func withArrays(args []any) []any {
-	for i, arg := range args {
-		if items, ok := arg.(list); ok {
-			args = slices.Clone(args)
-			args[i] = items.slice
-		}
-	}
-	return args
-}
+func withArrays(args []any) []any { return withLists(args, func(slice any) any { return slice }) }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"slices"
 )
 
 // sqliteLink runs each statement as it comes.
@@ -84,13 +83,7 @@ func (l *sqliteLink) query(query string, args []any, read func(rows) error) erro
 }
 
 func withJSONLists(args []any) []any {
-	for i, arg := range args {
-		if items, ok := arg.(list); ok {
-			args = slices.Clone(args)
-			args[i] = toJSON(items.slice)
-		}
-	}
-	return args
+	return withLists(args, func(slice any) any { return toJSON(slice) })
 }
 
 func (*sqliteLink) flush() error { return nil }
