@@ -76,3 +76,12 @@ func TestAFullDiskChangesNothingAndTheStoreWorksOnceThereIsRoom(t *testing.T) {
 	OK(t, db.Write(t.Context(), "w", fill))
 	OK(t, db.CheckIntegrity(t.Context()))
 }
+
+func TestDoubtsAreSoughtByEntryAndNotAmongAllTasks(t *testing.T) {
+	SQLiteOnly(t)
+	OK(t, emptyDB(t).Read(t.Context(), "w", func(tx *Tx) error {
+		step := func(detail *string) []any { return []any{new(int), new(int), new(int), detail} }
+		Contains(t, Must(collect(tx, step, "EXPLAIN QUERY PLAN "+doubtsQuery, "w", "[]"))[0], "SEARCH tasks", "entry_id=?")
+		return nil
+	}))
+}

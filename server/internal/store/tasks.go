@@ -100,17 +100,18 @@ type Doubt struct {
 	Findings                   []string
 }
 
+// The workspace and the status are tested in ways that no index serves, so that PostgreSQL too must go by the entries.
+const doubtsQuery = "SELECT entry_id, id, reason, status, findings FROM tasks INDEXED BY tasks_by_entry WHERE workspace_id || '' = ? AND entry_id" + inTexts +
+	" AND status NOT IN ('applied', 'superseded')"
+
 // DoubtsAbout returns the open and rejected tasks of some entries, in brief.
 func (tx *Tx) DoubtsAbout(entryIDs []string) ([]Doubt, error) {
 	if entryIDs = slices.DeleteFunc(slices.Clone(entryIDs), tx.isTaskless); len(entryIDs) == 0 {
 		return nil, nil
 	}
-	// The workspace and the status are tested in ways that no index serves, so that PostgreSQL too must go by the entries.
 	return collect(tx, func(d *Doubt) []any {
 		return []any{&d.EntryID, &d.RefreshID, &d.Reason, &d.Status, fromJSON{&d.Findings}}
-	},
-		"SELECT entry_id, id, reason, status, findings FROM tasks INDEXED BY tasks_by_entry WHERE workspace_id || '' = ? AND entry_id"+inTexts+
-			" AND status NOT IN ('applied', 'superseded')", tx.workspace, list{entryIDs})
+	}, doubtsQuery, tx.workspace, list{entryIDs})
 }
 
 // Flag is where an open task's entry is.
