@@ -16,11 +16,7 @@ func (a *app) deleteCommand() *cobra.Command {
 	command := a.command("delete ID...", "Move entries to the archive", "freshet delete 7k2m\nfreshet delete 7k2m --refresh q9x4   # and close its task as applied",
 		func(ctx context.Context, s *session.Session, args []string) error {
 			params.IDs = args
-			list, err := service.DeleteEntries.Call(ctx, s, params)
-			if err != nil {
-				return err
-			}
-			return a.show(list, func(p *printer) {
+			return callAndShow(ctx, a, s, service.DeleteEntries, params, func(p *printer, list service.EntryList) {
 				p.linef("Undo with: freshet restore %s", strings.Join(p.eachEntry("Deleted", list.Entries), " "))
 			})
 		})
@@ -31,11 +27,7 @@ func (a *app) deleteCommand() *cobra.Command {
 func (a *app) restoreCommand() *cobra.Command {
 	return a.command("restore ID...", "Bring entries back from the archive", "freshet list --archived\nfreshet restore 7k2m",
 		func(ctx context.Context, s *session.Session, args []string) error {
-			list, err := service.RestoreEntries.Call(ctx, s, service.EntryIDs{IDs: args})
-			if err != nil {
-				return err
-			}
-			return a.show(list, func(p *printer) { p.eachEntry("Restored", list.Entries) })
+			return callAndShow(ctx, a, s, service.RestoreEntries, service.EntryIDs{IDs: args}, func(p *printer, list service.EntryList) { p.eachEntry("Restored", list.Entries) })
 		})
 }
 
@@ -70,10 +62,8 @@ func (a *app) purgeCommand() *cobra.Command {
 			if !a.confirm(ctx, "This destroys every version and task, and cannot be undone. Purge?") {
 				return knowledge.Errorf(knowledge.PermissionDenied, "Nothing was purged.")
 			}
-			purged, err := service.PurgeEntries.Call(ctx, s, service.PurgeParams{EntryIDs: service.EntryIDs{IDs: ids}, Confirmed: true})
-			if err != nil {
-				return err
-			}
-			return a.show(purged, func(p *printer) { p.linef("Purged %s.", count(len(purged.IDs), "entry", "entries")) })
+			return callAndShow(ctx, a, s, service.PurgeEntries, service.PurgeParams{EntryIDs: service.EntryIDs{IDs: ids}, Confirmed: true}, func(p *printer, purged service.Purged) {
+				p.linef("Purged %s.", count(len(purged.IDs), "entry", "entries"))
+			})
 		})
 }

@@ -18,11 +18,7 @@ func (a *app) historyCommand() *cobra.Command {
 	command := a.command("history ID", "List an entry's versions, newest first", "freshet history 7k2m",
 		func(ctx context.Context, s *session.Session, args []string) error {
 			params.ID = args[0]
-			history, err := service.GetHistory.Call(ctx, s, params)
-			if err != nil {
-				return err
-			}
-			return a.show(history, func(p *printer) {
+			return callAndShow(ctx, a, s, service.GetHistory, params, func(p *printer, history service.History) {
 				p.label(history.Current.Label(), history.Current.NodePath)
 				var rows [][]styled
 				for _, v := range history.Versions {

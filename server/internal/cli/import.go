@@ -50,11 +50,7 @@ freshet import backup.jsonl    # an export, or plain lines of kind, title and co
 }
 
 func (a *app) undoImport(ctx context.Context, s *session.Session) error {
-	undone, err := service.UndoImport.Call(ctx, s, service.NoParams{})
-	if err != nil {
-		return err
-	}
-	return a.show(undone, func(p *printer) {
+	return callAndShow(ctx, a, s, service.UndoImport, service.NoParams{}, func(p *printer, undone service.Undone) {
 		for _, kept := range undone.Kept {
 			p.linef("Kept %s \"%s\": %s.", styled{cyan, kept.ID}, kept.Title, kept.Detail)
 		}

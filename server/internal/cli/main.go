@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/service"
 	"freshet/server/internal/session"
 	"freshet/server/internal/wire"
 )
@@ -150,4 +151,13 @@ func (a *app) show(result any, human func(*printer)) error {
 	p := newPrinter(a.Out)
 	human(p)
 	return p.err
+}
+
+// callAndShow runs one operation, and prints its result.
+func callAndShow[P, R any](ctx context.Context, a *app, s *session.Session, op service.Op[P, R], params P, human func(*printer, R)) error {
+	result, err := op.Call(ctx, s, params)
+	if err != nil {
+		return err
+	}
+	return a.show(result, func(p *printer) { human(p, result) })
 }

@@ -10,15 +10,6 @@ import (
 	"freshet/server/internal/session"
 )
 
-// callAndShow runs one operation, and prints its result.
-func callAndShow[P, R any](ctx context.Context, a *app, s *session.Session, op service.Op[P, R], params P, human func(*printer, R)) error {
-	result, err := op.Call(ctx, s, params)
-	if err != nil {
-		return err
-	}
-	return a.show(result, func(p *printer) { human(p, result) })
-}
-
 func (a *app) membersCommand() *cobra.Command {
 	return a.command("members", "List the team's members", "freshet team members", func(ctx context.Context, s *session.Session, _ []string) error {
 		return callAndShow(ctx, a, s, service.ListMembers, service.NoParams{}, func(p *printer, list service.MemberList) {

@@ -21,11 +21,7 @@ func (a *app) listCommand() *cobra.Command {
 			if params.Path, err = s.Resolve(ctx, argOr(args, 0, "")); err != nil {
 				return err
 			}
-			list, err := service.ListEntries.Call(ctx, s, params)
-			if err != nil {
-				return err
-			}
-			return a.show(list, func(p *printer) {
+			return callAndShow(ctx, a, s, service.ListEntries, params, func(p *printer, list service.EntryList) {
 				switch {
 				case len(list.Entries) > 0:
 					p.entryTable(list.Entries)
@@ -137,11 +133,7 @@ func (a *app) searchCommand() *cobra.Command {
 				return err
 			}
 			params.Query = strings.Join(args, " ")
-			result, err := service.Search.Call(ctx, s, params)
-			if err != nil {
-				return err
-			}
-			return a.show(result, func(p *printer) {
+			return callAndShow(ctx, a, s, service.Search, params, func(p *printer, result service.SearchResult) {
 				if len(result.Entries) == 0 {
 					p.linef("No entry has all of those words.")
 				}

@@ -61,11 +61,7 @@ func (a *app) listTasksCommand() *cobra.Command {
 			if params.Path, err = s.Resolve(ctx, argOr(args, 0, "")); err != nil {
 				return err
 			}
-			list, err := service.ListRefreshes.Call(ctx, s, params)
-			if err != nil {
-				return err
-			}
-			return a.show(list, func(p *printer) { p.taskTable(list) })
+			return callAndShow(ctx, a, s, service.ListRefreshes, params, (*printer).taskTable)
 		})
 	enumFlag(command, &status, "status", "only this status", status.Values())
 	command.Flags().BoolVar(&all, "all", false, "closed tasks too")
@@ -93,11 +89,7 @@ func (p *printer) taskTable(list service.RefreshList) {
 func (a *app) showTaskCommand() *cobra.Command {
 	return a.command("show TASK", "Show a task and its reports, without claiming it", "freshet refresh show q9x4",
 		func(ctx context.Context, s *session.Session, args []string) error {
-			task, err := service.GetRefresh.Call(ctx, s, service.GetRefreshParams{RefreshID: args[0]})
-			if err != nil {
-				return err
-			}
-			return a.show(task, func(p *printer) { p.task(task) })
+			return callAndShow(ctx, a, s, service.GetRefresh, service.GetRefreshParams{RefreshID: args[0]}, (*printer).task)
 		})
 }
 
@@ -133,11 +125,7 @@ func (a *app) claimCommand() *cobra.Command {
 		"freshet refresh claim q9x4\nfreshet refresh claim q9x4 --token TOKEN   # renews the claim",
 		func(ctx context.Context, s *session.Session, args []string) error {
 			params.RefreshID = args[0]
-			brief, err := service.ClaimRefresh.Call(ctx, s, params)
-			if err != nil {
-				return err
-			}
-			return a.show(brief, func(p *printer) { p.brief(brief) })
+			return callAndShow(ctx, a, s, service.ClaimRefresh, params, (*printer).brief)
 		})
 	claimFlags(command, &params.ClaimToken, &params.Force)
 	return command
@@ -181,11 +169,7 @@ func (a *app) resolveCommand() *cobra.Command {
 func (a *app) resolve(params *service.ResolveParams) action {
 	return func(ctx context.Context, s *session.Session, args []string) error {
 		params.RefreshID = args[0]
-		resolved, err := service.ResolveRefresh.Call(ctx, s, *params)
-		if err != nil {
-			return err
-		}
-		return a.show(resolved, func(p *printer) {
+		return callAndShow(ctx, a, s, service.ResolveRefresh, *params, func(p *printer, resolved service.Resolved) {
 			p.linef("Task %s on \"%s\" is %s.", styled{cyan, resolved.ID}, resolved.SubjectTitle, resolved.Status)
 			p.followUp(resolved.FollowUpID)
 		})
