@@ -146,7 +146,7 @@ export class Editor {
 
   async driver<Result>(...call: unknown[]): Promise<Result> {
     const url = `http://127.0.0.1:${readFileSync(this.portFile, "utf8")}`;
-    const response = await fetch(url, { method: "POST", body: JSON.stringify(call) });
+    const response = await fetch(url, { method: "POST", body: JSON.stringify(call), signal: AbortSignal.timeout(60_000) });
     const { value, error } = (await response.json()) as { value: Result; error?: string };
     if (error) throw new Error(error);
     return value;

@@ -114,6 +114,8 @@ test("a tab takes its entry's new title, and unsaved text survives a reload of t
   await editor.page.locator(".tab.dirty").waitFor();
   await editor.backedUp("Unsaved.");
   await editor.reload();
+  // VS Code saves its layout every few seconds, so an earlier tab may come back in front.
+  await editor.page.locator(".tab.dirty", { hasText: "After.md" }).click();
   await editor.showsText("Lasting. Unsaved.");
   await editor.typeAtEnd(" More.");
   await editor.save();

@@ -47,7 +47,11 @@ test("in an untrusted window nothing runs, and the last window's backend has gon
   const workspace = path.join(scratch.dir, "both.code-workspace");
   writeFileSync(workspace, JSON.stringify({ folders: [{ path: shop }, { path: blog }] }));
   expect(editor.backends()).toHaveLength(1);
-  await editor.open({ workspace });
+  // VS Code sometimes opens a workspace file for the first time without its folders.
+  await eventually(async () => {
+    await editor.open({ workspace });
+    expect(await editor.driver("folders")).toEqual(["shop", "günlük blog"]);
+  });
   await editor.showSidebar();
   const manage = editor.view("Knowledge").getByRole("button", { name: "Manage Workspace Trust" });
   await manage.waitFor();

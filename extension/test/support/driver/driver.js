@@ -3,6 +3,8 @@ const { createServer } = require("node:http");
 const { json } = require("node:stream/consumers");
 const vscode = require("vscode");
 
+const allTabs = () => vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+
 const actions = {
   async tools() {
     await vscode.commands.executeCommand("workbench.mcp.startServer", "*", { waitForLiveTools: true });
@@ -17,13 +19,14 @@ const actions = {
   command: async (...args) => void (await vscode.commands.executeCommand(...args)),
   async closeAll() {
     // Closing a tab whose save is still under way would ask whether to save it.
-    while (vscode.window.tabGroups.activeTabGroup.activeTab?.isDirty) {
+    while (allTabs().some((tab) => tab.isDirty)) {
       await vscode.commands.executeCommand("workbench.action.revertAndCloseActiveEditor");
     }
     await vscode.commands.executeCommand("workbench.action.closeAllEditors");
   },
   activeTab: () => vscode.window.tabGroups.activeTabGroup.activeTab?.label,
-  tabs: () => vscode.window.tabGroups.all.flatMap((group) => group.tabs.map((tab) => tab.label)),
+  tabs: () => allTabs().map((tab) => tab.label),
+  folders: () => vscode.workspace.workspaceFolders?.map((folder) => folder.name) ?? [],
   clipboard: () => vscode.env.clipboard.readText(),
   commands: () => vscode.commands.getCommands(),
   select: (...range) => {
