@@ -1,5 +1,7 @@
+import { once } from "node:events";
 import { readFileSync, rmSync } from "node:fs";
 import * as path from "node:path";
+import spawn from "cross-spawn";
 import { binaryPath, buildBinary } from "./lib/build";
 import { thisPlatform } from "./lib/platforms";
 import { Postgres, postgresPrograms } from "./lib/postgres";
@@ -32,6 +34,14 @@ function runEditorTests(): void {
     run("vitest", ["run", "--project", "editor", ...failed]);
     console.warn(`FLAKY: passed only on a second run: ${failed.join(", ")}`);
   }
+}
+
+/** The race detector needs a SQLite of its own, which keeps one core busy for minutes, so earlier stages run meanwhile. */
+function startRaceBuild(): Promise<unknown> {
+  // Whatever fails here is reported by the tests.
+  const build = spawn("go", ["build", "-race", "./server/internal/store"], { cwd: root, stdio: "ignore" });
+  process.on("exit", () => build.kill());
+  return once(build, "exit");
 }
 
 const stages: Record<string, () => void | Promise<void>> = {
@@ -84,10 +94,12 @@ const stages: Record<string, () => void | Promise<void>> = {
 main(async () => {
   requireGo();
   const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(stages);
+  const raceBuild = names.includes("go") && startRaceBuild();
   for (const name of names) {
     const stage = stages[name];
     if (!stage) throw new Advice(`There is no stage "${name}". The stages are: ${Object.keys(stages).join(", ")}.`);
     step(name);
+    if (name === "go") await raceBuild;
     await stage();
   }
 });
