@@ -338,6 +338,7 @@ export interface EntryRef {
   folder: string;
   id: string;
   refresh_id?: string;
+  claimed_by?: string;
 }
 
 export interface EntryResult {

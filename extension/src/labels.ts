@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { Action, Author, Counts, Entry, Kind, Refresh, Status, TaskKind } from "../../shared/protocol";
+import type { Action, Author, Counts, Entry, EntryRef, Kind, Refresh, Status, TaskKind } from "../../shared/protocol";
 import { oneLine, relativeTime } from "./text";
 
 const { t } = vscode.l10n;
@@ -103,8 +103,9 @@ export function translateLenses(lenses: vscode.CodeLens[]): vscode.CodeLens[] {
   };
   for (const { command } of lenses) {
     if (!command) continue;
-    const holder = /^Being repaired by (.*)/.exec(command.title)?.[1];
-    command.title = titles[command.command] ?? (holder ? t("Being repaired by {0}", holder) : command.title);
+    const ref: EntryRef | undefined = command.arguments?.[0];
+    if (ref?.claimed_by) command.title = t("Being repaired by {0}", oneLine(ref.claimed_by, 70));
+    else command.title = titles[command.command] ?? command.title;
   }
   return lenses;
 }

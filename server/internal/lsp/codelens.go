@@ -77,7 +77,11 @@ func entryLenses(ctx context.Context, caller *session.Session, ref EntryRef, ent
 	reason.Command.Tooltip = &task.Reason
 	lenses := []protocol.CodeLens{reason}
 	if task.Status == knowledge.InProgress {
-		lenses = append(lenses, lens("Being repaired by "+lensText(task.ClaimedBy), "freshet.showTask"), lens("Take over", "freshet.takeOver"))
+		held := ref
+		held.ClaimedBy = task.ClaimedBy
+		holder := lens("Being repaired by "+lensText(task.ClaimedBy), "freshet.showTask")
+		holder.Command.Arguments = []protocol.LSPAny{wire.Marshal(held)}
+		lenses = append(lenses, holder, lens("Take over", "freshet.takeOver"))
 	} else {
 		lenses = append(lenses, lens("Repair with assistant", "freshet.repairWithAssistant"))
 	}

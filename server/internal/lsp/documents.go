@@ -22,6 +22,8 @@ type EntryRef struct {
 	Folder    string `json:"folder"`
 	ID        string `json:"id"`
 	RefreshID string `json:"refresh_id,omitzero"`
+	// ClaimedBy is set only in the lens that names a task's holder, so that an editor can word that lens itself.
+	ClaimedBy string `json:"claimed_by,omitzero"`
 }
 
 // currentEntry reads the URI of an entry's tab. It reports false for a file, and for a read-only view of the past.

@@ -145,6 +145,9 @@ func TestAFlaggedEntryHasCodeLenses(t *testing.T) {
 	Contains(t, lenses(), `"result":[]`)
 	task := Must(service.RequestRefresh.Call(t.Context(), e.outside, service.FlagParams{SubjectID: id, Reason: "It\nmoved $(trash)"}))
 	Contains(t, lenses(), "⚠ It moved $\u200b(trash)", "Repair with assistant", "Mark applied", "Reject", task.ID)
+	Must(service.ClaimRefresh.Call(t.Context(), e.outside, service.ClaimParams{RefreshID: task.ID, ClaimedBy: "Helper"}))
+	Contains(t, lenses(), "Being repaired by Helper", "Take over")
+	Equal(t, strings.Count(lenses(), `"claimed_by":"Helper"`), 1)
 }
 
 func TestADocumentIsSavedOnlyFromItsCurrentVersion(t *testing.T) {
