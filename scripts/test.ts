@@ -87,6 +87,7 @@ const stages: Record<string, () => void | Promise<void>> = {
     if (lacks({ "code-server (or micromamba, to install it)": codeServer(), "Chromium or Chrome": browser(isCI) })) return;
     buildBinary();
     run("tsx", ["scripts/package.ts", thisPlatform.name]);
+    run("vitest", ["run", "--project", "package", "--project", "console"]);
     runEditorTests();
   },
 };

@@ -1,9 +1,9 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import * as path from "node:path";
 import { beforeAll, expect, test } from "vitest";
+import { signIn } from "../../../scripts/e2e/support/console";
 import { TeamServer } from "../../../scripts/lib/server";
 import { eventually } from "../../../scripts/lib/waiting";
-import { signIn } from "../support/console";
 import { sharedEditor } from "../support/suite";
 
 const { scratch, editor } = sharedEditor();
@@ -50,62 +50,6 @@ test("a member deletes an entry in the console, an admin restores it from Settin
   await admin.shows("Deleted by member@example.com");
   await admin.press("Restore Prices");
   await editor.row("Knowledge", "Prices").waitFor();
-});
-
-test("script tags in titles, bodies and reasons stay text on every page of the console", async () => {
-  const bait = (where) => `</title></textarea>"><script>alert("${where}")</script><img src=x onerror=alert(1)>`;
-  const { id } = await add(bait("title"), bait("body"));
-  const { refresh_id } = await server.call(tokens.member, "requestRefresh", { subject_id: id, reason: bait("reason") });
-  const { page, complaints, screenshot } = await signIn(editor.browser, server, tokens.admin);
-  const staysText = async (address, ...places) => {
-    await page.goto(server.url + address);
-    for (const where of places) expect(await page.locator("main").textContent(), address).toContain(bait(where));
-    expect(await page.locator("script, main img").count(), address).toBe(0);
-  };
-  await staysText("/", "title", "body");
-  await staysText(`/search?q=${encodeURIComponent(bait("title"))}`, "title");
-  await staysText(`/entries/${id}`, "title", "body", "reason");
-  await screenshot("console-script-tags");
-  await staysText(`/entries/${id}/history`, "title", "body");
-  await staysText(`/entries/${id}/edit`, "body", "reason");
-  await staysText("/tasks", "title", "reason");
-  await staysText(`/tasks/${refresh_id}`, "title", "body", "reason");
-  await server.call(tokens.member, "deleteEntries", { ids: [id] });
-  await staysText("/settings/archive", "title");
-  await staysText(`/entries/${id}/purge`, "title");
-  expect(complaints).toEqual([]);
-});
-
-test("in the console I flag, repair, revert and reject, and a phone needs no sideways scrolling", async () => {
-  const { id } = await add("Ports", "Port 3000.");
-  const { page, follow, press, shows } = await signIn(editor.browser, server, tokens.member, {
-    viewport: { width: 360, height: 700 },
-  });
-  const fits = async () => expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(360);
-  await page.getByRole("searchbox").fill("3000");
-  await page.keyboard.press("Enter");
-  await follow("Ports");
-  await page.getByText("Flag as stale").click();
-  await page.getByLabel("Reason").fill("It is 4000");
-  await press("Flag");
-  await follow("Open the task");
-  await follow("Repair");
-  await page.getByLabel("Content").fill("Port 4000.\nReally.");
-  await page.getByLabel("This repairs its task").check();
-  await fits();
-  await press("Save");
-  await follow("History");
-  expect(await page.locator(".diff ins").allTextContents()).toEqual(["Port 4000.", "Really."]);
-  await follow("Version 1");
-  await press("Revert to this version");
-  await fits();
-  await follow("Refresh tasks");
-  await shows("Age of open tasks");
-  await fits();
-  await follow("Ports");
-  await press("Reject");
-  await shows("Rejected.");
-  expect(await server.call(tokens.member, "getEntry", { id })).toMatchObject({ content: "Port 3000.", version: 3 });
 });
 
 test("with the server down my text stays in its tab, and the sidebar catches up after a reconnect", async () => {

@@ -1,6 +1,6 @@
 import { tmpdir } from "node:os";
 import { expect, test } from "vitest";
-import { findBinary } from "../../src/binary";
+import { findBinary } from "../../src/backend/binary";
 
 test("a missing bundled program is not blamed on the setting", async () => {
   await expect(findBinary(tmpdir(), "")).rejects.toMatchObject({ fromSetting: false, message: "there is no such file" });

@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { Burst, outcomesOf } from "../../src/bursts";
+import { Burst, outcomesOf } from "../../src/entries/bursts";
 
 test("a burst ends when it is quiet, or has gone on too long", () => {
   vi.useFakeTimers();

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import manifest from "../../package.json";
-import { chatCommand, foldersOnDisk, isContainer, isErasedByRebuild, mcpLaunches, mcpSupport } from "../../src/host";
+import { chatCommand, foldersOnDisk, isContainer, isErasedByRebuild, mcpLaunches, mcpSupport } from "../../src/backend/host";
 
 const some = () => undefined;
 

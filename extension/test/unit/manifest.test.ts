@@ -17,7 +17,8 @@ function stringsInSource() {
     if (ts.isCallExpression(node) && /^(vscode\.l10n\.)?t$/.test(node.expression.getText())) strings.add(node.arguments[0].text);
     ts.forEachChild(node, visit);
   };
-  for (const name of readdirSync(inExtension("src"))) {
+  const sources = readdirSync(inExtension("src"), { recursive: true }).filter((name) => name.endsWith(".ts"));
+  for (const name of sources) {
     visit(ts.createSourceFile(name, readFileSync(inExtension("src", name), "utf8"), ts.ScriptTarget.Latest, true));
   }
   return [...strings].sort();

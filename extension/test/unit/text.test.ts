@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { fileName, inert, oneLine, relativeTime } from "../../src/text";
+import { fileName, inert, oneLine, relativeTime } from "../../src/ui/text";
 
 test("links and icons are defused, and read the same", () => {
   const bait = "[x](command:evil) $(trash)";

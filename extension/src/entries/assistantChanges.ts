@@ -1,0 +1,74 @@
+import * as vscode from "vscode";
+import type { EntryChange } from "../../../shared/protocol";
+import type { Backend } from "../backend/backend";
+import { isOn, offer } from "../ui/commands";
+import { named } from "../ui/labels";
+import { oneLine } from "../ui/text";
+import { Burst, type Outcome, outcomesOf } from "./bursts";
+import { entryUri } from "./uris";
+import { compare } from "./versions";
+
+const { t } = vscode.l10n;
+const quietMs = 2000;
+const longestBurstMs = 20_000;
+
+/** Whatever an assistant does to an entry is shown, one click from undone. */
+export function announceAssistantChanges(backend: Backend): vscode.Disposable {
+  const burst = new Burst<EntryChange & { folder: string }>(quietMs, longestBurstMs, (changes) => {
+    for (const folder of new Set(changes.map((change) => change.folder))) {
+      announce(
+        backend,
+        folder,
+        changes.filter((change) => change.folder === folder),
+      );
+    }
+  });
+  const subscription = backend.onDidChange(async ({ folder, changes }) => {
+    const byAssistants = changes.filter((change) => change.assistant && change.version);
+    if (!isOn("announceAssistantChanges") || byAssistants.length === 0) return;
+    // In a team, an assistant's own person gets the toast. The others have History.
+    const me = (await backend.call(folder, "teamStatus", {}).catch(() => undefined))?.email;
+    for (const change of byAssistants) if (!me || change.person === me) burst.add({ ...change, folder });
+  });
+  return vscode.Disposable.from(burst, subscription);
+}
+
+function announce(backend: Backend, folder: string, changes: EntryChange[]): void {
+  const outcomes = outcomesOf(changes);
+  const actions = new Set(outcomes.map(({ action }) => action));
+  if (!outcomes[0]) return;
+  const who = oneLine([...new Set(changes.map(({ assistant }) => assistant))].join(", "), 60);
+  const what = named(outcomes);
+  const spans = outcomes.map(({ id, before, after }) => ({ id, before, after }));
+  const undo = (): Promise<unknown> => backend.call(folder, "undoChanges", { spans });
+  const action = actions.size === 1 ? outcomes[0].action : "mixed";
+  const message = {
+    added: t("{0} added {1}.", who, what),
+    edited: t("{0} edited {1}.", who, what),
+    deleted: t("{0} deleted {1}.", who, what),
+    mixed: t("{0} changed {1}.", who, what),
+  }[action];
+  const takeBack = { [action === "edited" ? t("Revert") : t("Undo")]: undo };
+  if (action === "deleted" && outcomes.length === 1) {
+    offer(message, takeBack);
+    return;
+  }
+  offer(message, {
+    [t("Review")]: async () => {
+      await review(backend, folder, outcomes);
+      // A click closes the toast, and the choice is still to be made.
+      offer(message, takeBack);
+    },
+    ...takeBack,
+  });
+}
+
+async function review(backend: Backend, folder: string, outcomes: Outcome[]): Promise<void> {
+  const [only] = outcomes;
+  if (only && outcomes.length === 1) return compare(backend, { folder, id: only.id }, only.before, only.after);
+  const pairs = outcomes.map(({ id, title, before, after, action }) => {
+    const side = (version: number): vscode.Uri => entryUri({ folder, id, version }, title);
+    return [side(after), side(before), side(action === "deleted" ? 0 : after)];
+  });
+  await vscode.commands.executeCommand("vscode.changes", t("Changes by assistants"), pairs);
+}

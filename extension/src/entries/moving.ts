@@ -1,0 +1,84 @@
+import * as path from "node:path";
+import * as vscode from "vscode";
+import type { MoveParams } from "../../../shared/protocol";
+import type { Backend } from "../backend/backend";
+import { covers } from "../backend/places";
+import { type Commands, offer, showFailure } from "../ui/commands";
+import { named } from "../ui/labels";
+import { askPath, askTitle } from "../ui/prompts";
+import { oneLine } from "../ui/text";
+import type { Row } from "../views/liveTree";
+import type { Targets } from "./targets";
+import { offerUndo, spanOf } from "./undo";
+
+const { t } = vscode.l10n;
+const rowsMimeType = "application/vnd.code.tree.freshet.knowledge";
+
+/** An entry, by its id, or a branch of the tree, by its path alone. */
+type Movable = Pick<Row, "folder" | "id" | "path">;
+
+export function moveCommands(backend: Backend, targets: Targets): Commands {
+  return {
+    rename: async (target) => {
+      const row = target as Movable | undefined;
+      if (row?.folder && row.path && !row.id) return renameBranch(backend, row.folder, row.path);
+      const ref = await targets.entry(target);
+      if (ref) await renameEntry(backend, ref.folder, ref.id);
+    },
+    moveEntry: async (target, selection) => {
+      const rows: Movable[] = await targets.entries(target, selection);
+      const { folder, id } = rows[0] ?? {};
+      if (!folder || !id) return;
+      const to = await askPath(backend, folder, t("Move"), (await backend.call(folder, "getEntry", { id })).node_path);
+      if (to !== undefined) await moveRows(backend, rows, folder, to);
+    },
+  };
+}
+
+export function dragToMove(backend: Backend): vscode.TreeDragAndDropController<Row> {
+  let dragged: Movable[] = [];
+  return {
+    dragMimeTypes: [rowsMimeType],
+    dropMimeTypes: [rowsMimeType],
+    handleDrag: (rows, transfer) => {
+      dragged = rows.filter((row) => row.path);
+      transfer.set(rowsMimeType, new vscode.DataTransferItem(""));
+    },
+    handleDrop: async (target, transfer) => {
+      // A drop below the last row is a drop on the root.
+      const folder = target ? target.folder : dragged[0]?.folder;
+      if (!folder || !transfer.get(rowsMimeType)) return;
+      await moveRows(backend, dragged, folder, target?.path ?? "/").catch(showFailure);
+    },
+  };
+}
+
+async function moveRows(backend: Backend, rows: Movable[], folder: string, to: string): Promise<void> {
+  if (rows.some((row) => row.folder !== folder))
+    return offer(t("Entries cannot be moved from one folder's workspace to another's."));
+  const ids = rows.flatMap(({ id }) => id ?? []);
+  const branches = rows
+    .flatMap((row) => (row.path && !row.id && !covers(row.path, to) ? [row.path] : []))
+    .map((from) => ({ from, to: path.posix.join(to, path.posix.basename(from)) }));
+  if (ids.length + branches.length > 0) await move(backend, folder, { ids, to, branches }, to);
+}
+
+async function move(backend: Backend, folder: string, params: MoveParams, to: string): Promise<void> {
+  const { spans } = await backend.call(folder, "moveEntries", params);
+  if (!spans[0]) return;
+  const entries = spans.length === 1 ? [await backend.call(folder, "getEntry", { id: spans[0].id })] : spans.map(() => ({}));
+  offerUndo(backend, folder, t("Moved {0} to {1}.", named(entries), oneLine(to)), spans);
+}
+
+async function renameBranch(backend: Backend, folder: string, from: string): Promise<void> {
+  const to = await askPath(backend, folder, t("Move Everything Here"), from);
+  if (to !== undefined) await move(backend, folder, { branches: [{ from, to }] }, to);
+}
+
+async function renameEntry(backend: Backend, folder: string, id: string): Promise<void> {
+  const before = await backend.call(folder, "getEntry", { id });
+  const title = await askTitle(t("Rename"), before.title);
+  if (title === undefined) return;
+  const renamed = await backend.call(folder, "updateEntry", { id, title });
+  if (renamed.changed) offerUndo(backend, folder, t("Renamed {0} to {1}.", named([before]), named([renamed])), [spanOf(renamed)]);
+}

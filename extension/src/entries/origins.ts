@@ -1,0 +1,61 @@
+import * as path from "node:path";
+import * as vscode from "vscode";
+import type { Backend } from "../backend/backend";
+import { type Commands, offer } from "../ui/commands";
+import type { Targets } from "./targets";
+import { uriOfTab } from "./uris";
+
+const { t } = vscode.l10n;
+const previewScheme = "freshet-preview";
+
+/** Makes an imported entry and its file agree, in either direction, after showing the diff. */
+export class OriginReview implements vscode.Disposable {
+  private readonly texts = new Map<string, string>();
+  private readonly registration = vscode.Disposable.from(
+    vscode.workspace.registerTextDocumentContentProvider(previewScheme, {
+      provideTextDocumentContent: (uri) => this.texts.get(uri.toString()),
+    }),
+    vscode.workspace.onDidCloseTextDocument(({ uri }) => this.texts.delete(uri.toString())),
+  );
+
+  constructor(
+    private readonly backend: Backend,
+    private readonly targets: Targets,
+  ) {}
+
+  dispose(): void {
+    this.registration.dispose();
+  }
+
+  commands(): Commands {
+    return { updateFromFile: (target) => this.review(target, false), applyToFile: (target) => this.review(target, true) };
+  }
+
+  private async review(target: unknown, toFile: boolean): Promise<void> {
+    const ref = await this.targets.entry(target);
+    if (!ref) return;
+    const params = { id: ref.id, to_file: toFile };
+    const change = await this.backend.call(ref.folder, "previewOrigin", params);
+    if (!change.diff) return offer(t("The entry and {0} have the same text already.", change.file));
+
+    const side = (name: string, text: string): vscode.Uri => {
+      const uri = vscode.Uri.from({
+        scheme: previewScheme,
+        path: `/${path.parse(change.file).name}.md`,
+        query: `${change.token}-${name}`,
+      });
+      this.texts.set(uri.toString(), text);
+      return uri;
+    };
+    const after = side("after", change.after);
+    const action = toFile ? t("Apply to File") : t("Update from File");
+    await vscode.commands.executeCommand("vscode.diff", side("before", change.before), after, action);
+    offer(toFile ? t("Make this change to {0}?", change.file) : t("Make this change to the entry, from {0}?", change.file), {
+      [action]: async () => {
+        await this.backend.call(ref.folder, "syncOrigin", { ...params, reviewed: change.token });
+        const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+        await vscode.window.tabGroups.close(tabs.filter((tab) => uriOfTab(tab)?.toString() === after.toString()));
+      },
+    });
+  }
+}

@@ -1,0 +1,56 @@
+import * as path from "node:path";
+import * as vscode from "vscode";
+import type { EntryRef } from "../../../shared/protocol";
+import { type Backend, openFolders } from "../backend/backend";
+import { type Commands, showFailure } from "../ui/commands";
+import { entryItem } from "../ui/labels";
+import { messageOf, oneLine } from "../ui/text";
+import { openEntry } from "./entries";
+
+const { t } = vscode.l10n;
+const mostMatches = 50;
+
+type Item = vscode.QuickPickItem & { ref?: EntryRef };
+
+export function searchCommands(backend: Backend): Commands {
+  return {
+    search: async () => {
+      const picker = vscode.window.createQuickPick<Item>();
+      picker.placeholder = t("Search titles and content");
+      // One search runs at a time, for the latest text, so fast typing does not queue them up.
+      const update = async (): Promise<void> => {
+        if (picker.busy) return;
+        picker.busy = true;
+        const query = picker.value;
+        const items = await find(backend, query).catch((error: unknown) => [{ label: oneLine(messageOf(error), 200) }]);
+        picker.items = items.map((item) => ({ ...item, alwaysShow: true }));
+        picker.busy = false;
+        if (picker.value !== query) await update();
+      };
+      picker.onDidChangeValue(update);
+      picker.onDidAccept(() => {
+        const ref = picker.selectedItems[0]?.ref;
+        if (!ref) return;
+        picker.hide();
+        openEntry(backend, ref).catch(showFailure);
+      });
+      picker.onDidHide(() => picker.dispose());
+      picker.show();
+    },
+  };
+}
+
+async function find(backend: Backend, query: string): Promise<Item[]> {
+  if (!query.trim()) return [];
+  const folders = openFolders();
+  const found = folders.map(async (folder) => {
+    const { entries } = await backend.call(folder, "search", { query, partial: true, limit: mostMatches });
+    return entries.map((entry) => ({
+      ...entryItem(entry, (folders.length > 1 ? path.basename(folder) : "") + entry.node_path),
+      detail: oneLine(entry.snippet, 200),
+      ref: { folder, id: entry.id },
+    }));
+  });
+  const items = (await Promise.all(found)).flat();
+  return items.length > 0 ? items : [{ label: t("No entry has all of these words.") }];
+}

@@ -1,0 +1,46 @@
+import * as vscode from "vscode";
+import { fileName } from "../ui/text";
+
+export const entryScheme = "freshet";
+
+/** An entry in one of the window's folders, or with `version` a read-only view of its past. Version 0 is empty. */
+export interface EntryAddress {
+  folder: string;
+  id: string;
+  version?: number;
+}
+
+/** Only the id and the query identify the entry. The title is there to name the tab. */
+export function entryUri({ folder, id, version }: EntryAddress, title: string): vscode.Uri {
+  const query = new URLSearchParams({ folder, ...(version === undefined ? {} : { version: String(version) }) });
+  return vscode.Uri.from({ scheme: entryScheme, path: `/${id}/${fileName(title)}.md`, query: query.toString() });
+}
+
+export function addressOf(uri: vscode.Uri | undefined): EntryAddress | undefined {
+  const [, id, name] = uri?.path.split("/") ?? [];
+  const query = new URLSearchParams(uri?.query);
+  const folder = query.get("folder");
+  if (uri?.scheme !== entryScheme || !id || !name || !folder) return undefined;
+  return query.has("version") ? { folder, id, version: Number(query.get("version")) } : { folder, id };
+}
+
+export function uriOfTab(tab: vscode.Tab | undefined): vscode.Uri | undefined {
+  if (tab?.input instanceof vscode.TabInputTextDiff) return tab.input.modified;
+  return tab?.input instanceof vscode.TabInputText ? tab.input.uri : undefined;
+}
+
+/** The entry in the active tab, whether it is being edited or compared. */
+export function activeEntry(): EntryAddress | undefined {
+  const address = addressOf(uriOfTab(vscode.window.tabGroups.activeTabGroup.activeTab));
+  return address && { folder: address.folder, id: address.id };
+}
+
+/** The tabs in which an entry is being edited. */
+export function tabsOf({ folder, id }: EntryAddress): vscode.Tab[] {
+  return vscode.window.tabGroups.all
+    .flatMap((group) => group.tabs)
+    .filter((tab) => {
+      const address = addressOf(uriOfTab(tab));
+      return address?.folder === folder && address.id === id && address.version === undefined;
+    });
+}

@@ -1,0 +1,128 @@
+import * as vscode from "vscode";
+import type { Action, Author, Counts, Entry, EntryRef, Kind, Refresh, Status, TaskKind } from "../../../shared/protocol";
+import { oneLine, relativeTime } from "./text";
+
+const { t } = vscode.l10n;
+
+export const warningColour = new vscode.ThemeColor("list.warningForeground");
+
+export function kindIcon({ kind }: { kind: Kind }): vscode.ThemeIcon {
+  return new vscode.ThemeIcon({ memory: "note", rule: "law", skill: "tools" }[kind]);
+}
+
+export function kindName({ kind, priority }: Pick<Entry, "kind" | "priority">): string {
+  if (priority === "high") return t("high-priority rule");
+  if (priority === "low") return t("low-priority rule");
+  return { memory: t("memory"), rule: t("rule"), skill: t("skill") }[kind];
+}
+
+export function taskKindNames(): Record<TaskKind, string> {
+  return {
+    drift: t("Out of date"),
+    contradicts_code: t("Contradicts the code"),
+    duplicate: t("Duplicate"),
+    too_narrow: t("Too narrow"),
+    unclear: t("Unclear"),
+  };
+}
+
+export function actionName(action: Action): string {
+  return {
+    create: t("Created"),
+    edit: t("Edited"),
+    move: t("Moved"),
+    delete: t("Deleted"),
+    restore: t("Restored"),
+    revert: t("Reverted"),
+  }[action];
+}
+
+export function authorName({ person, assistant }: Pick<Author, "person" | "assistant">): string {
+  return assistant ? t("{0} for {1}", assistant, person) : person;
+}
+
+export function when(time: string): string {
+  return relativeTime(time, vscode.env.language);
+}
+
+/** "3 rules, 2 memories, 1 needs refresh". */
+export function countsText({ rules, memories, skills }: Counts, flagged = 0): string {
+  return [
+    rules > 0 && (rules === 1 ? t("1 rule") : t("{0} rules", rules)),
+    memories > 0 && (memories === 1 ? t("1 memory") : t("{0} memories", memories)),
+    skills > 0 && (skills === 1 ? t("1 skill") : t("{0} skills", skills)),
+    flagged > 0 && (flagged === 1 ? t("1 needs refresh") : t("{0} need refresh", flagged)),
+  ]
+    .filter(Boolean)
+    .join(", ");
+}
+
+export function total({ rules, memories, skills }: Counts): number {
+  return rules + memories + skills;
+}
+
+/** Why an entry is in doubt, in a word or two. It is empty for one that is not. */
+export function doubtName({ warnings = [] }: Pick<Entry, "warnings">): string {
+  if (warnings.some((warning) => warning.refresh_id)) return t("needs refresh");
+  return warnings.length > 0 ? t("drifted") : "";
+}
+
+export function entryIcon(entry: Pick<Entry, "kind" | "warnings">): vscode.ThemeIcon {
+  return doubtName(entry) ? new vscode.ThemeIcon("warning", warningColour) : kindIcon(entry);
+}
+
+/** An entry as a choice in a quick pick. */
+export function entryItem(entry: Entry, where: string = entry.node_path): vscode.QuickPickItem {
+  const description = [kindName(entry), where, doubtName(entry)].filter(Boolean).join(" · ");
+  return { label: oneLine(entry.title), description: oneLine(description), iconPath: entryIcon(entry) };
+}
+
+/** One entry by its title, or several by their number. */
+export function named(entries: { title?: string }[]): string {
+  return entries.length === 1 ? `"${oneLine(entries[0]?.title ?? "", 60)}"` : t("{0} entries", entries.length);
+}
+
+export function statusName(status: Status): string {
+  return {
+    pending: t("Waiting"),
+    in_progress: t("In Progress"),
+    applied: t("Applied"),
+    rejected: t("Rejected"),
+    superseded: t("Superseded"),
+  }[status];
+}
+
+/** The backend's lenses are in English, for any editor. */
+export function translateLenses(lenses: vscode.CodeLens[]): vscode.CodeLens[] {
+  const titles: Record<string, string> = {
+    "freshet.restoreEntry": t("Deleted, and kept in the archive: Restore"),
+    "freshet.repairWithAssistant": t("Repair with assistant"),
+    "freshet.takeOver": t("Take over"),
+    "freshet.markApplied": t("Mark applied"),
+    "freshet.rejectTask": t("Reject"),
+  };
+  for (const { command } of lenses) {
+    if (!command) continue;
+    const ref: EntryRef | undefined = command.arguments?.[0];
+    if (ref?.claimed_by) command.title = t("Being repaired by {0}", oneLine(ref.claimed_by, 70));
+    else command.title = titles[command.command] ?? command.title;
+  }
+  return lenses;
+}
+
+/** Every report of a task, and who holds it or how it ended. */
+export function describeTask(task: Refresh): string {
+  const reports = (task.reports ?? []).map((report) => {
+    const branch = report.branch ? `, ${report.branch}` : "";
+    return `${report.reason}\n— ${taskKindNames()[report.kind]}: ${authorName(report)}${branch}, ${when(report.created_at)}`;
+  });
+  return [
+    task.reports?.[0]?.number === 1 ? "" : task.reason,
+    ...reports,
+    task.lease_ends_at ? t("Claimed by {0}. The claim ends {1}.", task.claimed_by, when(task.lease_ends_at)) : "",
+    task.closed_at ? `${statusName(task.status)}: ${task.closed_by}, ${when(task.closed_at)}\n${task.note ?? ""}`.trim() : "",
+    task.edited_since_flagged ? t("The entry has been edited since it was flagged.") : "",
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}

@@ -1,0 +1,102 @@
+import * as vscode from "vscode";
+import type { Action, EntryChange, Version } from "../../../shared/protocol";
+import type { Backend } from "../backend/backend";
+import { activeEntry, type EntryAddress } from "../entries/uris";
+import { actionName, authorName, when } from "../ui/labels";
+import { oneLine } from "../ui/text";
+import { LiveTree, type Row } from "./liveTree";
+
+const recentChanges = 50;
+
+const actionIcons: Record<Action, string> = {
+  create: "add",
+  edit: "edit",
+  move: "arrow-right",
+  delete: "trash",
+  restore: "redo",
+  revert: "discard",
+};
+
+/** The versions of the active entry, or with none active the workspace's recent changes. */
+export class HistoryView extends LiveTree {
+  private entry: EntryAddress | undefined = activeEntry();
+
+  constructor(backend: Backend) {
+    super(backend, "freshet.history", { canSelectMany: true, showsTimes: true });
+    const follow = (): void => {
+      const active = activeEntry();
+      if (active?.id === this.entry?.id && active?.folder === this.entry?.folder) return;
+      this.entry = active;
+      this.reload();
+    };
+    this.subscriptions.push(
+      vscode.window.tabGroups.onDidChangeTabs(follow),
+      vscode.window.tabGroups.onDidChangeTabGroups(follow),
+    );
+  }
+
+  protected override async topRows(): Promise<Row[]> {
+    if (!this.entry) {
+      this.view.description = vscode.l10n.t("recent changes");
+      return super.topRows();
+    }
+    const { folder, id } = this.entry;
+    return this.paged(`${folder} ${id}`, async (limit) => {
+      const { current, versions, next_cursor } = await this.backend.call(folder, "getHistory", { id, limit });
+      this.view.description = oneLine(current.title);
+      const canRevertTo = (version: Version): boolean => !current.archived && version.version < current.version;
+      return [versions.map((version) => versionRow(folder, version, canRevertTo(version))), next_cursor];
+    });
+  }
+
+  protected async rowsOf(folder: string): Promise<Row[]> {
+    const { changes } = await this.backend.call(folder, "listChanges", { recent: true, limit: recentChanges });
+    return changes.filter((change) => change.title).map((change) => changeRow(folder, change));
+  }
+}
+
+export function versionName(version: Version): string {
+  let action = actionName(version.action);
+  if (version.reverted_to) action = vscode.l10n.t("Reverted to v{0}", version.reverted_to);
+  if (version.refresh_id && version.action === "edit") action = vscode.l10n.t("Repaired");
+  return `v${version.version} ${action}`;
+}
+
+function versionRow(folder: string, version: Version, canRevertTo: boolean): Row {
+  const details = [
+    new Date(version.created_at).toLocaleString(vscode.env.language),
+    [version.branch, version.commit?.slice(0, 8)].filter(Boolean).join(" @ "),
+    version.refresh_id ? vscode.l10n.t("Closed refresh task {0}", version.refresh_id) : "",
+  ];
+  const row = changeRow(folder, { ...version, cursor: 0 });
+  const description = oneLine(`${authorName(version)}, ${when(version.created_at)}`);
+  row.item = {
+    ...row.item,
+    label: versionName(version),
+    description,
+    tooltip: [`${versionName(version)} · ${authorName(version)}`, ...details].filter(Boolean).join("\n"),
+    contextValue: canRevertTo ? "version.past" : "version",
+    accessibilityInformation: { label: `${versionName(version)}, ${description}` },
+  };
+  return row;
+}
+
+function changeRow(folder: string, change: EntryChange): Row {
+  const action = change.action as Action;
+  const ref = { folder, id: change.id, version: change.version ?? 1 };
+  const label = oneLine(change.title ?? "");
+  const description = oneLine(`${actionName(action)} · ${authorName(change)}, ${when(change.created_at)}`);
+  return {
+    ...ref,
+    item: {
+      id: `${folder} ${change.id} ${change.version}`,
+      label,
+      description,
+      tooltip: `${label}\n${description}`,
+      iconPath: new vscode.ThemeIcon(change.assistant && action === "edit" ? "sparkle" : actionIcons[action]),
+      contextValue: "change",
+      command: { title: vscode.l10n.t("Show Change"), command: "freshet.showChange", arguments: [ref] },
+      accessibilityInformation: { label: `${label}, ${description}` },
+    },
+  };
+}

@@ -1,0 +1,64 @@
+import { writeFileSync } from "node:fs";
+import * as path from "node:path";
+import { chromium } from "playwright-core";
+import { onTestFinished, test } from "vitest";
+import { TeamServer } from "../../lib/server";
+import { browser } from "../../lib/tools";
+import { signIn } from "../support/console";
+import { person, started } from "../support/teams";
+
+/** An entry with some weeks of tasks behind it, for the chart. */
+function storiedEntry() {
+  const daysAgo = (days) => new Date(Date.now() - days * 86_400_000).toISOString();
+  const task = (days) => ({
+    kind: "drift",
+    reason: "The release steps changed",
+    flagged_by: { person: "owner@example.com" },
+    created_at: daysAgo(days),
+  });
+  const closed = Array.from({ length: 30 }, (_, i) => 3 + ((i * i) % 73)).map((days) => ({
+    ...task(days),
+    status: "applied",
+    closed_at: daysAgo(days - 3),
+  }));
+  const content = "1. Run `npm test`.\n2. Tag the commit.\n\n| Step | Who |\n|---|---|\n| Notes | Whoever tags |\n";
+  return { kind: "skill", title: "Cut a release", content, refreshes: [...closed, { ...task(9), status: "pending" }] };
+}
+
+test("every page of the console, light, dark and on a phone", async () => {
+  const { scratch, folder, freshet, join } = person();
+  const server = await started(new TeamServer(scratch));
+  const token = server.createTeam("Tidepool");
+  join(server.url, token);
+  freshet("import");
+  writeFileSync(path.join(folder, "more.jsonl"), JSON.stringify(storiedEntry()));
+  freshet("import", "more.jsonl");
+  for (const role of ["admin", "member", "viewer"]) await server.invite(token, role, role);
+  const { id, content } = scratch.entry(folder, "Sessions");
+  freshet("edit", id, "--content", content.replace("30", "14"));
+  const { refresh_id } = freshet("refresh", "request", id, "--reason", "src/auth.ts moved to src/auth/session.ts");
+  freshet("delete", freshet("add", "memory", "--title", "Launch freeze", "--content", "No deploys.").id);
+  const pages = {
+    knowledge: "/",
+    search: "/search?q=session",
+    entry: `/entries/${id}`,
+    history: `/entries/${id}/history`,
+    edit: `/entries/${id}/edit`,
+    tasks: "/tasks",
+    task: `/tasks/${refresh_id}`,
+    members: "/settings",
+    tokens: "/settings/tokens",
+    archive: "/settings/archive",
+    signin: "/signin",
+  };
+  const chrome = await chromium.launch({ executablePath: browser(false) });
+  onTestFinished(() => chrome.close());
+  const looks = { light: {}, dark: { colorScheme: "dark" }, phone: { viewport: { width: 390, height: 800 } } };
+  for (const [look, options] of Object.entries(looks)) {
+    const { page, screenshot } = await signIn(chrome, server, token, options);
+    for (const [name, address] of Object.entries(pages)) {
+      await page.goto(server.url + address);
+      await screenshot(`console-${name}-${look}`);
+    }
+  }
+});
