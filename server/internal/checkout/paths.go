@@ -12,7 +12,7 @@ import (
 //
 // An absolute path is resolved against the innermost worktree that holds it. A relative
 // one is from dir if it climbs or names something there, and otherwise from the root.
-func (c Checkout) Resolve(ctx context.Context, dir, raw string) (string, error) {
+func (c Checkout) Resolve(ctx context.Context, dir, raw string) (knowledge.Path, error) {
 	if err := knowledge.CheckPathText("path", raw); err != nil {
 		return "", err
 	}
@@ -31,7 +31,7 @@ func (c Checkout) Resolve(ctx context.Context, dir, raw string) (string, error) 
 	fromDir := filepath.Join(dir, native)
 	isRooted := strings.HasPrefix(native, string(filepath.Separator))
 	if isAbsolute || isRooted || (!exists(fromDir) && filepath.IsLocal(native)) {
-		cleaned, err := knowledge.CleanPath(raw)
+		cleaned, err := cleanText(raw)
 		if err != nil {
 			return "", err
 		}
@@ -72,7 +72,7 @@ func within(root, path string) (string, bool) {
 		return "", false
 	}
 	if relative == "." {
-		return knowledge.Root, true
+		return string(knowledge.Root), true
 	}
 	return "/" + filepath.ToSlash(relative), true
 }
@@ -87,4 +87,9 @@ func realPath(path string) string {
 		return filepath.Join(realPath(parent), filepath.Base(path))
 	}
 	return path
+}
+
+func cleanText(raw string) (string, error) {
+	cleaned, err := knowledge.CleanPath(raw)
+	return string(cleaned), err
 }

@@ -6,17 +6,17 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 	"freshet/server/internal/session"
 )
 
 func (a *app) deleteCommand() *cobra.Command {
-	var params service.DeleteParams
+	var params api.DeleteParams
 	command := a.command("delete ID...", "Move entries to the archive", "freshet delete 7k2m\nfreshet delete 7k2m --refresh q9x4   # and close its task as applied",
 		func(ctx context.Context, s *session.Session, args []string) error {
 			params.IDs = args
-			return callAndShow(ctx, a, s, service.DeleteEntries, params, func(p *printer, list service.EntryList) {
+			return callAndShow(ctx, a, s, api.DeleteEntries, params, func(p *printer, list api.EntryList) {
 				p.linef("Undo with: freshet restore %s", strings.Join(p.eachEntry("Deleted", list.Entries), " "))
 			})
 		})
@@ -27,7 +27,7 @@ func (a *app) deleteCommand() *cobra.Command {
 func (a *app) restoreCommand() *cobra.Command {
 	return a.command("restore ID...", "Bring entries back from the archive", "freshet list --archived\nfreshet restore 7k2m",
 		func(ctx context.Context, s *session.Session, args []string) error {
-			return callAndShow(ctx, a, s, service.RestoreEntries, service.EntryIDs{IDs: args}, func(p *printer, list service.EntryList) { p.eachEntry("Restored", list.Entries) })
+			return callAndShow(ctx, a, s, api.RestoreEntries, api.EntryIDs{IDs: args}, func(p *printer, list api.EntryList) { p.eachEntry("Restored", list.Entries) })
 		})
 }
 
@@ -48,7 +48,7 @@ func (a *app) purgeCommand() *cobra.Command {
 			for _, id := range args {
 				entry, err := s.EntryAt(ctx, id, nil)
 				if err == nil {
-					err = service.CheckPurgeable(entry.Entry)
+					err = api.CheckPurgeable(entry.Entry)
 				}
 				if err != nil {
 					return err
@@ -62,7 +62,7 @@ func (a *app) purgeCommand() *cobra.Command {
 			if !a.confirm(ctx, "This destroys every version and task, and cannot be undone. Purge?") {
 				return knowledge.Errorf(knowledge.PermissionDenied, "Nothing was purged.")
 			}
-			return callAndShow(ctx, a, s, service.PurgeEntries, service.PurgeParams{EntryIDs: service.EntryIDs{IDs: ids}, Confirmed: true}, func(p *printer, purged service.Purged) {
+			return callAndShow(ctx, a, s, api.PurgeEntries, api.PurgeParams{EntryIDs: api.EntryIDs{IDs: ids}, Confirmed: true}, func(p *printer, purged api.Purged) {
 				p.linef("Purged %s.", count(len(purged.IDs), "entry", "entries"))
 			})
 		})

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/drift"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 	"freshet/server/internal/session"
 )
 
@@ -31,9 +31,9 @@ type checkReport struct {
 	session.Checked
 	Fixes []session.Fix `json:"fixes,omitzero"`
 	// Fixed is set when Fixes were applied, and Findings are those that remain.
-	Fixed     bool              `json:"fixed,omitzero"`
-	Refreshes []service.Flagged `json:"refreshes,omitzero"`
-	Dismissed []drift.Finding   `json:"dismissed,omitzero"`
+	Fixed     bool            `json:"fixed,omitzero"`
+	Refreshes []api.Flagged   `json:"refreshes,omitzero"`
+	Dismissed []drift.Finding `json:"dismissed,omitzero"`
 	// Waiting counts the findings in entries that --fix or --flag left until their change is merged.
 	Waiting int `json:"waiting_for_merge,omitzero"`
 }

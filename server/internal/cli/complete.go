@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/clients"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 	"freshet/server/internal/session"
 )
 
@@ -41,18 +41,18 @@ func (a *app) completeArguments(use string) cobra.CompletionFunc {
 
 // idsFor lists ids with their titles. A failure is no completions: a shell has nowhere to show it.
 func idsFor(ctx context.Context, s *session.Session, word string, archived bool) (choices []cobra.Completion) {
-	page := service.Page{Limit: maxCompletions}
+	page := api.Page{Limit: maxCompletions}
 	add := func(id, title string) {
 		choices = append(choices, cobra.CompletionWithDesc(id, inline(knowledge.Shorten(title, 60))))
 	}
 	switch word {
 	case "ID":
-		list, _ := service.ListEntries.Call(ctx, s, service.ListEntriesParams{Archived: archived, Page: page})
+		list, _ := api.ListEntries.Call(ctx, s, api.ListEntriesParams{Archived: archived, Page: page})
 		for _, entry := range list.Entries {
 			add(entry.ID, entry.Title)
 		}
 	case "TASK":
-		list, _ := service.ListRefreshes.Call(ctx, s, service.ListRefreshesParams{Page: page})
+		list, _ := api.ListRefreshes.Call(ctx, s, api.ListRefreshesParams{Page: page})
 		for _, task := range list.Refreshes {
 			add(task.ID, task.SubjectTitle)
 		}

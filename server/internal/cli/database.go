@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/service"
 	"freshet/server/internal/session"
@@ -48,7 +49,7 @@ func withTeams(ctx context.Context, database string, work func(service.Teams) er
 }
 
 // ownerCommand declares a command that makes somebody an owner, and prints their token.
-func (a *app) ownerCommand(use, short, example string, give func(service.Teams, context.Context, string, string) (service.Invited, error)) *cobra.Command {
+func (a *app) ownerCommand(use, short, example string, give func(service.Teams, context.Context, string, string) (api.Invited, error)) *cobra.Command {
 	var owner string
 	command := a.serverCommand(use, short, example, func(ctx context.Context, database string, args []string) error {
 		return withTeams(ctx, database, func(teams service.Teams) error {

@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/formats"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 	"freshet/server/internal/session"
 )
 
@@ -53,7 +53,7 @@ func (a *app) exportCommand() *cobra.Command {
 
 // exportAsOneObject keeps the promise of --json, which JSON Lines on standard output would break.
 func (a *app) exportAsOneObject(ctx context.Context, s *session.Session) error {
-	list, err := service.ExportRecords.Call(ctx, s, service.Page{})
+	list, err := api.ExportRecords.Call(ctx, s, api.Page{})
 	if err != nil {
 		return err
 	}
@@ -97,7 +97,7 @@ func exportToFile(ctx context.Context, s *session.Session, file string) (int, er
 }
 
 func exportMarkdown(ctx context.Context, s *session.Session, folder string) (int, error) {
-	list, err := service.ListEntries.Call(ctx, s.Unjudged(), service.ListEntriesParams{})
+	list, err := api.ListEntries.Call(ctx, s.Unjudged(), api.ListEntriesParams{})
 	if err != nil {
 		return 0, err
 	}

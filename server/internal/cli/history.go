@@ -7,19 +7,19 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/formats"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 	"freshet/server/internal/session"
 )
 
 func (a *app) historyCommand() *cobra.Command {
-	var params service.HistoryParams
+	var params api.HistoryParams
 	command := a.command("history ID", "List an entry's versions, newest first", "freshet history 7k2m",
 		func(ctx context.Context, s *session.Session, args []string) error {
 			params.ID = args[0]
-			return callAndShow(ctx, a, s, service.GetHistory, params, func(p *printer, history service.History) {
-				p.label(history.Current.Label(), history.Current.NodePath)
+			return callAndShow(ctx, a, s, api.GetHistory, params, func(p *printer, history api.History) {
+				p.label(history.Current.Label(), string(history.Current.NodePath))
 				var rows [][]styled
 				for _, v := range history.Versions {
 					action := string(v.Action)
@@ -83,7 +83,7 @@ func (a *app) revertCommand() *cobra.Command {
 	var to int
 	command := a.command("revert ID", "Bring back an earlier version, as a new one", "freshet revert 7k2m --to 1",
 		func(ctx context.Context, s *session.Session, args []string) error {
-			result, err := service.UpdateEntry.Call(ctx, s, service.UpdateParams{ID: args[0], RevertTo: &to})
+			result, err := api.UpdateEntry.Call(ctx, s, api.UpdateParams{ID: args[0], RevertTo: &to})
 			return a.showWrite("Reverted", result, err)
 		})
 	command.Flags().IntVar(&to, "to", 0, "the version `N` to bring back")

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/formats"
-	"freshet/server/internal/service"
 	"freshet/server/internal/session"
 )
 
@@ -50,7 +50,7 @@ freshet import backup.jsonl    # an export, or plain lines of kind, title and co
 }
 
 func (a *app) undoImport(ctx context.Context, s *session.Session) error {
-	return callAndShow(ctx, a, s, service.UndoImport, service.NoParams{}, func(p *printer, undone service.Undone) {
+	return callAndShow(ctx, a, s, api.UndoImport, api.NoParams{}, func(p *printer, undone api.Undone) {
 		for _, kept := range undone.Kept {
 			p.linef("Kept %s \"%s\": %s.", styled{cyan, kept.ID}, kept.Title, kept.Detail)
 		}
@@ -94,15 +94,15 @@ func (a *app) showImport(result session.Imported, err error) error {
 		return err
 	}
 	return a.show(result, func(p *printer) {
-		colours := map[service.Outcome]style{service.Created: green, service.Updated: green, service.Differs: yellow}
+		colours := map[api.Outcome]style{api.Created: green, api.Updated: green, api.Differs: yellow}
 		var rows [][]styled
 		for _, item := range result.Entries {
-			if item.Outcome == service.Unchanged {
+			if item.Outcome == api.Unchanged {
 				continue
 			}
 			source := ""
 			if item.Origin != nil {
-				source = strings.TrimPrefix(item.Origin.File, "/")
+				source = strings.TrimPrefix(string(item.Origin.File), "/")
 			}
 			rows = append(rows, []styled{{colours[item.Outcome], string(item.Outcome)}, {cyan, item.ID}, {plain, string(item.Kind)}, {plain, item.Title}, {plain, source}, {dim, item.Detail}})
 		}
@@ -114,7 +114,7 @@ func (a *app) showImport(result session.Imported, err error) error {
 			p.linef("%s %s", styled{yellow, problem.File + ":"}, problem.Message)
 		}
 		p.linef("%s", importSummary(result))
-		if slices.ContainsFunc(result.Entries, func(item service.ImportItem) bool { return item.Outcome == service.Differs && item.Origin != nil }) {
+		if slices.ContainsFunc(result.Entries, func(item api.ImportItem) bool { return item.Outcome == api.Differs && item.Origin != nil }) {
 			p.linef("%s", styled{dim, originAdvice})
 		}
 	})

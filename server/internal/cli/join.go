@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/formats"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 	"freshet/server/internal/session"
 	"freshet/server/internal/team"
 )
@@ -53,7 +53,7 @@ func (a *app) serverToJoin(ctx context.Context, s *session.Session, args []strin
 	if len(args) > 0 {
 		return team.CleanOrigin(args[0], allowHTTP)
 	}
-	status, err := s.TeamStatus(ctx, service.NoParams{})
+	status, err := s.TeamStatus(ctx, api.NoParams{})
 	switch {
 	case err != nil:
 		return "", err

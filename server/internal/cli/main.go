@@ -14,8 +14,8 @@ import (
 	"syscall"
 	"time"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 	"freshet/server/internal/session"
 	"freshet/server/internal/wire"
 )
@@ -154,7 +154,7 @@ func (a *app) show(result any, human func(*printer)) error {
 }
 
 // callAndShow runs one operation, and prints its result.
-func callAndShow[P, R any](ctx context.Context, a *app, s *session.Session, op service.Op[P, R], params P, human func(*printer, R)) error {
+func callAndShow[P, R any](ctx context.Context, a *app, s *session.Session, op api.Op[P, R], params P, human func(*printer, R)) error {
 	result, err := op.Call(ctx, s, params)
 	if err != nil {
 		return err

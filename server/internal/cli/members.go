@@ -5,14 +5,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 	"freshet/server/internal/session"
 )
 
 func (a *app) membersCommand() *cobra.Command {
 	return a.command("members", "List the team's members", "freshet team members", func(ctx context.Context, s *session.Session, _ []string) error {
-		return callAndShow(ctx, a, s, service.ListMembers, service.NoParams{}, func(p *printer, list service.MemberList) {
+		return callAndShow(ctx, a, s, api.ListMembers, api.NoParams{}, func(p *printer, list api.MemberList) {
 			var rows [][]styled
 			for _, m := range list.Members {
 				rows = append(rows, []styled{{plain, m.Email}, {plain, string(m.Role)}, {dim, localTime(m.CreatedAt)}})
@@ -23,11 +23,11 @@ func (a *app) membersCommand() *cobra.Command {
 }
 
 func (a *app) inviteCommand() *cobra.Command {
-	var params service.RoleParams
+	var params api.RoleParams
 	command := a.command("invite EMAIL", "Add a member, or give one a new token", "freshet team invite dev@example.com --role member",
 		func(ctx context.Context, s *session.Session, args []string) error {
 			params.Email = args[0]
-			invited, err := service.InviteMember.Call(ctx, s, params)
+			invited, err := api.InviteMember.Call(ctx, s, params)
 			joined, _ := s.Checkout.Team() // the call has read it
 			return a.showInvited(invited, joined.URL, err)
 		})
@@ -36,7 +36,7 @@ func (a *app) inviteCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) showInvited(invited service.Invited, url string, err error) error {
+func (a *app) showInvited(invited api.Invited, url string, err error) error {
 	if err != nil {
 		return err
 	}
@@ -49,32 +49,32 @@ func (a *app) showInvited(invited service.Invited, url string, err error) error 
 
 func (a *app) roleCommand() *cobra.Command {
 	return a.command("role EMAIL ROLE", "Change a member's role", "freshet team role dev@example.com admin", func(ctx context.Context, s *session.Session, args []string) error {
-		params := service.RoleParams{MemberParams: service.MemberParams{Email: args[0]}, Role: knowledge.Role(args[1])}
-		return callAndShow(ctx, a, s, service.SetRole, params, func(p *printer, m knowledge.Member) { p.linef("%s now has the role %s.", m.Email, m.Role) })
+		params := api.RoleParams{MemberParams: api.MemberParams{Email: args[0]}, Role: knowledge.Role(args[1])}
+		return callAndShow(ctx, a, s, api.SetRole, params, func(p *printer, m knowledge.Member) { p.linef("%s now has the role %s.", m.Email, m.Role) })
 	})
 }
 
 func (a *app) revokeCommand() *cobra.Command {
 	return a.command("revoke EMAIL", "Remove a member, and end their tokens at once", "freshet team revoke dev@example.com", func(ctx context.Context, s *session.Session, args []string) error {
-		return callAndShow(ctx, a, s, service.RevokeMember, service.MemberParams{Email: args[0]}, func(p *printer, m knowledge.Member) {
+		return callAndShow(ctx, a, s, api.RevokeMember, api.MemberParams{Email: args[0]}, func(p *printer, m knowledge.Member) {
 			p.linef("Removed %s. Their tokens no longer work, and what they wrote stays.", m.Email)
 		})
 	})
 }
 
 func (a *app) tokenCommand() *cobra.Command {
-	var params service.TokenParams
+	var params api.TokenParams
 	create := a.command("create NAME", "Make yourself another token", "freshet team token create laptop\nfreshet team token create 'Cloud agent' --assistant",
 		func(ctx context.Context, s *session.Session, args []string) error {
 			params.Name = args[0]
-			return callAndShow(ctx, a, s, service.CreateToken, params, func(p *printer, issued service.Issued) {
+			return callAndShow(ctx, a, s, api.CreateToken, params, func(p *printer, issued api.Issued) {
 				newPrinter(a.Err).linef("Token %s is shown only now.", issued.ID)
 				p.linef("%s", issued.Secret)
 			})
 		})
 	create.Flags().BoolVar(&params.Assistant, "assistant", false, "its holder acts as your assistant, and cannot purge or manage the team")
 	list := a.command("list", "List your tokens, and those of the members you manage", "freshet team token list", func(ctx context.Context, s *session.Session, _ []string) error {
-		return callAndShow(ctx, a, s, service.ListTokens, service.NoParams{}, func(p *printer, list service.TokenList) {
+		return callAndShow(ctx, a, s, api.ListTokens, api.NoParams{}, func(p *printer, list api.TokenList) {
 			var rows [][]styled
 			for _, t := range list.Tokens {
 				rows = append(rows, []styled{{cyan, t.ID}, {plain, t.Email}, {plain, string(t.Kind)}, {plain, t.Name}, {dim, localTime(t.CreatedAt)}})
@@ -83,7 +83,7 @@ func (a *app) tokenCommand() *cobra.Command {
 		})
 	})
 	revoke := a.command("revoke TOKEN_ID", "End one token at once", "freshet team token revoke 5hq2w8m1zc", func(ctx context.Context, s *session.Session, args []string) error {
-		return callAndShow(ctx, a, s, service.RevokeToken, service.TokenID{ID: args[0]}, func(p *printer, t knowledge.Token) {
+		return callAndShow(ctx, a, s, api.RevokeToken, api.TokenID{ID: args[0]}, func(p *printer, t knowledge.Token) {
 			p.linef("Revoked \"%s\", of %s.", t.Name, t.Email)
 		})
 	})

@@ -7,26 +7,26 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/delivery"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 	"freshet/server/internal/session"
 )
 
 func (a *app) listCommand() *cobra.Command {
-	var params service.ListEntriesParams
+	var params api.ListEntriesParams
 	command := a.command("list [PATH]", "List the entries at or below a path",
 		"freshet list\nfreshet list apps/web --kind rule\nfreshet list --archived",
 		func(ctx context.Context, s *session.Session, args []string) (err error) {
 			if params.Path, err = s.Resolve(ctx, argOr(args, 0, "")); err != nil {
 				return err
 			}
-			return callAndShow(ctx, a, s, service.ListEntries, params, func(p *printer, list service.EntryList) {
+			return callAndShow(ctx, a, s, api.ListEntries, params, func(p *printer, list api.EntryList) {
 				switch {
 				case len(list.Entries) > 0:
 					p.entryTable(list.Entries)
 					p.limitReached(list.NextCursor)
-				case params == service.ListEntriesParams{}:
+				case params == api.ListEntriesParams{}:
 					p.linef("No entries yet. Bring in your instruction files with `freshet import`, or write one with `freshet add`.")
 				default:
 					p.linef("No entries match.")
@@ -43,7 +43,7 @@ func (a *app) listCommand() *cobra.Command {
 func (p *printer) entryTable(entries []knowledge.Entry) {
 	var rows [][]styled
 	for _, e := range entries {
-		rows = append(rows, []styled{{cyan, e.ID}, {plain, kindLabel(e.Kind, e.Priority)}, {plain, e.NodePath}, {plain, e.Title}, {yellow, doubtLabel(e)}})
+		rows = append(rows, []styled{{cyan, e.ID}, {plain, kindLabel(e.Kind, e.Priority)}, {plain, string(e.NodePath)}, {plain, e.Title}, {yellow, doubtLabel(e)}})
 	}
 	p.table([]string{"ID", "KIND", "PATH", "TITLE", ""}, rows)
 }
@@ -107,9 +107,9 @@ func (p *printer) entry(e knowledge.Entry) {
 	p.field("id", e.ID)
 	p.field("kind", string(e.Kind))
 	p.field("priority", string(e.Priority))
-	p.field("path", e.NodePath)
+	p.field("path", string(e.NodePath))
 	p.field("globs", strings.Join(e.Globs, "  "))
-	p.field("related", strings.Join(e.RelatedPaths, "  "))
+	p.field("related", strings.Join(knowledge.Names(e.RelatedPaths...), "  "))
 	if e.Activation != knowledge.Auto {
 		p.field("activation", string(e.Activation))
 	}
@@ -126,26 +126,26 @@ func (p *printer) entry(e knowledge.Entry) {
 }
 
 func (a *app) searchCommand() *cobra.Command {
-	var params service.SearchParams
+	var params api.SearchParams
 	command := a.command("search QUERY...", "Find entries by the words in them", "freshet search retry policy\nfreshet search redis --kind memory --path apps/web",
 		func(ctx context.Context, s *session.Session, args []string) (err error) {
-			if params.Path, err = s.Resolve(ctx, params.Path); err != nil {
+			if params.Path, err = s.Resolve(ctx, string(params.Path)); err != nil {
 				return err
 			}
 			params.Query = strings.Join(args, " ")
-			return callAndShow(ctx, a, s, service.Search, params, func(p *printer, result service.SearchResult) {
+			return callAndShow(ctx, a, s, api.Search, params, func(p *printer, result api.SearchResult) {
 				if len(result.Entries) == 0 {
 					p.linef("No entry has all of those words.")
 				}
 				for _, match := range result.Entries {
-					p.label(match.Label(), match.NodePath)
+					p.label(match.Label(), string(match.NodePath))
 					p.linef("    %s", match.Snippet)
 				}
 				p.limitReached(result.NextCursor)
 			})
 		})
 	enumFlag(command, &params.Kind, "kind", "only this kind", params.Kind.Values())
-	command.Flags().StringVar(&params.Path, "path", "", "only at or below `PATH`")
+	command.Flags().StringVar((*string)(&params.Path), "path", "", "only at or below `PATH`")
 	limitFlag(command, &params.Limit)
 	return command
 }
@@ -172,9 +172,9 @@ func (a *app) contextCommand() *cobra.Command {
 
 func (p *printer) context(c delivery.Context) {
 	if len(c.Entries)+len(c.More) == 0 {
-		p.linef("Nothing applies to %s.", strings.Join(c.Paths, ", "))
+		p.linef("Nothing applies to %s.", strings.Join(knowledge.Names(c.Paths...), ", "))
 	} else {
-		p.linef("%s", styled{dim, "For " + strings.Join(c.Paths, ", ")})
+		p.linef("%s", styled{dim, "For " + strings.Join(knowledge.Names(c.Paths...), ", ")})
 	}
 	for _, entry := range c.Entries {
 		p.linef("")

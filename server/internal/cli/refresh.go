@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 	"freshet/server/internal/session"
 )
 
@@ -22,7 +22,7 @@ func claimFlags(command *cobra.Command, token *string, force *bool) {
 }
 
 func (a *app) requestCommand() *cobra.Command {
-	var params service.FlagParams
+	var params api.FlagParams
 	command := a.command("request ID", "Flag an entry as stale", `freshet refresh request 7k2m --reason "src/auth.ts moved to src/auth/session.ts"`,
 		func(ctx context.Context, s *session.Session, args []string) error {
 			params.SubjectID = args[0]
@@ -45,7 +45,7 @@ func (a *app) requestCommand() *cobra.Command {
 }
 
 func (a *app) listTasksCommand() *cobra.Command {
-	var params service.ListRefreshesParams
+	var params api.ListRefreshesParams
 	var status knowledge.Status
 	var all bool
 	command := a.command("list [PATH]", "List the open tasks, oldest first", "freshet refresh list\nfreshet refresh list --status rejected",
@@ -61,7 +61,7 @@ func (a *app) listTasksCommand() *cobra.Command {
 			if params.Path, err = s.Resolve(ctx, argOr(args, 0, "")); err != nil {
 				return err
 			}
-			return callAndShow(ctx, a, s, service.ListRefreshes, params, (*printer).taskTable)
+			return callAndShow(ctx, a, s, api.ListRefreshes, params, (*printer).taskTable)
 		})
 	enumFlag(command, &status, "status", "only this status", status.Values())
 	command.Flags().BoolVar(&all, "all", false, "closed tasks too")
@@ -70,7 +70,7 @@ func (a *app) listTasksCommand() *cobra.Command {
 	return command
 }
 
-func (p *printer) taskTable(list service.RefreshList) {
+func (p *printer) taskTable(list api.RefreshList) {
 	if len(list.Refreshes) == 0 {
 		p.linef("No refresh tasks.")
 		return
@@ -89,7 +89,7 @@ func (p *printer) taskTable(list service.RefreshList) {
 func (a *app) showTaskCommand() *cobra.Command {
 	return a.command("show TASK", "Show a task and its reports, without claiming it", "freshet refresh show q9x4",
 		func(ctx context.Context, s *session.Session, args []string) error {
-			return callAndShow(ctx, a, s, service.GetRefresh, service.GetRefreshParams{RefreshID: args[0]}, (*printer).task)
+			return callAndShow(ctx, a, s, api.GetRefresh, api.GetRefreshParams{RefreshID: args[0]}, (*printer).task)
 		})
 }
 
@@ -120,18 +120,18 @@ func (p *printer) task(t knowledge.Refresh) {
 }
 
 func (a *app) claimCommand() *cobra.Command {
-	var params service.ClaimParams
+	var params api.ClaimParams
 	command := a.command("claim TASK", "Take a task for 30 minutes, and print its brief",
 		"freshet refresh claim q9x4\nfreshet refresh claim q9x4 --token TOKEN   # renews the claim",
 		func(ctx context.Context, s *session.Session, args []string) error {
 			params.RefreshID = args[0]
-			return callAndShow(ctx, a, s, service.ClaimRefresh, params, (*printer).brief)
+			return callAndShow(ctx, a, s, api.ClaimRefresh, params, (*printer).brief)
 		})
 	claimFlags(command, &params.ClaimToken, &params.Force)
 	return command
 }
 
-func (p *printer) brief(b service.Brief) {
+func (p *printer) brief(b api.Brief) {
 	p.task(b.Refresh)
 	for _, earlier := range b.EarlierVerdicts {
 		p.linef("\n%s\n%s", styled{dim, fmt.Sprintf("earlier, %s by %s", earlier.Status, earlier.ClosedBy)}, block(indent(earlier.Reason+"\n"+earlier.Note)))
@@ -149,14 +149,14 @@ func (p *printer) brief(b service.Brief) {
 }
 
 func (a *app) releaseCommand() *cobra.Command {
-	params := service.ResolveParams{Status: knowledge.Pending}
+	params := api.ResolveParams{Status: knowledge.Pending}
 	command := a.command("release TASK", "Give a claimed task back", "freshet refresh release q9x4", a.resolve(&params))
 	claimFlags(command, &params.ClaimToken, &params.Force)
 	return command
 }
 
 func (a *app) resolveCommand() *cobra.Command {
-	var params service.ResolveParams
+	var params api.ResolveParams
 	command := a.command("resolve TASK", "Close a task without editing its entry",
 		`freshet refresh resolve q9x4 --status rejected --note "Still true: only the test file moved"`, a.resolve(&params))
 	enumFlag(command, &params.Status, "status", "the verdict", knowledge.Names(knowledge.Applied, knowledge.Rejected))
@@ -166,10 +166,10 @@ func (a *app) resolveCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) resolve(params *service.ResolveParams) action {
+func (a *app) resolve(params *api.ResolveParams) action {
 	return func(ctx context.Context, s *session.Session, args []string) error {
 		params.RefreshID = args[0]
-		return callAndShow(ctx, a, s, service.ResolveRefresh, *params, func(p *printer, resolved service.Resolved) {
+		return callAndShow(ctx, a, s, api.ResolveRefresh, *params, func(p *printer, resolved api.Resolved) {
 			p.linef("Task %s on \"%s\" is %s.", styled{cyan, resolved.ID}, resolved.SubjectTitle, resolved.Status)
 			p.followUp(resolved.FollowUpID)
 		})

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/service"
 	"freshet/server/internal/session"
 )
@@ -24,7 +25,7 @@ func (a *app) teamCommand() *cobra.Command {
 }
 
 func (a *app) teamStatus(ctx context.Context, s *session.Session, _ []string) error {
-	status, err := s.TeamStatus(ctx, service.NoParams{})
+	status, err := s.TeamStatus(ctx, api.NoParams{})
 	if err != nil {
 		return err
 	}
@@ -37,12 +38,12 @@ func (a *app) teamStatus(ctx context.Context, s *session.Session, _ []string) er
 			p.teamOffer(status)
 		})
 	}
-	described, err := service.DescribeTeam.Call(ctx, s, service.NoParams{})
+	described, err := api.DescribeTeam.Call(ctx, s, api.NoParams{})
 	if err != nil {
 		return fmt.Errorf("This repository is in %s. %w", status.Name, err)
 	}
 	return a.show(struct {
-		service.Team
+		api.Team
 		URL string `json:"url"`
 	}{described, status.URL}, func(p *printer) {
 		p.linef("This repository is in %s at %s, as %s (%s).", styled{bold, described.Name}, status.URL, described.Email, described.Role)
@@ -58,13 +59,13 @@ func (p *printer) teamOffer(status session.TeamStatus) {
 // offerTeam tells a person in a fresh clone where the entries are.
 func (a *app) offerTeam(ctx context.Context, s *session.Session) {
 	if id, _ := s.WorkspaceID(); id == "" && !a.asJSON {
-		status, _ := s.TeamStatus(ctx, service.NoParams{}) // the command itself reports a problem
+		status, _ := s.TeamStatus(ctx, api.NoParams{}) // the command itself reports a problem
 		newPrinter(a.Err).teamOffer(status)
 	}
 }
 
 func (a *app) leaveTeam(ctx context.Context, s *session.Session, _ []string) error {
-	left, err := s.LeaveTeam(ctx, service.NoParams{})
+	left, err := s.LeaveTeam(ctx, api.NoParams{})
 	if err != nil {
 		return err
 	}
@@ -77,12 +78,12 @@ func (a *app) leaveTeam(ctx context.Context, s *session.Session, _ []string) err
 }
 
 func (a *app) consoleLink(ctx context.Context, s *session.Session, _ []string) error {
-	link, err := s.ConsoleLink(ctx, service.NoParams{})
+	link, err := s.ConsoleLink(ctx, api.NoParams{})
 	if err != nil {
 		return err
 	}
 	return a.show(link, func(p *printer) {
-		newPrinter(a.Err).linef("Open this within %d minutes. It works once.", int(service.LinkLifetime.Minutes()))
+		newPrinter(a.Err).linef("Open this within %d minutes. It works once.", int(api.LinkLifetime.Minutes()))
 		p.linef("%s", link.URL)
 	})
 }

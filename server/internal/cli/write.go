@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 	"freshet/server/internal/session"
 )
 
@@ -16,9 +16,9 @@ import (
 func fieldFlags(command *cobra.Command, f *knowledge.Fields, allowDuplicate *bool) {
 	flags := command.Flags()
 	flags.StringVar(&f.Title, "title", "", "a short name")
-	flags.StringVar(&f.NodePath, "path", "", "where it applies, and below: a `PATH` from the repository's root")
+	flags.StringVar((*string)(&f.NodePath), "path", "", "where it applies, and below: a `PATH` from the repository's root")
 	flags.StringArrayVar(&f.Globs, "glob", nil, "apply only to files that match `GLOB`; may be repeated")
-	flags.StringArrayVar(&f.RelatedPaths, "related", nil, "a further `PATH` where it applies; may be repeated")
+	flags.Var(pathsValue{&f.RelatedPaths}, "related", "a further `PATH` where it applies; may be repeated")
 	flags.StringVar(&f.Description, "description", "", "when to use it")
 	flags.BoolVar(allowDuplicate, "allow-duplicate", false, "allow a title that is already used at that path")
 	enumFlag(command, &f.Priority, "priority", "a rule's priority", f.Priority.Values())
@@ -26,7 +26,7 @@ func fieldFlags(command *cobra.Command, f *knowledge.Fields, allowDuplicate *boo
 }
 
 func (a *app) addCommand() *cobra.Command {
-	var params service.CreateParams
+	var params api.CreateParams
 	var text contentFlags
 	command := a.command("add memory|rule|skill", "Add a fact, a constraint or a procedure",
 		`freshet add memory --title "Sessions" --path apps/web --content "Sessions live in Redis."
@@ -38,7 +38,7 @@ freshet add skill --title "Release"      # opens $EDITOR, or reads standard inpu
 			}
 			save := func(content string) error {
 				params.Content = content
-				result, err := service.CreateEntry.Call(ctx, s, params)
+				result, err := api.CreateEntry.Call(ctx, s, params)
 				return a.showWrite("Added", result, err)
 			}
 			content, err := a.givenContent(text)
@@ -57,7 +57,7 @@ freshet add skill --title "Release"      # opens $EDITOR, or reads standard inpu
 }
 
 func (a *app) editCommand() *cobra.Command {
-	var params service.UpdateParams
+	var params api.UpdateParams
 	var fields knowledge.Fields
 	var text contentFlags
 	var command *cobra.Command
@@ -77,7 +77,7 @@ freshet edit 7k2m --file fixed.md --refresh q9x4   # repairs it and closes the t
 			if params.Content = content; params.Patch == (knowledge.Patch{}) {
 				return a.editText(ctx, s, params)
 			}
-			result, err := service.UpdateEntry.Call(ctx, s, params)
+			result, err := api.UpdateEntry.Call(ctx, s, params)
 			return a.showWrite("Updated", result, err)
 		})
 	fieldFlags(command, &fields, &params.AllowDuplicate)
@@ -86,7 +86,7 @@ freshet edit 7k2m --file fixed.md --refresh q9x4   # repairs it and closes the t
 	return command
 }
 
-func guardFlags(command *cobra.Command, guard *service.Guard) {
+func guardFlags(command *cobra.Command, guard *api.Guard) {
 	flags := command.Flags()
 	flags.IntVar(&guard.ExpectedVersion, "expect-version", 0, "refuse unless the entry is still at version `N`")
 	flags.StringVar(&guard.RefreshID, "refresh", "", "close `TASK` as applied, in the same step")
@@ -94,20 +94,32 @@ func guardFlags(command *cobra.Command, guard *service.Guard) {
 	claimFlags(command, &guard.ClaimToken, &guard.Force)
 }
 
+// withoutBlanks lets an empty value clear a list: --glob "".
+func withoutBlanks[T ~string](list []T) []T {
+	return slices.DeleteFunc(list, func(item T) bool { return item == "" })
+}
+
+// pathsValue is a flag that may be repeated, with a path each time.
+type pathsValue struct{ target *[]knowledge.Path }
+
+func (pathsValue) String() string { return "" }
+func (pathsValue) Type() string   { return "stringArray" }
+
+func (v pathsValue) Set(text string) error {
+	*v.target = append(*v.target, knowledge.Path(text))
+	return nil
+}
+
 func patchFromFlags(command *cobra.Command, f knowledge.Fields) knowledge.Patch {
-	// An empty value clears a list: --glob "".
-	items := func(list []string) []string {
-		return slices.DeleteFunc(list, func(item string) bool { return item == "" })
-	}
 	return knowledge.Patch{
 		Title: ifGiven(command, "title", f.Title), NodePath: ifGiven(command, "path", f.NodePath),
-		Globs: ifGiven(command, "glob", items(f.Globs)), RelatedPaths: ifGiven(command, "related", items(f.RelatedPaths)),
+		Globs: ifGiven(command, "glob", withoutBlanks(f.Globs)), RelatedPaths: ifGiven(command, "related", withoutBlanks(f.RelatedPaths)),
 		Priority: ifGiven(command, "priority", f.Priority), Activation: ifGiven(command, "activation", f.Activation),
 		Description: ifGiven(command, "description", f.Description),
 	}
 }
 
-func (a *app) editText(ctx context.Context, s *session.Session, params service.UpdateParams) error {
+func (a *app) editText(ctx context.Context, s *session.Session, params api.UpdateParams) error {
 	entry, err := s.EntryAt(ctx, params.ID, nil)
 	if err != nil {
 		return err
@@ -122,12 +134,12 @@ func (a *app) editText(ctx context.Context, s *session.Session, params service.U
 			content = entry.Content
 		}
 		params.Content = &content
-		result, err := service.UpdateEntry.Call(ctx, s, params)
+		result, err := api.UpdateEntry.Call(ctx, s, params)
 		return a.showWrite("Updated", result, err)
 	})
 }
 
-func (a *app) showWrite(verb string, result service.WriteResult, err error) error {
+func (a *app) showWrite(verb string, result api.WriteResult, err error) error {
 	if err != nil {
 		return err
 	}

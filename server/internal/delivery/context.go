@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 	"freshet/server/internal/wire"
 )
 
@@ -18,9 +18,9 @@ const MostEntries = 110
 
 // Context is what an assistant is told before it works: bodies, then titles, then counts.
 type Context struct {
-	Paths   []string            `json:"paths"`
-	Entries []service.Candidate `json:"entries"`
-	More    []Listed            `json:"more"`
+	Paths   []knowledge.Path `json:"paths"`
+	Entries []api.Candidate  `json:"entries"`
+	More    []Listed         `json:"more"`
 	// Omitted counts what did not fit even by title.
 	Omitted           knowledge.Counts `json:"omitted"`
 	OpenRefreshes     int              `json:"open_refreshes"`
@@ -45,9 +45,9 @@ const (
 
 // Fit chooses which entries go whole and which by title. High-priority rules
 // are given their titles before anything has a body, so that none is crowded out.
-func Fit(gathered service.Gathered, budget int) Context {
+func Fit(gathered api.Gathered, budget int) Context {
 	context := Context{
-		Paths: FirstThatFit(gathered.Paths, pathsRoom), Entries: []service.Candidate{}, More: []Listed{},
+		Paths: FirstThatFit(gathered.Paths, pathsRoom), Entries: []api.Candidate{}, More: []Listed{},
 		Omitted: gathered.Counts, OpenRefreshes: gathered.OpenRefreshes, ReferencesChecked: gathered.ReferencesChecked,
 	}
 	plan := newPlan(gathered.Entries, budget-noteRoom-Size(context))
@@ -81,7 +81,7 @@ func Fit(gathered service.Gathered, budget int) Context {
 	return context
 }
 
-func listed(candidate service.Candidate) Listed {
+func listed(candidate api.Candidate) Listed {
 	return Listed{Label: candidate.Label(), Why: candidate.Why}
 }
 
@@ -108,14 +108,14 @@ const (
 
 // plan spends a number of bytes on candidates.
 type plan struct {
-	candidates []service.Candidate
+	candidates []api.Candidate
 	forms      []form
 	// spent is the bytes that each candidate takes in its present form.
 	spent, titleSizes []int
 	room              int
 }
 
-func newPlan(candidates []service.Candidate, room int) *plan {
+func newPlan(candidates []api.Candidate, room int) *plan {
 	p := &plan{candidates: candidates, forms: make([]form, len(candidates)), spent: make([]int, len(candidates)), room: room}
 	for _, candidate := range candidates {
 		p.titleSizes = append(p.titleSizes, Size(listed(candidate)))

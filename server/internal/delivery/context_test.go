@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 	. "freshet/server/internal/testkit"
 	"freshet/server/internal/wire"
 )
@@ -20,12 +20,12 @@ var highRule, aMemory = knowledge.Fields{Kind: knowledge.Rule, Priority: knowled
 
 // fit also checks what must always hold: the budget is kept, and every entry is accounted for with its warning.
 func fit(t *testing.T, batches ...batch) Context {
-	gathered := service.Gathered{Paths: []string{"/a"}}
+	gathered := api.Gathered{Paths: ([]knowledge.Path{"/a"})}
 	for _, b := range batches {
 		for i := range b.count {
 			b.fields.Title, b.fields.Content = fmt.Sprint("Entry ", i), strings.Repeat(`"`, b.bytes/2)
 			entry := knowledge.Entry{ID: knowledge.NewID(), Fields: Must(b.fields.Clean()), Warnings: []knowledge.Warning{{Message: "Doubt"}}}
-			gathered.Entries = append(gathered.Entries, service.Candidate{Entry: entry})
+			gathered.Entries = append(gathered.Entries, api.Candidate{Entry: entry})
 			gathered.Counts.Add(entry.Kind, 1)
 			if entry.Priority == knowledge.High {
 				gathered.HighPriorityRules++

@@ -15,7 +15,7 @@ func Prose(c Context, doubts []knowledge.Label, opens bool) string {
 		fmt.Fprintf(&text, "This team keeps its knowledge in Freshet. A stale entry can be flagged with the pathrule_request_refresh tool. Refresh tasks waiting: %d.\n\n", c.OpenRefreshes)
 	}
 	if len(c.Entries)+len(c.More) > 0 {
-		fmt.Fprintf(&text, "The team's Freshet entries for %s:\n\n", strings.Join(c.Paths, ", "))
+		fmt.Fprintf(&text, "The team's Freshet entries for %s:\n\n", strings.Join(knowledge.Names(c.Paths...), ", "))
 	}
 	for _, entry := range c.Entries {
 		fmt.Fprintf(&text, "## %s\n%s\n\n", describe(entry.Label()), strings.TrimSpace(entry.Content))

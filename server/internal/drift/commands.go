@@ -105,7 +105,7 @@ func (c *Checker) checkCommand(d *Document, cmd command) (Finding, bool) {
 	declares := func(m *evidence.Manifest) bool { return m != nil && m.Targets[cmd.target] }
 	var folders []string
 	for _, base := range d.bases() {
-		folders = append(folders, knowledge.Lineage(path.Join(base, cmd.folder))...)
+		folders = append(folders, knowledge.Names(knowledge.Path(path.Join(base, cmd.folder)).Lineage()...)...)
 	}
 	nearby := filesIn(folders, cmd.manifests)
 	if slices.ContainsFunc(nearby, func(file string) bool { return declares(c.view.Manifest(file)) }) {

@@ -48,9 +48,9 @@ func FileDocument(source formats.Source, text string) *Document {
 
 // EntryDocument prepares an entry for checking.
 func EntryDocument(entry knowledge.Entry) *Document {
-	d := &Document{Text: entry.Content, Entry: entry, scope: entry.NodePath}
+	d := &Document{Text: entry.Content, Entry: entry, scope: string(entry.NodePath)}
 	if entry.Origin != nil {
-		d.source, _ = formats.Recognize(entry.Origin.File)
+		d.source, _ = formats.Recognize(string(entry.Origin.File))
 	}
 	if hasExtension(path.Base(d.scope)) && !strings.HasPrefix(path.Base(d.scope), ".") {
 		d.scope = path.Dir(d.scope)
@@ -101,7 +101,7 @@ func (d *Document) folder() string {
 
 // bases are the folders that a relative path in the text may start from, nearest first.
 func (d *Document) bases() []string {
-	return slices.Compact(append([]string{d.folder()}, knowledge.Lineage(cmp.Or(d.scope, knowledge.Root))...))
+	return slices.Compact(append([]string{d.folder()}, knowledge.Names(cmp.Or(knowledge.Path(d.scope), knowledge.Root).Lineage()...)...))
 }
 
 // isForOtherProjects reports whether the text is likely to describe its reader's project rather than this one: a skill

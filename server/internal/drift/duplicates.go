@@ -89,5 +89,5 @@ func similarity(a, b []uint32) float64 {
 
 func scopesOverlap(a, b knowledge.Entry) bool {
 	sharesGlob := slices.ContainsFunc(a.Globs, func(glob string) bool { return slices.Contains(b.Globs, glob) })
-	return (knowledge.Covers(a.NodePath, b.NodePath) || knowledge.Covers(b.NodePath, a.NodePath)) && (len(a.Globs) == 0 || len(b.Globs) == 0 || sharesGlob)
+	return (a.NodePath.Covers(b.NodePath) || b.NodePath.Covers(a.NodePath)) && (len(a.Globs) == 0 || len(b.Globs) == 0 || sharesGlob)
 }

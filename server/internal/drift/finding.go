@@ -150,7 +150,7 @@ func FixEntry(fields knowledge.Fields, findings []Finding) knowledge.Fields {
 		}
 		return fixed
 	}
-	fields.Content, fields.NodePath = Fix(fields.Content, findings), replaced(nodePathField, fields.NodePath)
-	fields.Globs, fields.RelatedPaths = each(globsField, fields.Globs), each(relatedPathsField, fields.RelatedPaths)
+	fields.Content, fields.NodePath = Fix(fields.Content, findings), knowledge.Path(replaced(nodePathField, string(fields.NodePath)))
+	fields.Globs, fields.RelatedPaths = each(globsField, fields.Globs), knowledge.AsPaths(each(relatedPathsField, knowledge.Names(fields.RelatedPaths...)))
 	return fields
 }

@@ -69,8 +69,8 @@ func (c *Checker) checkOrigin(d *Document) []Finding {
 	if entry.Origin == nil {
 		return nil
 	}
-	file := c.origins.Read(c.view.Checkout(), entry.Origin.File)
-	name := strings.TrimPrefix(entry.Origin.File, "/")
+	file := c.origins.Read(c.view.Checkout(), string(entry.Origin.File))
+	name := strings.TrimPrefix(string(entry.Origin.File), "/")
 	section, found := SectionOf(entry, file.Sections)
 	text := knowledge.TextHash(entry.Content)
 	f := Finding{Kind: OriginDiffers, Confidence: Sure, Ref: entry.Origin.String(), Field: originField, evidence: text + section.Origin.Hash + section.Origin.ScopeHash}

@@ -55,7 +55,7 @@ func (c *Checker) isEndOfLongerName(d *Document, m mention) bool {
 func (d *Document) exactPlaces(m mention) (bases, places []string) {
 	candidates := d.bases()
 	if m.isRooted {
-		candidates = slices.Compact([]string{knowledge.Root, d.scope})
+		candidates = slices.Compact([]string{string(knowledge.Root), d.scope})
 	}
 	for _, base := range candidates {
 		// Joining from the root would hide a path that climbs out of the checkout.
@@ -115,8 +115,8 @@ func (m mention) fits(known evidence.Known) bool { return known.IsDir || !m.isFo
 // Those under the text's own folder hide all others, so reply.rs can be stale for one crate though another has one.
 func (c *Checker) namesakes(d *Document, m mention) (missing []evidence.Known, onDisk []string) {
 	all := slices.DeleteFunc(c.view.EndingIn(m.path), func(k evidence.Known) bool { return !m.fits(k) })
-	if slices.ContainsFunc(all, func(k evidence.Known) bool { return knowledge.Covers(d.scope, k.Path) }) {
-		all = slices.DeleteFunc(all, func(k evidence.Known) bool { return !knowledge.Covers(d.scope, k.Path) })
+	if slices.ContainsFunc(all, func(k evidence.Known) bool { return knowledge.Path(d.scope).Covers(knowledge.Path(k.Path)) }) {
+		all = slices.DeleteFunc(all, func(k evidence.Known) bool { return !knowledge.Path(d.scope).Covers(knowledge.Path(k.Path)) })
 	}
 	for _, known := range all {
 		if len(onDisk) < maxCandidates && known.InHead && c.view.Exists(known.Path) {
@@ -133,7 +133,7 @@ func (c *Checker) namesakes(d *Document, m mention) (missing []evidence.Known, o
 func (c *Checker) hasNewNamesake(d *Document, m mention) bool {
 	name := "/" + m.path
 	return c.view.HasFile(func(file string) bool {
-		return ((!m.isFolder && strings.HasSuffix(file, name)) || strings.Contains(file, name+"/")) && knowledge.Covers(d.scope, file)
+		return ((!m.isFolder && strings.HasSuffix(file, name)) || strings.Contains(file, name+"/")) && knowledge.Path(d.scope).Covers(knowledge.Path(file))
 	})
 }
 
@@ -162,10 +162,10 @@ func (c *Checker) isSure(d *Document, m mention, s suspect) bool {
 	switch {
 	case d.isForOtherProjects():
 		return s.isExact && (isPlain || s.base == d.folder()) && c.wasThereWhenWritten(d, m.written, s.Known)
-	case isPlain && (d.source.Format != formats.Skill || hasExtension(s.Path) || knowledge.Depth(s.Path) > 2):
+	case isPlain && (d.source.Format != formats.Skill || hasExtension(s.Path) || knowledge.Path(s.Path).Depth() > 2):
 		// A skill may have been installed from elsewhere, and then apps/web is any repository's.
 		return true
-	case m.isBare() && (m.isRooted || (!s.isExact && !knowledge.Covers(d.scope, s.Path))):
+	case m.isBare() && (m.isRooted || (!s.isExact && !knowledge.Path(d.scope).Covers(knowledge.Path(s.Path)))):
 		return false
 	case d.source.Path == "" && m.form == inSpan && m.looksLikeAPath() && len(s.rivals) == 0 && (s.isExact || !m.isBare()):
 		return true // somebody wrote this entry about this repository, and on purpose

@@ -24,7 +24,7 @@ func (d *Document) respell(m mention, s suspect, moved string) string {
 		spelt = moved
 	case m.isRooted:
 		spelt = moved[1:]
-	case m.form == inLink || strings.HasPrefix(m.written, "../") || knowledge.Covers(s.base, moved):
+	case m.form == inLink || strings.HasPrefix(m.written, "../") || knowledge.Path(s.base).Covers(knowledge.Path(moved)):
 		relative, err := filepath.Rel(s.base, moved)
 		if err != nil {
 			return ""

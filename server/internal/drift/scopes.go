@@ -25,7 +25,9 @@ func (c *Checker) emptied(glob string) (evidence.Known, bool) {
 		return evidence.Known{}, false
 	}
 	extension := path.Ext(glob[strings.LastIndexAny(glob, `*?]}`)+1:])
-	if c.view.HasFile(func(file string) bool { return strings.HasSuffix(file, extension) && knowledge.MatchesGlob(glob, file) }) {
+	if c.view.HasFile(func(file string) bool {
+		return strings.HasSuffix(file, extension) && knowledge.MatchesGlob(glob, knowledge.Path(file))
+	}) {
 		return evidence.Known{}, false
 	}
 	last := c.view.LastMatch(glob)
@@ -121,7 +123,7 @@ func (c *Checker) checkScope(d *Document) []Finding {
 }
 
 func (c *Checker) checkEntryScope(entry knowledge.Entry) (findings []Finding) {
-	for i, place := range append([]string{entry.NodePath}, entry.RelatedPaths...) {
+	for i, place := range append([]string{string(entry.NodePath)}, knowledge.Names(entry.RelatedPaths...)...) {
 		if c.view.Exists(place) {
 			continue
 		}
@@ -145,7 +147,7 @@ func (c *Checker) checkEntryScope(entry knowledge.Entry) (findings []Finding) {
 // checkPlace explains a scope's path that is not on disk, if that is more than a plan for the future.
 func (c *Checker) checkPlace(place string) (Finding, bool) {
 	// Scopes are always from the root, and assistants are used to giving locations on disk.
-	if root := filepath.ToSlash(c.view.Checkout().Root); knowledge.Depth(root) > 1 && knowledge.Covers(root, place) {
+	if root := filepath.ToSlash(c.view.Checkout().Root); knowledge.Path(root).Depth() > 1 && knowledge.Path(root).Covers(knowledge.Path(place)) {
 		meant := path.Clean("/" + strings.TrimPrefix(place, root))
 		return Finding{Kind: ScopeEmpty, Replacement: meant, Message: "a scope is read from the repository's root, so this one should be " + meant + "."}, true
 	}

@@ -79,7 +79,7 @@ func (v *View) nextPlace(known Known, commit string) string {
 type commitChanges map[string]string
 
 func (c commitChanges) deletedBelow(folder string) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(c)), func(file string) bool { return !knowledge.Covers(folder, file) })
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(c)), func(file string) bool { return !knowledge.Path(folder).Covers(knowledge.Path(file)) })
 }
 
 // destination is a file's new path, or the folder to which at least half of a folder's files went.
@@ -101,7 +101,7 @@ func (c commitChanges) destination(known Known) string {
 			best = to
 		}
 	}
-	if 2*votes[best] < len(files) || best == knowledge.Root {
+	if 2*votes[best] < len(files) || best == string(knowledge.Root) {
 		return ""
 	}
 	return best

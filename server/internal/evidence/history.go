@@ -139,7 +139,7 @@ func (v *View) Matching(glob string) iter.Seq[Known] {
 				return
 			}
 			start, end := markdown.LineStart(lines, at), markdown.LineEnd(lines, at)
-			if known := parseKnown(lines[start:end]); knowledge.MatchesGlob(glob, known.Path) && !yield(known) {
+			if known := parseKnown(lines[start:end]); knowledge.MatchesGlob(glob, knowledge.Path(known.Path)) && !yield(known) {
 				return
 			}
 			lines = lines[end:]
@@ -148,8 +148,8 @@ func (v *View) Matching(glob string) iter.Seq[Known] {
 }
 
 func (v *View) isInSubmodule(file string) bool {
-	for _, ancestor := range knowledge.Lineage(file) {
-		if known, _ := v.Lookup(ancestor); known.isSubmodule && known.InHead {
+	for _, ancestor := range knowledge.Path(file).Lineage() {
+		if known, _ := v.Lookup(string(ancestor)); known.isSubmodule && known.InHead {
 			return true
 		}
 	}

@@ -94,8 +94,8 @@ func (v *View) uncommittedChanges() commitChanges {
 // IsIgnored reports whether git would ignore a path, whether or not it exists.
 func (v *View) IsIgnored(file string, isDir bool) bool {
 	question := []string{"ignored", file, checkout.FileStamp(filepath.Join(v.checkout.CommonDir, "info", "exclude"))}
-	for _, folder := range knowledge.Lineage(path.Dir(file)) {
-		question = append(question, checkout.FileStamp(v.checkout.File(path.Join(folder, ".gitignore"))))
+	for _, folder := range knowledge.Path(path.Dir(file)).Lineage() {
+		question = append(question, checkout.FileStamp(v.checkout.File(path.Join(string(folder), ".gitignore"))))
 	}
 	return v.rememberIf(func() bool {
 		// A folder also counts when all that is in it is ignored, as with dist/*.

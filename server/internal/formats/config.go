@@ -55,6 +55,6 @@ func ReadConfig(c checkout.Checkout) (Config, error) {
 // Excludes reports whether a root-relative file, or a folder above it, is on the exclude list.
 func (c Config) Excludes(file string) bool {
 	return slices.ContainsFunc(c.Exclude, func(glob string) bool {
-		return knowledge.MatchesGlob(glob, file) || knowledge.MatchesGlob(glob+"/**", file)
+		return knowledge.MatchesGlob(glob, knowledge.Path(file)) || knowledge.MatchesGlob(glob+"/**", knowledge.Path(file))
 	})
 }

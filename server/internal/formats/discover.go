@@ -70,7 +70,7 @@ func (f *Finder) AddBelow(folder string, listed []string) {
 	var sources, links []Source
 	for _, file := range candidates {
 		source, ok := Recognize(file)
-		if !ok || !knowledge.Covers(folder, file) || f.Config.Excludes(file) || f.serenaIgnores(source) {
+		if !ok || !knowledge.Path(folder).Covers(knowledge.Path(file)) || f.Config.Excludes(file) || f.serenaIgnores(source) {
 			continue
 		}
 		if _, err := os.Lstat(f.Checkout.File(file)); err != nil {
@@ -110,7 +110,7 @@ func (f *Finder) expand(files []string, location string, depth int) []string {
 func (f *Finder) Companions(skill Source) []string {
 	const most = 12
 	folder := path.Dir(skill.Path)
-	if skill.Format != Skill || folder == knowledge.Root {
+	if skill.Format != Skill || folder == string(knowledge.Root) {
 		return nil
 	}
 	files := slices.DeleteFunc(f.expand(nil, folder, 0), func(file string) bool {

@@ -69,7 +69,7 @@ func TestEachFileIsFoundOnceAndNoneOutsideTheRepository(t *testing.T) {
 
 	root, _ := checkout.Find(t.Context(), repo.Dir)
 	finder := Finder{Checkout: root, Config: Config{Exclude: []string{"vendor"}}}
-	finder.AddBelow(knowledge.Root, Must(root.Files(t.Context())))
+	finder.AddBelow(string(knowledge.Root), Must(root.Files(t.Context())))
 	finder.FollowImports()
 	var found, problems []string
 	for _, file := range finder.Files {

@@ -30,7 +30,7 @@ type documentHeader struct {
 }
 
 func headerOf(f knowledge.Fields) documentHeader {
-	header := documentHeader{Title: f.Title, NodePath: f.NodePath, Globs: f.Globs, RelatedPaths: f.RelatedPaths, Priority: f.Priority, Description: f.Description}
+	header := documentHeader{Title: f.Title, NodePath: string(f.NodePath), Globs: f.Globs, RelatedPaths: knowledge.Names(f.RelatedPaths...), Priority: f.Priority, Description: f.Description}
 	if f.Activation != knowledge.Auto {
 		header.Activation = f.Activation
 	}
@@ -101,11 +101,11 @@ func withKey(f knowledge.Fields, key markdown.Key) (knowledge.Fields, error) {
 	case "title":
 		f.Title = key.Text()
 	case "node_path":
-		f.NodePath = key.Text()
+		f.NodePath = knowledge.Path(key.Text())
 	case "globs":
 		f.Globs = key.List()
 	case "related_paths":
-		f.RelatedPaths = key.List()
+		f.RelatedPaths = knowledge.AsPaths(key.List())
 	case "priority":
 		f.Priority = knowledge.Priority(key.Text())
 	case "activation":

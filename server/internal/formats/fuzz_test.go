@@ -41,7 +41,7 @@ func FuzzInstructionFile(f *testing.F) {
 func FuzzFrontMatterRoundTrip(f *testing.F) {
 	f.Add("Title: with # marks", "/app/[id]", "**/*.{ts,tsx}", "Line one\n---\nkey: two", "---\nnot: front matter\n---\n")
 	f.Fuzz(func(t *testing.T, title, path, glob, description, content string) {
-		fields, err := knowledge.Fields{Kind: knowledge.Rule, Title: title, NodePath: path, Globs: []string{glob}, RelatedPaths: []string{path}, Description: description, Content: content}.Clean()
+		fields, err := knowledge.Fields{Kind: knowledge.Rule, Title: title, NodePath: knowledge.Path(path), Globs: []string{glob}, RelatedPaths: ([]knowledge.Path{knowledge.Path(path)}), Description: description, Content: content}.Clean()
 		if err != nil {
 			return
 		}

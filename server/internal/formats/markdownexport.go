@@ -90,7 +90,7 @@ func markdownFile(entry knowledge.Entry) (name, text string) {
 	}
 	// The folders echo the entry's path for the reviewer. Only the front matter is read back.
 	var folders []string
-	for segment := range strings.SplitSeq(entry.NodePath, "/") {
+	for segment := range strings.SplitSeq(string(entry.NodePath), "/") {
 		if len(folders) < 6 && segment != "" {
 			folders = append(folders, slug(segment))
 		}

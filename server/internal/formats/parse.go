@@ -48,7 +48,7 @@ func (s Source) Parse(text string) (Parsed, error) {
 	occurrences := map[string]int{}
 	for _, span := range splitOversize(text, spans) {
 		fields := template
-		fields.Title, fields.NodePath = oneLine(span.title), s.Scope
+		fields.Title, fields.NodePath = oneLine(span.title), knowledge.Path(s.Scope)
 		fields.Content = cmp.Or(WithUnixLines(text[span.start:span.end]), template.Content)
 		if fields.Content == "" || (s.followsImports() && onlyImports(fields.Content)) {
 			continue
@@ -62,7 +62,7 @@ func (s Source) Parse(text string) (Parsed, error) {
 		}
 		key := strings.Join(span.heading, "\x00")
 		occurrences[key]++
-		section := knowledge.NewSection(fields, s.Path, append([]string{}, span.heading...), occurrences[key])
+		section := knowledge.NewSection(fields, knowledge.Path(s.Path), append([]string{}, span.heading...), occurrences[key])
 		parsed.Sections = append(parsed.Sections, Located{Section: section, HeadingStart: span.headingStart, Start: span.start, End: span.end})
 	}
 	return parsed, nil
@@ -121,7 +121,7 @@ func (s Source) AnchorGlob(glob string) (string, error) {
 	}
 	cleaned, err := knowledge.CleanGlob(glob)
 	// Authors of nested rule files write globs both from the file's folder and from the root.
-	if folder := strings.TrimPrefix(s.Scope, "/") + "/"; err == nil && s.Scope != knowledge.Root && !strings.HasPrefix(cleaned, folder) {
+	if folder := strings.TrimPrefix(s.Scope, "/") + "/"; err == nil && s.Scope != string(knowledge.Root) && !strings.HasPrefix(cleaned, folder) {
 		cleaned = globSyntax.Replace(folder) + cleaned
 	}
 	return cleaned, err

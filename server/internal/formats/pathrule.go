@@ -73,7 +73,7 @@ var pathruleAuthor = knowledge.Author{Person: "Pathrule import"}
 
 func pathruleRecord(e store.PathruleEntry, scope string, now time.Time) knowledge.Record {
 	fields := knowledge.Fields{
-		Kind: e.Kind, Title: oneLine(e.Title), Content: cmp.Or(e.Content, e.Description, e.Title), NodePath: scope,
+		Kind: e.Kind, Title: oneLine(e.Title), Content: cmp.Or(e.Content, e.Description, e.Title), NodePath: knowledge.Path(scope),
 		Description: knowledge.Shorten(e.Description, knowledge.MaxDescriptionChars),
 	}
 	if knowledge.CheckEnum("priority", knowledge.Priority(e.Priority)) == nil {
@@ -82,9 +82,9 @@ func pathruleRecord(e store.PathruleEntry, scope string, now time.Time) knowledg
 	// An entry on several nodes is placed at the shallowest, and related to the others.
 	for i, path := range e.Paths {
 		if path = scope + "/" + path; i == 0 {
-			fields.NodePath = path
+			fields.NodePath = knowledge.Path(path)
 		} else {
-			fields.RelatedPaths = append(fields.RelatedPaths, path)
+			fields.RelatedPaths = append(fields.RelatedPaths, knowledge.Path(path))
 		}
 	}
 	// The id follows from Pathrule's, so that importing again finds the same entry.

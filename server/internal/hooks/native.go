@@ -25,14 +25,14 @@ type habits struct {
 }
 
 func everywhere(string, string) bool  { return true }
-func atTheRoot(folder, _ string) bool { return folder == knowledge.Root }
+func atTheRoot(folder, _ string) bool { return folder == string(knowledge.Root) }
 
 var habitsOf = map[client]habits{
 	claude: {
 		perFolder: []string{"CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"}, fallback: []string{"AGENTS.md"}, nested: everywhere,
 		formats: []formats.Format{formats.ClaudeRule}, skillFolders: []string{".claude"},
 	},
-	codex: {perFolder: []string{"AGENTS.override.md"}, fallback: []string{"AGENTS.md"}, nested: knowledge.Covers, skillFolders: []string{".agents"}, mostBytes: 32 << 10},
+	codex: {perFolder: []string{"AGENTS.override.md"}, fallback: []string{"AGENTS.md"}, nested: func(a, b string) bool { return knowledge.Path(a).Covers(knowledge.Path(b)) }, skillFolders: []string{".agents"}, mostBytes: 32 << 10},
 	cursor: {
 		perFolder: []string{"AGENTS.md"}, nested: everywhere,
 		formats: []formats.Format{formats.CursorRule, formats.CursorRules}, skillFolders: []string{".agents", ".cursor", ".claude", ".codex"},
@@ -53,11 +53,11 @@ type nativeFiles struct {
 
 // has reports whether an entry is an unedited import from a file that the client loads.
 func (n *nativeFiles) has(entry knowledge.Entry) bool {
-	if entry.Origin == nil || knowledge.TextHash(entry.Content) != entry.Origin.Hash || !n.exists(entry.Origin.File) {
+	if entry.Origin == nil || knowledge.TextHash(entry.Content) != entry.Origin.Hash || !n.exists(string(entry.Origin.File)) {
 		return false
 	}
 	h := habitsOf[n.client]
-	source, _ := formats.Recognize(entry.Origin.File)
+	source, _ := formats.Recognize(string(entry.Origin.File))
 	if source.Format == formats.Skill {
 		name := path.Base(path.Dir(source.Path))
 		return slices.ContainsFunc(h.skillFolders, func(folder string) bool {
@@ -65,7 +65,7 @@ func (n *nativeFiles) has(entry knowledge.Entry) bool {
 			return target == source.Path || strings.Contains(source.Path, "/"+folder+"/skills/")
 		})
 	}
-	return slices.Contains(h.formats, source.Format) || (h.nested(entry.NodePath, n.workingIn) && slices.Contains(n.loadedFor(entry.NodePath), source.Path))
+	return slices.Contains(h.formats, source.Format) || (h.nested(string(entry.NodePath), n.workingIn) && slices.Contains(n.loadedFor(string(entry.NodePath)), source.Path))
 }
 
 func (n *nativeFiles) exists(file string) bool {

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/delivery"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 	"freshet/server/internal/session"
 )
 
@@ -43,12 +43,12 @@ func Respond(ctx context.Context, s *session.Session, e Event, cacheDir string, 
 		told.save()
 		return nil
 	}
-	gathered, err := service.GatherContext.Call(ctx, s, service.GatherParams{Paths: paths, Intent: e.prompt, Limit: mostEntries})
+	gathered, err := api.GatherContext.Call(ctx, s, api.GatherParams{Paths: knowledge.AsPaths(paths), Intent: e.prompt, Limit: mostEntries})
 	if err != nil {
 		return err
 	}
 	workingIn, _ := s.Resolve(ctx, ".") // the session's own folder is in its workspace
-	native := &nativeFiles{client: e.client, checkout: s.Checkout, workingIn: workingIn, loaded: map[string][]string{}}
+	native := &nativeFiles{client: e.client, checkout: s.Checkout, workingIn: string(workingIn), loaded: map[string][]string{}}
 	// With no conversation to remember it by, the opening words are for the opening alone.
 	opens := !told.marks[openingMark] && (e.conversation != "" || e.moment == opening)
 	if text := compose(gathered, opens, told, native); text != "" {
@@ -85,9 +85,9 @@ func warningMark(id string, w knowledge.Warning) string {
 }
 
 // compose words what is new to the conversation, and marks it as told.
-func compose(gathered service.Gathered, opens bool, told *memory, native *nativeFiles) string {
+func compose(gathered api.Gathered, opens bool, told *memory, native *nativeFiles) string {
 	var doubts []knowledge.Label
-	gathered.Entries = slices.DeleteFunc(gathered.Entries, func(c service.Candidate) bool {
+	gathered.Entries = slices.DeleteFunc(gathered.Entries, func(c api.Candidate) bool {
 		if !told.marks[bodyMark(c.Entry)] && !isListedAlready(c, told) && !native.has(c.Entry) {
 			return false
 		}
@@ -107,7 +107,7 @@ func compose(gathered service.Gathered, opens bool, told *memory, native *native
 	}
 	told.add(openingMark)
 	for _, c := range gathered.Entries {
-		isWhole := slices.ContainsFunc(context.Entries, func(sent service.Candidate) bool { return sent.ID == c.ID })
+		isWhole := slices.ContainsFunc(context.Entries, func(sent api.Candidate) bool { return sent.ID == c.ID })
 		if isWhole {
 			told.add(bodyMark(c.Entry))
 		}
@@ -123,8 +123,8 @@ func compose(gathered service.Gathered, opens bool, told *memory, native *native
 }
 
 // isListedAlready keeps a title from being repeated. A rule, or what a prompt asks about, still comes whole once there is room for it.
-func isListedAlready(c service.Candidate, told *memory) bool {
-	deservesBody := c.Activation == knowledge.Auto && len(c.Content) < budget/2 && (c.Kind == knowledge.Rule || strings.Contains(c.Why, service.ByIntent))
+func isListedAlready(c api.Candidate, told *memory) bool {
+	deservesBody := c.Activation == knowledge.Auto && len(c.Content) < budget/2 && (c.Kind == knowledge.Rule || strings.Contains(c.Why, api.ByIntent))
 	return told.marks[titleMark(c.Entry)] && !deservesBody
 }
 

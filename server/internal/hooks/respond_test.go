@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 	"freshet/server/internal/session"
 	. "freshet/server/internal/testkit"
 	"freshet/server/internal/wire"
@@ -37,8 +37,8 @@ func (w world) session() *session.Session {
 }
 
 func (w world) add(kind knowledge.Kind, path, title, content string) string {
-	fields := knowledge.Fields{Kind: kind, NodePath: path, Title: title, Content: content}
-	return Must(service.CreateEntry.Call(w.t.Context(), w.session(), service.CreateParams{Fields: fields})).ID
+	fields := knowledge.Fields{Kind: kind, NodePath: knowledge.Path(path), Title: title, Content: content}
+	return Must(api.CreateEntry.Call(w.t.Context(), w.session(), api.CreateParams{Fields: fields})).ID
 }
 
 // fire sends the fields of some objects as one payload, and returns the answer.
@@ -120,11 +120,11 @@ func TestAnEntryGoesOnceUntilItChangesOrIsForgotten(t *testing.T) {
 	Equal(t, prompt(), "")
 	Contains(t, prompt(object{"agent_id": "helper"}), "It is 3000.")
 
-	Must(w.session().Flag(t.Context(), service.FlagParams{SubjectID: id, Reason: "It moved"}))
+	Must(w.session().Flag(t.Context(), api.FlagParams{SubjectID: id, Reason: "It moved"}))
 	warned := prompt()
 	Equal(t, []bool{strings.Contains(warned, "It moved"), strings.Contains(warned, "3000"), prompt() == ""}, []bool{true, false, true})
 
-	Must(service.UpdateEntry.Call(t.Context(), w.session(), service.UpdateParams{ID: id, Patch: knowledge.Patch{Content: new("It is 4000.")}}))
+	Must(api.UpdateEntry.Call(t.Context(), w.session(), api.UpdateParams{ID: id, Patch: knowledge.Patch{Content: new("It is 4000.")}}))
 	Contains(t, prompt(), "It is 4000.", "It moved")
 	Contains(t, w.fire(fromClaude, on("SessionStart"), object{"source": "compact"}), "It is 4000.", "Refresh tasks waiting: 1")
 	Equal(t, w.fire(fromClaude, on("PreCompact")), "")
@@ -161,7 +161,7 @@ func TestWhatAClientLoadsItselfIsNotSentButItsWarningsAre(t *testing.T) {
 	w.repo.Write("AGENTS.md", "## Login\nSee `web/login.tsx`.\n## Edited\nOld words.\n")
 	w.repo.Commit("Add")
 	imported := Must(w.session().ImportFiles(t.Context(), session.ImportParams{}))
-	Must(service.UpdateEntry.Call(t.Context(), w.session(), service.UpdateParams{ID: imported.Entries[1].ID, Patch: knowledge.Patch{Content: new("New words.")}}))
+	Must(api.UpdateEntry.Call(t.Context(), w.session(), api.UpdateParams{ID: imported.Entries[1].ID, Patch: knowledge.Patch{Content: new("New words.")}}))
 	w.repo.Git("mv", "web/login.tsx", "web/signin.tsx")
 
 	conversation := 0

@@ -11,9 +11,9 @@ type Patch struct {
 	Title        *string      `json:"title,omitzero"`
 	Content      *string      `json:"content,omitzero"`
 	ContentEdit  *ContentEdit `json:"content_edit,omitzero"`
-	NodePath     *string      `json:"node_path,omitzero"`
+	NodePath     *Path        `json:"node_path,omitzero"`
 	Globs        *[]string    `json:"globs,omitzero"`
-	RelatedPaths *[]string    `json:"related_paths,omitzero"`
+	RelatedPaths *[]Path      `json:"related_paths,omitzero"`
 	Activation   *Activation  `json:"activation,omitzero"`
 	Priority     *Priority    `json:"priority,omitzero"`
 	Description  *string      `json:"description,omitzero"`

@@ -50,9 +50,9 @@ type Fields struct {
 	Kind         Kind       `json:"kind"`
 	Title        string     `json:"title"`
 	Content      string     `json:"content,omitzero"`
-	NodePath     string     `json:"node_path"`
+	NodePath     Path       `json:"node_path"`
 	Globs        []string   `json:"globs"`
-	RelatedPaths []string   `json:"related_paths"`
+	RelatedPaths []Path     `json:"related_paths"`
 	Activation   Activation `json:"activation"`
 	Priority     Priority   `json:"priority,omitzero"`
 	Description  string     `json:"description,omitzero"`
@@ -81,7 +81,7 @@ type Label struct {
 	ID          string    `json:"id"`
 	Kind        Kind      `json:"kind"`
 	Title       string    `json:"title"`
-	NodePath    string    `json:"node_path"`
+	NodePath    Path      `json:"node_path"`
 	Priority    Priority  `json:"priority,omitzero"`
 	Description string    `json:"description,omitzero"`
 	Warnings    []Warning `json:"warnings,omitzero"`
@@ -99,9 +99,9 @@ func (e Entry) Label() Label {
 func (f Fields) Clean() (Fields, error) {
 	var titleErr, pathErr, globsErr, relatedErr error
 	f.Title, titleErr = CleanLine("title", f.Title)
-	f.NodePath, pathErr = CleanPath(f.NodePath)
+	f.NodePath, pathErr = f.NodePath.Clean()
 	f.Globs, globsErr = cleanList("globs", f.Globs, CleanGlob)
-	f.RelatedPaths, relatedErr = cleanList("related_paths", f.RelatedPaths, CleanPath)
+	f.RelatedPaths, relatedErr = cleanList("related_paths", f.RelatedPaths, Path.Clean)
 	f.Description = strings.TrimSpace(f.Description)
 	f.Activation = cmp.Or(f.Activation, Auto)
 	if f.Kind == Rule {
@@ -140,13 +140,13 @@ func checkContent(content string) error {
 	return checkText("content", content)
 }
 
-func cleanList(field string, items []string, clean func(string) (string, error)) ([]string, error) {
+func cleanList[T ~string](field string, items []T, clean func(T) (T, error)) ([]T, error) {
 	if len(items) > MaxScopeItems {
 		return nil, Errorf(TooLarge, "%s has %d items and the limit is %d. Use fewer, wider ones.", field, len(items), MaxScopeItems)
 	}
-	cleaned := []string{}
+	cleaned := []T{}
 	for _, item := range items {
-		if strings.TrimSpace(item) == "" {
+		if strings.TrimSpace(string(item)) == "" {
 			return nil, Errorf(InvalidArgs, "%s has an empty item. Remove it.", field)
 		}
 		item, err := clean(item)

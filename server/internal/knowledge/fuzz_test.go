@@ -1,7 +1,6 @@
 package knowledge_test
 
 import (
-	"strings"
 	"testing"
 
 	"freshet/server/internal/knowledge"
@@ -15,12 +14,12 @@ func FuzzPaths(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, raw string) {
 		if path, err := knowledge.CleanPath(raw); err == nil {
-			Equal(t, Must(knowledge.CleanPath(path)), path)
-			Equal(t, strings.Contains(path+"/", "/../"), false)
-			lineage := knowledge.Lineage(path)
-			Equal(t, len(lineage), knowledge.Depth(path)+1)
+			Equal(t, Must(path.Clean()), path)
+			Equal(t, (path + "/").Contains("/../"), false)
+			lineage := path.Lineage()
+			Equal(t, len(lineage), path.Depth()+1)
 			for _, ancestor := range lineage {
-				Equal(t, knowledge.Covers(ancestor, path), true)
+				Equal(t, ancestor.Covers(path), true)
 			}
 		}
 		if glob, err := knowledge.CleanGlob(raw); err == nil {

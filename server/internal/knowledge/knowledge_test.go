@@ -12,7 +12,7 @@ func TestPathSpellings(t *testing.T) {
 		"": "/", ".": "/", "/": "/", "apps/web/": "/apps/web", "./apps/web": "/apps/web", `apps\web`: "/apps/web",
 		"//apps//x/../web": "/apps/web", "app/[id]": "/app/[id]", "..config": "/..config",
 	} {
-		Equal(t, Must(knowledge.CleanPath(raw)), want)
+		Equal(t, Must(knowledge.CleanPath(raw)), knowledge.Path(want))
 	}
 	for _, raw := range []string{"..", "/../x", `a\..\..\b`, "C:/repo", "https://example.com/a", "a\x00b", "a\nb", "\xff"} {
 		_, err := knowledge.CleanPath(raw)
@@ -44,7 +44,7 @@ func TestContentEdits(t *testing.T) {
 }
 
 func TestLineageEndsEvenForAPathThatWasNotCleaned(t *testing.T) {
-	Equal(t, knowledge.Lineage("/a/b"), []string{"/a/b", "/a", "/"})
-	Equal(t, knowledge.Lineage("a/b"), []string{"a/b", "a"})
-	Equal(t, knowledge.Lineage(""), []string{""})
+	Equal(t, knowledge.Path("/a/b").Lineage(), []knowledge.Path{"/a/b", "/a", "/"})
+	Equal(t, knowledge.Path("a/b").Lineage(), []knowledge.Path{"a/b", "a"})
+	Equal(t, knowledge.Path("").Lineage(), []knowledge.Path{""})
 }

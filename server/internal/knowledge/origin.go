@@ -9,7 +9,7 @@ import (
 
 // Origin is the section of an instruction file that an entry was imported from.
 type Origin struct {
-	File string `json:"file"`
+	File Path `json:"file"`
 	// Heading is the path of headings down to the section; it is empty for text before the first.
 	Heading []string `json:"heading"`
 	// Occurrence tells sections with the same heading path apart, from 1.
@@ -25,7 +25,7 @@ func (o *Origin) Clean() (err error) {
 	if o == nil {
 		return nil
 	}
-	if o.File, err = CleanPath(o.File); err != nil {
+	if o.File, err = o.File.Clean(); err != nil {
 		return err
 	}
 	o.Heading, o.Occurrence = append([]string{}, o.Heading...), max(o.Occurrence, 1)
@@ -39,11 +39,11 @@ func (o Origin) SaysTheSame(other Origin) bool {
 
 // Key identifies the section without holding its words, so a tombstone can keep it.
 func (o Origin) Key() string {
-	return Digest(append([]string{o.File, strconv.Itoa(o.Occurrence)}, o.Heading...)...)
+	return Digest(append([]string{string(o.File), strconv.Itoa(o.Occurrence)}, o.Heading...)...)
 }
 
 func (o Origin) String() string {
-	place := strings.Join(append([]string{strings.TrimPrefix(o.File, "/")}, o.Heading...), " > ")
+	place := strings.Join(append([]string{o.File.Rel()}, o.Heading...), " > ")
 	if o.Occurrence > 1 {
 		place += " (" + strconv.Itoa(o.Occurrence) + ")"
 	}

@@ -1,7 +1,6 @@
 package knowledge
 
 import (
-	"path"
 	"slices"
 	"strings"
 )
@@ -13,7 +12,7 @@ type Section struct {
 }
 
 // NewSection fingerprints cleaned fields as imported from a place in a file.
-func NewSection(fields Fields, file string, heading []string, occurrence int) Section {
+func NewSection(fields Fields, file Path, heading []string, occurrence int) Section {
 	return Section{Fields: fields, Origin: Origin{
 		File: file, Heading: heading, Occurrence: occurrence, Hash: TextHash(fields.Content), ScopeHash: fields.scopeHash(),
 	}}
@@ -56,11 +55,11 @@ func (s Section) MergeInto(entry Entry) (merged Fields, agrees bool) {
 		merged.Globs, merged.Activation, merged.Description = s.Globs, s.Activation, s.Description
 	}
 	// The entry goes along with a file that has moved out of its folder.
-	if Covers(entry.NodePath, base.File) && !Covers(entry.NodePath, s.Origin.File) {
+	if entry.NodePath.Covers(base.File) && !entry.NodePath.Covers(s.Origin.File) {
 		merged.NodePath = s.NodePath
 	}
 	if entry.Kind == Skill && len(base.Heading) == 0 {
-		merged.RelatedPaths = s.withCompanions(path.Dir(base.File), entry.RelatedPaths)
+		merged.RelatedPaths = s.withCompanions(base.File.Dir(), entry.RelatedPaths)
 	}
 	if len(base.Heading) > 0 && !slices.Equal(base.Heading, s.Origin.Heading) && strings.HasSuffix(entry.Title, base.Heading[len(base.Heading)-1]) {
 		merged.Title = s.Title
@@ -69,8 +68,8 @@ func (s Section) MergeInto(entry Entry) (merged Fields, agrees bool) {
 }
 
 // withCompanions brings the links to the files in a skill's folder up to date, and keeps any others.
-func (s Section) withCompanions(folder string, related []string) []string {
-	kept := slices.DeleteFunc(slices.Clone(related), func(p string) bool { return Covers(folder, p) && folder != Root && !slices.Contains(s.RelatedPaths, p) })
+func (s Section) withCompanions(folder Path, related []Path) []Path {
+	kept := slices.DeleteFunc(slices.Clone(related), func(p Path) bool { return folder.Covers(p) && folder != Root && !slices.Contains(s.RelatedPaths, p) })
 	for _, companion := range s.RelatedPaths {
 		if !slices.Contains(kept, companion) && len(kept) < MaxScopeItems {
 			kept = append(kept, companion)

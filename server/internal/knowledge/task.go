@@ -165,7 +165,7 @@ type Refresh struct {
 	Task
 	SubjectType        Kind   `json:"subject_type"`
 	SubjectTitle       string `json:"subject_title"`
-	NodePath           string `json:"node_path"`
+	NodePath           Path   `json:"node_path"`
 	EditedSinceFlagged bool   `json:"edited_since_flagged"`
 }
 

@@ -59,3 +59,11 @@ func (c *Counts) Add(kind Kind, n int) {
 
 // Total is the number of entries of all kinds.
 func (c Counts) Total() int { return c.Rules + c.Memories + c.Skills }
+
+// NodeCounts is a path with live entries at or below it.
+type NodeCounts struct {
+	Path Path `json:"path"`
+	// Counts are of the entries at the path itself; Total includes those below it.
+	Counts Counts `json:"counts"`
+	Total  int    `json:"total"`
+}

@@ -6,9 +6,9 @@ import (
 
 	"go.lsp.dev/protocol"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/drift"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 	"freshet/server/internal/session"
 	"freshet/server/internal/wire"
 )
@@ -21,8 +21,8 @@ func (s *Server) CodeLens(ctx context.Context, params *protocol.CodeLensParams) 
 	case d.ref.ID == "":
 		lenses, err = d.headingLenses(ctx)
 	default:
-		var entry service.EntryResult
-		if entry, err = service.GetEntry.Call(ctx, d.caller.Unjudged(), service.GetEntryParams{ID: d.ref.ID}); err == nil {
+		var entry api.EntryResult
+		if entry, err = api.GetEntry.Call(ctx, d.caller.Unjudged(), api.GetEntryParams{ID: d.ref.ID}); err == nil {
 			lenses, err = entryLenses(ctx, d.caller, d.ref, entry.Entry, protocol.Position{})
 		}
 	}
@@ -38,7 +38,7 @@ func unlessAbsent(err error) error {
 }
 
 func (d *document) headingLenses(ctx context.Context) (lenses []protocol.CodeLens, err error) {
-	flagged, err := service.ListEntries.Call(ctx, d.caller.Unjudged(), service.ListEntriesParams{OriginFile: d.source.Path, Flagged: true})
+	flagged, err := api.ListEntries.Call(ctx, d.caller.Unjudged(), api.ListEntriesParams{OriginFile: knowledge.Path(d.source.Path), Flagged: true})
 	if err != nil || len(flagged.Entries) == 0 {
 		return nil, err
 	}
@@ -69,7 +69,7 @@ func entryLenses(ctx context.Context, caller *session.Session, ref EntryRef, ent
 	if ref.RefreshID == "" {
 		return nil, nil
 	}
-	task, err := service.GetRefresh.Call(ctx, caller, service.GetRefreshParams{RefreshID: ref.RefreshID})
+	task, err := api.GetRefresh.Call(ctx, caller, api.GetRefreshParams{RefreshID: ref.RefreshID})
 	if err != nil {
 		return nil, err
 	}

@@ -9,10 +9,10 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/drift"
 	"freshet/server/internal/formats"
 	"freshet/server/internal/markdown"
-	"freshet/server/internal/service"
 	"freshet/server/internal/session"
 )
 
@@ -37,7 +37,7 @@ func (s *Server) review(ctx context.Context, address uri.URI) (*review, error) {
 		r.Reviewed, err = d.caller.Review(ctx, session.Draft{File: d.source.Path, Text: d.text})
 		return r, err
 	}
-	entry, err := service.GetEntry.Call(ctx, d.caller.Unjudged(), service.GetEntryParams{ID: d.ref.ID})
+	entry, err := api.GetEntry.Call(ctx, d.caller.Unjudged(), api.GetEntryParams{ID: d.ref.ID})
 	if err != nil || entry.Archived {
 		return nil, unlessAbsent(err)
 	}

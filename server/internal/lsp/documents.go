@@ -107,10 +107,11 @@ func (s *Server) openDocument(ctx context.Context, address uri.URI) (d *document
 	}
 	file, err := d.caller.Resolve(ctx, address.FsPath())
 	var isInstructions bool
-	if d.source, isInstructions = formats.Recognize(file); err != nil || !isInstructions {
+	if d.source, isInstructions = formats.Recognize(string(file)); err != nil || !isInstructions {
 		return nil, nil
 	}
-	d.source.Path, err = d.caller.ResolveFile(ctx, file)
+	real, err := d.caller.ResolveFile(ctx, string(file))
+	d.source.Path = string(real)
 	return d, err
 }
 

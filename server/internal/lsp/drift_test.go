@@ -7,7 +7,7 @@ import (
 
 	"go.lsp.dev/uri"
 
-	"freshet/server/internal/service"
+	"freshet/server/internal/api"
 	"freshet/server/internal/session"
 	. "freshet/server/internal/testkit"
 )
@@ -76,7 +76,7 @@ func TestARenameIsFollowedOnlyIfThePersonSaysSo(t *testing.T) {
 	e := openEditor(t, movedRepo(t))
 	id := e.addOutside("Title", "See `src/a.ts`.")
 	for _, choice := range []string{waitAction, updateAction} {
-		Equal(t, Must(service.GetEntry.Call(t.Context(), e.outside, service.GetEntryParams{ID: id})).Version, 1)
+		Equal(t, Must(api.GetEntry.Call(t.Context(), e.outside, api.GetEntryParams{ID: id})).Version, 1)
 		e.notify("workspace/didRenameFiles", object{"files": []object{{"oldUri": uri.File(e.repo.Path("src/a.ts")), "newUri": uri.File(e.repo.Path("src/b.ts"))}}})
 		offer := e.await(e.notifications, "showMessageRequest")
 		Contains(t, offer, "1 entry names the old path of a.ts", "main does not have", `"actions":[{"title":"`+waitAction)

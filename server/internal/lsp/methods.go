@@ -7,8 +7,8 @@ import (
 
 	"go.lsp.dev/jsonrpc2"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/delivery"
-	"freshet/server/internal/service"
 	"freshet/server/internal/session"
 	"freshet/server/internal/wire"
 )
@@ -25,7 +25,7 @@ type Method struct {
 // Methods lists the service's operations, then those that need this machine.
 func Methods() []Method {
 	var methods []Method
-	for _, op := range service.Operations {
+	for _, op := range api.Operations {
 		run := func(ctx context.Context, caller *session.Session, params any) (any, error) {
 			return caller.Do(ctx, op, params)
 		}
@@ -78,7 +78,7 @@ func (s *Server) callMethod(ctx context.Context, method Method, raw []byte) (any
 	if err != nil {
 		return nil, err
 	}
-	result, err := method.run(service.WithRequestID(ctx, requestID), caller, params)
+	result, err := method.run(api.WithRequestID(ctx, requestID), caller, params)
 	if err != nil {
 		return nil, err
 	}
@@ -105,7 +105,7 @@ type FolderInfo struct {
 
 func describeFolder(caller *session.Session, ctx context.Context, p FolderParams) (FolderInfo, error) { //nolint:revive // shaped like a Session method
 	path, err := caller.Resolve(ctx, cmp.Or(p.File, "."))
-	return FolderInfo{Root: caller.Checkout.Root, Path: path, DataDir: caller.DataDir()}, err
+	return FolderInfo{Root: caller.Checkout.Root, Path: string(path), DataDir: caller.DataDir()}, err
 }
 
 // PromptParams names one task, or none for the whole queue.

@@ -8,9 +8,9 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/drift"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 	"freshet/server/internal/session"
 	"freshet/server/internal/wire"
 )
@@ -84,7 +84,7 @@ func (r *review) entryBehind(ctx context.Context, f drift.Finding) string {
 		return f.EntryID
 	}
 	// With no workspace, or nothing imported, there is simply no entry to flag.
-	imported, _ := service.ListEntries.Call(ctx, r.caller.Unjudged(), service.ListEntriesParams{OriginFile: r.source.Path})
+	imported, _ := api.ListEntries.Call(ctx, r.caller.Unjudged(), api.ListEntriesParams{OriginFile: knowledge.Path(r.source.Path)})
 	parsed, _ := r.source.Parse(r.text)
 	for _, entry := range imported.Entries {
 		if section, ok := drift.SectionOf(entry, parsed.Sections); ok && f.Start < section.End && (f.Start >= section.Start || len(parsed.Sections) == 1) {

@@ -11,6 +11,7 @@ import (
 	"go.lsp.dev/uri"
 
 	"freshet/server/internal/drift"
+	"freshet/server/internal/knowledge"
 	"freshet/server/internal/session"
 )
 
@@ -44,19 +45,19 @@ func (s *Server) offerToFollow(ctx context.Context, folder string, files []strin
 	if err != nil {
 		return err
 	}
-	fixes, branch, err := plannedFixes(ctx, caller, oldPaths)
+	fixes, branch, err := plannedFixes(ctx, caller, knowledge.Names(oldPaths...))
 	if err != nil || len(fixes) == 0 {
 		return err
 	}
 	var choice *protocol.MessageActionItem
 	offer := protocol.ShowMessageRequestParams{
-		Type: protocol.MessageTypeInfo, Message: inert(offerText(fixes, oldPaths, branch)), Actions: []protocol.MessageActionItem{{Title: waitAction}, {Title: updateAction}},
+		Type: protocol.MessageTypeInfo, Message: inert(offerText(fixes, knowledge.Names(oldPaths...), branch)), Actions: []protocol.MessageActionItem{{Title: waitAction}, {Title: updateAction}},
 	}
 	if _, err := s.conn.Call(ctx, protocol.MethodWindowShowMessageRequest, &offer, &choice); err != nil || choice == nil || choice.Title != updateAction {
 		return err
 	}
 	// The message may have stood a long while, so the edits are worked out afresh.
-	fixes, _, err = plannedFixes(ctx, caller, oldPaths)
+	fixes, _, err = plannedFixes(ctx, caller, knowledge.Names(oldPaths...))
 	for i := 0; i < len(fixes) && err == nil; i++ {
 		err = caller.ApplyFix(ctx, fixes[i])
 	}

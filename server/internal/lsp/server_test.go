@@ -18,8 +18,8 @@ import (
 
 	"go.lsp.dev/uri"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 	"freshet/server/internal/session"
 	. "freshet/server/internal/testkit"
 	"freshet/server/internal/wire"
@@ -116,7 +116,7 @@ func (e *editor) await(messages chan string, phrase string) string {
 
 func (e *editor) addOutside(title, content string) string {
 	fields := knowledge.Fields{Kind: knowledge.Memory, Title: title, Content: content}
-	return Must(service.CreateEntry.Call(e.t.Context(), e.outside, service.CreateParams{Fields: fields})).ID
+	return Must(api.CreateEntry.Call(e.t.Context(), e.outside, api.CreateParams{Fields: fields})).ID
 }
 
 func (e *editor) tabOf(id string) uri.URI {
@@ -143,9 +143,9 @@ func TestAFlaggedEntryHasCodeLenses(t *testing.T) {
 		return e.request("textDocument/codeLens", object{"textDocument": object{"uri": e.tabOf(id)}})
 	}
 	Contains(t, lenses(), `"result":[]`)
-	task := Must(service.RequestRefresh.Call(t.Context(), e.outside, service.FlagParams{SubjectID: id, Reason: "It\nmoved $(trash)"}))
+	task := Must(api.RequestRefresh.Call(t.Context(), e.outside, api.FlagParams{SubjectID: id, Reason: "It\nmoved $(trash)"}))
 	Contains(t, lenses(), "⚠ It moved $\u200b(trash)", "Repair with assistant", "Mark applied", "Reject", task.ID)
-	Must(service.ClaimRefresh.Call(t.Context(), e.outside, service.ClaimParams{RefreshID: task.ID, ClaimedBy: "Helper"}))
+	Must(api.ClaimRefresh.Call(t.Context(), e.outside, api.ClaimParams{RefreshID: task.ID, ClaimedBy: "Helper"}))
 	Contains(t, lenses(), "Being repaired by Helper", "Take over")
 	Equal(t, strings.Count(lenses(), `"claimed_by":"Helper"`), 1)
 }

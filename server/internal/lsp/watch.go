@@ -9,8 +9,8 @@ import (
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 	"freshet/server/internal/wire"
 )
 
@@ -22,8 +22,8 @@ const maxChangesPerNotice = 200
 
 // Changed is the params of ChangedNotification.
 type Changed struct {
-	Folder  string                `json:"folder"`
-	Changes []service.EntryChange `json:"changes"`
+	Folder  string            `json:"folder"`
+	Changes []api.EntryChange `json:"changes"`
 	// Incomplete is set when there were more changes than are listed, or the folder has another workspace now.
 	Incomplete bool `json:"incomplete"`
 	// Problem is set while the workspace cannot be read, as when a team's server is down.
@@ -84,7 +84,7 @@ func (w *watcher) findStart(ctx context.Context) {
 			return
 		}
 	}
-	list, err := w.read(ctx, service.ChangesParams{})
+	list, err := w.read(ctx, api.ChangesParams{})
 	w.workspaceID, w.cursor, w.problem = list.WorkspaceID, list.Cursor, knowledge.CodeOf(err)
 }
 
@@ -109,12 +109,12 @@ func (w *watcher) pause() time.Duration {
 func (w *watcher) look(ctx context.Context) {
 	var panicked error
 	defer w.server.survivePanic(&panicked)
-	list, err := w.read(ctx, service.ChangesParams{After: &w.cursor, Limit: maxChangesPerNotice})
+	list, err := w.read(ctx, api.ChangesParams{After: &w.cursor, Limit: maxChangesPerNotice})
 	problem := knowledge.CodeOf(err)
 	if errors.Is(err, context.Canceled) || (problem == w.problem && (err != nil || (list.WorkspaceID == w.workspaceID && list.Cursor == w.cursor))) {
 		return
 	}
-	notice := Changed{Folder: w.folder, Changes: []service.EntryChange{}, Incomplete: true, Problem: problem}
+	notice := Changed{Folder: w.folder, Changes: []api.EntryChange{}, Incomplete: true, Problem: problem}
 	isSameFeed := list.WorkspaceID == w.workspaceID || (w.workspaceID == "" && w.problem == "" && !w.inTeam)
 	if isSameFeed && len(list.Changes) > 0 {
 		notice.Changes, notice.Incomplete = list.Changes, w.problem != "" || list.Changes[len(list.Changes)-1].Cursor != list.Cursor
@@ -126,10 +126,10 @@ func (w *watcher) look(ctx context.Context) {
 	w.server.storeChanged()
 }
 
-func (w *watcher) read(ctx context.Context, params service.ChangesParams) (service.ChangeList, error) {
+func (w *watcher) read(ctx context.Context, params api.ChangesParams) (api.ChangeList, error) {
 	caller, err := w.server.Home.Open(ctx, w.folder)
 	if err != nil {
-		return service.ChangeList{}, err
+		return api.ChangeList{}, err
 	}
 	caller.MayInit = true // a folder with no workspace yet has an empty feed, not a problem
 	joined, _ := caller.Checkout.Team()
@@ -138,7 +138,7 @@ func (w *watcher) read(ctx context.Context, params service.ChangesParams) (servi
 	if w.inTeam && joined.WorkspaceID == w.workspaceID && w.problem == "" {
 		return caller.AwaitChanges(ctx, joined, params)
 	}
-	return service.ListChanges.Call(ctx, caller, params)
+	return api.ListChanges.Call(ctx, caller, params)
 }
 
 // storeChanged has the editor ask again for what standard LSP shows.

@@ -4,9 +4,9 @@ import (
 	"context"
 	"strconv"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/delivery"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 	"freshet/server/internal/session"
 )
 
@@ -56,21 +56,21 @@ func fitPage[T any](result any, items *[]T, nextCursor *string, cursorAfter func
 func slim(fields *knowledge.Fields, origin **knowledge.Origin) {
 	fields.Content = ""
 	if delivery.Size(fields)+delivery.Size(*origin) > delivery.Budget/3 {
-		fields.Globs, fields.RelatedPaths, fields.Description, *origin = []string{}, []string{}, "", nil
+		fields.Globs, fields.RelatedPaths, fields.Description, *origin = []string{}, ([]knowledge.Path{}), "", nil
 	}
 }
 
-func search(ctx context.Context, s workspace, p service.SearchParams) (_ any, err error) {
-	if p.Path, err = s.Resolve(ctx, p.Path); err != nil {
+func search(ctx context.Context, s workspace, p api.SearchParams) (_ any, err error) {
+	if p.Path, err = s.Resolve(ctx, string(p.Path)); err != nil {
 		return nil, err
 	}
 	p.Limit = 20
-	result, err := service.Search.Call(ctx, s, p)
+	result, err := api.Search.Call(ctx, s, p)
 	for i := range result.Entries {
 		slim(&result.Entries[i].Fields, &result.Entries[i].Origin)
 	}
 	offset, _ := strconv.Atoi(p.Cursor) // no cursor is 0, and the service has refused a bad one
-	fitPage(&result, &result.Entries, &result.NextCursor, func(_ service.Match, count int) string { return strconv.Itoa(offset + count) })
+	fitPage(&result, &result.Entries, &result.NextCursor, func(_ api.Match, count int) string { return strconv.Itoa(offset + count) })
 	return result, err
 }
 
@@ -79,12 +79,12 @@ type history struct {
 	Warnings   []knowledge.Warning `json:"warnings,omitzero"`
 	Versions   []knowledge.Version `json:"versions"`
 	NextCursor string              `json:"next_cursor,omitzero"`
-	service.References
+	api.References
 }
 
-func getHistory(ctx context.Context, s workspace, p service.HistoryParams) (any, error) {
+func getHistory(ctx context.Context, s workspace, p api.HistoryParams) (any, error) {
 	p.Limit = pageSize
-	found, err := service.GetHistory.Call(ctx, s, p)
+	found, err := api.GetHistory.Call(ctx, s, p)
 	result := history{ID: found.Current.ID, Warnings: found.Current.Warnings, Versions: found.Versions, NextCursor: found.NextCursor, References: found.References}
 	if p.Version == nil {
 		for i := range result.Versions {

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 )
 
 var whatItIs = map[knowledge.Kind]string{
@@ -79,42 +79,42 @@ type written struct {
 	NodePath  string              `json:"node_path"`
 	Archived  bool                `json:"archived"`
 	Warnings  []knowledge.Warning `json:"warnings,omitzero"`
-	service.Repaired
+	api.Repaired
 }
 
-func summarize(entry knowledge.Entry, repaired service.Repaired) written {
+func summarize(entry knowledge.Entry, repaired api.Repaired) written {
 	return written{
-		ID: entry.ID, Version: entry.Version, VersionID: entry.VersionID, NodePath: entry.NodePath,
+		ID: entry.ID, Version: entry.Version, VersionID: entry.VersionID, NodePath: string(entry.NodePath),
 		Archived: entry.Archived, Warnings: entry.Warnings, Repaired: repaired,
 	}
 }
 
-func (k kindTools) read(ctx context.Context, s workspace, p service.GetEntryParams) (any, error) {
+func (k kindTools) read(ctx context.Context, s workspace, p api.GetEntryParams) (any, error) {
 	p.Kind = knowledge.Kind(k)
-	return service.GetEntry.Call(ctx, s, p)
+	return api.GetEntry.Call(ctx, s, p)
 }
 
-func (k kindTools) write(ctx context.Context, s workspace, p service.CreateParams) (any, error) {
+func (k kindTools) write(ctx context.Context, s workspace, p api.CreateParams) (any, error) {
 	p.Kind = knowledge.Kind(k)
-	result, err := service.CreateEntry.Call(ctx, s, p)
+	result, err := api.CreateEntry.Call(ctx, s, p)
 	return summarize(result.Entry, result.Repaired), err
 }
 
-func (k kindTools) update(ctx context.Context, s workspace, p service.UpdateParams) (any, error) {
+func (k kindTools) update(ctx context.Context, s workspace, p api.UpdateParams) (any, error) {
 	p.Kind = knowledge.Kind(k)
-	result, err := service.UpdateEntry.Call(ctx, s, p)
+	result, err := api.UpdateEntry.Call(ctx, s, p)
 	return summarize(result.Entry, result.Repaired), err
 }
 
 type deleteParams struct {
 	ID string `json:"id"`
-	service.Guard
+	api.Guard
 }
 
 func (k kindTools) delete(ctx context.Context, s workspace, p deleteParams) (any, error) {
-	result, err := service.DeleteEntries.Call(ctx, s, service.DeleteParams{EntryIDs: service.EntryIDs{IDs: []string{p.ID}}, Kind: knowledge.Kind(k), Guard: p.Guard})
+	result, err := api.DeleteEntries.Call(ctx, s, api.DeleteParams{EntryIDs: api.EntryIDs{IDs: []string{p.ID}}, Kind: knowledge.Kind(k), Guard: p.Guard})
 	if err != nil {
 		return nil, err
 	}
-	return summarize(result.Entries[0], service.Repaired{RefreshResolved: p.RefreshID != ""}), nil
+	return summarize(result.Entries[0], api.Repaired{RefreshResolved: p.RefreshID != ""}), nil
 }

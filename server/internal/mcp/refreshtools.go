@@ -3,8 +3,8 @@ package mcp
 import (
 	"context"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 )
 
 func refreshTools() []tool {
@@ -29,8 +29,8 @@ func refreshTools() []tool {
 		name: "pathrule_get_refresh_brief", title: "Claim a refresh task", effect: adds,
 		description: "Call before repairing a task. Claims it for 30 minutes and returns the entry, the reports, instructions and a claim_token.",
 		arguments:   []argument{text("refresh_id", "").required(), text("claimed_by", "Your name, shown to others"), text("claim_token", "Renews your claim")},
-		run: handle(func(ctx context.Context, s workspace, p service.ClaimParams) (any, error) {
-			return service.ClaimRefresh.Call(ctx, s, p)
+		run: handle(func(ctx context.Context, s workspace, p api.ClaimParams) (any, error) {
+			return api.ClaimRefresh.Call(ctx, s, p)
 		}),
 	}, {
 		name: "pathrule_resolve_refresh", title: "Resolve a refresh task", effect: addsOnce,
@@ -53,13 +53,13 @@ type taskState struct {
 	FollowUpID     string           `json:"follow_up_refresh_id,omitzero"`
 }
 
-func requestRefresh(ctx context.Context, s workspace, p service.FlagParams) (any, error) {
+func requestRefresh(ctx context.Context, s workspace, p api.FlagParams) (any, error) {
 	flagged, err := s.Flag(ctx, p)
 	return taskState{RefreshID: flagged.ID, Status: flagged.Status, SubjectID: flagged.EntryID, AlreadyPending: &flagged.AlreadyPending}, err
 }
 
-func resolveRefresh(ctx context.Context, s workspace, p service.ResolveParams) (any, error) {
-	resolved, err := service.ResolveRefresh.Call(ctx, s, p)
+func resolveRefresh(ctx context.Context, s workspace, p api.ResolveParams) (any, error) {
+	resolved, err := api.ResolveRefresh.Call(ctx, s, p)
 	return taskState{RefreshID: resolved.ID, Status: resolved.Status, SubjectID: resolved.EntryID, FollowUpID: resolved.FollowUpID}, err
 }
 
@@ -74,11 +74,11 @@ func listRefreshes(ctx context.Context, s workspace, p listRefreshesParams) (any
 	if err != nil {
 		return nil, err
 	}
-	params := service.ListRefreshesParams{Path: path, Page: service.Page{Cursor: p.Cursor, Limit: pageSize}}
+	params := api.ListRefreshesParams{Path: knowledge.Path(path), Page: api.Page{Cursor: p.Cursor, Limit: pageSize}}
 	if !p.IncludeInProgress {
 		params.Statuses = []knowledge.Status{knowledge.Pending}
 	}
-	list, err := service.ListRefreshes.Call(ctx, s, params)
+	list, err := api.ListRefreshes.Call(ctx, s, params)
 	for i := range list.Refreshes {
 		list.Refreshes[i].Reports, list.Refreshes[i].Findings = nil, nil
 	}

@@ -7,6 +7,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/delivery"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/service"
@@ -14,7 +15,7 @@ import (
 )
 
 // RemoteHandler serves one HTTP request for somebody who has been admitted, through the caller that as gives.
-type RemoteHandler func(w http.ResponseWriter, r *http.Request, who service.Identity, as func(service.Identity) service.Caller)
+type RemoteHandler func(w http.ResponseWriter, r *http.Request, who service.Identity, as func(service.Identity) api.Caller)
 
 type openerKey struct{}
 
@@ -28,7 +29,7 @@ func (s *Server) Remote(maxBodyBytes int64) RemoteHandler {
 		// It would refuse a proxy on the same machine, and a page that rebinds its name has no token.
 		DisableLocalhostProtection: true,
 	})
-	return func(w http.ResponseWriter, r *http.Request, who service.Identity, as func(service.Identity) service.Caller) {
+	return func(w http.ResponseWriter, r *http.Request, who service.Identity, as func(service.Identity) api.Caller) {
 		open := opener(func(_ context.Context, assistant string, common commonArguments) (workspace, error) {
 			if common.workspaceID != "" && common.workspaceID != who.WorkspaceID {
 				return nil, knowledge.Errorf(knowledge.InvalidArgs, "workspace_id names another workspace than this token's. Leave it out.")
@@ -42,28 +43,28 @@ func (s *Server) Remote(maxBodyBytes int64) RemoteHandler {
 }
 
 // remote is a workspace with no checkout. Paths are from the root, and results say that their references were not checked.
-type remote struct{ caller service.Caller }
+type remote struct{ caller api.Caller }
 
-func (r remote) Do(ctx context.Context, op *service.Operation, params any) (any, error) {
+func (r remote) Do(ctx context.Context, op *api.Operation, params any) (any, error) {
 	result, err := r.caller.Do(ctx, op, params)
-	if entries, ok := result.(service.Delivery); ok && err == nil {
-		*entries.ReferenceCheck() = service.References{}
+	if entries, ok := result.(api.Delivery); ok && err == nil {
+		*entries.ReferenceCheck() = api.References{}
 	}
 	return result, err
 }
 
-func (remote) Resolve(_ context.Context, path string) (string, error) {
+func (remote) Resolve(_ context.Context, path string) (knowledge.Path, error) {
 	if path == "" {
 		return "", nil
 	}
 	return knowledge.CleanPath(path)
 }
 
-func (r remote) Flag(ctx context.Context, p service.FlagParams) (service.Flagged, error) {
-	return service.RequestRefresh.Call(ctx, r, p)
+func (r remote) Flag(ctx context.Context, p api.FlagParams) (api.Flagged, error) {
+	return api.RequestRefresh.Call(ctx, r, p)
 }
 
 func (r remote) Context(ctx context.Context, p session.ContextParams) (delivery.Context, error) {
-	gathered, err := service.GatherContext.Call(ctx, r, service.GatherParams{Paths: p.Paths, Intent: p.Intent, Limit: delivery.MostEntries})
+	gathered, err := api.GatherContext.Call(ctx, r, api.GatherParams{Paths: knowledge.AsPaths(p.Paths), Intent: p.Intent, Limit: delivery.MostEntries})
 	return delivery.Fit(gathered, delivery.Budget), err
 }

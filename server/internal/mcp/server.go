@@ -12,9 +12,9 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/delivery"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 	"freshet/server/internal/session"
 	"freshet/server/internal/wire"
 )
@@ -56,9 +56,9 @@ func (s *Server) serve(ctx context.Context, in io.Reader, out io.Writer, tools [
 
 // workspace is what the tools work on: a checkout's, or over HTTP a team's alone.
 type workspace interface {
-	service.Caller
-	Resolve(ctx context.Context, path string) (string, error)
-	Flag(context.Context, service.FlagParams) (service.Flagged, error)
+	api.Caller
+	Resolve(ctx context.Context, path string) (knowledge.Path, error)
+	Flag(context.Context, api.FlagParams) (api.Flagged, error)
 	Context(context.Context, session.ContextParams) (delivery.Context, error)
 }
 

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/delivery"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 )
 
 const (
@@ -22,7 +22,7 @@ type treeParams struct {
 }
 
 type treeNode struct {
-	service.Node
+	api.Node
 	Entries []knowledge.Label `json:"entries"`
 	// MoreEntries counts the entries at the path that are not listed.
 	MoreEntries int `json:"more_entries,omitzero"`
@@ -37,20 +37,20 @@ type tree struct {
 
 // getTree pages through nodes with a few titles each, or at depth 0 through all the titles of one.
 func getTree(ctx context.Context, s workspace, p treeParams) (any, error) {
-	root, err := s.Resolve(ctx, cmp.Or(p.RootPath, knowledge.Root))
+	root, err := s.Resolve(ctx, string(cmp.Or(knowledge.Path(p.RootPath), knowledge.Root)))
 	if err != nil {
 		return nil, err
 	}
 	depth := *cmp.Or(p.Depth, new(defaultTreeDepth))
-	nodePage, titlePage := service.Page{Cursor: p.Cursor, Limit: nodesPerPage}, service.Page{Limit: titlesPerNode}
+	nodePage, titlePage := api.Page{Cursor: p.Cursor, Limit: nodesPerPage}, api.Page{Limit: titlesPerNode}
 	if depth == 0 {
-		nodePage, titlePage = service.Page{}, service.Page{Cursor: p.Cursor, Limit: delivery.MostEntries}
+		nodePage, titlePage = api.Page{}, api.Page{Cursor: p.Cursor, Limit: delivery.MostEntries}
 	}
-	list, err := service.ListNodes.Call(ctx, s, service.ListNodesParams{Path: root, Depth: depth, Page: nodePage})
+	list, err := api.ListNodes.Call(ctx, s, api.ListNodesParams{Path: knowledge.Path(root), Depth: depth, Page: nodePage})
 	if err != nil {
 		return nil, err
 	}
-	result := tree{RootPath: root, Nodes: []treeNode{}, NextCursor: list.NextCursor, ReferencesChecked: true}
+	result := tree{RootPath: string(root), Nodes: []treeNode{}, NextCursor: list.NextCursor, ReferencesChecked: true}
 	room := delivery.Budget - delivery.Size(result)
 	for i, node := range list.Nodes {
 		titled, err := result.withTitles(ctx, s, node, titlePage, room-2*delivery.Size(node))
@@ -59,7 +59,7 @@ func getTree(ctx context.Context, s workspace, p treeParams) (any, error) {
 		}
 		// The node's path may also be needed as the cursor.
 		if room -= delivery.Size(titled); room < len(node.Path)+len(`"next_cursor":"",`) && i > 0 {
-			result.NextCursor = list.Nodes[i-1].Path
+			result.NextCursor = string(list.Nodes[i-1].Path)
 			break
 		}
 		result.Nodes = append(result.Nodes, titled)
@@ -67,12 +67,12 @@ func getTree(ctx context.Context, s workspace, p treeParams) (any, error) {
 	return result, nil
 }
 
-func (t *tree) withTitles(ctx context.Context, s workspace, node service.Node, page service.Page, room int) (treeNode, error) {
+func (t *tree) withTitles(ctx context.Context, s workspace, node api.Node, page api.Page, room int) (treeNode, error) {
 	titled := treeNode{Node: node, Entries: []knowledge.Label{}}
 	if node.Counts.Total() == 0 {
 		return titled, nil
 	}
-	list, err := service.ListEntries.Call(ctx, s, service.ListEntriesParams{Path: node.Path, Exact: true, Page: page})
+	list, err := api.ListEntries.Call(ctx, s, api.ListEntriesParams{Path: node.Path, Exact: true, Page: page})
 	t.ReferencesChecked = t.ReferencesChecked && list.ReferencesChecked
 	for _, entry := range list.Entries {
 		titled.Entries = append(titled.Entries, entry.Label())

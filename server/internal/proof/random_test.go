@@ -11,8 +11,8 @@ import (
 
 	"pgregory.net/rapid"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 	"freshet/server/internal/session"
 	. "freshet/server/internal/testkit"
 	"freshet/server/internal/testkit/teamkit"
@@ -105,37 +105,37 @@ func (m *machine) create(t *rapid.T) {
 		t.Skip()
 	}
 	first := version{Path: paths.Draw(t, "path"), Content: contents.Draw(t, "content")}
-	fields := knowledge.Fields{Kind: knowledge.Memory, Title: knowledge.NewID(), NodePath: first.Path, Content: first.Content}
-	m.entries = append(m.entries, &entry{id: Must(service.CreateEntry.Call(m.ctx, m.person, service.CreateParams{Fields: fields})).ID, versions: []version{first}})
+	fields := knowledge.Fields{Kind: knowledge.Memory, Title: knowledge.NewID(), NodePath: knowledge.Path(first.Path), Content: first.Content}
+	m.entries = append(m.entries, &entry{id: Must(api.CreateEntry.Call(m.ctx, m.person, api.CreateParams{Fields: fields})).ID, versions: []version{first}})
 }
 
 func (m *machine) edit(t *rapid.T) {
 	e, next := anyOf(t, m.kept()), version{Path: paths.Draw(t, "path"), Content: contents.Draw(t, "content")}
 	base := max(1, len(e.versions)-rapid.IntRange(0, 3).Draw(t, "staleness")/3)
-	_, err := service.UpdateEntry.Call(m.ctx, m.assistant, service.UpdateParams{
-		ID: e.id, Patch: knowledge.Patch{NodePath: &next.Path, Content: &next.Content}, Guard: service.Guard{ExpectedVersion: base},
+	_, err := api.UpdateEntry.Call(m.ctx, m.assistant, api.UpdateParams{
+		ID: e.id, Patch: knowledge.Patch{NodePath: new(knowledge.Path(next.Path)), Content: &next.Content}, Guard: api.Guard{ExpectedVersion: base},
 	})
 	m.expect(t, "edit", err, e.edit(next, base))
 }
 
-func only(e *entry) service.EntryIDs { return service.EntryIDs{IDs: []string{e.id}} }
+func only(e *entry) api.EntryIDs { return api.EntryIDs{IDs: []string{e.id}} }
 
 func (m *machine) remove(t *rapid.T) {
 	e := anyOf(t, m.kept())
-	Must(service.DeleteEntries.Call(m.ctx, m.assistant, service.DeleteParams{EntryIDs: only(e)}))
+	Must(api.DeleteEntries.Call(m.ctx, m.assistant, api.DeleteParams{EntryIDs: only(e)}))
 	e.remove()
 }
 
 func (m *machine) restore(t *rapid.T) {
 	e := anyOf(t, m.kept())
-	Must(service.RestoreEntries.Call(m.ctx, m.person, only(e)))
+	Must(api.RestoreEntries.Call(m.ctx, m.person, only(e)))
 	e.restore()
 }
 
 func (m *machine) revert(t *rapid.T) {
 	e := anyOf(t, m.kept())
 	number := rapid.IntRange(1, len(e.versions)).Draw(t, "version")
-	_, err := service.UpdateEntry.Call(m.ctx, m.person, service.UpdateParams{ID: e.id, RevertTo: &number})
+	_, err := api.UpdateEntry.Call(m.ctx, m.person, api.UpdateParams{ID: e.id, RevertTo: &number})
 	m.expect(t, "revert", err, e.revert(number))
 }
 
@@ -146,13 +146,13 @@ func (m *machine) purge(t *rapid.T) {
 	} else if e.purged = e.current().Archived; !e.purged {
 		refusal = knowledge.InvalidArgs
 	}
-	_, err := service.PurgeEntries.Call(m.ctx, by, service.PurgeParams{EntryIDs: only(e), Confirmed: true})
+	_, err := api.PurgeEntries.Call(m.ctx, by, api.PurgeParams{EntryIDs: only(e), Confirmed: true})
 	m.expect(t, "purge", err, refusal)
 }
 
 func (m *machine) flag(t *rapid.T) {
 	e := anyOf(t, m.kept())
-	flagged, err := m.assistant.Flag(m.ctx, service.FlagParams{SubjectID: e.id, Reason: "It is stale"})
+	flagged, err := m.assistant.Flag(m.ctx, api.FlagParams{SubjectID: e.id, Reason: "It is stale"})
 	m.expect(t, "flag", err, e.mustBeLive())
 	same(t, flagged.AlreadyPending, e.openTask() != nil)
 	if err == nil && !flagged.AlreadyPending {
@@ -162,21 +162,21 @@ func (m *machine) flag(t *rapid.T) {
 
 func (m *machine) claim(t *rapid.T) {
 	e, task, token := m.anyTask(t)
-	brief, err := service.ClaimRefresh.Call(m.ctx, m.assistant, service.ClaimParams{RefreshID: task.id, ClaimToken: token})
+	brief, err := api.ClaimRefresh.Call(m.ctx, m.assistant, api.ClaimParams{RefreshID: task.id, ClaimToken: token})
 	m.expect(t, "claim", err, e.claim(task, token, brief.ClaimToken, m.clock.Now()))
 }
 
 func (m *machine) resolve(t *rapid.T) {
 	_, task, token := m.anyTask(t)
 	status := anyOf(t, []knowledge.Status{knowledge.Applied, knowledge.Rejected, knowledge.Pending})
-	_, err := service.ResolveRefresh.Call(m.ctx, m.assistant, service.ResolveParams{RefreshID: task.id, Status: status, ClaimToken: token})
+	_, err := api.ResolveRefresh.Call(m.ctx, m.assistant, api.ResolveParams{RefreshID: task.id, Status: status, ClaimToken: token})
 	m.expect(t, "resolve", err, task.resolve(status, token))
 }
 
 func (m *machine) repair(t *rapid.T) {
 	e, task, token := m.anyTask(t)
-	_, err := service.UpdateEntry.Call(m.ctx, m.assistant, service.UpdateParams{
-		ID: e.id, Patch: knowledge.Patch{ContentEdit: &knowledge.ContentEdit{Op: knowledge.Append, Text: "Mended."}}, Guard: service.Guard{RefreshID: task.id, ClaimToken: token},
+	_, err := api.UpdateEntry.Call(m.ctx, m.assistant, api.UpdateParams{
+		ID: e.id, Patch: knowledge.Patch{ContentEdit: &knowledge.ContentEdit{Op: knowledge.Append, Text: "Mended."}}, Guard: api.Guard{RefreshID: task.id, ClaimToken: token},
 	})
 	m.expect(t, "repair", err, e.repair(task, token, "Mended."))
 }
@@ -193,10 +193,12 @@ func (m *machine) check(*rapid.T) {
 	m.seen["finding"] += len(Must(m.person.Check(m.ctx, session.CheckParams{})).Findings)
 }
 
-func versionOf(v knowledge.Version) version { return version{v.NodePath, v.Content, v.Archived} }
+func versionOf(v knowledge.Version) version {
+	return version{string(v.NodePath), v.Content, v.Archived}
+}
 
 func (m *machine) agree(t *rapid.T) {
-	records, kept := Must(service.ExportRecords.Call(m.ctx, m.person, service.Page{})).Records, m.kept()
+	records, kept := Must(api.ExportRecords.Call(m.ctx, m.person, api.Page{})).Records, m.kept()
 	same(t, len(records), len(kept))
 	var live, alpha, open int
 	for i, e := range kept {
@@ -209,7 +211,7 @@ func (m *machine) agree(t *rapid.T) {
 		for j, task := range e.tasks {
 			same(t, []any{records[i].Refreshes[j].ID, records[i].Refreshes[j].Status}, []any{task.id, task.status})
 		}
-		same(t, Must(service.GetEntry.Call(m.ctx, m.person.Unjudged(), service.GetEntryParams{ID: e.id})).OpenTaskID(), cmp.Or(e.openTask(), &task{}).id)
+		same(t, Must(api.GetEntry.Call(m.ctx, m.person.Unjudged(), api.GetEntryParams{ID: e.id})).OpenTaskID(), cmp.Or(e.openTask(), &task{}).id)
 		if e.openTask() != nil {
 			open++
 		}
@@ -219,15 +221,15 @@ func (m *machine) agree(t *rapid.T) {
 			}
 		}
 	}
-	gathered := Must(service.GatherContext.Call(m.ctx, m.person.Unjudged(), service.GatherParams{Paths: []string{"/src/web"}}))
+	gathered := Must(api.GatherContext.Call(m.ctx, m.person.Unjudged(), api.GatherParams{Paths: ([]knowledge.Path{"/src/web"})}))
 	same(t, []int{gathered.Counts.Total(), gathered.OpenRefreshes}, []int{live, open})
-	same(t, len(Must(service.Search.Call(m.ctx, m.person.Unjudged(), service.SearchParams{Query: "alpha"})).Entries), alpha)
+	same(t, len(Must(api.Search.Call(m.ctx, m.person.Unjudged(), api.SearchParams{Query: "alpha"})).Entries), alpha)
 }
 
 func (m *machine) readEveryVersion(t *rapid.T) {
 	for _, e := range m.entries {
 		for i, want := range e.versions {
-			history, err := service.GetHistory.Call(m.ctx, m.person.Unjudged(), service.HistoryParams{ID: e.id, Version: new(i + 1)})
+			history, err := api.GetHistory.Call(m.ctx, m.person.Unjudged(), api.HistoryParams{ID: e.id, Version: new(i + 1)})
 			if e.purged {
 				m.expect(t, "read", err, knowledge.NotFound)
 			} else {

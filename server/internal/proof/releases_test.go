@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/formats"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/service"
@@ -39,23 +40,23 @@ func TestWhatEachReleaseStoredOpensWhole(t *testing.T) {
 			fresh := openStore(t, NewDatabase(t))
 			OK(t, fresh.CreateWorkspace(ctx, store.Workspace{ID: "w"}))
 			imported := service.New(fresh, "w", clock).As(person)
-			Must(service.ImportRecords.Call(ctx, imported, service.RecordsParams{Records: export.Records, Tombstones: export.Tombstones}))
+			Must(api.ImportRecords.Call(ctx, imported, api.RecordsParams{Records: export.Records, Tombstones: export.Tombstones}))
 
-			for _, workspace := range []service.Caller{
+			for _, workspace := range []api.Caller{
 				service.New(local, Must(local.Workspaces(ctx))[0].ID, clock).As(person),
 				teams.As(Must(teams.Authenticate(ctx, copied.Read("team-token.txt"), knowledge.PersonalToken))),
 				imported,
 			} {
-				stored := Must(service.ExportRecords.Call(ctx, workspace, service.Page{}))
+				stored := Must(api.ExportRecords.Call(ctx, workspace, api.Page{}))
 				Equal(t, string(wire.Marshal(stored.Records)), want)
 				Equal(t, stored.Tombstones, export.Tombstones)
-				queue := Must(service.ListRefreshes.Call(ctx, workspace, service.ListRefreshesParams{}))
+				queue := Must(api.ListRefreshes.Call(ctx, workspace, api.ListRefreshesParams{}))
 				Equal(t, queue.Total, len(queue.Refreshes))
-				Equal(t, Must(service.GetEntry.Call(ctx, workspace, service.GetEntryParams{ID: queue.Refreshes[0].EntryID})).OpenTaskID(), queue.Refreshes[0].ID)
-				found := Must(service.Search.Call(ctx, workspace, service.SearchParams{Query: "isik retry"})).Entries
+				Equal(t, Must(api.GetEntry.Call(ctx, workspace, api.GetEntryParams{ID: queue.Refreshes[0].EntryID})).OpenTaskID(), queue.Refreshes[0].ID)
+				found := Must(api.Search.Call(ctx, workspace, api.SearchParams{Query: "isik retry"})).Entries
 				Equal(t, len(found), 1)
-				Contains(t, Must(service.GatherContext.Call(ctx, workspace, service.GatherParams{Paths: []string{"/src/a.ts"}})).Entries[0].Why, "matches **/*.ts")
-				Equal(t, Must(service.UpdateEntry.Call(ctx, workspace, service.UpdateParams{ID: found[0].ID, Patch: knowledge.Patch{Title: new("Later")}})).Changed, true)
+				Contains(t, Must(api.GatherContext.Call(ctx, workspace, api.GatherParams{Paths: ([]knowledge.Path{"/src/a.ts"})})).Entries[0].Why, "matches **/*.ts")
+				Equal(t, Must(api.UpdateEntry.Call(ctx, workspace, api.UpdateParams{ID: found[0].ID, Patch: knowledge.Patch{Title: new("Later")}})).Changed, true)
 			}
 		})
 	}

@@ -1,25 +1,21 @@
 package service
 
 import (
+	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
 )
 
-// EntryIDs names some entries. An operation on them succeeds for all or for none.
-type EntryIDs struct {
-	IDs []string `json:"ids"`
-}
-
 // forEach applies change to each named entry once, and delivers the results.
-func (u *unit) forEach(ids []string, kind knowledge.Kind, change func(knowledge.Entry) (knowledge.Entry, error)) (EntryList, error) {
+func (u *unit) forEach(ids []string, kind knowledge.Kind, change func(knowledge.Entry) (knowledge.Entry, error)) (api.EntryList, error) {
 	if len(ids) == 0 {
-		return EntryList{}, knowledge.Errorf(knowledge.InvalidArgs, "Give the id of at least one entry.")
+		return api.EntryList{}, knowledge.Errorf(knowledge.InvalidArgs, "Give the id of at least one entry.")
 	}
 	var entries []knowledge.Entry
 	seen := map[string]bool{}
 	for _, id := range ids {
 		entry, err := u.entry(id, kind)
 		if err != nil {
-			return EntryList{}, err
+			return api.EntryList{}, err
 		}
 		if !seen[entry.ID] {
 			seen[entry.ID] = true
@@ -29,27 +25,13 @@ func (u *unit) forEach(ids []string, kind knowledge.Kind, change func(knowledge.
 	for i, entry := range entries {
 		var err error
 		if entries[i], err = change(entry); err != nil {
-			return EntryList{}, err
+			return api.EntryList{}, err
 		}
 	}
 	return u.deliverAll(entries)
 }
 
-// DeleteParams moves entries to the archive. A guard can be given for a single entry.
-type DeleteParams struct {
-	EntryIDs
-	Kind knowledge.Kind `json:"kind,omitzero"`
-	Guard
-}
-
-func (p *DeleteParams) clean() error {
-	if len(p.IDs) > 1 && p.Guard != (Guard{}) {
-		return knowledge.Errorf(knowledge.InvalidArgs, "An expected version or a refresh task belongs to one entry. Delete that entry alone.")
-	}
-	return p.Guard.clean()
-}
-
-func (u *unit) deleteEntries(p DeleteParams) (EntryList, error) {
+func (u *unit) deleteEntries(p api.DeleteParams) (api.EntryList, error) {
 	return u.forEach(p.IDs, p.Kind, func(entry knowledge.Entry) (knowledge.Entry, error) {
 		repair, err := u.guard(entry, p.Guard, false)
 		if err != nil {
@@ -83,7 +65,9 @@ func (u *unit) archive(entry knowledge.Entry, r *repair) (knowledge.Entry, error
 	return entry, err
 }
 
-func (u *unit) restoreEntries(p EntryIDs) (EntryList, error) { return u.forEach(p.IDs, "", u.restore) }
+func (u *unit) restoreEntries(p api.EntryIDs) (api.EntryList, error) {
+	return u.forEach(p.IDs, "", u.restore)
+}
 
 // restore undoes an entry's deletion, if it is deleted.
 func (u *unit) restore(entry knowledge.Entry) (knowledge.Entry, error) {
@@ -117,24 +101,13 @@ func (u *unit) unarchive(entry knowledge.Entry) (knowledge.Entry, error) {
 	return restored, u.reopenTasks(entry.ID, entry.Version, entry.Version)
 }
 
-// PurgeParams destroys archived entries. Confirmed says that the person was asked and agreed.
-type PurgeParams struct {
-	EntryIDs
-	Confirmed bool `json:"confirmed"`
-}
-
-// Purged lists the entries that are gone for good.
-type Purged struct {
-	IDs []string `json:"purged"`
-}
-
-func (u *unit) purgeEntries(p PurgeParams) (Purged, error) {
-	var result Purged
+func (u *unit) purgeEntries(p api.PurgeParams) (api.Purged, error) {
+	var result api.Purged
 	if !u.actor.IsPerson() || !p.Confirmed {
 		return result, knowledge.Errorf(knowledge.PermissionDenied, "A purge is permanent, so a person must confirm it, at a terminal, in the editor or in the console.")
 	}
 	_, err := u.forEach(p.IDs, "", func(entry knowledge.Entry) (knowledge.Entry, error) {
-		if err := CheckPurgeable(entry); err != nil {
+		if err := api.CheckPurgeable(entry); err != nil {
 			return entry, err
 		}
 		tombstone := knowledge.Tombstone{EntryID: entry.ID, PurgedAt: u.now}
@@ -148,12 +121,4 @@ func (u *unit) purgeEntries(p PurgeParams) (Purged, error) {
 		return entry, u.announce(knowledge.Change{Action: knowledge.PurgeChange, EntryID: entry.ID})
 	})
 	return result, err
-}
-
-// CheckPurgeable refuses a live entry. A door calls it before it asks for confirmation.
-func CheckPurgeable(entry knowledge.Entry) error {
-	if !entry.Archived {
-		return knowledge.Errorf(knowledge.InvalidArgs, "Entry %s is not in the archive, and only archived entries can be purged. Delete it first.", entry.ID)
-	}
-	return nil
 }

@@ -5,71 +5,26 @@ import (
 	"slices"
 	"strings"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
 )
 
 const maxEarlierVerdicts = 5
 
-// ClaimParams takes a task, or renews the claim that has ClaimToken.
-type ClaimParams struct {
-	RefreshID string `json:"refresh_id"`
-	// ClaimedBy is how the holder is shown to others. The default is the actor's name.
-	ClaimedBy  string `json:"claimed_by,omitzero"`
-	ClaimToken string `json:"claim_token,omitzero"`
-	Force      bool   `json:"force,omitzero"`
-}
-
-func (p *ClaimParams) clean() (err error) {
-	p.ClaimedBy, err = knowledge.CleanLine("claimed_by", p.ClaimedBy)
-	return err
-}
-
-// Brief is all that the holder of a task needs to work it.
-type Brief struct {
-	knowledge.Refresh
-	ClaimToken      string           `json:"claim_token"`
-	Subject         Subject          `json:"subject"`
-	EarlierVerdicts []EarlierVerdict `json:"earlier_verdicts"`
-	AIInstructions  string           `json:"ai_instructions"`
-	References
-}
-
-// Subject is the entry under repair. Its content is in Body.
-type Subject struct {
-	Type knowledge.Kind `json:"type"`
-	knowledge.Entry
-	Body string `json:"body"`
-}
-
-// EarlierVerdict is how a past task on the same entry ended.
-type EarlierVerdict struct {
-	RefreshID string           `json:"refresh_id"`
-	Status    knowledge.Status `json:"status"`
-	Reason    string           `json:"reason"`
-	knowledge.Verdict
-}
-
-// AddWarnings implements Delivery.
-func (b *Brief) AddWarnings(judge Judge) {
-	whole := b.Subject.Entry
-	whole.Content = b.Subject.Body
-	b.Subject.Warnings = append(b.Subject.Warnings, judge(whole)...)
-}
-
-func (u *unit) claimRefresh(p ClaimParams) (Brief, error) {
+func (u *unit) claimRefresh(p api.ClaimParams) (api.Brief, error) {
 	task, entry, err := u.taskAndEntry(p.RefreshID)
 	if err != nil {
-		return Brief{}, err
+		return api.Brief{}, err
 	}
 	by := knowledge.Claimant{Actor: u.actor, Token: p.ClaimToken, Force: p.Force}
 	if err := task.TakeClaim(by, p.ClaimedBy, entry.Version, u.now); err != nil {
-		return Brief{}, err
+		return api.Brief{}, err
 	}
 	if err := u.saveTask(task); err != nil {
-		return Brief{}, err
+		return api.Brief{}, err
 	}
-	brief := Brief{
-		Refresh: task.View(entry), ClaimToken: task.Token, Subject: Subject{Type: entry.Kind, Entry: entry, Body: entry.Content},
+	brief := api.Brief{
+		Refresh: task.View(entry), ClaimToken: task.Token, Subject: api.Subject{Type: entry.Kind, Entry: entry, Body: entry.Content},
 		AIInstructions: repairInstructions(task, entry),
 	}
 	brief.Subject.Content = ""
@@ -80,12 +35,12 @@ func (u *unit) claimRefresh(p ClaimParams) (Brief, error) {
 	return brief, err
 }
 
-func (u *unit) earlierVerdicts(entryID string) ([]EarlierVerdict, error) {
+func (u *unit) earlierVerdicts(entryID string) ([]api.EarlierVerdict, error) {
 	tasks, err := u.tx.TasksOf(entryID, u.now)
-	verdicts := []EarlierVerdict{}
+	verdicts := []api.EarlierVerdict{}
 	for _, task := range slices.Backward(tasks) {
 		if (task.Status == knowledge.Applied || task.Status == knowledge.Rejected) && len(verdicts) < maxEarlierVerdicts {
-			verdicts = append(verdicts, EarlierVerdict{RefreshID: task.ID, Status: task.Status, Reason: task.Reason, Verdict: task.Verdict})
+			verdicts = append(verdicts, api.EarlierVerdict{RefreshID: task.ID, Status: task.Status, Reason: task.Reason, Verdict: task.Verdict})
 		}
 	}
 	return verdicts, err

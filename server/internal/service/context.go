@@ -6,92 +6,33 @@ import (
 	"slices"
 	"strings"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/store"
 )
-
-// GatherParams says "I am about to do Intent, in Paths". With no paths it means the root.
-type GatherParams struct {
-	Paths  []string `json:"paths,omitzero"`
-	Intent string   `json:"intent,omitzero"`
-	// Limit is how many entries to load; the rest are only counted. 0 loads all.
-	Limit int `json:"limit,omitzero"`
-	// CountFlagged asks how many of all that was found have an open task.
-	CountFlagged bool `json:"count_flagged,omitzero"`
-}
-
-func (p *GatherParams) clean() error {
-	if len(p.Paths) > knowledge.MaxScopeItems {
-		return knowledge.Errorf(knowledge.TooLarge, "%d paths were given and the limit is %d. Name their folders instead.", len(p.Paths), knowledge.MaxScopeItems)
-	}
-	cleaned := []string{}
-	for _, raw := range p.Paths {
-		path, err := knowledge.CleanPath(raw)
-		if err != nil {
-			return err
-		}
-		if !slices.Contains(cleaned, path) {
-			cleaned = append(cleaned, path)
-		}
-	}
-	if p.Paths = cleaned; len(cleaned) == 0 {
-		p.Paths = []string{knowledge.Root}
-	}
-	p.Intent = p.Intent[:min(len(p.Intent), maxQueryBytes)]
-	return Page{Limit: p.Limit}.check()
-}
-
-// ByIntent is in the Why of a candidate that matches the intent.
-const ByIntent = "matches the intent"
-
-// Candidate is an entry that bears on the caller's work, and why.
-type Candidate struct {
-	knowledge.Entry
-	Why string `json:"why"`
-}
-
-// Gathered is what bears on some work, most important first.
-type Gathered struct {
-	Paths   []string    `json:"paths"`
-	Entries []Candidate `json:"entries"`
-	// Counts and HighPriorityRules cover all that was found, loaded or not.
-	Counts            knowledge.Counts `json:"counts"`
-	HighPriorityRules int              `json:"high_priority_rules"`
-	Flagged           int              `json:"flagged,omitzero"`
-	// OpenRefreshes counts the open tasks of the whole workspace.
-	OpenRefreshes int `json:"open_refreshes"`
-	References
-}
-
-// AddWarnings implements Delivery.
-func (g *Gathered) AddWarnings(judge Judge) {
-	for i := range g.Entries {
-		judge.warn(&g.Entries[i].Entry)
-	}
-}
 
 // bearing is how an entry, not yet loaded, relates to the work.
 type bearing struct {
 	number int64
 	tier   knowledge.Tier
 	// place is where the entry applies, and is empty if only the intent brought it in.
-	place  string
+	place  knowledge.Path
 	byGlob bool
 	// nearness and relevance run from 0 to 1.
 	nearness, relevance float64
 }
 
-func (u *unit) gatherContext(p GatherParams) (Gathered, error) {
+func (u *unit) gatherContext(p api.GatherParams) (api.Gathered, error) {
 	openTasks := u.tx.CountOpenTasks()
 	bearings, err := u.applicable(p.Paths)
 	if err == nil && p.Intent != "" {
 		err = u.weighIntent(p.Intent, bearings)
 	}
 	if err != nil {
-		return Gathered{}, err
+		return api.Gathered{}, err
 	}
 	ordered := slices.SortedFunc(maps.Values(bearings), compareBearings)
-	result := Gathered{Paths: p.Paths}
+	result := api.Gathered{Paths: p.Paths}
 	var numbers []int64
 	for _, b := range ordered {
 		result.Counts.Add(b.tier.Kind(), 1)
@@ -106,9 +47,9 @@ func (u *unit) gatherContext(p GatherParams) (Gathered, error) {
 	if err != nil {
 		return result, err
 	}
-	result.Entries = make([]Candidate, 0, len(numbers))
+	result.Entries = make([]api.Candidate, 0, len(numbers))
 	for _, b := range ordered[:len(numbers)] {
-		result.Entries = append(result.Entries, Candidate{Entry: entries[b.number], Why: b.explain(entries[b.number], p.Paths)})
+		result.Entries = append(result.Entries, api.Candidate{Entry: entries[b.number], Why: b.explain(entries[b.number], p.Paths)})
 	}
 	if result.OpenRefreshes, err = openTasks(); err != nil {
 		return result, err
@@ -118,7 +59,7 @@ func (u *unit) gatherContext(p GatherParams) (Gathered, error) {
 			return result, err
 		}
 	}
-	result.References, err = u.warn(entriesOf(result.Entries, func(c *Candidate) *knowledge.Entry { return &c.Entry })...)
+	result.References, err = u.warn(entriesOf(result.Entries, func(c *api.Candidate) *knowledge.Entry { return &c.Entry })...)
 	return result, err
 }
 
@@ -133,10 +74,10 @@ func (u *unit) countFlagged(bearings map[int64]*bearing) (count int, err error) 
 }
 
 // applicable finds the entries placed at the paths or above them, each at its nearest place.
-func (u *unit) applicable(paths []string) (map[int64]*bearing, error) {
-	covered := map[string][]string{}
+func (u *unit) applicable(paths []knowledge.Path) (map[int64]*bearing, error) {
+	covered := map[knowledge.Path][]knowledge.Path{}
 	for _, path := range paths {
-		for _, ancestor := range knowledge.Lineage(path) {
+		for _, ancestor := range path.Lineage() {
 			covered[ancestor] = append(covered[ancestor], path)
 		}
 	}
@@ -147,7 +88,7 @@ func (u *unit) applicable(paths []string) (map[int64]*bearing, error) {
 	bearings, matches := make(map[int64]*bearing, len(places)), map[[2]string]bool{}
 	for _, place := range places {
 		b := bearing{number: place.EntryNumber, tier: place.Tier, place: place.Path, byGlob: place.GlobKey() != ""}
-		scope := [2]string{place.Path, place.GlobKey()}
+		scope := [2]string{string(place.Path), place.GlobKey()}
 		if _, known := matches[scope]; b.byGlob && !known {
 			globs, err := place.Globs()
 			if err != nil {
@@ -169,17 +110,17 @@ func (b *bearing) isNearerThan(other *bearing) bool {
 }
 
 // nearness grows with depth. A matching glob is worth half a level.
-func nearness(place string, byGlob bool) float64 {
-	depth := float64(knowledge.Depth(place))
+func nearness(place knowledge.Path, byGlob bool) float64 {
+	depth := float64(place.Depth())
 	if byGlob {
 		depth += 0.5
 	}
 	return depth / (depth + 2)
 }
 
-func matchingGlob(globs, paths []string) string {
+func matchingGlob(globs []string, paths []knowledge.Path) string {
 	for _, glob := range globs {
-		if slices.ContainsFunc(paths, func(path string) bool { return knowledge.MatchesGlob(glob, path) }) {
+		if slices.ContainsFunc(paths, knowledge.CompileGlob(glob)) {
 			return glob
 		}
 	}
@@ -203,21 +144,21 @@ func compareBearings(a, b *bearing) int {
 	)
 }
 
-func (b *bearing) explain(entry knowledge.Entry, paths []string) string {
+func (b *bearing) explain(entry knowledge.Entry, paths []knowledge.Path) string {
 	var reasons []string
 	switch {
 	case b.place == "":
 	case b.byGlob:
 		reasons = append(reasons, "matches "+matchingGlob(entry.Globs, paths))
 	case b.place != entry.NodePath:
-		reasons = append(reasons, "related to "+b.place)
+		reasons = append(reasons, "related to "+string(b.place))
 	case slices.Contains(paths, b.place):
-		reasons = append(reasons, "placed at "+b.place)
+		reasons = append(reasons, "placed at "+string(b.place))
 	default:
-		reasons = append(reasons, "inherited from "+b.place)
+		reasons = append(reasons, "inherited from "+string(b.place))
 	}
 	if b.relevance > 0 {
-		reasons = append(reasons, ByIntent)
+		reasons = append(reasons, api.ByIntent)
 	}
 	return strings.Join(reasons, "; ")
 }

@@ -4,23 +4,24 @@ import (
 	"strings"
 	"testing"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
 	. "freshet/server/internal/testkit"
 )
 
 func (c caller) gather(intent string, paths ...string) []string {
-	found := do(c, GatherContext, GatherParams{Paths: paths, Intent: intent})
-	return each(found.Entries, func(c Candidate) string { return c.Title + ": " + c.Why })
+	found := do(c, api.GatherContext, api.GatherParams{Paths: knowledge.AsPaths(paths), Intent: intent})
+	return each(found.Entries, func(c api.Candidate) string { return c.Title + ": " + c.Why })
 }
 
-func (c caller) search(p SearchParams) []string {
-	return each(do(c, Search, p).Entries, func(m Match) string { return m.Title })
+func (c caller) search(p api.SearchParams) []string {
+	return each(do(c, api.Search, p).Entries, func(m api.Match) string { return m.Title })
 }
 
 func TestContextIsRulesByPriorityAndNearnessThenTheRest(t *testing.T) {
 	c := newWorkspace(t)
 	related := memory("/api", "Contract", "Text")
-	related.RelatedPaths = []string{"/web/login.tsx"}
+	related.RelatedPaths = ([]knowledge.Path{"/web/login.tsx"})
 	for _, fields := range []knowledge.Fields{
 		memory("/", "Far fact", "Text"), memory("/web", "Near fact", "Text"), related,
 		rule("/web", "Low", knowledge.Low), rule("/", "Far", ""), rule("/web", "Near", ""), rule("/", "High", knowledge.High), rule("/", "TSX", "", "**/*.{ts,tsx}"),
@@ -66,14 +67,14 @@ func TestSearchFindsWordsAsPeopleWriteThem(t *testing.T) {
 		"retry": "Queue", "user id": "Accounts", "getuserid": "Accounts", "getUserId()": "Accounts", "isik": "Işık", "ışık": "Işık", "IŞIK": "Işık",
 		"istanbul": "City", "连接": "Chinese", "数据库": "Chinese", "小": "Chinese", "GitHub": "Hosting", "cafe": "Café", "the pool size": "Café",
 	} {
-		if got := c.search(SearchParams{Query: query}); len(got) != 1 || got[0] != title {
+		if got := c.search(api.SearchParams{Query: query}); len(got) != 1 || got[0] != title {
 			t.Errorf("%q found %v, want %s", query, got, title)
 		}
 	}
-	Contains(t, do(c, Search, SearchParams{Query: "retry"}).Entries[0].Snippet, "three retries.")
-	Equal(t, c.search(SearchParams{Query: "ista", Partial: true}), []string{"City"})
+	Contains(t, do(c, api.Search, api.SearchParams{Query: "retry"}).Entries[0].Snippet, "three retries.")
+	Equal(t, c.search(api.SearchParams{Query: "ista", Partial: true}), []string{"City"})
 	for _, query := range []string{"", `"foo`, "foo(", "AND", "NEAR/2 OR NOT", "title:x -y *", "'; DROP TABLE entries; --", "\x00\xff", "lamp retries", strings.Repeat("w9 ", 9000)} {
-		Equal(t, c.search(SearchParams{Query: query}), []string{})
+		Equal(t, c.search(api.SearchParams{Query: query}), []string{})
 	}
 }
 
@@ -82,13 +83,13 @@ func TestSearchRanksFiltersAndPages(t *testing.T) {
 	c.add(memory("/web", "Long", "The cache is mentioned once. "+strings.Repeat("Other words. ", 40)))
 	c.add(memory("/api", "Short", "Cache it, then cache it again."))
 	titled := c.add(rule("/web", "Cache", ""))
-	Equal(t, c.search(SearchParams{Query: "cache"}), []string{"Cache", "Short", "Long"})
-	Equal(t, c.search(SearchParams{Query: "cache", Path: "web", Kind: knowledge.Memory}), []string{"Long"})
-	next := do(c, Search, SearchParams{Query: "cache", Page: Page{Limit: 2}}).NextCursor
-	Equal(t, c.search(SearchParams{Query: "cache", Page: Page{Cursor: next}}), []string{"Long"})
+	Equal(t, c.search(api.SearchParams{Query: "cache"}), []string{"Cache", "Short", "Long"})
+	Equal(t, c.search(api.SearchParams{Query: "cache", Path: "web", Kind: knowledge.Memory}), []string{"Long"})
+	next := do(c, api.Search, api.SearchParams{Query: "cache", Page: api.Page{Limit: 2}}).NextCursor
+	Equal(t, c.search(api.SearchParams{Query: "cache", Page: api.Page{Cursor: next}}), []string{"Long"})
 
-	do(c, UpdateEntry, UpdateParams{ID: titled, Patch: knowledge.Patch{Title: new("Renamed")}})
-	Equal(t, c.search(SearchParams{Query: "cache"}), []string{"Short", "Long"})
+	do(c, api.UpdateEntry, api.UpdateParams{ID: titled, Patch: knowledge.Patch{Title: new("Renamed")}})
+	Equal(t, c.search(api.SearchParams{Query: "cache"}), []string{"Short", "Long"})
 }
 
 func TestDoubtTravelsWithTheEntry(t *testing.T) {
@@ -96,12 +97,12 @@ func TestDoubtTravelsWithTheEntry(t *testing.T) {
 	id, taskID := c.flagged()
 	for name, entry := range map[string]knowledge.Entry{
 		"read":    c.get(id),
-		"list":    do(c, ListEntries, ListEntriesParams{Flagged: true}).Entries[0],
-		"search":  do(c, Search, SearchParams{Query: "old"}).Entries[0].Entry,
-		"context": do(c, GatherContext, GatherParams{}).Entries[0].Entry,
-		"history": do(c, GetHistory, HistoryParams{ID: id}).Current,
+		"list":    do(c, api.ListEntries, api.ListEntriesParams{Flagged: true}).Entries[0],
+		"search":  do(c, api.Search, api.SearchParams{Query: "old"}).Entries[0].Entry,
+		"context": do(c, api.GatherContext, api.GatherParams{}).Entries[0].Entry,
+		"history": do(c, api.GetHistory, api.HistoryParams{ID: id}).Current,
 		"brief":   c.claim(taskID).Subject.Entry,
-		"update":  do(c, UpdateEntry, edit(id, "New.", Guard{})).Entry,
+		"update":  do(c, api.UpdateEntry, edit(id, "New.", api.Guard{})).Entry,
 	} {
 		if entry.OpenTaskID() != taskID {
 			t.Errorf("%s does not warn of the task", name)

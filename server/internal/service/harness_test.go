@@ -4,6 +4,7 @@ import (
 	"context"
 	"testing"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/store"
 	. "freshet/server/internal/testkit"
@@ -32,7 +33,7 @@ func freshStore(t *testing.T) caller {
 	return caller{t: t, service: New(db, "w", clock.Now), actor: owner, clock: clock, file: file}
 }
 
-func (c caller) Do(ctx context.Context, op *Operation, params any) (any, error) {
+func (c caller) Do(ctx context.Context, op *api.Operation, params any) (any, error) {
 	return c.service.Do(ctx, c.actor, op, params)
 }
 
@@ -47,12 +48,12 @@ func (c caller) assistant(process string) caller {
 	return c
 }
 
-func try[P, R any](c caller, op Op[P, R], params P) error {
+func try[P, R any](c caller, op api.Op[P, R], params P) error {
 	_, err := op.Call(c.t.Context(), c, params)
 	return err
 }
 
-func do[P, R any](c caller, op Op[P, R], params P) R {
+func do[P, R any](c caller, op api.Op[P, R], params P) R {
 	c.t.Helper()
 	result, err := op.Call(c.t.Context(), c, params)
 	OK(c.t, err)
@@ -60,27 +61,29 @@ func do[P, R any](c caller, op Op[P, R], params P) R {
 }
 
 func memory(path, title, content string) knowledge.Fields {
-	return knowledge.Fields{Kind: knowledge.Memory, NodePath: path, Title: title, Content: content}
+	return knowledge.Fields{Kind: knowledge.Memory, NodePath: knowledge.Path(path), Title: title, Content: content}
 }
 
 func rule(path, title string, priority knowledge.Priority, globs ...string) knowledge.Fields {
-	return knowledge.Fields{Kind: knowledge.Rule, NodePath: path, Title: title, Content: "Obey.", Priority: priority, Globs: globs}
+	return knowledge.Fields{Kind: knowledge.Rule, NodePath: knowledge.Path(path), Title: title, Content: "Obey.", Priority: priority, Globs: globs}
 }
 
 func (c caller) add(fields knowledge.Fields) string {
-	return do(c, CreateEntry, CreateParams{Fields: fields}).ID
+	return do(c, api.CreateEntry, api.CreateParams{Fields: fields}).ID
 }
 
-func (c caller) get(id string) knowledge.Entry { return do(c, GetEntry, GetEntryParams{ID: id}).Entry }
-
-func edit(id, content string, guard Guard) UpdateParams {
-	return UpdateParams{ID: id, Patch: knowledge.Patch{Content: &content}, Guard: guard}
+func (c caller) get(id string) knowledge.Entry {
+	return do(c, api.GetEntry, api.GetEntryParams{ID: id}).Entry
 }
 
-func ids(list ...string) EntryIDs { return EntryIDs{IDs: list} }
+func edit(id, content string, guard api.Guard) api.UpdateParams {
+	return api.UpdateParams{ID: id, Patch: knowledge.Patch{Content: &content}, Guard: guard}
+}
 
-func (c caller) flag(id, reason string) Flagged {
-	return do(c, RequestRefresh, FlagParams{SubjectID: id, Reason: reason})
+func ids(list ...string) api.EntryIDs { return api.EntryIDs{IDs: list} }
+
+func (c caller) flag(id, reason string) api.Flagged {
+	return do(c, api.RequestRefresh, api.FlagParams{SubjectID: id, Reason: reason})
 }
 
 // flagged adds an entry and flags it.
@@ -90,22 +93,22 @@ func (c caller) flagged() (id, taskID string) {
 }
 
 func (c caller) task(id string) knowledge.Refresh {
-	return do(c, GetRefresh, GetRefreshParams{RefreshID: id})
+	return do(c, api.GetRefresh, api.GetRefreshParams{RefreshID: id})
 }
 
-func (c caller) claim(taskID string) Brief {
-	return do(c, ClaimRefresh, ClaimParams{RefreshID: taskID})
+func (c caller) claim(taskID string) api.Brief {
+	return do(c, api.ClaimRefresh, api.ClaimParams{RefreshID: taskID})
 }
 
-func (c caller) cursor() int64 { return do(c, ListChanges, ChangesParams{}).Cursor }
+func (c caller) cursor() int64 { return do(c, api.ListChanges, api.ChangesParams{}).Cursor }
 
 // refused checks that a write fails, and leaves no trace.
-func refused[P, R any](c caller, op Op[P, R], params P, code knowledge.Code, phrases ...string) {
+func refused[P, R any](c caller, op api.Op[P, R], params P, code knowledge.Code, phrases ...string) {
 	c.t.Helper()
-	cursor, before := c.cursor(), do(c, ExportRecords, Page{})
+	cursor, before := c.cursor(), do(c, api.ExportRecords, api.Page{})
 	Refused(c.t, try(c, op, params), code, phrases...)
 	Equal(c.t, c.cursor(), cursor)
-	Equal(c.t, do(c, ExportRecords, Page{}), before)
+	Equal(c.t, do(c, api.ExportRecords, api.Page{}), before)
 }
 
 func each[T, V any](items []T, value func(T) V) []V {

@@ -3,6 +3,8 @@ package service
 import (
 	"slices"
 	"time"
+
+	"freshet/server/internal/api"
 )
 
 const (
@@ -11,37 +13,16 @@ const (
 	healthWeeks = 12
 )
 
-// Health is how the queue has fared.
-type Health struct {
-	// Weeks start on Mondays, in UTC, and end with this one.
-	Weeks []Week `json:"weeks"`
-	// Waiting counts the open tasks by age, youngest first.
-	Waiting []AgeBand `json:"waiting"`
-}
-
-// Week counts the tasks that were opened and closed in it.
-type Week struct {
-	Start  time.Time `json:"start"`
-	Opened int       `json:"opened"`
-	Closed int       `json:"closed"`
-}
-
-// AgeBand counts the open tasks that are at least FromDays old, and too young for the next band.
-type AgeBand struct {
-	FromDays int `json:"from_days"`
-	Tasks    int `json:"tasks"`
-}
-
-func (u *unit) getHealth(NoParams) (Health, error) {
+func (u *unit) getHealth(api.NoParams) (api.Health, error) {
 	// Go's zero time is a Monday.
 	start := u.now.Truncate(week).Add(-(healthWeeks - 1) * week)
-	health := Health{Waiting: []AgeBand{{FromDays: 0}, {FromDays: 1}, {FromDays: 7}, {FromDays: 30}}}
+	health := api.Health{Waiting: []api.AgeBand{{FromDays: 0}, {FromDays: 1}, {FromDays: 7}, {FromDays: 30}}}
 	for i := range time.Duration(healthWeeks) {
-		health.Weeks = append(health.Weeks, Week{Start: start.Add(i * week)})
+		health.Weeks = append(health.Weeks, api.Week{Start: start.Add(i * week)})
 	}
-	weekOf := func(t time.Time) *Week {
+	weekOf := func(t time.Time) *api.Week {
 		if t.Before(start) {
-			return &Week{}
+			return &api.Week{}
 		}
 		return &health.Weeks[min(t.Sub(start)/week, healthWeeks-1)]
 	}

@@ -4,14 +4,15 @@ import (
 	"fmt"
 	"testing"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
 	. "freshet/server/internal/testkit"
 	"freshet/server/internal/wire"
 )
 
 // agentsFile takes headings and their texts in turn.
-func agentsFile(headingsAndTexts ...string) SectionsParams {
-	file := SourceFile{File: "/AGENTS.md"}
+func agentsFile(headingsAndTexts ...string) api.SectionsParams {
+	file := api.SourceFile{File: "/AGENTS.md"}
 	occurrences := map[string]int{}
 	for i := 0; i < len(headingsAndTexts); i += 2 {
 		heading := headingsAndTexts[i]
@@ -19,16 +20,16 @@ func agentsFile(headingsAndTexts ...string) SectionsParams {
 		fields := Must(memory("/", heading, headingsAndTexts[i+1]).Clean())
 		file.Sections = append(file.Sections, knowledge.NewSection(fields, file.File, []string{heading}, occurrences[heading]))
 	}
-	return SectionsParams{Files: []SourceFile{file}}
+	return api.SectionsParams{Files: []api.SourceFile{file}}
 }
 
 func (c caller) importing(headingsAndTexts ...string) []string {
-	report := do(c, ImportSections, agentsFile(headingsAndTexts...))
-	return each(report.Entries, func(item ImportItem) string { return string(item.Outcome) + item.Detail })
+	report := do(c, api.ImportSections, agentsFile(headingsAndTexts...))
+	return each(report.Entries, func(item api.ImportItem) string { return string(item.Outcome) + item.Detail })
 }
 
 func (c caller) titled(title string) knowledge.Entry {
-	for _, entry := range do(c, ListEntries, ListEntriesParams{}).Entries {
+	for _, entry := range do(c, api.ListEntries, api.ListEntriesParams{}).Entries {
 		if entry.Title == title {
 			return entry
 		}
@@ -39,7 +40,7 @@ func (c caller) titled(title string) knowledge.Entry {
 
 func TestASecondImportFollowsTheFile(t *testing.T) {
 	c := newWorkspace(t)
-	Equal(t, do(c, PlanSections, agentsFile("A", "one")).Created, 1)
+	Equal(t, do(c, api.PlanSections, agentsFile("A", "one")).Created, 1)
 	Equal(t, c.importing("A", "one", "B", "two"), []string{"created", "created"})
 	cursor := c.cursor()
 	Equal(t, c.importing("A", "one", "B", "two"), []string{"unchanged", "unchanged"})
@@ -55,11 +56,11 @@ func TestWhatWasDoneInFreshetStands(t *testing.T) {
 	c := newWorkspace(t)
 	c.importing("Edited", "1", "Both", "2", "Same", "3", "Deleted", "4", "Purged", "5")
 	for _, title := range []string{"Edited", "Both", "Same"} {
-		do(c, UpdateEntry, edit(c.titled(title).ID, "ours, "+title, Guard{}))
+		do(c, api.UpdateEntry, edit(c.titled(title).ID, "ours, "+title, api.Guard{}))
 	}
 	purged := c.titled("Purged").ID
-	do(c, DeleteEntries, DeleteParams{EntryIDs: ids(c.titled("Deleted").ID, purged)})
-	do(c, PurgeEntries, PurgeParams{EntryIDs: ids(purged), Confirmed: true})
+	do(c, api.DeleteEntries, api.DeleteParams{EntryIDs: ids(c.titled("Deleted").ID, purged)})
+	do(c, api.PurgeEntries, api.PurgeParams{EntryIDs: ids(purged), Confirmed: true})
 
 	cursor := c.cursor()
 	Equal(t, c.importing("Edited", "1", "Both", "theirs", "Same", "ours, Same", "Deleted", "4!", "Purged", "5"), []string{
@@ -73,38 +74,38 @@ func TestWhatWasDoneInFreshetStands(t *testing.T) {
 func TestAnEntryIsFlaggedByItsFileAndHeading(t *testing.T) {
 	c := newWorkspace(t)
 	c.importing("Build", "1", "Notes", "2", "Notes", "3")
-	flag := func(file, heading string) FlagParams {
-		return FlagParams{File: file, Heading: heading, Reason: "Stale"}
+	flag := func(file, heading string) api.FlagParams {
+		return api.FlagParams{File: knowledge.Path(file), Heading: heading, Reason: "Stale"}
 	}
-	flagged := do(c, RequestRefresh, flag("AGENTS.md", "## build"))
+	flagged := do(c, api.RequestRefresh, flag("AGENTS.md", "## build"))
 	Equal(t, flagged.EntryID, c.titled("Build").ID)
 	brief := c.claim(flagged.ID)
 	Equal(t, brief.Subject.Origin.String(), "AGENTS.md > Build")
 	Contains(t, brief.AIInstructions, "same repair there")
 
-	refused(c, RequestRefresh, flag("AGENTS.md", "Notes"), knowledge.InvalidArgs, "More than one", c.titled("Notes").ID)
-	refused(c, RequestRefresh, flag("AGENTS.md", "Deploy"), knowledge.NotFound, `"Build"`)
-	refused(c, RequestRefresh, flag("OTHER.md", "Build"), knowledge.NotFound, "freshet import")
+	refused(c, api.RequestRefresh, flag("AGENTS.md", "Notes"), knowledge.InvalidArgs, "More than one", c.titled("Notes").ID)
+	refused(c, api.RequestRefresh, flag("AGENTS.md", "Deploy"), knowledge.NotFound, `"Build"`)
+	refused(c, api.RequestRefresh, flag("OTHER.md", "Build"), knowledge.NotFound, "freshet import")
 }
 
 func TestAnExportSurvivesARoundTrip(t *testing.T) {
 	c := newWorkspace(t)
 	c.importing("Imported", "Text")
 	repaired, taskID := c.flagged()
-	do(c, UpdateEntry, edit(repaired, "New.", Guard{RefreshID: taskID}))
+	do(c, api.UpdateEntry, edit(repaired, "New.", api.Guard{RefreshID: taskID}))
 	c.claim(c.flag(repaired, "Again").ID)
 	deleted, superseded := c.flagged()
 	purged, _ := c.flagged()
-	do(c, DeleteEntries, DeleteParams{EntryIDs: ids(deleted, purged)})
-	do(c, PurgeEntries, PurgeParams{EntryIDs: ids(purged), Confirmed: true})
-	backup := do(c, ExportRecords, Page{})
+	do(c, api.DeleteEntries, api.DeleteParams{EntryIDs: ids(deleted, purged)})
+	do(c, api.PurgeEntries, api.PurgeParams{EntryIDs: ids(purged), Confirmed: true})
+	backup := do(c, api.ExportRecords, api.Page{})
 
 	other := freshStore(t)
-	restore := RecordsParams{Records: backup.Records, Tombstones: backup.Tombstones}
-	Equal(t, do(other, ImportRecords, restore).Created, 3)
-	Equal(t, string(wire.Marshal(do(other, ExportRecords, Page{}))), string(wire.Marshal(backup)))
-	Equal(t, do(other, ImportRecords, restore).Unchanged, 3)
-	Equal(t, do(other, RestoreEntries, ids(deleted)).Entries[0].OpenTaskID(), superseded)
+	restore := api.RecordsParams{Records: backup.Records, Tombstones: backup.Tombstones}
+	Equal(t, do(other, api.ImportRecords, restore).Created, 3)
+	Equal(t, string(wire.Marshal(do(other, api.ExportRecords, api.Page{}))), string(wire.Marshal(backup)))
+	Equal(t, do(other, api.ImportRecords, restore).Unchanged, 3)
+	Equal(t, do(other, api.RestoreEntries, ids(deleted)).Entries[0].OpenTaskID(), superseded)
 }
 
 func TestRecordsComeInAllOrNone(t *testing.T) {
@@ -112,29 +113,29 @@ func TestRecordsComeInAllOrNone(t *testing.T) {
 	record := func(title string) knowledge.Record {
 		return knowledge.Record{Entry: knowledge.Entry{Fields: memory("/", title, "Text")}}
 	}
-	refused(c, ImportRecords, RecordsParams{Records: []knowledge.Record{record("Good"), record("")}}, knowledge.InvalidArgs, "record 2", "title")
+	refused(c, api.ImportRecords, api.RecordsParams{Records: []knowledge.Record{record("Good"), record("")}}, knowledge.InvalidArgs, "record 2", "title")
 
-	repeats := RecordsParams{Records: []knowledge.Record{record("Same"), record("Same")}}
-	Equal(t, do(c, ImportRecords, repeats).Created, 2)
-	Equal(t, do(c, ImportRecords, repeats).Unchanged, 2)
+	repeats := api.RecordsParams{Records: []knowledge.Record{record("Same"), record("Same")}}
+	Equal(t, do(c, api.ImportRecords, repeats).Created, 2)
+	Equal(t, do(c, api.ImportRecords, repeats).Unchanged, 2)
 }
 
 func TestImportsAreUndoneOneAfterAnother(t *testing.T) {
 	c := newWorkspace(t)
-	refused(c, UndoImport, NoParams{}, knowledge.NotFound)
+	refused(c, api.UndoImport, api.NoParams{}, knowledge.NotFound)
 	c.importing("A", "one", "Mine", "two")
 	c.importing("A", "changed", "Mine", "two", "B", "three")
 	c.importing("A", "changed", "Mine", "two", "B", "three")
-	do(c, UpdateEntry, edit(c.titled("Mine").ID, "edited since", Guard{}))
-	refused(c.person("teammate"), UndoImport, NoParams{}, knowledge.NotFound)
+	do(c, api.UpdateEntry, edit(c.titled("Mine").ID, "edited since", api.Guard{}))
+	refused(c.person("teammate"), api.UndoImport, api.NoParams{}, knowledge.NotFound)
 
-	Equal(t, do(c, UndoImport, NoParams{}).Undone, 2)
+	Equal(t, do(c, api.UndoImport, api.NoParams{}).Undone, 2)
 	Equal(t, c.titled("A").Content, "one")
 	Equal(t, c.importing("A", "changed", "Mine", "edited since", "B", "three"), []string{"updated", "unchanged", "created"})
-	do(c, UndoImport, NoParams{})
+	do(c, api.UndoImport, api.NoParams{})
 
-	first := do(c, UndoImport, NoParams{})
-	Equal(t, []any{first.Undone, first.Kept[0].Title, len(do(c, ListEntries, ListEntriesParams{}).Entries)}, []any{1, "Mine", 1})
+	first := do(c, api.UndoImport, api.NoParams{})
+	Equal(t, []any{first.Undone, first.Kept[0].Title, len(do(c, api.ListEntries, api.ListEntriesParams{}).Entries)}, []any{1, "Mine", 1})
 	Equal(t, c.importing("A", "different now")[0], "created")
 	Equal(t, c.titled("A").Content, "different now")
 }
@@ -142,25 +143,25 @@ func TestImportsAreUndoneOneAfterAnother(t *testing.T) {
 func TestImportingABackupAgainRestoresWhatWasUndoneButNotWhatWasDeleted(t *testing.T) {
 	c := newWorkspace(t)
 	undone, deleted := c.add(memory("/", "A", "Text")), c.add(memory("/", "B", "Text"))
-	other, restore := freshStore(t), RecordsParams{Records: do(c, ExportRecords, Page{}).Records}
-	do(other, ImportRecords, restore)
-	do(other, UndoImport, NoParams{})
-	do(other, ImportRecords, restore)
-	do(other, DeleteEntries, DeleteParams{EntryIDs: ids(deleted)})
-	Contains(t, do(other, ImportRecords, restore).Entries[0].Detail, "archive")
+	other, restore := freshStore(t), api.RecordsParams{Records: do(c, api.ExportRecords, api.Page{}).Records}
+	do(other, api.ImportRecords, restore)
+	do(other, api.UndoImport, api.NoParams{})
+	do(other, api.ImportRecords, restore)
+	do(other, api.DeleteEntries, api.DeleteParams{EntryIDs: ids(deleted)})
+	Contains(t, do(other, api.ImportRecords, restore).Entries[0].Detail, "archive")
 	Equal(t, []bool{other.get(undone).Archived, other.get(deleted).Archived}, []bool{false, true})
 }
 
 func TestAnExportedCopyCanBeEditedAgainUntilTheEntryIs(t *testing.T) {
 	c := newWorkspace(t)
 	entry := c.get(c.add(memory("/", "A", "one")))
-	importAs := func(content string) Outcome {
+	importAs := func(content string) api.Outcome {
 		entry.Content = content
-		return do(c, ImportRecords, RecordsParams{Records: []knowledge.Record{{Entry: entry}}}).Entries[0].Outcome
+		return do(c, api.ImportRecords, api.RecordsParams{Records: []knowledge.Record{{Entry: entry}}}).Entries[0].Outcome
 	}
-	Equal(t, []Outcome{importAs("two"), importAs("three"), importAs("one")}, []Outcome{Updated, Updated, Differs})
-	do(c, UpdateEntry, edit(entry.ID, "ours", Guard{}))
-	Equal(t, importAs("four"), Differs)
+	Equal(t, []api.Outcome{importAs("two"), importAs("three"), importAs("one")}, []api.Outcome{api.Updated, api.Updated, api.Differs})
+	do(c, api.UpdateEntry, edit(entry.ID, "ours", api.Guard{}))
+	Equal(t, importAs("four"), api.Differs)
 }
 
 func TestALargeImportIsIndexedWholeAndCanBeUndone(t *testing.T) {
@@ -171,11 +172,11 @@ func TestALargeImportIsIndexedWholeAndCanBeUndone(t *testing.T) {
 	}
 	records[300].Archived = true
 	counts := func() []int {
-		return []int{len(do(c, Search, SearchParams{Query: "common"}).Entries), len(do(c, ListNodes, ListNodesParams{Depth: 1, Children: true}).Nodes)}
+		return []int{len(do(c, api.Search, api.SearchParams{Query: "common"}).Entries), len(do(c, api.ListNodes, api.ListNodesParams{Depth: 1, Children: true}).Nodes)}
 	}
-	do(c, ImportRecords, RecordsParams{Records: records})
+	do(c, api.ImportRecords, api.RecordsParams{Records: records})
 	Equal(t, counts(), []int{599, 599})
-	Equal(t, do(c, Search, SearchParams{Query: "word400"}).Entries[0].NodePath, records[400].NodePath)
-	do(c, UndoImport, NoParams{})
+	Equal(t, do(c, api.Search, api.SearchParams{Query: "word400"}).Entries[0].NodePath, records[400].NodePath)
+	do(c, api.UndoImport, api.NoParams{})
 	Equal(t, counts(), []int{0, 0})
 }

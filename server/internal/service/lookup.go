@@ -3,6 +3,7 @@ package service
 import (
 	"strings"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
 )
 
@@ -70,45 +71,20 @@ func findByID[T any](u *unit, noun, advice, id string, load func(string) (T, boo
 	return item, knowledge.Errorf(knowledge.InvalidArgs, "More than one %s starts with %s: %s. Give more of the id.", noun, knowledge.Quote(id), strings.Join(matches, ", "))
 }
 
-// cleanScope cleans a path that narrows a list. Empty means everywhere.
-func cleanScope(path *string) (err error) {
-	if *path != "" {
-		*path, err = knowledge.CleanPath(*path)
-	}
-	return err
-}
-
-// Page asks for part of a list. A limit of 0 means all of it.
-type Page struct {
-	Cursor string `json:"cursor,omitzero"`
-	Limit  int    `json:"limit,omitzero"`
-}
-
-func (p Page) check() error {
-	if p.Limit < 0 {
-		return knowledge.Errorf(knowledge.InvalidArgs, "The limit cannot be negative. Leave it out for the whole list.")
-	}
-	return nil
-}
-
 // probe is the limit to query with: one more, to learn whether a next page exists.
-func (p Page) probe() int {
-	if p.Limit == 0 {
+func probe(limit int) int {
+	if limit == 0 {
 		return 0
 	}
-	return p.Limit + 1
+	return limit + 1
 }
 
 // cutPage drops the probe's extra item, and returns the cursor of the next page if there is one.
-func cutPage[T any](page Page, items []T, cursorAfter func(T) string) ([]T, string) {
+func cutPage[T any](page api.Page, items []T, cursorAfter func(T) string) ([]T, string) {
 	if page.Limit == 0 || len(items) <= page.Limit {
 		return items, ""
 	}
 	return items[:page.Limit], cursorAfter(items[page.Limit-1])
-}
-
-func badCursor(cursor string) error {
-	return knowledge.Errorf(knowledge.InvalidArgs, "%s is not a cursor of this list. Pass the last next_cursor as it is, or start again without one.", knowledge.Quote(cursor))
 }
 
 // checkCursor refuses a cursor that should be an id and names nothing.
@@ -118,7 +94,7 @@ func checkCursor(cursor string, complete func(string) ([]string, error)) error {
 	}
 	ids, err := complete(cursor)
 	if err == nil && (len(ids) == 0 || ids[0] != cursor) {
-		return badCursor(cursor)
+		return api.BadCursor(cursor)
 	}
 	return err
 }

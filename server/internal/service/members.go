@@ -2,85 +2,43 @@ package service
 
 import (
 	"cmp"
-	"strings"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
 )
 
-// Team is a team's workspace, and the caller's place in it.
-type Team struct {
-	WorkspaceID string         `json:"workspace_id"`
-	Name        string         `json:"name"`
-	Email       string         `json:"email"`
-	Role        knowledge.Role `json:"role"`
-}
-
-func (u *unit) describeTeam(NoParams) (Team, error) {
+func (u *unit) describeTeam(api.NoParams) (api.Team, error) {
 	workspace, _, err := u.tx.Workspace()
-	return Team{WorkspaceID: workspace.ID, Name: workspace.Name, Email: u.actor.Person, Role: u.actor.Role}, err
+	return api.Team{WorkspaceID: workspace.ID, Name: workspace.Name, Email: u.actor.Person, Role: u.actor.Role}, err
 }
 
-// MemberList is a team's members, by address.
-type MemberList struct {
-	Members []knowledge.Member `json:"members"`
-}
-
-func (u *unit) listMembers(NoParams) (MemberList, error) {
+func (u *unit) listMembers(api.NoParams) (api.MemberList, error) {
 	members, err := u.tx.Members()
-	return MemberList{members}, err
-}
-
-// MemberParams names a member.
-type MemberParams struct {
-	Email string `json:"email"`
-}
-
-func (p *MemberParams) clean() (err error) {
-	p.Email, err = knowledge.CleanEmail(p.Email)
-	return err
-}
-
-// RoleParams gives somebody a role.
-type RoleParams struct {
-	MemberParams
-	Role knowledge.Role `json:"role"`
-}
-
-func (p *RoleParams) clean() error {
-	if p.Role == "" {
-		return knowledge.Errorf(knowledge.InvalidArgs, "The role is missing. Use one of: %s.", strings.Join(p.Role.Values(), ", "))
-	}
-	return cmp.Or(p.MemberParams.clean(), knowledge.CheckEnum("role", p.Role))
-}
-
-// Invited is a member, and a token for them that is shown this once.
-type Invited struct {
-	Team
-	Token string `json:"token"`
+	return api.MemberList{members}, err
 }
 
 // inviteMember also gives a member who has lost their token a new one.
-func (u *unit) inviteMember(p RoleParams) (Invited, error) {
+func (u *unit) inviteMember(p api.RoleParams) (api.Invited, error) {
 	if _, err := u.assignRole(p); err != nil {
-		return Invited{}, err
+		return api.Invited{}, err
 	}
-	team, err := u.describeTeam(NoParams{})
+	team, err := u.describeTeam(api.NoParams{})
 	if err != nil {
-		return Invited{}, err
+		return api.Invited{}, err
 	}
 	team.Email, team.Role = p.Email, p.Role
 	issued, err := u.issue(knowledge.Token{Email: p.Email, Kind: knowledge.PersonalToken, Name: "Invitation"})
-	return Invited{Team: team, Token: issued.Secret}, err
+	return api.Invited{Team: team, Token: issued.Secret}, err
 }
 
-func (u *unit) setRole(p RoleParams) (knowledge.Member, error) {
+func (u *unit) setRole(p api.RoleParams) (knowledge.Member, error) {
 	if _, err := u.member(p.Email); err != nil {
 		return knowledge.Member{}, err
 	}
 	return u.assignRole(p)
 }
 
-func (u *unit) assignRole(p RoleParams) (knowledge.Member, error) {
+func (u *unit) assignRole(p api.RoleParams) (knowledge.Member, error) {
 	member, found, err := u.tx.Member(p.Email)
 	if err != nil {
 		return member, err
@@ -101,7 +59,7 @@ func (u *unit) assignRole(p RoleParams) (knowledge.Member, error) {
 }
 
 // revokeMember ends a member's tokens and sessions. What they wrote stays.
-func (u *unit) revokeMember(p MemberParams) (knowledge.Member, error) {
+func (u *unit) revokeMember(p api.MemberParams) (knowledge.Member, error) {
 	member, err := u.member(p.Email)
 	if err == nil {
 		err = cmp.Or(u.mayManage(member.Role), u.keepAnOwner(member))

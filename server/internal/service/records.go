@@ -1,61 +1,30 @@
 package service
 
 import (
-	"fmt"
 	"slices"
 	"sync"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/store"
 )
 
 const maxListedRecords = 100
 
-// RecordsParams brings whole entries into the workspace, all of them or none.
-type RecordsParams struct {
-	Records    []knowledge.Record    `json:"records"`
-	Tombstones []knowledge.Tombstone `json:"tombstones,omitzero"`
-	// Push says that they come from another workspace, which changes no entry here, and brings its open tasks along.
-	Push bool `json:"push,omitzero"`
-	// Progress, if set, is told how many records are done.
-	Progress func(done int) `json:"-"`
-}
-
-func (p *RecordsParams) clean() error {
-	ids := map[string]bool{}
-	for i := range p.Records {
-		record := &p.Records[i]
-		err := record.Clean()
-		if err == nil && record.ID != "" && ids[record.ID] {
-			err = knowledge.Errorf(knowledge.InvalidArgs, "An earlier entry has the id %s too. Remove one of them, or its id.", record.ID)
-		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", record.Describe(i), err)
-		}
-		ids[record.ID] = true
-	}
-	for _, tombstone := range p.Tombstones {
-		if !knowledge.IsID(tombstone.EntryID) || (tombstone.OriginKey != "" && !knowledge.IsID(tombstone.OriginKey)) {
-			return knowledge.Errorf(knowledge.InvalidArgs, "The record of purged entry %s is damaged. Remove that line.", knowledge.Quote(tombstone.EntryID))
-		}
-	}
-	return nil
-}
-
-func (u *unit) planRecords(p RecordsParams) (ImportReport, error) {
+func (u *unit) planRecords(p api.RecordsParams) (api.ImportReport, error) {
 	report, _, err := u.judgeRecords(p)
 	return report, err
 }
 
-func (u *unit) importRecords(p RecordsParams) (ImportReport, error) {
+func (u *unit) importRecords(p api.RecordsParams) (api.ImportReport, error) {
 	report, verdicts, err := u.judgeRecords(p)
 	for i := 0; i < len(p.Records) && err == nil; i++ {
 		switch verdicts[i].outcome {
-		case Created:
+		case api.Created:
 			err = u.createFromRecord(p.Records[i])
-		case Updated:
+		case api.Updated:
 			err = u.updateFromRecord(verdicts[i].entryID, p.Records[i])
-		case Unchanged:
+		case api.Unchanged:
 			if p.Push {
 				err = u.carryOpenTask(verdicts[i].entryID, p.Records[i])
 			}
@@ -76,26 +45,26 @@ func (u *unit) importRecords(p RecordsParams) (ImportReport, error) {
 }
 
 type recordVerdict struct {
-	outcome Outcome
+	outcome api.Outcome
 	entryID string
 }
 
 // judgeRecords decides every outcome before anything is written, so that records are
 // compared with what the workspace had, and repeats within one import all come in.
-func (u *unit) judgeRecords(p RecordsParams) (ImportReport, []recordVerdict, error) {
-	report, verdicts := ImportReport{Entries: []ImportItem{}}, make([]recordVerdict, len(p.Records))
+func (u *unit) judgeRecords(p api.RecordsParams) (api.ImportReport, []recordVerdict, error) {
+	report, verdicts := api.ImportReport{Entries: []api.ImportItem{}}, make([]recordVerdict, len(p.Records))
 	imported := sync.OnceValues(u.tx.ImportedVersions)
 	for i, record := range p.Records {
 		item, err := u.judgeRecord(record, imported)
 		if err != nil {
 			return report, nil, err
 		}
-		if p.Push && (item.Outcome == Updated || item.Outcome == Differs) {
-			item.Outcome, item.Detail = Differs, "the team's copy has other text, or only one of the two is deleted"
+		if p.Push && (item.Outcome == api.Updated || item.Outcome == api.Differs) {
+			item.Outcome, item.Detail = api.Differs, "the team's copy has other text, or only one of the two is deleted"
 		}
 		verdicts[i] = recordVerdict{item.Outcome, item.ID}
-		report.count(item.Outcome)
-		if item.Outcome != Created && item.Outcome != Unchanged && len(report.Entries) < maxListedRecords {
+		report.Count(item.Outcome)
+		if item.Outcome != api.Created && item.Outcome != api.Unchanged && len(report.Entries) < maxListedRecords {
 			report.Entries = append(report.Entries, item)
 		}
 	}
@@ -105,31 +74,31 @@ func (u *unit) judgeRecords(p RecordsParams) (ImportReport, []recordVerdict, err
 // importedVersions loads the store's ImportedVersions when they are first needed.
 type importedVersions func() (map[store.EntryVersion]bool, error)
 
-func (u *unit) judgeRecord(record knowledge.Record, imported importedVersions) (ImportItem, error) {
+func (u *unit) judgeRecord(record knowledge.Record, imported importedVersions) (api.ImportItem, error) {
 	existing, found, err := u.counterpart(record)
 	switch {
 	case err != nil:
-		return ImportItem{}, err
+		return api.ImportItem{}, err
 	case !found:
 		purged, err := u.tx.IsPurged(record.ID, record.Origin)
 		if purged {
-			return itemFor(Skipped, record.Entry, "it was purged"), err
+			return itemFor(api.Skipped, record.Entry, "it was purged"), err
 		}
-		return itemFor(Created, record.Entry, ""), err
+		return itemFor(api.Created, record.Entry, ""), err
 	case existing.Equal(record.Fields) && existing.Archived == record.Archived:
-		return itemFor(Unchanged, existing, ""), nil
+		return itemFor(api.Unchanged, existing, ""), nil
 	case existing.Archived && !record.Archived:
 		// Undoing an import is not choosing to delete its entries, so importing them again brings them back.
 		versions, err := imported()
 		if versions[store.EntryVersion{EntryID: existing.ID, Version: existing.Version - 1}] && existing.Equal(record.Fields) && u.mayRestore(existing) == nil {
-			return itemFor(Updated, existing, "it is restored"), err
+			return itemFor(api.Updated, existing, "it is restored"), err
 		}
-		return itemFor(Differs, existing, "it is in the archive, from where it can be restored"), err
+		return itemFor(api.Differs, existing, "it is in the archive, from where it can be restored"), err
 	}
 	if isEdit, err := u.isEditOf(record, existing, imported); isEdit || err != nil {
-		return itemFor(Updated, existing, ""), err
+		return itemFor(api.Updated, existing, ""), err
 	}
-	return itemFor(Differs, existing, "it has been changed in the workspace"), nil
+	return itemFor(api.Differs, existing, "it has been changed in the workspace"), nil
 }
 
 // isEditOf reports whether a record is a version of an entry edited by hand, with nothing but imports having changed the entry since.
@@ -253,19 +222,12 @@ func (u *unit) updateFromRecord(id string, record knowledge.Record) error {
 	return err
 }
 
-// RecordList is a page of an export. Tombstones come with the last page.
-type RecordList struct {
-	Records    []knowledge.Record    `json:"records"`
-	Tombstones []knowledge.Tombstone `json:"tombstones,omitzero"`
-	NextCursor string                `json:"next_cursor,omitzero"`
-}
-
-func (u *unit) exportRecords(page Page) (RecordList, error) {
-	list := RecordList{Records: []knowledge.Record{}}
+func (u *unit) exportRecords(page api.Page) (api.RecordList, error) {
+	list := api.RecordList{Records: []knowledge.Record{}}
 	if err := checkCursor(page.Cursor, u.tx.EntryIDs); err != nil {
 		return list, err
 	}
-	entries, err := u.tx.EntriesByAge(page.Cursor, page.probe())
+	entries, err := u.tx.EntriesByAge(page.Cursor, probe(page.Limit))
 	if err != nil {
 		return list, err
 	}

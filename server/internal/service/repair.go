@@ -1,34 +1,9 @@
 package service
 
 import (
+	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
 )
-
-// Guard says which version a write is based on, and which task it repairs.
-type Guard struct {
-	ExpectedVersionID string `json:"expected_version_id,omitzero"`
-	ExpectedVersion   int    `json:"expected_version,omitzero"`
-	RefreshID         string `json:"refresh_id,omitzero"`
-	RefreshNote       string `json:"refresh_note,omitzero"`
-	ClaimToken        string `json:"claim_token,omitzero"`
-	// Force lets a person repair a task that somebody else holds.
-	Force bool `json:"force,omitzero"`
-}
-
-func (g *Guard) clean() (err error) {
-	if g.RefreshID == "" && (g.RefreshNote != "" || g.ClaimToken != "") {
-		return knowledge.Errorf(knowledge.InvalidArgs, "A refresh note or claim token needs the refresh_id of the task that this write closes.")
-	}
-	g.RefreshNote, err = knowledge.CleanRemark("note", g.RefreshNote)
-	return err
-}
-
-// Repaired says what a write or verdict did to its task.
-type Repaired struct {
-	RefreshResolved bool `json:"refresh_resolved"`
-	// FollowUpID is a new task, made of reports that arrived after the holder's last brief.
-	FollowUpID string `json:"follow_up_refresh_id,omitzero"`
-}
 
 // repair is a task that a write has been permitted to close. Nil means none.
 type repair struct {
@@ -45,7 +20,7 @@ func (r *repair) taskID() string {
 }
 
 // guard refuses a write from an outdated base, or one that may not close the task it names.
-func (u *unit) guard(entry knowledge.Entry, g Guard, replacesContent bool) (*repair, error) {
+func (u *unit) guard(entry knowledge.Entry, g api.Guard, replacesContent bool) (*repair, error) {
 	permitted, err := u.permitRepair(entry, g)
 	if err != nil {
 		return nil, err
@@ -67,7 +42,7 @@ func (u *unit) guard(entry knowledge.Entry, g Guard, replacesContent bool) (*rep
 	return permitted, nil
 }
 
-func (u *unit) permitRepair(entry knowledge.Entry, g Guard) (*repair, error) {
+func (u *unit) permitRepair(entry knowledge.Entry, g api.Guard) (*repair, error) {
 	if g.RefreshID == "" {
 		return nil, nil
 	}
@@ -82,12 +57,12 @@ func (u *unit) permitRepair(entry knowledge.Entry, g Guard) (*repair, error) {
 	return &repair{task: task, held: task.IsHeldBy(by), note: g.RefreshNote}, task.Permit(by)
 }
 
-func (u *unit) finishRepair(r *repair, closingVersion int) (Repaired, error) {
+func (u *unit) finishRepair(r *repair, closingVersion int) (api.Repaired, error) {
 	if r == nil {
-		return Repaired{}, nil
+		return api.Repaired{}, nil
 	}
 	followUpID, err := u.closeTask(&r.task, knowledge.Applied, knowledge.Verdict{Note: r.note, ClosedByVersion: closingVersion}, r.held)
-	return Repaired{RefreshResolved: true, FollowUpID: followUpID}, err
+	return api.Repaired{RefreshResolved: true, FollowUpID: followUpID}, err
 }
 
 // closeTask closes an open task. With byHolder, reports that the holder has not read become a new task.

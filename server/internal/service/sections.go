@@ -1,59 +1,20 @@
 package service
 
 import (
-	"fmt"
-
+	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
 )
 
-// SourceFile is all the sections that an instruction file has now.
-type SourceFile struct {
-	File     string              `json:"file"`
-	Sections []knowledge.Section `json:"sections"`
-	// MovedFrom lists the names that the file had when entries were imported from it.
-	MovedFrom []string `json:"moved_from,omitzero"`
-}
-
-// SectionsParams brings instruction files into the workspace.
-type SectionsParams struct {
-	Files []SourceFile `json:"files"`
-	// Skip lists the sections that the person chose to leave out.
-	Skip []knowledge.Origin `json:"skip,omitzero"`
-}
-
-func (p *SectionsParams) clean() error {
-	for i := range p.Files {
-		file := &p.Files[i]
-		err := cleanScope(&file.File)
-		for j := 0; j < len(file.Sections) && err == nil; j++ {
-			section := &file.Sections[j]
-			section.Origin.File = file.File
-			if section.Fields, err = section.Clean(); err == nil {
-				err = section.Origin.Clean()
-			}
-		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", file.File, err)
-		}
-	}
-	return nil
-}
-
-// OriginFiles lists the files that entries were imported from.
-type OriginFiles struct {
-	Files []string `json:"files"`
-}
-
-func (u *unit) listOriginFiles(NoParams) (OriginFiles, error) {
+func (u *unit) listOriginFiles(api.NoParams) (api.OriginFiles, error) {
 	files, err := u.tx.OriginFiles()
-	return OriginFiles{files}, err
+	return api.OriginFiles{files}, err
 }
 
-func (u *unit) planSections(p SectionsParams) (ImportReport, error) {
+func (u *unit) planSections(p api.SectionsParams) (api.ImportReport, error) {
 	return u.reconcileFiles(p, false)
 }
 
-func (u *unit) importSections(p SectionsParams) (ImportReport, error) {
+func (u *unit) importSections(p api.SectionsParams) (api.ImportReport, error) {
 	report, err := u.reconcileFiles(p, true)
 	if err != nil {
 		return report, err
@@ -61,15 +22,15 @@ func (u *unit) importSections(p SectionsParams) (ImportReport, error) {
 	return report, u.tx.RecordImport(u.actor.Person)
 }
 
-func (u *unit) reconcileFiles(p SectionsParams, apply bool) (ImportReport, error) {
-	report := ImportReport{Entries: []ImportItem{}}
+func (u *unit) reconcileFiles(p api.SectionsParams, apply bool) (api.ImportReport, error) {
+	report := api.ImportReport{Entries: []api.ImportItem{}}
 	skipped := map[string]bool{}
 	for _, origin := range p.Skip {
 		skipped[origin.Key()] = true
 	}
 	for _, file := range p.Files {
 		var entries []knowledge.Entry
-		for _, name := range append([]string{file.File}, file.MovedFrom...) {
+		for _, name := range append([]knowledge.Path{file.File}, file.MovedFrom...) {
 			imported, err := u.tx.EntriesFromFile(name)
 			if err != nil {
 				return report, err
@@ -84,7 +45,7 @@ func (u *unit) reconcileFiles(p SectionsParams, apply bool) (ImportReport, error
 			if err != nil {
 				return report, err
 			}
-			report.count(item.Outcome)
+			report.Count(item.Outcome)
 			report.Entries = append(report.Entries, item)
 		}
 	}
@@ -92,10 +53,10 @@ func (u *unit) reconcileFiles(p SectionsParams, apply bool) (ImportReport, error
 }
 
 // reconcile decides what a section means for its entry. What was done in Freshet always stands.
-func (u *unit) reconcile(pair knowledge.SectionPair, apply bool) (ImportItem, error) {
+func (u *unit) reconcile(pair knowledge.SectionPair, apply bool) (api.ImportItem, error) {
 	switch {
 	case pair.Section == nil:
-		return itemFor(Differs, *pair.Entry, "its section, or its whole file, is gone"), nil
+		return itemFor(api.Differs, *pair.Entry, "its section, or its whole file, is gone"), nil
 	case pair.Entry == nil:
 		return u.createFromSection(*pair.Section, apply)
 	}
@@ -108,33 +69,33 @@ func (u *unit) reconcile(pair knowledge.SectionPair, apply bool) (ImportItem, er
 		if entry.Origin, entry.Fields = &section.Origin, section.As(entry.Kind); apply {
 			entry, err = u.unarchive(entry)
 		}
-		return itemFor(Created, entry, ""), err
+		return itemFor(api.Created, entry, ""), err
 	case entry.Archived:
-		return itemFor(Differs, entry, "it was deleted in Freshet"), nil
+		return itemFor(api.Differs, entry, "it was deleted in Freshet"), nil
 	case !agrees && entry.Origin.SaysTheSame(section.Origin):
-		return itemFor(Differs, entry, "it was edited in Freshet"), nil
+		return itemFor(api.Differs, entry, "it was edited in Freshet"), nil
 	case !agrees:
-		return itemFor(Differs, entry, "both it and the file were edited"), nil
+		return itemFor(api.Differs, entry, "both it and the file were edited"), nil
 	case merged.Equal(entry.Fields):
 		if apply && (entry.Origin.Key() != section.Origin.Key() || !entry.Origin.SaysTheSame(section.Origin)) {
 			err = u.tx.SetOrigin(entry.ID, section.Origin)
 		}
-		return itemFor(Unchanged, entry, ""), err
+		return itemFor(api.Unchanged, entry, ""), err
 	}
 	if entry.Origin = &section.Origin; apply {
 		entry, err = u.appendVersion(&entry, knowledge.Version{Action: knowledge.Edit, Fields: merged, Origin: &section.Origin})
 	}
-	return itemFor(Updated, entry, ""), err
+	return itemFor(api.Updated, entry, ""), err
 }
 
-func (u *unit) createFromSection(section knowledge.Section, apply bool) (ImportItem, error) {
+func (u *unit) createFromSection(section knowledge.Section, apply bool) (api.ImportItem, error) {
 	entry := knowledge.Entry{Fields: section.Fields, Origin: &section.Origin}
 	purged, err := u.tx.IsPurged("", entry.Origin)
 	if err != nil || purged {
-		return itemFor(Skipped, entry, "it was purged"), err
+		return itemFor(api.Skipped, entry, "it was purged"), err
 	}
 	if apply {
 		entry, err = u.appendVersion(nil, knowledge.Version{Action: knowledge.Create, Fields: entry.Fields, Origin: entry.Origin})
 	}
-	return itemFor(Created, entry, ""), err
+	return itemFor(api.Created, entry, ""), err
 }

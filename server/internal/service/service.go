@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"time"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/store"
 )
@@ -36,63 +37,42 @@ func newUnit(tx *store.Tx, actor knowledge.Actor, clock func() time.Time) *unit 
 }
 
 // As returns a caller that acts as somebody.
-func (s *Service) As(actor knowledge.Actor) Caller { return acting{s, actor} }
+func (s *Service) As(actor knowledge.Actor) api.Caller { return acting{s, actor} }
 
 type acting struct {
 	service *Service
 	actor   knowledge.Actor
 }
 
-func (a acting) Do(ctx context.Context, op *Operation, params any) (any, error) {
+func (a acting) Do(ctx context.Context, op *api.Operation, params any) (any, error) {
 	return a.service.Do(ctx, a.actor, op, params)
 }
 
 // Do runs an operation. params is a pointer to its Params, and the result a pointer to its Result.
-func (s *Service) Do(ctx context.Context, actor knowledge.Actor, op *Operation, params any) (result any, err error) {
+func (s *Service) Do(ctx context.Context, actor knowledge.Actor, op *api.Operation, params any) (result any, err error) {
 	if err := op.Permit(actor); err != nil {
 		return nil, err
 	}
-	if err := Validate(params); err != nil {
+	if err := api.Validate(params); err != nil {
 		return nil, err
 	}
 	transact, requestID := s.db.Read, ""
 	if op.Writes {
-		transact, requestID = s.db.Write, RequestID(ctx)
+		transact, requestID = s.db.Write, api.RequestID(ctx)
 	}
 	err = transact(ctx, s.workspaceID, func(tx *store.Tx) (err error) {
 		u := newUnit(tx, actor, s.clock)
-		if requestID != "" && !op.returnsSecret {
+		if requestID != "" && !op.ReturnsSecret {
 			result, err = u.runOnce(requestID, op, params)
 		} else if err = u.recheckToken(op); err == nil {
-			result, err = op.run(u, params)
+			result, err = handlers[op].run(u, params)
 		}
 		return err
 	})
 	return result, err
 }
 
-// Validate checks and cleans a pointer to an operation's Params, as far as that needs no lock and no store.
-func Validate(params any) error {
-	if checked, ok := params.(interface{ clean() error }); ok {
-		return checked.clean()
-	}
-	return nil
-}
-
-type requestIDKey struct{}
-
-// WithRequestID marks the writes made with ctx, so that repeating one returns its first result.
-func WithRequestID(ctx context.Context, id string) context.Context {
-	return context.WithValue(ctx, requestIDKey{}, id)
-}
-
-// RequestID returns the mark of WithRequestID, or "".
-func RequestID(ctx context.Context) string {
-	id, _ := ctx.Value(requestIDKey{}).(string)
-	return id
-}
-
-func (u *unit) runOnce(requestID string, op *Operation, params any) (any, error) {
+func (u *unit) runOnce(requestID string, op *api.Operation, params any) (any, error) {
 	key := knowledge.Digest(u.actor.Person, op.Name, requestID)
 	earlier := u.tx.RememberedResult(key)
 	if err := u.recheckToken(op); err != nil {
@@ -106,7 +86,7 @@ func (u *unit) runOnce(requestID string, op *Operation, params any) (any, error)
 		result := reflect.New(op.Result).Interface()
 		return result, json.Unmarshal([]byte(remembered), result)
 	}
-	result, err := op.run(u, params)
+	result, err := handlers[op].run(u, params)
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
 	. "freshet/server/internal/testkit"
 )
@@ -46,7 +47,7 @@ func TestClaimStartsALeaseThatItsTokenRenews(t *testing.T) {
 	Contains(t, brief.AIInstructions, `branch "main" at commit abc123`, "release the task", "pathrule_update_memory")
 
 	c.clock.Advance(20 * time.Minute)
-	renewed := do(c, ClaimRefresh, ClaimParams{RefreshID: taskID, ClaimToken: brief.ClaimToken})
+	renewed := do(c, api.ClaimRefresh, api.ClaimParams{RefreshID: taskID, ClaimToken: brief.ClaimToken})
 	Equal(t, renewed.ClaimToken, brief.ClaimToken)
 	c.clock.Advance(20 * time.Minute)
 	Equal(t, c.task(taskID).Status, knowledge.InProgress)
@@ -60,24 +61,24 @@ func TestAClaimedTaskRefusesEverybodyElse(t *testing.T) {
 	says := []string{"holder for owner", "2026-06-01T12:30:00Z"}
 
 	for _, other := range []caller{c, c.assistant("other")} {
-		refused(other, ClaimRefresh, ClaimParams{RefreshID: taskID}, knowledge.Claimed, says...)
-		refused(other, ResolveRefresh, ResolveParams{RefreshID: taskID, Status: knowledge.Rejected}, knowledge.Claimed, says...)
-		refused(other, ResolveRefresh, ResolveParams{RefreshID: taskID, Status: knowledge.Pending}, knowledge.Claimed, says...)
-		refused(other, UpdateEntry, edit(id, "New.", Guard{RefreshID: taskID, ExpectedVersion: 1}), knowledge.Claimed, says...)
-		refused(other, DeleteEntries, DeleteParams{EntryIDs: ids(id), Guard: Guard{RefreshID: taskID}}, knowledge.Claimed, says...)
+		refused(other, api.ClaimRefresh, api.ClaimParams{RefreshID: taskID}, knowledge.Claimed, says...)
+		refused(other, api.ResolveRefresh, api.ResolveParams{RefreshID: taskID, Status: knowledge.Rejected}, knowledge.Claimed, says...)
+		refused(other, api.ResolveRefresh, api.ResolveParams{RefreshID: taskID, Status: knowledge.Pending}, knowledge.Claimed, says...)
+		refused(other, api.UpdateEntry, edit(id, "New.", api.Guard{RefreshID: taskID, ExpectedVersion: 1}), knowledge.Claimed, says...)
+		refused(other, api.DeleteEntries, api.DeleteParams{EntryIDs: ids(id), Guard: api.Guard{RefreshID: taskID}}, knowledge.Claimed, says...)
 	}
 	// A second chat in the holder's own process has no token.
-	refused(holder, ClaimRefresh, ClaimParams{RefreshID: taskID}, knowledge.Claimed)
-	refused(holder, ResolveRefresh, ResolveParams{RefreshID: taskID, Status: knowledge.Applied, ClaimToken: "wrong"}, knowledge.Claimed)
+	refused(holder, api.ClaimRefresh, api.ClaimParams{RefreshID: taskID}, knowledge.Claimed)
+	refused(holder, api.ResolveRefresh, api.ResolveParams{RefreshID: taskID, Status: knowledge.Applied, ClaimToken: "wrong"}, knowledge.Claimed)
 }
 
 func TestOnlyAPersonCanForceAClaim(t *testing.T) {
 	c := newWorkspace(t)
 	id, taskID := c.flagged()
 	c.assistant("holder").claim(taskID)
-	refused(c.assistant("other"), ClaimRefresh, ClaimParams{RefreshID: taskID, Force: true}, knowledge.PermissionDenied)
-	Equal(t, do(c, ClaimRefresh, ClaimParams{RefreshID: taskID, Force: true}).ClaimedBy, "owner")
-	Equal(t, do(c.person("teammate"), UpdateEntry, edit(id, "New.", Guard{RefreshID: taskID, Force: true})).RefreshResolved, true)
+	refused(c.assistant("other"), api.ClaimRefresh, api.ClaimParams{RefreshID: taskID, Force: true}, knowledge.PermissionDenied)
+	Equal(t, do(c, api.ClaimRefresh, api.ClaimParams{RefreshID: taskID, Force: true}).ClaimedBy, "owner")
+	Equal(t, do(c.person("teammate"), api.UpdateEntry, edit(id, "New.", api.Guard{RefreshID: taskID, Force: true})).RefreshResolved, true)
 }
 
 func TestTheTokenMayBeLeftOutOnlyByWhoeverTookTheClaim(t *testing.T) {
@@ -85,20 +86,20 @@ func TestTheTokenMayBeLeftOutOnlyByWhoeverTookTheClaim(t *testing.T) {
 	for _, holder := range []caller{c, c.assistant("chat")} {
 		_, taskID := c.flagged()
 		holder.claim(taskID)
-		verdict := ResolveParams{RefreshID: taskID, Status: knowledge.Applied}
-		refused(c.person("teammate"), ResolveRefresh, verdict, knowledge.Claimed)
-		Equal(t, do(holder, ResolveRefresh, verdict).Status, knowledge.Applied)
+		verdict := api.ResolveParams{RefreshID: taskID, Status: knowledge.Applied}
+		refused(c.person("teammate"), api.ResolveRefresh, verdict, knowledge.Claimed)
+		Equal(t, do(holder, api.ResolveRefresh, verdict).Status, knowledge.Applied)
 	}
 	_, taskID := c.flagged()
 	token := c.assistant("first").claim(taskID).ClaimToken
-	Equal(t, do(c.assistant("restarted"), ResolveRefresh, ResolveParams{RefreshID: taskID, Status: knowledge.Applied, ClaimToken: token}).Status, knowledge.Applied)
+	Equal(t, do(c.assistant("restarted"), api.ResolveRefresh, api.ResolveParams{RefreshID: taskID, Status: knowledge.Applied, ClaimToken: token}).Status, knowledge.Applied)
 }
 
 func TestReleaseReturnsATaskToPending(t *testing.T) {
 	c := newWorkspace(t)
 	_, taskID := c.flagged()
 	c.claim(taskID)
-	released := do(c, ResolveRefresh, ResolveParams{RefreshID: taskID, Status: knowledge.Pending})
+	released := do(c, api.ResolveRefresh, api.ResolveParams{RefreshID: taskID, Status: knowledge.Pending})
 	Equal(t, []any{released.Status, released.ClaimedBy}, []any{knowledge.Pending, ""})
 	Equal(t, c.assistant("next").claim(taskID).Status, knowledge.InProgress)
 }
@@ -107,12 +108,12 @@ func TestALeaseRunsOut(t *testing.T) {
 	c := newWorkspace(t)
 	_, taskID := c.flagged()
 	c.assistant("slow").claim(taskID)
-	pending := ListRefreshesParams{Statuses: []knowledge.Status{knowledge.Pending}}
+	pending := api.ListRefreshesParams{Statuses: []knowledge.Status{knowledge.Pending}}
 
 	c.clock.Advance(30*time.Minute - time.Millisecond)
-	Equal(t, []any{c.task(taskID).Status, do(c, ListRefreshes, pending).Total}, []any{knowledge.InProgress, 0})
+	Equal(t, []any{c.task(taskID).Status, do(c, api.ListRefreshes, pending).Total}, []any{knowledge.InProgress, 0})
 	c.clock.Advance(time.Millisecond)
-	Equal(t, []any{c.task(taskID).Status, c.task(taskID).ClaimedBy, do(c, ListRefreshes, pending).Total}, []any{knowledge.Pending, "", 1})
+	Equal(t, []any{c.task(taskID).Status, c.task(taskID).ClaimedBy, do(c, api.ListRefreshes, pending).Total}, []any{knowledge.Pending, "", 1})
 	Equal(t, c.assistant("next").claim(taskID).ClaimedBy, "next for owner")
 }
 
@@ -122,29 +123,29 @@ func TestASlowHolderCanFinishUnlessAnotherTookTheTask(t *testing.T) {
 	id, taskID := c.flagged()
 	slow.claim(taskID)
 	c.clock.Advance(time.Hour)
-	Equal(t, do(slow, UpdateEntry, edit(id, "New.", Guard{RefreshID: taskID})).RefreshResolved, true)
+	Equal(t, do(slow, api.UpdateEntry, edit(id, "New.", api.Guard{RefreshID: taskID})).RefreshResolved, true)
 
 	_, taskID = c.flagged()
-	lost := ResolveParams{RefreshID: taskID, Status: knowledge.Rejected, ClaimToken: slow.claim(taskID).ClaimToken}
+	lost := api.ResolveParams{RefreshID: taskID, Status: knowledge.Rejected, ClaimToken: slow.claim(taskID).ClaimToken}
 	c.clock.Advance(time.Hour)
 	c.assistant("next").claim(taskID)
-	refused(slow, ResolveRefresh, lost, knowledge.Claimed)
+	refused(slow, api.ResolveRefresh, lost, knowledge.Claimed)
 	c.clock.Advance(time.Hour)
-	refused(slow, ResolveRefresh, lost, knowledge.Claimed, "no longer holds")
+	refused(slow, api.ResolveRefresh, lost, knowledge.Claimed, "no longer holds")
 	lost.ClaimToken = ""
-	refused(slow, ResolveRefresh, lost, knowledge.Claimed, "no longer holds")
+	refused(slow, api.ResolveRefresh, lost, knowledge.Claimed, "no longer holds")
 }
 
 func TestAnUpdateOrDeleteWithTheTaskAppliesIt(t *testing.T) {
 	c := newWorkspace(t)
 	id, taskID := c.flagged()
-	repaired := do(c, UpdateEntry, edit(id, "New.", Guard{RefreshID: taskID, RefreshNote: "Fixed"}))
+	repaired := do(c, api.UpdateEntry, edit(id, "New.", api.Guard{RefreshID: taskID, RefreshNote: "Fixed"}))
 	task := c.task(taskID)
 	Equal(t, []any{repaired.RefreshResolved, len(repaired.Warnings), task.Status, task.Note, task.ClosedByVersion}, []any{true, 0, knowledge.Applied, "Fixed", 2})
-	Equal(t, do(c, GetHistory, HistoryParams{ID: id}).Versions[0].RefreshID, taskID)
+	Equal(t, do(c, api.GetHistory, api.HistoryParams{ID: id}).Versions[0].RefreshID, taskID)
 
 	id, taskID = c.flagged()
-	do(c, DeleteEntries, DeleteParams{EntryIDs: ids(id), Guard: Guard{RefreshID: taskID}})
+	do(c, api.DeleteEntries, api.DeleteParams{EntryIDs: ids(id), Guard: api.Guard{RefreshID: taskID}})
 	Equal(t, []any{c.task(taskID).Status, c.get(id).Archived}, []any{knowledge.Applied, true})
 }
 
@@ -152,27 +153,27 @@ func TestARepairIsRefusedWhole(t *testing.T) {
 	c := newWorkspace(t)
 	id, taskID := c.flagged()
 	other, _ := c.flagged()
-	refused(c, UpdateEntry, edit(other, "New.", Guard{RefreshID: taskID}), knowledge.InvalidArgs, "is about entry "+id)
-	refused(c, UpdateEntry, edit(id, " ", Guard{RefreshID: taskID}), knowledge.InvalidArgs, "content is empty")
+	refused(c, api.UpdateEntry, edit(other, "New.", api.Guard{RefreshID: taskID}), knowledge.InvalidArgs, "is about entry "+id)
+	refused(c, api.UpdateEntry, edit(id, " ", api.Guard{RefreshID: taskID}), knowledge.InvalidArgs, "content is empty")
 
-	do(c, ResolveRefresh, ResolveParams{RefreshID: taskID, Status: knowledge.Rejected})
-	refused(c, UpdateEntry, edit(id, "New.", Guard{RefreshID: taskID}), knowledge.Conflict, "already closed as rejected")
-	refused(c, DeleteEntries, DeleteParams{EntryIDs: ids(id), Guard: Guard{RefreshID: taskID}}, knowledge.Conflict)
+	do(c, api.ResolveRefresh, api.ResolveParams{RefreshID: taskID, Status: knowledge.Rejected})
+	refused(c, api.UpdateEntry, edit(id, "New.", api.Guard{RefreshID: taskID}), knowledge.Conflict, "already closed as rejected")
+	refused(c, api.DeleteEntries, api.DeleteParams{EntryIDs: ids(id), Guard: api.Guard{RefreshID: taskID}}, knowledge.Conflict)
 }
 
 func TestResolveClosesATaskOnce(t *testing.T) {
 	c := newWorkspace(t)
 	for status, opposite := range map[knowledge.Status]knowledge.Status{knowledge.Applied: knowledge.Rejected, knowledge.Rejected: knowledge.Applied} {
 		id, taskID := c.flagged()
-		closed := do(c, ResolveRefresh, ResolveParams{RefreshID: taskID, Status: status, Note: "Looked"})
+		closed := do(c, api.ResolveRefresh, api.ResolveParams{RefreshID: taskID, Status: status, Note: "Looked"})
 		Equal(t, []any{closed.Status, closed.Note, closed.ClosedBy, c.get(id).Version, len(c.get(id).Warnings)}, []any{status, "Looked", "owner", 1, 0})
 
 		cursor := c.cursor()
-		Equal(t, do(c, ResolveRefresh, ResolveParams{RefreshID: taskID, Status: status, Note: "Again"}).Note, "Looked")
+		Equal(t, do(c, api.ResolveRefresh, api.ResolveParams{RefreshID: taskID, Status: status, Note: "Again"}).Note, "Looked")
 		Equal(t, c.cursor(), cursor)
-		refused(c, ResolveRefresh, ResolveParams{RefreshID: taskID, Status: opposite}, knowledge.Conflict)
-		refused(c, ResolveRefresh, ResolveParams{RefreshID: taskID, Status: knowledge.Pending}, knowledge.Conflict)
-		refused(c, ClaimRefresh, ClaimParams{RefreshID: taskID}, knowledge.Conflict)
+		refused(c, api.ResolveRefresh, api.ResolveParams{RefreshID: taskID, Status: opposite}, knowledge.Conflict)
+		refused(c, api.ResolveRefresh, api.ResolveParams{RefreshID: taskID, Status: knowledge.Pending}, knowledge.Conflict)
+		refused(c, api.ClaimRefresh, api.ClaimParams{RefreshID: taskID}, knowledge.Conflict)
 
 		verdicts := c.claim(c.flag(id, "Again").ID).EarlierVerdicts
 		Equal(t, []any{len(verdicts), verdicts[0].Status, verdicts[0].Note}, []any{1, status, "Looked"})
@@ -183,33 +184,33 @@ func TestDeletingSupersedesATaskAndRestoringReopensIt(t *testing.T) {
 	c := newWorkspace(t)
 	id, taskID := c.flagged()
 	c.assistant("chat").claim(taskID)
-	do(c, DeleteEntries, DeleteParams{EntryIDs: ids(id)})
+	do(c, api.DeleteEntries, api.DeleteParams{EntryIDs: ids(id)})
 	Equal(t, c.task(taskID).Status, knowledge.Superseded)
 
-	restored := do(c, RestoreEntries, ids(id)).Entries[0]
+	restored := do(c, api.RestoreEntries, ids(id)).Entries[0]
 	Equal(t, []any{c.task(taskID).Status, c.task(taskID).ClosedBy, restored.OpenTaskID()}, []any{knowledge.Pending, "", taskID})
 }
 
 func TestRevertingARepairReopensItsTask(t *testing.T) {
 	c := newWorkspace(t)
 	id, taskID := c.flagged()
-	do(c, UpdateEntry, edit(id, "Repaired.", Guard{RefreshID: taskID}))
-	do(c, UpdateEntry, edit(id, "Polished.", Guard{}))
+	do(c, api.UpdateEntry, edit(id, "Repaired.", api.Guard{RefreshID: taskID}))
+	do(c, api.UpdateEntry, edit(id, "Polished.", api.Guard{}))
 
-	do(c, UpdateEntry, UpdateParams{ID: id, RevertTo: new(2)})
+	do(c, api.UpdateEntry, api.UpdateParams{ID: id, RevertTo: new(2)})
 	Equal(t, c.task(taskID).Status, knowledge.Applied)
-	Equal(t, do(c, UpdateEntry, UpdateParams{ID: id, RevertTo: new(1)}).OpenTaskID(), taskID)
+	Equal(t, do(c, api.UpdateEntry, api.UpdateParams{ID: id, RevertTo: new(1)}).OpenTaskID(), taskID)
 	Equal(t, c.task(taskID).Status, knowledge.Pending)
 }
 
 func TestAReopenedTaskMergesIntoAnOpenOne(t *testing.T) {
 	c := newWorkspace(t)
 	id, first := c.flagged()
-	do(c, UpdateEntry, edit(id, "Repaired.", Guard{RefreshID: first}))
+	do(c, api.UpdateEntry, edit(id, "Repaired.", api.Guard{RefreshID: first}))
 	second := c.flag(id, "The repair is wrong").ID
-	do(c, UpdateEntry, UpdateParams{ID: id, RevertTo: new(1)})
+	do(c, api.UpdateEntry, api.UpdateParams{ID: id, RevertTo: new(1)})
 
-	open := do(c, ListRefreshes, ListRefreshesParams{}).Refreshes
+	open := do(c, api.ListRefreshes, api.ListRefreshesParams{}).Refreshes
 	Equal(t, []any{len(open), open[0].ID, reasons(open[0])}, []any{1, second, []string{"The repair is wrong", "It moved"}})
 	Contains(t, c.task(first).Note, second)
 }
@@ -218,7 +219,7 @@ func TestAnEditWithoutTheTaskLeavesItOpen(t *testing.T) {
 	c := newWorkspace(t)
 	id, taskID := c.flagged()
 	Equal(t, c.task(taskID).EditedSinceFlagged, false)
-	do(c, UpdateEntry, edit(id, "New.", Guard{}))
+	do(c, api.UpdateEntry, edit(id, "New.", api.Guard{}))
 	Equal(t, []any{c.task(taskID).Status, c.task(taskID).EditedSinceFlagged}, []any{knowledge.Pending, true})
 }
 
@@ -226,14 +227,14 @@ func TestTheBaseOfARepairIsFixedWhenTheTokenIsIssued(t *testing.T) {
 	c := newWorkspace(t)
 	chat := c.assistant("chat")
 	id, taskID := c.flagged()
-	refused(chat, UpdateEntry, edit(id, "New.", Guard{RefreshID: taskID}), knowledge.InvalidArgs, "needs a base")
+	refused(chat, api.UpdateEntry, edit(id, "New.", api.Guard{RefreshID: taskID}), knowledge.InvalidArgs, "needs a base")
 
 	token := chat.claim(taskID).ClaimToken
-	do(c, UpdateEntry, edit(id, "Edited meanwhile.", Guard{}))
-	renewed := do(chat, ClaimRefresh, ClaimParams{RefreshID: taskID, ClaimToken: token})
+	do(c, api.UpdateEntry, edit(id, "Edited meanwhile.", api.Guard{}))
+	renewed := do(chat, api.ClaimRefresh, api.ClaimParams{RefreshID: taskID, ClaimToken: token})
 	Contains(t, renewed.AIInstructions, "edited after you claimed")
-	refused(chat, UpdateEntry, edit(id, "New.", Guard{RefreshID: taskID}), knowledge.Conflict, "current version is 2", renewed.Subject.VersionID)
-	Equal(t, do(chat, UpdateEntry, edit(id, "New.", Guard{RefreshID: taskID, ExpectedVersionID: renewed.Subject.VersionID})).Version, 3)
+	refused(chat, api.UpdateEntry, edit(id, "New.", api.Guard{RefreshID: taskID}), knowledge.Conflict, "current version is 2", renewed.Subject.VersionID)
+	Equal(t, do(chat, api.UpdateEntry, edit(id, "New.", api.Guard{RefreshID: taskID, ExpectedVersionID: renewed.Subject.VersionID})).Version, 3)
 }
 
 func TestAReportAfterTheLastBriefBecomesANewTask(t *testing.T) {
@@ -242,26 +243,26 @@ func TestAReportAfterTheLastBriefBecomesANewTask(t *testing.T) {
 	id, taskID := c.flagged()
 	token := chat.claim(taskID).ClaimToken
 	c.flag(id, "Read on renewal")
-	do(chat, ClaimRefresh, ClaimParams{RefreshID: taskID, ClaimToken: token})
+	do(chat, api.ClaimRefresh, api.ClaimParams{RefreshID: taskID, ClaimToken: token})
 	c.flag(id, "Never read")
 
-	followUp := c.task(do(chat, UpdateEntry, edit(id, "New.", Guard{RefreshID: taskID})).FollowUpID)
+	followUp := c.task(do(chat, api.UpdateEntry, edit(id, "New.", api.Guard{RefreshID: taskID})).FollowUpID)
 	Equal(t, []any{followUp.Status, reasons(followUp)}, []any{knowledge.Pending, []string{"Never read"}})
 	Equal(t, reasons(c.task(taskID)), []string{"It moved", "Read on renewal"})
 
 	chat.claim(followUp.ID)
 	c.flag(id, "Late again")
-	Equal(t, c.task(do(chat, ResolveRefresh, ResolveParams{RefreshID: followUp.ID, Status: knowledge.Rejected}).FollowUpID).Reason, "Late again")
+	Equal(t, c.task(do(chat, api.ResolveRefresh, api.ResolveParams{RefreshID: followUp.ID, Status: knowledge.Rejected}).FollowUpID).Reason, "Late again")
 }
 
 func TestTasksHoldNoCode(t *testing.T) {
 	c := newWorkspace(t)
 	id, taskID := c.flagged()
 	for _, text := range []string{"See:\n```go\nx := 1\n```", "~~~\nx\n~~~", "> ```\n> x", "Now ```x := 1``` is used"} {
-		refused(c, RequestRefresh, FlagParams{SubjectID: id, Reason: text}, knowledge.InvalidArgs, "code block")
-		refused(c, ResolveRefresh, ResolveParams{RefreshID: taskID, Status: knowledge.Rejected, Note: text}, knowledge.InvalidArgs, "code block")
+		refused(c, api.RequestRefresh, api.FlagParams{SubjectID: id, Reason: text}, knowledge.InvalidArgs, "code block")
+		refused(c, api.ResolveRefresh, api.ResolveParams{RefreshID: taskID, Status: knowledge.Rejected, Note: text}, knowledge.InvalidArgs, "code block")
 	}
-	refused(c, RequestRefresh, FlagParams{SubjectID: id, Reason: strings.Repeat("ş", 1001)}, knowledge.TooLarge, "1000")
+	refused(c, api.RequestRefresh, api.FlagParams{SubjectID: id, Reason: strings.Repeat("ş", 1001)}, knowledge.TooLarge, "1000")
 	Equal(t, len(c.flag(id, "`a.ts` moved "+strings.Repeat("ş", 987)).Reports), 2)
 }
 
@@ -271,14 +272,14 @@ func TestTheQueueIsPagedOldestFirstWhileItShrinks(t *testing.T) {
 	for _, path := range []string{"/web", "/web-admin", "/web/login"} {
 		tasks = append(tasks, c.flag(c.add(memory(path, "Title", "Text")), "Stale").ID)
 	}
-	taskIDs := func(l RefreshList) []string {
+	taskIDs := func(l api.RefreshList) []string {
 		return each(l.Refreshes, func(r knowledge.Refresh) string { return r.ID })
 	}
-	Equal(t, taskIDs(do(c, ListRefreshes, ListRefreshesParams{Path: "web"})), []string{tasks[0], tasks[2]})
+	Equal(t, taskIDs(do(c, api.ListRefreshes, api.ListRefreshesParams{Path: "web"})), []string{tasks[0], tasks[2]})
 
-	first := do(c, ListRefreshes, ListRefreshesParams{Page: Page{Limit: 1}})
+	first := do(c, api.ListRefreshes, api.ListRefreshesParams{Page: api.Page{Limit: 1}})
 	Equal(t, []any{taskIDs(first), first.Total}, []any{tasks[:1], 3})
-	do(c, ResolveRefresh, ResolveParams{RefreshID: tasks[0], Status: knowledge.Rejected})
-	Equal(t, taskIDs(do(c, ListRefreshes, ListRefreshesParams{Page: Page{Cursor: first.NextCursor}})), tasks[1:])
-	Refused(t, try(c, ListRefreshes, ListRefreshesParams{Page: Page{Cursor: "nonsense"}}), knowledge.InvalidArgs, "cursor")
+	do(c, api.ResolveRefresh, api.ResolveParams{RefreshID: tasks[0], Status: knowledge.Rejected})
+	Equal(t, taskIDs(do(c, api.ListRefreshes, api.ListRefreshesParams{Page: api.Page{Cursor: first.NextCursor}})), tasks[1:])
+	Refused(t, try(c, api.ListRefreshes, api.ListRefreshesParams{Page: api.Page{Cursor: "nonsense"}}), knowledge.InvalidArgs, "cursor")
 }

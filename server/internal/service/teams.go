@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/store"
 )
@@ -44,10 +45,10 @@ func (t Teams) Authenticate(ctx context.Context, secret string, kinds ...knowled
 }
 
 // As returns a caller that acts as somebody, in their workspace.
-func (t Teams) As(who Identity) Caller { return New(t.DB, who.WorkspaceID, t.Clock).As(who.Actor) }
+func (t Teams) As(who Identity) api.Caller { return New(t.DB, who.WorkspaceID, t.Clock).As(who.Actor) }
 
 // SignIn exchanges a secret for that of a browser's session, which ends with the personal token behind it. A link is used up.
-func (t Teams) SignIn(ctx context.Context, secret string, kind knowledge.TokenKind) (session Issued, err error) {
+func (t Teams) SignIn(ctx context.Context, secret string, kind knowledge.TokenKind) (session api.Issued, err error) {
 	who, err := t.Authenticate(ctx, secret, kind)
 	if err != nil {
 		return session, err
@@ -59,7 +60,7 @@ func (t Teams) SignIn(ctx context.Context, secret string, kind knowledge.TokenKi
 			return cmp.Or(err, errUnknownToken)
 		}
 		session, err = u.issue(knowledge.Token{
-			Email: grant.Email, Kind: knowledge.SessionToken, Name: "Browser", ParentID: cmp.Or(grant.ParentID, grant.ID), ExpiresAt: u.now.Add(SessionLifetime),
+			Email: grant.Email, Kind: knowledge.SessionToken, Name: "Browser", ParentID: cmp.Or(grant.ParentID, grant.ID), ExpiresAt: u.now.Add(api.SessionLifetime),
 		})
 		if err != nil || kind != knowledge.LinkToken {
 			return err
@@ -70,22 +71,22 @@ func (t Teams) SignIn(ctx context.Context, secret string, kind knowledge.TokenKi
 }
 
 // Create makes a workspace with its owner. It is for whoever can reach the database.
-func (t Teams) Create(ctx context.Context, name, owner string) (Invited, error) {
+func (t Teams) Create(ctx context.Context, name, owner string) (api.Invited, error) {
 	name, err := knowledge.CleanLine("name", name)
 	if err == nil && name == "" {
 		err = knowledge.Errorf(knowledge.InvalidArgs, "The team has no name. Name it for its repository.")
 	}
 	if err != nil {
-		return Invited{}, err
+		return api.Invited{}, err
 	}
 	return t.giveOwner(ctx, store.Workspace{ID: knowledge.NewID(), Name: name, CreatedAt: t.Clock()}, owner)
 }
 
 // Recover makes somebody an owner of the workspace with an id or name, for a team that is locked out.
-func (t Teams) Recover(ctx context.Context, workspace, owner string) (Invited, error) {
+func (t Teams) Recover(ctx context.Context, workspace, owner string) (api.Invited, error) {
 	all, err := t.DB.Workspaces(ctx)
 	if err != nil {
-		return Invited{}, err
+		return api.Invited{}, err
 	}
 	named := slices.DeleteFunc(slices.Clone(all), func(w store.Workspace) bool { return w.ID != workspace && w.Name != workspace })
 	if len(named) == 1 {
@@ -95,13 +96,13 @@ func (t Teams) Recover(ctx context.Context, workspace, owner string) (Invited, e
 	for _, w := range all {
 		choices = append(choices, w.ID+" ("+w.Name+")")
 	}
-	return Invited{}, knowledge.Errorf(knowledge.NotFound, "%s does not name one workspace of this database. Give an id: %s.",
+	return api.Invited{}, knowledge.Errorf(knowledge.NotFound, "%s does not name one workspace of this database. Give an id: %s.",
 		knowledge.Quote(workspace), cmp.Or(strings.Join(choices, ", "), "there are none"))
 }
 
-func (t Teams) giveOwner(ctx context.Context, workspace store.Workspace, owner string) (invited Invited, err error) {
-	params := RoleParams{MemberParams{owner}, knowledge.OwnerRole}
-	if err := params.clean(); err != nil {
+func (t Teams) giveOwner(ctx context.Context, workspace store.Workspace, owner string) (invited api.Invited, err error) {
+	params := api.RoleParams{api.MemberParams{owner}, knowledge.OwnerRole}
+	if err := api.Validate(&params); err != nil {
 		return invited, err
 	}
 	err = t.DB.Write(ctx, workspace.ID, func(tx *store.Tx) (err error) {

@@ -1,14 +1,17 @@
 package service
 
-import "freshet/server/internal/knowledge"
+import (
+	"freshet/server/internal/api"
+	"freshet/server/internal/knowledge"
+)
 
 // undoChanges puts each entry back as it was before its span, with new versions. If one has
 // changed again since, nothing is undone: somebody's later work is not the caller's to drop unseen.
-func (u *unit) undoChanges(p Spans) (EntryList, error) {
-	ids, spans := make([]string, len(p.Spans)), map[string]Span{}
+func (u *unit) undoChanges(p api.Spans) (api.EntryList, error) {
+	ids, spans := make([]string, len(p.Spans)), map[string]api.Span{}
 	for i, span := range p.Spans {
 		if _, twice := spans[span.ID]; twice || span.Before < 0 || span.Before >= span.After {
-			return EntryList{}, knowledge.Errorf(knowledge.InvalidArgs, "Give each entry once, with the number of its version before the change and of the one after.")
+			return api.EntryList{}, knowledge.Errorf(knowledge.InvalidArgs, "Give each entry once, with the number of its version before the change and of the one after.")
 		}
 		ids[i], spans[span.ID] = span.ID, span
 	}
@@ -36,7 +39,7 @@ func (u *unit) bringBack(entry knowledge.Entry, number int) (knowledge.Entry, er
 	if err != nil {
 		return entry, err
 	}
-	result, err := u.updateEntry(UpdateParams{ID: entry.ID, Restore: true, RevertTo: &number})
+	result, err := u.updateEntry(api.UpdateParams{ID: entry.ID, Restore: true, RevertTo: &number})
 	if err != nil || !earlier.Archived {
 		return result.Entry, err
 	}

@@ -1,18 +1,14 @@
 package service
 
-import "freshet/server/internal/knowledge"
-
-// Undone is what taking back an import did.
-type Undone struct {
-	Undone int `json:"undone"`
-	// Kept lists the entries that were changed after the import. That work stands.
-	Kept []ImportItem `json:"kept"`
-}
+import (
+	"freshet/server/internal/api"
+	"freshet/server/internal/knowledge"
+)
 
 // undoImport takes back the caller's own last import, with versions like any other change:
 // what the import made goes to the archive, and what it edited is reverted.
-func (u *unit) undoImport(NoParams) (Undone, error) {
-	result := Undone{Kept: []ImportItem{}}
+func (u *unit) undoImport(api.NoParams) (api.Undone, error) {
+	result := api.Undone{Kept: []api.ImportItem{}}
 	changes, found, err := u.tx.TakeLastImport(u.actor.Person)
 	if err == nil && !found {
 		err = knowledge.Errorf(knowledge.NotFound, "You have no import to undo in this workspace.")
@@ -24,7 +20,7 @@ func (u *unit) undoImport(NoParams) (Undone, error) {
 		}
 		var isUntouched bool
 		if isUntouched, err = u.saysTheSameAs(entry, changes[i].Version); !isUntouched {
-			result.Kept = append(result.Kept, itemFor(Differs, entry, "it was changed after the import"))
+			result.Kept = append(result.Kept, itemFor(api.Differs, entry, "it was changed after the import"))
 			continue
 		}
 		result.Undone, err = result.Undone+1, u.takeBack(entry, changes[i])

@@ -4,88 +4,50 @@ import (
 	"cmp"
 	"slices"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
 )
 
-// CreateParams is a new entry.
-type CreateParams struct {
-	knowledge.Fields
-	AllowDuplicate bool `json:"allow_duplicate,omitzero"`
-}
-
-func (p *CreateParams) clean() (err error) {
-	p.Fields, err = p.Clean()
-	return err
-}
-
-// WriteResult is an entry after a write.
-type WriteResult struct {
-	EntryResult
-	// Changed is false when the write changed nothing, and so appended no version.
-	Changed bool `json:"changed"`
-	Repaired
-}
-
-func (u *unit) createEntry(p CreateParams) (WriteResult, error) {
+func (u *unit) createEntry(p api.CreateParams) (api.WriteResult, error) {
 	if err := u.checkTitleIsFree("", p.Fields, p.AllowDuplicate); err != nil {
-		return WriteResult{}, err
+		return api.WriteResult{}, err
 	}
 	entry, err := u.appendVersion(nil, knowledge.Version{Action: knowledge.Create, Fields: p.Fields})
-	return WriteResult{EntryResult: EntryResult{Entry: entry}, Changed: true}, err
+	return api.WriteResult{EntryResult: api.EntryResult{Entry: entry}, Changed: true}, err
 }
 
-// UpdateParams changes an entry: it restores it, reverts it or patches it.
-type UpdateParams struct {
-	ID   string         `json:"id"`
-	Kind knowledge.Kind `json:"kind,omitzero"`
-	knowledge.Patch
-	Restore        bool `json:"restore,omitzero"`
-	RevertTo       *int `json:"revert_to,omitzero"`
-	AllowDuplicate bool `json:"allow_duplicate,omitzero"`
-	// Origin records that the entry now agrees with that section of its file.
-	Origin *knowledge.Origin `json:"origin,omitzero"`
-	Guard
-}
-
-func (p *UpdateParams) clean() error {
-	if p.RevertTo != nil && p.Patch != (knowledge.Patch{}) {
-		return knowledge.Errorf(knowledge.InvalidArgs, "A revert brings back a whole version. Make other changes in a second call.")
-	}
-	return cmp.Or(p.Origin.Clean(), p.Guard.clean())
-}
-
-func (u *unit) updateEntry(p UpdateParams) (WriteResult, error) {
+func (u *unit) updateEntry(p api.UpdateParams) (api.WriteResult, error) {
 	before, err := u.entry(p.ID, p.Kind)
 	if err != nil {
-		return WriteResult{}, err
+		return api.WriteResult{}, err
 	}
 	repair, err := u.guard(before, p.Guard, p.Content != nil)
 	if err != nil {
-		return WriteResult{}, err
+		return api.WriteResult{}, err
 	}
 	entry := before
 	if p.Restore {
 		if entry, err = u.restore(entry); err != nil {
-			return WriteResult{}, err
+			return api.WriteResult{}, err
 		}
 	}
 	next, err := u.nextVersion(entry, p)
 	if err != nil {
-		return WriteResult{}, err
+		return api.WriteResult{}, err
 	}
 	closingVersion := 0
 	if !next.Equal(entry.Fields) {
 		next.RefreshID = repair.taskID()
 		if entry, err = u.appendVersion(&entry, next); err != nil {
-			return WriteResult{}, err
+			return api.WriteResult{}, err
 		}
 		closingVersion = entry.Version
 	} else if p.Origin != nil {
 		if entry.Origin, err = p.Origin, u.tx.SetOrigin(entry.ID, *p.Origin); err != nil {
-			return WriteResult{}, err
+			return api.WriteResult{}, err
 		}
 	}
-	result := WriteResult{Changed: entry.Version != before.Version}
+	result := api.WriteResult{Changed: entry.Version != before.Version}
 	if result.Repaired, err = u.finishRepair(repair, closingVersion); err != nil {
 		return result, err
 	}
@@ -99,7 +61,7 @@ func (u *unit) updateEntry(p UpdateParams) (WriteResult, error) {
 }
 
 // nextVersion works out what an update would append.
-func (u *unit) nextVersion(entry knowledge.Entry, p UpdateParams) (knowledge.Version, error) {
+func (u *unit) nextVersion(entry knowledge.Entry, p api.UpdateParams) (knowledge.Version, error) {
 	next := knowledge.Version{Action: knowledge.Edit, Origin: cmp.Or(p.Origin, entry.Origin)}
 	if err := checkLive(entry); err != nil {
 		return next, err

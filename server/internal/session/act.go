@@ -4,10 +4,10 @@ import (
 	"context"
 	"strings"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/drift"
 	"freshet/server/internal/formats"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 )
 
 // Actionable picks the sure findings that can be acted on, and counts those that wait. An entry is shared
@@ -37,9 +37,9 @@ func bySubject(findings []drift.Finding) (groups [][]drift.Finding) {
 }
 
 // FlagFor makes one entry's findings into a flag. Their messages name paths and hold no code.
-func FlagFor(findings []drift.Finding) service.FlagParams {
+func FlagFor(findings []drift.Finding) api.FlagParams {
 	reason := strings.NewReplacer("`", "'", "~~~", "~").Replace(strings.Join(messagesOf(findings), " "))
-	flag := service.FlagParams{SubjectID: findings[0].EntryID, Kind: knowledge.DuplicateEntry, Reason: knowledge.Shorten(reason, knowledge.MaxRemarkChars)}
+	flag := api.FlagParams{SubjectID: findings[0].EntryID, Kind: knowledge.DuplicateEntry, Reason: knowledge.Shorten(reason, knowledge.MaxRemarkChars)}
 	for _, f := range findings {
 		if flag.Findings = append(flag.Findings, f.ID); f.Kind != drift.Duplicate {
 			flag.Kind = knowledge.Drift
@@ -49,10 +49,10 @@ func FlagFor(findings []drift.Finding) service.FlagParams {
 }
 
 // FlagFindings opens a task for each entry that has findings.
-func (s *Session) FlagFindings(ctx context.Context, findings []drift.Finding) ([]service.Flagged, error) {
-	tasks := []service.Flagged{}
+func (s *Session) FlagFindings(ctx context.Context, findings []drift.Finding) ([]api.Flagged, error) {
+	tasks := []api.Flagged{}
 	for _, group := range bySubject(findings) {
-		task, err := service.RequestRefresh.Call(ctx, s, FlagFor(group))
+		task, err := api.RequestRefresh.Call(ctx, s, FlagFor(group))
 		if err != nil {
 			return tasks, err
 		}
@@ -66,7 +66,7 @@ func (s *Session) Dismiss(ctx context.Context, f drift.Finding) error {
 	if f.EntryID == "" {
 		return formats.AddDismissals(s.Checkout, formats.Dismissal{File: f.File, Ref: f.Ref, Kind: string(f.Kind), ID: f.ID})
 	}
-	_, err := service.DismissFindings.Call(ctx, s, FlagFor([]drift.Finding{f}))
+	_, err := api.DismissFindings.Call(ctx, s, FlagFor([]drift.Finding{f}))
 	return err
 }
 
@@ -102,12 +102,12 @@ func (s *Session) ApplyFix(ctx context.Context, fix Fix) error {
 	if fix.File != "" {
 		return s.rewrite(fix.File, fix.before, drift.Fix(fix.before.Content, fix.findings))
 	}
-	update := service.UpdateParams{
+	update := api.UpdateParams{
 		ID: fix.EntryID, Patch: drift.FixEntry(fix.entry.Fields, fix.findings).AsPatch(), AllowDuplicate: true,
-		Guard: service.Guard{ExpectedVersionID: fix.entry.VersionID},
+		Guard: api.Guard{ExpectedVersionID: fix.entry.VersionID},
 	}
 	if taskID := fix.entry.OpenTaskID(); taskID != "" {
-		task, err := service.GetRefresh.Call(ctx, s, service.GetRefreshParams{RefreshID: taskID})
+		task, err := api.GetRefresh.Call(ctx, s, api.GetRefreshParams{RefreshID: taskID})
 		if err != nil {
 			return err
 		}
@@ -116,7 +116,7 @@ func (s *Session) ApplyFix(ctx context.Context, fix Fix) error {
 			update.RefreshID = taskID
 		}
 	}
-	_, err := service.UpdateEntry.Call(ctx, unjudged{s}, update)
+	_, err := api.UpdateEntry.Call(ctx, unjudged{s}, update)
 	return err
 }
 

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/drift"
 	"freshet/server/internal/evidence"
 	"freshet/server/internal/formats"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 )
 
 // CheckParams chooses what to check: the instruction files and entries at or below Paths, or all of them.
@@ -75,7 +75,7 @@ func (s *Session) Check(ctx context.Context, p CheckParams) (Checked, error) {
 	if err == nil {
 		err = s.addEntries(ctx, func(entry knowledge.Entry) bool {
 			return slices.ContainsFunc(paths, func(p string) bool {
-				return knowledge.Covers(p, entry.NodePath) || (entry.Origin != nil && knowledge.Covers(p, entry.Origin.File))
+				return knowledge.Path(p).Covers(entry.NodePath) || (entry.Origin != nil && knowledge.Path(p).Covers(entry.Origin.File))
 			})
 		}, &about, &result)
 	}
@@ -125,7 +125,7 @@ func (s *Session) addEntries(ctx context.Context, isAsked func(knowledge.Entry) 
 	if id, err := s.WorkspaceID(); id == "" && (err == nil || !s.found) {
 		return nil
 	}
-	list, err := service.ListEntries.Call(ctx, unjudged{s}, service.ListEntriesParams{})
+	list, err := api.ListEntries.Call(ctx, unjudged{s}, api.ListEntriesParams{})
 	if code := knowledge.CodeOf(err); code == knowledge.NoWorkspace || code == knowledge.Offline || code == knowledge.AuthRequired {
 		result.Unchecked = append(result.Unchecked, "The entries were not checked. "+err.Error())
 		return nil
@@ -179,7 +179,7 @@ func (s *Session) check(ctx context.Context, p CheckParams, about subjects, resu
 func (s *Session) firstSaid(ctx context.Context) drift.FirstSaid {
 	return func(entry knowledge.Entry, text string) string {
 		for number := 1; number <= entry.Version; number++ {
-			history, err := service.GetHistory.Call(ctx, unjudged{s}, service.HistoryParams{ID: entry.ID, Version: &number})
+			history, err := api.GetHistory.Call(ctx, unjudged{s}, api.HistoryParams{ID: entry.ID, Version: &number})
 			if err == nil && strings.Contains(history.Versions[0].Content, text) {
 				return history.Versions[0].Commit
 			}

@@ -12,10 +12,10 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 	"golang.org/x/text/encoding/unicode"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/drift"
 	"freshet/server/internal/evidence"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 	. "freshet/server/internal/testkit"
 )
 
@@ -67,7 +67,7 @@ func (m machine) findings(folder Folder, p CheckParams) string {
 
 func (m machine) write(folder Folder, fields knowledge.Fields) string {
 	fields.Kind = knowledge.Memory
-	return Must(service.CreateEntry.Call(m.t.Context(), m.in(folder), service.CreateParams{Fields: fields})).ID
+	return Must(api.CreateEntry.Call(m.t.Context(), m.in(folder), api.CreateParams{Fields: fields})).ID
 }
 
 // read returns an entry's warnings, having waited for the check.
@@ -100,8 +100,8 @@ func TestWarningsAreJudgedAgainstTheCallersOwnWorktree(t *testing.T) {
 	Equal(t, m.read(older, id), "")
 
 	s := m.in(repo)
-	task := Must(s.Flag(t.Context(), service.FlagParams{SubjectID: id, Reason: "Unclear"}))
-	brief := Must(service.ClaimRefresh.Call(t.Context(), s, service.ClaimParams{RefreshID: task.ID}))
+	task := Must(s.Flag(t.Context(), api.FlagParams{SubjectID: id, Reason: "Unclear"}))
+	brief := Must(api.ClaimRefresh.Call(t.Context(), s, api.ClaimParams{RefreshID: task.ID}))
 	Contains(t, brief.Subject.Warnings[1].Message, "moved to src/b.ts")
 	Contains(t, Must(s.Context(t.Context(), ContextParams{})).Entries[0].Warnings[1].Message, "moved to src/b.ts")
 }
@@ -188,7 +188,7 @@ Node:1 sure scope_empty /api/v1 => /api/v2
 
 func TestAScopeThatCanNeverApplyIsPointedOut(t *testing.T) {
 	m, repo, _, _ := movedRepo(t)
-	Contains(t, m.read(repo, m.write(repo, knowledge.Fields{Title: "Absolute", Content: "1", NodePath: repo.Path("src")})), "should be /src.")
+	Contains(t, m.read(repo, m.write(repo, knowledge.Fields{Title: "Absolute", Content: "1", NodePath: knowledge.Path(repo.Path("src"))})), "should be /src.")
 	m.write(repo, knowledge.Fields{Title: "Unanchored", Content: "2", Globs: []string{"*.ts"}})
 	Contains(t, m.findings(repo, CheckParams{All: true}), "Unanchored:1 possible scope_empty *.ts\n")
 }
@@ -200,7 +200,7 @@ func TestAnEntrysSymbolIsJudgedFromWhenItFirstNamedIt(t *testing.T) {
 	id := m.write(repo, knowledge.Fields{Title: "Before", Content: "Call `computeTotal`."})
 	repo.Write("cart.ts", "function sum() {}\n")
 	repo.Commit("Rename")
-	Must(service.UpdateEntry.Call(t.Context(), m.in(repo), service.UpdateParams{ID: id, Patch: knowledge.Patch{Description: new("Edited later")}}))
+	Must(api.UpdateEntry.Call(t.Context(), m.in(repo), api.UpdateParams{ID: id, Patch: knowledge.Patch{Description: new("Edited later")}}))
 	m.write(repo, knowledge.Fields{Title: "After", Content: "Some library that we do not vendor also exports its own `computeTotal`."})
 	Equal(t, m.findings(repo, CheckParams{All: true}), "Before:1 possible symbol_missing computeTotal\n")
 }
@@ -220,8 +220,8 @@ func TestRejectingAnAssistantsFlagSettlesTheWarningThatItSpokeOf(t *testing.T) {
 	s := m.in(repo)
 	s.Patience = time.Minute
 	reject := func(reason string) {
-		task := Must(s.Flag(t.Context(), service.FlagParams{SubjectID: id, Reason: reason}))
-		Must(service.ResolveRefresh.Call(t.Context(), s, service.ResolveParams{RefreshID: task.ID, Status: knowledge.Rejected}))
+		task := Must(s.Flag(t.Context(), api.FlagParams{SubjectID: id, Reason: reason}))
+		Must(api.ResolveRefresh.Call(t.Context(), s, api.ResolveParams{RefreshID: task.ID, Status: knowledge.Rejected}))
 	}
 	reject("It is too vague")
 	Contains(t, m.read(repo, id), "moved")

@@ -3,9 +3,9 @@ package session
 import (
 	"context"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/formats"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 )
 
 // ReadDocumentParams names an entry, or one Version of it.
@@ -27,38 +27,38 @@ func (s *Session) ReadDocument(ctx context.Context, p ReadDocumentParams) (Docum
 }
 
 // EntryAt returns an entry as it stands, or as it stood at a version. Either way it carries today's warnings.
-func (s *Session) EntryAt(ctx context.Context, id string, version *int) (service.EntryResult, error) {
+func (s *Session) EntryAt(ctx context.Context, id string, version *int) (api.EntryResult, error) {
 	if version == nil {
-		return service.GetEntry.Call(ctx, s, service.GetEntryParams{ID: id})
+		return api.GetEntry.Call(ctx, s, api.GetEntryParams{ID: id})
 	}
-	history, err := service.GetHistory.Call(ctx, s, service.HistoryParams{ID: id, Version: version})
+	history, err := api.GetHistory.Call(ctx, s, api.HistoryParams{ID: id, Version: version})
 	if err != nil {
-		return service.EntryResult{}, err
+		return api.EntryResult{}, err
 	}
 	entry := history.Versions[0].Entry()
 	entry.Warnings = history.Current.Warnings
-	return service.EntryResult{Entry: entry, References: history.References}, nil
+	return api.EntryResult{Entry: entry, References: history.References}, nil
 }
 
 // SaveDocumentParams is an edited document, and the version that the edit started from.
 type SaveDocumentParams struct {
 	ID   string `json:"id"`
 	Text string `json:"text"`
-	service.Guard
+	api.Guard
 }
 
 // SaveDocument makes a version of an edited document. It is refused if the entry has changed since the base.
-func (s *Session) SaveDocument(ctx context.Context, p SaveDocumentParams) (service.WriteResult, error) {
+func (s *Session) SaveDocument(ctx context.Context, p SaveDocumentParams) (api.WriteResult, error) {
 	if p.ExpectedVersion == 0 && p.ExpectedVersionID == "" {
-		return service.WriteResult{}, knowledge.Errorf(knowledge.InvalidArgs, "Saving a document needs the version that it was opened at. Pass expected_version.")
+		return api.WriteResult{}, knowledge.Errorf(knowledge.InvalidArgs, "Saving a document needs the version that it was opened at. Pass expected_version.")
 	}
 	entry, err := s.EntryAt(ctx, p.ID, nil)
 	if err != nil {
-		return service.WriteResult{}, err
+		return api.WriteResult{}, err
 	}
 	fields, faults := formats.ParseDocument(p.Text, entry.Fields)
 	if err := formats.FirstFault(p.Text, faults); err != nil {
-		return service.WriteResult{}, err
+		return api.WriteResult{}, err
 	}
-	return service.UpdateEntry.Call(ctx, s, service.UpdateParams{ID: entry.ID, Patch: fields.AsPatch(), Guard: p.Guard})
+	return api.UpdateEntry.Call(ctx, s, api.UpdateParams{ID: entry.ID, Patch: fields.AsPatch(), Guard: p.Guard})
 }

@@ -3,9 +3,9 @@ package session
 import (
 	"context"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/formats"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 )
 
 const exportPageSize = 500
@@ -16,9 +16,9 @@ func (s *Session) Export(ctx context.Context, write func(formats.Export) error) 
 	return exportFrom(ctx, s, write)
 }
 
-func exportFrom(ctx context.Context, source service.Caller, write func(formats.Export) error) error {
-	for page := (service.Page{Limit: exportPageSize}); ; {
-		list, err := service.ExportRecords.Call(ctx, source, page)
+func exportFrom(ctx context.Context, source api.Caller, write func(formats.Export) error) error {
+	for page := (api.Page{Limit: exportPageSize}); ; {
+		list, err := api.ExportRecords.Call(ctx, source, page)
 		if err != nil {
 			return err
 		}
@@ -30,12 +30,12 @@ func exportFrom(ctx context.Context, source service.Caller, write func(formats.E
 }
 
 // ImportExport brings in entries that were read from an export, all of them or none.
-func (s *Session) ImportExport(ctx context.Context, export formats.Export, dryRun bool, progress func(done int)) (service.ImportReport, error) {
-	op := service.ImportRecords
+func (s *Session) ImportExport(ctx context.Context, export formats.Export, dryRun bool, progress func(done int)) (api.ImportReport, error) {
+	op := api.ImportRecords
 	if dryRun {
-		op = service.PlanRecords
+		op = api.PlanRecords
 	}
-	return op.Call(ctx, s, service.RecordsParams{Records: export.Records, Tombstones: export.Tombstones, Progress: progress})
+	return op.Call(ctx, s, api.RecordsParams{Records: export.Records, Tombstones: export.Tombstones, Progress: progress})
 }
 
 // ImportPathrule brings in what Pathrule has for this folder, and only reads its store.
@@ -48,7 +48,7 @@ func (s *Session) ImportPathrule(ctx context.Context, dryRun bool) (Imported, er
 	if err != nil {
 		return Imported{}, knowledge.Errorf(knowledge.InvalidArgs, "Pathrule's workspace is for %s, which holds more than this repository. Import it from that folder.", root)
 	}
-	export, problems, err := formats.ReadPathrule(ctx, file, scope, s.home.clock())
+	export, problems, err := formats.ReadPathrule(ctx, file, string(scope), s.home.clock())
 	if err != nil {
 		return Imported{}, err
 	}

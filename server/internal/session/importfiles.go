@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/drift"
 	"freshet/server/internal/evidence"
 	"freshet/server/internal/formats"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 )
 
 // ImportParams names instruction files, or folders to find them in. With none it means the whole repository.
@@ -25,7 +25,7 @@ type ImportParams struct {
 
 // Imported is what an import did, or with DryRun would do.
 type Imported struct {
-	service.ImportReport
+	api.ImportReport
 	Files    []string          `json:"files"`
 	Problems []formats.Problem `json:"problems"`
 	DryRun   bool              `json:"dry_run"`
@@ -50,7 +50,7 @@ func (s *Session) ImportFiles(ctx context.Context, p ImportParams) (Imported, er
 	if err != nil {
 		return result, err
 	}
-	var files []service.SourceFile
+	var files []api.SourceFile
 	for _, file := range finder.Files {
 		// A personal file is not the team's knowledge, unless its owner says so.
 		if path.Base(file.Path) == "CLAUDE.local.md" && !slices.Contains(named, file.Path) {
@@ -65,9 +65,9 @@ func (s *Session) ImportFiles(ctx context.Context, p ImportParams) (Imported, er
 		for _, note := range parsed.Notes {
 			result.Problems = append(result.Problems, formats.Problem{File: name, Message: note})
 		}
-		source := service.SourceFile{File: file.Path, MovedFrom: movedFrom[file.Path]}
+		source := api.SourceFile{File: knowledge.Path(file.Path), MovedFrom: knowledge.AsPaths(movedFrom[file.Path])}
 		for _, section := range parsed.Sections {
-			section.RelatedPaths = finder.Companions(file.Source)
+			section.RelatedPaths = knowledge.AsPaths(finder.Companions(file.Source))
 			source.Sections = append(source.Sections, section.Section)
 		}
 		files, result.Files = append(files, source), append(result.Files, name)
@@ -76,33 +76,33 @@ func (s *Session) ImportFiles(ctx context.Context, p ImportParams) (Imported, er
 		problem := result.Problems[failed]
 		return result, knowledge.Errorf(problem.Code, "%s: %s", problem.File, problem.Message)
 	}
-	op := service.ImportSections
+	op := api.ImportSections
 	if p.DryRun || len(files) == 0 {
-		op = service.PlanSections
+		op = api.PlanSections
 	}
 	for i := 0; i < len(movedFrom[""]) && len(p.Paths) == 0; i++ {
-		files = append(files, service.SourceFile{File: movedFrom[""][i]}) // its entries are reported, and stay
+		files = append(files, api.SourceFile{File: knowledge.Path(movedFrom[""][i])}) // its entries are reported, and stay
 	}
-	result.ImportReport, err = op.Call(ctx, s, service.SectionsParams{Files: files, Skip: p.Skip})
+	result.ImportReport, err = op.Call(ctx, s, api.SectionsParams{Files: files, Skip: p.Skip})
 	return result, err
 }
 
 // movedOrigins maps each file to the names under which it was imported before it moved, or was replaced
 // by a link to it. Those that are simply gone are under "".
 func (s *Session) movedOrigins(ctx context.Context) (map[string][]string, error) {
-	origins, err := service.ListOriginFiles.Call(ctx, s, service.NoParams{})
+	origins, err := api.ListOriginFiles.Call(ctx, s, api.NoParams{})
 	movedFrom := map[string][]string{}
 	s.consult(ctx, func(_ *drift.Checker, view *evidence.View) {
 		for _, old := range origins.Files {
-			now, _ := s.Checkout.Follow(old)
-			if !view.Exists(old) {
+			now, _ := s.Checkout.Follow(string(old))
+			if !view.Exists(string(old)) {
 				now = ""
-				if known, ok := view.Lookup(old); ok {
+				if known, ok := view.Lookup(string(old)); ok {
 					now = view.FateOf(known).MovedTo
 				}
 			}
-			if now != old {
-				movedFrom[now] = append(movedFrom[now], old)
+			if now != string(old) {
+				movedFrom[now] = append(movedFrom[now], string(old))
 			}
 		}
 	})
@@ -116,7 +116,7 @@ func (s *Session) findInstructionFiles(ctx context.Context, paths, listed []stri
 		return nil, nil, err
 	}
 	if len(paths) == 0 {
-		paths = []string{knowledge.Root}
+		paths = []string{string(knowledge.Root)}
 	}
 	finder := &formats.Finder{Checkout: s.Checkout, Config: config}
 	var named []string
@@ -125,14 +125,14 @@ func (s *Session) findInstructionFiles(ctx context.Context, paths, listed []stri
 		if err != nil {
 			return nil, nil, err
 		}
-		named = append(named, resolved)
-		switch info, err := os.Stat(s.Checkout.File(resolved)); {
+		named = append(named, string(resolved))
+		switch info, err := os.Stat(s.Checkout.File(string(resolved))); {
 		case err != nil:
 			return nil, nil, fmt.Errorf("%s: %w", raw, formats.FileError(err))
 		case info.IsDir():
-			finder.AddBelow(resolved, listed)
-		case reads(resolved):
-			finder.AddFile(resolved)
+			finder.AddBelow(string(resolved), listed)
+		case reads(string(resolved)):
+			finder.AddFile(string(resolved))
 		}
 	}
 	finder.FollowImports()

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"strings"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/drift"
 	"freshet/server/internal/formats"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 )
 
 // OriginParams makes an imported entry and its file agree: the entry follows the file, or with ToFile the file follows the entry.
@@ -29,24 +29,24 @@ type OriginChange struct {
 	Token  string `json:"token"`
 
 	text   formats.Text
-	update service.UpdateParams
+	update api.UpdateParams
 }
 
 // PreviewOrigin works out the change, and makes none.
 func (s *Session) PreviewOrigin(ctx context.Context, p OriginParams) (OriginChange, error) {
-	entry, err := service.GetEntry.Call(ctx, unjudged{s}, service.GetEntryParams{ID: p.ID})
+	entry, err := api.GetEntry.Call(ctx, unjudged{s}, api.GetEntryParams{ID: p.ID})
 	if err != nil {
 		return OriginChange{}, err
 	}
 	if entry.Origin == nil || entry.Archived {
 		return OriginChange{}, knowledge.Errorf(knowledge.InvalidArgs, "Entry %s has no file to agree with: it was not imported from one, or it has been deleted.", entry.ID)
 	}
-	name := strings.TrimPrefix(entry.Origin.File, "/")
-	file := s.home.origins.Read(s.Checkout, entry.Origin.File)
+	name := strings.TrimPrefix(string(entry.Origin.File), "/")
+	file := s.home.origins.Read(s.Checkout, string(entry.Origin.File))
 	if file.Err != nil {
 		return OriginChange{}, fmt.Errorf("%s: %w", name, file.Err)
 	}
-	change := OriginChange{ID: entry.ID, File: name, text: file.Text, update: service.UpdateParams{ID: entry.ID, Guard: service.Guard{ExpectedVersionID: entry.VersionID}}}
+	change := OriginChange{ID: entry.ID, File: name, text: file.Text, update: api.UpdateParams{ID: entry.ID, Guard: api.Guard{ExpectedVersionID: entry.VersionID}}}
 	label := "entry " + entry.ID
 	if p.ToFile {
 		label, err = name, change.planToFile(entry.Entry, file)
@@ -87,7 +87,7 @@ func (c *OriginChange) planToFile(entry knowledge.Entry, file drift.OriginFile) 
 		heading := strings.Repeat("#", max(2, min(len(entry.Origin.Heading), 6))) + " " + entry.Title
 		c.After = strings.TrimRight(c.Before, "\r\n") + newline + newline + heading + newline + newline + content + newline
 	}
-	source, _ := formats.Recognize(entry.Origin.File)
+	source, _ := formats.Recognize(string(entry.Origin.File))
 	parsed, err := source.Parse(c.After)
 	for _, section := range parsed.Sections {
 		if section.Origin.Hash == knowledge.TextHash(entry.Content) && (c.update.Origin == nil || section.Origin.Key() == entry.Origin.Key()) {
@@ -112,7 +112,7 @@ func (s *Session) SyncOrigin(ctx context.Context, p OriginParams) (OriginChange,
 		err = s.rewrite(change.File, change.text, change.After)
 	}
 	if err == nil {
-		_, err = service.UpdateEntry.Call(ctx, unjudged{s}, change.update)
+		_, err = api.UpdateEntry.Call(ctx, unjudged{s}, change.update)
 	}
 	return change, err
 }

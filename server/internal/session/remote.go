@@ -5,9 +5,9 @@ import (
 	"strings"
 	"time"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/checkout"
 	"freshet/server/internal/search"
-	"freshet/server/internal/service"
 	"freshet/server/internal/team"
 )
 
@@ -19,13 +19,13 @@ func beforeCode(text string) string {
 }
 
 // callTeam runs an operation on the server of the team that the checkout has joined.
-func (s *Session) callTeam(ctx context.Context, joined checkout.TeamPointer, op *service.Operation, params any, wait bool) (any, error) {
+func (s *Session) callTeam(ctx context.Context, joined checkout.TeamPointer, op *api.Operation, params any, wait bool) (any, error) {
 	kept, err := s.home.credentialOf(joined)
 	if err != nil {
 		return nil, err
 	}
 	// A prompt may have source code pasted into it, which must not leave this machine.
-	if gather, ok := params.(*service.GatherParams); ok {
+	if gather, ok := params.(*api.GatherParams); ok {
 		gather.Intent = search.Keywords(beforeCode(gather.Intent))
 	}
 	client := team.Client{Origin: joined.URL, Token: kept.Token}
@@ -39,7 +39,7 @@ func (s *Session) callTeam(ctx context.Context, joined checkout.TeamPointer, op 
 
 // AwaitChanges lists a team's feed. Its server holds the answer until there is something in it, which spares
 // polling over the network; the wait ends, with context.Canceled, if the checkout leaves that team.
-func (s *Session) AwaitChanges(ctx context.Context, joined checkout.TeamPointer, p service.ChangesParams) (service.ChangeList, error) {
+func (s *Session) AwaitChanges(ctx context.Context, joined checkout.TeamPointer, p api.ChangesParams) (api.ChangeList, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	go func() {
@@ -48,9 +48,9 @@ func (s *Session) AwaitChanges(ctx context.Context, joined checkout.TeamPointer,
 			time.Sleep(300 * time.Millisecond)
 		}
 	}()
-	list, err := s.callTeam(ctx, joined, service.ListChanges.Operation, &p, true)
+	list, err := s.callTeam(ctx, joined, api.ListChanges.Operation, &p, true)
 	if err != nil {
-		return service.ChangeList{}, err
+		return api.ChangeList{}, err
 	}
-	return *list.(*service.ChangeList), nil
+	return *list.(*api.ChangeList), nil
 }

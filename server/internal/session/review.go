@@ -6,17 +6,17 @@ import (
 	"slices"
 	"strings"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/drift"
 	"freshet/server/internal/evidence"
 	"freshet/server/internal/formats"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 )
 
 // Draft is an instruction file or an entry as it stands in an editor, saved or not. File is root-relative.
 type Draft struct {
 	File, Text string
-	Entry      service.EntryResult
+	Entry      api.EntryResult
 }
 
 // Reviewed is what an editor shows in a draft.
@@ -47,7 +47,7 @@ func (s *Session) Review(ctx context.Context, draft Draft) (Reviewed, error) {
 }
 
 // Unjudged returns a caller whose results are not checked against the checkout, and still list what was dismissed.
-func (s *Session) Unjudged() service.Caller { return unjudged{s} }
+func (s *Session) Unjudged() api.Caller { return unjudged{s} }
 
 // CheckMoved finds the entries that name some root-relative paths which have just moved. The files
 // that those entries were imported from are checked with them, so that a fix leaves the two agreeing.
@@ -64,7 +64,7 @@ func (s *Session) CheckMoved(ctx context.Context, oldPaths []string) (Checked, e
 	origins := formats.Finder{Checkout: s.Checkout}
 	for _, d := range about.documents {
 		if d.Entry.Origin != nil {
-			origins.AddFile(d.Entry.Origin.File)
+			origins.AddFile(string(d.Entry.Origin.File))
 		}
 	}
 	about.addFiles(origins.Files, &result)
@@ -75,7 +75,7 @@ func (s *Session) CheckMoved(ctx context.Context, oldPaths []string) (Checked, e
 	about.entries, about.dismissed = nil, append(about.dismissed, inFiles...)
 	result, err = s.check(ctx, CheckParams{}, about, result)
 	result.Findings = slices.DeleteFunc(result.Findings, func(f drift.Finding) bool {
-		return !slices.ContainsFunc(oldPaths, func(old string) bool { return f.OldPath != "" && knowledge.Covers(old, f.OldPath) })
+		return !slices.ContainsFunc(oldPaths, func(old string) bool { return f.OldPath != "" && knowledge.Path(old).Covers(knowledge.Path(f.OldPath)) })
 	})
 	return result, err
 }

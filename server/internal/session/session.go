@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/checkout"
 	"freshet/server/internal/delivery"
 	"freshet/server/internal/knowledge"
@@ -46,7 +47,7 @@ func (h *Home) Open(ctx context.Context, dir string) (*Session, error) {
 func (s *Session) DataDir() string { return s.home.dir }
 
 // Resolve turns a path to look up into a root-relative one. The empty path stays empty.
-func (s *Session) Resolve(ctx context.Context, path string) (string, error) {
+func (s *Session) Resolve(ctx context.Context, path string) (knowledge.Path, error) {
 	if path == "" {
 		return "", nil
 	}
@@ -54,18 +55,18 @@ func (s *Session) Resolve(ctx context.Context, path string) (string, error) {
 }
 
 // ResolveFile is Resolve for an instruction file, which entries know by its real name and not by a link to it.
-func (s *Session) ResolveFile(ctx context.Context, path string) (string, error) {
+func (s *Session) ResolveFile(ctx context.Context, path string) (knowledge.Path, error) {
 	resolved, err := s.Resolve(ctx, path)
-	if target, inside := s.Checkout.Follow(resolved); inside && resolved != "" {
-		return target, nil
+	if target, inside := s.Checkout.Follow(string(resolved)); inside && resolved != "" {
+		return knowledge.Path(target), nil
 	}
 	return resolved, err
 }
 
 // ResolveAll is Resolve for a list.
-func (s *Session) ResolveAll(ctx context.Context, paths []string) (resolved []string, err error) {
+func (s *Session) ResolveAll(ctx context.Context, paths []string) (resolved []knowledge.Path, err error) {
 	// The service refuses a longer list, so there is no call to resolve the rest.
-	resolved = append(resolved, paths...)
+	resolved = knowledge.AsPaths(paths)
 	for i := 0; i < min(len(paths), knowledge.MaxScopeItems) && err == nil; i++ {
 		resolved[i], err = s.Resolve(ctx, paths[i])
 	}
@@ -88,10 +89,10 @@ func (s *Session) localID() (string, error) {
 	return s.Checkout.Pointer()
 }
 
-// Do implements service.Caller. Entries in the result carry what the checkout knows against them.
-func (s *Session) Do(ctx context.Context, op *service.Operation, params any) (any, error) {
+// Do implements api.Caller. Entries in the result carry what the checkout knows against them.
+func (s *Session) Do(ctx context.Context, op *api.Operation, params any) (any, error) {
 	result, err := unjudged{s}.Do(ctx, op, params)
-	if entries, ok := result.(service.Delivery); ok && err == nil {
+	if entries, ok := result.(api.Delivery); ok && err == nil {
 		s.addWarnings(ctx, entries)
 	}
 	return result, err
@@ -100,7 +101,7 @@ func (s *Session) Do(ctx context.Context, op *service.Operation, params any) (an
 // unjudged calls the service and no more, for a caller that does its own checking.
 type unjudged struct{ *Session }
 
-func (s unjudged) Do(ctx context.Context, op *service.Operation, params any) (any, error) {
+func (s unjudged) Do(ctx context.Context, op *api.Operation, params any) (any, error) {
 	joined, err := s.Checkout.Team()
 	switch {
 	case err != nil:
@@ -114,7 +115,7 @@ func (s unjudged) Do(ctx context.Context, op *service.Operation, params any) (an
 // local calls the service of the workspace on this machine, even if the checkout is in a team.
 type local struct{ *Session }
 
-func (s local) Do(ctx context.Context, op *service.Operation, params any) (any, error) {
+func (s local) Do(ctx context.Context, op *api.Operation, params any) (any, error) {
 	id, err := s.localID()
 	if err != nil {
 		return nil, err
@@ -141,7 +142,7 @@ func (s local) Do(ctx context.Context, op *service.Operation, params any) (any, 
 // firstWrite runs a write in a new database, and only then points the checkout at it, so a
 // refused write leaves no workspace behind. If another process wins the pointer, it returns
 // that workspace's id and no result, and the write is to be made there.
-func (s *Session) firstWrite(ctx context.Context, actor knowledge.Actor, op *service.Operation, params any) (result any, winner string, err error) {
+func (s *Session) firstWrite(ctx context.Context, actor knowledge.Actor, op *api.Operation, params any) (result any, winner string, err error) {
 	id := knowledge.NewID()
 	db, err := s.home.createStore(ctx, id, s.Checkout)
 	if err == nil {
@@ -175,15 +176,15 @@ type ContextParams struct {
 }
 
 // Gather returns all that bears on some work, up to limit entries.
-func (s *Session) Gather(ctx context.Context, p ContextParams, limit int) (service.Gathered, error) {
+func (s *Session) Gather(ctx context.Context, p ContextParams, limit int) (api.Gathered, error) {
 	if len(p.Paths) == 0 {
 		p.Paths = []string{"."}
 	}
 	paths, err := s.ResolveAll(ctx, p.Paths)
 	if err != nil {
-		return service.Gathered{}, err
+		return api.Gathered{}, err
 	}
-	return service.GatherContext.Call(ctx, s, service.GatherParams{Paths: paths, Intent: p.Intent, Limit: limit})
+	return api.GatherContext.Call(ctx, s, api.GatherParams{Paths: knowledge.AsPaths(knowledge.Names(paths...)), Intent: p.Intent, Limit: limit})
 }
 
 // Context returns what an assistant is told before it works.

@@ -5,10 +5,10 @@ import (
 	"os"
 	"strings"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/checkout"
 	"freshet/server/internal/formats"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 	"freshet/server/internal/team"
 )
 
@@ -23,7 +23,7 @@ type TeamStatus struct {
 }
 
 // TeamStatus says which team the checkout is in, or could join.
-func (s *Session) TeamStatus(context.Context, service.NoParams) (TeamStatus, error) {
+func (s *Session) TeamStatus(context.Context, api.NoParams) (TeamStatus, error) {
 	joined, err := s.Checkout.Team()
 	kept, _ := s.home.credentialOf(joined) // an operation says what is wrong with it
 	status := TeamStatus{URL: joined.URL, Name: joined.Name, Email: kept.Email}
@@ -47,9 +47,9 @@ type JoinParams struct {
 
 // Joined is the team that was joined, or with DryRun would be.
 type Joined struct {
-	service.Team
-	URL    string                `json:"url"`
-	Pushed *service.ImportReport `json:"pushed,omitzero"`
+	api.Team
+	URL    string            `json:"url"`
+	Pushed *api.ImportReport `json:"pushed,omitzero"`
 	// LocalEntries counts the live entries of the local workspace, which is kept.
 	LocalEntries int `json:"local_entries"`
 	// Unrelated is set if the team's entries were written at commits that this repository does not have.
@@ -81,7 +81,7 @@ func (s *Session) JoinTeam(ctx context.Context, p JoinParams) (joined Joined, er
 	if _, err := s.localID(); !s.found && err != nil {
 		return joined, err
 	}
-	if joined.Team, err = service.DescribeTeam.Call(ctx, client, service.NoParams{}); err != nil {
+	if joined.Team, err = api.DescribeTeam.Call(ctx, client, api.NoParams{}); err != nil {
 		return joined, err
 	}
 	if !knowledge.IsID(joined.WorkspaceID) {
@@ -90,7 +90,7 @@ func (s *Session) JoinTeam(ctx context.Context, p JoinParams) (joined Joined, er
 	// A local workspace that is out of reach is no bar to joining. It is one to pushing, which says so.
 	joined.LocalEntries, _ = countEntries(ctx, local{s})
 	joined.Unrelated = s.isUnrelatedTo(ctx, client)
-	if p.Push && !joined.Role.Includes(service.ImportRecords.Role) {
+	if p.Push && !joined.Role.Includes(api.ImportRecords.Role) {
 		return joined, knowledge.Errorf(knowledge.PermissionDenied, "A %s cannot push, so nothing was done. Join without pushing, or ask an admin for another role.", joined.Role)
 	}
 	if joined.DryRun = p.DryRun; p.Push {
@@ -106,7 +106,7 @@ func (s *Session) JoinTeam(ctx context.Context, p JoinParams) (joined Joined, er
 
 // isUnrelatedTo catches the token of another repository's workspace. It is a hint: a shallow clone lacks commits too.
 func (s *Session) isUnrelatedTo(ctx context.Context, client team.Client) bool {
-	sample, _ := service.ExportRecords.Call(ctx, client, service.Page{Limit: 20}) // then there is no hint
+	sample, _ := api.ExportRecords.Call(ctx, client, api.Page{Limit: 20}) // then there is no hint
 	var commits []string
 	for _, record := range sample.Records {
 		for _, version := range record.Versions {
@@ -123,8 +123,8 @@ func (s *Session) isUnrelatedTo(ctx context.Context, client team.Client) bool {
 }
 
 // push is one import, so it is made whole or not at all.
-func (s *Session) push(ctx context.Context, client team.Client, dryRun bool) (*service.ImportReport, error) {
-	params := service.RecordsParams{Records: []knowledge.Record{}, Push: true}
+func (s *Session) push(ctx context.Context, client team.Client, dryRun bool) (*api.ImportReport, error) {
+	params := api.RecordsParams{Records: []knowledge.Record{}, Push: true}
 	err := exportFrom(ctx, local{s}, func(page formats.Export) error {
 		params.Records = append(params.Records, page.Records...)
 		return nil
@@ -140,9 +140,9 @@ func (s *Session) push(ctx context.Context, client team.Client, dryRun bool) (*s
 			}
 		}
 	}
-	op := service.ImportRecords
+	op := api.ImportRecords
 	if dryRun {
-		op = service.PlanRecords
+		op = api.PlanRecords
 	}
 	report, err := op.Call(ctx, client, params)
 	return &report, err
@@ -172,7 +172,7 @@ func (s *Session) remember(ctx context.Context, joined Joined, token string) err
 }
 
 // LeaveTeam returns the checkout to its local workspace, forgets the token, and says which team it was in. The membership stays.
-func (s *Session) LeaveTeam(context.Context, service.NoParams) (TeamStatus, error) {
+func (s *Session) LeaveTeam(context.Context, api.NoParams) (TeamStatus, error) {
 	joined, _ := s.Checkout.Team() // a damaged pointer can be left too
 	err := s.Checkout.ForgetTeam()
 	if err == nil && joined.Credential != "" {
@@ -187,12 +187,12 @@ type ConsoleLink struct {
 }
 
 // ConsoleLink makes a link to the team's console.
-func (s *Session) ConsoleLink(ctx context.Context, _ service.NoParams) (ConsoleLink, error) {
+func (s *Session) ConsoleLink(ctx context.Context, _ api.NoParams) (ConsoleLink, error) {
 	joined, err := s.Checkout.Team()
 	if err != nil {
 		return ConsoleLink{}, err
 	}
-	link, err := service.CreateConsoleLink.Call(ctx, s, service.NoParams{})
+	link, err := api.CreateConsoleLink.Call(ctx, s, api.NoParams{})
 	return ConsoleLink{joined.URL + team.LinkPath + "?code=" + link.Secret}, err
 }
 

@@ -13,9 +13,9 @@ import (
 	"testing"
 	"time"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/checkout"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 	"freshet/server/internal/session"
 	. "freshet/server/internal/testkit"
 	"freshet/server/internal/testkit/teamkit"
@@ -35,9 +35,9 @@ func newClone(t *testing.T) (*session.Session, Folder) {
 	return s, repo
 }
 
-func entriesOf(t *testing.T, in service.Caller) map[string]knowledge.Entry {
+func entriesOf(t *testing.T, in api.Caller) map[string]knowledge.Entry {
 	entries := map[string]knowledge.Entry{}
-	for _, entry := range Must(service.ListEntries.Call(t.Context(), in, service.ListEntriesParams{})).Entries {
+	for _, entry := range Must(api.ListEntries.Call(t.Context(), in, api.ListEntriesParams{})).Entries {
 		Equal(t, entries[entry.Title].ID, "")
 		entries[entry.Title] = entry
 	}
@@ -51,19 +51,19 @@ func TestPushesMeetInOneCopyAndOverwriteNothing(t *testing.T) {
 		return [4]int{report.Created, report.Unchanged, report.Differs, report.Skipped}
 	}
 	edit := func(s *session.Session, text string) {
-		Must(service.UpdateEntry.Call(ctx, s, service.UpdateParams{ID: entriesOf(t, s)["Prices"].ID, Patch: knowledge.Patch{Content: &text}}))
+		Must(api.UpdateEntry.Call(ctx, s, api.UpdateParams{ID: entriesOf(t, s)["Prices"].ID, Patch: knowledge.Patch{Content: &text}}))
 	}
 	first, _ := newClone(t)
 	edit(first, "They are in euros.")
 	before := team.State()
 	Equal(t, push(first, true), [4]int{2, 0, 0, 0})
-	Equal(t, []string{team.State(), Must(first.TeamStatus(ctx, service.NoParams{})).URL}, []string{before, ""})
+	Equal(t, []string{team.State(), Must(first.TeamStatus(ctx, api.NoParams{})).URL}, []string{before, ""})
 	Equal(t, push(first, false), [4]int{2, 0, 0, 0})
 	Equal(t, push(first, false), [4]int{0, 2, 0, 0})
 
 	for i := range 7 {
 		other, _ := newClone(t)
-		Must(other.Flag(ctx, service.FlagParams{File: "AGENTS.md", Heading: "Login", Reason: fmt.Sprint("Doubt ", i)}))
+		Must(other.Flag(ctx, api.FlagParams{File: "AGENTS.md", Heading: "Login", Reason: fmt.Sprint("Doubt ", i)}))
 		Equal(t, push(other, false), [4]int{0, 1, 1, 0})
 		pushed := team.State()
 		push(other, false)
@@ -71,15 +71,15 @@ func TestPushesMeetInOneCopyAndOverwriteNothing(t *testing.T) {
 	}
 	shared := entriesOf(t, first)
 	Equal(t, []any{len(shared), shared["Prices"].Content, shared["Prices"].Version}, []any{3, "They are in euros.", 2})
-	Equal(t, len(Must(service.GetRefresh.Call(ctx, first, service.GetRefreshParams{RefreshID: shared["Login"].OpenTaskID()})).Reports), 7)
+	Equal(t, len(Must(api.GetRefresh.Call(ctx, first, api.GetRefreshParams{RefreshID: shared["Login"].OpenTaskID()})).Reports), 7)
 
-	gone := service.EntryIDs{IDs: []string{shared["Login"].ID}}
-	Must(service.DeleteEntries.Call(ctx, first, service.DeleteParams{EntryIDs: gone}))
-	Must(service.PurgeEntries.Call(ctx, team.Client("admin"), service.PurgeParams{EntryIDs: gone, Confirmed: true}))
+	gone := api.EntryIDs{IDs: []string{shared["Login"].ID}}
+	Must(api.DeleteEntries.Call(ctx, first, api.DeleteParams{EntryIDs: gone}))
+	Must(api.PurgeEntries.Call(ctx, team.Client("admin"), api.PurgeParams{EntryIDs: gone, Confirmed: true}))
 	edit(first, "They are in yen.")
 	Equal(t, push(first, false), [4]int{0, 0, 1, 1})
 
-	Must(first.LeaveTeam(ctx, service.NoParams{}))
+	Must(first.LeaveTeam(ctx, api.NoParams{}))
 	Equal(t, entriesOf(t, first)["Prices"].Content, "They are in euros.")
 	Equal(t, len(Must(filepath.Glob(filepath.Join(first.DataDir(), "tokens", "*")))), 0)
 }
@@ -131,9 +131,9 @@ func TestATokenIsKeptPrivatelyForItsOwnOrigin(t *testing.T) {
 	_, err = s.Context(ctx, session.ContextParams{})
 	Refused(t, err, knowledge.AuthRequired, "has no token for it")
 
-	Must(s.LeaveTeam(ctx, service.NoParams{}))
+	Must(s.LeaveTeam(ctx, api.NoParams{}))
 	repo.Write(".freshet/config.json", `{"team": "`+other.URL+`"}`)
-	Equal(t, Must(s.TeamStatus(ctx, service.NoParams{})), session.TeamStatus{Offered: other.URL})
+	Equal(t, Must(s.TeamStatus(ctx, api.NoParams{})), session.TeamStatus{Offered: other.URL})
 	Equal(t, len(entriesOf(t, s)), 2)
 }
 

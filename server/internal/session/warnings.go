@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/drift"
 	"freshet/server/internal/evidence"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 )
 
 const (
@@ -52,7 +52,7 @@ type verdicts struct {
 
 // addWarnings adds the sure findings to a result's entries. If the evidence takes
 // too long to gather, the result goes out unchecked and the work goes on for the next call.
-func (s *Session) addWarnings(ctx context.Context, result service.Delivery) {
+func (s *Session) addWarnings(ctx context.Context, result api.Delivery) {
 	var entries []knowledge.Entry
 	result.AddWarnings(func(entry knowledge.Entry) []knowledge.Warning {
 		if !entry.Archived {
@@ -62,7 +62,7 @@ func (s *Session) addWarnings(ctx context.Context, result service.Delivery) {
 	})
 	references := result.ReferenceCheck()
 	dismissed := references.Dismissed
-	*references = service.References{}
+	*references = api.References{}
 
 	judged := s.judgeInTime(ctx, entries)
 	references.ReferencesChecked = judged.complete
@@ -133,17 +133,17 @@ func warningsFor(findings []drift.Finding) (warnings []knowledge.Warning) {
 }
 
 // Flag opens or joins a task. The findings that its reason speaks of become part of it, so that rejecting it settles them too.
-func (s *Session) Flag(ctx context.Context, p service.FlagParams) (_ service.Flagged, err error) {
-	if p.File, err = s.ResolveFile(ctx, p.File); err != nil {
-		return service.Flagged{}, err
+func (s *Session) Flag(ctx context.Context, p api.FlagParams) (_ api.Flagged, err error) {
+	if p.File, err = s.ResolveFile(ctx, string(p.File)); err != nil {
+		return api.Flagged{}, err
 	}
 	// If there is no such entry, the flag itself says so.
-	if entry, err := service.FindSubject.Call(ctx, unjudged{s}, p); err == nil {
+	if entry, err := api.FindSubject.Call(ctx, unjudged{s}, p); err == nil {
 		for _, f := range s.judgeInTime(ctx, []knowledge.Entry{entry.Entry}).findings[entry.ID] {
 			if strings.Contains(p.Reason, strings.Trim(f.Ref, "./")) {
 				p.Findings = append(p.Findings, f.ID)
 			}
 		}
 	}
-	return service.RequestRefresh.Call(ctx, s, p)
+	return api.RequestRefresh.Call(ctx, s, p)
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/service"
 	"freshet/server/internal/store"
@@ -58,8 +59,8 @@ func (s *Session) describe(ctx context.Context, id string) (Workspace, error) {
 	return workspace, err
 }
 
-func countEntries(ctx context.Context, in service.Caller) (int, error) {
-	roots, err := service.ListNodes.Call(ctx, in, service.ListNodesParams{})
+func countEntries(ctx context.Context, in api.Caller) (int, error) {
+	roots, err := api.ListNodes.Call(ctx, in, api.ListNodesParams{})
 	if len(roots.Nodes) == 0 {
 		return 0, err
 	}

@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 	. "freshet/server/internal/testkit"
 )
 
@@ -25,13 +25,13 @@ func newMachine(t *testing.T) machine {
 
 func (m machine) in(folder Folder) *Session { return Must(m.home.Open(m.t.Context(), folder.Dir)) }
 
-func (m machine) add(folder Folder, title string) (service.WriteResult, error) {
+func (m machine) add(folder Folder, title string) (api.WriteResult, error) {
 	fields := knowledge.Fields{Kind: knowledge.Memory, Title: title, Content: "Text"}
-	return service.CreateEntry.Call(m.t.Context(), m.in(folder), service.CreateParams{Fields: fields})
+	return api.CreateEntry.Call(m.t.Context(), m.in(folder), api.CreateParams{Fields: fields})
 }
 
 func (m machine) titles(folder Folder) ([]string, error) {
-	list, err := service.ListEntries.Call(m.t.Context(), m.in(folder), service.ListEntriesParams{})
+	list, err := api.ListEntries.Call(m.t.Context(), m.in(folder), api.ListEntriesParams{})
 	titles := []string{}
 	for _, entry := range list.Entries {
 		titles = append(titles, entry.Title)
@@ -66,7 +66,7 @@ func TestAVersionRecordsWhereTheCheckoutStood(t *testing.T) {
 	m, repo := newMachine(t), NewRepo(t)
 	author := func(title string) knowledge.Author {
 		id := Must(m.add(repo, title)).ID
-		return Must(service.GetHistory.Call(t.Context(), m.in(repo), service.HistoryParams{ID: id})).Versions[0].Author
+		return Must(api.GetHistory.Call(t.Context(), m.in(repo), api.HistoryParams{ID: id})).Versions[0].Author
 	}
 	Equal(t, author("A"), knowledge.Author{Person: "Tester", Branch: "main", Commit: repo.Git("rev-parse", "HEAD")})
 	commit := repo.Commit("Next")
@@ -92,7 +92,7 @@ func TestOutsideGitOnlyInitOrTheEditorMakesAWorkspace(t *testing.T) {
 	opened := NewFolder(t)
 	editor := m.in(opened)
 	editor.MayInit = true
-	Must(service.CreateEntry.Call(t.Context(), editor, service.CreateParams{Fields: knowledge.Fields{Kind: knowledge.Rule, Title: "B", Content: "Text"}}))
+	Must(api.CreateEntry.Call(t.Context(), editor, api.CreateParams{Fields: knowledge.Fields{Kind: knowledge.Rule, Title: "B", Content: "Text"}}))
 	m.has(opened, "B")
 }
 
@@ -127,7 +127,7 @@ func TestLookupsStayInTheWorkspace(t *testing.T) {
 	repo.Write("web/login.tsx", "")
 	s := m.in(repo.Sub("web"))
 	for raw, want := range map[string]string{".": "/web", "login.tsx": "/web/login.tsx", "../api": "/api", "web/new.tsx": "/web/new.tsx", "/lib/new.ts": "/lib/new.ts"} {
-		Equal(t, Must(s.Resolve(t.Context(), raw)), want)
+		Equal(t, Must(s.Resolve(t.Context(), raw)), knowledge.Path(want))
 	}
 	for _, raw := range []string{"../..", "../../x", other.Path("a.ts"), repo.Dir + "/../x", "/a/../../b"} {
 		_, err := s.Resolve(t.Context(), raw)

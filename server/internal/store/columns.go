@@ -25,10 +25,6 @@ func (j fromJSON) Scan(value any) error {
 	if !ok {
 		return nil
 	}
-	if items, ok := j.target.(*[]string); ok && text == "[]" {
-		*items = []string{} // as most are
-		return nil
-	}
 	return json.Unmarshal([]byte(text), j.target)
 }
 

@@ -22,7 +22,7 @@ func (c *conditions) and(clause string, args ...any) *conditions {
 }
 
 // within keeps the rows whose path column is scope or below it.
-func (c *conditions) within(pathColumn, scope string) *conditions {
+func (c *conditions) within(pathColumn string, scope knowledge.Path) *conditions {
 	if scope == "" || scope == knowledge.Root {
 		return c
 	}

@@ -88,25 +88,25 @@ func (tx *Tx) EntriesTitled(f knowledge.Fields) ([]string, error) {
 }
 
 // EntriesFromFile returns the entries imported from a file, archived ones included.
-func (tx *Tx) EntriesFromFile(file string) ([]knowledge.Entry, error) {
+func (tx *Tx) EntriesFromFile(file knowledge.Path) ([]knowledge.Entry, error) {
 	return tx.entriesWhere(where("e.workspace_id = ? AND e.origin_file = ?", tx.workspace, file), WithContent, "e.number", 0)
 }
 
 // OriginFiles lists the files that entries were imported from.
-func (tx *Tx) OriginFiles() ([]string, error) {
-	return column[string](tx, "SELECT DISTINCT origin_file FROM entries WHERE workspace_id = ? AND origin_file IS NOT NULL ORDER BY 1", tx.workspace)
+func (tx *Tx) OriginFiles() ([]knowledge.Path, error) {
+	return column[knowledge.Path](tx, "SELECT DISTINCT origin_file FROM entries WHERE workspace_id = ? AND origin_file IS NOT NULL ORDER BY 1", tx.workspace)
 }
 
 // EntryFilter chooses entries. Its zero value is every live one.
 type EntryFilter struct {
 	// Path keeps the entries at or below it, or with Exact only those at it.
-	Path     string
+	Path     knowledge.Path
 	Exact    bool
 	Kind     knowledge.Kind
 	Archived bool
 	Flagged  bool
 	// OriginFile keeps the entries imported from that file.
-	OriginFile string
+	OriginFile knowledge.Path
 }
 
 func (tx *Tx) filterEntries(filter EntryFilter) *conditions {

@@ -3,7 +3,7 @@ package store
 import "freshet/server/internal/knowledge"
 
 type nodeKey struct {
-	path string
+	path knowledge.Path
 	kind knowledge.Kind
 }
 
@@ -12,7 +12,7 @@ type nodeCounts struct{ own, total int }
 // countAtNodes notes a change to the counts at an entry's path and above it.
 // They are summed in memory so that a bulk import seldom writes a node twice.
 func (tx *Tx) countAtNodes(f knowledge.Fields, change int) {
-	for i, path := range knowledge.Lineage(f.NodePath) {
+	for i, path := range f.NodePath.Lineage() {
 		key := nodeKey{path, f.Kind}
 		counts := tx.nodeDeltas[key]
 		counts.total += change
@@ -28,7 +28,7 @@ func (tx *Tx) saveNodeCounts() error {
 		if delta == (nodeCounts{}) {
 			continue
 		}
-		node := []any{tx.workspace, knowledge.Depth(key.path), key.path, key.kind}
+		node := []any{tx.workspace, key.path.Depth(), key.path, key.kind}
 		err := tx.exec(`INSERT INTO nodes (workspace_id, depth, path, kind, own, total) VALUES (?, ?, ?, ?, ?, ?)
 			ON CONFLICT (workspace_id, depth, path, kind) DO UPDATE SET own = nodes.own + excluded.own, total = nodes.total + excluded.total`,
 			append(node, delta.own, delta.total)...)
@@ -43,23 +43,15 @@ func (tx *Tx) saveNodeCounts() error {
 	return nil
 }
 
-// Node is a path with live entries at or below it.
-type Node struct {
-	Path string `json:"path"`
-	// Counts are of the entries at the path itself; Total includes those below it.
-	Counts knowledge.Counts `json:"counts"`
-	Total  int              `json:"total"`
-}
-
 // NodeFilter chooses the nodes at or below Path whose depth is in a range.
 type NodeFilter struct {
-	Path               string
+	Path               knowledge.Path
 	MinDepth, MaxDepth int
 	Kind               knowledge.Kind
 }
 
 // Nodes returns a page of nodes by path, starting after the path after.
-func (tx *Tx) Nodes(filter NodeFilter, after string, limit int) ([]Node, error) {
+func (tx *Tx) Nodes(filter NodeFilter, after knowledge.Path, limit int) ([]knowledge.NodeCounts, error) {
 	c := where("workspace_id = ?", tx.workspace)
 	if filter.MinDepth == filter.MaxDepth {
 		c.and("depth = ?", filter.MinDepth)
@@ -75,7 +67,7 @@ func (tx *Tx) Nodes(filter NodeFilter, after string, limit int) ([]Node, error) 
 		c.and("path > ?", after)
 	}
 	c.within("path", filter.Path).ofKind("kind", filter.Kind)
-	columns := func(n *Node) []any {
+	columns := func(n *knowledge.NodeCounts) []any {
 		return []any{&n.Path, &n.Counts.Rules, &n.Counts.Memories, &n.Counts.Skills, &n.Total}
 	}
 	return collect(tx, columns, `SELECT path, sum(CASE kind WHEN 'rule' THEN own ELSE 0 END), sum(CASE kind WHEN 'memory' THEN own ELSE 0 END),

@@ -92,7 +92,7 @@ func placePathrule(tx *Tx, entries []PathruleEntry, kind knowledge.Kind, nodeLin
 		links, err = optional(tx, "memory_related_paths", pair, "SELECT memory_id, ifnull(path, '')")
 		for _, link := range links {
 			if len(paths[link[0]]) == 0 {
-				paths[link[0]] = []string{knowledge.Root}
+				paths[link[0]] = []string{string(knowledge.Root)}
 			}
 			paths[link[0]] = append(paths[link[0]], link[1])
 		}

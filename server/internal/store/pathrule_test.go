@@ -6,9 +6,9 @@ import (
 	"testing"
 	"time"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/formats"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 	"freshet/server/internal/session"
 	. "freshet/server/internal/testkit"
 )
@@ -64,7 +64,7 @@ func TestPathruleIsImportedAndNeverWritten(t *testing.T) {
 	Equal(t, []any{imported.Created, imported.Problems[0].Code, Must(s.ImportPathrule(t.Context(), false)).Unchanged}, []any{4, knowledge.TooLarge, 4})
 	Equal(t, Must(os.ReadFile(file)), before)
 
-	records := Must(service.ExportRecords.Call(t.Context(), s, service.Page{})).Records
+	records := Must(api.ExportRecords.Call(t.Context(), s, api.Page{})).Records
 	auth, old, rule, skill := records[0], records[1], records[2], records[3]
 	Equal(t, []any{auth.NodePath, auth.RelatedPaths, auth.UpdatedAt.Format(time.DateOnly)}, []any{"/apps/web", []string{"/api/auth.go"}, "2025-02-01"})
 	Equal(t, []any{len(auth.Refreshes), auth.Refreshes[0].Note, auth.Refreshes[1].Reports[1].Reason}, []any{2, "True", "See (code left out)"})

@@ -8,7 +8,7 @@ import (
 
 // Place is one path at which a live entry applies.
 type Place struct {
-	Path        string
+	Path        knowledge.Path
 	EntryNumber int64
 	Tier        knowledge.Tier
 	// globs stays encoded, because many entries share a list and few need it decoded.
@@ -25,14 +25,14 @@ func (p Place) Globs() (globs []string, err error) {
 }
 
 // PlacesAt returns the places at exactly these paths.
-func (tx *Tx) PlacesAt(paths ...string) ([]Place, error) {
+func (tx *Tx) PlacesAt(paths ...knowledge.Path) ([]Place, error) {
 	return collect(tx, func(p *Place) []any { return []any{&p.Path, &p.EntryNumber, &p.Tier, &p.globs} },
-		"SELECT path, entry_number, tier, globs FROM places WHERE workspace_id = ? AND path"+inTexts, tx.workspace, list{paths})
+		"SELECT path, entry_number, tier, globs FROM places WHERE workspace_id = ? AND path"+inTexts, tx.workspace, list{knowledge.Names(paths...)})
 }
 
 // placesOf maps each path of an entry to its globs. They narrow the node, but not a related path, which names its target itself.
-func placesOf(f knowledge.Fields) map[string]string {
-	places := map[string]string{f.NodePath: ""}
+func placesOf(f knowledge.Fields) map[knowledge.Path]string {
+	places := map[knowledge.Path]string{f.NodePath: ""}
 	if len(f.Globs) > 0 {
 		places[f.NodePath] = toJSON(f.Globs)
 	}

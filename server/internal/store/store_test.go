@@ -252,7 +252,7 @@ func TestScoresAreThoseOfSQLite(t *testing.T) {
 		OK(t, db.CreateWorkspace(t.Context(), Workspace{ID: "w"}))
 		OK(t, db.Write(t.Context(), "w", func(tx *Tx) error {
 			for i, text := range texts {
-				fields := knowledge.Fields{Kind: knowledge.Memory, NodePath: []string{"/even", "/odd"}[i%2], Title: texts[(i+1)%len(texts)], Content: text}
+				fields := knowledge.Fields{Kind: knowledge.Memory, NodePath: knowledge.Path([]string{"/even", "/odd"}[i%2]), Title: texts[(i+1)%len(texts)], Content: text}
 				OK(t, tx.AppendVersions(nil, knowledge.Version{EntryID: fmt.Sprint(i), Number: 1, Fields: fields}))
 			}
 			gone, _, _ := tx.Entry("0")

@@ -117,7 +117,7 @@ func (tx *Tx) DoubtsAbout(entryIDs []string) ([]Doubt, error) {
 // Flag is where an open task's entry is.
 type Flag struct {
 	EntryNumber int64
-	NodePath    string
+	NodePath    knowledge.Path
 	Kind        knowledge.Kind
 }
 
@@ -131,7 +131,7 @@ func (tx *Tx) Flags(filter EntryFilter) ([]Flag, error) {
 // TaskFilter chooses tasks by their status at Now, and by where their entry is.
 type TaskFilter struct {
 	Statuses []knowledge.Status
-	Path     string
+	Path     knowledge.Path
 	Now      time.Time
 }
 

@@ -19,8 +19,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 	"freshet/server/internal/wire"
 )
 
@@ -42,7 +42,7 @@ var httpClient = &http.Client{
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 }
 
-// Client is a service.Caller whose service is on a team's server.
+// Client is a api.Caller whose service is on a team's server.
 type Client struct {
 	Origin, Token string
 	Context
@@ -60,14 +60,14 @@ func (u unanswered) Error() string { return u.cause.Error() }
 // beforeRecall are the refusals that can come before the server looks for an earlier attempt, and so say nothing of one.
 var beforeRecall = []knowledge.Code{knowledge.Busy, knowledge.AuthRequired, knowledge.PermissionDenied, knowledge.Internal, knowledge.Offline}
 
-// Do implements service.Caller. Every attempt at a write has the same request id, so it is applied once.
-func (c Client) Do(ctx context.Context, op *service.Operation, params any) (any, error) {
+// Do implements api.Caller. Every attempt at a write has the same request id, so it is applied once.
+func (c Client) Do(ctx context.Context, op *api.Operation, params any) (any, error) {
 	// Refusing here keeps a file's line numbers in the message, and sends nothing that would be refused.
-	if err := service.Validate(params); err != nil {
+	if err := api.Validate(params); err != nil {
 		return nil, err
 	}
 	if op.Writes {
-		c.RequestID = cmp.Or(service.RequestID(ctx), knowledge.NewToken())
+		c.RequestID = cmp.Or(api.RequestID(ctx), knowledge.NewToken())
 	}
 	body := wire.Marshal(Request{Params: wire.Marshal(params), Context: c.Context})
 	if limit := BodyLimit(op); int64(len(body)) > limit {
@@ -104,7 +104,7 @@ func (c Client) Do(ctx context.Context, op *service.Operation, params any) (any,
 }
 
 // BodyLimit is the most bytes that a request for an operation may have.
-func BodyLimit(op *service.Operation) int64 {
+func BodyLimit(op *api.Operation) int64 {
 	if op.Bulk {
 		return MaxBulkBytes
 	}
@@ -121,7 +121,7 @@ func (c Client) giveUp(cause error, inDoubt bool) error {
 	return knowledge.Errorf(knowledge.Offline, "The team's server at %s is not answering (%v). Nothing was changed. Try again when it is back.", c.Origin, cause)
 }
 
-func (c Client) send(ctx context.Context, op *service.Operation, body []byte, result any) error {
+func (c Client) send(ctx context.Context, op *api.Operation, body []byte, result any) error {
 	limit := longestCall
 	if op.Bulk {
 		limit = longestBulkCall

@@ -2,17 +2,17 @@ package console
 
 import (
 	"cmp"
-	"strings"
+	"slices"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 )
 
 const pageSize = 50
 
 // branch is a place in the sidebar. Only those on the way to the current one have their children loaded.
 type branch struct {
-	service.Node
+	api.Node
 	Label     string
 	IsCurrent bool
 	Children  []branch
@@ -22,11 +22,11 @@ type branch struct {
 // placed is a page's data, beside the tree opened at its place.
 type placed struct {
 	Tree    branch
-	Path    string
+	Path    knowledge.Path
 	Content any
 }
 
-func (v *visit) renderAt(path, name, title string, content any) error {
+func (v *visit) renderAt(path knowledge.Path, name, title string, content any) error {
 	root := branch{Label: "Everywhere"}
 	root.Path = knowledge.Root
 	if err := v.open(&root, path); err != nil {
@@ -35,18 +35,18 @@ func (v *visit) renderAt(path, name, title string, content any) error {
 	return v.render(name, title, placed{root, path, content})
 }
 
-func (v *visit) open(b *branch, current string) error {
+func (v *visit) open(b *branch, current knowledge.Path) error {
 	b.IsCurrent = b.Path == current
 	if current == "" {
 		current = knowledge.Root
 	}
-	if !knowledge.Covers(b.Path, current) {
+	if !b.Path.Covers(current) {
 		return nil
 	}
-	list, err := call(v, service.ListNodes, service.ListNodesParams{Path: b.Path, Depth: 1, Children: true, Compact: true, Page: service.Page{Limit: 4 * pageSize}})
+	list, err := call(v, api.ListNodes, api.ListNodesParams{Path: b.Path, Depth: 1, Children: true, Compact: true, Page: api.Page{Limit: 4 * pageSize}})
 	b.HasMore = list.NextCursor != ""
 	for _, node := range list.Nodes {
-		child := branch{Node: node, Label: strings.TrimPrefix(node.Path[len(b.Path):], "/")}
+		child := branch{Node: node, Label: node.Path.Below(b.Path)}
 		err = cmp.Or(err, v.open(&child, current))
 		b.Children = append(b.Children, child)
 	}
@@ -55,18 +55,18 @@ func (v *visit) open(b *branch, current string) error {
 
 // Crumbs lists the places above the page's own, from the root.
 func (p placed) Crumbs() (crumbs []branch) {
-	if p.Path == knowledge.Root {
-		return nil
-	}
-	var crumb branch
-	for segment := range strings.SplitSeq(p.Path[1:], "/") {
-		crumb.Path, crumb.Label = crumb.Path+"/"+segment, segment
+	for _, place := range slices.Backward(p.Path.Lineage()) {
+		if place == knowledge.Root {
+			continue
+		}
+		crumb := branch{Label: place.Base()}
+		crumb.Path = place
 		crumbs = append(crumbs, crumb)
 	}
 	return crumbs
 }
 
-func (v *visit) page() service.Page { return service.Page{Cursor: v.field("after"), Limit: pageSize} }
+func (v *visit) page() api.Page { return api.Page{Cursor: v.field("after"), Limit: pageSize} }
 
 // showPlace lists the entries at a path and below it.
 func showPlace(v *visit) error {
@@ -74,7 +74,7 @@ func showPlace(v *visit) error {
 	if err != nil {
 		return err
 	}
-	list, err := call(v, service.ListEntries, service.ListEntriesParams{Path: path, Page: v.page()})
+	list, err := call(v, api.ListEntries, api.ListEntriesParams{Path: path, Page: v.page()})
 	if err != nil {
 		return err
 	}
@@ -82,11 +82,11 @@ func showPlace(v *visit) error {
 	if path == knowledge.Root {
 		title = "Knowledge"
 	}
-	return v.renderAt(path, "place", title, list)
+	return v.renderAt(path, "place", string(title), list)
 }
 
 func showSearch(v *visit) error {
-	found, err := call(v, service.Search, service.SearchParams{Query: v.Query(), Partial: true, Page: v.page()})
+	found, err := call(v, api.Search, api.SearchParams{Query: v.Query(), Partial: true, Page: v.page()})
 	if err != nil {
 		return err
 	}
@@ -97,7 +97,7 @@ func showSearch(v *visit) error {
 func (v *visit) Query() string { return v.field("q") }
 
 func showEntry(v *visit) error {
-	history, err := call(v, service.GetHistory, service.HistoryParams{ID: v.id(), Page: service.Page{Limit: 1}})
+	history, err := call(v, api.GetHistory, api.HistoryParams{ID: v.id(), Page: api.Page{Limit: 1}})
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/url"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/service"
 	"freshet/server/internal/team"
@@ -22,8 +23,8 @@ const policy = "default-src 'none'; style-src 'self'; img-src 'self'; form-actio
 // Gate is the server's own way in, with its rate limits and log.
 type Gate interface {
 	Admit(r *http.Request, secret string, kinds ...knowledge.TokenKind) (service.Identity, error)
-	StartSession(r *http.Request, secret string, kind knowledge.TokenKind) (service.Issued, error)
-	As(service.Identity) service.Caller
+	StartSession(r *http.Request, secret string, kind knowledge.TokenKind) (api.Issued, error)
+	As(service.Identity) api.Caller
 }
 
 // pages are the routes that need a session. A GET changes nothing.
@@ -90,10 +91,10 @@ func New(gate Gate) http.Handler {
 type visit struct {
 	w      http.ResponseWriter
 	r      *http.Request
-	caller service.Caller
+	caller api.Caller
 	who    service.Identity
 
-	Team service.Team
+	Team api.Team
 	// FormToken comes from the cookie, which no other site can read.
 	FormToken string
 	OpenTasks int
@@ -110,10 +111,10 @@ func (v *visit) admit(gate Gate) (err error) {
 		return err
 	}
 	v.caller, v.FormToken = gate.As(v.who), knowledge.HashSecret("form "+secret)
-	if v.Team, err = call(v, service.DescribeTeam, service.NoParams{}); err != nil {
+	if v.Team, err = call(v, api.DescribeTeam, api.NoParams{}); err != nil {
 		return err
 	}
-	open, err := call(v, service.ListRefreshes, service.ListRefreshesParams{Page: service.Page{Limit: 1}})
+	open, err := call(v, api.ListRefreshes, api.ListRefreshesParams{Page: api.Page{Limit: 1}})
 	if v.OpenTasks = open.Total; err != nil || v.r.Method != http.MethodPost {
 		return err
 	}
@@ -126,7 +127,7 @@ func (v *visit) admit(gate Gate) (err error) {
 	return nil
 }
 
-func call[P, R any](v *visit, op service.Op[P, R], params P) (R, error) {
+func call[P, R any](v *visit, op api.Op[P, R], params P) (R, error) {
 	return op.Call(v.r.Context(), v.caller, params)
 }
 

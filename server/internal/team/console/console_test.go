@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 	"freshet/server/internal/team/console"
 	. "freshet/server/internal/testkit"
 	"freshet/server/internal/testkit/teamkit"
@@ -132,24 +132,24 @@ func TestTheCookieIsGuardedAndOpensOnlyTheConsole(t *testing.T) {
 	Contains(t, reply.Header.Get("Content-Security-Policy"), "default-src 'none'", "frame-ancestors 'none'")
 	b := browser{team: team}.keep(reply)
 	Equal(t, team.Send("POST", "/api/v1/describeTeam", "", "Cookie", b.cookie, "Authorization", "Bearer "+strings.Split(b.cookie, "=")[1]).Status, 401)
-	assistant := Must(service.CreateToken.Call(t.Context(), team.Client("owner"), service.TokenParams{Name: "Agent", Assistant: true}))
+	assistant := Must(api.CreateToken.Call(t.Context(), team.Client("owner"), api.TokenParams{Name: "Agent", Assistant: true}))
 	Equal(t, []bool{b.isSignedIn(), signIn(team, assistant.Secret).isSignedIn()}, []bool{true, false})
-	team.Clock.Advance(service.SessionLifetime)
+	team.Clock.Advance(api.SessionLifetime)
 	Equal(t, b.isSignedIn(), false)
 }
 
 func TestALinkWorksOnceAndBrieflyAndItsSessionEndsWithTheToken(t *testing.T) {
 	team := newTeam(t)
 	link := func() string {
-		return "GET /signin/link?code=" + Must(service.CreateConsoleLink.Call(t.Context(), team.Client("extra"), service.NoParams{})).Secret
+		return "GET /signin/link?code=" + Must(api.CreateConsoleLink.Call(t.Context(), team.Client("extra"), api.NoParams{})).Secret
 	}
 	fresh, used, late := browser{team: team}, link(), link()
 	b := fresh.keep(fresh.send(used, ""))
 	Contains(t, fresh.send(used, "").Body, "has been used")
-	team.Clock.Advance(service.LinkLifetime)
+	team.Clock.Advance(api.LinkLifetime)
 	Equal(t, fresh.send(late, "").Status, 401)
 	Equal(t, b.isSignedIn(), true)
-	Must(service.RevokeToken.Call(t.Context(), team.Client("admin"), service.TokenID{ID: team.ExtraTokenID}))
+	Must(api.RevokeToken.Call(t.Context(), team.Client("admin"), api.TokenID{ID: team.ExtraTokenID}))
 	Equal(t, b.isSignedIn(), false)
 }
 

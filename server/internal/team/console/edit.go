@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"strings"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/formats"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 )
 
 // draft is the editor's form.
@@ -28,7 +28,7 @@ func (v *visit) typedFields() knowledge.Fields {
 		return items
 	}
 	return knowledge.Fields{
-		Kind: knowledge.Kind(v.field("kind")), Title: v.field("title"), NodePath: v.field("node_path"), Globs: lines("globs"), RelatedPaths: lines("related_paths"),
+		Kind: knowledge.Kind(v.field("kind")), Title: v.field("title"), NodePath: knowledge.Path(v.field("node_path")), Globs: lines("globs"), RelatedPaths: knowledge.AsPaths(lines("related_paths")),
 		Activation: knowledge.Activation(v.field("activation")), Priority: knowledge.Priority(v.field("priority")),
 		// A browser sends every line break as CRLF.
 		Description: formats.WithUnixLines(v.field("description")), Content: formats.WithUnixLines(v.field("content")),
@@ -38,14 +38,14 @@ func (v *visit) typedFields() knowledge.Fields {
 func showNewEntry(v *visit) error {
 	fields := v.typedFields()
 	fields.Kind, fields.NodePath = cmp.Or(fields.Kind, knowledge.Memory), cmp.Or(fields.NodePath, knowledge.Root)
-	if err := cmp.Or(knowledge.CheckEnum("kind", fields.Kind), service.CreateEntry.Permit(v.who.Actor)); err != nil {
+	if err := cmp.Or(knowledge.CheckEnum("kind", fields.Kind), api.CreateEntry.Permit(v.who.Actor)); err != nil {
 		return err
 	}
 	return v.render("editor", "New "+string(fields.Kind), draft{Entry: knowledge.Entry{Fields: fields}})
 }
 
 func createEntry(v *visit) error {
-	created, err := call(v, service.CreateEntry, service.CreateParams{Fields: v.typedFields()})
+	created, err := call(v, api.CreateEntry, api.CreateParams{Fields: v.typedFields()})
 	if err != nil {
 		return v.again(err, showNewEntry)
 	}
@@ -53,8 +53,8 @@ func createEntry(v *visit) error {
 }
 
 func showEditor(v *visit) error {
-	entry, err := call(v, service.GetEntry, service.GetEntryParams{ID: v.id()})
-	if err := cmp.Or(err, service.UpdateEntry.Permit(v.who.Actor)); err != nil {
+	entry, err := call(v, api.GetEntry, api.GetEntryParams{ID: v.id()})
+	if err := cmp.Or(err, api.UpdateEntry.Permit(v.who.Actor)); err != nil {
 		return err
 	}
 	return v.render("editor", "Edit "+string(entry.Kind), draft{Entry: entry.Entry})
@@ -62,15 +62,15 @@ func showEditor(v *visit) error {
 
 func saveEntry(v *visit) error {
 	fields, base := v.typedFields(), cmp.Or(v.field("version_id"), "unknown")
-	saved, err := call(v, service.UpdateEntry, service.UpdateParams{
-		ID: v.id(), Patch: fields.AsPatch(), Guard: service.Guard{ExpectedVersionID: base, RefreshID: v.field("refresh_id")},
+	saved, err := call(v, api.UpdateEntry, api.UpdateParams{
+		ID: v.id(), Patch: fields.AsPatch(), Guard: api.Guard{ExpectedVersionID: base, RefreshID: v.field("refresh_id")},
 	})
 	if err == nil {
 		return v.done(nil, entryPath(saved.ID), map[bool]string{true: "saved", false: "unchanged"}[saved.Changed])
 	}
 	// Whatever went wrong, the text comes back.
 	kept := draft{Entry: knowledge.Entry{ID: v.id(), Fields: fields, VersionID: base}}
-	current, readErr := call(v, service.GetEntry, service.GetEntryParams{ID: v.id()})
+	current, readErr := call(v, api.GetEntry, api.GetEntryParams{ID: v.id()})
 	if kept.Warnings = current.Warnings; readErr == nil && knowledge.CodeOf(err) == knowledge.Conflict && current.VersionID != base && !current.Archived {
 		kept.VersionID, kept.Conflict = current.VersionID, diffOf(formats.Document(current.Fields), formats.Document(fields))
 		err = knowledge.Errorf(knowledge.Conflict, "Somebody changed this entry while you were editing it, and nothing was saved. Below is what saving again would do to their version.")
@@ -80,7 +80,7 @@ func saveEntry(v *visit) error {
 }
 
 func flagEntry(v *visit) error {
-	task, err := call(v, service.RequestRefresh, service.FlagParams{SubjectID: v.id(), Kind: knowledge.TaskKind(v.field("task_kind")), Reason: v.field("reason")})
+	task, err := call(v, api.RequestRefresh, api.FlagParams{SubjectID: v.id(), Kind: knowledge.TaskKind(v.field("task_kind")), Reason: v.field("reason")})
 	if err != nil {
 		return v.again(err, showEntry)
 	}
@@ -90,28 +90,28 @@ func flagEntry(v *visit) error {
 // TaskKinds lists what a flag can say.
 func (*visit) TaskKinds() []string { return knowledge.Drift.Values() }
 
-func (v *visit) entryIDs() service.EntryIDs { return service.EntryIDs{IDs: []string{v.id()}} }
+func (v *visit) entryIDs() api.EntryIDs { return api.EntryIDs{IDs: []string{v.id()}} }
 
 // deleteEntry asks nothing: the entry's page then offers Undo.
 func deleteEntry(v *visit) error {
-	_, err := call(v, service.DeleteEntries, service.DeleteParams{EntryIDs: v.entryIDs()})
+	_, err := call(v, api.DeleteEntries, api.DeleteParams{EntryIDs: v.entryIDs()})
 	return v.done(err, entryPath(v.id()), "deleted")
 }
 
 func restoreEntry(v *visit) error {
-	_, err := call(v, service.RestoreEntries, v.entryIDs())
+	_, err := call(v, api.RestoreEntries, v.entryIDs())
 	return v.done(err, entryPath(v.id()), "restored")
 }
 
 func confirmPurge(v *visit) error {
-	entry, err := call(v, service.GetEntry, service.GetEntryParams{ID: v.id()})
-	if err := cmp.Or(err, service.PurgeEntries.Permit(v.who.Actor), service.CheckPurgeable(entry.Entry)); err != nil {
+	entry, err := call(v, api.GetEntry, api.GetEntryParams{ID: v.id()})
+	if err := cmp.Or(err, api.PurgeEntries.Permit(v.who.Actor), api.CheckPurgeable(entry.Entry)); err != nil {
 		return err
 	}
 	return v.render("purge", "Purge this entry?", entry)
 }
 
 func purgeEntry(v *visit) error {
-	_, err := call(v, service.PurgeEntries, service.PurgeParams{EntryIDs: v.entryIDs(), Confirmed: true})
+	_, err := call(v, api.PurgeEntries, api.PurgeParams{EntryIDs: v.entryIDs(), Confirmed: true})
 	return v.done(err, "/settings/archive", "purged")
 }

@@ -5,9 +5,9 @@ import (
 	"strconv"
 	"strings"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/formats"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 )
 
 // diffLine is a line of a unified diff, whose Sign is +, -, @ or a space.
@@ -25,14 +25,14 @@ func diffOf(before, after string) (lines []diffLine) {
 
 // comparison is an entry's history, with what one version changed.
 type comparison struct {
-	service.History
+	api.History
 	Shown knowledge.Version
 	Diff  []diffLine
 	After string
 }
 
 func (v *visit) version(number int) (knowledge.Version, error) {
-	history, err := call(v, service.GetHistory, service.HistoryParams{ID: v.id(), Version: &number})
+	history, err := call(v, api.GetHistory, api.HistoryParams{ID: v.id(), Version: &number})
 	if err != nil {
 		return knowledge.Version{}, err
 	}
@@ -41,7 +41,7 @@ func (v *visit) version(number int) (knowledge.Version, error) {
 
 func showHistory(v *visit) (err error) {
 	c := comparison{After: v.field("after")}
-	if c.History, err = call(v, service.GetHistory, service.HistoryParams{ID: v.id(), Page: v.page()}); err != nil {
+	if c.History, err = call(v, api.GetHistory, api.HistoryParams{ID: v.id(), Page: v.page()}); err != nil {
 		return err
 	}
 	number, _ := strconv.Atoi(v.field("version")) // anything else means the newest
@@ -62,6 +62,6 @@ func showHistory(v *visit) (err error) {
 
 func revertEntry(v *visit) error {
 	number, _ := strconv.Atoi(v.field("version")) // the service refuses version 0
-	reverted, err := call(v, service.UpdateEntry, service.UpdateParams{ID: v.id(), RevertTo: &number, Guard: service.Guard{ExpectedVersionID: v.field("version_id")}})
+	reverted, err := call(v, api.UpdateEntry, api.UpdateParams{ID: v.id(), RevertTo: &number, Guard: api.Guard{ExpectedVersionID: v.field("version_id")}})
 	return v.done(err, entryPath(v.id())+"/history", map[bool]string{true: "reverted", false: "unchanged"}[reverted.Changed])
 }

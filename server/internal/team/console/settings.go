@@ -1,8 +1,8 @@
 package console
 
 import (
+	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 )
 
 // Roles lists the roles that the visitor may give.
@@ -19,29 +19,29 @@ func (v *visit) Roles() (roles []knowledge.Role) {
 func (v *visit) SessionID() string { return v.who.TokenID }
 
 func showMembers(v *visit) error {
-	list, err := call(v, service.ListMembers, service.NoParams{})
+	list, err := call(v, api.ListMembers, api.NoParams{})
 	if err != nil {
 		return err
 	}
 	return v.render("members", "Members", list)
 }
 
-func (v *visit) member() service.MemberParams { return service.MemberParams{Email: v.field("email")} }
+func (v *visit) member() api.MemberParams { return api.MemberParams{Email: v.field("email")} }
 
-func (v *visit) memberAndRole() service.RoleParams {
-	return service.RoleParams{MemberParams: v.member(), Role: knowledge.Role(v.field("role"))}
+func (v *visit) memberAndRole() api.RoleParams {
+	return api.RoleParams{MemberParams: v.member(), Role: knowledge.Role(v.field("role"))}
 }
 
 func inviteMember(v *visit) error {
-	invited, err := call(v, service.InviteMember, v.memberAndRole())
+	invited, err := call(v, api.InviteMember, v.memberAndRole())
 	if err != nil {
 		return v.again(err, showMembers)
 	}
-	return v.render("secret", "A token for "+invited.Email, service.Issued{Secret: invited.Token})
+	return v.render("secret", "A token for "+invited.Email, api.Issued{Secret: invited.Token})
 }
 
 func setRole(v *visit) error {
-	if _, err := call(v, service.SetRole, v.memberAndRole()); err != nil {
+	if _, err := call(v, api.SetRole, v.memberAndRole()); err != nil {
 		return v.again(err, showMembers)
 	}
 	return v.done(nil, "/settings", "role")
@@ -56,14 +56,14 @@ func confirmRemoval(v *visit) error {
 }
 
 func removeMember(v *visit) error {
-	if _, err := call(v, service.RevokeMember, v.member()); err != nil {
+	if _, err := call(v, api.RevokeMember, v.member()); err != nil {
 		return v.again(err, showMembers)
 	}
 	return v.done(nil, "/settings", "removed")
 }
 
 func showTokens(v *visit) error {
-	list, err := call(v, service.ListTokens, service.NoParams{})
+	list, err := call(v, api.ListTokens, api.NoParams{})
 	if err != nil {
 		return err
 	}
@@ -71,7 +71,7 @@ func showTokens(v *visit) error {
 }
 
 func createToken(v *visit) error {
-	issued, err := call(v, service.CreateToken, service.TokenParams{Name: v.field("name"), Assistant: v.field("assistant") != ""})
+	issued, err := call(v, api.CreateToken, api.TokenParams{Name: v.field("name"), Assistant: v.field("assistant") != ""})
 	if err != nil {
 		return v.again(err, showTokens)
 	}
@@ -79,16 +79,16 @@ func createToken(v *visit) error {
 }
 
 func revokeToken(v *visit) error {
-	_, err := call(v, service.RevokeToken, service.TokenID{ID: v.id()})
+	_, err := call(v, api.RevokeToken, api.TokenID{ID: v.id()})
 	return v.done(err, "/settings/tokens", "revoked")
 }
 
 func showArchive(v *visit) error {
-	list, err := call(v, service.ListEntries, service.ListEntriesParams{Archived: true, Page: v.page()})
+	list, err := call(v, api.ListEntries, api.ListEntriesParams{Archived: true, Page: v.page()})
 	var deletions []knowledge.Version
 	for i := 0; i < len(list.Entries) && err == nil; i++ {
-		var history service.History
-		history, err = call(v, service.GetHistory, service.HistoryParams{ID: list.Entries[i].ID, Page: service.Page{Limit: 1}})
+		var history api.History
+		history, err = call(v, api.GetHistory, api.HistoryParams{ID: list.Entries[i].ID, Page: api.Page{Limit: 1}})
 		deletions = append(deletions, history.Versions...)
 	}
 	if err != nil {

@@ -4,8 +4,8 @@ import (
 	"net/http"
 	"strings"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 )
 
 const cookieName = "freshet_session"
@@ -21,18 +21,18 @@ func signIn(gate Gate, field string, kind knowledge.TokenKind) http.HandlerFunc 
 			v.showSignIn(err)
 			return
 		}
-		v.setCookie(session.Secret, int(service.SessionLifetime.Seconds()))
+		v.setCookie(session.Secret, int(api.SessionLifetime.Seconds()))
 		http.Redirect(w, r, "/", http.StatusSeeOther)
 	}
 }
 
 func (v *visit) showSignIn(problem error) {
-	v.Team, v.Problem = service.Team{}, problem
+	v.Team, v.Problem = api.Team{}, problem
 	_ = v.render("signin", "Sign in", nil) // its template has no data to fail on
 }
 
 func signOut(v *visit) error {
-	_, err := call(v, service.RevokeToken, service.TokenID{ID: v.who.TokenID})
+	_, err := call(v, api.RevokeToken, api.TokenID{ID: v.who.TokenID})
 	if err == nil {
 		v.setCookie("", -1)
 		http.Redirect(v.w, v.r, "/signin", http.StatusSeeOther)

@@ -4,34 +4,34 @@ import (
 	"cmp"
 	"fmt"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 )
 
 func showQueue(v *visit) error {
-	params := service.ListRefreshesParams{Page: v.page()}
+	params := api.ListRefreshesParams{Page: v.page()}
 	showsClosed := v.field("show") == "closed"
 	if showsClosed {
 		params.Statuses = []knowledge.Status{knowledge.Applied, knowledge.Rejected, knowledge.Superseded}
 	}
-	list, listErr := call(v, service.ListRefreshes, params)
-	health, healthErr := call(v, service.GetHealth, service.NoParams{})
+	list, listErr := call(v, api.ListRefreshes, params)
+	health, healthErr := call(v, api.GetHealth, api.NoParams{})
 	if err := cmp.Or(listErr, healthErr); err != nil {
 		return err
 	}
 	return v.render("queue", "Refresh tasks", struct {
-		service.RefreshList
+		api.RefreshList
 		ShowsClosed bool
 		Chart       chart
 	}{list, showsClosed, chartOf(health)})
 }
 
 func showTask(v *visit) error {
-	task, err := call(v, service.GetRefresh, service.GetRefreshParams{RefreshID: v.id()})
+	task, err := call(v, api.GetRefresh, api.GetRefreshParams{RefreshID: v.id()})
 	if err != nil {
 		return err
 	}
-	entry, err := call(v, service.GetEntry, service.GetEntryParams{ID: task.EntryID})
+	entry, err := call(v, api.GetEntry, api.GetEntryParams{ID: task.EntryID})
 	if err != nil {
 		return err
 	}
@@ -42,7 +42,7 @@ func showTask(v *visit) error {
 }
 
 func resolveTask(v *visit) error {
-	task, err := call(v, service.ResolveRefresh, service.ResolveParams{
+	task, err := call(v, api.ResolveRefresh, api.ResolveParams{
 		RefreshID: v.id(), Status: knowledge.Status(v.field("status")), Note: v.field("note"), Force: v.field("force") != "",
 	})
 	if err != nil {
@@ -61,7 +61,7 @@ type chart struct {
 }
 
 type weekBars struct {
-	service.Week
+	api.Week
 	X                          int
 	OpenedHeight, ClosedHeight int
 	IsLabelled                 bool
@@ -72,7 +72,7 @@ type ageBar struct {
 	Tasks int
 }
 
-func chartOf(health service.Health) chart {
+func chartOf(health api.Health) chart {
 	const weekWidth, height = 34, 80
 	c := chart{Most: 1}
 	for _, week := range health.Weeks {

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"time"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/service"
 	"freshet/server/internal/team"
@@ -34,11 +35,11 @@ func (s *Server) operation(w http.ResponseWriter, r *http.Request, who service.I
 
 func (s *Server) call(w http.ResponseWriter, r *http.Request, who service.Identity) (any, error) {
 	name := r.PathValue("operation")
-	at := slices.IndexFunc(service.Operations, func(op *service.Operation) bool { return op.Name == name })
+	at := slices.IndexFunc(api.Operations, func(op *api.Operation) bool { return op.Name == name })
 	if at < 0 {
 		return nil, knowledge.Errorf(knowledge.NotFound, "This server, version %s, has no operation %s. Check the name, or ask its admin to update it.", s.Version, knowledge.Quote(name))
 	}
-	op := service.Operations[at]
+	op := api.Operations[at]
 	noteOf(r.Context()).operation = op.Name
 	if err := op.Permit(who.Actor); err != nil {
 		return nil, err
@@ -50,17 +51,17 @@ func (s *Server) call(w http.ResponseWriter, r *http.Request, who service.Identi
 	if err != nil {
 		return nil, err
 	}
-	if changes, ok := params.(*service.ChangesParams); ok && request.Wait && changes.After != nil {
+	if changes, ok := params.(*api.ChangesParams); ok && request.Wait && changes.After != nil {
 		s.feeds.await(r.Context(), s.Teams, who.WorkspaceID, *changes.After)
 		// The token may have been revoked meanwhile.
 		if _, err := s.Authenticate(r.Context(), bearerOf(r), apiTokens...); err != nil {
 			return nil, s.conceal(err)
 		}
 	}
-	return s.As(who).Do(service.WithRequestID(r.Context(), request.RequestID), op, params)
+	return s.As(who).Do(api.WithRequestID(r.Context(), request.RequestID), op, params)
 }
 
-func readRequest(w http.ResponseWriter, r *http.Request, op *service.Operation) (_ team.Context, params any, err error) {
+func readRequest(w http.ResponseWriter, r *http.Request, op *api.Operation) (_ team.Context, params any, err error) {
 	if op.Bulk {
 		deadlines, until := http.NewResponseController(w), time.Now().Add(bulkTimeout)
 		_, _ = deadlines.SetReadDeadline(until), deadlines.SetWriteDeadline(until) // else the usual ones hold

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"strings"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/service"
 	"freshet/server/internal/team"
@@ -38,23 +39,23 @@ func (s *Server) Admit(r *http.Request, secret string, kinds ...knowledge.TokenK
 }
 
 // StartSession exchanges a secret for that of a browser's session.
-func (s *Server) StartSession(r *http.Request, secret string, kind knowledge.TokenKind) (service.Issued, error) {
+func (s *Server) StartSession(r *http.Request, secret string, kind knowledge.TokenKind) (api.Issued, error) {
 	if _, err := s.Admit(r, secret, kind); err != nil {
-		return service.Issued{}, err
+		return api.Issued{}, err
 	}
 	session, err := s.SignIn(r.Context(), secret, kind)
 	return session, s.conceal(err)
 }
 
 // As returns a caller that acts as somebody. Its failures say nothing of the server's machine.
-func (s *Server) As(who service.Identity) service.Caller { return concealing{s, s.Teams.As(who)} }
+func (s *Server) As(who service.Identity) api.Caller { return concealing{s, s.Teams.As(who)} }
 
 type concealing struct {
 	server *Server
-	caller service.Caller
+	caller api.Caller
 }
 
-func (c concealing) Do(ctx context.Context, op *service.Operation, params any) (any, error) {
+func (c concealing) Do(ctx context.Context, op *api.Operation, params any) (any, error) {
 	result, err := c.caller.Do(ctx, op, params)
 	return result, c.server.conceal(err)
 }

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 	. "freshet/server/internal/testkit"
 	"freshet/server/internal/testkit/teamkit"
 )
@@ -114,7 +114,7 @@ func TestEveryOperationAsEveryone(t *testing.T) {
 			})
 		})
 	}
-	for _, op := range service.Operations {
+	for _, op := range api.Operations {
 		if !tried[op.Name] {
 			t.Errorf("%s is not in the table", op.Name)
 		}

@@ -15,8 +15,8 @@ import (
 	"testing"
 	"time"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 	protocol "freshet/server/internal/team"
 	. "freshet/server/internal/testkit"
 	"freshet/server/internal/testkit/teamkit"
@@ -27,44 +27,44 @@ func newTeam(t *testing.T) *teamkit.Team {
 	return teamkit.Start(t, NewDatabase(t), 0).NewTeam(knowledge.Memory)
 }
 
-func try[P, R any](t *testing.T, as service.Caller, op service.Op[P, R], params P) error {
+func try[P, R any](t *testing.T, as api.Caller, op api.Op[P, R], params P) error {
 	_, err := op.Call(t.Context(), as, params)
 	return err
 }
 
-func ids(id string) service.EntryIDs { return service.EntryIDs{IDs: []string{id}} }
+func ids(id string) api.EntryIDs { return api.EntryIDs{IDs: []string{id}} }
 
-func member(who string) service.MemberParams { return service.MemberParams{Email: teamkit.Email(who)} }
+func member(who string) api.MemberParams { return api.MemberParams{Email: teamkit.Email(who)} }
 
-func note(title string) service.CreateParams {
-	return service.CreateParams{Fields: knowledge.Fields{Kind: knowledge.Memory, Title: title, Content: "Text"}, AllowDuplicate: true}
+func note(title string) api.CreateParams {
+	return api.CreateParams{Fields: knowledge.Fields{Kind: knowledge.Memory, Title: title, Content: "Text"}, AllowDuplicate: true}
 }
 
 func TestAMemberUndoesTheirOwnDelete(t *testing.T) {
 	team := newTeam(t)
-	Equal(t, Must(service.RestoreEntries.Call(t.Context(), team.Client("extra"), ids(team.Deleted))).Entries[0].Archived, false)
+	Equal(t, Must(api.RestoreEntries.Call(t.Context(), team.Client("extra"), ids(team.Deleted))).Entries[0].Archived, false)
 }
 
 func TestTheLastOwnerStays(t *testing.T) {
 	team := newTeam(t)
 	owner := team.Client("owner")
-	OK(t, try(t, owner, service.RevokeMember, member("revoked")))
-	Refused(t, try(t, owner, service.RevokeMember, member("owner")), knowledge.Conflict, "last owner")
-	Refused(t, try(t, owner, service.SetRole, service.RoleParams{MemberParams: member("owner"), Role: "admin"}), knowledge.Conflict, "last owner")
-	Refused(t, try(t, owner, service.InviteMember, service.RoleParams{MemberParams: member("owner"), Role: "admin"}), knowledge.Conflict, "last owner")
+	OK(t, try(t, owner, api.RevokeMember, member("revoked")))
+	Refused(t, try(t, owner, api.RevokeMember, member("owner")), knowledge.Conflict, "last owner")
+	Refused(t, try(t, owner, api.SetRole, api.RoleParams{MemberParams: member("owner"), Role: "admin"}), knowledge.Conflict, "last owner")
+	Refused(t, try(t, owner, api.InviteMember, api.RoleParams{MemberParams: member("owner"), Role: "admin"}), knowledge.Conflict, "last owner")
 }
 
 func TestAnAssistantActsAsItsPersonAndNeverPurges(t *testing.T) {
 	team := newTeam(t)
 	declared, byToken := team.Client("owner"), team.Client("owner")
-	byToken.Token = Must(service.CreateToken.Call(t.Context(), declared, service.TokenParams{Name: "Agent", Assistant: true})).Secret
+	byToken.Token = Must(api.CreateToken.Call(t.Context(), declared, api.TokenParams{Name: "Agent", Assistant: true})).Secret
 	declared.Assistant = "Agent"
 	for _, assistant := range []protocol.Client{declared, byToken} {
-		id := Must(service.CreateEntry.Call(t.Context(), assistant, note("Mine"))).ID
-		Equal(t, Must(service.GetHistory.Call(t.Context(), assistant, service.HistoryParams{ID: id})).Versions[0].Name(), "Agent for owner@example.com")
-		Refused(t, try(t, assistant, service.PurgeEntries, service.PurgeParams{EntryIDs: ids(team.Deleted), Confirmed: true}), knowledge.PermissionDenied)
-		Refused(t, try(t, assistant, service.CreateToken, service.TokenParams{Name: "Escape"}), knowledge.PermissionDenied)
-		Refused(t, try(t, assistant, service.CreateConsoleLink, service.NoParams{}), knowledge.PermissionDenied)
+		id := Must(api.CreateEntry.Call(t.Context(), assistant, note("Mine"))).ID
+		Equal(t, Must(api.GetHistory.Call(t.Context(), assistant, api.HistoryParams{ID: id})).Versions[0].Name(), "Agent for owner@example.com")
+		Refused(t, try(t, assistant, api.PurgeEntries, api.PurgeParams{EntryIDs: ids(team.Deleted), Confirmed: true}), knowledge.PermissionDenied)
+		Refused(t, try(t, assistant, api.CreateToken, api.TokenParams{Name: "Escape"}), knowledge.PermissionDenied)
+		Refused(t, try(t, assistant, api.CreateConsoleLink, api.NoParams{}), knowledge.PermissionDenied)
 	}
 }
 
@@ -79,10 +79,10 @@ func TestARemoteAssistantNeedsItsClaimTokenAndIsToldWhatWasNotChecked(t *testing
 func TestAWriteThatWaitedForTheLockDoesNotOutliveItsToken(t *testing.T) {
 	team := newTeam(t)
 	admitted := Must(team.Authenticate(t.Context(), team.Tokens["member"], knowledge.PersonalToken))
-	OK(t, try(t, team.Client("admin"), service.SetRole, service.RoleParams{MemberParams: member("member"), Role: "viewer"}))
-	Refused(t, try(t, team.As(admitted), service.CreateEntry, note("Late")), knowledge.PermissionDenied)
-	OK(t, try(t, team.Client("admin"), service.RevokeMember, member("member")))
-	Refused(t, try(t, team.As(admitted), service.RequestRefresh, service.FlagParams{SubjectID: team.Entry, Reason: "Late"}), knowledge.AuthRequired)
+	OK(t, try(t, team.Client("admin"), api.SetRole, api.RoleParams{MemberParams: member("member"), Role: "viewer"}))
+	Refused(t, try(t, team.As(admitted), api.CreateEntry, note("Late")), knowledge.PermissionDenied)
+	OK(t, try(t, team.Client("admin"), api.RevokeMember, member("member")))
+	Refused(t, try(t, team.As(admitted), api.RequestRefresh, api.FlagParams{SubjectID: team.Entry, Reason: "Late"}), knowledge.AuthRequired)
 }
 
 func TestSixteenClientsOnTwoServersGetOneHolder(t *testing.T) {
@@ -95,7 +95,7 @@ func TestSixteenClientsOnTwoServersGetOneHolder(t *testing.T) {
 		for i := range codes {
 			client := protocol.Client{Origin: servers[i%2].URL, Token: team.Tokens[[]string{"member", "admin", "extra"}[i%3]]}
 			racers.Go(func() {
-				codes[i] = knowledge.CodeOf(try(t, client, service.ClaimRefresh, service.ClaimParams{RefreshID: team.Task}))
+				codes[i] = knowledge.CodeOf(try(t, client, api.ClaimRefresh, api.ClaimParams{RefreshID: team.Task}))
 			})
 		}
 		racers.Wait()
@@ -109,15 +109,15 @@ func TestAWaitEndsWithAChangeMadeThroughAnotherServer(t *testing.T) {
 	database := NewDatabase(t)
 	team := teamkit.Start(t, database, 0).NewTeam(knowledge.Memory)
 	waiter := protocol.Client{Origin: teamkit.Start(t, database, 0).URL, Token: team.Tokens["viewer"], Context: protocol.Context{Wait: true}}
-	params := service.ChangesParams{After: new(Must(service.ListChanges.Call(t.Context(), waiter, service.ChangesParams{})).Cursor)}
+	params := api.ChangesParams{After: new(Must(api.ListChanges.Call(t.Context(), waiter, api.ChangesParams{})).Cursor)}
 	briefly, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
 	defer cancel()
-	_, err := service.ListChanges.Call(briefly, waiter, params)
+	_, err := api.ListChanges.Call(briefly, waiter, params)
 	Equal(t, err, context.DeadlineExceeded)
 
-	heard := make(chan service.ChangeList)
-	go func() { heard <- Must(service.ListChanges.Call(t.Context(), waiter, params)) }()
-	OK(t, try(t, team.Client("member"), service.CreateEntry, note("News")))
+	heard := make(chan api.ChangeList)
+	go func() { heard <- Must(api.ListChanges.Call(t.Context(), waiter, params)) }()
+	OK(t, try(t, team.Client("member"), api.CreateEntry, note("News")))
 	Equal(t, (<-heard).Changes[0].Title, "News")
 }
 
@@ -134,8 +134,8 @@ func TestAWriteWhoseReplyIsLostIsAppliedOnce(t *testing.T) {
 		panic(http.ErrAbortHandler)
 	}))
 	defer lossy.Close()
-	created := Must(service.CreateEntry.Call(t.Context(), protocol.Client{Origin: lossy.URL, Token: team.Tokens["member"]}, note("Once")))
-	found := Must(service.Search.Call(t.Context(), team.Client("member"), service.SearchParams{Query: "once"})).Entries
+	created := Must(api.CreateEntry.Call(t.Context(), protocol.Client{Origin: lossy.URL, Token: team.Tokens["member"]}, note("Once")))
+	found := Must(api.Search.Call(t.Context(), team.Client("member"), api.SearchParams{Query: "once"})).Entries
 	Equal(t, []any{requests.Load() >= 5, len(found), found[0].ID}, []any{true, 1, created.ID})
 }
 
@@ -153,7 +153,7 @@ func TestTheClientSaysWhyAServerDidNotAnswer(t *testing.T) {
 		"Nothing was changed":        closed,
 	} {
 		defer server.Close()
-		Refused(t, try(t, protocol.Client{Origin: server.URL}, service.ListEntries, service.ListEntriesParams{}), knowledge.Offline, phrase)
+		Refused(t, try(t, protocol.Client{Origin: server.URL}, api.ListEntries, api.ListEntriesParams{}), knowledge.Offline, phrase)
 	}
 	close(thawed)
 }
@@ -196,8 +196,8 @@ func TestOneMemberOrAddressCannotUseUpTheServer(t *testing.T) {
 	}
 	Equal(t, statuses(knowledge.NewSecret()), map[int]int{401: 20, 429: 2})
 	Equal(t, statuses(team.Tokens["viewer"]), map[int]int{200: 20, 429: 2})
-	Refused(t, try(t, team.Client("viewer"), service.DescribeTeam, service.NoParams{}), knowledge.Busy, "rate limit")
-	OK(t, try(t, team.Client("member"), service.DescribeTeam, service.NoParams{}))
+	Refused(t, try(t, team.Client("viewer"), api.DescribeTeam, api.NoParams{}), knowledge.Busy, "rate limit")
+	OK(t, try(t, team.Client("member"), api.DescribeTeam, api.NoParams{}))
 	team.Clock.Advance(time.Second)
 	Equal(t, statuses(team.Tokens["viewer"]), map[int]int{200: 4, 429: 18})
 }
@@ -206,7 +206,7 @@ func TestNoTokenOrContentIsLoggedAndNoTokenIsStored(t *testing.T) {
 	t.Parallel()
 	database := NewDatabase(t)
 	team := teamkit.Start(t, database, 0).NewTeam(knowledge.Memory)
-	link := Must(service.CreateConsoleLink.Call(t.Context(), team.Client("owner"), service.NoParams{}))
+	link := Must(api.CreateConsoleLink.Call(t.Context(), team.Client("owner"), api.NoParams{}))
 	team.Send("GET", protocol.LinkPath+"?code="+link.Secret, "")
 	team.Send("GET", "/search?q="+teamkit.Private, "")
 	post(team, team.Tokens["owner"], teamkit.Private, "")
@@ -230,12 +230,12 @@ func TestHealthCountsTasksByWeekAndAge(t *testing.T) {
 	team := newTeam(t)
 	owner := team.Client("owner")
 	team.Clock.Advance(8 * 24 * time.Hour)
-	id := Must(service.CreateEntry.Call(t.Context(), owner, note("Later"))).ID
-	OK(t, try(t, owner, service.DismissFindings, service.FlagParams{SubjectID: id, Reason: "Closed at once"}))
-	OK(t, try(t, owner, service.RequestRefresh, service.FlagParams{SubjectID: id, Reason: "Open"}))
-	health := Must(service.GetHealth.Call(t.Context(), owner, service.NoParams{}))
+	id := Must(api.CreateEntry.Call(t.Context(), owner, note("Later"))).ID
+	OK(t, try(t, owner, api.DismissFindings, api.FlagParams{SubjectID: id, Reason: "Closed at once"}))
+	OK(t, try(t, owner, api.RequestRefresh, api.FlagParams{SubjectID: id, Reason: "Open"}))
+	health := Must(api.GetHealth.Call(t.Context(), owner, api.NoParams{}))
 	monday := time.Date(2026, 6, 1, 0, 0, 0, 0, time.UTC)
-	Equal(t, health.Weeks[10:], []service.Week{{Start: monday, Opened: 1}, {Start: monday.AddDate(0, 0, 7), Opened: 2, Closed: 1}})
+	Equal(t, health.Weeks[10:], []api.Week{{Start: monday, Opened: 1}, {Start: monday.AddDate(0, 0, 7), Opened: 2, Closed: 1}})
 	Equal(t, fmt.Sprint(health.Waiting), "[{0 1} {1 0} {7 1} {30 0}]")
 }
 
@@ -243,18 +243,18 @@ func TestAnImportIsNoWayAroundAnothersDelete(t *testing.T) {
 	team := newTeam(t)
 	member, owner := team.Client("member"), team.Client("owner")
 	fields := Must(note("Contested").Clean())
-	records := service.RecordsParams{Records: []knowledge.Record{{Entry: knowledge.Entry{ID: "contested", Fields: fields}}}}
-	OK(t, try(t, member, service.ImportRecords, records))
-	OK(t, try(t, owner, service.DeleteEntries, service.DeleteParams{EntryIDs: ids("contested")}))
-	OK(t, try(t, member, service.UndoImport, service.NoParams{}))
-	Equal(t, Must(service.ImportRecords.Call(t.Context(), member, records)).Differs, 1)
+	records := api.RecordsParams{Records: []knowledge.Record{{Entry: knowledge.Entry{ID: "contested", Fields: fields}}}}
+	OK(t, try(t, member, api.ImportRecords, records))
+	OK(t, try(t, owner, api.DeleteEntries, api.DeleteParams{EntryIDs: ids("contested")}))
+	OK(t, try(t, member, api.UndoImport, api.NoParams{}))
+	Equal(t, Must(api.ImportRecords.Call(t.Context(), member, records)).Differs, 1)
 
-	sections := service.SectionsParams{Files: []service.SourceFile{{File: "/AGENTS.md", Sections: []knowledge.Section{knowledge.NewSection(fields, "/AGENTS.md", nil, 1)}}}}
-	id := Must(service.ImportSections.Call(t.Context(), member, sections)).Entries[0].ID
-	OK(t, try(t, member, service.UndoImport, service.NoParams{}))
-	OK(t, try(t, owner, service.RestoreEntries, ids(id)))
-	OK(t, try(t, owner, service.DeleteEntries, service.DeleteParams{EntryIDs: ids(id)}))
-	Equal(t, Must(service.ImportSections.Call(t.Context(), member, sections)).Differs, 1)
+	sections := api.SectionsParams{Files: []api.SourceFile{{File: "/AGENTS.md", Sections: []knowledge.Section{knowledge.NewSection(fields, "/AGENTS.md", nil, 1)}}}}
+	id := Must(api.ImportSections.Call(t.Context(), member, sections)).Entries[0].ID
+	OK(t, try(t, member, api.UndoImport, api.NoParams{}))
+	OK(t, try(t, owner, api.RestoreEntries, ids(id)))
+	OK(t, try(t, owner, api.DeleteEntries, api.DeleteParams{EntryIDs: ids(id)}))
+	Equal(t, Must(api.ImportSections.Call(t.Context(), member, sections)).Differs, 1)
 }
 
 func TestOnlyWhoMayPurgeMayImportATombstone(t *testing.T) {
@@ -262,7 +262,7 @@ func TestOnlyWhoMayPurgeMayImportATombstone(t *testing.T) {
 	assistant := team.Client("owner")
 	assistant.Assistant = "Agent"
 	for i, importer := range []protocol.Client{team.Client("member"), assistant, team.Client("admin")} {
-		OK(t, try(t, importer, service.ImportRecords, service.RecordsParams{Tombstones: []knowledge.Tombstone{{EntryID: "barred"}}}))
+		OK(t, try(t, importer, api.ImportRecords, api.RecordsParams{Tombstones: []knowledge.Tombstone{{EntryID: "barred"}}}))
 		Equal(t, strings.Contains(team.State(), "barred"), i == 2)
 	}
 }
@@ -279,5 +279,5 @@ func TestALaterRefusalDoesNotHideThatAWriteMayHaveBeenMade(t *testing.T) {
 		Must(fmt.Fprint(w, `{"error":{"code":"busy","message":"Nothing was changed."}}`))
 	}))
 	defer proxy.Close()
-	Refused(t, try(t, protocol.Client{Origin: proxy.URL}, service.CreateEntry, note("Doubtful")), knowledge.Offline, "may or may not")
+	Refused(t, try(t, protocol.Client{Origin: proxy.URL}, api.CreateEntry, note("Doubtful")), knowledge.Offline, "may or may not")
 }

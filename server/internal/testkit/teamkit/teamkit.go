@@ -11,6 +11,7 @@ import (
 	"sync"
 	"testing"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/service"
 	"freshet/server/internal/store"
@@ -100,16 +101,16 @@ func (s *Server) NewTeam(kind knowledge.Kind) *Team {
 	}}
 	owner := t.Client("owner")
 	for who, role := range map[string]knowledge.Role{"viewer": "viewer", "member": "member", "admin": "admin", "extra": "member", "revoked": "owner"} {
-		t.Tokens[who] = Must(service.InviteMember.Call(ctx, owner, service.RoleParams{MemberParams: service.MemberParams{Email: Email(who)}, Role: role})).Token
+		t.Tokens[who] = Must(api.InviteMember.Call(ctx, owner, api.RoleParams{MemberParams: api.MemberParams{Email: Email(who)}, Role: role})).Token
 	}
 	add := func(title string) string {
-		return Must(service.CreateEntry.Call(ctx, owner, service.CreateParams{Fields: knowledge.Fields{Kind: kind, Title: Private + title, Content: Private}})).ID
+		return Must(api.CreateEntry.Call(ctx, owner, api.CreateParams{Fields: knowledge.Fields{Kind: kind, Title: Private + title, Content: Private}})).ID
 	}
 	t.Entry, t.Deleted = add(" entry"), add(" deleted")
-	t.VersionID = Must(service.UpdateEntry.Call(ctx, owner, service.UpdateParams{ID: t.Entry, Patch: knowledge.Patch{Content: new(Private + " text")}})).VersionID
-	t.Task = Must(service.RequestRefresh.Call(ctx, owner, service.FlagParams{SubjectID: t.Entry, Reason: Private})).ID
-	Must(service.DeleteEntries.Call(ctx, t.Client("extra"), service.DeleteParams{EntryIDs: service.EntryIDs{IDs: []string{t.Deleted}}}))
-	t.ExtraTokenID = Must(service.ListTokens.Call(ctx, t.Client("extra"), service.NoParams{})).Tokens[0].ID
+	t.VersionID = Must(api.UpdateEntry.Call(ctx, owner, api.UpdateParams{ID: t.Entry, Patch: knowledge.Patch{Content: new(Private + " text")}})).VersionID
+	t.Task = Must(api.RequestRefresh.Call(ctx, owner, api.FlagParams{SubjectID: t.Entry, Reason: Private})).ID
+	Must(api.DeleteEntries.Call(ctx, t.Client("extra"), api.DeleteParams{EntryIDs: api.EntryIDs{IDs: []string{t.Deleted}}}))
+	t.ExtraTokenID = Must(api.ListTokens.Call(ctx, t.Client("extra"), api.NoParams{})).Tokens[0].ID
 	return t
 }
 
@@ -122,8 +123,8 @@ func (t *Team) Client(who string) team.Client {
 func (t *Team) State() string {
 	ctx, owner := t.T.Context(), t.Client("owner")
 	return string(wire.Marshal([]any{
-		Must(service.ExportRecords.Call(ctx, owner, service.Page{})), Must(service.ListChanges.Call(ctx, owner, service.ChangesParams{})),
-		Must(service.ListMembers.Call(ctx, owner, service.NoParams{})), Must(service.ListTokens.Call(ctx, owner, service.NoParams{})),
+		Must(api.ExportRecords.Call(ctx, owner, api.Page{})), Must(api.ListChanges.Call(ctx, owner, api.ChangesParams{})),
+		Must(api.ListMembers.Call(ctx, owner, api.NoParams{})), Must(api.ListTokens.Call(ctx, owner, api.NoParams{})),
 	}))
 }
 
@@ -154,7 +155,7 @@ func (s *Server) TryAsEveryone(t *testing.T, kind knowledge.Kind, least knowledg
 			refusals[who] = knowledge.PermissionDenied
 		}
 	}
-	Must(service.RevokeMember.Call(t.Context(), untouched.Client("owner"), service.MemberParams{Email: Email("revoked")}))
+	Must(api.RevokeMember.Call(t.Context(), untouched.Client("owner"), api.MemberParams{Email: Email("revoked")}))
 	before := untouched.State()
 	for who, attempt := range attempts {
 		// An outsider acts in their own workspace, where some things work and these ids name nothing.

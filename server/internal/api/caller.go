@@ -1,0 +1,40 @@
+package api
+
+import "context"
+
+// Caller runs operations on somebody's behalf. params is a pointer to the operation's Params, and the result a
+// pointer to its Result. The service, a team's client and a session are all callers.
+type Caller interface {
+	Do(ctx context.Context, op *Operation, params any) (any, error)
+}
+
+// Call runs the operation through a caller.
+func (op Op[P, R]) Call(ctx context.Context, caller Caller, params P) (R, error) {
+	result, err := caller.Do(ctx, op.Operation, &params)
+	if err != nil {
+		var none R
+		return none, err
+	}
+	return *result.(*R), nil
+}
+
+// Validate checks and cleans a pointer to an operation's Params, as far as that needs no lock and no store.
+func Validate(params any) error {
+	if checked, ok := params.(interface{ clean() error }); ok {
+		return checked.clean()
+	}
+	return nil
+}
+
+type requestIDKey struct{}
+
+// WithRequestID marks the writes made with ctx, so that repeating one returns its first result.
+func WithRequestID(ctx context.Context, id string) context.Context {
+	return context.WithValue(ctx, requestIDKey{}, id)
+}
+
+// RequestID returns the mark of WithRequestID, or "".
+func RequestID(ctx context.Context) string {
+	id, _ := ctx.Value(requestIDKey{}).(string)
+	return id
+}

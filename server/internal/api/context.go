@@ -1,0 +1,67 @@
+package api
+
+import (
+	"slices"
+
+	"freshet/server/internal/knowledge"
+)
+
+// GatherParams says "I am about to do Intent, in Paths". With no paths it means the root.
+type GatherParams struct {
+	Paths  []knowledge.Path `json:"paths,omitzero"`
+	Intent string           `json:"intent,omitzero"`
+	// Limit is how many entries to load; the rest are only counted. 0 loads all.
+	Limit int `json:"limit,omitzero"`
+	// CountFlagged asks how many of all that was found have an open task.
+	CountFlagged bool `json:"count_flagged,omitzero"`
+}
+
+func (p *GatherParams) clean() error {
+	if len(p.Paths) > knowledge.MaxScopeItems {
+		return knowledge.Errorf(knowledge.TooLarge, "%d paths were given and the limit is %d. Name their folders instead.", len(p.Paths), knowledge.MaxScopeItems)
+	}
+	cleaned := []knowledge.Path{}
+	for _, raw := range p.Paths {
+		path, err := raw.Clean()
+		if err != nil {
+			return err
+		}
+		if !slices.Contains(cleaned, path) {
+			cleaned = append(cleaned, path)
+		}
+	}
+	if p.Paths = cleaned; len(cleaned) == 0 {
+		p.Paths = []knowledge.Path{knowledge.Root}
+	}
+	p.Intent = p.Intent[:min(len(p.Intent), maxQueryBytes)]
+	return Page{Limit: p.Limit}.check()
+}
+
+// ByIntent is in the Why of a candidate that matches the intent.
+const ByIntent = "matches the intent"
+
+// Candidate is an entry that bears on the caller's work, and why.
+type Candidate struct {
+	knowledge.Entry
+	Why string `json:"why"`
+}
+
+// Gathered is what bears on some work, most important first.
+type Gathered struct {
+	Paths   []knowledge.Path `json:"paths"`
+	Entries []Candidate      `json:"entries"`
+	// Counts and HighPriorityRules cover all that was found, loaded or not.
+	Counts            knowledge.Counts `json:"counts"`
+	HighPriorityRules int              `json:"high_priority_rules"`
+	Flagged           int              `json:"flagged,omitzero"`
+	// OpenRefreshes counts the open tasks of the whole workspace.
+	OpenRefreshes int `json:"open_refreshes"`
+	References
+}
+
+// AddWarnings implements Delivery.
+func (g *Gathered) AddWarnings(judge Judge) {
+	for i := range g.Entries {
+		judge.warn(&g.Entries[i].Entry)
+	}
+}

@@ -1,0 +1,146 @@
+package api
+
+import (
+	"fmt"
+
+	"freshet/server/internal/knowledge"
+)
+
+// Outcome is what an import did, or would do, with one section or record.
+type Outcome string
+
+// An entry that Differs from its source is left as it is. A Skipped one was purged.
+const (
+	Created   Outcome = "created"
+	Updated   Outcome = "updated"
+	Unchanged Outcome = "unchanged"
+	Differs   Outcome = "differs"
+	Skipped   Outcome = "skipped"
+)
+
+// Values lists every outcome.
+func (Outcome) Values() []string {
+	return knowledge.Names(Created, Updated, Unchanged, Differs, Skipped)
+}
+
+// ImportItem is the outcome for one entry.
+type ImportItem struct {
+	Outcome  Outcome           `json:"outcome"`
+	ID       string            `json:"id,omitzero"`
+	Kind     knowledge.Kind    `json:"kind"`
+	Title    string            `json:"title"`
+	NodePath knowledge.Path    `json:"node_path"`
+	Origin   *knowledge.Origin `json:"origin,omitzero"`
+	// Detail says why an entry differs or was skipped.
+	Detail string `json:"detail,omitzero"`
+}
+
+// ImportReport counts an import's outcomes. Entries lists every section of
+// instruction files, but of records, which can be very many, only the first that differ.
+type ImportReport struct {
+	Created   int          `json:"created"`
+	Updated   int          `json:"updated"`
+	Unchanged int          `json:"unchanged"`
+	Differs   int          `json:"differs"`
+	Skipped   int          `json:"skipped"`
+	Entries   []ImportItem `json:"entries"`
+}
+
+// Count adds one outcome to the totals.
+func (r *ImportReport) Count(outcome Outcome) {
+	switch outcome {
+	case Created:
+		r.Created++
+	case Updated:
+		r.Updated++
+	case Unchanged:
+		r.Unchanged++
+	case Differs:
+		r.Differs++
+	case Skipped:
+		r.Skipped++
+	}
+}
+
+// RecordsParams brings whole entries into the workspace, all of them or none.
+type RecordsParams struct {
+	Records    []knowledge.Record    `json:"records"`
+	Tombstones []knowledge.Tombstone `json:"tombstones,omitzero"`
+	// Push says that they come from another workspace, which changes no entry here, and brings its open tasks along.
+	Push bool `json:"push,omitzero"`
+	// Progress, if set, is told how many records are done.
+	Progress func(done int) `json:"-"`
+}
+
+func (p *RecordsParams) clean() error {
+	ids := map[string]bool{}
+	for i := range p.Records {
+		record := &p.Records[i]
+		err := record.Clean()
+		if err == nil && record.ID != "" && ids[record.ID] {
+			err = knowledge.Errorf(knowledge.InvalidArgs, "An earlier entry has the id %s too. Remove one of them, or its id.", record.ID)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", record.Describe(i), err)
+		}
+		ids[record.ID] = true
+	}
+	for _, tombstone := range p.Tombstones {
+		if !knowledge.IsID(tombstone.EntryID) || (tombstone.OriginKey != "" && !knowledge.IsID(tombstone.OriginKey)) {
+			return knowledge.Errorf(knowledge.InvalidArgs, "The record of purged entry %s is damaged. Remove that line.", knowledge.Quote(tombstone.EntryID))
+		}
+	}
+	return nil
+}
+
+// RecordList is a page of an export. Tombstones come with the last page.
+type RecordList struct {
+	Records    []knowledge.Record    `json:"records"`
+	Tombstones []knowledge.Tombstone `json:"tombstones,omitzero"`
+	NextCursor string                `json:"next_cursor,omitzero"`
+}
+
+// SourceFile is all the sections that an instruction file has now.
+type SourceFile struct {
+	File     knowledge.Path      `json:"file"`
+	Sections []knowledge.Section `json:"sections"`
+	// MovedFrom lists the names that the file had when entries were imported from it.
+	MovedFrom []knowledge.Path `json:"moved_from,omitzero"`
+}
+
+// SectionsParams brings instruction files into the workspace.
+type SectionsParams struct {
+	Files []SourceFile `json:"files"`
+	// Skip lists the sections that the person chose to leave out.
+	Skip []knowledge.Origin `json:"skip,omitzero"`
+}
+
+func (p *SectionsParams) clean() error {
+	for i := range p.Files {
+		file := &p.Files[i]
+		err := cleanScope(&file.File)
+		for j := 0; j < len(file.Sections) && err == nil; j++ {
+			section := &file.Sections[j]
+			section.Origin.File = file.File
+			if section.Fields, err = section.Clean(); err == nil {
+				err = section.Origin.Clean()
+			}
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", file.File, err)
+		}
+	}
+	return nil
+}
+
+// OriginFiles lists the files that entries were imported from.
+type OriginFiles struct {
+	Files []knowledge.Path `json:"files"`
+}
+
+// Undone is what taking back an import did.
+type Undone struct {
+	Undone int `json:"undone"`
+	// Kept lists the entries that were changed after the import. That work stands.
+	Kept []ImportItem `json:"kept"`
+}

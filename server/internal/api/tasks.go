@@ -1,0 +1,145 @@
+package api
+
+import (
+	"cmp"
+	"slices"
+
+	"freshet/server/internal/knowledge"
+)
+
+// ClaimParams takes a task, or renews the claim that has ClaimToken.
+type ClaimParams struct {
+	RefreshID string `json:"refresh_id"`
+	// ClaimedBy is how the holder is shown to others. The default is the actor's name.
+	ClaimedBy  string `json:"claimed_by,omitzero"`
+	ClaimToken string `json:"claim_token,omitzero"`
+	Force      bool   `json:"force,omitzero"`
+}
+
+func (p *ClaimParams) clean() (err error) {
+	p.ClaimedBy, err = knowledge.CleanLine("claimed_by", p.ClaimedBy)
+	return err
+}
+
+// Brief is all that the holder of a task needs to work it.
+type Brief struct {
+	knowledge.Refresh
+	ClaimToken      string           `json:"claim_token"`
+	Subject         Subject          `json:"subject"`
+	EarlierVerdicts []EarlierVerdict `json:"earlier_verdicts"`
+	AIInstructions  string           `json:"ai_instructions"`
+	References
+}
+
+// Subject is the entry under repair. Its content is in Body.
+type Subject struct {
+	Type knowledge.Kind `json:"type"`
+	knowledge.Entry
+	Body string `json:"body"`
+}
+
+// EarlierVerdict is how a past task on the same entry ended.
+type EarlierVerdict struct {
+	RefreshID string           `json:"refresh_id"`
+	Status    knowledge.Status `json:"status"`
+	Reason    string           `json:"reason"`
+	knowledge.Verdict
+}
+
+// AddWarnings implements Delivery.
+func (b *Brief) AddWarnings(judge Judge) {
+	whole := b.Subject.Entry
+	whole.Content = b.Subject.Body
+	b.Subject.Warnings = append(b.Subject.Warnings, judge(whole)...)
+}
+
+// GetRefreshParams names one task.
+type GetRefreshParams struct {
+	RefreshID string `json:"refresh_id"`
+}
+
+// ListRefreshesParams chooses tasks. With no statuses it means the open ones.
+type ListRefreshesParams struct {
+	Statuses []knowledge.Status `json:"statuses,omitzero"`
+	// Path keeps the tasks whose entry is at or below it.
+	Path knowledge.Path `json:"path,omitzero"`
+	Page
+}
+
+func (p *ListRefreshesParams) clean() error {
+	if len(p.Statuses) == 0 {
+		p.Statuses = []knowledge.Status{knowledge.Pending, knowledge.InProgress}
+	}
+	for _, status := range p.Statuses {
+		if err := knowledge.CheckEnum("status", status); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(cleanScope(&p.Path), p.check())
+}
+
+// RefreshList is a page of tasks: oldest first, or most recently closed first if only closed ones were asked for.
+type RefreshList struct {
+	Refreshes  []knowledge.Refresh `json:"refreshes"`
+	Total      int                 `json:"total"`
+	Path       knowledge.Path      `json:"path,omitzero"`
+	NextCursor string              `json:"next_cursor,omitzero"`
+}
+
+// FlagParams doubts an entry, named by its id or by the file and heading that it was imported from.
+type FlagParams struct {
+	SubjectID   string             `json:"subject_id,omitzero"`
+	SubjectType knowledge.Kind     `json:"subject_type,omitzero"`
+	File        knowledge.Path     `json:"file,omitzero"`
+	Heading     string             `json:"heading,omitzero"`
+	Kind        knowledge.TaskKind `json:"kind,omitzero"`
+	Reason      string             `json:"reason"`
+	// Findings are the fingerprints of the drift findings that the flag is about.
+	Findings []string `json:"findings,omitzero"`
+}
+
+func (p *FlagParams) clean() (err error) {
+	if p.Reason, err = knowledge.CleanRemark("reason", p.Reason); err != nil {
+		return err
+	}
+	switch {
+	case p.Reason == "":
+		return knowledge.Errorf(knowledge.InvalidArgs, "The reason is empty. Say in a sentence what looks wrong.")
+	case p.SubjectID == "" && p.File == "":
+		return knowledge.Errorf(knowledge.InvalidArgs, "Name the entry: give subject_id, or the file and heading that it was imported from.")
+	case slices.ContainsFunc(p.Findings, func(f string) bool { return !knowledge.IsID(f) }):
+		return knowledge.Errorf(knowledge.InvalidArgs, "findings must be fingerprints, as a check reports them.")
+	}
+	p.Kind = cmp.Or(p.Kind, knowledge.Drift)
+	return cmp.Or(knowledge.CheckEnum("kind", p.Kind), knowledge.CheckEnum("subject_type", p.SubjectType), cleanScope(&p.File))
+}
+
+// Flagged is the task that a flag opened or joined.
+type Flagged struct {
+	knowledge.Refresh
+	AlreadyPending bool `json:"already_pending"`
+}
+
+// ResolveParams closes a task as applied or rejected, or releases it as pending.
+type ResolveParams struct {
+	RefreshID  string           `json:"refresh_id"`
+	Status     knowledge.Status `json:"status"`
+	Note       string           `json:"note,omitzero"`
+	ClaimToken string           `json:"claim_token,omitzero"`
+	Force      bool             `json:"force,omitzero"`
+}
+
+func (p *ResolveParams) clean() (err error) {
+	if p.Status != knowledge.Applied && p.Status != knowledge.Rejected && p.Status != knowledge.Pending {
+		return knowledge.Errorf(knowledge.InvalidArgs, "%s is not a valid status. Use applied or rejected, or pending to release the task.", knowledge.Quote(string(p.Status)))
+	}
+	p.Note, err = knowledge.CleanRemark("note", p.Note)
+	return err
+}
+
+// Resolved is a task after a verdict.
+type Resolved struct {
+	knowledge.Refresh
+	// FollowUpID is a new task, made of reports that arrived after the holder's last brief.
+	FollowUpID string `json:"follow_up_refresh_id,omitzero"`
+}
