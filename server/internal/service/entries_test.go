@@ -22,7 +22,7 @@ func TestEveryChangeAppendsAVersion(t *testing.T) {
 	do(c, api.RestoreEntries, ids(id))
 	reverted := do(c, api.UpdateEntry, api.UpdateParams{ID: id, RevertTo: new(1)})
 
-	Equal(t, []any{reverted.Version, reverted.Content, reverted.NodePath}, []any{6, "One.", "/apps/web"})
+	Equal(t, []any{reverted.Version, reverted.Content, string(reverted.NodePath)}, []any{6, "One.", "/apps/web"})
 	actions := each(do(c, api.GetHistory, api.HistoryParams{ID: id}).Versions, func(v knowledge.Version) string { return string(v.Action) })
 	Equal(t, actions, []string{"revert", "restore", "delete", "move", "edit", "create"})
 	Equal(t, do(c, api.GetHistory, api.HistoryParams{ID: id, Version: new(2)}).Versions[0].Content, "Two.")
@@ -152,7 +152,7 @@ func TestTheTreeFollowsEveryChange(t *testing.T) {
 	c.flag(deep, "Stale")
 	children := func(p api.ListNodesParams) [][3]any {
 		p.Depth, p.Children, p.Compact = 1, true, true
-		return each(do(c, api.ListNodes, p).Nodes, func(n api.Node) [3]any { return [3]any{n.Path, n.Total, n.Flagged} })
+		return each(do(c, api.ListNodes, p).Nodes, func(n api.Node) [3]any { return [3]any{string(n.Path), n.Total, n.Flagged} })
 	}
 	Equal(t, children(api.ListNodesParams{}), [][3]any{{"/apps", 2, 1}, {"/docs/guides/intro.md", 1, 0}})
 	Equal(t, children(api.ListNodesParams{Path: "/apps"}), [][3]any{{"/apps/web/src", 1, 1}, {"/apps/web-admin", 1, 0}})

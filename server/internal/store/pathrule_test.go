@@ -66,7 +66,7 @@ func TestPathruleIsImportedAndNeverWritten(t *testing.T) {
 
 	records := Must(api.ExportRecords.Call(t.Context(), s, api.Page{})).Records
 	auth, old, rule, skill := records[0], records[1], records[2], records[3]
-	Equal(t, []any{auth.NodePath, auth.RelatedPaths, auth.UpdatedAt.Format(time.DateOnly)}, []any{"/apps/web", []string{"/api/auth.go"}, "2025-02-01"})
+	Equal(t, []any{string(auth.NodePath), auth.RelatedPaths, auth.UpdatedAt.Format(time.DateOnly)}, []any{"/apps/web", []knowledge.Path{"/api/auth.go"}, "2025-02-01"})
 	Equal(t, []any{len(auth.Refreshes), auth.Refreshes[0].Note, auth.Refreshes[1].Reports[1].Reason}, []any{2, "True", "See (code left out)"})
 	Equal(t, []any{old.Archived, old.Refreshes[0].Status}, []any{true, knowledge.Superseded})
 	Equal(t, []any{rule.NodePath, rule.RelatedPaths, rule.Priority, skill.NodePath}, []any{"/api", []string{"/apps/web"}, knowledge.High, "/"})
