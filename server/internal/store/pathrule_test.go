@@ -69,5 +69,5 @@ func TestPathruleIsImportedAndNeverWritten(t *testing.T) {
 	Equal(t, []any{string(auth.NodePath), auth.RelatedPaths, auth.UpdatedAt.Format(time.DateOnly)}, []any{"/apps/web", []knowledge.Path{"/api/auth.go"}, "2025-02-01"})
 	Equal(t, []any{len(auth.Refreshes), auth.Refreshes[0].Note, auth.Refreshes[1].Reports[1].Reason}, []any{2, "True", "See (code left out)"})
 	Equal(t, []any{old.Archived, old.Refreshes[0].Status}, []any{true, knowledge.Superseded})
-	Equal(t, []any{rule.NodePath, rule.RelatedPaths, rule.Priority, skill.NodePath}, []any{"/api", []string{"/apps/web"}, knowledge.High, "/"})
+	Equal(t, []any{string(rule.NodePath), rule.RelatedPaths, rule.Priority, string(skill.NodePath)}, []any{"/api", []knowledge.Path{"/apps/web"}, knowledge.High, "/"})
 }
