@@ -98,8 +98,7 @@ type Tombstone struct {
 	PurgedAt  time.Time `json:"purged_at"`
 }
 
-// Change is one row of the change feed. Action is an Action for a new
-// version, "purge", or "task" when only a refresh task changed.
+// Change is one row of the change feed. Action is an Action for a new version, or else one of the constants below.
 type Change struct {
 	Cursor    int64     `json:"cursor"`
 	Action    string    `json:"action"`
@@ -114,5 +113,10 @@ type Change struct {
 // The feed's actions that append no version.
 const (
 	PurgeChange = "purge"
-	TaskChange  = "task"
+	// TaskChange says that only a refresh task changed.
+	TaskChange = "task"
+	// OriginChange says that only the entry's origin changed.
+	OriginChange = "origin"
+	// TombstoneChange says that another workspace's purge was imported. Unlike a purge, it removes no entry.
+	TombstoneChange = "tombstone"
 )

@@ -110,15 +110,8 @@ func (u *unit) purgeEntries(p api.PurgeParams) (api.Purged, error) {
 		if err := api.CheckPurgeable(entry); err != nil {
 			return entry, err
 		}
-		tombstone := knowledge.Tombstone{EntryID: entry.ID, PurgedAt: u.now}
-		if entry.Origin != nil {
-			tombstone.OriginKey = entry.Origin.Key()
-		}
-		if err := u.tx.Purge(tombstone); err != nil {
-			return entry, err
-		}
 		result.IDs = append(result.IDs, entry.ID)
-		return entry, u.announce(knowledge.Change{Action: knowledge.PurgeChange, EntryID: entry.ID})
+		return entry, u.purge(entry)
 	})
 	return result, err
 }

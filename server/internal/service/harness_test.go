@@ -33,7 +33,11 @@ func freshStore(t *testing.T) caller {
 	return caller{t: t, service: New(db, "w", clock.Now), actor: owner, clock: clock, file: file}
 }
 
+// Do also checks the feed after each write, so that every test in this package would catch a change that skips it.
 func (c caller) Do(ctx context.Context, op *api.Operation, params any) (any, error) {
+	if op.Writes {
+		defer c.checkFeedSince(c.snapshot(), op)
+	}
 	return c.service.Do(ctx, c.actor, op, params)
 }
 

@@ -66,7 +66,7 @@ func TestWhatWasDoneInFreshetStands(t *testing.T) {
 	Equal(t, c.importing("Edited", "1", "Both", "theirs", "Same", "ours, Same", "Deleted", "4!", "Purged", "5"), []string{
 		"differsit was edited in Freshet", "differsboth it and the file were edited", "unchanged", "differsit was deleted in Freshet", "skippedit was purged",
 	})
-	Equal(t, c.cursor(), cursor)
+	Equal(t, each(c.changesAfter(cursor), func(change api.EntryChange) string { return change.Action }), []string{"origin"})
 	// The edit that both sides made is now the base, so the file can move on from it.
 	Equal(t, c.importing("Same", "later")[0], "updated")
 }

@@ -36,12 +36,12 @@ func (u *unit) importRecords(p api.RecordsParams) (api.ImportReport, error) {
 	// A tombstone keeps an entry out for everybody, as a purge does.
 	mayPurge := u.actor.Need(knowledge.AdminRole, "") == nil && u.actor.IsPerson() && !p.Push
 	for i := 0; i < len(p.Tombstones) && err == nil && mayPurge; i++ {
-		err = u.tx.AddTombstone(p.Tombstones[i])
+		err = u.importTombstone(p.Tombstones[i])
 	}
 	if err != nil {
 		return report, err
 	}
-	return report, u.tx.RecordImport(u.actor.Person)
+	return report, u.recordImport()
 }
 
 type recordVerdict struct {
@@ -199,14 +199,7 @@ func (u *unit) insertRecord(record knowledge.Record) (knowledge.Entry, error) {
 		}
 		return u.archive(entry, nil)
 	}
-	err := u.tx.AppendVersions(nil, record.Versions...)
-	if err == nil && record.Origin != nil {
-		err = u.tx.SetOrigin(record.ID, *record.Origin)
-	}
-	if err != nil {
-		return record.Entry, err
-	}
-	return record.Entry, u.announce(knowledge.Change{Action: string(knowledge.Create), EntryID: record.ID, Version: len(record.Versions)})
+	return record.Entry, u.insertHistory(record)
 }
 
 func (u *unit) updateFromRecord(id string, record knowledge.Record) error {

@@ -113,10 +113,3 @@ func (u *unit) openOrMerge(task knowledge.Task, why string) error {
 	}
 	return u.saveTask(task)
 }
-
-func (u *unit) saveTask(task knowledge.Task) error {
-	if err := u.tx.SaveTask(task); err != nil {
-		return err
-	}
-	return u.announce(knowledge.Change{Action: knowledge.TaskChange, EntryID: task.EntryID, RefreshID: task.ID})
-}

@@ -19,7 +19,7 @@ func (u *unit) importSections(p api.SectionsParams) (api.ImportReport, error) {
 	if err != nil {
 		return report, err
 	}
-	return report, u.tx.RecordImport(u.actor.Person)
+	return report, u.recordImport()
 }
 
 func (u *unit) reconcileFiles(p api.SectionsParams, apply bool) (api.ImportReport, error) {
@@ -77,8 +77,8 @@ func (u *unit) reconcile(pair knowledge.SectionPair, apply bool) (api.ImportItem
 	case !agrees:
 		return itemFor(api.Differs, entry, "both it and the file were edited"), nil
 	case merged.Equal(entry.Fields):
-		if apply && (entry.Origin.Key() != section.Origin.Key() || !entry.Origin.SaysTheSame(section.Origin)) {
-			err = u.tx.SetOrigin(entry.ID, section.Origin)
+		if apply {
+			err = u.setOrigin(entry, section.Origin)
 		}
 		return itemFor(api.Unchanged, entry, ""), err
 	}

@@ -30,6 +30,8 @@ type unit struct {
 	tx    *store.Tx
 	actor knowledge.Actor
 	now   time.Time
+	// isUndoable is set once the operation has changed more than origins and tombstones.
+	isUndoable bool
 }
 
 func newUnit(tx *store.Tx, actor knowledge.Actor, clock func() time.Time) *unit {
@@ -91,9 +93,4 @@ func (u *unit) runOnce(requestID string, op *api.Operation, params any) (any, er
 		return nil, err
 	}
 	return result, u.tx.RememberResult(key, result, u.now)
-}
-
-func (u *unit) announce(change knowledge.Change) error {
-	change.Person, change.Assistant, change.CreatedAt = u.actor.Person, u.actor.Assistant, u.now
-	return u.tx.AppendChange(change)
 }

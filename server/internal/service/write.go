@@ -43,9 +43,10 @@ func (u *unit) updateEntry(p api.UpdateParams) (api.WriteResult, error) {
 		}
 		closingVersion = entry.Version
 	} else if p.Origin != nil {
-		if entry.Origin, err = p.Origin, u.tx.SetOrigin(entry.ID, *p.Origin); err != nil {
+		if err := u.setOrigin(entry, *p.Origin); err != nil {
 			return api.WriteResult{}, err
 		}
+		entry.Origin = p.Origin
 	}
 	result := api.WriteResult{Changed: entry.Version != before.Version}
 	if result.Repaired, err = u.finishRepair(repair, closingVersion); err != nil {
@@ -93,17 +94,4 @@ func (u *unit) checkTitleIsFree(ownID string, fields knowledge.Fields, allowDupl
 			fields.Kind, knowledge.Quote(fields.Title), fields.NodePath, ids[other])
 	}
 	return err
-}
-
-// appendVersion is the one way in which an entry changes. previous is nil for a new entry.
-func (u *unit) appendVersion(previous *knowledge.Entry, next knowledge.Version) (knowledge.Entry, error) {
-	next.EntryID, next.Number = cmp.Or(next.EntryID, knowledge.NewID()), 1
-	if previous != nil {
-		next.EntryID, next.Number = previous.ID, previous.Version+1
-	}
-	next.VersionID, next.Author, next.CreatedAt = knowledge.NewToken(), u.actor.Author, u.now
-	if err := u.tx.AppendVersions(previous, next); err != nil {
-		return knowledge.Entry{}, err
-	}
-	return next.Entry(), u.announce(knowledge.Change{Action: string(next.Action), EntryID: next.EntryID, Version: next.Number, RefreshID: next.RefreshID})
 }

@@ -1,0 +1,146 @@
+package service
+
+import (
+	"testing"
+
+	"freshet/server/internal/api"
+	"freshet/server/internal/knowledge"
+	. "freshet/server/internal/testkit"
+	"freshet/server/internal/wire"
+)
+
+// snapshot is all that an export says about each entry id, and where the feed stood before it was taken.
+type snapshot struct {
+	cursor int64
+	byID   map[string]string
+}
+
+func (c caller) snapshot() snapshot {
+	taken := snapshot{cursor: c.cursor(), byID: map[string]string{}}
+	export := do(c, api.ExportRecords, api.Page{})
+	for _, record := range export.Records {
+		taken.byID[record.ID] += string(wire.Marshal(record))
+	}
+	for _, tombstone := range export.Tombstones {
+		taken.byID[tombstone.EntryID] += string(wire.Marshal(tombstone))
+	}
+	return taken
+}
+
+func (c caller) changesAfter(cursor int64) []api.EntryChange {
+	return do(c, api.ListChanges, api.ChangesParams{After: &cursor}).Changes
+}
+
+// checkFeedSince fails the test if anything has changed that the feed does not name.
+func (c caller) checkFeedSince(before snapshot, op *api.Operation) {
+	after := c.snapshot()
+	inFeed := map[string]bool{}
+	for _, change := range c.changesAfter(before.cursor) {
+		inFeed[change.EntryID] = true
+	}
+	for _, side := range []snapshot{before, after} {
+		for id := range side.byID {
+			if before.byID[id] != after.byID[id] && !inFeed[id] {
+				c.t.Errorf("%s left a change out of the feed:\nbefore: %s\n after: %s", op.Name, before.byID[id], after.byID[id])
+				return
+			}
+		}
+	}
+}
+
+// feedFixture has an imported entry with an open task, and a deleted entry.
+type feedFixture struct {
+	caller
+	entry, taskID, deleted string
+}
+
+func newFeedFixture(t *testing.T) feedFixture {
+	f := feedFixture{caller: newWorkspace(t)}
+	f.importing("A", "one")
+	f.entry = f.titled("A").ID
+	f.taskID = f.flag(f.entry, "It is stale").ID
+	f.deleted = f.add(memory("/", "Deleted", "Text"))
+	do(f.caller, api.DeleteEntries, api.DeleteParams{EntryIDs: ids(f.deleted)})
+	return f
+}
+
+func movedAgentsFile() api.SectionsParams {
+	params := agentsFile("A", "one")
+	params.Files[0].MovedFrom = []knowledge.Path{params.Files[0].File}
+	params.Files[0].File = "/CLAUDE.md"
+	return params
+}
+
+func tombstoneFor(id string) api.RecordsParams {
+	return api.RecordsParams{Tombstones: []knowledge.Tombstone{{EntryID: id, PurgedAt: NewClock().Now()}}}
+}
+
+func TestEveryWriteReachesTheFeed(t *testing.T) {
+	newOrigin := knowledge.Origin{File: "/CLAUDE.md", Hash: "abc"}
+	writes := []struct {
+		op     *api.Operation
+		params func(f feedFixture) any
+		want   []string
+	}{
+		{api.CreateEntry.Operation, func(feedFixture) any {
+			return &api.CreateParams{Fields: memory("/", "New", "Text")}
+		}, []string{"create"}},
+		{api.UpdateEntry.Operation, func(f feedFixture) any { return new(edit(f.entry, "two", api.Guard{})) }, []string{"edit"}},
+		{api.UpdateEntry.Operation, func(f feedFixture) any { return &api.UpdateParams{ID: f.entry, Origin: &newOrigin} }, []string{"origin"}},
+		{api.UpdateEntry.Operation, func(f feedFixture) any {
+			return &api.UpdateParams{ID: f.entry, Origin: f.get(f.entry).Origin}
+		}, []string{}},
+		{api.MoveEntries.Operation, func(f feedFixture) any { return &api.MoveParams{IDs: []string{f.entry}, To: "/src"} }, []string{"move"}},
+		{api.UndoChanges.Operation, func(f feedFixture) any {
+			return &api.Spans{Spans: []api.Span{{ID: f.deleted, Before: 1, After: 2}}}
+		}, []string{"restore"}},
+		{api.DeleteEntries.Operation, func(f feedFixture) any { return &api.DeleteParams{EntryIDs: ids(f.entry)} }, []string{"delete", "task"}},
+		{api.RestoreEntries.Operation, func(f feedFixture) any { return new(ids(f.deleted)) }, []string{"restore"}},
+		{api.PurgeEntries.Operation, func(f feedFixture) any {
+			return &api.PurgeParams{EntryIDs: ids(f.deleted), Confirmed: true}
+		}, []string{"purge"}},
+		{api.RequestRefresh.Operation, func(f feedFixture) any { return &api.FlagParams{SubjectID: f.entry, Reason: "More"} }, []string{"task"}},
+		{api.ClaimRefresh.Operation, func(f feedFixture) any { return &api.ClaimParams{RefreshID: f.taskID} }, []string{"task"}},
+		{api.ResolveRefresh.Operation, func(f feedFixture) any {
+			return &api.ResolveParams{RefreshID: f.taskID, Status: knowledge.Rejected}
+		}, []string{"task"}},
+		{api.DismissFindings.Operation, func(f feedFixture) any { return &api.FlagParams{SubjectID: f.entry, Reason: "No"} }, []string{"task"}},
+		{api.ImportSections.Operation, func(feedFixture) any { return new(agentsFile("A", "two")) }, []string{"edit"}},
+		{api.ImportSections.Operation, func(feedFixture) any { return new(movedAgentsFile()) }, []string{"origin"}},
+		{api.ImportRecords.Operation, func(feedFixture) any { return new(tombstoneFor("elsewhere")) }, []string{"tombstone"}},
+		{api.UndoImport.Operation, func(feedFixture) any { return &api.NoParams{} }, []string{"delete", "task"}},
+	}
+	covered := map[*api.Operation]bool{}
+	for _, write := range writes {
+		covered[write.op] = true
+		t.Run(write.op.Name, func(t *testing.T) {
+			f := newFeedFixture(t)
+			cursor := f.cursor()
+			_, err := f.Do(t.Context(), write.op, write.params(f))
+			OK(t, err)
+			Equal(t, each(f.changesAfter(cursor), func(change api.EntryChange) string { return change.Action }), write.want)
+		})
+	}
+	for _, op := range api.Operations {
+		// The operations that only a team has change members and tokens, which the feed does not carry.
+		worksWithoutTeam := op.Permit(knowledge.Actor{}) == nil
+		if op.Writes && worksWithoutTeam && !covered[op] {
+			t.Errorf("%s writes, and has no row in this test", op.Name)
+		}
+	}
+}
+
+func TestAKnownTombstoneIsNoChange(t *testing.T) {
+	c := newWorkspace(t)
+	do(c, api.ImportRecords, tombstoneFor("elsewhere"))
+	do(c, api.ImportRecords, tombstoneFor("elsewhere"))
+	Equal(t, c.cursor(), 1)
+}
+
+func TestUndoPassesOverImportsOfOnlyOriginsAndTombstones(t *testing.T) {
+	c := newWorkspace(t)
+	c.importing("A", "one")
+	do(c, api.ImportSections, movedAgentsFile())
+	do(c, api.ImportRecords, tombstoneFor("elsewhere"))
+	Equal(t, do(c, api.UndoImport, api.NoParams{}).Undone, 1)
+}
