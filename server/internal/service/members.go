@@ -14,7 +14,7 @@ func (u *unit) describeTeam(api.NoParams) (api.Team, error) {
 
 func (u *unit) listMembers(api.NoParams) (api.MemberList, error) {
 	members, err := u.tx.Members()
-	return api.MemberList{members}, err
+	return api.MemberList{Members: members}, err
 }
 
 // inviteMember also gives a member who has lost their token a new one.

@@ -37,7 +37,7 @@ func TestOneUndoTakesBackARepairADeleteAndANewEntry(t *testing.T) {
 	do(c, api.UpdateEntry, edit(deleted, "Edited first.", api.Guard{}))
 	do(c, api.DeleteEntries, api.DeleteParams{EntryIDs: ids(deleted)})
 
-	do(c, api.UndoChanges, api.Spans{[]api.Span{{repaired, 1, 2}, {deleted, 1, 3}, {added, 0, 1}}})
+	do(c, api.UndoChanges, spans(span(repaired, 1, 2), span(deleted, 1, 3), span(added, 0, 1)))
 	Equal(t, []any{c.get(repaired).Content, c.task(task).Status}, []any{"Old.", knowledge.Pending})
 	Equal(t, []any{c.get(deleted).Content, c.get(deleted).Archived, c.get(added).Archived}, []any{"A", false, true})
 }
@@ -47,10 +47,16 @@ func TestAnUndoNeverDropsLaterWork(t *testing.T) {
 	other, id := c.add(memory("/", "Other", "A")), c.add(memory("/", "Busy", "One"))
 	do(c, api.UpdateEntry, edit(id, "Two", api.Guard{}))
 	do(c, api.UpdateEntry, edit(id, "Three", api.Guard{}))
-	refused(c, api.UndoChanges, api.Spans{[]api.Span{{other, 0, 1}, {id, 1, 2}}}, knowledge.Conflict, "changed again")
-	refused(c, api.UndoChanges, api.Spans{[]api.Span{{id, 3, 3}}}, knowledge.InvalidArgs)
+	refused(c, api.UndoChanges, spans(span(other, 0, 1), span(id, 1, 2)), knowledge.Conflict, "changed again")
+	refused(c, api.UndoChanges, spans(span(id, 3, 3)), knowledge.InvalidArgs)
 
-	do(c, api.UndoChanges, api.Spans{[]api.Span{{id, 2, 3}}})
-	do(c, api.UndoChanges, api.Spans{[]api.Span{{id, 1, 2}}})
+	do(c, api.UndoChanges, spans(span(id, 2, 3)))
+	do(c, api.UndoChanges, spans(span(id, 1, 2)))
 	Equal(t, c.get(id).Content, "One")
 }
+
+func span(id string, before, after int) api.Span {
+	return api.Span{ID: id, Before: before, After: after}
+}
+
+func spans(list ...api.Span) api.Spans { return api.Spans{Spans: list} }

@@ -7,7 +7,7 @@ import (
 
 func (u *unit) listOriginFiles(api.NoParams) (api.OriginFiles, error) {
 	files, err := u.tx.OriginFiles()
-	return api.OriginFiles{files}, err
+	return api.OriginFiles{Files: files}, err
 }
 
 func (u *unit) planSections(p api.SectionsParams) (api.ImportReport, error) {

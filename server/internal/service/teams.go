@@ -101,7 +101,7 @@ func (t Teams) Recover(ctx context.Context, workspace, owner string) (api.Invite
 }
 
 func (t Teams) giveOwner(ctx context.Context, workspace store.Workspace, owner string) (invited api.Invited, err error) {
-	params := api.RoleParams{api.MemberParams{owner}, knowledge.OwnerRole}
+	params := api.RoleParams{MemberParams: api.MemberParams{Email: owner}, Role: knowledge.OwnerRole}
 	if err := api.Validate(&params); err != nil {
 		return invited, err
 	}
