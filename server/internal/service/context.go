@@ -23,7 +23,6 @@ type bearing struct {
 }
 
 func (u *unit) gatherContext(p api.GatherParams) (api.Gathered, error) {
-	openTasks := u.tx.CountOpenTasks()
 	bearings, err := u.applicable(p.Paths)
 	if err == nil && p.Intent != "" {
 		err = u.weighIntent(p.Intent, bearings)
@@ -51,7 +50,7 @@ func (u *unit) gatherContext(p api.GatherParams) (api.Gathered, error) {
 	for _, b := range ordered[:len(numbers)] {
 		result.Entries = append(result.Entries, api.Candidate{Entry: entries[b.number], Why: b.explain(entries[b.number], p.Paths)})
 	}
-	if result.OpenRefreshes, err = openTasks(); err != nil {
+	if result.OpenRefreshes, err = u.tx.CountOpenTasks(); err != nil {
 		return result, err
 	}
 	if p.CountFlagged {

@@ -16,7 +16,7 @@ func (u *unit) warn(entries ...*knowledge.Entry) (api.References, error) {
 	for i, entry := range entries {
 		ids[i], byID[entry.ID] = entry.ID, entry
 	}
-	doubts, err := u.tx.DoubtsAbout(ids)
+	doubts, err := u.tx.TaskSummaries(ids)
 	for _, doubt := range doubts {
 		if doubt.Status.IsOpen() {
 			byID[doubt.EntryID].Warnings = []knowledge.Warning{knowledge.TaskWarning(doubt.RefreshID, doubt.Reason)}

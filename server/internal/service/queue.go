@@ -17,7 +17,6 @@ func (u *unit) listRefreshes(p api.ListRefreshesParams) (api.RefreshList, error)
 		return list, err
 	}
 	filter := store.TaskFilter{Statuses: p.Statuses, Path: p.Path, Now: u.now}
-	total := u.tx.CountTasks(filter)
 	tasks, err := u.tx.Tasks(filter, p.Cursor, probe(p.Limit))
 	if err != nil {
 		return list, err
@@ -35,6 +34,6 @@ func (u *unit) listRefreshes(p api.ListRefreshesParams) (api.RefreshList, error)
 	for i, task := range tasks {
 		list.Refreshes[i] = task.View(entries[task.EntryID])
 	}
-	list.Total, err = total()
+	list.Total, err = u.tx.CountTasks(filter)
 	return list, err
 }

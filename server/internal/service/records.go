@@ -18,30 +18,50 @@ func (u *unit) planRecords(p api.RecordsParams) (api.ImportReport, error) {
 
 func (u *unit) importRecords(p api.RecordsParams) (api.ImportReport, error) {
 	report, verdicts, err := u.judgeRecords(p)
-	for i := 0; i < len(p.Records) && err == nil; i++ {
-		switch verdicts[i].outcome {
-		case api.Created:
-			err = u.createFromRecord(p.Records[i])
-		case api.Updated:
-			err = u.updateFromRecord(verdicts[i].entryID, p.Records[i])
-		case api.Unchanged:
-			if p.Push {
-				err = u.carryOpenTask(verdicts[i].entryID, p.Records[i])
+	if err != nil {
+		return report, err
+	}
+	err = u.tx.Batch(func() error {
+		for i, record := range p.Records {
+			if err := u.applyRecord(record, verdicts[i], p.Push); err != nil {
+				return err
+			}
+			if p.Progress != nil {
+				p.Progress(i + 1)
 			}
 		}
-		if p.Progress != nil {
-			p.Progress(i + 1)
-		}
-	}
-	// A tombstone keeps an entry out for everybody, as a purge does.
-	mayPurge := u.actor.Need(knowledge.AdminRole, "") == nil && u.actor.IsPerson() && !p.Push
-	for i := 0; i < len(p.Tombstones) && err == nil && mayPurge; i++ {
-		err = u.importTombstone(p.Tombstones[i])
-	}
+		return u.importTombstones(p)
+	})
 	if err != nil {
 		return report, err
 	}
 	return report, u.recordImport()
+}
+
+func (u *unit) applyRecord(record knowledge.Record, verdict recordVerdict, isPush bool) error {
+	switch {
+	case verdict.outcome == api.Created:
+		return u.createFromRecord(record)
+	case verdict.outcome == api.Updated:
+		return u.updateFromRecord(verdict.entryID, record)
+	case verdict.outcome == api.Unchanged && isPush:
+		return u.carryOpenTask(verdict.entryID, record)
+	}
+	return nil
+}
+
+// importTombstones needs the right to purge, since a tombstone keeps an entry out for everybody.
+func (u *unit) importTombstones(p api.RecordsParams) error {
+	mayPurge := u.actor.IsPerson() && u.actor.Need(knowledge.AdminRole, "") == nil
+	if p.Push || !mayPurge {
+		return nil
+	}
+	for _, tombstone := range p.Tombstones {
+		if err := u.importTombstone(tombstone); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 type recordVerdict struct {

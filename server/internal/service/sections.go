@@ -15,7 +15,11 @@ func (u *unit) planSections(p api.SectionsParams) (api.ImportReport, error) {
 }
 
 func (u *unit) importSections(p api.SectionsParams) (api.ImportReport, error) {
-	report, err := u.reconcileFiles(p, true)
+	var report api.ImportReport
+	err := u.tx.Batch(func() (err error) {
+		report, err = u.reconcileFiles(p, true)
+		return err
+	})
 	if err != nil {
 		return report, err
 	}

@@ -76,11 +76,10 @@ func (s *Service) Do(ctx context.Context, actor knowledge.Actor, op *api.Operati
 
 func (u *unit) runOnce(requestID string, op *api.Operation, params any) (any, error) {
 	key := knowledge.Digest(u.actor.Person, op.Name, requestID)
-	earlier := u.tx.RememberedResult(key)
 	if err := u.recheckToken(op); err != nil {
 		return nil, err
 	}
-	remembered, err := earlier()
+	remembered, err := u.tx.RememberedResult(key)
 	if err != nil {
 		return nil, err
 	}

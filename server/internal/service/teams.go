@@ -116,7 +116,7 @@ func (t Teams) giveOwner(ctx context.Context, workspace store.Workspace, owner s
 
 // Cursor returns the number of a workspace's last change.
 func (s *Service) Cursor(ctx context.Context) (cursor int64, err error) {
-	err = s.db.Peek(ctx, s.workspaceID, func(tx *store.Tx) (err error) {
+	err = s.db.ReadOne(ctx, s.workspaceID, func(tx *store.Tx) (err error) {
 		cursor, err = tx.ChangeCursor()
 		return err
 	})

@@ -13,14 +13,14 @@ func (tx *Tx) AppendChange(c knowledge.Change) error {
 
 // ChangeCursor returns the number of the last committed change.
 func (tx *Tx) ChangeCursor() (int64, error) {
-	return scalar[int64](tx, "SELECT change_cursor FROM workspaces WHERE id = ?", tx.workspace)
+	return queryValue[int64](tx, "SELECT change_cursor FROM workspaces WHERE id = ?", tx.workspace)
 }
 
 func (tx *Tx) changesWhere(c *conditions, order string, limit int) ([]knowledge.Change, error) {
 	columns := func(c *knowledge.Change) []any {
 		return []any{&c.Cursor, &c.Action, &c.EntryID, &c.Version, &c.RefreshID, &c.Person, &c.Assistant, fromMillis{&c.CreatedAt}}
 	}
-	return collect(tx, columns, "SELECT position, action, entry_id, version, refresh_id, person, assistant, created_at FROM changes"+
+	return queryRows(tx, columns, "SELECT position, action, entry_id, version, refresh_id, person, assistant, created_at FROM changes"+
 		c.String()+"ORDER BY "+order+limitClause, c.limited(limit)...)
 }
 
@@ -36,9 +36,6 @@ func (tx *Tx) RecentVersions(limit int) ([]knowledge.Change, error) {
 
 // RecordImport marks all that this transaction has appended to the feed as one import.
 func (tx *Tx) RecordImport(person string) error {
-	if tx.changeCursor == tx.firstCursor {
-		return nil
-	}
 	return tx.exec("INSERT INTO imports (workspace_id, after_change, last_change, person, undone) VALUES (?, ?, ?, ?, FALSE)",
 		tx.workspace, tx.firstCursor, tx.changeCursor, person)
 }
@@ -55,9 +52,11 @@ func (tx *Tx) ImportedVersions() (map[EntryVersion]bool, error) {
 		EntryVersion
 		undone bool
 	}
-	rows, err := collect(tx, func(r *row) []any { return []any{&r.EntryID, &r.Version, &r.undone} },
-		`SELECT entry_id, version, undone FROM imports i JOIN changes c ON c.workspace_id = i.workspace_id AND position > after_change AND position <= last_change
-		WHERE i.workspace_id = ? AND version > 0`, tx.workspace)
+	const query = `SELECT entry_id, version, undone
+		FROM imports i JOIN changes c ON c.workspace_id = i.workspace_id AND position > after_change AND position <= last_change
+		WHERE i.workspace_id = ? AND version > 0`
+	columns := func(r *row) []any { return []any{&r.EntryID, &r.Version, &r.undone} }
+	rows, err := queryRows(tx, columns, query, tx.workspace)
 	imported := make(map[EntryVersion]bool, len(rows))
 	for _, r := range rows {
 		imported[r.EntryVersion] = r.undone
@@ -65,17 +64,21 @@ func (tx *Tx) ImportedVersions() (map[EntryVersion]bool, error) {
 	return imported, err
 }
 
-// TakeLastImport marks a person's latest standing import as undone, and returns the versions that it appended.
+// TakeLastImport marks a person's latest import that is not undone as undone, and returns the versions that it appended.
 func (tx *Tx) TakeLastImport(person string) (changes []knowledge.Change, found bool, err error) {
-	span, found, err := first(collect(tx, func(s *[2]int64) []any { return []any{&s[0], &s[1]} },
-		"SELECT after_change, last_change FROM imports WHERE workspace_id = ? AND person = ? AND NOT undone ORDER BY after_change DESC LIMIT 1",
-		tx.workspace, person))
-	if !found {
+	type span struct{ after, last int64 }
+	const query = `SELECT after_change, last_change FROM imports WHERE workspace_id = ? AND person = ? AND NOT undone
+		ORDER BY after_change DESC LIMIT 1`
+	columns := func(s *span) []any { return []any{&s.after, &s.last} }
+	latest, found, err := first(queryRows(tx, columns, query, tx.workspace, person))
+	if err != nil || !found {
 		return nil, false, err
 	}
-	if err := tx.exec("UPDATE imports SET undone = TRUE WHERE workspace_id = ? AND after_change = ?", tx.workspace, span[0]); err != nil {
+	err = tx.exec("UPDATE imports SET undone = TRUE WHERE workspace_id = ? AND after_change = ?", tx.workspace, latest.after)
+	if err != nil {
 		return nil, false, err
 	}
-	changes, err = tx.changesWhere(where("workspace_id = ? AND position > ? AND position <= ? AND version > 0", tx.workspace, span[0], span[1]), "position", 0)
+	c := where("workspace_id = ? AND position > ? AND position <= ? AND version > 0", tx.workspace, latest.after, latest.last)
+	changes, err = tx.changesWhere(c, "position", 0)
 	return changes, true, err
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -17,7 +18,8 @@ type conditions struct {
 func where(clause string, args ...any) *conditions { return new(conditions).and(clause, args...) }
 
 func (c *conditions) and(clause string, args ...any) *conditions {
-	c.clauses, c.args = append(c.clauses, clause), append(c.args, args...)
+	c.clauses = append(c.clauses, clause)
+	c.args = append(c.args, args...)
 	return c
 }
 
@@ -45,32 +47,13 @@ const limitClause = " LIMIT CAST(? AS BIGINT)"
 // limited returns the arguments followed by one for limitClause, where 0 means no limit.
 func (c *conditions) limited(limit int) []any {
 	if limit <= 0 {
-		limit = 1<<31 - 1
+		limit = math.MaxInt32
 	}
-	return append(c.args[:len(c.args):len(c.args)], limit)
-}
-
-// inList tests membership of a list passed as one argument, so the statement is the same for any length.
-const inList = " IN (SELECT value FROM json_each(?))"
-
-// inTexts is inList for a few ids or paths. It hides their number from PostgreSQL, which would otherwise plan the query anew at each call.
-const inTexts = " IN (SELECT value FROM json_each(?) AS texts)"
-
-// list is the argument of inList or inTexts.
-type list struct{ slice any }
-
-// withLists returns arguments with each list in the form that an engine takes.
-func withLists(args []any, form func(slice any) any) []any {
-	for i, arg := range args {
-		if items, ok := arg.(list); ok {
-			args = slices.Clone(args)
-			args[i] = form(items.slice)
-		}
-	}
-	return args
+	return append(slices.Clip(c.args), limit)
 }
 
 // idsWithPrefix lists a few ids of a table that start with prefix. "{" is the character after "z".
 func (tx *Tx) idsWithPrefix(table, prefix string) ([]string, error) {
-	return column[string](tx, "SELECT id FROM "+table+" WHERE workspace_id = ? AND id >= ? AND id < ? ORDER BY id LIMIT 5", tx.workspace, prefix, prefix+"{")
+	query := "SELECT id FROM " + table + " WHERE workspace_id = ? AND id >= ? AND id < ? ORDER BY id LIMIT 5"
+	return queryColumn[string](tx, query, tx.workspace, prefix, prefix+"{")
 }

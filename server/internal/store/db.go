@@ -1,4 +1,6 @@
 // Package store holds all of Freshet's SQL. It stores what it is given: the rules are in service and knowledge.
+//
+// Files named sqlite_* and postgres_* hold what is particular to an engine. The rest serve both.
 package store
 
 import (
@@ -14,44 +16,15 @@ import (
 // LockWait is how long a writer waits for another, such as a bulk import.
 const LockWait = 45 * time.Second
 
-// engine is all that differs between SQLite and PostgreSQL. Every other query is written once, as SQLite takes it.
-type engine interface {
-	searchIndex
-	// String says where the database is, with no password.
-	String() string
-	// begin takes a connection. The link must be released.
-	begin(context.Context, access) (link, error)
-	close() error
-
-	// lockOf names the lock that a write to a workspace takes.
-	lockOf(workspaceID string) string
-	// lock takes it, and returns the schema's version and the feed's cursor as they then are.
-	lock(*Tx) (version int, cursor int64, err error)
-	// retry repeats an attempt that could not start, and makes none after the deadline.
-	retry(ctx context.Context, deadline time.Time, attempt func() error) error
-	// tidy follows a committed write. It may fail without harm.
-	tidy(ctx context.Context, done *Tx)
-
-	// migration returns a step of the schema in the engine's own terms, given the part that engines share.
-	migration(name, shared string) string
-	// isUnmade reports that there is no database yet for a reader to open.
-	isUnmade() bool
-	// schemaVersion is how many migrations the database has had. With forChange, no other process can change that meanwhile.
-	schemaVersion(tx *Tx, forChange bool) (int, error)
-	setSchemaVersion(tx *Tx, version int) error
-	// backUpBeforeMigrating copies the data as it is at a version.
-	backUpBeforeMigrating(tx *Tx, version int) error
-
-	// explain turns the driver's failures into advice, and leaves other errors alone.
-	explain(error) error
-}
+var errBusy = knowledge.Errorf(knowledge.Busy,
+	"Another process has been writing to this workspace for over %v, and nothing was changed. Try again when it has finished.", LockWait)
 
 // DB is one database. Any number of processes may have it open.
 type DB struct {
 	engine   engine
 	lockWait time.Duration
-	// turns has a channel for each lock. This process's writers queue there in order, holding no connection.
-	turns sync.Map
+	// writeQueues has a channel for each lock. This process's writers wait there in order, holding no connection.
+	writeQueues sync.Map
 }
 
 func newDB(e engine) *DB { return &DB{engine: e, lockWait: LockWait} }
@@ -75,9 +48,10 @@ func connect(location string) (*DB, error) {
 	return fileDB(location), nil
 }
 
+// prepare migrates the database, and closes it if that fails.
 func (db *DB) prepare(ctx context.Context, steps []string) (*DB, error) {
 	if err := db.migrate(ctx, steps); err != nil {
-		return nil, errors.Join(db.engine.explain(err), db.Close())
+		return nil, errors.Join(err, db.Close())
 	}
 	return db, nil
 }
@@ -87,57 +61,56 @@ func (db *DB) String() string { return db.engine.String() }
 // Close releases the database. It may wait for work under way, so end its contexts first.
 func (db *DB) Close() error { return db.engine.close() }
 
-func (db *DB) attempt(ctx context.Context, work func() error) error {
-	err := db.engine.retry(ctx, time.Now().Add(db.lockWait), work)
-	if err != nil && ctx.Err() != nil {
-		return ctx.Err()
-	}
-	return db.engine.explain(err)
+// Ping reports whether the database answers, in a format that this release reads.
+func (db *DB) Ping(ctx context.Context) error {
+	return db.ReadOne(ctx, "", func(tx *Tx) error {
+		_, err := tx.checkedVersion(schemaVersion)
+		return err
+	})
 }
 
 // Read runs work on one consistent snapshot of a workspace. It never waits for a writer.
 func (db *DB) Read(ctx context.Context, workspaceID string, work func(*Tx) error) error {
-	return db.attempt(ctx, func() error { return db.transact(ctx, reading, workspaceID, work) })
+	return db.run(ctx, readOnly, workspaceID, work)
 }
 
-// Peek is Read for work that is one query, and so needs no transaction.
-func (db *DB) Peek(ctx context.Context, workspaceID string, work func(*Tx) error) error {
-	return db.attempt(ctx, func() error { return db.transact(ctx, peeking, workspaceID, work) })
+// ReadOne is Read for work that is one query, and so needs no transaction.
+func (db *DB) ReadOne(ctx context.Context, workspaceID string, work func(*Tx) error) error {
+	return db.run(ctx, noTransaction, workspaceID, work)
 }
 
 // Write runs work under the write lock. If it returns nil, all of it is on disk. Otherwise none is,
 // unless the code is Offline or ctx has ended: then the connection may have been lost as the work was committed.
 func (db *DB) Write(ctx context.Context, workspaceID string, work func(*Tx) error) error {
-	endTurn, err := db.awaitTurn(ctx, workspaceID)
+	leaveQueue, err := db.waitToWrite(ctx, workspaceID)
 	if err != nil {
 		return err
 	}
-	defer endTurn()
-	var done *Tx
-	err = db.attempt(ctx, func() error {
-		return db.transact(ctx, writing, workspaceID, func(tx *Tx) error {
-			if err := tx.beginWriting(); err != nil {
-				return err
-			}
-			if err := work(tx); err != nil {
-				return err
-			}
-			done = tx
-			return tx.finishWriting()
-		})
+	defer leaveQueue()
+	var written *Tx
+	err = db.run(ctx, readWrite, workspaceID, func(tx *Tx) error {
+		written = tx
+		if err := tx.beginWriting(); err != nil {
+			return err
+		}
+		if err := work(tx); err != nil {
+			return err
+		}
+		return tx.finishWriting()
 	})
-	if err == nil {
-		db.engine.tidy(ctx, done)
+	if err != nil {
+		return err
 	}
-	return err
+	db.engine.afterWrite(ctx, written)
+	return nil
 }
 
-func (db *DB) awaitTurn(ctx context.Context, workspaceID string) (end func(), err error) {
-	queue, _ := db.turns.LoadOrStore(db.engine.lockOf(workspaceID), make(chan struct{}, 1))
-	turn := queue.(chan struct{})
+func (db *DB) waitToWrite(ctx context.Context, workspaceID string) (leave func(), err error) {
+	stored, _ := db.writeQueues.LoadOrStore(db.engine.lockName(workspaceID), make(chan struct{}, 1))
+	queue := stored.(chan struct{})
 	select {
-	case turn <- struct{}{}:
-		return func() { <-turn }, nil
+	case queue <- struct{}{}:
+		return func() { <-queue }, nil
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	case <-time.After(db.lockWait):
@@ -145,13 +118,25 @@ func (db *DB) awaitTurn(ctx context.Context, workspaceID string) (end func(), er
 	}
 }
 
-var errBusy = knowledge.Errorf(knowledge.Busy,
-	"Another process has been writing to this workspace for over %v, and nothing was changed. Try again when it has finished.", LockWait)
+// run waits for any lock that a transaction needs, and turns the driver's failures into advice.
+func (db *DB) run(ctx context.Context, mode txMode, workspaceID string, work func(*Tx) error) error {
+	deadline := time.Now().Add(db.lockWait)
+	err := db.engine.retryWhileBusy(ctx, deadline, func() error { return db.transact(ctx, mode, workspaceID, work) })
+	if err != nil && ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return db.engine.explain(err)
+}
 
-// Ping reports whether the database answers, in a format that this release reads.
-func (db *DB) Ping(ctx context.Context) error {
-	return db.Peek(ctx, "", func(tx *Tx) error {
-		_, err := tx.knownVersion(migrationCount(), false)
+func (db *DB) transact(ctx context.Context, mode txMode, workspaceID string, work func(*Tx) error) error {
+	conn, err := db.engine.begin(ctx, mode)
+	if err != nil {
 		return err
-	})
+	}
+	defer conn.release() // it also frees the lock in a panic
+	tx := &Tx{ctx: ctx, engine: db.engine, dialect: db.engine.dialect(), conn: conn, workspace: workspaceID}
+	if err := work(tx); err != nil {
+		return err
+	}
+	return conn.commit()
 }

@@ -20,54 +20,44 @@ func fieldNames(detail Detail) string {
 }
 
 func fieldColumns(f *knowledge.Fields) []any {
-	return []any{&f.Kind, &f.Title, &f.NodePath, fromJSON{&f.Globs}, fromJSON{&f.RelatedPaths}, &f.Activation, &f.Priority, &f.Description, &f.Content}
-}
-
-// entryKeys is what an entry's row has that only the store uses.
-type entryKeys struct {
-	number int64
-	// hasTasks is set once the entry has had any task.
-	hasTasks bool
-}
-
-type entryRow struct {
-	knowledge.Entry
-	entryKeys
-}
-
-func entryColumns(e *entryRow) []any {
-	return append([]any{&e.number, &e.hasTasks, &e.ID, fromJSON{&e.Origin}, &e.Version, &e.VersionID, &e.Archived, fromMillis{&e.UpdatedAt}}, fieldColumns(&e.Fields)...)
-}
-
-// loadEntries hands over the entries that clauses choose.
-func (tx *Tx) loadEntries(detail Detail, take func(entryRow), clauses string, args ...any) error {
-	note := func(row entryRow) {
-		tx.loaded[row.ID] = row.entryKeys
-		take(row)
+	return []any{
+		&f.Kind, &f.Title, &f.NodePath, fromJSON{&f.Globs}, fromJSON{&f.RelatedPaths},
+		&f.Activation, &f.Priority, &f.Description, &f.Content,
 	}
-	names := "e.number, e.has_tasks, e.id, e.origin, e.version, v.version_id, e.archived, v.created_at, " + fieldNames(detail)
-	if err := ask(tx, entryColumns, note, "SELECT "+names+entryTables+clauses, args...); err != nil {
-		return err
-	}
-	return tx.link.flush()
 }
 
-func (tx *Tx) entriesWhere(c *conditions, detail Detail, order string, limit int) ([]knowledge.Entry, error) {
-	entries := []knowledge.Entry{}
-	err := tx.loadEntries(detail, func(row entryRow) { entries = append(entries, row.Entry) }, c.String()+"ORDER BY "+order+limitClause, c.limited(limit)...)
-	return entries, err
+func entryNames(detail Detail) string {
+	return "e.id, e.origin, e.version, v.version_id, e.archived, v.created_at, " + fieldNames(detail)
+}
+
+func entryColumns(e *knowledge.Entry) []any {
+	own := []any{&e.ID, fromJSON{&e.Origin}, &e.Version, &e.VersionID, &e.Archived, fromMillis{&e.UpdatedAt}}
+	return append(own, fieldColumns(&e.Fields)...)
+}
+
+func (tx *Tx) entriesWhere(c *conditions, detail Detail) ([]knowledge.Entry, error) {
+	return queryRows(tx, entryColumns, "SELECT "+entryNames(detail)+entryTables+c.String(), c.args...)
+}
+
+func (tx *Tx) entriesInOrder(c *conditions, order string, limit int) ([]knowledge.Entry, error) {
+	query := "SELECT " + entryNames(WithContent) + entryTables + c.String() + "ORDER BY " + order + limitClause
+	return queryRows(tx, entryColumns, query, c.limited(limit)...)
 }
 
 // Entry returns an entry, archived or not.
 func (tx *Tx) Entry(id string) (entry knowledge.Entry, found bool, err error) {
-	err = tx.loadEntries(WithContent, func(row entryRow) { entry, found = row.Entry, true }, " WHERE e.workspace_id = ? AND e.id = ?", tx.workspace, id)
-	return entry, found, err
+	return first(tx.entriesWhere(where("e.workspace_id = ? AND e.id = ?", tx.workspace, id), WithContent))
 }
 
 // EntriesByID returns those of the entries that exist, keyed by id.
 func (tx *Tx) EntriesByID(ids []string, detail Detail) (map[string]knowledge.Entry, error) {
-	entries := make(map[string]knowledge.Entry, len(ids))
-	return entries, tx.loadEntries(detail, func(row entryRow) { entries[row.ID] = row.Entry }, " WHERE e.workspace_id = ? AND e.id"+inTexts, tx.workspace, list{ids})
+	c := where("e.workspace_id = ? AND e.id"+tx.dialect.inTextList, tx.workspace, tx.dialect.list(ids))
+	entries, err := tx.entriesWhere(c, detail)
+	byID := make(map[string]knowledge.Entry, len(entries))
+	for _, entry := range entries {
+		byID[entry.ID] = entry
+	}
+	return byID, err
 }
 
 // EntryIDs returns up to five ids that start with prefix.
@@ -75,26 +65,36 @@ func (tx *Tx) EntryIDs(prefix string) ([]string, error) { return tx.idsWithPrefi
 
 // EntriesByNumber returns entries keyed by the numbers that places and the search index know them by.
 func (tx *Tx) EntriesByNumber(numbers []int64) (map[int64]knowledge.Entry, error) {
-	entries := make(map[int64]knowledge.Entry, len(numbers))
-	// The + keeps SQLite from scanning the workspace's index instead of seeking each number.
-	return entries, tx.loadEntries(WithContent, func(row entryRow) { entries[row.number] = row.Entry },
-		" WHERE +e.workspace_id = ? AND e.number"+inList, tx.workspace, list{numbers})
+	type row struct {
+		entry  knowledge.Entry
+		number int64
+	}
+	columns := func(r *row) []any { return append(entryColumns(&r.entry), &r.number) }
+	// Each number is looked up, where the workspace's index would be scanned.
+	c := where(tx.dialect.noIndex+"e.workspace_id = ? AND e.number"+tx.dialect.inList, tx.workspace, tx.dialect.list(numbers))
+	rows, err := queryRows(tx, columns, "SELECT "+entryNames(WithContent)+", e.number"+entryTables+c.String(), c.args...)
+	byNumber := make(map[int64]knowledge.Entry, len(rows))
+	for _, r := range rows {
+		byNumber[r.number] = r.entry
+	}
+	return byNumber, err
 }
 
 // EntriesTitled returns the live entries of a kind that have this title at this path.
 func (tx *Tx) EntriesTitled(f knowledge.Fields) ([]string, error) {
-	return column[string](tx, "SELECT id FROM entries WHERE workspace_id = ? AND node_path = ? AND title_key = ? AND kind = ? AND NOT archived",
-		tx.workspace, f.NodePath, knowledge.TitleKey(f.Title), f.Kind)
+	const query = "SELECT id FROM entries WHERE workspace_id = ? AND node_path = ? AND title_key = ? AND kind = ? AND NOT archived"
+	return queryColumn[string](tx, query, tx.workspace, f.NodePath, knowledge.TitleKey(f.Title), f.Kind)
 }
 
 // EntriesFromFile returns the entries imported from a file, archived ones included.
 func (tx *Tx) EntriesFromFile(file knowledge.Path) ([]knowledge.Entry, error) {
-	return tx.entriesWhere(where("e.workspace_id = ? AND e.origin_file = ?", tx.workspace, file), WithContent, "e.number", 0)
+	return tx.entriesInOrder(where("e.workspace_id = ? AND e.origin_file = ?", tx.workspace, file), "e.number", 0)
 }
 
 // OriginFiles lists the files that entries were imported from.
 func (tx *Tx) OriginFiles() ([]knowledge.Path, error) {
-	return column[knowledge.Path](tx, "SELECT DISTINCT origin_file FROM entries WHERE workspace_id = ? AND origin_file IS NOT NULL ORDER BY 1", tx.workspace)
+	const query = "SELECT DISTINCT origin_file FROM entries WHERE workspace_id = ? AND origin_file IS NOT NULL ORDER BY 1"
+	return queryColumn[knowledge.Path](tx, query, tx.workspace)
 }
 
 // EntryFilter chooses entries. Its zero value is every live one.
@@ -131,22 +131,23 @@ func (tx *Tx) Entries(filter EntryFilter, after string, limit int) ([]knowledge.
 	}
 	order := "e.node_path, e.number"
 	if filter.Flagged || filter.OriginFile != "" {
-		// These match few entries: the + has SQLite find them and sort, not walk every path in order.
-		order = "+" + order
+		// These match few entries, so finding them and sorting is quicker than walking every path in order.
+		order = tx.dialect.noIndex + order
 	}
-	return tx.entriesWhere(c, WithContent, order, limit)
+	return tx.entriesInOrder(c, order, limit)
 }
 
 // EntriesByAge returns a page of all entries, archived ones included, oldest first.
 func (tx *Tx) EntriesByAge(after string, limit int) ([]knowledge.Entry, error) {
-	c := where("+e.workspace_id = ?", tx.workspace)
+	c := where(tx.dialect.noIndex+"e.workspace_id = ?", tx.workspace)
 	if after != "" {
 		c.and("e.number > (SELECT number FROM entries WHERE workspace_id = ? AND id = ?)", tx.workspace, after)
 	}
-	return tx.entriesWhere(c, WithContent, "e.number", limit)
+	return tx.entriesInOrder(c, "e.number", limit)
 }
 
 // SetOrigin records what an entry was last imported from, without a new version.
 func (tx *Tx) SetOrigin(id string, origin knowledge.Origin) error {
-	return tx.exec("UPDATE entries SET origin = ?, origin_file = ? WHERE workspace_id = ? AND id = ?", toJSON(origin), origin.File, tx.workspace, id)
+	return tx.exec("UPDATE entries SET origin = ?, origin_file = ? WHERE workspace_id = ? AND id = ?",
+		toJSON(origin), origin.File, tx.workspace, id)
 }

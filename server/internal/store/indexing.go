@@ -7,78 +7,88 @@ import (
 
 const (
 	termBatchSize = 256
-	// mostNodeDeltas bounds the memory of an import whose entries are at very many paths.
-	mostNodeDeltas = 5000
+	// maxNodeDeltas bounds the memory of an import whose entries are at very many paths.
+	maxNodeDeltas = 5000
 )
 
-// unindexed is an entry whose terms are yet to be stored. It has text until they are made.
-type unindexed struct {
+// indexText is an entry's title and body: as written, or as the terms that are made from them.
+type indexText struct {
 	number      int64
 	title, body string
 }
 
 // termQueue has an import's terms made on another core, while the transaction writes the rows of the next batch.
 type termQueue struct {
-	waiting []unindexed
-	making  chan []unindexed
+	waiting []indexText
+	// underWay delivers the terms of the previous batch. It is nil if there is none.
+	underWay chan []indexText
 }
 
-func makeTerms(batch []unindexed) []unindexed {
-	for i, entry := range batch {
-		batch[i].title, batch[i].body = search.Terms(entry.title), search.Terms(entry.body)
+func makeTerms(batch []indexText) []indexText {
+	for i, text := range batch {
+		batch[i] = indexText{text.number, search.Terms(text.title), search.Terms(text.body)}
 	}
 	return batch
 }
 
-// index adds a live entry to the derived tables, and unindex takes it out.
+// index adds a live entry to the derived tables.
 func (tx *Tx) index(number int64, f knowledge.Fields) error {
 	tx.countAtNodes(f, 1)
+	if len(tx.nodeDeltas) >= maxNodeDeltas {
+		if err := tx.saveNodeCounts(); err != nil {
+			return err
+		}
+	}
 	if err := tx.insertPlaces(number, f); err != nil {
 		return err
 	}
-	tx.terms.waiting = append(tx.terms.waiting, unindexed{number, f.Title, f.Description + "\n" + f.Content})
-	if len(tx.terms.waiting) < termBatchSize {
-		return nil
-	}
-	previous, batch, made := tx.terms.making, tx.terms.waiting, make(chan []unindexed, 1)
-	tx.terms = termQueue{making: made}
-	go func() { made <- makeTerms(batch) }()
-	if err := tx.insertMadeTerms(previous); err != nil || len(tx.nodeDeltas) < mostNodeDeltas {
-		return err
-	}
-	return tx.saveNodeCounts()
+	return tx.queueTerms(indexText{number, f.Title, f.Description + "\n" + f.Content})
 }
 
+// unindex takes an entry out of the derived tables.
 func (tx *Tx) unindex(number int64, f knowledge.Fields) error {
 	tx.countAtNodes(f, -1)
 	if err := tx.deletePlaces(number, f); err != nil {
 		return err
 	}
+	// The entry's own terms may still be in the queue.
 	if err := tx.flushTerms(); err != nil {
 		return err
 	}
 	return tx.engine.deleteTerms(tx, number)
 }
 
-func (tx *Tx) flushTerms() error {
-	queued := tx.terms
-	tx.terms = termQueue{}
-	if err := tx.insertMadeTerms(queued.making); err != nil {
-		return err
-	}
-	return tx.insertTerms(makeTerms(queued.waiting))
-}
-
-func (tx *Tx) insertMadeTerms(making chan []unindexed) error {
-	if making == nil {
+func (tx *Tx) queueTerms(text indexText) error {
+	tx.terms.waiting = append(tx.terms.waiting, text)
+	if len(tx.terms.waiting) < termBatchSize {
 		return nil
 	}
-	return tx.insertTerms(<-making)
+	full := tx.terms
+	made := make(chan []indexText, 1)
+	go func() { made <- makeTerms(full.waiting) }()
+	tx.terms = termQueue{underWay: made}
+	return tx.insertTerms(full.awaitTerms())
 }
 
-func (tx *Tx) insertTerms(batch []unindexed) error {
-	for _, entry := range batch {
-		if err := tx.engine.insertTerms(tx, entry.number, entry.title, entry.body); err != nil {
+func (tx *Tx) flushTerms() error {
+	queue := tx.terms
+	tx.terms = termQueue{}
+	if err := tx.insertTerms(queue.awaitTerms()); err != nil {
+		return err
+	}
+	return tx.insertTerms(makeTerms(queue.waiting))
+}
+
+func (q termQueue) awaitTerms() []indexText {
+	if q.underWay == nil {
+		return nil
+	}
+	return <-q.underWay
+}
+
+func (tx *Tx) insertTerms(batch []indexText) error {
+	for _, terms := range batch {
+		if err := tx.engine.insertTerms(tx, terms.number, terms.title, terms.body); err != nil {
 			return err
 		}
 	}

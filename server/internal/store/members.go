@@ -8,7 +8,7 @@ import (
 )
 
 func (tx *Tx) membersWhere(c *conditions) ([]knowledge.Member, error) {
-	return collect(tx, func(m *knowledge.Member) []any { return []any{&m.Email, &m.Role, fromMillis{&m.CreatedAt}} },
+	return queryRows(tx, func(m *knowledge.Member) []any { return []any{&m.Email, &m.Role, fromMillis{&m.CreatedAt}} },
 		"SELECT email, role, created_at FROM members"+c.String()+"ORDER BY email", c.args...)
 }
 
@@ -24,7 +24,7 @@ func (tx *Tx) Member(email string) (knowledge.Member, bool, error) {
 
 // CountOwners counts the members who are owners.
 func (tx *Tx) CountOwners() (int, error) {
-	return scalar[int](tx, "SELECT count(*) FROM members WHERE workspace_id = ? AND role = 'owner'", tx.workspace)
+	return queryValue[int](tx, "SELECT count(*) FROM members WHERE workspace_id = ? AND role = 'owner'", tx.workspace)
 }
 
 // SaveMember adds a member, or changes their role.
@@ -48,15 +48,17 @@ type Grant struct {
 func (tx *Tx) grantsWhere(c *conditions, order string, now time.Time) ([]Grant, error) {
 	c.and("(expires_at = 0 OR expires_at > ?)", toMillis(now))
 	columns := func(g *Grant) []any {
-		return []any{&g.WorkspaceID, &g.Role, &g.ID, &g.Email, &g.Kind, &g.Name, &g.ParentID, fromMillis{&g.CreatedAt}, fromMillis{&g.ExpiresAt}}
+		return []any{
+			&g.WorkspaceID, &g.Role, &g.ID, &g.Email, &g.Kind, &g.Name, &g.ParentID, fromMillis{&g.CreatedAt}, fromMillis{&g.ExpiresAt},
+		}
 	}
-	return collect(tx, columns, `SELECT t.workspace_id, role, id, t.email, kind, name, coalesce(parent_id, ''), t.created_at, expires_at
+	return queryRows(tx, columns, `SELECT t.workspace_id, role, id, t.email, kind, name, coalesce(parent_id, ''), t.created_at, expires_at
 		FROM tokens t JOIN members m ON m.workspace_id = t.workspace_id AND m.email = t.email`+c.String()+order, c.args...)
 }
 
 // GrantOf finds a token by its secret's hash, in whichever workspace it is.
 func (db *DB) GrantOf(ctx context.Context, secretHash string, now time.Time) (grant Grant, found bool, err error) {
-	err = db.Peek(ctx, "", func(tx *Tx) (err error) {
+	err = db.ReadOne(ctx, "", func(tx *Tx) (err error) {
 		grant, found, err = first(tx.grantsWhere(where("secret_hash = ?", secretHash), "", now))
 		return err
 	})
@@ -75,11 +77,13 @@ func (tx *Tx) Grants(now time.Time) ([]Grant, error) {
 
 // AddToken stores a token, and forgets those that have expired.
 func (tx *Tx) AddToken(t knowledge.Token, secretHash string) error {
-	if err := tx.exec("DELETE FROM tokens WHERE workspace_id = ? AND expires_at BETWEEN 1 AND ?", tx.workspace, toMillis(t.CreatedAt)); err != nil {
+	err := tx.exec("DELETE FROM tokens WHERE workspace_id = ? AND expires_at BETWEEN 1 AND ?", tx.workspace, toMillis(t.CreatedAt))
+	if err != nil {
 		return err
 	}
 	return tx.exec(`INSERT INTO tokens (workspace_id, id, secret_hash, email, kind, name, parent_id, created_at, expires_at)
-		VALUES (?, ?, ?, ?, ?, ?, nullif(?, ''), ?, ?)`, tx.workspace, t.ID, secretHash, t.Email, t.Kind, t.Name, t.ParentID, toMillis(t.CreatedAt), toMillis(t.ExpiresAt))
+		VALUES (?, ?, ?, ?, ?, ?, nullif(?, ''), ?, ?)`,
+		tx.workspace, t.ID, secretHash, t.Email, t.Kind, t.Name, t.ParentID, toMillis(t.CreatedAt), toMillis(t.ExpiresAt))
 }
 
 // RemoveToken revokes a token, and those that were made with it.

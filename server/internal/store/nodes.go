@@ -25,22 +25,27 @@ func (tx *Tx) countAtNodes(f knowledge.Fields, change int) {
 
 func (tx *Tx) saveNodeCounts() error {
 	for key, delta := range tx.nodeDeltas {
-		if delta == (nodeCounts{}) {
-			continue
-		}
-		node := []any{tx.workspace, key.path.Depth(), key.path, key.kind}
-		err := tx.exec(`INSERT INTO nodes (workspace_id, depth, path, kind, own, total) VALUES (?, ?, ?, ?, ?, ?)
-			ON CONFLICT (workspace_id, depth, path, kind) DO UPDATE SET own = nodes.own + excluded.own, total = nodes.total + excluded.total`,
-			append(node, delta.own, delta.total)...)
-		if err == nil && delta.total < 0 {
-			err = tx.exec("DELETE FROM nodes WHERE workspace_id = ? AND depth = ? AND path = ? AND kind = ? AND total = 0", node...)
-		}
-		if err != nil {
+		if err := tx.addToNode(key, delta); err != nil {
 			return err
 		}
 	}
 	clear(tx.nodeDeltas)
 	return nil
+}
+
+// addToNode changes a node's counts, and removes a node that is left empty.
+func (tx *Tx) addToNode(key nodeKey, delta nodeCounts) error {
+	if delta == (nodeCounts{}) {
+		return nil
+	}
+	node := []any{tx.workspace, key.path.Depth(), key.path, key.kind}
+	err := tx.exec(`INSERT INTO nodes (workspace_id, depth, path, kind, own, total) VALUES (?, ?, ?, ?, ?, ?)
+		ON CONFLICT (workspace_id, depth, path, kind) DO UPDATE SET own = nodes.own + excluded.own, total = nodes.total + excluded.total`,
+		append(node, delta.own, delta.total)...)
+	if err != nil || delta.total >= 0 {
+		return err
+	}
+	return tx.exec("DELETE FROM nodes WHERE workspace_id = ? AND depth = ? AND path = ? AND kind = ? AND total = 0", node...)
 }
 
 // NodeFilter chooses the nodes at or below Path whose depth is in a range.
@@ -61,7 +66,7 @@ func (tx *Tx) Nodes(filter NodeFilter, after knowledge.Path, limit int) ([]knowl
 		for depth := filter.MinDepth; depth <= filter.MaxDepth; depth++ {
 			depths = append(depths, depth)
 		}
-		c.and("depth"+inList, list{depths})
+		c.and("depth"+tx.dialect.inList, tx.dialect.list(depths))
 	}
 	if after != "" {
 		c.and("path > ?", after)
@@ -70,6 +75,7 @@ func (tx *Tx) Nodes(filter NodeFilter, after knowledge.Path, limit int) ([]knowl
 	columns := func(n *knowledge.NodeCounts) []any {
 		return []any{&n.Path, &n.Counts.Rules, &n.Counts.Memories, &n.Counts.Skills, &n.Total}
 	}
-	return collect(tx, columns, `SELECT path, sum(CASE kind WHEN 'rule' THEN own ELSE 0 END), sum(CASE kind WHEN 'memory' THEN own ELSE 0 END),
-		sum(CASE kind WHEN 'skill' THEN own ELSE 0 END), sum(total) FROM nodes`+c.String()+"GROUP BY path ORDER BY path"+limitClause, c.limited(limit)...)
+	const selection = `SELECT path, sum(CASE kind WHEN 'rule' THEN own ELSE 0 END), sum(CASE kind WHEN 'memory' THEN own ELSE 0 END),
+		sum(CASE kind WHEN 'skill' THEN own ELSE 0 END), sum(total) FROM nodes`
+	return queryRows(tx, columns, selection+c.String()+"GROUP BY path ORDER BY path"+limitClause, c.limited(limit)...)
 }

@@ -26,8 +26,9 @@ func (p Place) Globs() (globs []string, err error) {
 
 // PlacesAt returns the places at exactly these paths.
 func (tx *Tx) PlacesAt(paths ...knowledge.Path) ([]Place, error) {
-	return collect(tx, func(p *Place) []any { return []any{&p.Path, &p.EntryNumber, &p.Tier, &p.globs} },
-		"SELECT path, entry_number, tier, globs FROM places WHERE workspace_id = ? AND path"+inTexts, tx.workspace, list{knowledge.Names(paths...)})
+	query := "SELECT path, entry_number, tier, globs FROM places WHERE workspace_id = ? AND path" + tx.dialect.inTextList
+	columns := func(p *Place) []any { return []any{&p.Path, &p.EntryNumber, &p.Tier, &p.globs} }
+	return queryRows(tx, columns, query, tx.workspace, tx.dialect.list(knowledge.Names(paths...)))
 }
 
 // placesOf maps each path of an entry to its globs. They narrow the node, but not a related path, which names its target itself.
@@ -44,7 +45,8 @@ func placesOf(f knowledge.Fields) map[knowledge.Path]string {
 
 func (tx *Tx) insertPlaces(number int64, f knowledge.Fields) error {
 	for path, globs := range placesOf(f) {
-		err := tx.exec("INSERT INTO places (workspace_id, path, entry_number, tier, globs) VALUES (?, ?, ?, ?, ?)", tx.workspace, path, number, f.Tier(), globs)
+		err := tx.exec("INSERT INTO places (workspace_id, path, entry_number, tier, globs) VALUES (?, ?, ?, ?, ?)",
+			tx.workspace, path, number, f.Tier(), globs)
 		if err != nil {
 			return err
 		}
@@ -54,7 +56,8 @@ func (tx *Tx) insertPlaces(number int64, f knowledge.Fields) error {
 
 func (tx *Tx) deletePlaces(number int64, f knowledge.Fields) error {
 	for path := range placesOf(f) {
-		if err := tx.exec("DELETE FROM places WHERE workspace_id = ? AND path = ? AND entry_number = ?", tx.workspace, path, number); err != nil {
+		err := tx.exec("DELETE FROM places WHERE workspace_id = ? AND path = ? AND entry_number = ?", tx.workspace, path, number)
+		if err != nil {
 			return err
 		}
 	}

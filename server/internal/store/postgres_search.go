@@ -31,13 +31,15 @@ func (*postgres) insertTerms(tx *Tx, number int64, title, body string) error {
 	for column, text := range []string{title, body} {
 		terms := strings.Fields(text)
 		// Each term has spaces of its own on both sides, so that replace() can count it.
-		lengths[column], spaced[column] = int64(len(terms)), " "+strings.Join(terms, "  ")+" "
+		spaced[column] = " " + strings.Join(terms, "  ") + " "
+		lengths[column] = int64(len(terms))
 		for _, term := range terms {
 			lexemes = append(lexemes, columnMarks[column]+term)
 		}
 	}
-	// A long pending list speeds an import. One of this size is followed by tidy, which empties it.
-	if tx.termDeltas.add(1, lengths); tx.termDeltas.entries == bulkChanges {
+	tx.termDeltas.add(1, lengths)
+	if tx.termDeltas.entries == bulkChanges {
+		// A long pending list speeds an import. After one of this size, afterWrite empties the list.
 		if err := tx.exec("SET LOCAL gin_pending_list_limit = '4MB'"); err != nil {
 			return err
 		}
@@ -47,18 +49,23 @@ func (*postgres) insertTerms(tx *Tx, number int64, title, body string) error {
 }
 
 func (*postgres) deleteTerms(tx *Tx, number int64) error {
-	return ask(tx, func(l *[termColumns]int64) []any { return []any{&l[0], &l[1]} }, func(l [termColumns]int64) { tx.termDeltas.add(-1, l) },
-		"DELETE FROM entry_terms WHERE entry_number = ? RETURNING title_length, body_length", number)
+	columns := func(lengths *[termColumns]int64) []any { return []any{&lengths[0], &lengths[1]} }
+	deleted, err := queryRows(tx, columns, "DELETE FROM entry_terms WHERE entry_number = ? RETURNING title_length, body_length", number)
+	for _, lengths := range deleted {
+		tx.termDeltas.add(-1, lengths)
+	}
+	return err
 }
 
 func (*postgres) finishIndexing(tx *Tx) error {
-	// The deletes must have answered.
-	if err := tx.link.flush(); err != nil || tx.termDeltas == (termTotals{}) {
-		return err
+	delta := tx.termDeltas
+	if delta == (termTotals{}) {
+		return nil
 	}
-	return tx.exec(`INSERT INTO term_totals AS t VALUES (?, ?, ?, ?) ON CONFLICT (workspace_id) DO UPDATE SET entries = t.entries + excluded.entries,
-		title_length = t.title_length + excluded.title_length, body_length = t.body_length + excluded.body_length`,
-		tx.workspace, tx.termDeltas.entries, tx.termDeltas.lengths[0], tx.termDeltas.lengths[1])
+	return tx.exec(`INSERT INTO term_totals AS t VALUES (?, ?, ?, ?)
+		ON CONFLICT (workspace_id) DO UPDATE SET entries = t.entries + excluded.entries,
+			title_length = t.title_length + excluded.title_length, body_length = t.body_length + excluded.body_length`,
+		tx.workspace, delta.entries, delta.lengths[0], delta.lengths[1])
 }
 
 // phrase is one term that a query looks for.
@@ -118,7 +125,8 @@ func (*postgres) matching(tx *Tx, query search.Query, every bool) *conditions {
 
 func (p *postgres) countMatches(tx *Tx, clause search.Clause, limit int) (int, error) {
 	c := p.matching(tx, search.Query{clause}, true)
-	return scalar[int](tx, "SELECT count(*) FROM (SELECT 1 FROM entry_terms t"+c.String()+limitClause+") matches", c.limited(limit)...)
+	query := "SELECT count(*) FROM (SELECT 1 FROM entry_terms t" + c.String() + limitClause + ") matches"
+	return queryValue[int](tx, query, c.limited(limit)...)
 }
 
 // termMatch is an entry that matches, with how often it has each phrase in each column.
@@ -132,35 +140,51 @@ func (p *postgres) score(tx *Tx, query search.Query, every bool, filter EntryFil
 	var needles, cells []string
 	for _, clause := range query {
 		for _, p := range phrasesOf(clause) {
-			needles, cells = append(needles, p.needle()), append(cells, p.in(0), p.in(1))
+			needles = append(needles, p.needle())
+			cells = append(cells, p.in(0), p.in(1))
 		}
-	}
-	var totals termTotals
-	err := ask(tx, func(t *termTotals) []any { return []any{&t.entries, &t.lengths[0], &t.lengths[1]} }, func(t termTotals) { totals = t },
-		"SELECT entries, title_length, body_length FROM term_totals WHERE workspace_id = ?", tx.workspace)
-	if err != nil {
-		return nil, err
 	}
 	matches, err := p.findMatches(tx, p.matching(tx, query, every), filter, needles)
 	if err != nil || len(matches) == 0 {
 		return nil, err
 	}
+	totals, err := loadTermTotals(tx)
+	if err != nil {
+		return nil, err
+	}
 	holders := holdersAmong(matches)
 	// Often every entry that has any of the phrases is a match, and they need not be counted again.
 	if filter != (EntryFilter{}) || len(needles) > len(query) || (every && len(query) > 1) {
-		holders, err = column[int64](tx, `SELECT (SELECT count(*) FROM entry_terms WHERE workspace_id = ? AND lexemes @@ CAST(cell AS tsquery))
-			FROM unnest(CAST(? AS text[])) WITH ORDINALITY AS cells (cell, place) ORDER BY place`, tx.workspace, cells)
+		holders, err = countHolders(tx, cells)
+		if err != nil {
+			return nil, err
+		}
 	}
-	return totals.rank(query, matches, holders), err
+	return totals.rank(query, matches, holders), nil
+}
+
+func loadTermTotals(tx *Tx) (termTotals, error) {
+	const query = "SELECT entries, title_length, body_length FROM term_totals WHERE workspace_id = ?"
+	columns := func(t *termTotals) []any { return []any{&t.entries, &t.lengths[0], &t.lengths[1]} }
+	totals, _, err := first(queryRows(tx, columns, query, tx.workspace))
+	return totals, err
+}
+
+// countHolders counts the entries that match each cell, which is one phrase in one column.
+func countHolders(tx *Tx, cells []string) ([]int64, error) {
+	const query = `SELECT (SELECT count(*) FROM entry_terms WHERE workspace_id = ? AND lexemes @@ CAST(cell AS tsquery))
+		FROM unnest(CAST(? AS text[])) WITH ORDINALITY AS cells (cell, place) ORDER BY place`
+	return queryColumn[int64](tx, query, tx.workspace, cells)
 }
 
 func (*postgres) findMatches(tx *Tx, c *conditions, filter EntryFilter, needles []string) ([]termMatch, error) {
-	join := narrowMatches(c, filter, "entry_number")
-	return collect(tx, func(m *termMatch) []any { return []any{&m.number, &m.lengths[0], &m.lengths[1], &m.counts} },
-		`SELECT entry_number, title_length, body_length, ARRAY(
-			SELECT ARRAY[(octet_length(title) - octet_length(replace(title, needle, ''))) / octet_length(needle),
-				(octet_length(body) - octet_length(replace(body, needle, ''))) / octet_length(needle)]
-			FROM (SELECT unnest(CAST(? AS text[])) AS needle) needles) FROM entry_terms t`+join+c.String(), append([]any{needles}, c.args...)...)
+	const selection = `SELECT entry_number, title_length, body_length, ARRAY(
+		SELECT ARRAY[(octet_length(title) - octet_length(replace(title, needle, ''))) / octet_length(needle),
+			(octet_length(body) - octet_length(replace(body, needle, ''))) / octet_length(needle)]
+		FROM (SELECT unnest(CAST(? AS text[])) AS needle) needles) FROM entry_terms t`
+	join := tx.narrowMatches(c, filter, "entry_number")
+	columns := func(m *termMatch) []any { return []any{&m.number, &m.lengths[0], &m.lengths[1], &m.counts} }
+	return queryRows(tx, columns, selection+join+c.String(), append([]any{needles}, c.args...)...)
 }
 
 func holdersAmong(matches []termMatch) []int64 {
@@ -181,7 +205,8 @@ func (t termTotals) rank(query search.Query, matches []termMatch, holders []int6
 	hits := make([]Hit, len(matches))
 	for cell, count := range holders {
 		column := cell % termColumns
-		weight, average := termWeight(column, float64(count), float64(t.entries)), math.Round(float64(t.lengths[column])/float64(t.entries))
+		weight := termWeight(column, float64(count), float64(t.entries))
+		average := math.Round(float64(t.lengths[column]) / float64(t.entries))
 		for i, m := range matches {
 			hits[i].EntryNumber = m.number
 			hits[i].Score += weight * search.Density(float64(m.counts[cell]), float64(m.lengths[column]), average)

@@ -18,18 +18,15 @@ func namedDB(t *testing.T) (db, observer *DB, name string) {
 func TestAFinishedReadLetsGoOfItsSnapshot(t *testing.T) {
 	db, observer, name := namedDB(t)
 	Equal(t, countEntries(t, db, "w"), 0)
-	for deadline := time.Now().Add(20 * time.Second); peek[int](t, observer,
-		"SELECT count(*) FROM pg_stat_activity WHERE application_name = ? AND state <> 'idle'", name) > 0; time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("the read is still open")
-		}
-	}
+	const inTransaction = "SELECT count(*) FROM pg_stat_activity WHERE application_name = ? AND state <> 'idle'"
+	Equal(t, readValue[int](t, observer, inTransaction, name), 0)
 }
 
 func TestConnectionsThatDiedWhileIdleAreReplacedUnnoticed(t *testing.T) {
 	db, observer, name := namedDB(t)
 	endConnections := func() {
-		Equal(t, peek[bool](t, observer, "SELECT bool_and(pg_terminate_backend(pid, 20000)) FROM pg_stat_activity WHERE application_name = ?", name), true)
+		const terminate = "SELECT bool_and(pg_terminate_backend(pid, 20000)) FROM pg_stat_activity WHERE application_name = ?"
+		Equal(t, readValue[bool](t, observer, terminate, name), true)
 	}
 	endConnections()
 	OK(t, db.Write(t.Context(), "w", addEntry("a")))
@@ -53,39 +50,43 @@ func TestAFailedStatementFailsTheWriteThoughItsErrorIsDropped(t *testing.T) {
 	db, _, _ := namedDB(t)
 	err := db.Write(t.Context(), "w", func(tx *Tx) error {
 		OK(t, addEntry("a")(tx))
-		_, _ = scalar[int](tx, "SELECT 1 / ?", 0)
+		_, _ = queryValue[int](tx, "SELECT 1 / ?", 0)
 		return nil
 	})
-	Refused(t, err, knowledge.Internal, "division by zero")
+	Refused(t, err, knowledge.Internal, "aborted")
 	Equal(t, countEntries(t, db, "w"), 0)
 }
 
 // rowsRead grows by the rows that a transaction reads, which tell a wrong plan more surely than time does.
 func rowsRead(tx *Tx) int {
-	return Must(scalar[int](tx, "SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class WHERE relnamespace = CAST(current_schema() AS regnamespace)"))
+	const query = `SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class
+		WHERE relnamespace = CAST(current_schema() AS regnamespace)`
+	return Must(queryValue[int](tx, query))
 }
 
 func TestFillingTablesKnownToBeEmptyReadsFewRows(t *testing.T) {
 	db, _, _ := namedDB(t)
-	conn := Must(db.engine.(*postgres).writer.Acquire(t.Context()))
-	Must(conn.Value().Exec(t.Context(), "VACUUM ANALYZE entries, versions, tasks, requests"))
-	conn.Release()
+	Must(db.engine.(*postgres).writer.Exec(t.Context(), "VACUUM ANALYZE entries, versions, tasks, requests"))
+	fill := func(tx *Tx, entries int) {
+		for range entries {
+			id := knowledge.NewID()
+			OK(t, addEntry(id)(tx))
+			OK(t, flagEntry(id)(tx))
+			Equal(t, len(Must(tx.TaskSummaries([]string{id}))), 1)
+			Equal(t, Must(tx.RememberedResult(id)), "")
+			OK(t, tx.RememberResult(id, id, time.Now()))
+		}
+	}
 	OK(t, db.Write(t.Context(), "w", func(tx *Tx) error {
-		rowsReadAfter := func(entries int) int {
-			for range entries {
-				id := knowledge.NewID()
-				OK(t, addEntry(id)(tx))
-				OK(t, flagEntry(id)(tx))
-				Equal(t, len(Must(tx.DoubtsAbout([]string{id}))), 1)
-				Equal(t, Must(tx.RememberedResult(id)()), "")
-				OK(t, tx.RememberResult(id, id, time.Now()))
+		return tx.Batch(func() error {
+			fill(tx, 1000)
+			before := rowsRead(tx)
+			fill(tx, 10)
+			if read := rowsRead(tx) - before; read > 500 {
+				t.Errorf("%d rows were read to write ten more entries", read)
 			}
-			return rowsRead(tx)
-		}
-		if before, after := rowsReadAfter(1000), rowsReadAfter(10); after-before > 500 {
-			t.Errorf("%d rows were read to write ten more entries", after-before)
-		}
-		return nil
+			return nil
+		})
 	}))
 }
 
@@ -94,8 +95,11 @@ func TestAPageOfALargeWorkspaceAmongSmallOnesReadsFewRows(t *testing.T) {
 	runUnlocked(t, db, `
 		INSERT INTO workspaces (id, name, home_folder, created_at) SELECT n, '', '', 0 FROM generate_series(1, 100) n;
 		INSERT INTO entries (workspace_id, id, kind, node_path, title_key, version, archived)
-			SELECT CASE WHEN n > 800 THEN 'w' ELSE CAST(n % 100 + 1 AS text) END, md5(CAST(n AS text)), 'rule', '/' || n % 1000, '', 1, FALSE FROM generate_series(1, 10000) n;
-		INSERT INTO versions SELECT workspace_id, id, 1, id, 'create', FALSE, '', '', '', '', '', 0, 0, NULL, id, '/', '[]', '[]', '', '', '', repeat('x', 300) FROM entries;
+			SELECT CASE WHEN n > 800 THEN 'w' ELSE CAST(n % 100 + 1 AS text) END,
+				md5(CAST(n AS text)), 'rule', '/' || n % 1000, '', 1, FALSE
+			FROM generate_series(1, 10000) n;
+		INSERT INTO versions SELECT workspace_id, id, 1, id, 'create', FALSE, '', '', '', '', '', 0, 0, NULL,
+			id, '/', '[]', '[]', '', '', '', repeat('x', 300) FROM entries;
 		ANALYZE entries, versions`)
 	OK(t, db.Read(t.Context(), "w", func(tx *Tx) error {
 		// PostgreSQL may change its plan after five runs.

@@ -17,34 +17,44 @@ import (
 	"freshet/server/internal/knowledge"
 )
 
-// SQLite's own wait cannot be cancelled, so the writer's is short and retry repeats it.
+// SQLite's own wait cannot be cancelled, so the writer's is short and retryWhileBusy repeats it.
 // Immediate transactions take the lock up front: a deferred one fails when it upgrades.
 const (
-	writerOptions = "_journal_mode=WAL&_synchronous=FULL&_txlock=immediate&_busy_timeout=50&_foreign_keys=on&_secure_delete=on&" + commonOptions
+	writerOptions = "_journal_mode=WAL&_synchronous=FULL&_txlock=immediate&_busy_timeout=50&_foreign_keys=on&_secure_delete=on&" +
+		commonOptions
 	readerOptions = "mode=rw&_query_only=true&_busy_timeout=500&" + commonOptions
 	// database/sql never shares a connection, so SQLite need not lock it.
 	commonOptions = "_mutex=no&_stmt_cache_size=64"
 )
 
+var sqliteDialect = dialect{
+	migrations:   "migrations/sqlite",
+	inList:       " IN (SELECT value FROM json_each(?))",
+	inTextList:   " IN (SELECT value FROM json_each(?))",
+	list:         func(slice any) any { return toJSON(slice) },
+	noIndex:      "+",
+	joinInOrder:  " CROSS JOIN ",
+	tasksByEntry: "tasks INDEXED BY tasks_by_entry",
+}
+
 // sqlite is the engine of one file.
 type sqlite struct {
 	path           string
 	writer, reader *sql.DB
-	// kept has the prepared writes, since the driver keeps only reads. It belongs to whoever has the turn to write.
-	kept map[string]*sql.Stmt
 }
 
 func fileDB(path string) *DB {
 	return newDB(&sqlite{
-		path: path, kept: map[string]*sql.Stmt{},
-		writer: newPool(fileURI(path, writerOptions), 1), reader: newPool(fileURI(path, readerOptions), 4),
+		path:   path,
+		writer: newSQLitePool(fileURI(path, writerOptions), 1),
+		reader: newSQLitePool(fileURI(path, readerOptions), 4),
 	})
 }
 
 // OpenInMemory returns an empty database that is never saved.
 func OpenInMemory(ctx context.Context) (*DB, error) {
-	pool := newPool(":memory:?_foreign_keys=on", 1)
-	db := newDB(&sqlite{writer: pool, reader: pool, kept: map[string]*sql.Stmt{}})
+	pool := newSQLitePool(":memory:?_foreign_keys=on", 1)
+	db := newDB(&sqlite{writer: pool, reader: pool})
 	return db.prepare(ctx, migrations(db.engine))
 }
 
@@ -53,26 +63,30 @@ func fileURI(path, options string) string {
 	return (&url.URL{Scheme: "file", Path: slashed, RawQuery: options}).String()
 }
 
-func newPool(dataSource string, size int) *sql.DB {
+func newSQLitePool(dataSource string, size int) *sql.DB {
 	pool, _ := sql.Open("sqlite3", dataSource) // fails only for a driver that is not registered
 	pool.SetMaxOpenConns(size)
 	pool.SetMaxIdleConns(size)
 	return pool
 }
 
-func (s *sqlite) String() string     { return s.path }
-func (*sqlite) lockOf(string) string { return "" }
-func (s *sqlite) close() error       { return errors.Join(s.reader.Close(), s.writer.Close()) }
+func (s *sqlite) String() string       { return s.path }
+func (*sqlite) dialect() *dialect      { return &sqliteDialect }
+func (*sqlite) lockName(string) string { return "" }
+func (s *sqlite) close() error         { return errors.Join(s.reader.Close(), s.writer.Close()) }
 
 // lock has only to read: the transaction took the lock as it began.
-func (*sqlite) lock(tx *Tx) (version int, cursor int64, err error) {
-	if version, err = scalar[int](tx, "PRAGMA user_version"); err == nil && version <= migrationCount() {
-		cursor, err = tx.ChangeCursor()
+func (s *sqlite) lock(tx *Tx) (version int, cursor int64, err error) {
+	version, err = s.storedVersion(tx)
+	if err != nil || version > schemaVersion {
+		// A newer format may keep its cursor elsewhere.
+		return version, 0, err
 	}
+	cursor, err = tx.ChangeCursor()
 	return version, cursor, err
 }
 
-func (*sqlite) retry(ctx context.Context, deadline time.Time, attempt func() error) error {
+func (*sqlite) retryWhileBusy(ctx context.Context, deadline time.Time, attempt func() error) error {
 	for {
 		err := attempt()
 		if !isBusy(err) || time.Now().After(deadline) {
@@ -91,8 +105,11 @@ func isBusy(err error) bool {
 	return ok && (failure.Code == sqlite3.ErrBusy || failure.Code == sqlite3.ErrLocked || failure.Code == sqlite3.ErrProtocol)
 }
 
-func (s *sqlite) tidy(ctx context.Context, done *Tx) {
-	if done.purged {
+func (s *sqlite) afterWrite(ctx context.Context, written *Tx) {
+	if written.isBulk() {
+		s.mergeSearchIndex(ctx)
+	}
+	if written.purged {
 		s.emptyLog(ctx)
 	}
 }
@@ -100,7 +117,7 @@ func (s *sqlite) tidy(ctx context.Context, done *Tx) {
 // emptyLog drops purged text from the write-ahead log. The purge itself is already committed,
 // so if a reader outlasts the wait, the text goes when SQLite next reuses or removes the log.
 func (s *sqlite) emptyLog(ctx context.Context) {
-	_ = s.retry(ctx, time.Now().Add(5*time.Second), func() error {
+	_ = s.retryWhileBusy(ctx, time.Now().Add(5*time.Second), func() error {
 		var blocked, frames, copied int
 		err := s.writer.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&blocked, &frames, &copied)
 		if blocked != 0 {
@@ -110,18 +127,19 @@ func (s *sqlite) emptyLog(ctx context.Context) {
 	})
 }
 
-func (*sqlite) migration(name, shared string) string { return shared + ownMigration("sqlite", name) }
-
-func (s *sqlite) isUnmade() bool {
+func (s *sqlite) exists() bool {
 	_, err := os.Stat(s.path)
-	return err != nil
+	return err == nil
 }
 
-func (*sqlite) schemaVersion(tx *Tx, _ bool) (int, error) {
-	return scalar[int](tx, "PRAGMA user_version")
+func (*sqlite) storedVersion(tx *Tx) (int, error) {
+	return queryValue[int](tx, "PRAGMA user_version")
 }
 
-func (*sqlite) setSchemaVersion(tx *Tx, version int) error {
+// lockSchema has nothing to add: a write locks the whole file.
+func (*sqlite) lockSchema(*Tx) error { return nil }
+
+func (*sqlite) setStoredVersion(tx *Tx, version int) error {
 	return tx.exec(fmt.Sprintf("PRAGMA user_version = %d", version))
 }
 
@@ -129,7 +147,7 @@ func (*sqlite) setSchemaVersion(tx *Tx, version int) error {
 func (db *DB) CheckIntegrity(ctx context.Context) error {
 	// The search index checks itself with a statement that counts as a write, though it changes nothing.
 	return db.Write(ctx, "", func(tx *Tx) error {
-		verdict, err := scalar[string](tx, "PRAGMA integrity_check(1)")
+		verdict, err := queryValue[string](tx, "PRAGMA integrity_check(1)")
 		if err == nil && verdict != "ok" {
 			return sqlite3.Error{Code: sqlite3.ErrCorrupt}
 		}
@@ -153,9 +171,11 @@ func (s *sqlite) explain(err error) error {
 	case failure.Code == sqlite3.ErrIoErr:
 		return advise("could not be read or written. Check that its disk has room and is working, then try again.")
 	case failure.Code == sqlite3.ErrReadonly || failure.Code == sqlite3.ErrCantOpen || failure.Code == sqlite3.ErrPerm:
-		return advise("cannot be written, and nothing was changed. Give yourself write access to it and its folder, or set FRESHET_HOME.")
+		return advise("cannot be written, and nothing was changed. " +
+			"Give yourself write access to it and its folder, or set FRESHET_HOME.")
 	case failure.Code == sqlite3.ErrCorrupt || failure.Code == sqlite3.ErrNotADB:
-		return advise("is damaged, and was left as it is. Put a backup in its place, or move it away, run `freshet workspace init` and import an export.")
+		return advise("is damaged, and was left as it is. " +
+			"Put a backup in its place, or move it away, run `freshet workspace init` and import an export.")
 	}
 	return fmt.Errorf("the store %s failed: %w", s.path, err)
 }

@@ -23,11 +23,12 @@ func BackUp(ctx context.Context, file, target string) error {
 	source := fileDB(file)
 	defer func() { _ = source.Close() }() // it was only read
 	workspaces, err := source.Workspaces(ctx)
-	if err == nil && len(workspaces) == 0 {
-		err = knowledge.Errorf(knowledge.NotFound, "%s has no workspace, so it was not copied. Name the database that your server uses.", file)
-	}
 	if err != nil {
 		return err
+	}
+	if len(workspaces) == 0 {
+		return knowledge.Errorf(knowledge.NotFound,
+			"%s has no workspace, so it was not copied. Name the database that your server uses.", file)
 	}
 	return source.engine.explain(copyFile(ctx, file, target))
 }
@@ -36,11 +37,13 @@ func BackUp(ctx context.Context, file, target string) error {
 func copyFile(ctx context.Context, file, target string) error {
 	empty, err := os.OpenFile(target, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
-		return knowledge.Errorf(knowledge.InvalidArgs, "The backup cannot be written (%v). Give a new file in a folder that you can write to.", err)
+		return knowledge.Errorf(knowledge.InvalidArgs,
+			"The backup cannot be written (%v). Give a new file in a folder that you can write to.", err)
 	}
-	source := newPool(fileURI(file, "mode=ro&_busy_timeout=5000"), 1)
+	source := newSQLitePool(fileURI(file, "mode=ro&_busy_timeout=5000"), 1)
 	_, err = source.ExecContext(ctx, "VACUUM INTO ?", target)
-	if err = errors.Join(err, source.Close(), empty.Sync(), empty.Close()); err != nil {
+	err = errors.Join(err, source.Close(), empty.Sync(), empty.Close())
+	if err != nil {
 		_ = os.Remove(target) // half a backup is worse than none
 	}
 	return err

@@ -1,8 +1,8 @@
 package store
 
 import (
+	"context"
 	"encoding/binary"
-	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,14 +10,11 @@ import (
 	"freshet/server/internal/search"
 )
 
-const (
-	workspaceNumber = "(SELECT number FROM workspaces WHERE id = ?)"
-	// levelsPerLanguage is how FTS4's file format numbers the levels of each workspace's segments.
-	levelsPerLanguage = "1024"
-)
+const workspaceNumber = "(SELECT number FROM workspaces WHERE id = ?)"
 
 func (*sqlite) insertTerms(tx *Tx, number int64, title, body string) error {
-	return tx.exec("INSERT INTO entry_terms (docid, title, body, workspace) VALUES (?, ?, ?, "+workspaceNumber+")", number, title, body, tx.workspace)
+	return tx.exec("INSERT INTO entry_terms (docid, title, body, workspace) VALUES (?, ?, ?, "+workspaceNumber+")",
+		number, title, body, tx.workspace)
 }
 
 func (*sqlite) deleteTerms(tx *Tx, number int64) error {
@@ -29,31 +26,14 @@ func (*sqlite) finishIndexing(tx *Tx) error {
 		// A deleted word stays in the index until its segments are merged.
 		return tx.exec("INSERT INTO entry_terms (entry_terms) VALUES ('optimize')")
 	}
-	if tx.isBulk() {
-		return raiseSegments(tx)
-	}
 	return nil
 }
 
-// raiseSegments lifts the index's segments, in order, to the level that their entries would have reached one by one. FTS4 merges
-// a level when it has 16 segments, whatever their sizes, and each write adds one to the lowest: left there, they would soon
-// all be rewritten by one write, with the others waiting.
-func raiseSegments(tx *Tx) error {
-	ground := "(" + workspaceNumber + " * " + levelsPerLanguage + ")"
-	// An import's last terms are still in memory, and this writes them out.
-	if err := tx.exec("SAVEPOINT terms; RELEASE terms"); err != nil {
-		return err
-	}
-	levels, err := column[int](tx, "SELECT DISTINCT level - "+ground+" AS height FROM entry_terms_segdir WHERE height >= 0 AND height < "+levelsPerLanguage+" ORDER BY 1 DESC", tx.workspace)
-	if err != nil || len(levels) == 0 {
-		return err
-	}
-	entries, err := scalar[uint](tx, "SELECT sum(total) FROM nodes WHERE workspace_id = ? AND depth = 0 GROUP BY depth", tx.workspace)
-	rise := bits.Len(entries)/4 - levels[0]
-	for i := 0; i < len(levels) && rise > 0 && err == nil; i++ {
-		err = tx.exec("UPDATE entry_terms_segdir SET level = level + ? WHERE level = ? + "+ground, rise, levels[i], tx.workspace)
-	}
-	return err
+// mergeSearchIndex merges every level of the index that has two segments or more. An import leaves large
+// segments on the lowest levels, where one of the next small writes would have to rewrite them, with the others waiting.
+func (s *sqlite) mergeSearchIndex(ctx context.Context) {
+	// The first number is the most pages to write. Search is as correct without the merge, so a failure is ignored.
+	_, _ = s.writer.ExecContext(ctx, "INSERT INTO entry_terms (entry_terms) VALUES ('merge=1000000,2')")
 }
 
 func (*sqlite) matching(tx *Tx, query search.Query, every bool) *conditions {
@@ -62,7 +42,7 @@ func (*sqlite) matching(tx *Tx, query search.Query, every bool) *conditions {
 
 func (s *sqlite) countMatches(tx *Tx, clause search.Clause, limit int) (int, error) {
 	c := s.matching(tx, search.Query{clause}, true)
-	return scalar[int](tx, "SELECT count(*) FROM (SELECT 1 FROM entry_terms"+c.String()+limitClause+")", c.limited(limit)...)
+	return queryValue[int](tx, "SELECT count(*) FROM (SELECT 1 FROM entry_terms"+c.String()+limitClause+")", c.limited(limit)...)
 }
 
 // matchExpression writes a query in FTS syntax. Terms hold no ASCII but lower-case
@@ -89,14 +69,14 @@ func matchExpression(query search.Query, every bool) string {
 func (s *sqlite) score(tx *Tx, query search.Query, every bool, filter EntryFilter) ([]Hit, error) {
 	const docidWidth = 12
 	c := s.matching(tx, query, every)
-	join := narrowMatches(c, filter, "docid")
+	join := tx.narrowMatches(c, filter, "docid")
 	from := " FROM entry_terms" + join + c.String()
-	totals, err := scalar[matchInfo](tx, "SELECT matchinfo(entry_terms, 'nax')"+from+"LIMIT 1", c.args...)
-	if len(totals) == 0 {
+	totals, err := queryValue[matchInfo](tx, "SELECT matchinfo(entry_terms, 'nax')"+from+"LIMIT 1", c.args...)
+	if err != nil || len(totals) == 0 {
 		return nil, err
 	}
 	// The LIMIT keeps the subquery apart: matchinfo cannot be called from inside an aggregate.
-	rows, err := scalar[matchInfo](tx, `SELECT CAST(group_concat(hit, '') AS BLOB)
+	rows, err := queryValue[matchInfo](tx, `SELECT CAST(group_concat(hit, '') AS BLOB)
 		FROM (SELECT printf('%012d', docid) || matchinfo(entry_terms, 'ly') AS hit`+from+"LIMIT -1)", c.args...)
 	if err != nil {
 		return nil, err
@@ -109,7 +89,8 @@ func (s *sqlite) score(tx *Tx, query search.Query, every bool, filter EntryFilte
 		if err != nil {
 			return nil, err
 		}
-		hit, counts := Hit{EntryNumber: number}, row[docidWidth:]
+		hit := Hit{EntryNumber: number}
+		counts := row[docidWidth:]
 		for cell, weight := range weights {
 			column := cell % termColumns
 			hit.Score += weight * search.Density(counts.at(termColumns+cell), counts.at(column), totals.at(1+column))

@@ -16,7 +16,8 @@ func TestWritesAfterAnImportLeaveItsPartOfTheSearchIndexAlone(t *testing.T) {
 	db := emptyDB(t)
 	OK(t, db.CreateWorkspace(t.Context(), Workspace{ID: "other"}))
 	OK(t, db.Write(t.Context(), "other", addEntry("a")))
-	const edits = 40
+	// This gives the index a segment for the import's to be merged with, as a larger import would by itself.
+	OK(t, db.Write(t.Context(), "w", addEntry("earlier")))
 	OK(t, db.Write(t.Context(), "w", func(tx *Tx) error {
 		for i := range bulkChanges {
 			OK(t, addEntry(fmt.Sprint(i))(tx))
@@ -24,8 +25,10 @@ func TestWritesAfterAnImportLeaveItsPartOfTheSearchIndexAlone(t *testing.T) {
 		}
 		return nil
 	}))
-	const largest = "SELECT level || ' ' || start_block || ' ' || end_block FROM entry_terms_segdir ORDER BY leaves_end_block - start_block DESC LIMIT 1"
-	imported := peek[string](t, db, largest)
+	const largest = `SELECT level || ' ' || start_block || ' ' || end_block FROM entry_terms_segdir
+		ORDER BY leaves_end_block - start_block DESC LIMIT 1`
+	imported := readValue[string](t, db, largest)
+	const edits = 40
 	for i := range edits {
 		OK(t, db.Write(t.Context(), "w", func(tx *Tx) error {
 			entry, _, _ := tx.Entry(fmt.Sprint(i))
@@ -34,11 +37,11 @@ func TestWritesAfterAnImportLeaveItsPartOfTheSearchIndexAlone(t *testing.T) {
 			return tx.AppendVersions(&entry, knowledge.Version{EntryID: entry.ID, Number: 2, Fields: edited})
 		}))
 	}
-	Equal(t, peek[string](t, db, largest), imported)
+	Equal(t, readValue[string](t, db, largest), imported)
 	OK(t, db.CheckIntegrity(t.Context()))
 	OK(t, db.Read(t.Context(), "w", func(tx *Tx) error {
 		found := func(word string) int { return len(Must(tx.Search(search.Parse(word), EntryFilter{}))) }
-		Equal(t, []int{found("text"), found("mended")}, []int{bulkChanges - edits, edits})
+		Equal(t, []int{found("text"), found("mended")}, []int{1 + bulkChanges - edits, edits})
 		return nil
 	}))
 	Equal(t, countEntries(t, db, "other"), 1)
@@ -62,11 +65,13 @@ func TestAFullDiskChangesNothingAndTheStoreWorksOnceThereIsRoom(t *testing.T) {
 	SQLiteOnly(t)
 	db := emptyDB(t)
 	OK(t, db.Write(t.Context(), "w", addEntry("a")))
-	fill := func(tx *Tx) (err error) {
-		for i := 0; i < 200 && err == nil; i++ {
-			err = addEntry(fmt.Sprint(i))(tx)
+	fill := func(tx *Tx) error {
+		for i := range 200 {
+			if err := addEntry(fmt.Sprint(i))(tx); err != nil {
+				return err
+			}
 		}
-		return err
+		return nil
 	}
 	// SQLite answers this limit as it does a disk with no room.
 	runUnlocked(t, db, "PRAGMA max_page_count = 1")
@@ -77,11 +82,11 @@ func TestAFullDiskChangesNothingAndTheStoreWorksOnceThereIsRoom(t *testing.T) {
 	OK(t, db.CheckIntegrity(t.Context()))
 }
 
-func TestDoubtsAreSoughtByEntryAndNotAmongAllTasks(t *testing.T) {
+func TestTaskSummariesAreFoundByEntryAndNotAmongAllTasks(t *testing.T) {
 	SQLiteOnly(t)
 	OK(t, emptyDB(t).Read(t.Context(), "w", func(tx *Tx) error {
 		step := func(detail *string) []any { return []any{new(int), new(int), new(int), detail} }
-		Contains(t, Must(collect(tx, step, "EXPLAIN QUERY PLAN "+doubtsQuery, "w", "[]"))[0], "SEARCH tasks", "entry_id=?")
+		Contains(t, Must(queryRows(tx, step, "EXPLAIN QUERY PLAN "+taskSummariesQuery(tx.dialect), "w", "[]"))[0], "SEARCH tasks", "entry_id=?")
 		return nil
 	}))
 }

@@ -2,9 +2,7 @@ package store
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -47,12 +45,12 @@ func countEntries(t *testing.T, db *DB, workspace string) (count int) {
 
 // runUnlocked runs a script on the connection that the next write will take.
 func runUnlocked(t *testing.T, db *DB, script string) {
-	OK(t, db.transact(t.Context(), writing, "", func(tx *Tx) error { return tx.exec(script) }))
+	OK(t, db.transact(t.Context(), readWrite, "", func(tx *Tx) error { return tx.exec(script) }))
 }
 
-func peek[T any](t *testing.T, db *DB, query string, args ...any) (value T) {
-	OK(t, db.Peek(t.Context(), "", func(tx *Tx) (err error) {
-		value, err = scalar[T](tx, query, args...)
+func readValue[T any](t *testing.T, db *DB, query string, args ...any) (value T) {
+	OK(t, db.ReadOne(t.Context(), "", func(tx *Tx) (err error) {
+		value, err = queryValue[T](tx, query, args...)
 		return err
 	}))
 	return value
@@ -61,12 +59,14 @@ func peek[T any](t *testing.T, db *DB, query string, args ...any) (value T) {
 // The driver ignores an option that it does not know, so each is read back.
 func TestTheWriterIsDurable(t *testing.T) {
 	OK(t, emptyDB(t).Write(t.Context(), "w", func(tx *Tx) error {
-		ask, settings := "PRAGMA ", map[string]string{"journal_mode": "wal", "synchronous": "2", "foreign_keys": "1", "secure_delete": "1"}
+		show := "PRAGMA "
+		settings := map[string]string{"journal_mode": "wal", "synchronous": "2", "foreign_keys": "1", "secure_delete": "1"}
 		if OnPostgres() {
-			ask, settings = "SHOW ", map[string]string{"synchronous_commit": "on", "lock_timeout": "45s", "idle_in_transaction_session_timeout": "30s"}
+			show = "SHOW "
+			settings = map[string]string{"synchronous_commit": "on", "lock_timeout": "45s", "idle_in_transaction_session_timeout": "30s"}
 		}
 		for name, want := range settings {
-			Equal(t, Must(scalar[string](tx, ask+name)), want)
+			Equal(t, Must(queryValue[string](tx, show+name)), want)
 		}
 		return nil
 	}))
@@ -87,7 +87,7 @@ func TestAReadHasOneSnapshotAndTheNextHasANewOne(t *testing.T) {
 			return nil
 		}))
 		if count%2 == 0 {
-			Equal(t, peek[int](t, db, "SELECT count(*) FROM entries"), count+1)
+			Equal(t, readValue[int](t, db, "SELECT count(*) FROM entries"), count+1)
 		}
 	}
 }
@@ -99,32 +99,9 @@ func TestAWriteSeesTheTaskThatItGaveAnEntry(t *testing.T) {
 		Equal(t, len(Must(tx.EntriesByID([]string{"a"}, WithContent))), 1)
 		OK(t, flagEntry("a")(tx))
 		_, found, err := tx.OpenTaskOf("a", time.Now())
-		Equal(t, []any{found, len(Must(tx.DoubtsAbout([]string{"a"}))), Must(tx.CountOpenTasks()())}, []any{true, 1, 1})
+		Equal(t, []any{found, len(Must(tx.TaskSummaries([]string{"a"}))), Must(tx.CountOpenTasks())}, []any{true, 1, 1})
 		return err
 	}))
-}
-
-func TestTasksFromBeforeFormat3AreCountedAndStillWarn(t *testing.T) {
-	location := NewDatabase(t)
-	old := Must(connect(location))
-	Must(old.prepare(t.Context(), migrations(old.engine)[:2]))
-	runUnlocked(t, old, `
-		INSERT INTO workspaces (id, name, home_folder, created_at) VALUES ('w', '', '', 0), ('other', '', '', 0);
-		INSERT INTO entries (workspace_id, id, kind, node_path, title_key, version, archived) VALUES
-			('w', 'pending', 'rule', '/', '', 1, FALSE), ('w', 'rejected', 'rule', '/', '', 1, FALSE), ('other', 'plain', 'rule', '/', '', 1, FALSE);
-		INSERT INTO versions SELECT workspace_id, id, 1, id, 'create', FALSE, '', '', '', '', '', 0, 0, NULL, id, '/', '[]', '[]', '', '', '', '' FROM entries;
-		INSERT INTO tasks (workspace_id, `+taskNames+`)
-			SELECT 'w', id, id, id, 'drift', '', '{}', 1, 0, '[]', '[]', '', 0, '', '', '[]', 0, 0, '', '', 0, 0 FROM entries WHERE workspace_id = 'w'`)
-	OK(t, old.Close())
-
-	db := openAt(t, location)
-	for workspace, want := range map[string][]int{"w": {2, 2, 1}, "other": {1, 0, 0}} {
-		OK(t, db.Read(t.Context(), workspace, func(tx *Tx) error {
-			ids := []string{"pending", "rejected", "plain"}
-			Equal(t, []int{len(Must(tx.EntriesByID(ids, WithContent))), len(Must(tx.DoubtsAbout(ids))), Must(tx.CountOpenTasks()())}, want)
-			return nil
-		}))
-	}
 }
 
 func TestWorkspacesAreKeptApart(t *testing.T) {
@@ -166,56 +143,19 @@ func TestAWriterWaitsCancellablyAndAReaderDoesNot(t *testing.T) {
 		defer cancel()
 		Equal(t, waiter.Write(ctx, "w", addEntry("a")), context.DeadlineExceeded)
 
-		if waiter.lockWait = 10 * time.Millisecond; OnPostgres() {
+		waiter.lockWait = 10 * time.Millisecond
+		if OnPostgres() {
 			runUnlocked(t, waiter, "SET lock_timeout = 10")
 		}
 		Refused(t, waiter.Write(t.Context(), "w", addEntry("a")), knowledge.Busy, "Try again")
-		if waiter.lockWait = LockWait; OnPostgres() {
+		waiter.lockWait = LockWait
+		if OnPostgres() {
 			runUnlocked(t, waiter, lockSettings)
 		}
 		go func() { waited <- waiter.Write(t.Context(), "w", addEntry("a")) }()
 		return nil
 	}))
 	OK(t, <-waited)
-}
-
-func TestAMigrationTakesABackupAndAnOlderBinaryThenKeepsOut(t *testing.T) {
-	location := NewDatabase(t)
-	running := openAt(t, location)
-	OK(t, running.Write(t.Context(), "w", addEntry("a")))
-	newer := append(migrations(running.engine), "DELETE FROM entries")
-	OK(t, Must(Must(connect(location)).prepare(t.Context(), newer)).Close())
-
-	Refused(t, running.Write(t.Context(), "w", addEntry("b")), knowledge.Internal, "newer Freshet")
-	Refused(t, running.Ping(t.Context()), knowledge.Internal, "newer Freshet")
-	_, err := Open(t.Context(), location)
-	Refused(t, err, knowledge.Internal, "newer Freshet", "Update Freshet")
-	if OnPostgres() {
-		Equal(t, peek[string](t, running, fmt.Sprintf("SELECT id FROM backup_%d_entries", migrationCount())), "a")
-		return
-	}
-	OK(t, running.Close())
-	before := Must(os.ReadFile(location))
-	_, err = Open(t.Context(), location)
-	Refused(t, err, knowledge.Internal, "left untouched")
-	Equal(t, Must(os.ReadFile(location)), before)
-	Equal(t, countEntries(t, openAt(t, Must(filepath.Glob(location + ".*.backup"))[0]), "w"), 1)
-}
-
-func TestManyOpenANewDatabaseAtOnce(t *testing.T) {
-	location, opened := NewDatabase(t), make(chan error)
-	for range 8 {
-		go func() {
-			db, err := Open(t.Context(), location)
-			if err == nil {
-				err = errors.Join(db.Ping(t.Context()), db.Close())
-			}
-			opened <- err
-		}()
-	}
-	for range 8 {
-		OK(t, <-opened)
-	}
 }
 
 func TestTheFeedSkipsNoChangeThatCommitsLate(t *testing.T) {
@@ -247,12 +187,15 @@ func TestTheFeedSkipsNoChangeThatCommitsLate(t *testing.T) {
 }
 
 func TestScoresAreThoseOfSQLite(t *testing.T) {
-	texts := []string{"Retry the GitHub hook", "git hub retries, retry retry", "Hub of hooks and more hooks", "用户登录 getUserId", "user id of the git user"}
+	texts := []string{
+		"Retry the GitHub hook", "git hub retries, retry retry", "Hub of hooks and more hooks", "用户登录 getUserId", "user id of the git user",
+	}
 	scores := func(db *DB) (all [][]Hit) {
 		OK(t, db.CreateWorkspace(t.Context(), Workspace{ID: "w"}))
 		OK(t, db.Write(t.Context(), "w", func(tx *Tx) error {
 			for i, text := range texts {
-				fields := knowledge.Fields{Kind: knowledge.Memory, NodePath: knowledge.Path([]string{"/even", "/odd"}[i%2]), Title: texts[(i+1)%len(texts)], Content: text}
+				path := []knowledge.Path{"/even", "/odd"}[i%2]
+				fields := knowledge.Fields{Kind: knowledge.Memory, NodePath: path, Title: texts[(i+1)%len(texts)], Content: text}
 				OK(t, tx.AppendVersions(nil, knowledge.Version{EntryID: fmt.Sprint(i), Number: 1, Fields: fields}))
 			}
 			gone, _, _ := tx.Entry("0")
@@ -261,12 +204,41 @@ func TestScoresAreThoseOfSQLite(t *testing.T) {
 		OK(t, db.Read(t.Context(), "w", func(tx *Tx) error {
 			for _, query := range []string{"retry", "git user", "GitHub hook", "userId git", "用", "登录"} {
 				words := search.Parse(query)
-				all = append(all, Must(tx.SearchAny(words)), Must(tx.Search(words, EntryFilter{})), Must(tx.Search(words, EntryFilter{Path: "/odd"})))
-				Equal(t, len(all[len(all)-2]) > 0, true)
+				withEveryWord := Must(tx.Search(words, EntryFilter{}))
+				Equal(t, len(withEveryWord) > 0, true)
+				all = append(all, withEveryWord, Must(tx.SearchAny(words)), Must(tx.Search(words, EntryFilter{Path: "/odd"})))
 			}
 			return nil
 		}))
 		return all
 	}
 	Equal(t, scores(emptyDB(t)), scores(openAt(t, filepath.Join(t.TempDir(), "reference.db"))))
+}
+
+func TestABatchSeesItsOwnWritesAndFailsWhole(t *testing.T) {
+	db := emptyDB(t)
+	const entries = 300 // more statements than one round trip takes
+	OK(t, db.Write(t.Context(), "w", func(tx *Tx) error {
+		return tx.Batch(func() error {
+			for i := range entries {
+				OK(t, addEntry(fmt.Sprint(i))(tx))
+			}
+			Equal(t, len(Must(tx.PlacesAt("/"))), entries)
+			for range 2 * entries {
+				OK(t, tx.AppendChange(knowledge.Change{}))
+			}
+			return nil
+		})
+	}))
+	Equal(t, readValue[int](t, db, "SELECT count(*) FROM changes"), 2*entries)
+
+	err := db.Write(t.Context(), "w", func(tx *Tx) error {
+		return tx.Batch(func() error {
+			OK(t, addEntry("last")(tx))
+			return flagEntry("missing")(tx)
+		})
+	})
+	Refused(t, err, knowledge.Internal)
+	Contains(t, strings.ToLower(err.Error()), "foreign key")
+	Equal(t, countEntries(t, db, "w"), entries)
 }

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"slices"
 	"time"
 
 	"freshet/server/internal/knowledge"
@@ -14,58 +13,55 @@ const (
 )
 
 const taskNames = `id, entry_id, status, kind, reason, flagged_by, flagged_version, created_at, reports, findings,
-	claimed_by, lease_ends_at, claim_token, holder_key, former_holders, base_version, last_report_read, note, closed_by, closed_at, closed_by_version`
+	claimed_by, lease_ends_at, claim_token, holder_key, former_holders, base_version, last_report_read,
+	note, closed_by, closed_at, closed_by_version`
 
 func taskColumns(t *knowledge.Task) []any {
 	return []any{
 		&t.ID, &t.EntryID, &t.Status, &t.Kind, &t.Reason, fromJSON{&t.FlaggedBy}, &t.FlaggedVersion, fromMillis{&t.CreatedAt},
-		fromJSON{&t.Reports}, fromJSON{&t.Findings}, &t.ClaimedBy, fromMillis{&t.LeaseEndsAt}, &t.Token, &t.HolderKey, fromJSON{&t.FormerHolders}, &t.BaseVersion,
-		&t.LastReportRead, &t.Note, &t.ClosedBy, fromMillis{&t.ClosedAt}, &t.ClosedByVersion,
+		fromJSON{&t.Reports}, fromJSON{&t.Findings},
+		&t.ClaimedBy, fromMillis{&t.LeaseEndsAt}, &t.Token, &t.HolderKey, fromJSON{&t.FormerHolders}, &t.BaseVersion, &t.LastReportRead,
+		&t.Note, &t.ClosedBy, fromMillis{&t.ClosedAt}, &t.ClosedByVersion,
 	}
 }
 
 // SaveTask inserts a task or replaces the one with its id.
 func (tx *Tx) SaveTask(t knowledge.Task) error {
-	if err := tx.summarizeTask(t); err != nil {
+	if err := tx.countTask(t); err != nil {
 		return err
 	}
-	return tx.exec(`INSERT INTO tasks (workspace_id, `+taskNames+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+	return tx.exec(`INSERT INTO tasks (workspace_id, `+taskNames+`)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT (workspace_id, id) DO UPDATE SET status = excluded.status, reports = excluded.reports, findings = excluded.findings,
 			claimed_by = excluded.claimed_by, lease_ends_at = excluded.lease_ends_at, claim_token = excluded.claim_token,
 			holder_key = excluded.holder_key, former_holders = excluded.former_holders,
 			base_version = excluded.base_version, last_report_read = excluded.last_report_read,
-			note = excluded.note, closed_by = excluded.closed_by, closed_at = excluded.closed_at, closed_by_version = excluded.closed_by_version`,
+			note = excluded.note, closed_by = excluded.closed_by, closed_at = excluded.closed_at,
+			closed_by_version = excluded.closed_by_version`,
 		tx.workspace, t.ID, t.EntryID, t.Status, t.Kind, t.Reason, toJSON(t.FlaggedBy), t.FlaggedVersion, toMillis(t.CreatedAt),
-		toJSON(t.Reports), toJSON(t.Findings), t.ClaimedBy, toMillis(t.LeaseEndsAt), t.Token, t.HolderKey, toJSON(t.FormerHolders), t.BaseVersion,
-		t.LastReportRead, t.Note, t.ClosedBy, toMillis(t.ClosedAt), t.ClosedByVersion)
+		toJSON(t.Reports), toJSON(t.Findings),
+		t.ClaimedBy, toMillis(t.LeaseEndsAt), t.Token, t.HolderKey, toJSON(t.FormerHolders), t.BaseVersion, t.LastReportRead,
+		t.Note, t.ClosedBy, toMillis(t.ClosedAt), t.ClosedByVersion)
 }
 
-// summarizeTask keeps the entry's mark and the workspace's count true, for a task that is about to be saved.
-func (tx *Tx) summarizeTask(t knowledge.Task) error {
+// countTask keeps the workspace's count of open tasks true, for a task that is about to be saved.
+func (tx *Tx) countTask(t knowledge.Task) error {
+	before, err := queryValue[knowledge.Status](tx, "SELECT status FROM tasks WHERE workspace_id = ? AND id = ?", tx.workspace, t.ID)
+	if err != nil {
+		return err
+	}
+	if before.IsOpen() {
+		tx.openTaskDelta--
+	}
 	if t.Status.IsOpen() {
 		tx.openTaskDelta++
 	}
-	if !tx.isTaskless(t.EntryID) {
-		before, err := scalar[knowledge.Status](tx, "SELECT status FROM tasks WHERE workspace_id = ? AND id = ?", tx.workspace, t.ID)
-		if before.IsOpen() {
-			tx.openTaskDelta--
-		}
-		if err != nil || before != "" {
-			return err
-		}
-	}
-	delete(tx.loaded, t.EntryID)
-	return tx.exec("UPDATE entries SET has_tasks = TRUE WHERE workspace_id = ? AND id = ? AND NOT has_tasks", tx.workspace, t.EntryID)
-}
-
-// isTaskless reports whether an entry is known never to have had a task.
-func (tx *Tx) isTaskless(entryID string) bool {
-	keys, known := tx.loaded[entryID]
-	return known && !keys.hasTasks
+	return nil
 }
 
 func (tx *Tx) tasksWhere(c *conditions, order string, limit int, now time.Time) ([]knowledge.Task, error) {
-	tasks, err := collect(tx, taskColumns, "SELECT "+taskNames+" FROM tasks"+c.String()+"ORDER BY "+order+limitClause, c.limited(limit)...)
+	query := "SELECT " + taskNames + " FROM tasks" + c.String() + "ORDER BY " + order + limitClause
+	tasks, err := queryRows(tx, taskColumns, query, c.limited(limit)...)
 	for i := range tasks {
 		tasks[i].Expire(now)
 	}
@@ -87,31 +83,28 @@ func (tx *Tx) TasksOf(entryID string, now time.Time) ([]knowledge.Task, error) {
 
 // OpenTaskOf returns an entry's open task.
 func (tx *Tx) OpenTaskOf(entryID string, now time.Time) (knowledge.Task, bool, error) {
-	if tx.isTaskless(entryID) {
-		return knowledge.Task{}, false, nil
-	}
 	return first(tx.tasksWhere(where("workspace_id = ? AND entry_id = ? AND "+isOpen, tx.workspace, entryID), "entry_id", 1, now))
 }
 
-// Doubt is what a task says of its entry: an open one warns, and a rejected one dismisses its findings.
-type Doubt struct {
+// TaskSummary is what a task says of its entry: an open one warns, and a rejected one dismisses its findings.
+type TaskSummary struct {
 	EntryID, RefreshID, Reason string
 	Status                     knowledge.Status
 	Findings                   []string
 }
 
-// The workspace and the status are tested in ways that no index serves, so that PostgreSQL too must go by the entries.
-const doubtsQuery = "SELECT entry_id, id, reason, status, findings FROM tasks INDEXED BY tasks_by_entry WHERE workspace_id || '' = ? AND entry_id" + inTexts +
-	" AND status NOT IN ('applied', 'superseded')"
+// taskSummariesQuery tests the workspace and the status in ways that no index serves, so that either planner must go by the entries.
+func taskSummariesQuery(d *dialect) string {
+	return "SELECT entry_id, id, reason, status, findings FROM " + d.tasksByEntry +
+		" WHERE workspace_id || '' = ? AND entry_id" + d.inTextList + " AND status NOT IN ('applied', 'superseded')"
+}
 
-// DoubtsAbout returns the open and rejected tasks of some entries, in brief.
-func (tx *Tx) DoubtsAbout(entryIDs []string) ([]Doubt, error) {
-	if entryIDs = slices.DeleteFunc(slices.Clone(entryIDs), tx.isTaskless); len(entryIDs) == 0 {
-		return nil, nil
+// TaskSummaries returns the open and rejected tasks of some entries.
+func (tx *Tx) TaskSummaries(entryIDs []string) ([]TaskSummary, error) {
+	columns := func(s *TaskSummary) []any {
+		return []any{&s.EntryID, &s.RefreshID, &s.Reason, &s.Status, fromJSON{&s.Findings}}
 	}
-	return collect(tx, func(d *Doubt) []any {
-		return []any{&d.EntryID, &d.RefreshID, &d.Reason, &d.Status, fromJSON{&d.Findings}}
-	}, doubtsQuery, tx.workspace, list{entryIDs})
+	return queryRows(tx, columns, taskSummariesQuery(tx.dialect), tx.workspace, tx.dialect.list(entryIDs))
 }
 
 // Flag is where an open task's entry is.
@@ -124,8 +117,10 @@ type Flag struct {
 // Flags returns the place of every flagged entry that passes the filter's path and kind.
 func (tx *Tx) Flags(filter EntryFilter) ([]Flag, error) {
 	c := where("t.workspace_id = ? AND "+isOpen, tx.workspace).within("e.node_path", filter.Path).ofKind("e.kind", filter.Kind)
-	return collect(tx, func(f *Flag) []any { return []any{&f.EntryNumber, &f.NodePath, &f.Kind} },
-		"SELECT e.number, e.node_path, e.kind FROM tasks t CROSS JOIN entries e ON e.workspace_id = t.workspace_id AND e.id = t.entry_id"+c.String(), c.args...)
+	query := "SELECT e.number, e.node_path, e.kind FROM tasks t" + tx.dialect.joinInOrder +
+		"entries e ON e.workspace_id = t.workspace_id AND e.id = t.entry_id" + c.String()
+	columns := func(f *Flag) []any { return []any{&f.EntryNumber, &f.NodePath, &f.Kind} }
+	return queryRows(tx, columns, query, c.args...)
 }
 
 // TaskFilter chooses tasks by their status at Now, and by where their entry is.
@@ -160,7 +155,8 @@ func (tx *Tx) filterTasks(filter TaskFilter) *conditions {
 		c.and(isClosed)
 	}
 	if !filter.isAllOpen() {
-		c.and("CASE WHEN status = 'in_progress' AND lease_ends_at <= ? THEN 'pending' ELSE status END"+inList, toMillis(filter.Now), list{filter.Statuses})
+		const statusNow = "CASE WHEN status = 'in_progress' AND lease_ends_at <= ? THEN 'pending' ELSE status END"
+		c.and(statusNow+tx.dialect.inList, toMillis(filter.Now), tx.dialect.list(filter.Statuses))
 	}
 	if filter.Path != "" {
 		inScope := where("e.workspace_id = tasks.workspace_id AND e.id = tasks.entry_id").within("e.node_path", filter.Path)
@@ -183,18 +179,18 @@ func (tx *Tx) Tasks(filter TaskFilter, after string, limit int) ([]knowledge.Tas
 	return tx.tasksWhere(c, order, limit, filter.Now)
 }
 
-// CountTasks asks how many tasks pass the filter.
-func (tx *Tx) CountTasks(filter TaskFilter) Answer[int] {
+// CountTasks counts the tasks that pass the filter.
+func (tx *Tx) CountTasks(filter TaskFilter) (int, error) {
 	if filter.isAllOpen() && filter.Path == "" {
 		return tx.CountOpenTasks()
 	}
 	c := tx.filterTasks(filter)
-	return askScalar[int](tx, "SELECT count(*) FROM tasks"+c.String(), c.args...)
+	return queryValue[int](tx, "SELECT count(*) FROM tasks"+c.String(), c.args...)
 }
 
-// CountOpenTasks asks how many of the workspace's tasks are open.
-func (tx *Tx) CountOpenTasks() Answer[int] {
-	return askScalar[int](tx, "SELECT open_tasks + ? FROM workspaces WHERE id = ?", tx.openTaskDelta, tx.workspace)
+// CountOpenTasks counts the workspace's open tasks.
+func (tx *Tx) CountOpenTasks() (int, error) {
+	return queryValue[int](tx, "SELECT open_tasks + ? FROM workspaces WHERE id = ?", tx.openTaskDelta, tx.workspace)
 }
 
 // TaskSpan is when a task was opened and, unless it is open, closed.
@@ -205,7 +201,8 @@ type TaskSpan struct {
 
 // TaskSpans returns the tasks that are open, or were closed since a time.
 func (tx *Tx) TaskSpans(since time.Time) ([]TaskSpan, error) {
-	const spans = "SELECT created_at, closed_at, status FROM tasks WHERE workspace_id = ?1 AND "
-	return collect(tx, func(s *TaskSpan) []any { return []any{fromMillis{&s.CreatedAt}, fromMillis{&s.ClosedAt}, &s.Status} },
-		spans+isOpen+" UNION ALL "+spans+"closed_at >= ?2 AND "+isClosed, tx.workspace, toMillis(since))
+	const spans = "SELECT created_at, closed_at, status FROM tasks WHERE workspace_id = ? AND "
+	const query = spans + isOpen + " UNION ALL " + spans + "closed_at >= ? AND " + isClosed
+	columns := func(s *TaskSpan) []any { return []any{fromMillis{&s.CreatedAt}, fromMillis{&s.ClosedAt}, &s.Status} }
+	return queryRows(tx, columns, query, tx.workspace, tx.workspace, toMillis(since))
 }

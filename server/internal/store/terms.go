@@ -59,11 +59,11 @@ func termWeight(column int, holders, entries float64) float64 {
 	return search.Rarity(holders, entries)
 }
 
-// narrowMatches joins matches to their entries, if a filter needs that. CROSS fixes the order: match once, then look each entry up.
-func narrowMatches(c *conditions, filter EntryFilter, numberColumn string) (join string) {
+// narrowMatches joins matches to their entries, if a filter needs that. The index is matched once, and then each entry is looked up.
+func (tx *Tx) narrowMatches(c *conditions, filter EntryFilter, numberColumn string) (join string) {
 	if filter == (EntryFilter{}) {
 		return ""
 	}
 	c.within("e.node_path", filter.Path).ofKind("e.kind", filter.Kind)
-	return " CROSS JOIN entries e ON e.number = " + numberColumn
+	return tx.dialect.joinInOrder + "entries e ON e.number = " + numberColumn
 }

@@ -4,17 +4,18 @@ import "freshet/server/internal/knowledge"
 
 // Purge removes an archived entry with its versions and tasks, and leaves the tombstone.
 func (tx *Tx) Purge(tombstone knowledge.Tombstone) error {
-	open, err := scalar[int](tx, "SELECT count(*) FROM tasks WHERE workspace_id = ? AND entry_id = ? AND "+isOpen, tx.workspace, tombstone.EntryID)
+	id := tombstone.EntryID
+	open, err := queryValue[int](tx, "SELECT count(*) FROM tasks WHERE workspace_id = ? AND entry_id = ? AND "+isOpen, tx.workspace, id)
 	if err != nil {
 		return err
 	}
-	tx.purged, tx.openTaskDelta = true, tx.openTaskDelta-open
-	delete(tx.loaded, tombstone.EntryID)
-	if err := tx.exec("DELETE FROM entries WHERE workspace_id = ? AND id = ? AND archived", tx.workspace, tombstone.EntryID); err != nil {
+	tx.openTaskDelta -= open
+	tx.purged = true
+	if err := tx.exec("DELETE FROM entries WHERE workspace_id = ? AND id = ? AND archived", tx.workspace, id); err != nil {
 		return err
 	}
 	// A remembered result may quote the entry.
-	if err := tx.exec("DELETE FROM requests WHERE workspace_id = ? AND result LIKE '%' || ? || '%'", tx.workspace, tombstone.EntryID); err != nil {
+	if err := tx.exec("DELETE FROM requests WHERE workspace_id = ? AND result LIKE '%' || ? || '%'", tx.workspace, id); err != nil {
 		return err
 	}
 	return tx.AddTombstone(tombstone)
@@ -35,12 +36,13 @@ func (tx *Tx) IsPurged(entryID string, origin *knowledge.Origin) (bool, error) {
 	if origin != nil {
 		originKey = origin.Key()
 	}
-	return scalar[bool](tx, `SELECT EXISTS (SELECT 1 FROM tombstones WHERE workspace_id = ?1 AND entry_id = ?2)
-		OR EXISTS (SELECT 1 FROM tombstones WHERE workspace_id = ?1 AND origin_key = ?3)`, tx.workspace, entryID, originKey)
+	const query = `SELECT EXISTS (SELECT 1 FROM tombstones WHERE workspace_id = ? AND entry_id = ?)
+		OR EXISTS (SELECT 1 FROM tombstones WHERE workspace_id = ? AND origin_key = ?)`
+	return queryValue[bool](tx, query, tx.workspace, entryID, tx.workspace, originKey)
 }
 
 // Tombstones returns every tombstone, oldest first.
 func (tx *Tx) Tombstones() ([]knowledge.Tombstone, error) {
-	return collect(tx, func(t *knowledge.Tombstone) []any { return []any{&t.EntryID, &t.OriginKey, fromMillis{&t.PurgedAt}} },
+	return queryRows(tx, func(t *knowledge.Tombstone) []any { return []any{&t.EntryID, &t.OriginKey, fromMillis{&t.PurgedAt}} },
 		"SELECT entry_id, origin_key, purged_at FROM tombstones WHERE workspace_id = ? ORDER BY purged_at, entry_id", tx.workspace)
 }

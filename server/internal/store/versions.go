@@ -16,9 +16,11 @@ func (tx *Tx) Versions(entryID string, before, limit int, detail Detail) ([]know
 			&v.RefreshID, &v.RevertedTo, fromMillis{&v.CreatedAt}, fromJSON{&v.Origin},
 		}, fieldColumns(&v.Fields)...)
 	}
-	return collect(tx, columns, `SELECT v.entry_id, v.number, v.version_id, v.action, v.archived, v.person, v.assistant, v.branch, v.commit_hash,
-		v.refresh_id, v.reverted_to, v.created_at, v.origin, `+fieldNames(detail)+`
-		FROM entries e JOIN versions v ON v.workspace_id = e.workspace_id AND v.entry_id = e.id`+c.String()+"ORDER BY v.number DESC"+limitClause, c.limited(limit)...)
+	query := `SELECT v.entry_id, v.number, v.version_id, v.action, v.archived, v.person, v.assistant, v.branch, v.commit_hash,
+			v.refresh_id, v.reverted_to, v.created_at, v.origin, ` + fieldNames(detail) + `
+		FROM entries e JOIN versions v ON v.workspace_id = e.workspace_id AND v.entry_id = e.id` +
+		c.String() + "ORDER BY v.number DESC" + limitClause
+	return queryRows(tx, columns, query, c.limited(limit)...)
 }
 
 // Version returns one version whole.
@@ -57,21 +59,26 @@ func (tx *Tx) setCurrent(v knowledge.Version, isNew bool) (int64, error) {
 	if v.Origin != nil {
 		originFile = v.Origin.File
 	}
-	row := []any{v.Kind, v.NodePath, knowledge.TitleKey(v.Title), v.Number, v.Archived, nullableJSON(v.Origin), originFile, tx.workspace, v.EntryID}
+	row := []any{
+		v.Kind, v.NodePath, knowledge.TitleKey(v.Title), v.Number, v.Archived, nullableJSON(v.Origin), originFile, tx.workspace, v.EntryID,
+	}
 	if isNew {
-		return tx.link.insertNumbered(`INSERT INTO entries (kind, node_path, title_key, version, archived, origin, origin_file, workspace_id, id)
-			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`, row)
+		const insert = `INSERT INTO entries (kind, node_path, title_key, version, archived, origin, origin_file, workspace_id, id)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`
+		return tx.conn.insertNumbered(insert, row)
 	}
-	err := tx.exec("UPDATE entries SET kind = ?, node_path = ?, title_key = ?, version = ?, archived = ?, origin = ?, origin_file = ? WHERE workspace_id = ? AND id = ?", row...)
-	if keys, known := tx.loaded[v.EntryID]; known || err != nil {
-		return keys.number, err
+	const update = `UPDATE entries SET kind = ?, node_path = ?, title_key = ?, version = ?, archived = ?, origin = ?, origin_file = ?
+		WHERE workspace_id = ? AND id = ?`
+	if err := tx.exec(update, row...); err != nil {
+		return 0, err
 	}
-	return scalar[int64](tx, "SELECT number FROM entries WHERE workspace_id = ? AND id = ?", tx.workspace, v.EntryID)
+	return queryValue[int64](tx, "SELECT number FROM entries WHERE workspace_id = ? AND id = ?", tx.workspace, v.EntryID)
 }
 
 func (tx *Tx) insertVersion(v knowledge.Version) error {
-	return tx.exec(`INSERT INTO versions (workspace_id, entry_id, number, version_id, action, archived, person, assistant, branch, commit_hash,
-			refresh_id, reverted_to, created_at, origin, title, node_path, globs, related_paths, activation, priority, description, content)
+	return tx.exec(`INSERT INTO versions (workspace_id, entry_id, number, version_id, action, archived,
+			person, assistant, branch, commit_hash, refresh_id, reverted_to, created_at, origin,
+			title, node_path, globs, related_paths, activation, priority, description, content)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		tx.workspace, v.EntryID, v.Number, v.VersionID, v.Action, v.Archived, v.Person, v.Assistant, v.Branch, v.Commit,
 		v.RefreshID, v.RevertedTo, toMillis(v.CreatedAt), nullableJSON(v.Origin),

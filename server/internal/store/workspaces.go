@@ -27,12 +27,12 @@ func (tx *Tx) CreateWorkspace(w Workspace) error {
 
 func (tx *Tx) workspaces(condition string, args ...any) ([]Workspace, error) {
 	columns := func(w *Workspace) []any { return []any{&w.ID, &w.Name, &w.Folder, fromMillis{&w.CreatedAt}} }
-	return collect(tx, columns, "SELECT id, name, home_folder, created_at FROM workspaces WHERE "+condition+" ORDER BY number", args...)
+	return queryRows(tx, columns, "SELECT id, name, home_folder, created_at FROM workspaces WHERE "+condition+" ORDER BY number", args...)
 }
 
 // Workspaces lists all the database's workspaces, oldest first.
 func (db *DB) Workspaces(ctx context.Context) (all []Workspace, err error) {
-	err = db.Peek(ctx, "", func(tx *Tx) (err error) {
+	err = db.ReadOne(ctx, "", func(tx *Tx) (err error) {
 		all, err = tx.workspaces("TRUE")
 		return err
 	})
