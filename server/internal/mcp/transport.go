@@ -21,56 +21,61 @@ import (
 
 const (
 	maxMessageBytes = 4 << 20
-	// drainWait is how long calls may still take after the client has closed its end.
-	drainWait = 3 * time.Second
+	// drainTimeout is how long calls may still take after the client has closed its end.
+	drainTimeout = 3 * time.Second
 )
 
-// gate stands between the client and the SDK, which would end the session at a line
+// lineFilter stands between the client and the SDK, which would end the session at a line
 // that is malformed or too long, and drop the replies still due when input ends.
-type gate struct {
-	mu         sync.Mutex
-	out        io.Writer
-	unanswered atomic.Int64
+type lineFilter struct {
+	writeMu sync.Mutex
+	out     io.Writer
+	calls   openCalls
 }
 
 func newTransport(in io.Reader, out io.Writer) sdk.Transport {
-	g := &gate{out: out}
-	admitted, admit := io.Pipe()
-	go func() { admit.CloseWithError(g.screen(bufio.NewReaderSize(in, 64<<10), admit)) }()
-	return &sdk.IOTransport{Reader: admitted, Writer: g}
+	filter := &lineFilter{out: out, calls: openCalls{answered: make(chan struct{}, 1)}}
+	reader, writer := io.Pipe()
+	go func() {
+		err := filter.copyLines(writer, bufio.NewReaderSize(in, 64<<10))
+		filter.calls.wait(drainTimeout)
+		writer.CloseWithError(err)
+	}()
+	return &sdk.IOTransport{Reader: reader, Writer: filter}
 }
 
-// Write takes one whole message from the SDK. This server makes no calls, so one with an id is a reply.
-func (g *gate) Write(message []byte) (int, error) {
-	if bytes.HasPrefix(message, []byte(`{"jsonrpc":"2.0","id"`)) {
-		defer g.unanswered.Add(-1)
+// Write takes one whole message from the SDK.
+func (f *lineFilter) Write(line []byte) (int, error) {
+	written, err := f.send(line)
+	message, _ := jsonrpc.DecodeMessage(line) // the SDK has just encoded it
+	if _, isReply := message.(*jsonrpc.Response); isReply {
+		f.calls.finish()
 	}
-	return g.send(message)
+	return written, err
 }
 
-func (g *gate) send(message []byte) (int, error) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return g.out.Write(message)
+func (*lineFilter) Close() error { return nil }
+
+func (f *lineFilter) send(line []byte) (int, error) {
+	f.writeMu.Lock()
+	defer f.writeMu.Unlock()
+	return f.out.Write(line)
 }
 
-func (*gate) Close() error { return nil }
-
-func (g *gate) screen(in *bufio.Reader, admit io.Writer) error {
+// copyLines passes on the lines that the SDK can take, and answers the rest itself. It returns the error that ended the input.
+func (f *lineFilter) copyLines(toSDK io.Writer, in *bufio.Reader) error {
 	for {
-		line, tooLong, err := readLine(in)
+		line, tooLong, readErr := readLine(in)
+		line = bytes.TrimSpace(line)
 		if tooLong {
-			g.refuseOversize(line)
-		} else if line = bytes.TrimSpace(line); len(line) > 0 && g.isWellFormed(line) {
-			if _, err := admit.Write(append(line, '\n')); err != nil {
+			f.refuseOversize(line)
+		} else if len(line) > 0 {
+			if err := f.forward(toSDK, line); err != nil {
 				return err
 			}
 		}
-		if err != nil {
-			for deadline := time.Now().Add(drainWait); g.unanswered.Load() > 0 && time.Now().Before(deadline); {
-				time.Sleep(2 * time.Millisecond)
-			}
-			return err
+		if readErr != nil {
+			return readErr
 		}
 	}
 }
@@ -81,7 +86,8 @@ func readLine(in *bufio.Reader) (line []byte, tooLong bool, err error) {
 	for {
 		chunk, err := in.ReadSlice('\n')
 		line = append(line, chunk...)
-		if tooLong = tooLong || len(line) > maxMessageBytes; tooLong && len(line) > 2*kept {
+		tooLong = tooLong || len(line) > maxMessageBytes
+		if tooLong && len(line) > 2*kept {
 			line = slices.Delete(line, kept, len(line)-kept)
 		}
 		if !errors.Is(err, bufio.ErrBufferFull) {
@@ -90,43 +96,79 @@ func readLine(in *bufio.Reader) (line []byte, tooLong bool, err error) {
 	}
 }
 
-func (g *gate) isWellFormed(line []byte) bool {
-	message, err := jsonrpc.DecodeMessage(line)
-	switch {
-	case !json.Valid(line):
-		g.reply(nil, "error", jsonrpc.Error{Code: jsonrpc.CodeParseError, Message: "That line is not JSON. Send one JSON-RPC message on each line."})
-	case err != nil:
-		g.reply(line, "error", jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: "That is not a single JSON-RPC 2.0 message: " + err.Error()})
-	default:
-		if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
-			g.unanswered.Add(1)
-		}
-		return true
+func (f *lineFilter) forward(toSDK io.Writer, line []byte) error {
+	if !json.Valid(line) {
+		f.replyError(nil, jsonrpc.CodeParseError, "That line is not JSON. Send one JSON-RPC message on each line.")
+		return nil
 	}
-	return false
+	message, err := jsonrpc.DecodeMessage(line)
+	if err != nil {
+		f.replyError(line, jsonrpc.CodeInvalidRequest, "That is not a single JSON-RPC 2.0 message: "+err.Error())
+		return nil
+	}
+	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
+		f.calls.start()
+	}
+	_, err = toSDK.Write(append(line, '\n'))
+	return err
 }
 
-func (g *gate) refuseOversize(ends []byte) {
-	err := knowledge.Errorf(knowledge.TooLarge, "The message is over the limit of 4 MiB, and an entry's content can be 256 KiB at most. Send less.")
+func (f *lineFilter) refuseOversize(ends []byte) {
+	err := knowledge.Errorf(knowledge.TooLarge,
+		"The message is over the limit of 4 MiB, and an entry's content can be 256 KiB at most. Send less.")
 	if bytes.Contains(ends, []byte(`"tools/call"`)) {
-		g.reply(ends, "result", failure(err))
+		f.reply(ends, "result", failure(err))
 	} else {
-		g.reply(ends, "error", jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: err.Error()})
+		f.replyError(ends, jsonrpc.CodeInvalidRequest, err.Error())
 	}
 }
 
 const idValue = `"id"\s*:\s*(-?[1-9]\d*|0|"[\w .:-]*")`
 
-// A request's own id comes before any nested object, or after them all.
+// requestID finds the id of a message that cannot be decoded. It comes before any nested object, or after them all.
 var requestID = regexp.MustCompile(`^\s*\{[^{]*?` + idValue + `|` + idValue + `[^{}]*\}\s*$`)
 
 // reply answers a message that the SDK will never see, with its id if that can be found.
-func (g *gate) reply(request []byte, field string, value any) {
+func (f *lineFilter) reply(request []byte, field string, value any) {
 	id := json.RawMessage("null")
 	if match := requestID.FindSubmatch(request); match != nil {
 		id = slices.Concat(match[1], match[2])
 	}
-	_, _ = g.send(append(wire.Marshal(map[string]any{"jsonrpc": "2.0", "id": id, field: value}), '\n')) // a broken stream ends the session anyway
+	response := wire.Marshal(map[string]any{"jsonrpc": "2.0", "id": id, field: value})
+	_, _ = f.send(append(response, '\n')) // a broken stream ends the session anyway
+}
+
+func (f *lineFilter) replyError(request []byte, code int64, message string) {
+	f.reply(request, "error", jsonrpc.Error{Code: code, Message: message})
+}
+
+// openCalls counts the calls that are unanswered. It does not go by their ids, which a careless client may repeat.
+type openCalls struct {
+	count atomic.Int64
+	// answered holds a signal if a call has been answered since it was last read.
+	answered chan struct{}
+}
+
+func (c *openCalls) start() { c.count.Add(1) }
+
+func (c *openCalls) finish() {
+	c.count.Add(-1)
+	select {
+	case c.answered <- struct{}{}:
+	default:
+	}
+}
+
+// wait returns when every call has been answered, or at the timeout.
+func (c *openCalls) wait(timeout time.Duration) {
+	deadline := time.After(timeout)
+	for c.count.Load() > 0 {
+		select {
+		case <-c.answered:
+		case <-deadline:
+			return
+		}
+	}
 }
 
 func invalidParams(err error) error {
