@@ -5,7 +5,6 @@ import (
 	"crypto/tls"
 	"log/slog"
 	"net"
-	"runtime"
 
 	"github.com/spf13/cobra"
 
@@ -38,10 +37,6 @@ func (a *app) serveCommand() *cobra.Command {
 				}
 				s.Log.Info("listening", "url", url, "database", teams.DB.String(), "version", Version)
 				_ = a.show(map[string]string{"url": url}, func(p *printer) { p.linef("%s", url) }) // a server needs no standard output
-				// A server keeps so little that it would collect garbage many times a second. This untouched
-				// block spaces that out, and unlike a higher GOGC does not multiply what an import holds.
-				ballast := make([]byte, 64<<20)
-				defer runtime.KeepAlive(ballast)
 				return s.Serve(ctx, listener)
 			})
 		})
