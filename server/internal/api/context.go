@@ -18,7 +18,8 @@ type GatherParams struct {
 
 func (p *GatherParams) clean() error {
 	if len(p.Paths) > knowledge.MaxScopeItems {
-		return knowledge.Errorf(knowledge.TooLarge, "%d paths were given and the limit is %d. Name their folders instead.", len(p.Paths), knowledge.MaxScopeItems)
+		return knowledge.Errorf(knowledge.TooLarge,
+			"%d paths were given and the limit is %d. Name their folders instead.", len(p.Paths), knowledge.MaxScopeItems)
 	}
 	cleaned := []knowledge.Path{}
 	for _, raw := range p.Paths {
@@ -30,7 +31,8 @@ func (p *GatherParams) clean() error {
 			cleaned = append(cleaned, path)
 		}
 	}
-	if p.Paths = cleaned; len(cleaned) == 0 {
+	p.Paths = cleaned
+	if len(cleaned) == 0 {
 		p.Paths = []knowledge.Path{knowledge.Root}
 	}
 	p.Intent = p.Intent[:min(len(p.Intent), maxQueryBytes)]
@@ -40,13 +42,13 @@ func (p *GatherParams) clean() error {
 // ByIntent is in the Why of a candidate that matches the intent.
 const ByIntent = "matches the intent"
 
-// Candidate is an entry that bears on the caller's work, and why.
+// Candidate is an entry that is relevant to the caller's work, and why.
 type Candidate struct {
 	knowledge.Entry
 	Why string `json:"why"`
 }
 
-// Gathered is what bears on some work, most important first.
+// Gathered is what is relevant to some work, most important first.
 type Gathered struct {
 	Paths   []knowledge.Path `json:"paths"`
 	Entries []Candidate      `json:"entries"`

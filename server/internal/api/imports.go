@@ -87,7 +87,8 @@ func (p *RecordsParams) clean() error {
 	}
 	for _, tombstone := range p.Tombstones {
 		if !knowledge.IsID(tombstone.EntryID) || (tombstone.OriginKey != "" && !knowledge.IsID(tombstone.OriginKey)) {
-			return knowledge.Errorf(knowledge.InvalidArgs, "The record of purged entry %s is damaged. Remove that line.", knowledge.Quote(tombstone.EntryID))
+			return knowledge.Errorf(knowledge.InvalidArgs,
+				"The record of purged entry %s is damaged. Remove that line.", knowledge.Quote(tombstone.EntryID))
 		}
 	}
 	return nil
@@ -118,16 +119,25 @@ type SectionsParams struct {
 func (p *SectionsParams) clean() error {
 	for i := range p.Files {
 		file := &p.Files[i]
-		err := cleanScope(&file.File)
-		for j := 0; j < len(file.Sections) && err == nil; j++ {
-			section := &file.Sections[j]
-			section.Origin.File = file.File
-			if section.Fields, err = section.Clean(); err == nil {
-				err = section.Origin.Clean()
-			}
-		}
-		if err != nil {
+		if err := file.clean(); err != nil {
 			return fmt.Errorf("%s: %w", file.File, err)
+		}
+	}
+	return nil
+}
+
+func (f *SourceFile) clean() (err error) {
+	if err := cleanScope(&f.File); err != nil {
+		return err
+	}
+	for i := range f.Sections {
+		section := &f.Sections[i]
+		section.Origin.File = f.File
+		if section.Fields, err = section.Clean(); err != nil {
+			return err
+		}
+		if err := section.Origin.Clean(); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -124,7 +124,8 @@ func (op *Operation) Permit(actor knowledge.Actor) error {
 	case op.teamOnly && actor.TokenID == "":
 		return knowledge.Errorf(knowledge.NoWorkspace, "This repository is not in a team. Join one with `freshet team join URL`.")
 	case op.personOnly && !actor.IsPerson():
-		return knowledge.Errorf(knowledge.PermissionDenied, "An assistant, or an assistant's token, cannot manage members and tokens or open the console. A person must do it.")
+		return knowledge.Errorf(knowledge.PermissionDenied,
+			"An assistant, or an assistant's token, cannot manage members and tokens or open the console. A person must do it.")
 	}
 	return actor.Need(op.Role, "do this")
 }

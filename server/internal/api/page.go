@@ -25,5 +25,6 @@ func (p Page) check() error {
 
 // BadCursor refuses a cursor that no page of the list gave.
 func BadCursor(cursor string) error {
-	return knowledge.Errorf(knowledge.InvalidArgs, "%s is not a cursor of this list. Pass the last next_cursor as it is, or start again without one.", knowledge.Quote(cursor))
+	return knowledge.Errorf(knowledge.InvalidArgs,
+		"%s is not a cursor of this list. Pass the last next_cursor as it is, or start again without one.", knowledge.Quote(cursor))
 }

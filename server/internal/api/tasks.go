@@ -106,7 +106,8 @@ func (p *FlagParams) clean() (err error) {
 	case p.Reason == "":
 		return knowledge.Errorf(knowledge.InvalidArgs, "The reason is empty. Say in a sentence what looks wrong.")
 	case p.SubjectID == "" && p.File == "":
-		return knowledge.Errorf(knowledge.InvalidArgs, "Name the entry: give subject_id, or the file and heading that it was imported from.")
+		return knowledge.Errorf(knowledge.InvalidArgs,
+			"Name the entry: give subject_id, or the file and heading that it was imported from.")
 	case slices.ContainsFunc(p.Findings, func(f string) bool { return !knowledge.IsID(f) }):
 		return knowledge.Errorf(knowledge.InvalidArgs, "findings must be fingerprints, as a check reports them.")
 	}
@@ -131,7 +132,8 @@ type ResolveParams struct {
 
 func (p *ResolveParams) clean() (err error) {
 	if p.Status != knowledge.Applied && p.Status != knowledge.Rejected && p.Status != knowledge.Pending {
-		return knowledge.Errorf(knowledge.InvalidArgs, "%s is not a valid status. Use applied or rejected, or pending to release the task.", knowledge.Quote(string(p.Status)))
+		return knowledge.Errorf(knowledge.InvalidArgs,
+			"%s is not a valid status. Use applied or rejected, or pending to release the task.", knowledge.Quote(string(p.Status)))
 	}
 	p.Note, err = knowledge.CleanRemark("note", p.Note)
 	return err

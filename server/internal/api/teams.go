@@ -70,10 +70,13 @@ type TokenParams struct {
 }
 
 func (p *TokenParams) clean() (err error) {
-	if p.Name, err = knowledge.CleanLine("name", p.Name); err == nil && p.Name == "" {
-		err = knowledge.Errorf(knowledge.InvalidArgs, "The token has no name. Name it for where it will be used.")
+	if p.Name, err = knowledge.CleanLine("name", p.Name); err != nil {
+		return err
 	}
-	return err
+	if p.Name == "" {
+		return knowledge.Errorf(knowledge.InvalidArgs, "The token has no name. Name it for where it will be used.")
+	}
+	return nil
 }
 
 // TokenList is the tokens that the caller may revoke: their own, and those of the members they manage.

@@ -20,7 +20,8 @@ type DeleteParams struct {
 
 func (p *DeleteParams) clean() error {
 	if len(p.IDs) > 1 && p.Guard != (Guard{}) {
-		return knowledge.Errorf(knowledge.InvalidArgs, "An expected version or a refresh task belongs to one entry. Delete that entry alone.")
+		return knowledge.Errorf(knowledge.InvalidArgs,
+			"An expected version or a refresh task belongs to one entry. Delete that entry alone.")
 	}
 	return p.Guard.clean()
 }
@@ -39,7 +40,8 @@ type Purged struct {
 // CheckPurgeable refuses a live entry. A door calls it before it asks for confirmation.
 func CheckPurgeable(entry knowledge.Entry) error {
 	if !entry.Archived {
-		return knowledge.Errorf(knowledge.InvalidArgs, "Entry %s is not in the archive, and only archived entries can be purged. Delete it first.", entry.ID)
+		return knowledge.Errorf(knowledge.InvalidArgs,
+			"Entry %s is not in the archive, and only archived entries can be purged. Delete it first.", entry.ID)
 	}
 	return nil
 }
@@ -137,7 +139,8 @@ type Guard struct {
 
 func (g *Guard) clean() (err error) {
 	if g.RefreshID == "" && (g.RefreshNote != "" || g.ClaimToken != "") {
-		return knowledge.Errorf(knowledge.InvalidArgs, "A refresh note or claim token needs the refresh_id of the task that this write closes.")
+		return knowledge.Errorf(knowledge.InvalidArgs,
+			"A refresh note or claim token needs the refresh_id of the task that this write closes.")
 	}
 	g.RefreshNote, err = knowledge.CleanRemark("note", g.RefreshNote)
 	return err

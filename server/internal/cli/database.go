@@ -17,8 +17,14 @@ import (
 	"freshet/server/internal/store"
 )
 
+// databaseWork is what a command does with a server's database.
+type databaseWork func(ctx context.Context, database string, args []string) error
+
+// ownerMaker is a method of service.Teams that takes a workspace's name and an owner's address.
+type ownerMaker func(service.Teams, context.Context, string, string) (api.Invited, error)
+
 // serverCommand declares a command that works on a server's database, given as a file or URL, and not on a checkout.
-func (a *app) serverCommand(use, short, example string, run func(ctx context.Context, database string, args []string) error) *cobra.Command {
+func (a *app) serverCommand(use, short, example string, run databaseWork) *cobra.Command {
 	var given string
 	command := a.command(use, short, example, func(ctx context.Context, s *session.Session, args []string) error {
 		database := cmp.Or(given, os.Getenv("FRESHET_DATABASE"), filepath.Join(s.DataDir(), "server", "team.db"))
@@ -27,7 +33,8 @@ func (a *app) serverCommand(use, short, example string, run func(ctx context.Con
 		}
 		return run(ctx, database, args)
 	})
-	command.Flags().StringVar(&given, "database", "", "a SQLite `FILE` or a postgres:// URL; else $FRESHET_DATABASE, or server/team.db in the data folder")
+	command.Flags().StringVar(&given, "database", "",
+		"a SQLite `FILE` or a postgres:// URL; else $FRESHET_DATABASE, or server/team.db in the data folder")
 	return command
 }
 
@@ -49,14 +56,15 @@ func withTeams(ctx context.Context, database string, work func(service.Teams) er
 }
 
 // ownerCommand declares a command that makes somebody an owner, and prints their token.
-func (a *app) ownerCommand(use, short, example string, give func(service.Teams, context.Context, string, string) (api.Invited, error)) *cobra.Command {
+func (a *app) ownerCommand(use, short, example string, give ownerMaker) *cobra.Command {
 	var owner string
 	command := a.serverCommand(use, short, example, func(ctx context.Context, database string, args []string) error {
 		return withTeams(ctx, database, func(teams service.Teams) error {
 			invited, err := give(teams, ctx, args[0], owner)
 			all, _ := teams.DB.Workspaces(ctx) // it is only for a hint
 			if slices.ContainsFunc(all, func(w store.Workspace) bool { return w.Name == invited.Name && w.ID != invited.WorkspaceID }) {
-				newPrinter(a.Err).linef("Another workspace is also called %s, and stays apart from this one. `freshet team recover` gives an existing one a new token.", invited.Name)
+				newPrinter(a.Err).linef("Another workspace is also called %s, and stays apart from this one. "+
+					"`freshet team recover` gives an existing one a new token.", invited.Name)
 			}
 			return a.showInvited(invited, "URL", err)
 		})
@@ -73,7 +81,8 @@ func (a *app) backupCommand() *cobra.Command {
 				return knowledge.Errorf(knowledge.InvalidArgs, "This copies a SQLite file. Back up PostgreSQL with pg_dump.")
 			}
 			if _, err := os.Stat(database); err != nil {
-				return knowledge.Errorf(knowledge.NotFound, "There is no database at %s. Give --database as you do to `freshet serve`.", database)
+				return knowledge.Errorf(knowledge.NotFound,
+					"There is no database at %s. Give --database as you do to `freshet serve`.", database)
 			}
 			target := a.onDisk(args[0])
 			if err := store.BackUp(ctx, database, target); err != nil {

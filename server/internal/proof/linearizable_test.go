@@ -128,5 +128,6 @@ func TestTheCheckerRefusesTwoHolders(t *testing.T) {
 		{Input: request{action: "claim", task: "t"}, Output: answer{ClaimToken: "a"}, Call: 2, Return: 5},
 		{Input: request{action: "claim", task: "t"}, Output: answer{ClaimToken: "b"}, Call: 3, Return: 4},
 	}
-	Equal(t, []bool{porcupine.CheckOperations(oneAtATime, history[:2]), porcupine.CheckOperations(oneAtATime, history)}, []bool{true, false})
+	Equal(t, porcupine.CheckOperations(oneAtATime, history[:2]), true)
+	Equal(t, porcupine.CheckOperations(oneAtATime, history), false)
 }

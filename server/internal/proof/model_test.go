@@ -100,7 +100,9 @@ func (e *entry) reopenAfter(number int) {
 		if t.closedBy <= number {
 			continue
 		}
-		if t.closedBy, t.status = 0, knowledge.Superseded; e.openTask() == nil {
+		t.closedBy = 0
+		t.status = knowledge.Superseded
+		if e.openTask() == nil {
 			t.status = knowledge.Pending
 		}
 	}
@@ -140,7 +142,8 @@ func (t *task) resolve(status knowledge.Status, token string) knowledge.Code {
 	}
 	refusal := t.permit(token)
 	if refusal == "" {
-		if t.status = status; !status.IsOpen() {
+		t.status = status
+		if !status.IsOpen() {
 			t.tokens = append(t.tokens, "ended")
 		}
 	}

@@ -73,7 +73,8 @@ func startAssistants(t *testing.T, count int) (assistants []process) {
 	}
 	for i := range count {
 		assistants = append(assistants, start(t, "-C", repos[i%len(repos)].Dir, "mcp"))
-		assistants[i].rpc("initialize", arguments{"protocolVersion": "2025-06-18", "capabilities": arguments{}, "clientInfo": arguments{"name": "racer", "version": "1"}})
+		client := arguments{"name": "racer", "version": "1"}
+		assistants[i].rpc("initialize", arguments{"protocolVersion": "2025-06-18", "capabilities": arguments{}, "clientInfo": client})
 	}
 	return assistants
 }

@@ -49,18 +49,23 @@ func TestRandomOperationsAgreeWithTheModel(t *testing.T) {
 	defer func() { OK(t, home.Close()) }()
 	rapid.Check(t, func(t *rapid.T) {
 		m := &machine{ctx: ctx, person: Must(home.Open(ctx, repo.Dir)), assistant: Must(home.Open(ctx, repo.Dir)), clock: clock, seen: seen}
-		if m.assistant.Assistant = "Assistant"; server != nil {
-			Must(m.person.JoinTeam(ctx, session.JoinParams{URL: server.URL, Token: Must(server.Create(ctx, "Model", "owner@example.com")).Token}))
+		m.assistant.Assistant = "Assistant"
+		if server != nil {
+			owner := Must(server.Create(ctx, "Model", "owner@example.com"))
+			Must(m.person.JoinTeam(ctx, session.JoinParams{URL: server.URL, Token: owner.Token}))
 		} else {
 			Must(m.person.Init(ctx, session.InitParams{New: true}))
 		}
 		t.Repeat(map[string]func(*rapid.T){
 			"create": m.create, "edit": m.edit, "delete": m.remove, "restore": m.restore, "revert": m.revert, "purge": m.purge,
-			"flag": m.flag, "claim": m.claim, "claim again": m.claim, "resolve": m.resolve, "repair": m.repair, "wait": m.wait, "check": m.check, "": m.agree,
+			"flag": m.flag, "claim": m.claim, "claim again": m.claim, "resolve": m.resolve, "repair": m.repair,
+			"wait": m.wait, "check": m.check, "": m.agree,
 		})
 		m.readEveryVersion(t)
 	})
-	for _, outcome := range []string{"edit conflict", "revert ", "purge ", "claim claimed", "resolve ", "repair ", "repair claimed", "finding"} {
+	for _, outcome := range []string{
+		"edit conflict", "revert ", "purge ", "claim claimed", "resolve ", "repair ", "repair claimed", "finding",
+	} {
 		if seen[outcome] == 0 {
 			t.Errorf("the run never reached %q: %v", outcome, seen)
 		}
@@ -76,7 +81,8 @@ func same[T any](t *rapid.T, got, want T) {
 
 func (m *machine) expect(t *rapid.T, action string, err error, refusal knowledge.Code) {
 	t.Helper()
-	if m.seen[action+" "+string(refusal)]++; knowledge.CodeOf(err) != refusal {
+	m.seen[action+" "+string(refusal)]++
+	if knowledge.CodeOf(err) != refusal {
 		t.Fatalf("%s: got %v, want %q", action, err, refusal)
 	}
 }
@@ -105,15 +111,19 @@ func (m *machine) create(t *rapid.T) {
 		t.Skip()
 	}
 	first := version{Path: paths.Draw(t, "path"), Content: contents.Draw(t, "content")}
-	fields := knowledge.Fields{Kind: knowledge.Memory, Title: knowledge.NewID(), NodePath: knowledge.Path(first.Path), Content: first.Content}
-	m.entries = append(m.entries, &entry{id: Must(api.CreateEntry.Call(m.ctx, m.person, api.CreateParams{Fields: fields})).ID, versions: []version{first}})
+	path := knowledge.Path(first.Path)
+	fields := knowledge.Fields{Kind: knowledge.Memory, Title: knowledge.NewID(), NodePath: path, Content: first.Content}
+	created := Must(api.CreateEntry.Call(m.ctx, m.person, api.CreateParams{Fields: fields}))
+	m.entries = append(m.entries, &entry{id: created.ID, versions: []version{first}})
 }
 
 func (m *machine) edit(t *rapid.T) {
 	e, next := anyOf(t, m.kept()), version{Path: paths.Draw(t, "path"), Content: contents.Draw(t, "content")}
 	base := max(1, len(e.versions)-rapid.IntRange(0, 3).Draw(t, "staleness")/3)
 	_, err := api.UpdateEntry.Call(m.ctx, m.assistant, api.UpdateParams{
-		ID: e.id, Patch: knowledge.Patch{NodePath: new(knowledge.Path(next.Path)), Content: &next.Content}, Guard: api.Guard{ExpectedVersion: base},
+		ID:    e.id,
+		Patch: knowledge.Patch{NodePath: new(knowledge.Path(next.Path)), Content: &next.Content},
+		Guard: api.Guard{ExpectedVersion: base},
 	})
 	m.expect(t, "edit", err, e.edit(next, base))
 }
@@ -143,7 +153,9 @@ func (m *machine) purge(t *rapid.T) {
 	e, by, refusal := anyOf(t, m.kept()), anyOf(t, []*session.Session{m.person, m.assistant}), knowledge.Code("")
 	if by == m.assistant {
 		refusal = knowledge.PermissionDenied
-	} else if e.purged = e.current().Archived; !e.purged {
+	} else if e.current().Archived {
+		e.purged = true
+	} else {
 		refusal = knowledge.InvalidArgs
 	}
 	_, err := api.PurgeEntries.Call(m.ctx, by, api.PurgeParams{EntryIDs: only(e), Confirmed: true})
@@ -176,7 +188,9 @@ func (m *machine) resolve(t *rapid.T) {
 func (m *machine) repair(t *rapid.T) {
 	e, task, token := m.anyTask(t)
 	_, err := api.UpdateEntry.Call(m.ctx, m.assistant, api.UpdateParams{
-		ID: e.id, Patch: knowledge.Patch{ContentEdit: &knowledge.ContentEdit{Op: knowledge.Append, Text: "Mended."}}, Guard: api.Guard{RefreshID: task.id, ClaimToken: token},
+		ID:    e.id,
+		Patch: knowledge.Patch{ContentEdit: &knowledge.ContentEdit{Op: knowledge.Append, Text: "Mended."}},
+		Guard: api.Guard{RefreshID: task.id, ClaimToken: token},
 	})
 	m.expect(t, "repair", err, e.repair(task, token, "Mended."))
 }
@@ -211,12 +225,14 @@ func (m *machine) agree(t *rapid.T) {
 		for j, task := range e.tasks {
 			same(t, []any{records[i].Refreshes[j].ID, records[i].Refreshes[j].Status}, []any{task.id, task.status})
 		}
-		same(t, Must(api.GetEntry.Call(m.ctx, m.person.Unjudged(), api.GetEntryParams{ID: e.id})).OpenTaskID(), cmp.Or(e.openTask(), &task{}).id)
+		stored := Must(api.GetEntry.Call(m.ctx, m.person.Unjudged(), api.GetEntryParams{ID: e.id}))
+		same(t, stored.OpenTaskID(), cmp.Or(e.openTask(), &task{}).id)
 		if e.openTask() != nil {
 			open++
 		}
 		if !e.current().Archived {
-			if live++; strings.HasPrefix(e.current().Content, "Alpha") {
+			live++
+			if strings.HasPrefix(e.current().Content, "Alpha") {
 				alpha++
 			}
 		}

@@ -52,11 +52,14 @@ func TestWhatEachReleaseStoredOpensWhole(t *testing.T) {
 				Equal(t, stored.Tombstones, export.Tombstones)
 				queue := Must(api.ListRefreshes.Call(ctx, workspace, api.ListRefreshesParams{}))
 				Equal(t, queue.Total, len(queue.Refreshes))
-				Equal(t, Must(api.GetEntry.Call(ctx, workspace, api.GetEntryParams{ID: queue.Refreshes[0].EntryID})).OpenTaskID(), queue.Refreshes[0].ID)
+				flagged := Must(api.GetEntry.Call(ctx, workspace, api.GetEntryParams{ID: queue.Refreshes[0].EntryID}))
+				Equal(t, flagged.OpenTaskID(), queue.Refreshes[0].ID)
 				found := Must(api.Search.Call(ctx, workspace, api.SearchParams{Query: "isik retry"})).Entries
 				Equal(t, len(found), 1)
-				Contains(t, Must(api.GatherContext.Call(ctx, workspace, api.GatherParams{Paths: ([]knowledge.Path{"/src/a.ts"})})).Entries[0].Why, "matches **/*.ts")
-				Equal(t, Must(api.UpdateEntry.Call(ctx, workspace, api.UpdateParams{ID: found[0].ID, Patch: knowledge.Patch{Title: new("Later")}})).Changed, true)
+				gathered := Must(api.GatherContext.Call(ctx, workspace, api.GatherParams{Paths: []knowledge.Path{"/src/a.ts"}}))
+				Contains(t, gathered.Entries[0].Why, "matches **/*.ts")
+				retitle := api.UpdateParams{ID: found[0].ID, Patch: knowledge.Patch{Title: new("Later")}}
+				Equal(t, Must(api.UpdateEntry.Call(ctx, workspace, retitle)).Changed, true)
 			}
 		})
 	}

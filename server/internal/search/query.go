@@ -118,7 +118,7 @@ func (q Query) Snippet(content string) string {
 func (q Query) wordStarts() (starts []string) {
 	for _, clause := range q {
 		for _, term := range append([]string{clause.Term}, clause.Parts...) {
-			starts = append(starts, term[:max(0, len(term)-mostRespelled)])
+			starts = append(starts, term[:max(0, len(term)-maxRespelled)])
 		}
 	}
 	return starts

@@ -53,7 +53,8 @@ func words(text string) iter.Seq[word] {
 				start = -1
 			}
 			if start < 0 && inWord {
-				start, unspaced = offset, isUnspaced(r)
+				start = offset
+				unspaced = isUnspaced(r)
 			}
 		}
 		if start >= 0 {
@@ -137,8 +138,8 @@ func fold(text string) string {
 	return undecomposable.Replace(string(kept))
 }
 
-// mostRespelled is how many of a stem's last letters may differ from its word's, as in "die" from "dying".
-const mostRespelled = 2
+// maxRespelled is how many of a stem's last letters may differ from its word's, as in "die" from "dying".
+const maxRespelled = 2
 
 func stem(folded string) string {
 	env := snowballstem.NewEnv(folded)

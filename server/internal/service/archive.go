@@ -5,8 +5,11 @@ import (
 	"freshet/server/internal/knowledge"
 )
 
-// forEach applies change to each named entry once, and delivers the results.
-func (u *unit) forEach(ids []string, kind knowledge.Kind, change func(knowledge.Entry) (knowledge.Entry, error)) (api.EntryList, error) {
+// entryChange returns an entry as it is after some change.
+type entryChange func(knowledge.Entry) (knowledge.Entry, error)
+
+// forEach applies change to each named entry once, and returns the results.
+func (u *unit) forEach(ids []string, kind knowledge.Kind, change entryChange) (api.EntryList, error) {
 	if len(ids) == 0 {
 		return api.EntryList{}, knowledge.Errorf(knowledge.InvalidArgs, "Give the id of at least one entry.")
 	}
@@ -28,7 +31,7 @@ func (u *unit) forEach(ids []string, kind knowledge.Kind, change func(knowledge.
 			return api.EntryList{}, err
 		}
 	}
-	return u.deliverAll(entries)
+	return u.entryList(entries)
 }
 
 func (u *unit) deleteEntries(p api.DeleteParams) (api.EntryList, error) {
@@ -57,9 +60,11 @@ func (u *unit) archive(entry knowledge.Entry, r *repair) (knowledge.Entry, error
 	if err != nil || !isOpen {
 		return entry, err
 	}
-	status, verdict := knowledge.Superseded, knowledge.Verdict{ClosedByVersion: entry.Version}
+	status := knowledge.Superseded
+	verdict := knowledge.Verdict{ClosedByVersion: entry.Version}
 	if r != nil {
-		status, verdict.Note = knowledge.Applied, r.note
+		status = knowledge.Applied
+		verdict.Note = r.note
 	}
 	_, err = u.closeTask(&task, status, verdict, false)
 	return entry, err
@@ -78,7 +83,7 @@ func (u *unit) restore(entry knowledge.Entry) (knowledge.Entry, error) {
 		return entry, err
 	}
 	if entry.Origin != nil && entry.Origin.Hash == "" {
-		// The mark of an undone import ends here, or a later delete would be taken for one.
+		// An empty hash marks an undone import. If it stayed, a later delete would be taken for one.
 		entry.Origin.Hash = knowledge.TextHash(entry.Content)
 	}
 	return u.unarchive(entry)
@@ -104,7 +109,8 @@ func (u *unit) unarchive(entry knowledge.Entry) (knowledge.Entry, error) {
 func (u *unit) purgeEntries(p api.PurgeParams) (api.Purged, error) {
 	var result api.Purged
 	if !u.actor.IsPerson() || !p.Confirmed {
-		return result, knowledge.Errorf(knowledge.PermissionDenied, "A purge is permanent, so a person must confirm it, at a terminal, in the editor or in the console.")
+		return result, knowledge.Errorf(knowledge.PermissionDenied,
+			"A purge is permanent, so a person must confirm it, at a terminal, in the editor or in the console.")
 	}
 	_, err := u.forEach(p.IDs, "", func(entry knowledge.Entry) (knowledge.Entry, error) {
 		if err := api.CheckPurgeable(entry); err != nil {

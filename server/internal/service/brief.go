@@ -24,14 +24,16 @@ func (u *unit) claimRefresh(p api.ClaimParams) (api.Brief, error) {
 		return api.Brief{}, err
 	}
 	brief := api.Brief{
-		Refresh: task.View(entry), ClaimToken: task.Token, Subject: api.Subject{Type: entry.Kind, Entry: entry, Body: entry.Content},
+		Refresh:        task.View(entry),
+		ClaimToken:     task.Token,
+		Subject:        api.Subject{Type: entry.Kind, Entry: entry, Body: entry.Content},
 		AIInstructions: repairInstructions(task, entry),
 	}
 	brief.Subject.Content = ""
 	if brief.EarlierVerdicts, err = u.earlierVerdicts(entry.ID); err != nil {
 		return brief, err
 	}
-	brief.References, err = u.warn(&brief.Subject.Entry)
+	brief.References, err = u.addTaskWarnings(&brief.Subject.Entry)
 	return brief, err
 }
 
@@ -40,7 +42,8 @@ func (u *unit) earlierVerdicts(entryID string) ([]api.EarlierVerdict, error) {
 	verdicts := []api.EarlierVerdict{}
 	for _, task := range slices.Backward(tasks) {
 		if (task.Status == knowledge.Applied || task.Status == knowledge.Rejected) && len(verdicts) < maxEarlierVerdicts {
-			verdicts = append(verdicts, api.EarlierVerdict{RefreshID: task.ID, Status: task.Status, Reason: task.Reason, Verdict: task.Verdict})
+			earlier := api.EarlierVerdict{RefreshID: task.ID, Status: task.Status, Reason: task.Reason, Verdict: task.Verdict}
+			verdicts = append(verdicts, earlier)
 		}
 	}
 	return verdicts, err
@@ -54,16 +57,20 @@ func repairInstructions(task knowledge.Task, entry knowledge.Entry) string {
 			"release the task (pathrule_resolve_refresh with status pending) and do not judge it.",
 	}
 	if entry.Version != task.BaseVersion {
-		steps = append(steps, "The entry was edited after you claimed the task. Work from the text in this brief, and pass subject.version_id as expected_version_id.")
+		steps = append(steps, "The entry was edited after you claimed the task. "+
+			"Work from the text in this brief, and pass subject.version_id as expected_version_id.")
 	} else if entry.Version > task.FlaggedVersion {
 		steps = append(steps, "The entry was edited after it was flagged. If that edit already mends it, resolve the task as applied.")
 	}
 	steps = append(steps,
-		fmt.Sprintf("If the entry is stale, change only what is wrong: call pathrule_update_%s with refresh_id, claim_token and a refresh_note, which also closes the task. "+
-			"If none of it holds any more, call pathrule_delete_%[1]s with refresh_id and claim_token.", entry.Kind),
+		fmt.Sprintf("If the entry is stale, change only what is wrong: "+
+			"call pathrule_update_%s with refresh_id, claim_token and a refresh_note, "+
+			"which also closes the task. If none of it holds any more, call pathrule_delete_%[1]s with refresh_id and claim_token.",
+			entry.Kind),
 		"If it is still true, call pathrule_resolve_refresh with status rejected and a note that says why. Put no source code in a note.")
 	if entry.Origin != nil {
-		steps = append(steps, "The entry was imported from the file and heading in subject.origin, which assistants also read. Make the same repair there with your own tools.")
+		steps = append(steps, "The entry was imported from the file and heading in subject.origin, which assistants also read. "+
+			"Make the same repair there with your own tools.")
 	}
 	return strings.Join(steps, "\n")
 }

@@ -11,8 +11,8 @@ import (
 	"freshet/server/internal/store"
 )
 
-// bearing is how an entry, not yet loaded, relates to the work.
-type bearing struct {
+// candidate is an entry that may go into the context, with what is needed to rank it before it is loaded.
+type candidate struct {
 	number int64
 	tier   knowledge.Tier
 	// place is where the entry applies, and is empty if only the intent brought it in.
@@ -23,23 +23,25 @@ type bearing struct {
 }
 
 func (u *unit) gatherContext(p api.GatherParams) (api.Gathered, error) {
-	bearings, err := u.applicable(p.Paths)
-	if err == nil && p.Intent != "" {
-		err = u.weighIntent(p.Intent, bearings)
-	}
+	candidates, err := u.applicable(p.Paths)
 	if err != nil {
 		return api.Gathered{}, err
 	}
-	ordered := slices.SortedFunc(maps.Values(bearings), compareBearings)
+	if p.Intent != "" {
+		if err := u.weighIntent(p.Intent, candidates); err != nil {
+			return api.Gathered{}, err
+		}
+	}
+	ordered := slices.SortedFunc(maps.Values(candidates), compareCandidates)
 	result := api.Gathered{Paths: p.Paths}
 	var numbers []int64
-	for _, b := range ordered {
-		result.Counts.Add(b.tier.Kind(), 1)
-		if b.tier == knowledge.HighRuleTier {
+	for _, c := range ordered {
+		result.Counts.Add(c.tier.Kind(), 1)
+		if c.tier == knowledge.HighRuleTier {
 			result.HighPriorityRules++
 		}
 		if p.Limit == 0 || len(numbers) < p.Limit {
-			numbers = append(numbers, b.number)
+			numbers = append(numbers, c.number)
 		}
 	}
 	entries, err := u.tx.EntriesByNumber(numbers)
@@ -47,25 +49,25 @@ func (u *unit) gatherContext(p api.GatherParams) (api.Gathered, error) {
 		return result, err
 	}
 	result.Entries = make([]api.Candidate, 0, len(numbers))
-	for _, b := range ordered[:len(numbers)] {
-		result.Entries = append(result.Entries, api.Candidate{Entry: entries[b.number], Why: b.explain(entries[b.number], p.Paths)})
+	for _, c := range ordered[:len(numbers)] {
+		result.Entries = append(result.Entries, api.Candidate{Entry: entries[c.number], Why: c.explain(entries[c.number], p.Paths)})
 	}
 	if result.OpenRefreshes, err = u.tx.CountOpenTasks(); err != nil {
 		return result, err
 	}
 	if p.CountFlagged {
-		if result.Flagged, err = u.countFlagged(bearings); err != nil {
+		if result.Flagged, err = u.countFlagged(candidates); err != nil {
 			return result, err
 		}
 	}
-	result.References, err = u.warn(entriesOf(result.Entries, func(c *api.Candidate) *knowledge.Entry { return &c.Entry })...)
+	result.References, err = u.addTaskWarnings(entriesOf(result.Entries, func(c *api.Candidate) *knowledge.Entry { return &c.Entry })...)
 	return result, err
 }
 
-func (u *unit) countFlagged(bearings map[int64]*bearing) (count int, err error) {
+func (u *unit) countFlagged(candidates map[int64]*candidate) (count int, err error) {
 	flags, err := u.tx.Flags(store.EntryFilter{})
 	for _, flag := range flags {
-		if bearings[flag.EntryNumber] != nil {
+		if candidates[flag.EntryNumber] != nil {
 			count++
 		}
 	}
@@ -73,7 +75,7 @@ func (u *unit) countFlagged(bearings map[int64]*bearing) (count int, err error) 
 }
 
 // applicable finds the entries placed at the paths or above them, each at its nearest place.
-func (u *unit) applicable(paths []knowledge.Path) (map[int64]*bearing, error) {
+func (u *unit) applicable(paths []knowledge.Path) (map[int64]*candidate, error) {
 	covered := map[knowledge.Path][]knowledge.Path{}
 	for _, path := range paths {
 		for _, ancestor := range path.Lineage() {
@@ -84,28 +86,51 @@ func (u *unit) applicable(paths []knowledge.Path) (map[int64]*bearing, error) {
 	if err != nil {
 		return nil, err
 	}
-	bearings, matches := make(map[int64]*bearing, len(places)), map[[2]string]bool{}
+	candidates := make(map[int64]*candidate, len(places))
+	globs := globCache{}
 	for _, place := range places {
-		b := bearing{number: place.EntryNumber, tier: place.Tier, place: place.Path, byGlob: place.GlobKey() != ""}
-		scope := [2]string{string(place.Path), place.GlobKey()}
-		if _, known := matches[scope]; b.byGlob && !known {
-			globs, err := place.Globs()
-			if err != nil {
-				return nil, err
-			}
-			matches[scope] = matchingGlob(globs, covered[place.Path]) != ""
+		applies, err := globs.admits(place, covered[place.Path])
+		if err != nil {
+			return nil, err
 		}
-		b.nearness = nearness(place.Path, b.byGlob)
-		if (!b.byGlob || matches[scope]) && b.isNearerThan(bearings[b.number]) {
-			bearings[b.number] = &b
+		byGlob := place.GlobKey() != ""
+		c := candidate{number: place.EntryNumber, tier: place.Tier, place: place.Path, byGlob: byGlob}
+		c.nearness = nearness(place.Path, byGlob)
+		if applies && c.isNearerThan(candidates[c.number]) {
+			candidates[c.number] = &c
 		}
 	}
-	return bearings, nil
+	return candidates, nil
+}
+
+// globCache remembers whether the globs at a path match, since many entries there may share them.
+type globCache map[globScope]bool
+
+type globScope struct {
+	path  knowledge.Path
+	globs string
+}
+
+// admits reports whether a place has no globs, or one that matches some of the paths below it.
+func (cache globCache) admits(place store.Place, paths []knowledge.Path) (bool, error) {
+	scope := globScope{place.Path, place.GlobKey()}
+	if scope.globs == "" {
+		return true, nil
+	}
+	if matches, isKnown := cache[scope]; isKnown {
+		return matches, nil
+	}
+	globs, err := place.Globs()
+	if err != nil {
+		return false, err
+	}
+	cache[scope] = matchingGlob(globs, paths) != ""
+	return cache[scope], nil
 }
 
 // isNearerThan settles a tie by path, so that the answer does not depend on the order of rows.
-func (b *bearing) isNearerThan(other *bearing) bool {
-	return other == nil || b.nearness > other.nearness || (b.nearness == other.nearness && b.place < other.place)
+func (c *candidate) isNearerThan(other *candidate) bool {
+	return other == nil || c.nearness > other.nearness || (c.nearness == other.nearness && c.place < other.place)
 }
 
 // nearness grows with depth. A matching glob is worth half a level.
@@ -126,14 +151,14 @@ func matchingGlob(globs []string, paths []knowledge.Path) string {
 	return ""
 }
 
-// compareBearings puts rules first, by priority and nearness. Memories and
+// compareCandidates puts rules first, by priority and nearness. Memories and
 // skills follow together, where a good match of the intent outweighs nearness.
-func compareBearings(a, b *bearing) int {
-	weight := func(b *bearing) float64 {
-		if b.tier < knowledge.MemoryTier {
-			return b.nearness
+func compareCandidates(a, b *candidate) int {
+	weight := func(c *candidate) float64 {
+		if c.tier < knowledge.MemoryTier {
+			return c.nearness
 		}
-		return b.nearness + 2*b.relevance
+		return c.nearness + 2*c.relevance
 	}
 	return cmp.Or(
 		cmp.Compare(min(a.tier, knowledge.MemoryTier), min(b.tier, knowledge.MemoryTier)),
@@ -143,20 +168,20 @@ func compareBearings(a, b *bearing) int {
 	)
 }
 
-func (b *bearing) explain(entry knowledge.Entry, paths []knowledge.Path) string {
+func (c *candidate) explain(entry knowledge.Entry, paths []knowledge.Path) string {
 	var reasons []string
 	switch {
-	case b.place == "":
-	case b.byGlob:
+	case c.place == "":
+	case c.byGlob:
 		reasons = append(reasons, "matches "+matchingGlob(entry.Globs, paths))
-	case b.place != entry.NodePath:
-		reasons = append(reasons, "related to "+string(b.place))
-	case slices.Contains(paths, b.place):
-		reasons = append(reasons, "placed at "+string(b.place))
+	case c.place != entry.NodePath:
+		reasons = append(reasons, "related to "+string(c.place))
+	case slices.Contains(paths, c.place):
+		reasons = append(reasons, "placed at "+string(c.place))
 	default:
-		reasons = append(reasons, "inherited from "+string(b.place))
+		reasons = append(reasons, "inherited from "+string(c.place))
 	}
-	if b.relevance > 0 {
+	if c.relevance > 0 {
 		reasons = append(reasons, api.ByIntent)
 	}
 	return strings.Join(reasons, "; ")

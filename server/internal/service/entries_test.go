@@ -49,7 +49,8 @@ func TestATitleIsUsedOnceAtANodeButGoingBackAlwaysWorks(t *testing.T) {
 	refused(c, api.CreateEntry, api.CreateParams{Fields: memory("web/", "auth", "Two.")}, knowledge.Duplicate, first)
 	c.add(rule("/web", "Auth", ""))
 	elsewhere := c.add(memory("/api", "Auth", "Three."))
-	refused(c, api.UpdateEntry, api.UpdateParams{ID: elsewhere, Patch: knowledge.Patch{NodePath: new(knowledge.Path("/web"))}}, knowledge.Duplicate, first)
+	moveToWeb := api.UpdateParams{ID: elsewhere, Patch: knowledge.Patch{NodePath: new(knowledge.Path("/web"))}}
+	refused(c, api.UpdateEntry, moveToWeb, knowledge.Duplicate, first)
 
 	do(c, api.DeleteEntries, api.DeleteParams{EntryIDs: ids(first)})
 	second := c.add(memory("/web", "Auth", "Four."))

@@ -86,25 +86,35 @@ func TestEveryWriteReachesTheFeed(t *testing.T) {
 			return &api.CreateParams{Fields: memory("/", "New", "Text")}
 		}, []string{"create"}},
 		{api.UpdateEntry.Operation, func(f feedFixture) any { return new(edit(f.entry, "two", api.Guard{})) }, []string{"edit"}},
-		{api.UpdateEntry.Operation, func(f feedFixture) any { return &api.UpdateParams{ID: f.entry, Origin: &newOrigin} }, []string{"origin"}},
+		{api.UpdateEntry.Operation, func(f feedFixture) any {
+			return &api.UpdateParams{ID: f.entry, Origin: &newOrigin}
+		}, []string{"origin"}},
 		{api.UpdateEntry.Operation, func(f feedFixture) any {
 			return &api.UpdateParams{ID: f.entry, Origin: f.get(f.entry).Origin}
 		}, []string{}},
-		{api.MoveEntries.Operation, func(f feedFixture) any { return &api.MoveParams{IDs: []string{f.entry}, To: "/src"} }, []string{"move"}},
+		{api.MoveEntries.Operation, func(f feedFixture) any {
+			return &api.MoveParams{IDs: []string{f.entry}, To: "/src"}
+		}, []string{"move"}},
 		{api.UndoChanges.Operation, func(f feedFixture) any {
 			return &api.Spans{Spans: []api.Span{{ID: f.deleted, Before: 1, After: 2}}}
 		}, []string{"restore"}},
-		{api.DeleteEntries.Operation, func(f feedFixture) any { return &api.DeleteParams{EntryIDs: ids(f.entry)} }, []string{"delete", "task"}},
+		{api.DeleteEntries.Operation, func(f feedFixture) any {
+			return &api.DeleteParams{EntryIDs: ids(f.entry)}
+		}, []string{"delete", "task"}},
 		{api.RestoreEntries.Operation, func(f feedFixture) any { return new(ids(f.deleted)) }, []string{"restore"}},
 		{api.PurgeEntries.Operation, func(f feedFixture) any {
 			return &api.PurgeParams{EntryIDs: ids(f.deleted), Confirmed: true}
 		}, []string{"purge"}},
-		{api.RequestRefresh.Operation, func(f feedFixture) any { return &api.FlagParams{SubjectID: f.entry, Reason: "More"} }, []string{"task"}},
+		{api.RequestRefresh.Operation, func(f feedFixture) any {
+			return &api.FlagParams{SubjectID: f.entry, Reason: "More"}
+		}, []string{"task"}},
 		{api.ClaimRefresh.Operation, func(f feedFixture) any { return &api.ClaimParams{RefreshID: f.taskID} }, []string{"task"}},
 		{api.ResolveRefresh.Operation, func(f feedFixture) any {
 			return &api.ResolveParams{RefreshID: f.taskID, Status: knowledge.Rejected}
 		}, []string{"task"}},
-		{api.DismissFindings.Operation, func(f feedFixture) any { return &api.FlagParams{SubjectID: f.entry, Reason: "No"} }, []string{"task"}},
+		{api.DismissFindings.Operation, func(f feedFixture) any {
+			return &api.FlagParams{SubjectID: f.entry, Reason: "No"}
+		}, []string{"task"}},
 		{api.ImportSections.Operation, func(feedFixture) any { return new(agentsFile("A", "two")) }, []string{"edit"}},
 		{api.ImportSections.Operation, func(feedFixture) any { return new(movedAgentsFile()) }, []string{"origin"}},
 		{api.ImportRecords.Operation, func(feedFixture) any { return new(tombstoneFor("elsewhere")) }, []string{"tombstone"}},

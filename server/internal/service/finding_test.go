@@ -24,13 +24,16 @@ func TestContextIsRulesByPriorityAndNearnessThenTheRest(t *testing.T) {
 	related.RelatedPaths = ([]knowledge.Path{"/web/login.tsx"})
 	for _, fields := range []knowledge.Fields{
 		memory("/", "Far fact", "Text"), memory("/web", "Near fact", "Text"), related,
-		rule("/web", "Low", knowledge.Low), rule("/", "Far", ""), rule("/web", "Near", ""), rule("/", "High", knowledge.High), rule("/", "TSX", "", "**/*.{ts,tsx}"),
-		rule("/", "Go only", "", "**/*.go"), rule("/web-admin", "Neighbour", ""), rule("/web/login.tsx/below", "Below", ""), rule("/api", "Other folder", "", "**/*.tsx"),
+		rule("/web", "Low", knowledge.Low), rule("/", "Far", ""), rule("/web", "Near", ""),
+		rule("/", "High", knowledge.High), rule("/", "TSX", "", "**/*.{ts,tsx}"),
+		rule("/", "Go only", "", "**/*.go"), rule("/web-admin", "Neighbour", ""),
+		rule("/web/login.tsx/below", "Below", ""), rule("/api", "Other folder", "", "**/*.tsx"),
 	} {
 		c.add(fields)
 	}
 	Equal(t, c.gather("", "web/login.tsx"), []string{
-		"High: inherited from /", "Near: inherited from /web", "TSX: matches **/*.{ts,tsx}", "Far: inherited from /", "Low: inherited from /web",
+		"High: inherited from /", "Near: inherited from /web", "TSX: matches **/*.{ts,tsx}",
+		"Far: inherited from /", "Low: inherited from /web",
 		"Contract: related to /web/login.tsx", "Near fact: inherited from /web", "Far fact: inherited from /",
 	})
 }
@@ -64,7 +67,8 @@ func TestSearchFindsWordsAsPeopleWriteThem(t *testing.T) {
 		c.add(memory("/", title, content))
 	}
 	for query, title := range map[string]string{
-		"retry": "Queue", "user id": "Accounts", "getuserid": "Accounts", "getUserId()": "Accounts", "isik": "Işık", "ışık": "Işık", "IŞIK": "Işık",
+		"retry": "Queue", "user id": "Accounts", "getuserid": "Accounts", "getUserId()": "Accounts",
+		"isik": "Işık", "ışık": "Işık", "IŞIK": "Işık",
 		"istanbul": "City", "连接": "Chinese", "数据库": "Chinese", "小": "Chinese", "GitHub": "Hosting", "cafe": "Café", "the pool size": "Café",
 	} {
 		if got := c.search(api.SearchParams{Query: query}); len(got) != 1 || got[0] != title {
@@ -73,7 +77,10 @@ func TestSearchFindsWordsAsPeopleWriteThem(t *testing.T) {
 	}
 	Contains(t, do(c, api.Search, api.SearchParams{Query: "retry"}).Entries[0].Snippet, "three retries.")
 	Equal(t, c.search(api.SearchParams{Query: "ista", Partial: true}), []string{"City"})
-	for _, query := range []string{"", `"foo`, "foo(", "AND", "NEAR/2 OR NOT", "title:x -y *", "'; DROP TABLE entries; --", "\x00\xff", "lamp retries", strings.Repeat("w9 ", 9000)} {
+	for _, query := range []string{
+		"", `"foo`, "foo(", "AND", "NEAR/2 OR NOT", "title:x -y *", "'; DROP TABLE entries; --",
+		"\x00\xff", "lamp retries", strings.Repeat("w9 ", 9000),
+	} {
 		Equal(t, c.search(api.SearchParams{Query: query}), []string{})
 	}
 }

@@ -69,7 +69,9 @@ func memory(path, title, content string) knowledge.Fields {
 }
 
 func rule(path, title string, priority knowledge.Priority, globs ...string) knowledge.Fields {
-	return knowledge.Fields{Kind: knowledge.Rule, NodePath: knowledge.Path(path), Title: title, Content: "Obey.", Priority: priority, Globs: globs}
+	return knowledge.Fields{
+		Kind: knowledge.Rule, NodePath: knowledge.Path(path), Title: title, Content: "Obey.", Priority: priority, Globs: globs,
+	}
 }
 
 func (c caller) add(fields knowledge.Fields) string {

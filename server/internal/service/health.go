@@ -22,13 +22,14 @@ func (u *unit) getHealth(api.NoParams) (api.Health, error) {
 	}
 	weekOf := func(t time.Time) *api.Week {
 		if t.Before(start) {
-			return &api.Week{}
+			return &api.Week{} // counted nowhere
 		}
 		return &health.Weeks[min(t.Sub(start)/week, healthWeeks-1)]
 	}
 	spans, err := u.tx.TaskSpans(start)
 	for _, span := range spans {
-		if weekOf(span.CreatedAt).Opened++; !span.Status.IsOpen() {
+		weekOf(span.CreatedAt).Opened++
+		if !span.Status.IsOpen() {
 			weekOf(span.ClosedAt).Closed++
 			continue
 		}

@@ -24,7 +24,7 @@ func (u *unit) getHistory(p api.HistoryParams) (api.History, error) {
 	if err != nil || before < 0 {
 		return history, api.BadCursor(p.Cursor)
 	}
-	versions, err := u.tx.Versions(current.ID, before, probe(p.Limit), store.WithoutContent)
+	versions, err := u.tx.Versions(current.ID, before, queryLimit(p.Limit), store.WithoutContent)
 	history.Versions, history.NextCursor = cutPage(p.Page, versions, func(v knowledge.Version) string { return strconv.Itoa(v.Number) })
 	return history, err
 }
@@ -32,17 +32,21 @@ func (u *unit) getHistory(p api.HistoryParams) (api.History, error) {
 func (u *unit) version(entry knowledge.Entry, number int) (knowledge.Version, error) {
 	version, found, err := u.tx.Version(entry.ID, number)
 	if err == nil && !found {
-		err = knowledge.Errorf(knowledge.NotFound, "Entry %s has no version %d. Its versions run from 1 to %d.", entry.ID, number, entry.Version)
+		err = knowledge.Errorf(knowledge.NotFound,
+			"Entry %s has no version %d. Its versions run from 1 to %d.", entry.ID, number, entry.Version)
 	}
 	return version, err
 }
 
 func (u *unit) listChanges(p api.ChangesParams) (api.ChangeList, error) {
 	list := api.ChangeList{WorkspaceID: u.tx.WorkspaceID(), Changes: []api.EntryChange{}}
+	cursor, err := u.tx.ChangeCursor()
+	if err != nil {
+		return list, err
+	}
+	list.Cursor = cursor
 	var changes []knowledge.Change
-	var err error
-	switch list.Cursor, err = u.tx.ChangeCursor(); {
-	case err != nil:
+	switch {
 	case p.Recent:
 		changes, err = u.tx.RecentVersions(p.Limit)
 	case p.After != nil && *p.After < list.Cursor:

@@ -48,7 +48,8 @@ func TestASecondImportFollowsTheFile(t *testing.T) {
 
 	Equal(t, c.importing("A", "one, changed", "Renamed", "two"), []string{"updated", "updated"})
 	Equal(t, []any{c.titled("A").Content, c.titled("Renamed").Version}, []any{"one, changed", 2})
-	Equal(t, c.importing("A", "a namesake", "A", "one, changed"), []string{"created", "unchanged", "differsits section, or its whole file, is gone"})
+	Equal(t, c.importing("A", "a namesake", "A", "one, changed"),
+		[]string{"created", "unchanged", "differsits section, or its whole file, is gone"})
 	Equal(t, c.titled("Renamed").Archived, false)
 }
 
@@ -64,7 +65,8 @@ func TestWhatWasDoneInFreshetStands(t *testing.T) {
 
 	cursor := c.cursor()
 	Equal(t, c.importing("Edited", "1", "Both", "theirs", "Same", "ours, Same", "Deleted", "4!", "Purged", "5"), []string{
-		"differsit was edited in Freshet", "differsboth it and the file were edited", "unchanged", "differsit was deleted in Freshet", "skippedit was purged",
+		"differsit was edited in Freshet", "differsboth it and the file were edited", "unchanged",
+		"differsit was deleted in Freshet", "skippedit was purged",
 	})
 	Equal(t, each(c.changesAfter(cursor), func(change api.EntryChange) string { return change.Action }), []string{"origin"})
 	// The edit that both sides made is now the base, so the file can move on from it.
@@ -113,7 +115,8 @@ func TestRecordsComeInAllOrNone(t *testing.T) {
 	record := func(title string) knowledge.Record {
 		return knowledge.Record{Entry: knowledge.Entry{Fields: memory("/", title, "Text")}}
 	}
-	refused(c, api.ImportRecords, api.RecordsParams{Records: []knowledge.Record{record("Good"), record("")}}, knowledge.InvalidArgs, "record 2", "title")
+	oneBad := api.RecordsParams{Records: []knowledge.Record{record("Good"), record("")}}
+	refused(c, api.ImportRecords, oneBad, knowledge.InvalidArgs, "record 2", "title")
 
 	repeats := api.RecordsParams{Records: []knowledge.Record{record("Same"), record("Same")}}
 	Equal(t, do(c, api.ImportRecords, repeats).Created, 2)
@@ -172,7 +175,9 @@ func TestALargeImportIsIndexedWholeAndCanBeUndone(t *testing.T) {
 	}
 	records[300].Archived = true
 	counts := func() []int {
-		return []int{len(do(c, api.Search, api.SearchParams{Query: "common"}).Entries), len(do(c, api.ListNodes, api.ListNodesParams{Depth: 1, Children: true}).Nodes)}
+		found := do(c, api.Search, api.SearchParams{Query: "common"})
+		tree := do(c, api.ListNodes, api.ListNodesParams{Depth: 1, Children: true})
+		return []int{len(found.Entries), len(tree.Nodes)}
 	}
 	do(c, api.ImportRecords, api.RecordsParams{Records: records})
 	Equal(t, counts(), []int{599, 599})

@@ -19,38 +19,39 @@ const (
 
 // weighIntent scores the applicable entries against the intent, and adds
 // the memories and skills from elsewhere in the tree that match it strongly.
-func (u *unit) weighIntent(intent string, bearings map[int64]*bearing) error {
+func (u *unit) weighIntent(intent string, candidates map[int64]*candidate) error {
 	query := search.Parse(intent)
-	telling, err := u.tellingWords(query)
-	if err != nil || len(telling) == 0 {
+	rarest, err := u.rarestWords(query)
+	if err != nil || len(rarest) == 0 {
 		return err
 	}
-	hits, err := u.tx.SearchAny(telling)
+	hits, err := u.tx.SearchAny(rarest)
 	if err != nil || len(hits) == 0 {
 		return err
 	}
 	best := hits[0].Score
-	var outsiders []store.Hit
+	var elsewhere []store.Hit
 	for _, hit := range hits {
-		if b := bearings[hit.EntryNumber]; b != nil {
-			b.relevance = hit.Score / best
-		} else if hit.Score >= best/2 && len(outsiders) < shortlist {
-			outsiders = append(outsiders, hit)
+		if c := candidates[hit.EntryNumber]; c != nil {
+			c.relevance = hit.Score / best
+		} else if hit.Score >= best/2 && len(elsewhere) < shortlist {
+			elsewhere = append(elsewhere, hit)
 		}
 	}
-	entries, err := u.tx.EntriesByNumber(numbersOf(outsiders))
+	entries, err := u.tx.EntriesByNumber(numbersOf(elsewhere))
 	added := 0
-	for _, hit := range outsiders {
-		if entry, ok := entries[hit.EntryNumber]; ok && added < strongMatches && matchesStrongly(query, entry) {
-			bearings[hit.EntryNumber] = &bearing{number: hit.EntryNumber, tier: entry.Tier(), relevance: hit.Score / best}
+	for _, hit := range elsewhere {
+		entry, found := entries[hit.EntryNumber]
+		if found && added < strongMatches && matchesStrongly(query, entry) {
+			candidates[hit.EntryNumber] = &candidate{number: hit.EntryNumber, tier: entry.Tier(), relevance: hit.Score / best}
 			added++
 		}
 	}
 	return err
 }
 
-// tellingWords keeps the rarest words of a query that together fit the scoring budget.
-func (u *unit) tellingWords(query search.Query) (search.Query, error) {
+// rarestWords keeps the rarest words of a query that together fit the scoring budget.
+func (u *unit) rarestWords(query search.Query) (search.Query, error) {
 	matches := make(map[string]int, len(query))
 	for _, clause := range query {
 		count, err := u.tx.CountMatches(clause, scoringBudget+1)
@@ -59,17 +60,19 @@ func (u *unit) tellingWords(query search.Query) (search.Query, error) {
 		}
 		matches[clause.Term] = count
 	}
-	var telling search.Query
+	var rarest search.Query
 	cost := 0
-	for _, clause := range slices.SortedStableFunc(slices.Values(query), func(a, b search.Clause) int { return matches[a.Term] - matches[b.Term] }) {
-		if cost += matches[clause.Term]; cost > 0 && cost <= scoringBudget {
-			telling = append(telling, clause)
+	byRarity := func(a, b search.Clause) int { return matches[a.Term] - matches[b.Term] }
+	for _, clause := range slices.SortedStableFunc(slices.Values(query), byRarity) {
+		cost += matches[clause.Term]
+		if cost > 0 && cost <= scoringBudget {
+			rarest = append(rarest, clause)
 		}
 	}
-	return telling, nil
+	return rarest, nil
 }
 
-// matchesStrongly wants more than one word in passing. A rule never comes from elsewhere: it does not bind here.
+// matchesStrongly needs a word of the query in the title, or two anywhere. A rule never matches, since it binds only where it is placed.
 func matchesStrongly(query search.Query, entry knowledge.Entry) bool {
 	heading := entry.Title + "\n" + entry.Description
 	return entry.Kind != knowledge.Rule &&

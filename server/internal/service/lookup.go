@@ -12,7 +12,8 @@ func (u *unit) entry(id string, kind knowledge.Kind) (knowledge.Entry, error) {
 	if err := knowledge.CheckEnum("kind", kind); err != nil {
 		return knowledge.Entry{}, err
 	}
-	entry, err := findByID(u, "entry", "Search or list the entries to find it.", id, u.tx.Entry, u.tx.EntryIDs)
+	entries := finder[knowledge.Entry]{"entry", "Search or list the entries to find it.", u.tx.Entry, u.tx.EntryIDs}
+	entry, err := entries.find(id, u.actor)
 	if knowledge.CodeOf(err) == knowledge.NotFound {
 		if task, isTask, _ := u.tx.Task(id, u.now); isTask {
 			return entry, knowledge.Errorf(knowledge.NotFound, "%s is a refresh task. Its entry has the id %s.", id, task.EntryID)
@@ -33,7 +34,8 @@ func checkLive(entry knowledge.Entry) error {
 
 func (u *unit) task(id string) (knowledge.Task, error) {
 	load := func(id string) (knowledge.Task, bool, error) { return u.tx.Task(id, u.now) }
-	task, err := findByID(u, "refresh task", "List the refresh tasks to find it.", id, load, u.tx.TaskIDs)
+	tasks := finder[knowledge.Task]{"refresh task", "List the refresh tasks to find it.", load, u.tx.TaskIDs}
+	task, err := tasks.find(id, u.actor)
 	if knowledge.CodeOf(err) == knowledge.NotFound {
 		if open, isFlagged, _ := u.tx.OpenTaskOf(id, u.now); isFlagged {
 			return task, knowledge.Errorf(knowledge.NotFound, "%s is an entry. Its open task has the id %s.", id, open.ID)
@@ -42,44 +44,58 @@ func (u *unit) task(id string) (knowledge.Task, error) {
 	return task, err
 }
 
-// findByID lets a person shorten an id to a unique prefix. An assistant must give it
-// whole, so that an id that it made up cannot land on some entry by chance.
-func findByID[T any](u *unit, noun, advice, id string, load func(string) (T, bool, error), complete func(string) ([]string, error)) (item T, err error) {
-	id = strings.ToLower(strings.TrimSpace(id))
-	if id == "" {
-		return item, knowledge.Errorf(knowledge.InvalidArgs, "The %s's id is missing. %s", noun, advice)
-	}
-	var matches []string
-	if knowledge.IsID(id) {
-		var found bool
-		if item, found, err = load(id); found || err != nil {
-			return item, err
-		}
-		if u.actor.IsPerson() {
-			if matches, err = complete(id); err != nil {
-				return item, err
-			}
-		}
-	}
-	switch len(matches) {
-	case 0:
-		return item, knowledge.Errorf(knowledge.NotFound, "No %s has the id %s. %s", noun, knowledge.Quote(id), advice)
-	case 1:
-		item, _, err = load(matches[0])
-		return item, err
-	}
-	return item, knowledge.Errorf(knowledge.InvalidArgs, "More than one %s starts with %s: %s. Give more of the id.", noun, knowledge.Quote(id), strings.Join(matches, ", "))
+// finder looks up entries or tasks by id.
+type finder[T any] struct {
+	noun, advice string
+	load         func(id string) (T, bool, error)
+	withPrefix   func(prefix string) ([]string, error)
 }
 
-// probe is the limit to query with: one more, to learn whether a next page exists.
-func probe(limit int) int {
+// find lets a person shorten an id to a unique prefix. An assistant must give it
+// whole, so that an id that it made up cannot land on some entry by chance.
+func (f finder[T]) find(id string, actor knowledge.Actor) (T, error) {
+	var none T
+	id = strings.ToLower(strings.TrimSpace(id))
+	if id == "" {
+		return none, knowledge.Errorf(knowledge.InvalidArgs, "The %s's id is missing. %s", f.noun, f.advice)
+	}
+	if !knowledge.IsID(id) {
+		return none, f.notFound(id)
+	}
+	item, found, err := f.load(id)
+	if err != nil || found {
+		return item, err
+	}
+	if !actor.IsPerson() {
+		return none, f.notFound(id)
+	}
+	matches, err := f.withPrefix(id)
+	switch {
+	case err != nil:
+		return none, err
+	case len(matches) == 0:
+		return none, f.notFound(id)
+	case len(matches) > 1:
+		return none, knowledge.Errorf(knowledge.InvalidArgs,
+			"More than one %s starts with %s: %s. Give more of the id.", f.noun, knowledge.Quote(id), strings.Join(matches, ", "))
+	}
+	item, _, err = f.load(matches[0])
+	return item, err
+}
+
+func (f finder[T]) notFound(id string) error {
+	return knowledge.Errorf(knowledge.NotFound, "No %s has the id %s. %s", f.noun, knowledge.Quote(id), f.advice)
+}
+
+// queryLimit is the limit to query with: one more, to learn whether a next page exists.
+func queryLimit(limit int) int {
 	if limit == 0 {
 		return 0
 	}
 	return limit + 1
 }
 
-// cutPage drops the probe's extra item, and returns the cursor of the next page if there is one.
+// cutPage drops the extra item of queryLimit, and returns the cursor of the next page if there is one.
 func cutPage[T any](page api.Page, items []T, cursorAfter func(T) string) ([]T, string) {
 	if page.Limit == 0 || len(items) <= page.Limit {
 		return items, ""

@@ -26,7 +26,8 @@ func (u *unit) inviteMember(p api.RoleParams) (api.Invited, error) {
 	if err != nil {
 		return api.Invited{}, err
 	}
-	team.Email, team.Role = p.Email, p.Role
+	team.Email = p.Email
+	team.Role = p.Role
 	issued, err := u.issue(knowledge.Token{Email: p.Email, Kind: knowledge.PersonalToken, Name: "Invitation"})
 	return api.Invited{Team: team, Token: issued.Secret}, err
 }
@@ -61,10 +62,10 @@ func (u *unit) assignRole(p api.RoleParams) (knowledge.Member, error) {
 // revokeMember ends a member's tokens and sessions. What they wrote stays.
 func (u *unit) revokeMember(p api.MemberParams) (knowledge.Member, error) {
 	member, err := u.member(p.Email)
-	if err == nil {
-		err = cmp.Or(u.mayManage(member.Role), u.keepAnOwner(member))
-	}
 	if err != nil {
+		return member, err
+	}
+	if err := cmp.Or(u.mayManage(member.Role), u.keepAnOwner(member)); err != nil {
 		return member, err
 	}
 	return member, u.tx.RemoveMember(member.Email)

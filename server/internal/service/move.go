@@ -12,7 +12,8 @@ func (u *unit) moveEntries(p api.MoveParams) (api.Spans, error) {
 	targets := map[string]knowledge.Path{}
 	plan := func(entry knowledge.Entry, target knowledge.Path) {
 		if targets[entry.ID] == "" {
-			entries, targets[entry.ID] = append(entries, entry), target
+			entries = append(entries, entry)
+			targets[entry.ID] = target
 		}
 	}
 	for _, branch := range p.Branches {
@@ -32,9 +33,10 @@ func (u *unit) moveEntries(p api.MoveParams) (api.Spans, error) {
 		plan(entry, p.To)
 	}
 	for _, entry := range entries {
-		// Namesakes that were together already, as imports make them, may travel together.
-		travelsWithItsPlace := targets[entry.ID] != p.To
-		result, err := u.updateEntry(api.UpdateParams{ID: entry.ID, Patch: knowledge.Patch{NodePath: new(targets[entry.ID])}, AllowDuplicate: travelsWithItsPlace})
+		target := targets[entry.ID]
+		// An import may leave entries with one title at one path, and that must not keep their branch from moving.
+		isInBranch := target != p.To
+		result, err := u.updateEntry(api.UpdateParams{ID: entry.ID, Patch: knowledge.Patch{NodePath: &target}, AllowDuplicate: isInBranch})
 		if err != nil {
 			return moved, err
 		}

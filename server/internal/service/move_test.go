@@ -10,7 +10,10 @@ import (
 
 func TestABranchMovesWholeAndOneUndoBringsItBack(t *testing.T) {
 	c := newWorkspace(t)
-	all := []string{c.add(memory("/web", "Top", "A")), c.add(memory("/web/ui", "Deep", "B")), c.add(memory("/web-admin", "Beside", "C")), c.add(memory("/", "Loose", "D"))}
+	all := []string{
+		c.add(memory("/web", "Top", "A")), c.add(memory("/web/ui", "Deep", "B")),
+		c.add(memory("/web-admin", "Beside", "C")), c.add(memory("/", "Loose", "D")),
+	}
 	places := func() []string { return each(all, func(id string) string { return string(c.get(id).NodePath) }) }
 
 	moved := do(c, api.MoveEntries, api.MoveParams{IDs: all[3:], To: "apps", Branches: []api.Branch{{From: "web", To: "apps/web"}}})

@@ -17,7 +17,7 @@ func (u *unit) listRefreshes(p api.ListRefreshesParams) (api.RefreshList, error)
 		return list, err
 	}
 	filter := store.TaskFilter{Statuses: p.Statuses, Path: p.Path, Now: u.now}
-	tasks, err := u.tx.Tasks(filter, p.Cursor, probe(p.Limit))
+	tasks, err := u.tx.Tasks(filter, p.Cursor, queryLimit(p.Limit))
 	if err != nil {
 		return list, err
 	}

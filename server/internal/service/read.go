@@ -13,12 +13,12 @@ func (u *unit) getEntry(p api.GetEntryParams) (api.EntryResult, error) {
 	if err != nil {
 		return api.EntryResult{}, err
 	}
-	return u.deliver(entry)
+	return u.entryResult(entry)
 }
 
-func (u *unit) deliver(entry knowledge.Entry) (result api.EntryResult, err error) {
+func (u *unit) entryResult(entry knowledge.Entry) (result api.EntryResult, err error) {
 	result.Entry = entry
-	result.References, err = u.warn(&result.Entry)
+	result.References, err = u.addTaskWarnings(&result.Entry)
 	return result, err
 }
 
@@ -27,19 +27,20 @@ func (u *unit) listEntries(p api.ListEntriesParams) (api.EntryList, error) {
 		return api.EntryList{}, err
 	}
 	filter := store.EntryFilter{
-		Path: cmp.Or(p.Path, knowledge.Root), Exact: p.Exact, Kind: p.Kind, Archived: p.Archived, Flagged: p.Flagged, OriginFile: p.OriginFile,
+		Path: cmp.Or(p.Path, knowledge.Root), Exact: p.Exact, Kind: p.Kind, Archived: p.Archived,
+		Flagged: p.Flagged, OriginFile: p.OriginFile,
 	}
-	entries, err := u.tx.Entries(filter, p.Cursor, probe(p.Limit))
+	entries, err := u.tx.Entries(filter, p.Cursor, queryLimit(p.Limit))
 	if err != nil {
 		return api.EntryList{}, err
 	}
 	entries, next := cutPage(p.Page, entries, func(e knowledge.Entry) string { return e.ID })
-	list, err := u.deliverAll(entries)
+	list, err := u.entryList(entries)
 	list.NextCursor = next
 	return list, err
 }
 
-func (u *unit) deliverAll(entries []knowledge.Entry) (api.EntryList, error) {
-	references, err := u.warn(entriesOf(entries, func(e *knowledge.Entry) *knowledge.Entry { return e })...)
+func (u *unit) entryList(entries []knowledge.Entry) (api.EntryList, error) {
+	references, err := u.addTaskWarnings(entriesOf(entries, func(e *knowledge.Entry) *knowledge.Entry { return e })...)
 	return api.EntryList{Entries: entries, References: references}, err
 }

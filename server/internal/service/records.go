@@ -12,18 +12,18 @@ import (
 const maxListedRecords = 100
 
 func (u *unit) planRecords(p api.RecordsParams) (api.ImportReport, error) {
-	report, _, err := u.judgeRecords(p)
+	report, _, err := u.compareRecords(p)
 	return report, err
 }
 
 func (u *unit) importRecords(p api.RecordsParams) (api.ImportReport, error) {
-	report, verdicts, err := u.judgeRecords(p)
+	report, plans, err := u.compareRecords(p)
 	if err != nil {
 		return report, err
 	}
 	err = u.tx.Batch(func() error {
 		for i, record := range p.Records {
-			if err := u.applyRecord(record, verdicts[i], p.Push); err != nil {
+			if err := u.applyRecord(record, plans[i], p.Push); err != nil {
 				return err
 			}
 			if p.Progress != nil {
@@ -38,14 +38,14 @@ func (u *unit) importRecords(p api.RecordsParams) (api.ImportReport, error) {
 	return report, u.recordImport()
 }
 
-func (u *unit) applyRecord(record knowledge.Record, verdict recordVerdict, isPush bool) error {
+func (u *unit) applyRecord(record knowledge.Record, plan recordPlan, isPush bool) error {
 	switch {
-	case verdict.outcome == api.Created:
+	case plan.outcome == api.Created:
 		return u.createFromRecord(record)
-	case verdict.outcome == api.Updated:
-		return u.updateFromRecord(verdict.entryID, record)
-	case verdict.outcome == api.Unchanged && isPush:
-		return u.carryOpenTask(verdict.entryID, record)
+	case plan.outcome == api.Updated:
+		return u.updateFromRecord(plan.entryID, record)
+	case plan.outcome == api.Unchanged && isPush:
+		return u.carryOpenTask(plan.entryID, record)
 	}
 	return nil
 }
@@ -64,37 +64,39 @@ func (u *unit) importTombstones(p api.RecordsParams) error {
 	return nil
 }
 
-type recordVerdict struct {
+type recordPlan struct {
 	outcome api.Outcome
 	entryID string
 }
 
-// judgeRecords decides every outcome before anything is written, so that records are
+// compareRecords decides every outcome before anything is written, so that records are
 // compared with what the workspace had, and repeats within one import all come in.
-func (u *unit) judgeRecords(p api.RecordsParams) (api.ImportReport, []recordVerdict, error) {
-	report, verdicts := api.ImportReport{Entries: []api.ImportItem{}}, make([]recordVerdict, len(p.Records))
+func (u *unit) compareRecords(p api.RecordsParams) (api.ImportReport, []recordPlan, error) {
+	report := api.ImportReport{Entries: []api.ImportItem{}}
+	plans := make([]recordPlan, len(p.Records))
 	imported := sync.OnceValues(u.tx.ImportedVersions)
 	for i, record := range p.Records {
-		item, err := u.judgeRecord(record, imported)
+		item, err := u.compareRecord(record, imported)
 		if err != nil {
 			return report, nil, err
 		}
 		if p.Push && (item.Outcome == api.Updated || item.Outcome == api.Differs) {
-			item.Outcome, item.Detail = api.Differs, "the team's copy has other text, or only one of the two is deleted"
+			item.Outcome = api.Differs
+			item.Detail = "the team's copy has other text, or only one of the two is deleted"
 		}
-		verdicts[i] = recordVerdict{item.Outcome, item.ID}
+		plans[i] = recordPlan{item.Outcome, item.ID}
 		report.Count(item.Outcome)
 		if item.Outcome != api.Created && item.Outcome != api.Unchanged && len(report.Entries) < maxListedRecords {
 			report.Entries = append(report.Entries, item)
 		}
 	}
-	return report, verdicts, nil
+	return report, plans, nil
 }
 
 // importedVersions loads the store's ImportedVersions when they are first needed.
 type importedVersions func() (map[store.EntryVersion]bool, error)
 
-func (u *unit) judgeRecord(record knowledge.Record, imported importedVersions) (api.ImportItem, error) {
+func (u *unit) compareRecord(record knowledge.Record, imported importedVersions) (api.ImportItem, error) {
 	existing, found, err := u.counterpart(record)
 	switch {
 	case err != nil:
@@ -108,22 +110,32 @@ func (u *unit) judgeRecord(record knowledge.Record, imported importedVersions) (
 	case existing.Equal(record.Fields) && existing.Archived == record.Archived:
 		return itemFor(api.Unchanged, existing, ""), nil
 	case existing.Archived && !record.Archived:
-		// Undoing an import is not choosing to delete its entries, so importing them again brings them back.
-		versions, err := imported()
-		if versions[store.EntryVersion{EntryID: existing.ID, Version: existing.Version - 1}] && existing.Equal(record.Fields) && u.mayRestore(existing) == nil {
-			return itemFor(api.Updated, existing, "it is restored"), err
-		}
-		return itemFor(api.Differs, existing, "it is in the archive, from where it can be restored"), err
+		return u.compareWithArchived(record, existing, imported)
 	}
-	if isEdit, err := u.isEditOf(record, existing, imported); isEdit || err != nil {
+	isEdit, err := u.isEditOf(record, existing, imported)
+	if err != nil || isEdit {
 		return itemFor(api.Updated, existing, ""), err
 	}
 	return itemFor(api.Differs, existing, "it has been changed in the workspace"), nil
 }
 
+// compareWithArchived brings back an entry whose import was undone, since nobody chose to delete it.
+func (u *unit) compareWithArchived(record knowledge.Record, archived knowledge.Entry, imported importedVersions) (api.ImportItem, error) {
+	versions, err := imported()
+	if err != nil {
+		return api.ImportItem{}, err
+	}
+	wasUndone := versions[store.EntryVersion{EntryID: archived.ID, Version: archived.Version - 1}]
+	if wasUndone && archived.Equal(record.Fields) && u.mayRestore(archived) == nil {
+		return itemFor(api.Updated, archived, "it is restored"), nil
+	}
+	return itemFor(api.Differs, archived, "it is in the archive, from where it can be restored"), nil
+}
+
 // isEditOf reports whether a record is a version of an entry edited by hand, with nothing but imports having changed the entry since.
 func (u *unit) isEditOf(record knowledge.Record, entry knowledge.Entry, imported importedVersions) (bool, error) {
-	if record.ID != entry.ID || record.Kind != entry.Kind || len(record.Versions) > 0 || record.Archived || record.Version < 1 || record.Version > entry.Version {
+	isCopy := record.ID == entry.ID && record.Kind == entry.Kind && record.Version >= 1 && record.Version <= entry.Version
+	if !isCopy || len(record.Versions) > 0 || record.Archived {
 		return false, nil
 	}
 	for number := record.Version + 1; number <= entry.Version; number++ {
@@ -136,10 +148,11 @@ func (u *unit) isEditOf(record knowledge.Record, entry knowledge.Entry, imported
 	return !base.Equal(record.Fields), err
 }
 
-// counterpart finds the entry that a record stands for: by id, then by origin, and for a record with neither, by saying the same.
+// counterpart finds the entry that a record stands for: by id, then by origin, and for a record with neither, by equal fields.
 func (u *unit) counterpart(record knowledge.Record) (knowledge.Entry, bool, error) {
 	if record.ID != "" {
-		if entry, found, err := u.tx.Entry(record.ID); found || err != nil {
+		entry, found, err := u.tx.Entry(record.ID)
+		if err != nil || found {
 			return entry, found, err
 		}
 	}
@@ -182,8 +195,9 @@ func (u *unit) createFromRecord(record knowledge.Record) error {
 		if taken || task.ID == "" {
 			task.ID = knowledge.NewID()
 		}
-		// Tokens are never exported. The lease runs out, or a person takes the task over.
-		if task.EntryID = entry.ID; task.Status == knowledge.InProgress {
+		task.EntryID = entry.ID
+		if task.Status == knowledge.InProgress {
+			// Tokens are never exported. The lease runs out, or a person takes the task over.
 			task.Token = knowledge.NewToken()
 		}
 		if err := u.saveTask(task); err != nil {
@@ -193,71 +207,48 @@ func (u *unit) createFromRecord(record knowledge.Record) error {
 	return nil
 }
 
-// carryOpenTask moves a record's doubt to the entry that says the same. The task keeps its id, so it is carried once.
+// carryOpenTask moves a record's open task to the entry that says the same. The task keeps its id, so it is carried once.
 func (u *unit) carryOpenTask(entryID string, record knowledge.Record) error {
 	at := slices.IndexFunc(record.Refreshes, func(t knowledge.Task) bool { return t.Status.IsOpen() && t.ID != "" })
 	if at < 0 {
 		return nil
 	}
 	task := record.Refreshes[at]
-	if _, carried, err := u.tx.Task(task.ID, u.now); carried || err != nil {
+	_, isCarried, err := u.tx.Task(task.ID, u.now)
+	if err != nil || isCarried {
 		return err
 	}
 	entry, err := u.entry(entryID, "")
 	if err != nil {
 		return err
 	}
-	task.EntryID, task.FlaggedVersion = entry.ID, entry.Version
+	task.EntryID = entry.ID
+	task.FlaggedVersion = entry.Version
 	return u.openOrMerge(task, "It was pushed")
 }
 
 func (u *unit) insertRecord(record knowledge.Record) (knowledge.Entry, error) {
-	if len(record.Versions) == 0 {
-		entry, err := u.appendVersion(nil, knowledge.Version{EntryID: record.ID, Action: knowledge.Create, Fields: record.Fields, Origin: record.Origin})
-		if err != nil || !record.Archived {
-			return entry, err
-		}
-		return u.archive(entry, nil)
+	if len(record.Versions) > 0 {
+		return record.Entry, u.insertHistory(record)
 	}
-	return record.Entry, u.insertHistory(record)
+	first := knowledge.Version{EntryID: record.ID, Action: knowledge.Create, Fields: record.Fields, Origin: record.Origin}
+	entry, err := u.appendVersion(nil, first)
+	if err != nil || !record.Archived {
+		return entry, err
+	}
+	return u.archive(entry, nil)
 }
 
 func (u *unit) updateFromRecord(id string, record knowledge.Record) error {
 	entry, err := u.entry(id, "")
-	switch {
-	case err != nil:
-	case entry.Archived:
+	if err != nil {
+		return err
+	}
+	if entry.Archived {
 		entry.Origin = record.Origin
 		_, err = u.unarchive(entry)
-	default:
-		_, err = u.appendVersion(&entry, knowledge.Version{Action: knowledge.Edit, Fields: record.Fields, Origin: entry.Origin})
+		return err
 	}
+	_, err = u.appendVersion(&entry, knowledge.Version{Action: knowledge.Edit, Fields: record.Fields, Origin: entry.Origin})
 	return err
-}
-
-func (u *unit) exportRecords(page api.Page) (api.RecordList, error) {
-	list := api.RecordList{Records: []knowledge.Record{}}
-	if err := checkCursor(page.Cursor, u.tx.EntryIDs); err != nil {
-		return list, err
-	}
-	entries, err := u.tx.EntriesByAge(page.Cursor, probe(page.Limit))
-	if err != nil {
-		return list, err
-	}
-	entries, list.NextCursor = cutPage(page, entries, func(e knowledge.Entry) string { return e.ID })
-	for _, entry := range entries {
-		versions, err := u.tx.Versions(entry.ID, 0, 0, store.WithContent)
-		if err != nil {
-			return list, err
-		}
-		tasks, err := u.tx.TasksOf(entry.ID, u.now)
-		if err != nil {
-			return list, err
-		}
-		list.Records = append(list.Records, knowledge.NewRecord(entry, versions, tasks))
-	}
-	if list.NextCursor == "" {
-		list.Tombstones, err = u.tx.Tombstones()
-	}
-	return list, err
 }

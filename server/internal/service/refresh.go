@@ -26,7 +26,9 @@ func (u *unit) requestRefresh(p api.FlagParams) (api.Flagged, error) {
 	if !isOpen {
 		task = knowledge.NewTask(entry.ID, report)
 	}
-	if newReport, newFindings := task.AddReport(report), task.AddFindings(p.Findings); !isOpen || newReport || newFindings {
+	isNewReport := task.AddReport(report)
+	hasNewFindings := task.AddFindings(p.Findings)
+	if !isOpen || isNewReport || hasNewFindings {
 		err = u.saveTask(task)
 	}
 	return api.Flagged{Refresh: task.View(entry), AlreadyPending: isOpen}, err
@@ -54,7 +56,7 @@ func (u *unit) findSubject(p api.FlagParams) (api.EntryResult, error) {
 	if err != nil {
 		return api.EntryResult{}, err
 	}
-	return u.deliver(entry)
+	return u.entryResult(entry)
 }
 
 func (u *unit) subject(p api.FlagParams) (knowledge.Entry, error) {
@@ -79,10 +81,12 @@ func (u *unit) subject(p api.FlagParams) (knowledge.Entry, error) {
 			return imported[0], nil
 		}
 	case len(matches) > 1:
-		return knowledge.Entry{}, knowledge.Errorf(knowledge.InvalidArgs, "More than one section has that heading. Give the subject_id of one: %s.", listSections(matches))
+		return knowledge.Entry{}, knowledge.Errorf(knowledge.InvalidArgs,
+			"More than one section has that heading. Give the subject_id of one: %s.", listSections(matches))
 	}
 	return knowledge.Entry{}, knowledge.Errorf(knowledge.NotFound,
-		"No entry from %s has the heading %s. Give one of these, or its subject_id: %s.", p.File, knowledge.Quote(p.Heading), listSections(imported))
+		"No entry from %s has the heading %s. Give one of these, or its subject_id: %s.",
+		p.File, knowledge.Quote(p.Heading), listSections(imported))
 }
 
 func listSections(entries []knowledge.Entry) string {

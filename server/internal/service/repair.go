@@ -29,15 +29,19 @@ func (u *unit) guard(entry knowledge.Entry, g api.Guard, replacesContent bool) (
 	if base == 0 && g.ExpectedVersionID == "" && permitted != nil && permitted.held {
 		base = permitted.task.BaseVersion
 	}
+	hasBase := base != 0 || g.ExpectedVersionID != ""
+	isOutdated := (base != 0 && base != entry.Version) || (g.ExpectedVersionID != "" && g.ExpectedVersionID != entry.VersionID)
 	switch {
-	case (base != 0 && base != entry.Version) || (g.ExpectedVersionID != "" && g.ExpectedVersionID != entry.VersionID):
+	case isOutdated:
 		return nil, knowledge.Errorf(knowledge.Conflict,
-			"Entry %s has changed since you read it: the current version is %d (version_id %s). Read it again, redo your change, and name that version as the expected one.",
+			"Entry %s has changed since you read it: the current version is %d (version_id %s). "+
+				"Read it again, redo your change, and name that version as the expected one.",
 			entry.ID, entry.Version, entry.VersionID)
-	case base == 0 && g.ExpectedVersionID == "" && replacesContent && !u.actor.IsPerson():
-		// A person's edit may be blind, as `edit --content` is; an assistant's must not be.
+	case !hasBase && replacesContent && !u.actor.IsPerson():
+		// A person may replace text without having read it, as `edit --content` does. An assistant may not.
 		return nil, knowledge.Errorf(knowledge.InvalidArgs,
-			"Replacing the content needs a base. Read the entry and pass its version_id as expected_version_id, or pass the refresh_id of a task that you have claimed, or use content_edit.")
+			"Replacing the content needs a base. Read the entry and pass its version_id as expected_version_id, "+
+				"or pass the refresh_id of a task that you have claimed, or use content_edit.")
 	}
 	return permitted, nil
 }
@@ -51,7 +55,8 @@ func (u *unit) permitRepair(entry knowledge.Entry, g api.Guard) (*repair, error)
 		return nil, err
 	}
 	if task.EntryID != entry.ID {
-		return nil, knowledge.Errorf(knowledge.InvalidArgs, "Task %s is about entry %s, not %s. Nothing was changed; check both ids.", task.ID, task.EntryID, entry.ID)
+		return nil, knowledge.Errorf(knowledge.InvalidArgs,
+			"Task %s is about entry %s, not %s. Nothing was changed; check both ids.", task.ID, task.EntryID, entry.ID)
 	}
 	by := knowledge.Claimant{Actor: u.actor, Token: g.ClaimToken, Force: g.Force}
 	return &repair{task: task, held: task.IsHeldBy(by), note: g.RefreshNote}, task.Permit(by)
@@ -61,21 +66,26 @@ func (u *unit) finishRepair(r *repair, closingVersion int) (api.Repaired, error)
 	if r == nil {
 		return api.Repaired{}, nil
 	}
-	followUpID, err := u.closeTask(&r.task, knowledge.Applied, knowledge.Verdict{Note: r.note, ClosedByVersion: closingVersion}, r.held)
+	verdict := knowledge.Verdict{Note: r.note, ClosedByVersion: closingVersion}
+	followUpID, err := u.closeTask(&r.task, knowledge.Applied, verdict, r.held)
 	return api.Repaired{RefreshResolved: true, FollowUpID: followUpID}, err
 }
 
-// closeTask closes an open task. With byHolder, reports that the holder has not read become a new task.
-func (u *unit) closeTask(task *knowledge.Task, status knowledge.Status, verdict knowledge.Verdict, byHolder bool) (followUpID string, err error) {
+// closeTask closes an open task. With byHolder, reports that the holder has not read become a new task, whose id it returns.
+func (u *unit) closeTask(task *knowledge.Task, status knowledge.Status, verdict knowledge.Verdict, byHolder bool) (string, error) {
 	var followUp knowledge.Task
 	hasUnread := false
 	if byHolder {
 		followUp, hasUnread = task.SplitUnread()
 	}
-	verdict.ClosedBy, verdict.ClosedAt = u.actor.Name(), u.now
+	verdict.ClosedBy = u.actor.Name()
+	verdict.ClosedAt = u.now
 	task.Close(status, verdict)
-	if err := u.saveTask(*task); err != nil || !hasUnread {
+	if err := u.saveTask(*task); err != nil {
 		return "", err
+	}
+	if !hasUnread {
+		return "", nil
 	}
 	return followUp.ID, u.saveTask(followUp)
 }

@@ -29,7 +29,8 @@ func (u *unit) search(p api.SearchParams) (api.SearchResult, error) {
 	if err != nil {
 		return result, err
 	}
-	hits, result.NextCursor = cutPage(p.Page, hits[min(offset, len(hits)):], func(store.Hit) string { return strconv.Itoa(offset + p.Limit) })
+	hits = hits[min(offset, len(hits)):]
+	hits, result.NextCursor = cutPage(p.Page, hits, func(store.Hit) string { return strconv.Itoa(offset + p.Limit) })
 	entries, err := u.tx.EntriesByNumber(numbersOf(hits))
 	if err != nil {
 		return result, err
@@ -39,7 +40,7 @@ func (u *unit) search(p api.SearchParams) (api.SearchResult, error) {
 		entry := entries[hit.EntryNumber]
 		result.Entries = append(result.Entries, api.Match{Entry: entry, Snippet: query.Snippet(entry.Content)})
 	}
-	result.References, err = u.warn(entriesOf(result.Entries, func(m *api.Match) *knowledge.Entry { return &m.Entry })...)
+	result.References, err = u.addTaskWarnings(entriesOf(result.Entries, func(m *api.Match) *knowledge.Entry { return &m.Entry })...)
 	return result, err
 }
 

@@ -33,16 +33,14 @@ func (u *unit) reconcileFiles(p api.SectionsParams, apply bool) (api.ImportRepor
 		skipped[origin.Key()] = true
 	}
 	for _, file := range p.Files {
-		var entries []knowledge.Entry
-		for _, name := range append([]knowledge.Path{file.File}, file.MovedFrom...) {
-			imported, err := u.tx.EntriesFromFile(name)
-			if err != nil {
-				return report, err
-			}
-			entries = append(entries, imported...)
+		entries, err := u.entriesFromSource(file)
+		if err != nil {
+			return report, err
 		}
 		for _, pair := range knowledge.PairSections(file.Sections, entries) {
-			if (pair.Section == nil && pair.Entry.Archived) || (pair.Section != nil && skipped[pair.Section.Origin.Key()]) {
+			isGoneFromBoth := pair.Section == nil && pair.Entry.Archived
+			isSkipped := pair.Section != nil && skipped[pair.Section.Origin.Key()]
+			if isGoneFromBoth || isSkipped {
 				continue
 			}
 			item, err := u.reconcile(pair, apply)
@@ -56,7 +54,20 @@ func (u *unit) reconcileFiles(p api.SectionsParams, apply bool) (api.ImportRepor
 	return report, nil
 }
 
-// reconcile decides what a section means for its entry. What was done in Freshet always stands.
+// entriesFromSource returns the entries imported from a file, under its present name or an earlier one.
+func (u *unit) entriesFromSource(file api.SourceFile) ([]knowledge.Entry, error) {
+	var entries []knowledge.Entry
+	for _, name := range append([]knowledge.Path{file.File}, file.MovedFrom...) {
+		imported, err := u.tx.EntriesFromFile(name)
+		if err != nil {
+			return nil, err
+		}
+		entries = append(entries, imported...)
+	}
+	return entries, nil
+}
+
+// reconcile decides what a section means for its entry. A change that was made in Freshet is never overwritten.
 func (u *unit) reconcile(pair knowledge.SectionPair, apply bool) (api.ImportItem, error) {
 	switch {
 	case pair.Section == nil:
@@ -65,12 +76,14 @@ func (u *unit) reconcile(pair knowledge.SectionPair, apply bool) (api.ImportItem
 		return u.createFromSection(*pair.Section, apply)
 	}
 	entry, section := *pair.Entry, *pair.Section
-	takenBack := entry.Archived && entry.Origin.Hash == ""
+	importWasUndone := entry.Archived && entry.Origin.Hash == ""
 	merged, agrees := section.MergeInto(entry)
 	var err error
 	switch {
-	case takenBack:
-		if entry.Origin, entry.Fields = &section.Origin, section.As(entry.Kind); apply {
+	case importWasUndone:
+		entry.Origin = &section.Origin
+		entry.Fields = section.As(entry.Kind)
+		if apply {
 			entry, err = u.unarchive(entry)
 		}
 		return itemFor(api.Created, entry, ""), err
@@ -86,7 +99,8 @@ func (u *unit) reconcile(pair knowledge.SectionPair, apply bool) (api.ImportItem
 		}
 		return itemFor(api.Unchanged, entry, ""), err
 	}
-	if entry.Origin = &section.Origin; apply {
+	entry.Origin = &section.Origin
+	if apply {
 		entry, err = u.appendVersion(&entry, knowledge.Version{Action: knowledge.Edit, Fields: merged, Origin: &section.Origin})
 	}
 	return itemFor(api.Updated, entry, ""), err

@@ -25,7 +25,7 @@ func New(db *store.DB, workspaceID string, clock func() time.Time) *Service {
 	return &Service{db: db, workspaceID: workspaceID, clock: clock}
 }
 
-// unit is one operation under way. The clock is read once, after the lock is taken.
+// unit is a unit of work: one operation in its transaction. The clock is read once, after the lock is taken.
 type unit struct {
 	tx    *store.Tx
 	actor knowledge.Actor
@@ -39,14 +39,14 @@ func newUnit(tx *store.Tx, actor knowledge.Actor, clock func() time.Time) *unit 
 }
 
 // As returns a caller that acts as somebody.
-func (s *Service) As(actor knowledge.Actor) api.Caller { return acting{s, actor} }
+func (s *Service) As(actor knowledge.Actor) api.Caller { return actorCaller{s, actor} }
 
-type acting struct {
+type actorCaller struct {
 	service *Service
 	actor   knowledge.Actor
 }
 
-func (a acting) Do(ctx context.Context, op *api.Operation, params any) (any, error) {
+func (a actorCaller) Do(ctx context.Context, op *api.Operation, params any) (any, error) {
 	return a.service.Do(ctx, a.actor, op, params)
 }
 
@@ -58,27 +58,30 @@ func (s *Service) Do(ctx context.Context, actor knowledge.Actor, op *api.Operati
 	if err := api.Validate(params); err != nil {
 		return nil, err
 	}
-	transact, requestID := s.db.Read, ""
+	transact := s.db.Read
 	if op.Writes {
-		transact, requestID = s.db.Write, api.RequestID(ctx)
+		transact = s.db.Write
 	}
 	err = transact(ctx, s.workspaceID, func(tx *store.Tx) (err error) {
-		u := newUnit(tx, actor, s.clock)
-		if requestID != "" && !op.ReturnsSecret {
-			result, err = u.runOnce(requestID, op, params)
-		} else if err = u.recheckToken(op); err == nil {
-			result, err = handlers[op].run(u, params)
-		}
+		result, err = newUnit(tx, actor, s.clock).run(api.RequestID(ctx), op, params)
 		return err
 	})
 	return result, err
 }
 
-func (u *unit) runOnce(requestID string, op *api.Operation, params any) (any, error) {
-	key := knowledge.Digest(u.actor.Person, op.Name, requestID)
+func (u *unit) run(requestID string, op *api.Operation, params any) (any, error) {
 	if err := u.recheckToken(op); err != nil {
 		return nil, err
 	}
+	if op.Writes && requestID != "" && !op.ReturnsSecret {
+		return u.runOnce(requestID, op, params)
+	}
+	return handlers[op].run(u, params)
+}
+
+// runOnce answers a repeated write with its first result.
+func (u *unit) runOnce(requestID string, op *api.Operation, params any) (any, error) {
+	key := knowledge.Digest(u.actor.Person, op.Name, requestID)
 	remembered, err := u.tx.RememberedResult(key)
 	if err != nil {
 		return nil, err

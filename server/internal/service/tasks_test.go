@@ -17,7 +17,8 @@ func TestFlagOpensAPendingTaskAndLeavesTheEntryAlone(t *testing.T) {
 	before := c.get(id)
 	flagged := c.assistant("chat").flag(id, "It moved")
 
-	Equal(t, []any{flagged.Status, flagged.Kind, flagged.AlreadyPending, flagged.FlaggedVersion}, []any{knowledge.Pending, knowledge.Drift, false, 1})
+	Equal(t, []any{flagged.Status, flagged.Kind, flagged.AlreadyPending, flagged.FlaggedVersion},
+		[]any{knowledge.Pending, knowledge.Drift, false, 1})
 	Equal(t, c.task(flagged.ID).FlaggedBy, knowledge.Author{Person: "owner", Assistant: "chat", Branch: "main", Commit: "abc123"})
 	before.Warnings = []knowledge.Warning{knowledge.TaskWarning(flagged.ID, "It moved")}
 	Equal(t, c.get(id), before)
@@ -43,7 +44,8 @@ func TestClaimStartsALeaseThatItsTokenRenews(t *testing.T) {
 	c := newWorkspace(t).assistant("chat")
 	_, taskID := c.flagged()
 	brief := c.claim(taskID)
-	Equal(t, []any{brief.Status, brief.LeaseEndsAt, brief.Subject.Body}, []any{knowledge.InProgress, c.clock.Now().Add(30 * time.Minute), "Old."})
+	Equal(t, []any{brief.Status, brief.LeaseEndsAt, brief.Subject.Body},
+		[]any{knowledge.InProgress, c.clock.Now().Add(30 * time.Minute), "Old."})
 	Contains(t, brief.AIInstructions, `branch "main" at commit abc123`, "release the task", "pathrule_update_memory")
 
 	c.clock.Advance(20 * time.Minute)
@@ -65,11 +67,13 @@ func TestAClaimedTaskRefusesEverybodyElse(t *testing.T) {
 		refused(other, api.ResolveRefresh, api.ResolveParams{RefreshID: taskID, Status: knowledge.Rejected}, knowledge.Claimed, says...)
 		refused(other, api.ResolveRefresh, api.ResolveParams{RefreshID: taskID, Status: knowledge.Pending}, knowledge.Claimed, says...)
 		refused(other, api.UpdateEntry, edit(id, "New.", api.Guard{RefreshID: taskID, ExpectedVersion: 1}), knowledge.Claimed, says...)
-		refused(other, api.DeleteEntries, api.DeleteParams{EntryIDs: ids(id), Guard: api.Guard{RefreshID: taskID}}, knowledge.Claimed, says...)
+		deletion := api.DeleteParams{EntryIDs: ids(id), Guard: api.Guard{RefreshID: taskID}}
+		refused(other, api.DeleteEntries, deletion, knowledge.Claimed, says...)
 	}
 	// A second chat in the holder's own process has no token.
 	refused(holder, api.ClaimRefresh, api.ClaimParams{RefreshID: taskID}, knowledge.Claimed)
-	refused(holder, api.ResolveRefresh, api.ResolveParams{RefreshID: taskID, Status: knowledge.Applied, ClaimToken: "wrong"}, knowledge.Claimed)
+	wrongToken := api.ResolveParams{RefreshID: taskID, Status: knowledge.Applied, ClaimToken: "wrong"}
+	refused(holder, api.ResolveRefresh, wrongToken, knowledge.Claimed)
 }
 
 func TestOnlyAPersonCanForceAClaim(t *testing.T) {
@@ -92,7 +96,8 @@ func TestTheTokenMayBeLeftOutOnlyByWhoeverTookTheClaim(t *testing.T) {
 	}
 	_, taskID := c.flagged()
 	token := c.assistant("first").claim(taskID).ClaimToken
-	Equal(t, do(c.assistant("restarted"), api.ResolveRefresh, api.ResolveParams{RefreshID: taskID, Status: knowledge.Applied, ClaimToken: token}).Status, knowledge.Applied)
+	withToken := api.ResolveParams{RefreshID: taskID, Status: knowledge.Applied, ClaimToken: token}
+	Equal(t, do(c.assistant("restarted"), api.ResolveRefresh, withToken).Status, knowledge.Applied)
 }
 
 func TestReleaseReturnsATaskToPending(t *testing.T) {
@@ -113,7 +118,8 @@ func TestALeaseRunsOut(t *testing.T) {
 	c.clock.Advance(30*time.Minute - time.Millisecond)
 	Equal(t, []any{c.task(taskID).Status, do(c, api.ListRefreshes, pending).Total}, []any{knowledge.InProgress, 0})
 	c.clock.Advance(time.Millisecond)
-	Equal(t, []any{c.task(taskID).Status, c.task(taskID).ClaimedBy, do(c, api.ListRefreshes, pending).Total}, []any{knowledge.Pending, "", 1})
+	Equal(t, []any{c.task(taskID).Status, c.task(taskID).ClaimedBy, do(c, api.ListRefreshes, pending).Total},
+		[]any{knowledge.Pending, "", 1})
 	Equal(t, c.assistant("next").claim(taskID).ClaimedBy, "next for owner")
 }
 
@@ -141,7 +147,8 @@ func TestAnUpdateOrDeleteWithTheTaskAppliesIt(t *testing.T) {
 	id, taskID := c.flagged()
 	repaired := do(c, api.UpdateEntry, edit(id, "New.", api.Guard{RefreshID: taskID, RefreshNote: "Fixed"}))
 	task := c.task(taskID)
-	Equal(t, []any{repaired.RefreshResolved, len(repaired.Warnings), task.Status, task.Note, task.ClosedByVersion}, []any{true, 0, knowledge.Applied, "Fixed", 2})
+	Equal(t, []any{repaired.RefreshResolved, len(repaired.Warnings), task.Status, task.Note, task.ClosedByVersion},
+		[]any{true, 0, knowledge.Applied, "Fixed", 2})
 	Equal(t, do(c, api.GetHistory, api.HistoryParams{ID: id}).Versions[0].RefreshID, taskID)
 
 	id, taskID = c.flagged()
@@ -163,10 +170,12 @@ func TestARepairIsRefusedWhole(t *testing.T) {
 
 func TestResolveClosesATaskOnce(t *testing.T) {
 	c := newWorkspace(t)
-	for status, opposite := range map[knowledge.Status]knowledge.Status{knowledge.Applied: knowledge.Rejected, knowledge.Rejected: knowledge.Applied} {
+	opposites := map[knowledge.Status]knowledge.Status{knowledge.Applied: knowledge.Rejected, knowledge.Rejected: knowledge.Applied}
+	for status, opposite := range opposites {
 		id, taskID := c.flagged()
 		closed := do(c, api.ResolveRefresh, api.ResolveParams{RefreshID: taskID, Status: status, Note: "Looked"})
-		Equal(t, []any{closed.Status, closed.Note, closed.ClosedBy, c.get(id).Version, len(c.get(id).Warnings)}, []any{status, "Looked", "owner", 1, 0})
+		Equal(t, []any{closed.Status, closed.Note, closed.ClosedBy, c.get(id).Version, len(c.get(id).Warnings)},
+			[]any{status, "Looked", "owner", 1, 0})
 
 		cursor := c.cursor()
 		Equal(t, do(c, api.ResolveRefresh, api.ResolveParams{RefreshID: taskID, Status: status, Note: "Again"}).Note, "Looked")
@@ -233,8 +242,10 @@ func TestTheBaseOfARepairIsFixedWhenTheTokenIsIssued(t *testing.T) {
 	do(c, api.UpdateEntry, edit(id, "Edited meanwhile.", api.Guard{}))
 	renewed := do(chat, api.ClaimRefresh, api.ClaimParams{RefreshID: taskID, ClaimToken: token})
 	Contains(t, renewed.AIInstructions, "edited after you claimed")
-	refused(chat, api.UpdateEntry, edit(id, "New.", api.Guard{RefreshID: taskID}), knowledge.Conflict, "current version is 2", renewed.Subject.VersionID)
-	Equal(t, do(chat, api.UpdateEntry, edit(id, "New.", api.Guard{RefreshID: taskID, ExpectedVersionID: renewed.Subject.VersionID})).Version, 3)
+	refused(chat, api.UpdateEntry, edit(id, "New.", api.Guard{RefreshID: taskID}),
+		knowledge.Conflict, "current version is 2", renewed.Subject.VersionID)
+	onNewBase := api.Guard{RefreshID: taskID, ExpectedVersionID: renewed.Subject.VersionID}
+	Equal(t, do(chat, api.UpdateEntry, edit(id, "New.", onNewBase)).Version, 3)
 }
 
 func TestAReportAfterTheLastBriefBecomesANewTask(t *testing.T) {
@@ -252,7 +263,8 @@ func TestAReportAfterTheLastBriefBecomesANewTask(t *testing.T) {
 
 	chat.claim(followUp.ID)
 	c.flag(id, "Late again")
-	Equal(t, c.task(do(chat, api.ResolveRefresh, api.ResolveParams{RefreshID: followUp.ID, Status: knowledge.Rejected}).FollowUpID).Reason, "Late again")
+	rejected := do(chat, api.ResolveRefresh, api.ResolveParams{RefreshID: followUp.ID, Status: knowledge.Rejected})
+	Equal(t, c.task(rejected.FollowUpID).Reason, "Late again")
 }
 
 func TestTasksHoldNoCode(t *testing.T) {
@@ -260,7 +272,8 @@ func TestTasksHoldNoCode(t *testing.T) {
 	id, taskID := c.flagged()
 	for _, text := range []string{"See:\n```go\nx := 1\n```", "~~~\nx\n~~~", "> ```\n> x", "Now ```x := 1``` is used"} {
 		refused(c, api.RequestRefresh, api.FlagParams{SubjectID: id, Reason: text}, knowledge.InvalidArgs, "code block")
-		refused(c, api.ResolveRefresh, api.ResolveParams{RefreshID: taskID, Status: knowledge.Rejected, Note: text}, knowledge.InvalidArgs, "code block")
+		rejection := api.ResolveParams{RefreshID: taskID, Status: knowledge.Rejected, Note: text}
+		refused(c, api.ResolveRefresh, rejection, knowledge.InvalidArgs, "code block")
 	}
 	refused(c, api.RequestRefresh, api.FlagParams{SubjectID: id, Reason: strings.Repeat("ş", 1001)}, knowledge.TooLarge, "1000")
 	Equal(t, len(c.flag(id, "`a.ts` moved "+strings.Repeat("ş", 987)).Reports), 2)

@@ -30,14 +30,17 @@ type Identity struct {
 // Authenticate finds whom a secret of one of some kinds stands for. Nothing is remembered, so a revocation takes effect at once.
 func (t Teams) Authenticate(ctx context.Context, secret string, kinds ...knowledge.TokenKind) (Identity, error) {
 	if !knowledge.IsSecret(secret) {
-		return Identity{}, knowledge.Errorf(knowledge.AuthRequired, "This needs a token, which starts with freshet_. Ask an admin of the team to invite you.")
+		return Identity{}, knowledge.Errorf(knowledge.AuthRequired,
+			"This needs a token, which starts with freshet_. Ask an admin of the team to invite you.")
 	}
 	grant, found, err := t.DB.GrantOf(ctx, knowledge.HashSecret(secret), t.Clock())
 	if err != nil || !found || !slices.Contains(kinds, grant.Kind) {
 		return Identity{}, cmp.Or(err, errUnknownToken)
 	}
 	who := Identity{WorkspaceID: grant.WorkspaceID}
-	who.Person, who.TokenID, who.Role = grant.Email, grant.ID, grant.Role
+	who.Person = grant.Email
+	who.TokenID = grant.ID
+	who.Role = grant.Role
 	if grant.Kind == knowledge.AssistantToken {
 		who.Assistant = grant.Name
 	}
@@ -60,7 +63,8 @@ func (t Teams) SignIn(ctx context.Context, secret string, kind knowledge.TokenKi
 			return cmp.Or(err, errUnknownToken)
 		}
 		session, err = u.issue(knowledge.Token{
-			Email: grant.Email, Kind: knowledge.SessionToken, Name: "Browser", ParentID: cmp.Or(grant.ParentID, grant.ID), ExpiresAt: u.now.Add(api.SessionLifetime),
+			Email: grant.Email, Kind: knowledge.SessionToken, Name: "Browser",
+			ParentID: cmp.Or(grant.ParentID, grant.ID), ExpiresAt: u.now.Add(api.SessionLifetime),
 		})
 		if err != nil || kind != knowledge.LinkToken {
 			return err
@@ -73,11 +77,11 @@ func (t Teams) SignIn(ctx context.Context, secret string, kind knowledge.TokenKi
 // Create makes a workspace with its owner. It is for whoever can reach the database.
 func (t Teams) Create(ctx context.Context, name, owner string) (api.Invited, error) {
 	name, err := knowledge.CleanLine("name", name)
-	if err == nil && name == "" {
-		err = knowledge.Errorf(knowledge.InvalidArgs, "The team has no name. Name it for its repository.")
-	}
 	if err != nil {
 		return api.Invited{}, err
+	}
+	if name == "" {
+		return api.Invited{}, knowledge.Errorf(knowledge.InvalidArgs, "The team has no name. Name it for its repository.")
 	}
 	return t.giveOwner(ctx, store.Workspace{ID: knowledge.NewID(), Name: name, CreatedAt: t.Clock()}, owner)
 }
@@ -106,9 +110,10 @@ func (t Teams) giveOwner(ctx context.Context, workspace store.Workspace, owner s
 		return invited, err
 	}
 	err = t.DB.Write(ctx, workspace.ID, func(tx *store.Tx) (err error) {
-		if err = tx.CreateWorkspace(workspace); err == nil {
-			invited, err = newUnit(tx, knowledge.Actor{}, t.Clock).inviteMember(params)
+		if err := tx.CreateWorkspace(workspace); err != nil {
+			return err
 		}
+		invited, err = newUnit(tx, knowledge.Actor{}, t.Clock).inviteMember(params)
 		return err
 	})
 	return invited, err

@@ -8,7 +8,8 @@ import (
 )
 
 func (u *unit) issue(token knowledge.Token) (api.Issued, error) {
-	token.ID, token.CreatedAt = knowledge.NewID(), u.now
+	token.ID = knowledge.NewID()
+	token.CreatedAt = u.now
 	secret := knowledge.NewSecret()
 	return api.Issued{Token: token, Secret: secret}, u.tx.AddToken(token, knowledge.HashSecret(secret))
 }
@@ -22,7 +23,10 @@ func (u *unit) createToken(p api.TokenParams) (api.Issued, error) {
 }
 
 func (u *unit) createConsoleLink(api.NoParams) (api.Issued, error) {
-	return u.issue(knowledge.Token{Email: u.actor.Person, Kind: knowledge.LinkToken, Name: "Console link", ParentID: u.actor.TokenID, ExpiresAt: u.now.Add(api.LinkLifetime)})
+	return u.issue(knowledge.Token{
+		Email: u.actor.Person, Kind: knowledge.LinkToken, Name: "Console link",
+		ParentID: u.actor.TokenID, ExpiresAt: u.now.Add(api.LinkLifetime),
+	})
 }
 
 func (u *unit) listTokens(api.NoParams) (api.TokenList, error) {
@@ -38,15 +42,16 @@ func (u *unit) listTokens(api.NoParams) (api.TokenList, error) {
 
 func (u *unit) revokeToken(p api.TokenID) (knowledge.Token, error) {
 	grant, found, err := u.tx.Grant(p.ID, u.now)
-	switch {
-	case err != nil:
-	case !found:
-		err = knowledge.Errorf(knowledge.NotFound, "No token has that id. List the tokens to find it.")
-	case grant.Email != u.actor.Person:
-		err = u.mayManage(grant.Role)
-	}
 	if err != nil {
 		return knowledge.Token{}, err
+	}
+	if !found {
+		return knowledge.Token{}, knowledge.Errorf(knowledge.NotFound, "No token has that id. List the tokens to find it.")
+	}
+	if grant.Email != u.actor.Person {
+		if err := u.mayManage(grant.Role); err != nil {
+			return knowledge.Token{}, err
+		}
 	}
 	return grant.Token, u.tx.RemoveToken(grant.ID)
 }

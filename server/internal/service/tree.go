@@ -28,7 +28,7 @@ func (u *unit) listNodes(p api.ListNodesParams) (api.NodeList, error) {
 	if p.Children {
 		filter.MinDepth++
 	}
-	nodes, err := source(filter, knowledge.Path(p.Cursor), probe(p.Limit))
+	nodes, err := source(filter, knowledge.Path(p.Cursor), queryLimit(p.Limit))
 	if err != nil {
 		return api.NodeList{}, err
 	}
@@ -45,6 +45,7 @@ func (u *unit) listNodes(p api.ListNodesParams) (api.NodeList, error) {
 	return list, nil
 }
 
+// compact follows a chain of nodes that each have no entries and one child, and returns its end.
 func (source nodeSource) compact(node knowledge.NodeCounts, kind knowledge.Kind) (knowledge.NodeCounts, error) {
 	for node.Counts.Total() == 0 {
 		below := node.Path.Depth() + 1
@@ -65,7 +66,8 @@ func countFlags(flags []store.Flag) flagTree {
 	for _, flag := range flags {
 		for _, path := range flag.NodePath.Lineage() {
 			node := tree[path]
-			node.Path, node.Total = path, node.Total+1
+			node.Path = path
+			node.Total++
 			if path == flag.NodePath {
 				node.Counts.Add(flag.Kind, 1)
 			}

@@ -6,14 +6,18 @@ import (
 )
 
 // undoChanges puts each entry back as it was before its span, with new versions. If one has
-// changed again since, nothing is undone: somebody's later work is not the caller's to drop unseen.
+// changed again since, nothing is undone: the caller may not have seen that later work.
 func (u *unit) undoChanges(p api.Spans) (api.EntryList, error) {
-	ids, spans := make([]string, len(p.Spans)), map[string]api.Span{}
+	ids := make([]string, len(p.Spans))
+	spans := map[string]api.Span{}
 	for i, span := range p.Spans {
-		if _, twice := spans[span.ID]; twice || span.Before < 0 || span.Before >= span.After {
-			return api.EntryList{}, knowledge.Errorf(knowledge.InvalidArgs, "Give each entry once, with the number of its version before the change and of the one after.")
+		_, isRepeated := spans[span.ID]
+		if isRepeated || span.Before < 0 || span.Before >= span.After {
+			return api.EntryList{}, knowledge.Errorf(knowledge.InvalidArgs,
+				"Give each entry once, with the number of its version before the change and of the one after.")
 		}
-		ids[i], spans[span.ID] = span.ID, span
+		ids[i] = span.ID
+		spans[span.ID] = span
 	}
 	return u.forEach(ids, "", func(entry knowledge.Entry) (knowledge.Entry, error) {
 		span := spans[entry.ID]
@@ -24,7 +28,8 @@ func (u *unit) undoChanges(p api.Spans) (api.EntryList, error) {
 		// Text is compared, not numbers, so that changes can be undone one after another.
 		if !after.Equal(entry.Fields) || after.Archived != entry.Archived {
 			return entry, knowledge.Errorf(knowledge.Conflict,
-				"%s has changed again since, so nothing was undone. Choose a version to revert to in its history.", knowledge.Quote(entry.Title))
+				"%s has changed again since, so nothing was undone. Choose a version to revert to in its history.",
+				knowledge.Quote(entry.Title))
 		}
 		return u.bringBack(entry, span.Before)
 	})

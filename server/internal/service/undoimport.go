@@ -10,28 +10,40 @@ import (
 func (u *unit) undoImport(api.NoParams) (api.Undone, error) {
 	result := api.Undone{Kept: []api.ImportItem{}}
 	changes, found, err := u.tx.TakeLastImport(u.actor.Person)
-	if err == nil && !found {
-		err = knowledge.Errorf(knowledge.NotFound, "You have no import to undo in this workspace.")
+	if err != nil {
+		return result, err
 	}
-	for i := 0; i < len(changes) && err == nil; i++ {
-		var entry knowledge.Entry
-		if entry, found, err = u.tx.Entry(changes[i].EntryID); !found || entry.Archived {
-			continue
-		}
-		var isUntouched bool
-		if isUntouched, err = u.saysTheSameAs(entry, changes[i].Version); !isUntouched {
-			result.Kept = append(result.Kept, itemFor(api.Differs, entry, "it was changed after the import"))
-			continue
-		}
-		result.Undone, err = result.Undone+1, u.takeBack(entry, changes[i])
+	if !found {
+		return result, knowledge.Errorf(knowledge.NotFound, "You have no import to undo in this workspace.")
 	}
+	err = u.tx.Batch(func() error {
+		for _, change := range changes {
+			if err := u.undoImported(change, &result); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 	return result, err
 }
 
-// saysTheSameAs compares text, not numbers, so that imports can be undone one after another.
-func (u *unit) saysTheSameAs(entry knowledge.Entry, number int) (bool, error) {
-	version, err := u.version(entry, number)
-	return err == nil && version.Equal(entry.Fields), err
+// undoImported takes back one change of an import, unless its entry has changed since, and adds the outcome to result.
+func (u *unit) undoImported(change knowledge.Change, result *api.Undone) error {
+	entry, found, err := u.tx.Entry(change.EntryID)
+	if err != nil || !found || entry.Archived {
+		return err
+	}
+	imported, err := u.version(entry, change.Version)
+	if err != nil {
+		return err
+	}
+	// Text is compared, not numbers, so that imports can be undone one after another.
+	if !imported.Equal(entry.Fields) {
+		result.Kept = append(result.Kept, itemFor(api.Differs, entry, "it was changed after the import"))
+		return nil
+	}
+	result.Undone++
+	return u.takeBack(entry, change)
 }
 
 func (u *unit) takeBack(entry knowledge.Entry, change knowledge.Change) error {
@@ -51,6 +63,7 @@ func (u *unit) takeBack(entry knowledge.Entry, change knowledge.Change) error {
 		// An import edits only an entry that agreed with its file.
 		before.Origin.Hash = knowledge.TextHash(before.Content)
 	}
-	_, err = u.appendVersion(&entry, knowledge.Version{Action: knowledge.Revert, Fields: before.Fields, Origin: before.Origin, RevertedTo: before.Number})
+	revert := knowledge.Version{Action: knowledge.Revert, Fields: before.Fields, Origin: before.Origin, RevertedTo: before.Number}
+	_, err = u.appendVersion(&entry, revert)
 	return err
 }

@@ -57,7 +57,7 @@ func (u *unit) updateEntry(p api.UpdateParams) (api.WriteResult, error) {
 			return result, err
 		}
 	}
-	result.EntryResult, err = u.deliver(entry)
+	result.EntryResult, err = u.entryResult(entry)
 	return result, err
 }
 
@@ -70,7 +70,9 @@ func (u *unit) nextVersion(entry knowledge.Entry, p api.UpdateParams) (knowledge
 	if p.RevertTo != nil {
 		// A taken title does not stop a revert: going back must always be possible.
 		earlier, err := u.version(entry, *p.RevertTo)
-		next.Action, next.Fields, next.RevertedTo = knowledge.Revert, earlier.Fields, earlier.Number
+		next.Action = knowledge.Revert
+		next.Fields = earlier.Fields
+		next.RevertedTo = earlier.Number
 		return next, err
 	}
 	var err error
@@ -89,9 +91,14 @@ func (u *unit) checkTitleIsFree(ownID string, fields knowledge.Fields, allowDupl
 		return nil
 	}
 	ids, err := u.tx.EntriesTitled(fields)
-	if other := slices.IndexFunc(ids, func(id string) bool { return id != ownID }); other >= 0 {
-		return knowledge.Errorf(knowledge.Duplicate, "A %s titled %s is already at %s, with id %s. Update that one, choose another title, or allow the duplicate.",
+	if err != nil {
+		return err
+	}
+	other := slices.IndexFunc(ids, func(id string) bool { return id != ownID })
+	if other >= 0 {
+		return knowledge.Errorf(knowledge.Duplicate,
+			"A %s titled %s is already at %s, with id %s. Update that one, choose another title, or allow the duplicate.",
 			fields.Kind, knowledge.Quote(fields.Title), fields.NodePath, ids[other])
 	}
-	return err
+	return nil
 }

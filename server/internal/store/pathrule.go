@@ -24,7 +24,8 @@ func readPathrule(ctx context.Context, file string, read func(*Tx) error) error 
 	err := newDB(&sqlite{path: file, reader: pool}).transact(ctx, readOnly, "", read)
 	err = errors.Join(err, pool.Close())
 	if err != nil {
-		return knowledge.Errorf(knowledge.InvalidArgs, "%s cannot be read as a Pathrule store (%v). Close Pathrule and try again.", file, err)
+		return knowledge.Errorf(knowledge.InvalidArgs,
+			"%s cannot be read as a Pathrule store (%v). Close Pathrule and try again.", file, err)
 	}
 	return nil
 }

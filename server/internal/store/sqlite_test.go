@@ -86,7 +86,8 @@ func TestTaskSummariesAreFoundByEntryAndNotAmongAllTasks(t *testing.T) {
 	SQLiteOnly(t)
 	OK(t, emptyDB(t).Read(t.Context(), "w", func(tx *Tx) error {
 		step := func(detail *string) []any { return []any{new(int), new(int), new(int), detail} }
-		Contains(t, Must(queryRows(tx, step, "EXPLAIN QUERY PLAN "+taskSummariesQuery(tx.dialect), "w", "[]"))[0], "SEARCH tasks", "entry_id=?")
+		plan := Must(queryRows(tx, step, "EXPLAIN QUERY PLAN "+taskSummariesQuery(tx.dialect), "w", "[]"))
+		Contains(t, plan[0], "SEARCH tasks", "entry_id=?")
 		return nil
 	}))
 }

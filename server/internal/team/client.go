@@ -26,23 +26,26 @@ import (
 
 const (
 	// A server that takes this long to connect, or to answer for its health, is taken to be down.
-	patience = 2 * time.Second
+	connectTimeout = 2 * time.Second
 	// A write that may have been made is repeated for this long, to learn its result.
-	resolveDoubtFor = 10 * time.Second
-	longestCall     = 2 * time.Minute
-	longestBulkCall = 30 * time.Minute
+	confirmTimeout  = 10 * time.Second
+	callTimeout     = 2 * time.Minute
+	bulkCallTimeout = 30 * time.Minute
 )
 
 var httpClient = &http.Client{
 	Transport: &http.Transport{
-		Proxy: http.ProxyFromEnvironment, DialContext: (&net.Dialer{Timeout: patience}).DialContext,
-		TLSHandshakeTimeout: 2 * patience, MaxIdleConnsPerHost: 8, IdleConnTimeout: time.Minute,
+		Proxy:               http.ProxyFromEnvironment,
+		DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
+		TLSHandshakeTimeout: 2 * connectTimeout,
+		MaxIdleConnsPerHost: 8,
+		IdleConnTimeout:     time.Minute,
 	},
 	// A redirect would take the token, or the entries, to another origin.
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 }
 
-// Client is a api.Caller whose service is on a team's server.
+// Client is an api.Caller whose service is on a team's server.
 type Client struct {
 	Origin, Token string
 	Context
@@ -57,8 +60,10 @@ type unanswered struct {
 
 func (u unanswered) Error() string { return u.cause.Error() }
 
-// beforeRecall are the refusals that can come before the server looks for an earlier attempt, and so say nothing of one.
-var beforeRecall = []knowledge.Code{knowledge.Busy, knowledge.AuthRequired, knowledge.PermissionDenied, knowledge.Internal, knowledge.Offline}
+// earlyRefusals can come before the server looks for an earlier attempt, so they do not tell whether that one was applied.
+var earlyRefusals = []knowledge.Code{
+	knowledge.Busy, knowledge.AuthRequired, knowledge.PermissionDenied, knowledge.Internal, knowledge.Offline,
+}
 
 // Do implements api.Caller. Every attempt at a write has the same request id, so it is applied once.
 func (c Client) Do(ctx context.Context, op *api.Operation, params any) (any, error) {
@@ -74,31 +79,43 @@ func (c Client) Do(ctx context.Context, op *api.Operation, params any) (any, err
 		return nil, TooLarge(limit)
 	}
 	result := reflect.New(op.Result).Interface()
-	var doubtSince time.Time
+	if err := c.sendWithRetries(ctx, op, body, result); err != nil {
+		return nil, err
+	}
+	return result, nil
+}
+
+func (c Client) sendWithRetries(ctx context.Context, op *api.Operation, body []byte, result any) error {
+	// confirmBy is set once an attempt at a write may have been applied.
+	var confirmBy time.Time
 	for attempt := 1; ; attempt++ {
 		started := time.Now()
 		err := c.send(ctx, op, body, result)
+		if err == nil {
+			return nil
+		}
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
 		failure, isUnanswered := errors.AsType[unanswered](err)
-		switch {
-		case err == nil:
-			return result, nil
-		case ctx.Err() != nil:
-			return nil, ctx.Err()
-		case !isUnanswered && !doubtSince.IsZero() && slices.Contains(beforeRecall, knowledge.CodeOf(err)):
-			return nil, c.giveUp(err, true)
-		case !isUnanswered:
-			return nil, err
-		case op.Writes && failure.mayHaveRun && doubtSince.IsZero():
-			doubtSince = time.Now()
+		if !isUnanswered {
+			if !confirmBy.IsZero() && slices.Contains(earlyRefusals, knowledge.CodeOf(err)) {
+				return c.giveUp(err, true)
+			}
+			return err
+		}
+		if op.Writes && failure.mayHaveRun && confirmBy.IsZero() {
+			confirmBy = time.Now().Add(confirmTimeout)
 		}
 		// A failure that came at once may be a stale connection, or one dead server among several.
-		worthRepeating := attempt < 3 && time.Since(started) < patience/2
-		if !worthRepeating && time.Since(doubtSince) > resolveDoubtFor {
-			return nil, c.giveUp(failure.cause, !doubtSince.IsZero())
+		worthRepeating := attempt < 3 && time.Since(started) < connectTimeout/2
+		if !worthRepeating && time.Now().After(confirmBy) {
+			return c.giveUp(failure.cause, !confirmBy.IsZero())
 		}
+		pause := min(time.Duration(attempt*attempt)*20*time.Millisecond, time.Second)
 		select {
 		case <-ctx.Done():
-		case <-time.After(min(time.Duration(attempt*attempt)*20*time.Millisecond, time.Second)):
+		case <-time.After(pause):
 		}
 	}
 }
@@ -111,22 +128,24 @@ func BodyLimit(op *api.Operation) int64 {
 	return MaxBodyBytes
 }
 
-func (c Client) giveUp(cause error, inDoubt bool) error {
+func (c Client) giveUp(cause error, mayHaveRun bool) error {
 	switch {
-	case inDoubt:
-		return knowledge.Errorf(knowledge.Offline, "The team's server at %s did not confirm the change, which may or may not have been made. Look before you repeat it.", c.Origin)
+	case mayHaveRun:
+		return knowledge.Errorf(knowledge.Offline,
+			"The team's server at %s did not confirm the change, which may or may not have been made. Look before you repeat it.", c.Origin)
 	case knowledge.CodeOf(cause) == knowledge.Busy:
 		return cause
 	}
-	return knowledge.Errorf(knowledge.Offline, "The team's server at %s is not answering (%v). Nothing was changed. Try again when it is back.", c.Origin, cause)
+	return knowledge.Errorf(knowledge.Offline,
+		"The team's server at %s is not answering (%v). Nothing was changed. Try again when it is back.", c.Origin, cause)
 }
 
 func (c Client) send(ctx context.Context, op *api.Operation, body []byte, result any) error {
-	limit := longestCall
+	limit := callTimeout
 	if op.Bulk {
-		limit = longestBulkCall
+		limit = bulkCallTimeout
 	} else if c.Wait {
-		limit = LongestWait + 5*patience
+		limit = LongestWait + 5*connectTimeout
 	}
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
@@ -142,12 +161,8 @@ func (c Client) send(ctx context.Context, op *api.Operation, body []byte, result
 	request.Header.Set("Authorization", "Bearer "+c.Token)
 	request.Header.Set("Content-Type", "application/json")
 	response, err := httpClient.Do(request)
-	if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return knowledge.Errorf(knowledge.Offline, "The certificate of %s is not trusted (%v), and nothing was sent. Add its authority to this machine's certificates.", c.Origin, untrusted.Err)
-	} else if errors.Is(err, http.ErrSchemeMismatch) {
-		return knowledge.Errorf(knowledge.Offline, "%s answers in plain HTTP, and nothing was sent. Give its address with http://, or put TLS in front of it.", c.Origin)
-	} else if err != nil {
-		return unanswered{plainCause(err), connected.Load()}
+	if err != nil {
+		return c.explainSendFailure(err, connected.Load())
 	}
 	defer func() { _ = response.Body.Close() }() // it was only read
 	reply, err := io.ReadAll(response.Body)
@@ -157,13 +172,26 @@ func (c Client) send(ctx context.Context, op *api.Operation, body []byte, result
 	return c.readReply(response, reply, result)
 }
 
-// cancelIfFrozen tells a server that is waiting for a lock from one that will never answer.
+func (c Client) explainSendFailure(err error, hadConnected bool) error {
+	if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
+		return knowledge.Errorf(knowledge.Offline,
+			"The certificate of %s is not trusted (%v), and nothing was sent. Add its authority to this machine's certificates.",
+			c.Origin, untrusted.Err)
+	}
+	if errors.Is(err, http.ErrSchemeMismatch) {
+		return knowledge.Errorf(knowledge.Offline,
+			"%s answers in plain HTTP, and nothing was sent. Give its address with http://, or put TLS in front of it.", c.Origin)
+	}
+	return unanswered{plainCause(err), hadConnected}
+}
+
+// cancelIfFrozen asks for the server's health while a call is slow, to tell a wait for a lock from a server that will never answer.
 func (c Client) cancelIfFrozen(ctx context.Context, cancel func()) {
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(patience):
+		case <-time.After(connectTimeout):
 		}
 		if c.isSilent(ctx) {
 			cancel()
@@ -173,7 +201,7 @@ func (c Client) cancelIfFrozen(ctx context.Context, cancel func()) {
 
 // isSilent is false for a refusal: a server that is stopping takes no new requests, and still finishes this one.
 func (c Client) isSilent(ctx context.Context) bool {
-	ctx, cancel := context.WithTimeout(ctx, 2*patience)
+	ctx, cancel := context.WithTimeout(ctx, 2*connectTimeout)
 	defer cancel()
 	request, _ := http.NewRequestWithContext(ctx, http.MethodGet, c.Origin+HealthPath, nil) // the call's own URL parsed
 	response, err := httpClient.Do(request)
@@ -186,9 +214,11 @@ func (c Client) isSilent(ctx context.Context) bool {
 func plainCause(err error) error {
 	if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
 		return errors.New("it timed out")
-	} else if network, ok := errors.AsType[*net.OpError](err); ok {
+	}
+	if network, ok := errors.AsType[*net.OpError](err); ok {
 		return network.Err
-	} else if request, ok := errors.AsType[*url.Error](err); ok {
+	}
+	if request, ok := errors.AsType[*url.Error](err); ok {
 		return request.Err
 	}
 	return err
@@ -207,7 +237,8 @@ func (c Client) readReply(response *http.Response, reply []byte, result any) err
 	if envelope.Error != nil {
 		cause = envelope.Error
 	}
-	switch status := response.StatusCode; {
+	status := response.StatusCode
+	switch {
 	case status == http.StatusServiceUnavailable || status == http.StatusTooManyRequests:
 		// A proxy may say 503 of a request that it has passed on.
 		return unanswered{cause, status == http.StatusServiceUnavailable && envelope.Error == nil}
@@ -216,7 +247,9 @@ func (c Client) readReply(response *http.Response, reply []byte, result any) err
 	case envelope.Error != nil:
 		return cause
 	case status == http.StatusRequestEntityTooLarge:
-		return knowledge.Errorf(knowledge.TooLarge, "A proxy in front of %s refused the request for its size. Ask its admin to raise the limit.", c.Origin)
+		return knowledge.Errorf(knowledge.TooLarge,
+			"A proxy in front of %s refused the request for its size. Ask its admin to raise the limit.", c.Origin)
 	}
-	return knowledge.Errorf(knowledge.Offline, "%s did not answer as a Freshet server (%v). Check the address and its scheme; redirects are not followed.", c.Origin, cause)
+	return knowledge.Errorf(knowledge.Offline,
+		"%s did not answer as a Freshet server (%v). Check the address and its scheme; redirects are not followed.", c.Origin, cause)
 }

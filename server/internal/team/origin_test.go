@@ -9,13 +9,20 @@ import (
 
 func TestCleanOrigin(t *testing.T) {
 	for raw, want := range map[string]string{
-		"Freshet.example": "https://freshet.example", "http://localhost:7878/": "http://localhost:7878", "http://[::1]:1": "http://[::1]:1",
+		"Freshet.example":        "https://freshet.example",
+		"http://localhost:7878/": "http://localhost:7878",
+		"http://[::1]:1":         "http://[::1]:1",
 	} {
 		Equal(t, Must(CleanOrigin(raw, false)), want)
 	}
 	for raw, phrase := range map[string]string{
-		"http://freshet.example": "plain HTTP", "http://127.0.0.1.example": "plain HTTP", "http://localhost@freshet.example": "not a server's address",
-		"https://freshet.example/tasks": "not a server's address", "file:///tmp": "not a server's address", knowledge.NewSecret(): "That is a token", "": "not a server's address",
+		"http://freshet.example":           "plain HTTP",
+		"http://127.0.0.1.example":         "plain HTTP",
+		"http://localhost@freshet.example": "not a server's address",
+		"https://freshet.example/tasks":    "not a server's address",
+		"file:///tmp":                      "not a server's address",
+		knowledge.NewSecret():              "That is a token",
+		"":                                 "not a server's address",
 	} {
 		_, err := CleanOrigin(raw, false)
 		Refused(t, err, knowledge.InvalidArgs, phrase)

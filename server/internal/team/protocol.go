@@ -71,5 +71,6 @@ func StatusOf(code knowledge.Code) int {
 
 // TooLarge refuses a body that is over a limit.
 func TooLarge(limit int64) error {
-	return knowledge.Errorf(knowledge.TooLarge, "The request is over the server's limit of %d MiB, and nothing was changed. Send it in smaller parts.", limit>>20)
+	return knowledge.Errorf(knowledge.TooLarge,
+		"The request is over the server's limit of %d MiB, and nothing was changed. Send it in smaller parts.", limit>>20)
 }

@@ -122,7 +122,8 @@ func findUnknownField(path string, value any, t reflect.Type) error {
 
 // UnknownField refuses a field and lists those that would do.
 func UnknownField(name string, valid []string) error {
-	return knowledge.Errorf(knowledge.InvalidArgs, "Unknown field %s. The valid names are: %s.", knowledge.Quote(name), strings.Join(valid, ", "))
+	return knowledge.Errorf(knowledge.InvalidArgs,
+		"Unknown field %s. The valid names are: %s.", knowledge.Quote(name), strings.Join(valid, ", "))
 }
 
 func describe(t reflect.Type) string {

@@ -24,7 +24,8 @@ func Fields(t reflect.Type) []Field {
 	var fields []Field
 	for field := range t.Fields() {
 		options := strings.Split(field.Tag.Get("json"), ",")
-		switch name := options[0]; {
+		name := options[0]
+		switch {
 		case field.Anonymous && name == "":
 			fields = append(fields, Fields(field.Type)...)
 		case field.IsExported() && name != "-":

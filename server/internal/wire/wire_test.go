@@ -15,7 +15,8 @@ func TestAnUnknownFieldIsNamedWhereItIs(t *testing.T) {
 		} `json:"tasks"`
 	}
 	Refused(t, Unmarshal([]byte(`{"ID":"a","name":1}`), &target), knowledge.InvalidArgs, `"name"`, "are: id, tasks.")
-	Refused(t, Unmarshal([]byte(`{"id":"a","tasks":[{"task_id":"b"},null,{"id":"c"}]}`), &target), knowledge.InvalidArgs, `"tasks[2].id"`, "are: task_id.")
+	const nested = `{"id":"a","tasks":[{"task_id":"b"},null,{"id":"c"}]}`
+	Refused(t, Unmarshal([]byte(nested), &target), knowledge.InvalidArgs, `"tasks[2].id"`, "are: task_id.")
 }
 
 func TestASuccessIsItsResultAfterOK(t *testing.T) {

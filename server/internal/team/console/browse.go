@@ -1,7 +1,6 @@
 package console
 
 import (
-	"cmp"
 	"slices"
 
 	"freshet/server/internal/api"
@@ -43,14 +42,20 @@ func (v *visit) open(b *branch, current knowledge.Path) error {
 	if !b.Path.Covers(current) {
 		return nil
 	}
-	list, err := call(v, api.ListNodes, api.ListNodesParams{Path: b.Path, Depth: 1, Children: true, Compact: true, Page: api.Page{Limit: 4 * pageSize}})
+	children := api.ListNodesParams{Path: b.Path, Depth: 1, Children: true, Compact: true, Page: api.Page{Limit: 4 * pageSize}}
+	list, err := call(v, api.ListNodes, children)
+	if err != nil {
+		return err
+	}
 	b.HasMore = list.NextCursor != ""
 	for _, node := range list.Nodes {
 		child := branch{Node: node, Label: node.Path.Below(b.Path)}
-		err = cmp.Or(err, v.open(&child, current))
+		if err := v.open(&child, current); err != nil {
+			return err
+		}
 		b.Children = append(b.Children, child)
 	}
-	return err
+	return nil
 }
 
 // Crumbs lists the places above the page's own, from the root.

@@ -71,11 +71,13 @@ func New(gate Gate) http.Handler {
 	for pattern, page := range pages {
 		routes.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 			v := &visit{w: w, r: r}
-			err := v.admit(gate)
-			if err == nil {
-				err = page(v)
+			if err := v.admit(gate); err != nil {
+				v.showError(err)
+				return
 			}
-			v.report(err)
+			if err := page(v); err != nil {
+				v.showError(err)
+			}
 		})
 	}
 	guarded := http.NewCrossOriginProtection().Handler(routes)
@@ -110,19 +112,30 @@ func (v *visit) admit(gate Gate) (err error) {
 	if v.who, err = gate.Admit(v.r, secret, knowledge.SessionToken); err != nil {
 		return err
 	}
-	v.caller, v.FormToken = gate.As(v.who), knowledge.HashSecret("form "+secret)
+	v.caller = gate.As(v.who)
+	v.FormToken = knowledge.HashSecret("form " + secret)
 	if v.Team, err = call(v, api.DescribeTeam, api.NoParams{}); err != nil {
 		return err
 	}
 	open, err := call(v, api.ListRefreshes, api.ListRefreshesParams{Page: api.Page{Limit: 1}})
-	if v.OpenTasks = open.Total; err != nil || v.r.Method != http.MethodPost {
+	if err != nil {
 		return err
 	}
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](v.r.ParseForm()); tooLarge {
+	v.OpenTasks = open.Total
+	if v.r.Method == http.MethodPost {
+		return v.checkForm()
+	}
+	return nil
+}
+
+func (v *visit) checkForm() error {
+	err := v.r.ParseForm()
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return knowledge.ContentTooLarge()
 	}
 	if subtle.ConstantTimeCompare([]byte(v.r.PostFormValue("form_token")), []byte(v.FormToken)) != 1 {
-		return knowledge.Errorf(knowledge.PermissionDenied, "That form is from another session, and nothing was changed. Go back, copy your text and load the page again.")
+		return knowledge.Errorf(knowledge.PermissionDenied,
+			"That form is from another session, and nothing was changed. Go back, copy your text and load the page again.")
 	}
 	return nil
 }
@@ -135,31 +148,38 @@ func (v *visit) field(name string) string { return v.r.FormValue(name) }
 
 func (v *visit) id() string { return v.r.PathValue("id") }
 
-// done goes on to a page after a write, unless that failed. notice is a key of notices.
-func (v *visit) done(err error, path, notice string) error {
-	if err == nil {
-		http.Redirect(v.w, v.r, (&url.URL{Path: path, RawQuery: "done=" + notice}).String(), http.StatusSeeOther)
-	}
-	return err
+// redirect goes on to a page after a write. notice is a key of notices.
+func (v *visit) redirect(path, notice string) error {
+	target := url.URL{Path: path, RawQuery: "done=" + notice}
+	http.Redirect(v.w, v.r, target.String(), http.StatusSeeOther)
+	return nil
 }
 
-// again shows a form's page once more, with what was typed and why it was refused.
-func (v *visit) again(err error, show func(*visit) error) error {
+// noticeIf gives the notice for a write that may have changed nothing.
+func noticeIf(changed bool, notice string) string {
+	if changed {
+		return notice
+	}
+	return "unchanged"
+}
+
+// showRefused shows a form's page once more, with what was typed and why it was refused.
+func (v *visit) showRefused(err error, show func(*visit) error) error {
 	v.Problem = err
 	return show(v)
 }
 
-// report is the one place where errors become pages.
-func (v *visit) report(err error) {
+// showError is the one place where errors become pages.
+func (v *visit) showError(err error) {
 	switch {
-	case err == nil:
 	case knowledge.CodeOf(err) != knowledge.AuthRequired:
 		v.Problem = err
 		_ = v.render("problem", "That did not work", nil) // its template has no data to fail on
 	case v.r.Method == http.MethodGet:
 		http.Redirect(v.w, v.r, "/signin", http.StatusSeeOther)
 	default:
-		v.showSignIn(knowledge.Errorf(knowledge.AuthRequired, "You are signed out, and nothing was changed. Go back to copy what you typed, then sign in."))
+		v.showSignIn(knowledge.Errorf(knowledge.AuthRequired,
+			"You are signed out, and nothing was changed. Go back to copy what you typed, then sign in."))
 	}
 }
 
@@ -173,10 +193,19 @@ func (v *visit) May(role knowledge.Role) bool { return v.Team.Role.Includes(role
 
 // An address names its notice by key, so that nobody can put words on a page with a link.
 var notices = map[string]string{
-	"created": "Created.", "saved": "Saved as a new version.", "unchanged": "Nothing had changed.", "reverted": "Reverted, as a new version.",
-	"flagged": "Flagged. The task is in the queue.", "restored": "Restored.", "purged": "Purged for good.",
-	"applied": "Marked as applied.", "rejected": "Rejected.", "pending": "Released to the queue.",
-	"role": "The role was changed.", "removed": "The member was removed, with their tokens.", "revoked": "The token no longer works.",
+	"created":   "Created.",
+	"saved":     "Saved as a new version.",
+	"unchanged": "Nothing had changed.",
+	"reverted":  "Reverted, as a new version.",
+	"flagged":   "Flagged. The task is in the queue.",
+	"restored":  "Restored.",
+	"purged":    "Purged for good.",
+	"applied":   "Marked as applied.",
+	"rejected":  "Rejected.",
+	"pending":   "Released to the queue.",
+	"role":      "The role was changed.",
+	"removed":   "The member was removed, with their tokens.",
+	"revoked":   "The token no longer works.",
 }
 
 // Notice says what the last form did.

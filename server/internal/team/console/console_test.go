@@ -37,7 +37,8 @@ func (b browser) keep(reply teamkit.Reply) browser {
 
 func (b browser) send(request, form string, headers ...string) teamkit.Reply {
 	method, path, _ := strings.Cut(b.team.Fill(request), " ")
-	return b.team.Send(method, path, b.team.Fill(form)+"&form_token="+b.formToken, append(headers, "Cookie", b.cookie, "Content-Type", "application/x-www-form-urlencoded")...)
+	headers = append(headers, "Cookie", b.cookie, "Content-Type", "application/x-www-form-urlencoded")
+	return b.team.Send(method, path, b.team.Fill(form)+"&form_token="+b.formToken, headers...)
 }
 
 func (b browser) isSignedIn() bool { return b.send("GET /", "").Status == http.StatusOK }
@@ -131,7 +132,8 @@ func TestTheCookieIsGuardedAndOpensOnlyTheConsole(t *testing.T) {
 	Contains(t, reply.Header.Get("Set-Cookie"), "HttpOnly", "SameSite=Lax", "Secure")
 	Contains(t, reply.Header.Get("Content-Security-Policy"), "default-src 'none'", "frame-ancestors 'none'")
 	b := browser{team: team}.keep(reply)
-	Equal(t, team.Send("POST", "/api/v1/describeTeam", "", "Cookie", b.cookie, "Authorization", "Bearer "+strings.Split(b.cookie, "=")[1]).Status, 401)
+	sessionSecret := strings.Split(b.cookie, "=")[1]
+	Equal(t, team.Send("POST", "/api/v1/describeTeam", "", "Cookie", b.cookie, "Authorization", "Bearer "+sessionSecret).Status, 401)
 	assistant := Must(api.CreateToken.Call(t.Context(), team.Client("owner"), api.TokenParams{Name: "Agent", Assistant: true}))
 	Equal(t, []bool{b.isSignedIn(), signIn(team, assistant.Secret).isSignedIn()}, []bool{true, false})
 	team.Clock.Advance(api.SessionLifetime)
@@ -165,9 +167,11 @@ func TestARefusedEditKeepsItsText(t *testing.T) {
 func TestMarkdownLoadsAndRunsNothing(t *testing.T) {
 	team := newTeam(t)
 	b := signIn(team, team.Tokens["member"])
-	content := "**Bold** <b onclick=x>raw</b> [run](javascript:alert(1)) [web](https://example.com/\"a) ![picture](/signin/link?code=x) <javascript:alert(2)>\n\n<script>alert(3)</script>"
+	content := "**Bold** <b onclick=x>raw</b> [run](javascript:alert(1)) [web](https://example.com/\"a) " +
+		"![picture](/signin/link?code=x) <javascript:alert(2)>\n\n<script>alert(3)</script>"
 	page := b.send("GET "+b.send("POST /new", "kind=memory&title=T&content="+url.QueryEscape(content)).Header.Get("Location"), "").Body
 	_, article, _ := strings.Cut(page, "<article")
-	Contains(t, article, "<strong>Bold</strong>", "&lt;b onclick=x&gt;", `href="https://example.com/&#34;a"`, "picture", "&lt;script&gt;alert(3)")
+	Contains(t, article, "<strong>Bold</strong>", "&lt;b onclick=x&gt;", `href="https://example.com/&#34;a"`,
+		"picture", "&lt;script&gt;alert(3)")
 	Equal(t, regexp.MustCompile(`<script|<img|<b |href="javascript`).FindString(article), "")
 }

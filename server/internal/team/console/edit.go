@@ -21,23 +21,31 @@ func entryPath(id string) string { return "/entries/" + id }
 func (v *visit) typedFields() knowledge.Fields {
 	lines := func(name string) (items []string) {
 		for line := range strings.Lines(v.field(name)) {
-			if line = strings.TrimSpace(line); line != "" {
+			line = strings.TrimSpace(line)
+			if line != "" {
 				items = append(items, line)
 			}
 		}
 		return items
 	}
 	return knowledge.Fields{
-		Kind: knowledge.Kind(v.field("kind")), Title: v.field("title"), NodePath: knowledge.Path(v.field("node_path")), Globs: lines("globs"), RelatedPaths: knowledge.AsPaths(lines("related_paths")),
-		Activation: knowledge.Activation(v.field("activation")), Priority: knowledge.Priority(v.field("priority")),
+		Kind:         knowledge.Kind(v.field("kind")),
+		Title:        v.field("title"),
+		NodePath:     knowledge.Path(v.field("node_path")),
+		Globs:        lines("globs"),
+		RelatedPaths: knowledge.AsPaths(lines("related_paths")),
+		Activation:   knowledge.Activation(v.field("activation")),
+		Priority:     knowledge.Priority(v.field("priority")),
 		// A browser sends every line break as CRLF.
-		Description: formats.WithUnixLines(v.field("description")), Content: formats.WithUnixLines(v.field("content")),
+		Description: formats.WithUnixLines(v.field("description")),
+		Content:     formats.WithUnixLines(v.field("content")),
 	}
 }
 
 func showNewEntry(v *visit) error {
 	fields := v.typedFields()
-	fields.Kind, fields.NodePath = cmp.Or(fields.Kind, knowledge.Memory), cmp.Or(fields.NodePath, knowledge.Root)
+	fields.Kind = cmp.Or(fields.Kind, knowledge.Memory)
+	fields.NodePath = cmp.Or(fields.NodePath, knowledge.Root)
 	if err := cmp.Or(knowledge.CheckEnum("kind", fields.Kind), api.CreateEntry.Permit(v.who.Actor)); err != nil {
 		return err
 	}
@@ -47,9 +55,9 @@ func showNewEntry(v *visit) error {
 func createEntry(v *visit) error {
 	created, err := call(v, api.CreateEntry, api.CreateParams{Fields: v.typedFields()})
 	if err != nil {
-		return v.again(err, showNewEntry)
+		return v.showRefused(err, showNewEntry)
 	}
-	return v.done(nil, entryPath(created.ID), "created")
+	return v.redirect(entryPath(created.ID), "created")
 }
 
 func showEditor(v *visit) error {
@@ -61,30 +69,37 @@ func showEditor(v *visit) error {
 }
 
 func saveEntry(v *visit) error {
-	fields, base := v.typedFields(), cmp.Or(v.field("version_id"), "unknown")
+	fields := v.typedFields()
+	base := cmp.Or(v.field("version_id"), "unknown")
 	saved, err := call(v, api.UpdateEntry, api.UpdateParams{
 		ID: v.id(), Patch: fields.AsPatch(), Guard: api.Guard{ExpectedVersionID: base, RefreshID: v.field("refresh_id")},
 	})
 	if err == nil {
-		return v.done(nil, entryPath(saved.ID), map[bool]string{true: "saved", false: "unchanged"}[saved.Changed])
+		return v.redirect(entryPath(saved.ID), noticeIf(saved.Changed, "saved"))
 	}
 	// Whatever went wrong, the text comes back.
 	kept := draft{Entry: knowledge.Entry{ID: v.id(), Fields: fields, VersionID: base}}
 	current, readErr := call(v, api.GetEntry, api.GetEntryParams{ID: v.id()})
-	if kept.Warnings = current.Warnings; readErr == nil && knowledge.CodeOf(err) == knowledge.Conflict && current.VersionID != base && !current.Archived {
-		kept.VersionID, kept.Conflict = current.VersionID, diffOf(formats.Document(current.Fields), formats.Document(fields))
-		err = knowledge.Errorf(knowledge.Conflict, "Somebody changed this entry while you were editing it, and nothing was saved. Below is what saving again would do to their version.")
+	kept.Warnings = current.Warnings
+	wasEditedMeanwhile := readErr == nil && current.VersionID != base && !current.Archived
+	if wasEditedMeanwhile && knowledge.CodeOf(err) == knowledge.Conflict {
+		kept.VersionID = current.VersionID
+		kept.Conflict = diffOf(formats.Document(current.Fields), formats.Document(fields))
+		err = knowledge.Errorf(knowledge.Conflict,
+			"Somebody changed this entry while you were editing it, and nothing was saved. "+
+				"Below is what saving again would do to their version.")
 	}
 	v.Problem = err
 	return v.render("editor", "Edit entry", kept)
 }
 
 func flagEntry(v *visit) error {
-	task, err := call(v, api.RequestRefresh, api.FlagParams{SubjectID: v.id(), Kind: knowledge.TaskKind(v.field("task_kind")), Reason: v.field("reason")})
+	flag := api.FlagParams{SubjectID: v.id(), Kind: knowledge.TaskKind(v.field("task_kind")), Reason: v.field("reason")}
+	task, err := call(v, api.RequestRefresh, flag)
 	if err != nil {
-		return v.again(err, showEntry)
+		return v.showRefused(err, showEntry)
 	}
-	return v.done(nil, entryPath(task.EntryID), "flagged")
+	return v.redirect(entryPath(task.EntryID), "flagged")
 }
 
 // TaskKinds lists what a flag can say.
@@ -95,12 +110,18 @@ func (v *visit) entryIDs() api.EntryIDs { return api.EntryIDs{IDs: []string{v.id
 // deleteEntry asks nothing: the entry's page then offers Undo.
 func deleteEntry(v *visit) error {
 	_, err := call(v, api.DeleteEntries, api.DeleteParams{EntryIDs: v.entryIDs()})
-	return v.done(err, entryPath(v.id()), "deleted")
+	if err != nil {
+		return err
+	}
+	return v.redirect(entryPath(v.id()), "deleted")
 }
 
 func restoreEntry(v *visit) error {
 	_, err := call(v, api.RestoreEntries, v.entryIDs())
-	return v.done(err, entryPath(v.id()), "restored")
+	if err != nil {
+		return err
+	}
+	return v.redirect(entryPath(v.id()), "restored")
 }
 
 func confirmPurge(v *visit) error {
@@ -113,5 +134,8 @@ func confirmPurge(v *visit) error {
 
 func purgeEntry(v *visit) error {
 	_, err := call(v, api.PurgeEntries, api.PurgeParams{EntryIDs: v.entryIDs(), Confirmed: true})
-	return v.done(err, "/settings/archive", "purged")
+	if err != nil {
+		return err
+	}
+	return v.redirect("/settings/archive", "purged")
 }

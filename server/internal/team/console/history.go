@@ -62,6 +62,10 @@ func showHistory(v *visit) (err error) {
 
 func revertEntry(v *visit) error {
 	number, _ := strconv.Atoi(v.field("version")) // the service refuses version 0
-	reverted, err := call(v, api.UpdateEntry, api.UpdateParams{ID: v.id(), RevertTo: &number, Guard: api.Guard{ExpectedVersionID: v.field("version_id")}})
-	return v.done(err, entryPath(v.id())+"/history", map[bool]string{true: "reverted", false: "unchanged"}[reverted.Changed])
+	guard := api.Guard{ExpectedVersionID: v.field("version_id")}
+	reverted, err := call(v, api.UpdateEntry, api.UpdateParams{ID: v.id(), RevertTo: &number, Guard: guard})
+	if err != nil {
+		return err
+	}
+	return v.redirect(entryPath(v.id())+"/history", noticeIf(reverted.Changed, "reverted"))
 }

@@ -35,16 +35,16 @@ func (v *visit) memberAndRole() api.RoleParams {
 func inviteMember(v *visit) error {
 	invited, err := call(v, api.InviteMember, v.memberAndRole())
 	if err != nil {
-		return v.again(err, showMembers)
+		return v.showRefused(err, showMembers)
 	}
 	return v.render("secret", "A token for "+invited.Email, api.Issued{Secret: invited.Token})
 }
 
 func setRole(v *visit) error {
 	if _, err := call(v, api.SetRole, v.memberAndRole()); err != nil {
-		return v.again(err, showMembers)
+		return v.showRefused(err, showMembers)
 	}
-	return v.done(nil, "/settings", "role")
+	return v.redirect("/settings", "role")
 }
 
 func confirmRemoval(v *visit) error {
@@ -57,9 +57,9 @@ func confirmRemoval(v *visit) error {
 
 func removeMember(v *visit) error {
 	if _, err := call(v, api.RevokeMember, v.member()); err != nil {
-		return v.again(err, showMembers)
+		return v.showRefused(err, showMembers)
 	}
-	return v.done(nil, "/settings", "removed")
+	return v.redirect("/settings", "removed")
 }
 
 func showTokens(v *visit) error {
@@ -73,26 +73,31 @@ func showTokens(v *visit) error {
 func createToken(v *visit) error {
 	issued, err := call(v, api.CreateToken, api.TokenParams{Name: v.field("name"), Assistant: v.field("assistant") != ""})
 	if err != nil {
-		return v.again(err, showTokens)
+		return v.showRefused(err, showTokens)
 	}
 	return v.render("secret", "Your new token", issued)
 }
 
 func revokeToken(v *visit) error {
 	_, err := call(v, api.RevokeToken, api.TokenID{ID: v.id()})
-	return v.done(err, "/settings/tokens", "revoked")
+	if err != nil {
+		return err
+	}
+	return v.redirect("/settings/tokens", "revoked")
 }
 
 func showArchive(v *visit) error {
 	list, err := call(v, api.ListEntries, api.ListEntriesParams{Archived: true, Page: v.page()})
-	var deletions []knowledge.Version
-	for i := 0; i < len(list.Entries) && err == nil; i++ {
-		var history api.History
-		history, err = call(v, api.GetHistory, api.HistoryParams{ID: list.Entries[i].ID, Page: api.Page{Limit: 1}})
-		deletions = append(deletions, history.Versions...)
-	}
 	if err != nil {
 		return err
+	}
+	var deletions []knowledge.Version
+	for _, entry := range list.Entries {
+		history, err := call(v, api.GetHistory, api.HistoryParams{ID: entry.ID, Page: api.Page{Limit: 1}})
+		if err != nil {
+			return err
+		}
+		deletions = append(deletions, history.Versions...)
 	}
 	return v.render("archive", "Archive", struct {
 		Deletions  []knowledge.Version

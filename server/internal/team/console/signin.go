@@ -15,7 +15,8 @@ func signIn(gate Gate, field string, kind knowledge.TokenKind) http.HandlerFunc 
 		v := &visit{w: w, r: r}
 		session, err := gate.StartSession(r, strings.TrimSpace(v.field(field)), kind)
 		if kind == knowledge.LinkToken && knowledge.CodeOf(err) == knowledge.AuthRequired {
-			err = knowledge.Errorf(knowledge.AuthRequired, "That link has been used, or has expired. Make another with `freshet team console`.")
+			err = knowledge.Errorf(knowledge.AuthRequired,
+				"That link has been used, or has expired. Make another with `freshet team console`.")
 		}
 		if err != nil {
 			v.showSignIn(err)
@@ -27,17 +28,19 @@ func signIn(gate Gate, field string, kind knowledge.TokenKind) http.HandlerFunc 
 }
 
 func (v *visit) showSignIn(problem error) {
-	v.Team, v.Problem = api.Team{}, problem
+	v.Team = api.Team{}
+	v.Problem = problem
 	_ = v.render("signin", "Sign in", nil) // its template has no data to fail on
 }
 
 func signOut(v *visit) error {
 	_, err := call(v, api.RevokeToken, api.TokenID{ID: v.who.TokenID})
-	if err == nil {
-		v.setCookie("", -1)
-		http.Redirect(v.w, v.r, "/signin", http.StatusSeeOther)
+	if err != nil {
+		return err
 	}
-	return err
+	v.setCookie("", -1)
+	http.Redirect(v.w, v.r, "/signin", http.StatusSeeOther)
+	return nil
 }
 
 func (v *visit) setCookie(secret string, seconds int) {

@@ -46,9 +46,9 @@ func resolveTask(v *visit) error {
 		RefreshID: v.id(), Status: knowledge.Status(v.field("status")), Note: v.field("note"), Force: v.field("force") != "",
 	})
 	if err != nil {
-		return v.again(err, showTask)
+		return v.showRefused(err, showTask)
 	}
-	return v.done(nil, "/tasks", string(task.Status))
+	return v.redirect("/tasks", string(task.Status))
 }
 
 // chart is the queue's health in the units of its drawing.
@@ -76,7 +76,9 @@ func chartOf(health api.Health) chart {
 	const weekWidth, height = 34, 80
 	c := chart{Most: 1}
 	for _, week := range health.Weeks {
-		c.Most, c.Opened, c.Closed = max(c.Most, week.Opened, week.Closed), c.Opened+week.Opened, c.Closed+week.Closed
+		c.Most = max(c.Most, week.Opened, week.Closed)
+		c.Opened += week.Opened
+		c.Closed += week.Closed
 	}
 	// Rounding up keeps one task among many in sight.
 	scale := func(count int) int { return (count*height + c.Most - 1) / c.Most }
@@ -90,7 +92,8 @@ func chartOf(health api.Health) chart {
 		} else if i+1 < len(health.Waiting) {
 			label = fmt.Sprintf("%d to %d days", band.FromDays, health.Waiting[i+1].FromDays)
 		}
-		c.Ages, c.Waiting = append(c.Ages, ageBar{label, band.Tasks}), c.Waiting+band.Tasks
+		c.Ages = append(c.Ages, ageBar{label, band.Tasks})
+		c.Waiting += band.Tasks
 	}
 	return c
 }

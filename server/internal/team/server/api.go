@@ -37,17 +37,20 @@ func (s *Server) call(w http.ResponseWriter, r *http.Request, who service.Identi
 	name := r.PathValue("operation")
 	at := slices.IndexFunc(api.Operations, func(op *api.Operation) bool { return op.Name == name })
 	if at < 0 {
-		return nil, knowledge.Errorf(knowledge.NotFound, "This server, version %s, has no operation %s. Check the name, or ask its admin to update it.", s.Version, knowledge.Quote(name))
+		return nil, knowledge.Errorf(knowledge.NotFound,
+			"This server, version %s, has no operation %s. Check the name, or ask its admin to update it.",
+			s.Version, knowledge.Quote(name))
 	}
 	op := api.Operations[at]
-	noteOf(r.Context()).operation = op.Name
+	logFieldsOf(r.Context()).operation = op.Name
 	if err := op.Permit(who.Actor); err != nil {
 		return nil, err
 	}
 	request, params, err := readRequest(w, r, op)
-	if err == nil {
-		who, err = describeCaller(who, request)
+	if err != nil {
+		return nil, err
 	}
+	who, err = describeCaller(who, request)
 	if err != nil {
 		return nil, err
 	}
@@ -55,51 +58,69 @@ func (s *Server) call(w http.ResponseWriter, r *http.Request, who service.Identi
 		s.feeds.await(r.Context(), s.Teams, who.WorkspaceID, *changes.After)
 		// The token may have been revoked meanwhile.
 		if _, err := s.Authenticate(r.Context(), bearerOf(r), apiTokens...); err != nil {
-			return nil, s.conceal(err)
+			return nil, s.redact(err)
 		}
 	}
 	return s.As(who).Do(api.WithRequestID(r.Context(), request.RequestID), op, params)
 }
 
 func readRequest(w http.ResponseWriter, r *http.Request, op *api.Operation) (_ team.Context, params any, err error) {
-	if op.Bulk {
-		deadlines, until := http.NewResponseController(w), time.Now().Add(bulkTimeout)
-		_, _ = deadlines.SetReadDeadline(until), deadlines.SetWriteDeadline(until) // else the usual ones hold
+	body, err := readBody(w, r, op)
+	if err != nil {
+		return team.Context{}, nil, err
 	}
 	var request team.Request
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, team.BodyLimit(op)))
-	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		err = team.TooLarge(tooLarge.Limit)
-	} else if err != nil {
-		err = knowledge.Errorf(knowledge.InvalidArgs, "The request's body did not arrive whole. Send it again.")
-	} else if len(body) > 0 {
-		err = wire.Unmarshal(body, &request)
+	if len(body) > 0 {
+		if err := wire.Unmarshal(body, &request); err != nil {
+			return team.Context{}, nil, err
+		}
 	}
-	if params = reflect.New(op.Params).Interface(); err == nil && len(request.Params) > 0 {
+	params = reflect.New(op.Params).Interface()
+	if len(request.Params) > 0 {
 		err = wire.Unmarshal(request.Params, params)
 	}
 	return request.Context, params, err
 }
 
+func readBody(w http.ResponseWriter, r *http.Request, op *api.Operation) ([]byte, error) {
+	if op.Bulk {
+		// If these fail, the server's usual deadlines hold.
+		controller := http.NewResponseController(w)
+		_ = controller.SetReadDeadline(time.Now().Add(bulkTimeout))
+		_ = controller.SetWriteDeadline(time.Now().Add(bulkTimeout))
+	}
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, team.BodyLimit(op)))
+	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return nil, team.TooLarge(tooLarge.Limit)
+	}
+	if err != nil {
+		return nil, knowledge.Errorf(knowledge.InvalidArgs, "The request's body did not arrive whole. Send it again.")
+	}
+	return body, nil
+}
+
 // describeCaller adds what a client says of itself, none of which can raise its rights.
-func describeCaller(who service.Identity, said team.Context) (_ service.Identity, err error) {
-	if said.WorkspaceID != "" && said.WorkspaceID != who.WorkspaceID {
-		return who, knowledge.Errorf(knowledge.PermissionDenied, "This token is for another workspace. Join again, with a token of this one.")
+func describeCaller(who service.Identity, stated team.Context) (_ service.Identity, err error) {
+	if stated.WorkspaceID != "" && stated.WorkspaceID != who.WorkspaceID {
+		return who, knowledge.Errorf(knowledge.PermissionDenied,
+			"This token is for another workspace. Join again, with a token of this one.")
 	}
 	line := func(field, text string) string {
 		cleaned, problem := knowledge.CleanLine(field, knowledge.Shorten(text, knowledge.MaxTitleChars))
 		err = cmp.Or(err, problem)
 		return cleaned
 	}
-	who.Assistant = cmp.Or(who.Assistant, line("assistant", said.Assistant))
-	who.Process, who.Branch, who.Commit = line("process", said.Process), line("branch", said.Branch), line("commit", said.Commit)
+	who.Assistant = cmp.Or(who.Assistant, line("assistant", stated.Assistant))
+	who.Process = line("process", stated.Process)
+	who.Branch = line("branch", stated.Branch)
+	who.Commit = line("commit", stated.Commit)
 	return who, err
 }
 
 func succeed(w http.ResponseWriter, result any) { reply(w, http.StatusOK, wire.Success(result)) }
 
 func fail(w http.ResponseWriter, r *http.Request, status int, err error) {
-	noteOf(r.Context()).code = knowledge.CodeOf(err)
+	logFieldsOf(r.Context()).code = knowledge.CodeOf(err)
 	reply(w, status, wire.Failure(err))
 }
 

@@ -50,7 +50,8 @@ func (e *feedEnd) isAt(ctx context.Context, workspace *service.Service, cursor i
 		if err != nil {
 			return false // the request itself will say what is wrong
 		}
-		e.cursor, e.readAt = end, time.Now()
+		e.cursor = end
+		e.readAt = time.Now()
 	}
 	return e.cursor == cursor
 }

@@ -14,8 +14,9 @@ import (
 )
 
 var (
-	apiTokens       = []knowledge.TokenKind{knowledge.PersonalToken, knowledge.AssistantToken}
-	errTooFast      = knowledge.Errorf(knowledge.Busy, "You are over the server's rate limit, and nothing was changed. Try again in a moment.")
+	apiTokens  = []knowledge.TokenKind{knowledge.PersonalToken, knowledge.AssistantToken}
+	errTooFast = knowledge.Errorf(knowledge.Busy,
+		"You are over the server's rate limit, and nothing was changed. Try again in a moment.")
 	errDatabaseDown = knowledge.Errorf(knowledge.Offline, "The server cannot reach its database")
 )
 
@@ -24,14 +25,15 @@ func (s *Server) Admit(r *http.Request, secret string, kinds ...knowledge.TokenK
 	who, err := s.Authenticate(r.Context(), secret, kinds...)
 	if knowledge.CodeOf(err) == knowledge.AuthRequired {
 		// Only failures count against an address, since behind a proxy everybody has the same one.
-		if address, _, _ := net.SplitHostPort(r.RemoteAddr); secret != "" && !s.strangers.allows(address, s.Clock()) {
+		address, _, _ := net.SplitHostPort(r.RemoteAddr)
+		if secret != "" && !s.badTokens.allows(address, s.Clock()) {
 			err = errTooFast
 		}
 	}
 	if err != nil {
-		return who, s.conceal(err)
+		return who, s.redact(err)
 	}
-	noteOf(r.Context()).who = who
+	logFieldsOf(r.Context()).who = who
 	if !s.members.allows(who.WorkspaceID+" "+who.Person, s.Clock()) {
 		return who, errTooFast
 	}
@@ -44,24 +46,25 @@ func (s *Server) StartSession(r *http.Request, secret string, kind knowledge.Tok
 		return api.Issued{}, err
 	}
 	session, err := s.SignIn(r.Context(), secret, kind)
-	return session, s.conceal(err)
+	return session, s.redact(err)
 }
 
 // As returns a caller that acts as somebody. Its failures say nothing of the server's machine.
-func (s *Server) As(who service.Identity) api.Caller { return concealing{s, s.Teams.As(who)} }
+func (s *Server) As(who service.Identity) api.Caller { return redactingCaller{s, s.Teams.As(who)} }
 
-type concealing struct {
+type redactingCaller struct {
 	server *Server
 	caller api.Caller
 }
 
-func (c concealing) Do(ctx context.Context, op *api.Operation, params any) (any, error) {
+func (c redactingCaller) Do(ctx context.Context, op *api.Operation, params any) (any, error) {
 	result, err := c.caller.Do(ctx, op, params)
-	return result, c.server.conceal(err)
+	return result, c.server.redact(err)
 }
 
-// conceal leaves the paths and addresses in a failure to the log. Other errors may quote entries, and are never logged.
-func (s *Server) conceal(err error) error {
+// redact logs a database's failure, which has paths and addresses in it, and returns one that has none.
+// Other errors may quote entries, so they are never logged.
+func (s *Server) redact(err error) error {
 	code := knowledge.CodeOf(err)
 	switch {
 	case errors.Is(err, context.Canceled):
@@ -71,7 +74,8 @@ func (s *Server) conceal(err error) error {
 		return errDatabaseDown
 	case code == knowledge.Internal:
 		s.Log.Error("the database failed", "error", err)
-		return knowledge.Errorf(knowledge.Internal, "The team's server has a problem with its database. Tell its admin: the server's log says what to do.")
+		return knowledge.Errorf(knowledge.Internal,
+			"The team's server has a problem with its database. Tell its admin: the server's log says what to do.")
 	}
 	return err
 }

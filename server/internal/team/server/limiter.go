@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// strangersRate is the bad tokens a second that one address may try.
-	strangersRate = 5
+	// badTokenRate is the bad tokens a second that one address may try.
+	badTokenRate = 5
 	// A caller may spend this many seconds' requests at once, as an editor does when it opens.
 	burstSeconds = 5
 )

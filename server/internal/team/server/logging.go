@@ -13,16 +13,16 @@ import (
 	"freshet/server/internal/team"
 )
 
-// note is all that is logged of a request. It has no room for a URL, a header or a body, where tokens and content are.
-type note struct {
+// logFields is all that is logged of a request. It has no room for a URL, a header or a body, where tokens and content are.
+type logFields struct {
 	who       service.Identity
 	operation string
 	code      knowledge.Code
 }
 
-type noteKey struct{}
+type logFieldsKey struct{}
 
-func noteOf(ctx context.Context) *note { return ctx.Value(noteKey{}).(*note) }
+func logFieldsOf(ctx context.Context) *logFields { return ctx.Value(logFieldsKey{}).(*logFields) }
 
 type statusRecorder struct {
 	http.ResponseWriter
@@ -39,8 +39,10 @@ func (r *statusRecorder) Unwrap() http.ResponseWriter { return r.ResponseWriter 
 // logged writes a line for each request, and turns a panic into an answer.
 func (s *Server) logged(next http.Handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		started, n, recorder := time.Now(), &note{}, &statusRecorder{w, http.StatusOK}
-		r = r.WithContext(context.WithValue(r.Context(), noteKey{}, n))
+		started := time.Now()
+		fields := &logFields{}
+		recorder := &statusRecorder{w, http.StatusOK}
+		r = r.WithContext(context.WithValue(r.Context(), logFieldsKey{}, fields))
 		w.Header().Set("Cache-Control", "no-store")
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		defer func() {
@@ -49,9 +51,14 @@ func (s *Server) logged(next http.Handler) http.HandlerFunc {
 				fail(recorder, r, http.StatusInternalServerError, knowledge.PanicError("on the team's server"))
 			}
 			if r.URL.Path != team.HealthPath {
-				s.Log.LogAttrs(r.Context(), slog.LevelInfo, "request", slog.String("route", cmp.Or(n.operation, r.Pattern)), slog.Int("status", recorder.status),
-					slog.String("code", string(n.code)), slog.Int64("ms", time.Since(started).Milliseconds()),
-					slog.String("workspace", n.who.WorkspaceID), slog.String("member", n.who.Person), slog.String("from", r.RemoteAddr))
+				s.Log.LogAttrs(r.Context(), slog.LevelInfo, "request",
+					slog.String("route", cmp.Or(fields.operation, r.Pattern)),
+					slog.Int("status", recorder.status),
+					slog.String("code", string(fields.code)),
+					slog.Int64("ms", time.Since(started).Milliseconds()),
+					slog.String("workspace", fields.who.WorkspaceID),
+					slog.String("member", fields.who.Person),
+					slog.String("from", r.RemoteAddr))
 			}
 		}()
 		next.ServeHTTP(recorder, r)

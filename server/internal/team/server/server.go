@@ -17,7 +17,7 @@ import (
 	"freshet/server/internal/team/console"
 )
 
-const shutdownWait = 30 * time.Second
+const shutdownTimeout = 30 * time.Second
 
 // Server serves every workspace of one database.
 type Server struct {
@@ -27,13 +27,14 @@ type Server struct {
 	// RateLimit is the requests a second that each member may make of this process. 0 means any number.
 	RateLimit int
 
-	members, strangers *limiter
+	members, badTokens *limiter
 	feeds              feeds
 }
 
 // Handler returns the server's routes. Once stopping is done, requests that only wait are answered.
 func (s *Server) Handler(stopping context.Context) http.Handler {
-	s.members, s.strangers = newLimiter(s.RateLimit), newLimiter(min(s.RateLimit, strangersRate))
+	s.members = newLimiter(s.RateLimit)
+	s.badTokens = newLimiter(min(s.RateLimit, badTokenRate))
 	s.feeds.stopping = stopping
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET "+team.HealthPath, s.health)
@@ -49,8 +50,13 @@ func (s *Server) Handler(stopping context.Context) http.Handler {
 // Serve answers on a listener until ctx is done, and then lets the requests under way finish.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	server := &http.Server{
-		Handler: s.Handler(ctx), ErrorLog: slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn), MaxHeaderBytes: 64 << 10,
-		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Second, WriteTimeout: 2 * store.LockWait, IdleTimeout: 2 * time.Minute,
+		Handler:           s.Handler(ctx),
+		ErrorLog:          slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn),
+		MaxHeaderBytes:    64 << 10,
+		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       30 * time.Second,
+		WriteTimeout:      2 * store.LockWait,
+		IdleTimeout:       2 * time.Minute,
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
@@ -60,9 +66,9 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	case <-ctx.Done():
 	}
 	s.Log.Info("stopping")
-	patience, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownWait)
+	shutdownCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
 	defer cancel()
-	if err := server.Shutdown(patience); !errors.Is(err, context.DeadlineExceeded) {
+	if err := server.Shutdown(shutdownCtx); !errors.Is(err, context.DeadlineExceeded) {
 		return err
 	}
 	return server.Close()

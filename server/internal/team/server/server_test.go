@@ -51,7 +51,8 @@ func TestTheLastOwnerStays(t *testing.T) {
 	OK(t, try(t, owner, api.RevokeMember, member("revoked")))
 	Refused(t, try(t, owner, api.RevokeMember, member("owner")), knowledge.Conflict, "last owner")
 	Refused(t, try(t, owner, api.SetRole, api.RoleParams{MemberParams: member("owner"), Role: "admin"}), knowledge.Conflict, "last owner")
-	Refused(t, try(t, owner, api.InviteMember, api.RoleParams{MemberParams: member("owner"), Role: "admin"}), knowledge.Conflict, "last owner")
+	demotion := api.RoleParams{MemberParams: member("owner"), Role: "admin"}
+	Refused(t, try(t, owner, api.InviteMember, demotion), knowledge.Conflict, "last owner")
 }
 
 func TestAnAssistantActsAsItsPersonAndNeverPurges(t *testing.T) {
@@ -61,8 +62,10 @@ func TestAnAssistantActsAsItsPersonAndNeverPurges(t *testing.T) {
 	declared.Assistant = "Agent"
 	for _, assistant := range []protocol.Client{declared, byToken} {
 		id := Must(api.CreateEntry.Call(t.Context(), assistant, note("Mine"))).ID
-		Equal(t, Must(api.GetHistory.Call(t.Context(), assistant, api.HistoryParams{ID: id})).Versions[0].Name(), "Agent for owner@example.com")
-		Refused(t, try(t, assistant, api.PurgeEntries, api.PurgeParams{EntryIDs: ids(team.Deleted), Confirmed: true}), knowledge.PermissionDenied)
+		history := Must(api.GetHistory.Call(t.Context(), assistant, api.HistoryParams{ID: id}))
+		Equal(t, history.Versions[0].Name(), "Agent for owner@example.com")
+		purge := api.PurgeParams{EntryIDs: ids(team.Deleted), Confirmed: true}
+		Refused(t, try(t, assistant, api.PurgeEntries, purge), knowledge.PermissionDenied)
 		Refused(t, try(t, assistant, api.CreateToken, api.TokenParams{Name: "Escape"}), knowledge.PermissionDenied)
 		Refused(t, try(t, assistant, api.CreateConsoleLink, api.NoParams{}), knowledge.PermissionDenied)
 	}
@@ -108,7 +111,8 @@ func TestAWaitEndsWithAChangeMadeThroughAnotherServer(t *testing.T) {
 	t.Parallel()
 	database := NewDatabase(t)
 	team := teamkit.Start(t, database, 0).NewTeam(knowledge.Memory)
-	waiter := protocol.Client{Origin: teamkit.Start(t, database, 0).URL, Token: team.Tokens["viewer"], Context: protocol.Context{Wait: true}}
+	second := teamkit.Start(t, database, 0)
+	waiter := protocol.Client{Origin: second.URL, Token: team.Tokens["viewer"], Context: protocol.Context{Wait: true}}
 	params := api.ChangesParams{After: new(Must(api.ListChanges.Call(t.Context(), waiter, api.ChangesParams{})).Cursor)}
 	briefly, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
 	defer cancel()
@@ -249,7 +253,8 @@ func TestAnImportIsNoWayAroundAnothersDelete(t *testing.T) {
 	OK(t, try(t, member, api.UndoImport, api.NoParams{}))
 	Equal(t, Must(api.ImportRecords.Call(t.Context(), member, records)).Differs, 1)
 
-	sections := api.SectionsParams{Files: []api.SourceFile{{File: "/AGENTS.md", Sections: []knowledge.Section{knowledge.NewSection(fields, "/AGENTS.md", nil, 1)}}}}
+	section := knowledge.NewSection(fields, "/AGENTS.md", nil, 1)
+	sections := api.SectionsParams{Files: []api.SourceFile{{File: "/AGENTS.md", Sections: []knowledge.Section{section}}}}
 	id := Must(api.ImportSections.Call(t.Context(), member, sections)).Entries[0].ID
 	OK(t, try(t, member, api.UndoImport, api.NoParams{}))
 	OK(t, try(t, owner, api.RestoreEntries, ids(id)))

@@ -40,7 +40,12 @@ func Start(t *testing.T, database string, rateLimit int) *Server {
 	db := Must(store.Open(t.Context(), database))
 	t.Cleanup(func() { OK(t, db.Close()) })
 	s := &Server{T: t, Clock: NewClock()}
-	s.Server = &server.Server{Teams: service.Teams{DB: db, Clock: s.Clock.Now}, Version: "test", RateLimit: rateLimit, Log: slog.New(slog.NewJSONHandler(s, nil))}
+	s.Server = &server.Server{
+		Teams:     service.Teams{DB: db, Clock: s.Clock.Now},
+		Version:   "test",
+		RateLimit: rateLimit,
+		Log:       slog.New(slog.NewJSONHandler(s, nil)),
+	}
 	listening := httptest.NewServer(s.Handler(t.Context()))
 	t.Cleanup(listening.Close)
 	s.URL = listening.URL
@@ -100,14 +105,18 @@ func (s *Server) NewTeam(kind knowledge.Kind) *Team {
 		"owner": created.Token, "outsider": Must(s.Create(ctx, "Others", Email("owner"))).Token,
 	}}
 	owner := t.Client("owner")
-	for who, role := range map[string]knowledge.Role{"viewer": "viewer", "member": "member", "admin": "admin", "extra": "member", "revoked": "owner"} {
-		t.Tokens[who] = Must(api.InviteMember.Call(ctx, owner, api.RoleParams{MemberParams: api.MemberParams{Email: Email(who)}, Role: role})).Token
+	roles := map[string]knowledge.Role{"viewer": "viewer", "member": "member", "admin": "admin", "extra": "member", "revoked": "owner"}
+	for who, role := range roles {
+		invitation := api.RoleParams{MemberParams: api.MemberParams{Email: Email(who)}, Role: role}
+		t.Tokens[who] = Must(api.InviteMember.Call(ctx, owner, invitation)).Token
 	}
 	add := func(title string) string {
-		return Must(api.CreateEntry.Call(ctx, owner, api.CreateParams{Fields: knowledge.Fields{Kind: kind, Title: Private + title, Content: Private}})).ID
+		fields := knowledge.Fields{Kind: kind, Title: Private + title, Content: Private}
+		return Must(api.CreateEntry.Call(ctx, owner, api.CreateParams{Fields: fields})).ID
 	}
 	t.Entry, t.Deleted = add(" entry"), add(" deleted")
-	t.VersionID = Must(api.UpdateEntry.Call(ctx, owner, api.UpdateParams{ID: t.Entry, Patch: knowledge.Patch{Content: new(Private + " text")}})).VersionID
+	edit := api.UpdateParams{ID: t.Entry, Patch: knowledge.Patch{Content: new(Private + " text")}}
+	t.VersionID = Must(api.UpdateEntry.Call(ctx, owner, edit)).VersionID
 	t.Task = Must(api.RequestRefresh.Call(ctx, owner, api.FlagParams{SubjectID: t.Entry, Reason: Private})).ID
 	Must(api.DeleteEntries.Call(ctx, t.Client("extra"), api.DeleteParams{EntryIDs: api.EntryIDs{IDs: []string{t.Deleted}}}))
 	t.ExtraTokenID = Must(api.ListTokens.Call(ctx, t.Client("extra"), api.NoParams{})).Tokens[0].ID
@@ -130,7 +139,10 @@ func (t *Team) State() string {
 
 // Fill puts the team's ids in place of $ENTRY and the like.
 func (t *Team) Fill(text string) string {
-	return strings.NewReplacer("$ENTRY", t.Entry, "$VERSION", t.VersionID, "$TASK", t.Task, "$DELETED", t.Deleted, "$TOKEN", t.ExtraTokenID).Replace(text)
+	replacer := strings.NewReplacer(
+		"$ENTRY", t.Entry, "$VERSION", t.VersionID, "$TASK", t.Task, "$DELETED", t.Deleted, "$TOKEN", t.ExtraTokenID,
+	)
+	return replacer.Replace(text)
 }
 
 // Attempt tries something through one door, and returns the code of its refusal, if any, and all that was answered.
@@ -151,7 +163,8 @@ func (s *Server) TryAsEveryone(t *testing.T, kind knowledge.Kind, least knowledg
 			}
 			continue
 		}
-		if attempts[who] = enter(untouched, untouched.Tokens[who]); role.Includes(knowledge.ViewerRole) {
+		attempts[who] = enter(untouched, untouched.Tokens[who])
+		if role.Includes(knowledge.ViewerRole) {
 			refusals[who] = knowledge.PermissionDenied
 		}
 	}

@@ -5,8 +5,8 @@ import (
 	"freshet/server/internal/knowledge"
 )
 
-// warn puts each open task's warning on its entry. Every entry that leaves the service passes through here.
-func (u *unit) warn(entries ...*knowledge.Entry) (api.References, error) {
+// addTaskWarnings puts each open task's warning on its entry. Every entry that leaves the service passes through here.
+func (u *unit) addTaskWarnings(entries ...*knowledge.Entry) (api.References, error) {
 	var references api.References
 	if len(entries) == 0 {
 		return references, nil
@@ -14,14 +14,15 @@ func (u *unit) warn(entries ...*knowledge.Entry) (api.References, error) {
 	ids := make([]string, len(entries))
 	byID := make(map[string]*knowledge.Entry, len(entries))
 	for i, entry := range entries {
-		ids[i], byID[entry.ID] = entry.ID, entry
+		ids[i] = entry.ID
+		byID[entry.ID] = entry
 	}
-	doubts, err := u.tx.TaskSummaries(ids)
-	for _, doubt := range doubts {
-		if doubt.Status.IsOpen() {
-			byID[doubt.EntryID].Warnings = []knowledge.Warning{knowledge.TaskWarning(doubt.RefreshID, doubt.Reason)}
+	tasks, err := u.tx.TaskSummaries(ids)
+	for _, task := range tasks {
+		if task.Status.IsOpen() {
+			byID[task.EntryID].Warnings = []knowledge.Warning{knowledge.TaskWarning(task.RefreshID, task.Reason)}
 		} else {
-			references.Dismissed = append(references.Dismissed, doubt.Findings...)
+			references.Dismissed = append(references.Dismissed, task.Findings...)
 		}
 	}
 	return references, err
