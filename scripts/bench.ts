@@ -1,31 +1,40 @@
 import { copyFileSync, renameSync } from "node:fs";
-import { cpus, totalmem } from "node:os";
+import { cpus, loadavg, totalmem } from "node:os";
 import { benchCheck } from "./bench/check";
 import { benchContext } from "./bench/context";
 import { benchEditor } from "./bench/editor";
 import { benchScale } from "./bench/scale";
+import { Verdicts } from "./bench/targets";
 import { benchTeam } from "./bench/team";
 import { binaryPath, buildBinary } from "./lib/build";
 import { Advice, main } from "./lib/run";
 import { Scratch } from "./lib/scratch";
 
-const benchmarks: Record<string, (scratch: Scratch, args: string[]) => Promise<void>> = {
-  scale: benchScale,
+const [chosen, ...args] = process.argv.slice(2);
+const verdicts = new Verdicts();
+
+const benchmarks: Record<string, (scratch: Scratch) => Promise<void>> = {
+  scale: (scratch) => benchScale(scratch, verdicts),
+  team: (scratch) => benchTeam(scratch, verdicts, args.map(Number)),
   context: benchContext,
   editor: benchEditor,
-  team: benchTeam,
-  check: benchCheck,
+  check: (scratch) => benchCheck(scratch, args),
 };
 
 main(async () => {
-  const [name = "scale", ...args] = process.argv.slice(2);
-  const benchmark = benchmarks[name];
-  if (!benchmark) throw new Advice("Usage: npm run bench -- scale | context | editor | team [RATE...] | check REPOSITORY...");
+  const names = chosen ? [chosen] : ["scale", "team"];
+  if (names.some((name) => !benchmarks[name])) {
+    throw new Advice("Usage: npm run bench [-- scale | team [RATE...] | context | editor | check REPOSITORY...]");
+  }
   buildBinary();
   // Linux may map all of a file that a linker has just written, and count it as memory in use. Users run a copy.
   copyFileSync(binaryPath, `${binaryPath}.copy`);
   renameSync(`${binaryPath}.copy`, binaryPath);
-  console.log(`${cpus().length} cores of ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB, ${process.platform}\n`);
-  const scratch = new Scratch();
-  await benchmark(scratch, args).finally(() => scratch.remove());
+  console.log(`${cpus().length} cores of ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB, ${process.platform}`);
+  for (const name of names) {
+    console.log(`\n${name}, starting at a load average of ${loadavg()[0]?.toFixed(1)}\n`);
+    const scratch = new Scratch();
+    await benchmarks[name]?.(scratch).finally(() => scratch.remove());
+  }
+  verdicts.failIfMissed();
 });

@@ -8,6 +8,7 @@ import { binaryPath } from "../lib/build";
 import type { Scratch } from "../lib/scratch";
 import { duration, median, megabytes, peakMemory, printHeader, printRow, sideBySide } from "./measure";
 import { benchPeer } from "./peer";
+import { targets, type Verdicts } from "./targets";
 import { fileOf, folderOf, makeRepository, makeWorkspace, prose, type Workspace, word } from "./workspace";
 
 const callNames = ["Context", "Read", "Write", "Flag", "Claim"] as const;
@@ -15,7 +16,7 @@ const runs = 150;
 const idleSeconds = 60;
 
 /** Times the everyday calls as a workspace grows, through the official MCP client. Memory and idling are read from /proc. */
-export async function benchScale(scratch: Scratch): Promise<void> {
+export async function benchScale(scratch: Scratch, verdicts: Verdicts): Promise<void> {
   const small = makeWorkspace(scratch, 1000);
   const medium = makeWorkspace(scratch, 10_000);
   const large = makeRepository(scratch, 100_000);
@@ -26,13 +27,19 @@ export async function benchScale(scratch: Scratch): Promise<void> {
 
   const clients = await Promise.all([small, medium, large].map(({ folder }) => scratch.assistant(folder, "bench")));
   const calls = [small, medium, large].map((workspace, i) => everydayCalls(workspace, clients[i] as Assistant));
-  printHeader("Median", "1,000 entries", "10,000", "100,000", "Largest against smallest");
+  printHeader("Median", "1,000 entries", "10,000", "100,000", "Largest against smallest", "Target");
   for (const name of callNames) {
     const medians = await sideBySide(
       runs,
       calls.map((each) => each[name]),
     );
-    printRow(name, ...medians.map(duration), ((medians[2] ?? 0) / (medians[0] ?? 0)).toFixed(1));
+    const growth = (medians[2] ?? 0) / (medians[0] ?? 0);
+    printRow(
+      name,
+      ...medians.map(duration),
+      growth.toFixed(1),
+      verdicts.cell(name, `${targets.growth}`, growth <= targets.growth),
+    );
   }
   await clients[2]?.call("pathrule_search", { query: word(600) });
   const mcpPeak = Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${clients[2]?.pid}/status`, "utf8"))?.[1]);
@@ -42,8 +49,11 @@ export async function benchScale(scratch: Scratch): Promise<void> {
   await benchPeer(scratch, medium);
 
   console.log();
-  printHeader("At 100,000 entries", "Measured");
-  printRow("Import", `${duration(importTime)}, ${megabytes(importPeak)}`);
+  printHeader("At 100,000 entries", "Measured", "Target");
+  const isQuick = importTime <= targets.importSeconds * 1000;
+  const isSmall = importPeak * 1024 <= targets.importMegabytes * 1e6;
+  printRow("Import", duration(importTime), verdicts.cell("Import", `${targets.importSeconds} s`, isQuick));
+  printRow("Its peak memory", megabytes(importPeak), verdicts.cell("Import", `${targets.importMegabytes} MB`, isSmall));
   printRow("The MCP server's peak memory, over the calls above and a search", megabytes(mcpPeak));
   printRow("The editor's backend, idle", `${(await idleShare(scratch, large)).toFixed(2)}% of a core`);
   printRow("Context with 10,000 entries at the root", duration(await crowdedContext(scratch)));

@@ -3,33 +3,47 @@ import type { Scratch } from "../lib/scratch";
 import { TeamServer } from "../lib/server";
 import { type Call, Member, offerLoad } from "./load";
 import { duration, median, percentile, printHeader, printRow, watchCores } from "./measure";
+import { targets, type Verdicts } from "./targets";
 import { fileOf, folderOf, makeRepository, prose, type Workspace, word } from "./workspace";
 
 const clients = 200;
 const warmUpSeconds = 5;
 const seconds = 30;
 
-/** Loads a server from members with a token and a connection each. The arguments are requests a second in all. */
-export async function benchTeam(scratch: Scratch, args: string[]): Promise<void> {
-  const rates = args.length > 0 ? args.map(Number) : [1000, 1000, 1000, 750];
-  const workspace = makeRepository(scratch, 100_000);
+interface Run {
+  scratch: Scratch;
+  workspace: Workspace;
+  verdicts: Verdicts;
+  /** Requests a second in all, one round for each. With none, a database gets one round at its target. */
+  rates: number[];
+}
+
+/** Loads a server from members with a token and a connection each. */
+export async function benchTeam(scratch: Scratch, verdicts: Verdicts, rates: number[]): Promise<void> {
+  const run = { scratch, verdicts, rates, workspace: makeRepository(scratch, 100_000) };
   const postgres = await Postgres.create();
-  printHeader("Database", "Import", "Requests a second", "Median", "99th percentile", "Slowest", "Errors", "Cores busy");
+  printHeader(
+    "Database",
+    "Import",
+    "Requests a second",
+    "Median",
+    "99th percentile",
+    "Slowest",
+    "Errors",
+    "Cores busy",
+    "Target",
+  );
   try {
-    await benchServer("SQLite", new TeamServer(scratch), scratch, workspace, rates);
-    await benchServer("PostgreSQL", new TeamServer(scratch, postgres.url), scratch, workspace, rates);
+    await benchServer("SQLite", new TeamServer(scratch), run);
+    await benchServer("PostgreSQL", new TeamServer(scratch, postgres.url), run);
   } finally {
     await postgres.remove();
   }
 }
 
-async function benchServer(
-  name: string,
-  server: TeamServer,
-  scratch: Scratch,
-  workspace: Workspace,
-  rates: number[],
-): Promise<void> {
+async function benchServer(name: keyof typeof targets.rates, server: TeamServer, run: Run): Promise<void> {
+  const { scratch, workspace, verdicts } = run;
+  const rates = run.rates.length > 0 ? run.rates : [targets.rates[name]];
   await server.start();
   try {
     const owner = server.createTeam("Bench");
@@ -47,7 +61,9 @@ async function benchServer(
         async (n) => members[n % clients]?.call(nextCall()) ?? false,
       );
       const times = [0.5, 0.99, 1].map((rank) => duration(percentile(latencies, rank)));
-      printRow(name, duration(importTime), rate, ...times, errors, `${(100 * busyShare()).toFixed(0)}%`);
+      const isMet = errors === 0 && percentile(latencies, 0.99) < targets.p99Milliseconds;
+      const target = rate <= targets.rates[name] ? verdicts.cell(name, `${targets.p99Milliseconds} ms`, isMet) : "none";
+      printRow(name, duration(importTime), rate, ...times, errors, `${(100 * busyShare()).toFixed(0)}%`, target);
     }
   } finally {
     await server.stop();

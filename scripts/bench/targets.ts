@@ -1,0 +1,28 @@
+import { Advice } from "../lib/run";
+
+/** What `npm run bench` holds Freshet to, at 100,000 entries. */
+export const targets = {
+  /** How many times slower an everyday call may be than at 1,000 entries. */
+  growth: 2,
+  importSeconds: 40,
+  importMegabytes: 300,
+  /** A team's server must answer this many requests a second within `p99Milliseconds`, with no errors. */
+  rates: { SQLite: 500, PostgreSQL: 250 },
+  p99Milliseconds: 100,
+};
+
+/** Collects the targets that a run misses, so that it can print every figure before it fails. */
+export class Verdicts {
+  private readonly missed: string[] = [];
+
+  /** Returns the table cell for one target. */
+  cell(name: string, target: string, isMet: boolean): string {
+    if (isMet) return `${target}: met`;
+    this.missed.push(`${name} (${target})`);
+    return `${target}: MISSED`;
+  }
+
+  failIfMissed(): void {
+    if (this.missed.length > 0) throw new Advice(`Targets missed: ${this.missed.join("; ")}.`);
+  }
+}
