@@ -150,12 +150,15 @@ func (m *machine) revert(t *rapid.T) {
 }
 
 func (m *machine) purge(t *rapid.T) {
-	e, by, refusal := anyOf(t, m.kept()), anyOf(t, []*session.Session{m.person, m.assistant}), knowledge.Code("")
-	if by == m.assistant {
+	e := anyOf(t, m.kept())
+	by := anyOf(t, []*session.Session{m.person, m.assistant})
+	var refusal knowledge.Code
+	switch {
+	case by == m.assistant:
 		refusal = knowledge.PermissionDenied
-	} else if e.current().Archived {
+	case e.current().Archived:
 		e.purged = true
-	} else {
+	default:
 		refusal = knowledge.InvalidArgs
 	}
 	_, err := api.PurgeEntries.Call(m.ctx, by, api.PurgeParams{EntryIDs: only(e), Confirmed: true})

@@ -71,8 +71,8 @@ func movedAgentsFile() api.SectionsParams {
 	return params
 }
 
-func tombstoneFor(id string) api.RecordsParams {
-	return api.RecordsParams{Tombstones: []knowledge.Tombstone{{EntryID: id, PurgedAt: NewClock().Now()}}}
+func oneTombstone() api.RecordsParams {
+	return api.RecordsParams{Tombstones: []knowledge.Tombstone{{EntryID: "elsewhere", PurgedAt: NewClock().Now()}}}
 }
 
 func TestEveryWriteReachesTheFeed(t *testing.T) {
@@ -117,7 +117,7 @@ func TestEveryWriteReachesTheFeed(t *testing.T) {
 		}, []string{"task"}},
 		{api.ImportSections.Operation, func(feedFixture) any { return new(agentsFile("A", "two")) }, []string{"edit"}},
 		{api.ImportSections.Operation, func(feedFixture) any { return new(movedAgentsFile()) }, []string{"origin"}},
-		{api.ImportRecords.Operation, func(feedFixture) any { return new(tombstoneFor("elsewhere")) }, []string{"tombstone"}},
+		{api.ImportRecords.Operation, func(feedFixture) any { return new(oneTombstone()) }, []string{"tombstone"}},
 		{api.UndoImport.Operation, func(feedFixture) any { return &api.NoParams{} }, []string{"delete", "task"}},
 	}
 	covered := map[*api.Operation]bool{}
@@ -142,8 +142,8 @@ func TestEveryWriteReachesTheFeed(t *testing.T) {
 
 func TestAKnownTombstoneIsNoChange(t *testing.T) {
 	c := newWorkspace(t)
-	do(c, api.ImportRecords, tombstoneFor("elsewhere"))
-	do(c, api.ImportRecords, tombstoneFor("elsewhere"))
+	do(c, api.ImportRecords, oneTombstone())
+	do(c, api.ImportRecords, oneTombstone())
 	Equal(t, c.cursor(), 1)
 }
 
@@ -151,6 +151,6 @@ func TestUndoPassesOverImportsOfOnlyOriginsAndTombstones(t *testing.T) {
 	c := newWorkspace(t)
 	c.importing("A", "one")
 	do(c, api.ImportSections, movedAgentsFile())
-	do(c, api.ImportRecords, tombstoneFor("elsewhere"))
+	do(c, api.ImportRecords, oneTombstone())
 	Equal(t, do(c, api.UndoImport, api.NoParams{}).Undone, 1)
 }
