@@ -2,6 +2,7 @@ package api
 
 import (
 	"fmt"
+	"iter"
 
 	"freshet/server/internal/knowledge"
 )
@@ -68,22 +69,71 @@ type RecordsParams struct {
 	Tombstones []knowledge.Tombstone `json:"tombstones,omitzero"`
 	// Push says that they come from another workspace, which changes no entry here, and brings its open tasks along.
 	Push bool `json:"push,omitzero"`
+	// Stream, if set, takes the place of Records, so that a large import need not be in memory.
+	// It is read more than once, partly under the write lock, so it must give the same records each time and never wait.
+	Stream iter.Seq2[knowledge.Record, error] `json:"-"`
 	// Progress, if set, is told how many records are done.
 	Progress func(done int) `json:"-"`
 }
 
+// EachRecord cleans each record of Records or Stream, and calls visit with it and its index. It stops at the first error.
+func (p *RecordsParams) EachRecord(visit func(int, knowledge.Record) error) error {
+	cleanAndVisit := func(index int, record *knowledge.Record) error {
+		if err := record.Clean(); err != nil {
+			return fmt.Errorf("%s: %w", record.Describe(index), err)
+		}
+		return visit(index, *record)
+	}
+	if p.Stream == nil {
+		for i := range p.Records {
+			if err := cleanAndVisit(i, &p.Records[i]); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	index := 0
+	for record, err := range p.Stream {
+		if err != nil {
+			return err
+		}
+		if err := cleanAndVisit(index, &record); err != nil {
+			return err
+		}
+		index++
+	}
+	return nil
+}
+
+// Load reads Stream into Records, for a caller that must send them.
+func (p *RecordsParams) Load() error {
+	if p.Stream == nil {
+		return nil
+	}
+	records := []knowledge.Record{}
+	for record, err := range p.Stream {
+		if err != nil {
+			return err
+		}
+		records = append(records, record)
+	}
+	p.Records = records
+	p.Stream = nil
+	return nil
+}
+
 func (p *RecordsParams) clean() error {
 	ids := map[string]bool{}
-	for i := range p.Records {
-		record := &p.Records[i]
-		err := record.Clean()
-		if err == nil && record.ID != "" && ids[record.ID] {
-			err = knowledge.Errorf(knowledge.InvalidArgs, "An earlier entry has the id %s too. Remove one of them, or its id.", record.ID)
-		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", record.Describe(i), err)
+	err := p.EachRecord(func(index int, record knowledge.Record) error {
+		if record.ID != "" && ids[record.ID] {
+			return knowledge.Errorf(knowledge.InvalidArgs,
+				"%s: An earlier entry has the id %s too. Remove one of them, or its id.", record.Describe(index), record.ID)
 		}
 		ids[record.ID] = true
+		return nil
+	})
+	if err != nil {
+		return err
 	}
 	for _, tombstone := range p.Tombstones {
 		if !knowledge.IsID(tombstone.EntryID) || (tombstone.OriginKey != "" && !knowledge.IsID(tombstone.OriginKey)) {

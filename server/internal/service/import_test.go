@@ -1,6 +1,7 @@
 package service
 
 import (
+	"errors"
 	"fmt"
 	"testing"
 
@@ -184,4 +185,31 @@ func TestALargeImportIsIndexedWholeAndCanBeUndone(t *testing.T) {
 	Equal(t, do(c, api.Search, api.SearchParams{Query: "word400"}).Entries[0].NodePath, records[400].NodePath)
 	do(c, api.UndoImport, api.NoParams{})
 	Equal(t, counts(), []int{0, 0})
+}
+
+func TestAStreamOfRecordsComesInAllOrNone(t *testing.T) {
+	c := newWorkspace(t)
+	// The stream breaks off in its nth reading, after its records. 0 is never.
+	stream := func(failingRead int, titles ...string) api.RecordsParams {
+		reads := 0
+		return api.RecordsParams{Stream: func(yield func(knowledge.Record, error) bool) {
+			reads++
+			for _, title := range titles {
+				if !yield(knowledge.Record{Entry: knowledge.Entry{Fields: memory("src/", title, "Text")}}, nil) {
+					return
+				}
+			}
+			if reads == failingRead {
+				yield(knowledge.Record{}, errors.New("the disk failed"))
+			}
+		}}
+	}
+	refused(c, api.ImportRecords, stream(0, "Good", ""), knowledge.InvalidArgs, "record 2", "title")
+	// It is read to validate it, to compare it with the workspace, and to write it.
+	for _, failingRead := range []int{1, 2, 3} {
+		refused(c, api.ImportRecords, stream(failingRead, "Good"), knowledge.Internal, "the disk failed")
+	}
+	Equal(t, do(c, api.ImportRecords, stream(0, "Same", "Same")).Created, 2)
+	Equal(t, c.titled("Same").NodePath, "/src")
+	Equal(t, do(c, api.PlanRecords, stream(0, "Same", "Same")).Unchanged, 2)
 }

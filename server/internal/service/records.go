@@ -22,17 +22,17 @@ func (u *unit) importRecords(p api.RecordsParams) (api.ImportReport, error) {
 		return report, err
 	}
 	err = u.tx.Batch(func() error {
-		for i, record := range p.Records {
-			if err := u.applyRecord(record, plans[i], p.Push); err != nil {
-				return err
-			}
+		return p.EachRecord(func(i int, record knowledge.Record) error {
 			if p.Progress != nil {
-				p.Progress(i + 1)
+				defer p.Progress(i + 1)
 			}
-		}
-		return u.importTombstones(p)
+			return u.applyRecord(record, plans[i], p.Push)
+		})
 	})
 	if err != nil {
+		return report, err
+	}
+	if err := u.importTombstones(p); err != nil {
 		return report, err
 	}
 	return report, u.recordImport()
@@ -73,24 +73,25 @@ type recordPlan struct {
 // compared with what the workspace had, and repeats within one import all come in.
 func (u *unit) compareRecords(p api.RecordsParams) (api.ImportReport, []recordPlan, error) {
 	report := api.ImportReport{Entries: []api.ImportItem{}}
-	plans := make([]recordPlan, len(p.Records))
+	var plans []recordPlan
 	imported := sync.OnceValues(u.tx.ImportedVersions)
-	for i, record := range p.Records {
+	err := p.EachRecord(func(_ int, record knowledge.Record) error {
 		item, err := u.compareRecord(record, imported)
 		if err != nil {
-			return report, nil, err
+			return err
 		}
 		if p.Push && (item.Outcome == api.Updated || item.Outcome == api.Differs) {
 			item.Outcome = api.Differs
 			item.Detail = "the team's copy has other text, or only one of the two is deleted"
 		}
-		plans[i] = recordPlan{item.Outcome, item.ID}
+		plans = append(plans, recordPlan{item.Outcome, item.ID})
 		report.Count(item.Outcome)
 		if item.Outcome != api.Created && item.Outcome != api.Unchanged && len(report.Entries) < maxListedRecords {
 			report.Entries = append(report.Entries, item)
 		}
-	}
-	return report, plans, nil
+		return nil
+	})
+	return report, plans, err
 }
 
 // importedVersions loads the store's ImportedVersions when they are first needed.

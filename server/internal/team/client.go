@@ -67,6 +67,11 @@ var earlyRefusals = []knowledge.Code{
 
 // Do implements api.Caller. Every attempt at a write has the same request id, so it is applied once.
 func (c Client) Do(ctx context.Context, op *api.Operation, params any) (any, error) {
+	if records, ok := params.(*api.RecordsParams); ok {
+		if err := records.Load(); err != nil {
+			return nil, err
+		}
+	}
 	// Refusing here keeps a file's line numbers in the message, and sends nothing that would be refused.
 	if err := api.Validate(params); err != nil {
 		return nil, err
