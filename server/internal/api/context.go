@@ -39,9 +39,6 @@ func (p *GatherParams) clean() error {
 	return Page{Limit: p.Limit}.check()
 }
 
-// ByIntent is in the Why of a candidate that matches the intent.
-const ByIntent = "matches the intent"
-
 // Candidate is an entry that is relevant to the caller's work, and why.
 type Candidate struct {
 	knowledge.Entry
@@ -52,6 +49,8 @@ type Candidate struct {
 type Gathered struct {
 	Paths   []knowledge.Path `json:"paths"`
 	Entries []Candidate      `json:"entries"`
+	// MatchingIntent has the ids of the entries that share words with the intent.
+	MatchingIntent []string `json:"matching_intent,omitzero"`
 	// Counts and HighPriorityRules cover all that was found, loaded or not.
 	Counts            knowledge.Counts `json:"counts"`
 	HighPriorityRules int              `json:"high_priority_rules"`

@@ -96,6 +96,8 @@ type FlagParams struct {
 	Reason      string             `json:"reason"`
 	// Findings are the fingerprints of the drift findings that the flag is about.
 	Findings []string `json:"findings,omitzero"`
+	// FromCheck says that the reason only words those findings.
+	FromCheck bool `json:"from_check,omitzero"`
 }
 
 func (p *FlagParams) clean() (err error) {
@@ -108,8 +110,9 @@ func (p *FlagParams) clean() (err error) {
 	case p.SubjectID == "" && p.File == "":
 		return knowledge.Errorf(knowledge.InvalidArgs,
 			"Name the entry: give subject_id, or the file and heading that it was imported from.")
-	case slices.ContainsFunc(p.Findings, func(f string) bool { return !knowledge.IsID(f) }):
-		return knowledge.Errorf(knowledge.InvalidArgs, "findings must be fingerprints, as a check reports them.")
+	}
+	if err := checkFindings(p.Findings); err != nil {
+		return err
 	}
 	p.Kind = cmp.Or(p.Kind, knowledge.Drift)
 	return cmp.Or(knowledge.CheckEnum("kind", p.Kind), knowledge.CheckEnum("subject_type", p.SubjectType), cleanScope(&p.File))
@@ -128,9 +131,21 @@ type ResolveParams struct {
 	Note       string           `json:"note,omitzero"`
 	ClaimToken string           `json:"claim_token,omitzero"`
 	Force      bool             `json:"force,omitzero"`
+	// Findings are further findings that the task turns out to be about.
+	Findings []string `json:"findings,omitzero"`
+}
+
+func checkFindings(ids []string) error {
+	if slices.ContainsFunc(ids, func(id string) bool { return !knowledge.IsID(id) }) {
+		return knowledge.Errorf(knowledge.InvalidArgs, "findings must be fingerprints, as a check reports them.")
+	}
+	return nil
 }
 
 func (p *ResolveParams) clean() (err error) {
+	if err := checkFindings(p.Findings); err != nil {
+		return err
+	}
 	if p.Status != knowledge.Applied && p.Status != knowledge.Rejected && p.Status != knowledge.Pending {
 		return knowledge.Errorf(knowledge.InvalidArgs,
 			"%s is not a valid status. Use applied or rejected, or pending to release the task.", knowledge.Quote(string(p.Status)))

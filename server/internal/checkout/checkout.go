@@ -1,4 +1,4 @@
-// Package checkout is the repository on this machine: its root, worktrees, paths, pointer file and git.
+// Package checkout is the repository on this machine: its root and worktrees, git, the pointers, and the committed settings.
 package checkout
 
 import (
@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/textfile"
 )
 
 // Checkout is one working tree, or a plain folder with a workspace.
@@ -26,8 +27,10 @@ func (c Checkout) HasGit() bool { return c.GitDir != "" }
 // Name is the folder's name.
 func (c Checkout) Name() string { return filepath.Base(c.Root) }
 
-// File returns the location on disk of a root-relative path.
-func (c Checkout) File(path string) string { return filepath.Join(c.Root, filepath.FromSlash(path)) }
+// File returns the location of a path on disk.
+func (c Checkout) File(path knowledge.Path) string {
+	return filepath.Join(c.Root, filepath.FromSlash(string(path)))
+}
 
 // RealDir returns dir as an absolute path free of symbolic links.
 func RealDir(dir string) (string, error) {
@@ -42,7 +45,8 @@ func RealDir(dir string) (string, error) {
 		if cause, ok := errors.AsType[*fs.PathError](err); ok {
 			err = cause.Err
 		}
-		return "", knowledge.Errorf(knowledge.InvalidArgs, "Cannot use the folder %s: %v. Give a folder inside your repository.", knowledge.Quote(dir), err)
+		return "", knowledge.Errorf(knowledge.InvalidArgs,
+			"Cannot use the folder %s: %v. Give a folder inside your repository.", knowledge.Quote(dir), err)
 	}
 	return absolute, nil
 }
@@ -99,14 +103,15 @@ func readPath(dir, name, prefix string) string {
 	if err != nil || !ok {
 		return ""
 	}
-	if target = strings.TrimSpace(target); !filepath.IsAbs(target) {
+	target = strings.TrimSpace(target)
+	if !filepath.IsAbs(target) {
 		target = filepath.Join(dir, target)
 	}
-	return realPath(target)
+	return textfile.RealPath(target)
 }
 
 func (c Checkout) hasSubmodule(ctx context.Context, inner Checkout) bool {
-	if !c.HasGit() || c.CommonDir == inner.CommonDir || !exists(c.File(".gitmodules")) {
+	if !c.HasGit() || c.CommonDir == inner.CommonDir || !exists(c.File("/.gitmodules")) {
 		return false
 	}
 	if _, ok := within(filepath.Join(c.GitDir, "modules"), inner.GitDir); ok {

@@ -1,6 +1,7 @@
 package checkout
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/textfile"
 )
 
 // The pointer ignores itself, so that a later `git add .` cannot hand it to a machine without the store.
@@ -24,16 +26,17 @@ func (c Checkout) pointerFile() string {
 }
 
 // Pointer returns the id of the checkout's workspace, or "" if it has none yet.
-func (c Checkout) Pointer() (string, error) {
+func (c Checkout) Pointer(ctx context.Context) (string, error) {
 	id, err := readPointer(c.pointerFile())
 	if id != "" || err != nil || !c.HasGit() {
 		return id, err
 	}
 	// The folder had a workspace before it had git. In git's folder the pointer outlasts `git clean`.
-	if id, err = readPointer(folderPointer(c.Root)); id == "" {
+	id, err = readPointer(folderPointer(c.Root))
+	if id == "" {
 		return "", err
 	}
-	if adopted, err := c.PointOnce(id); err == nil {
+	if adopted, err := c.PointOnce(ctx, id); err == nil {
 		return adopted, nil
 	}
 	return id, nil // a read-only repository can still be read
@@ -50,41 +53,46 @@ func readPointer(file string) (string, error) {
 	id := strings.TrimSpace(string(data))
 	if !knowledge.IsID(id) {
 		return "", knowledge.Errorf(knowledge.NoWorkspace,
-			"The workspace pointer %s is damaged. Find your workspace with `freshet workspace list` and attach it with `freshet workspace use ID`.", file)
+			"The workspace pointer %s is damaged. "+
+				"Find your workspace with `freshet workspace list` and attach it with `freshet workspace use ID`.", file)
 	}
 	return id, nil
 }
 
 // PointOnce writes the pointer unless there is one, and returns the id that it holds afterwards.
-func (c Checkout) PointOnce(id string) (string, error) {
-	// A link appears whole or not at all, and never replaces a file.
-	err := c.writePointer(id, func(draft, file string) error {
-		err := os.Link(draft, file)
-		if err != nil && !exists(file) {
-			return os.Rename(draft, file) // this file system has no links
-		}
-		return nil
-	})
+func (c Checkout) PointOnce(ctx context.Context, id string) (string, error) {
+	file := c.pointerFile()
+	if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
+		return "", cannotPoint(err)
+	}
+	unlock, err := textfile.Lock(ctx, file)
 	if err != nil {
+		return "", cannotPoint(err)
+	}
+	defer unlock()
+	if exists(file) {
+		return readPointer(file)
+	}
+	if err := c.PointTo(id); err != nil {
 		return "", err
 	}
-	return readPointer(c.pointerFile())
+	return id, nil
 }
 
 // PointTo writes the pointer, replacing any that is there.
-func (c Checkout) PointTo(id string) error { return c.writePointer(id, os.Rename) }
-
-func (c Checkout) writePointer(id string, publish func(draft, file string) error) error {
+func (c Checkout) PointTo(id string) error {
 	file := c.pointerFile()
-	err := os.MkdirAll(filepath.Dir(file), 0o755)
-	if ignore := filepath.Join(filepath.Dir(file), ".gitignore"); err == nil && !c.HasGit() && !exists(ignore) {
-		err = os.WriteFile(ignore, []byte(folderPointerIgnore), 0o644)
+	if ignore := filepath.Join(filepath.Dir(file), ".gitignore"); !c.HasGit() && !exists(ignore) {
+		if err := textfile.WriteOwn(ignore, []byte(folderPointerIgnore), textfile.Shared); err != nil {
+			return cannotPoint(err)
+		}
 	}
-	if err == nil {
-		err = writeDurably(file, []byte(id+"\n"), 0o644, publish)
-	}
-	if err != nil {
-		return knowledge.Errorf(knowledge.PermissionDenied, "Cannot write the workspace pointer (%v). Check that the folder is writable.", err)
+	if err := textfile.WriteOwn(file, []byte(id+"\n"), textfile.Shared); err != nil {
+		return cannotPoint(err)
 	}
 	return nil
+}
+
+func cannotPoint(err error) error {
+	return knowledge.Errorf(knowledge.PermissionDenied, "Cannot write the workspace pointer (%v). Check that the folder is writable.", err)
 }

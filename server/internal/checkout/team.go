@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/textfile"
 )
 
 // TeamPointer names the team that a checkout has joined. It is beside the local pointer, which it overrides, and holds no token.
@@ -40,7 +41,8 @@ func (c Checkout) Team() (team TeamPointer, err error) {
 			continue
 		}
 		if err != nil || json.Unmarshal(data, &team) != nil || !knowledge.IsID(team.WorkspaceID) || !knowledge.IsID(team.Credential) {
-			return TeamPointer{}, knowledge.Errorf(knowledge.NoWorkspace, "The team pointer %s cannot be read. Run `freshet team join URL` again, or `freshet team leave`.", file)
+			return TeamPointer{}, knowledge.Errorf(knowledge.NoWorkspace,
+				"The team pointer %s cannot be read. Run `freshet team join URL` again, or `freshet team leave`.", file)
 		}
 		break
 	}
@@ -50,7 +52,7 @@ func (c Checkout) Team() (team TeamPointer, err error) {
 // PointToTeam has the checkout use a team's workspace.
 func (c Checkout) PointToTeam(team TeamPointer) error {
 	data, _ := json.Marshal(team) // strings always encode
-	if err := ReplaceFile(c.teamFiles()[0], append(data, '\n'), 0o644); err != nil {
+	if err := textfile.WriteOwn(c.teamFiles()[0], append(data, '\n'), textfile.Shared); err != nil {
 		return knowledge.Errorf(knowledge.PermissionDenied, "Cannot write the team pointer (%v). Check that the folder is writable.", err)
 	}
 	return nil
@@ -60,7 +62,8 @@ func (c Checkout) PointToTeam(team TeamPointer) error {
 func (c Checkout) ForgetTeam() error {
 	for _, file := range c.teamFiles() {
 		if err := os.Remove(file); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return knowledge.Errorf(knowledge.PermissionDenied, "Cannot remove the team pointer (%v). Check that the folder is writable.", err)
+			return knowledge.Errorf(knowledge.PermissionDenied,
+				"Cannot remove the team pointer (%v). Check that the folder is writable.", err)
 		}
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"freshet/server/internal/api"
+	"freshet/server/internal/exchange"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/session"
 )
@@ -46,7 +47,7 @@ func (a *app) purgeCommand() *cobra.Command {
 		func(ctx context.Context, s *session.Session, args []string) error {
 			var entries []knowledge.Entry
 			for _, id := range args {
-				entry, err := s.EntryAt(ctx, id, nil)
+				entry, err := exchange.EntryAt(ctx, s, id, nil)
 				if err == nil {
 					err = api.CheckPurgeable(entry.Entry)
 				}

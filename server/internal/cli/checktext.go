@@ -5,19 +5,20 @@ import (
 	"fmt"
 	"slices"
 
+	"freshet/server/internal/check/report"
+	"freshet/server/internal/checkout"
 	"freshet/server/internal/drift"
-	"freshet/server/internal/formats"
 )
 
 func (r *checkRun) printText(p *printer) {
 	// A link's text and its target are two places to fix, and one thing to read.
-	r.report.Findings = slices.CompactFunc(slices.Clone(r.report.Findings), func(a, b drift.Finding) bool {
+	r.outcome.Findings = slices.CompactFunc(slices.Clone(r.outcome.Findings), func(a, b drift.Finding) bool {
 		return a.ID == b.ID && a.Line == b.Line && a.Confidence == b.Confidence
 	})
-	report := r.report
+	outcome := r.outcome
 	var subject string
-	for _, f := range report.Findings {
-		if name := subjectOf(f); name != subject {
+	for _, f := range outcome.Findings {
+		if name := report.SubjectOf(f); name != subject {
 			if subject != "" {
 				p.linef("")
 			}
@@ -29,18 +30,11 @@ func (r *checkRun) printText(p *printer) {
 	if subject != "" {
 		p.linef("")
 	}
-	for _, gap := range report.Unchecked {
+	for _, gap := range outcome.Unchecked {
 		p.linef("%s %s", styled{yellow, "Not checked:"}, gap)
 	}
 	r.printOutcome(p)
 	r.printSummary(p)
-}
-
-func subjectOf(f drift.Finding) string {
-	if f.File != "" {
-		return f.File
-	}
-	return fmt.Sprintf("entry %s \"%s\"", f.EntryID, f.EntryTitle)
 }
 
 func (p *printer) finding(f drift.Finding) {
@@ -59,55 +53,59 @@ func (p *printer) finding(f drift.Finding) {
 }
 
 func (r *checkRun) printOutcome(p *printer) {
-	report := r.report
-	for _, f := range report.Dismissed {
-		p.linef("Dismissed %s in %s.", f.Ref, subjectOf(f))
+	outcome := r.outcome
+	for _, f := range outcome.Dismissed {
+		p.linef("Dismissed %s in %s.", f.Ref, report.SubjectOf(f))
 	}
-	if slices.ContainsFunc(report.Dismissed, func(f drift.Finding) bool { return f.File != "" }) {
-		p.linef("Commit %s, so that teammates and CI agree.", formats.DismissalsFile)
+	if slices.ContainsFunc(outcome.Dismissed, func(f drift.Finding) bool { return f.File != "" }) {
+		p.linef("Commit %s, so that teammates and CI agree.", checkout.DismissalsFile)
 	}
 	switch {
-	case report.Fixed:
-		for _, fix := range report.Fixes {
+	case outcome.Fixed:
+		for _, fix := range outcome.Fixes {
 			p.linef("Fixed %s.", cmp.Or(fix.File, "entry "+fix.EntryID))
 		}
-	case len(report.Fixes) > 0:
+	case len(outcome.Fixes) > 0:
 		p.linef(nothingChanged)
-	case r.fix && report.Waiting == 0:
+	case r.request.Fix && outcome.Waiting == 0:
 		p.linef("There is no sure rename to fix.")
 	}
-	for _, task := range report.Refreshes {
+	for _, task := range outcome.Refreshes {
 		p.linef("Flagged \"%s\" as task %s.", task.SubjectTitle, styled{cyan, task.ID})
 	}
-	if r.flag && report.EntriesChecked == 0 {
+	if r.request.Flag && outcome.EntriesChecked == 0 {
 		p.linef("Only entries can be flagged, and there are none. `freshet import` makes them from these files.")
 	}
-	if report.Waiting > 0 {
-		p.linef("Waiting for the merge: %s from changes that %s does not have yet, and entries are shared by every branch. Add --now to go ahead.",
-			count(report.Waiting, "finding in entries comes", "findings in entries come"), cmp.Or(report.DefaultBranch, "the default branch"))
+	if outcome.Waiting > 0 {
+		p.linef("Waiting for the merge: %s from changes that %s does not have yet, "+
+			"and entries are shared by every branch. Add --now to go ahead.",
+			count(outcome.Waiting, "finding in entries comes", "findings in entries come"),
+			cmp.Or(outcome.DefaultBranch, "the default branch"))
 	}
 }
 
 func (r *checkRun) printSummary(p *printer) {
-	sure, _ := r.report.Actionable(true, func(drift.Finding) bool { return true })
-	checked := count(r.report.FilesChecked, "file", "files") + " and " + count(r.report.EntriesChecked, "entry", "entries")
-	switch possible := len(r.report.Findings) - len(sure); {
-	case r.report.FilesChecked+r.report.EntriesChecked == 0:
+	sure, _ := r.outcome.Actionable(true, func(drift.Finding) bool { return true })
+	checked := count(r.outcome.FilesChecked, "file", "files") + " and " + count(r.outcome.EntriesChecked, "entry", "entries")
+	switch possible := len(r.outcome.Findings) - len(sure); {
+	case r.outcome.FilesChecked+r.outcome.EntriesChecked == 0:
 		p.linef("Found no instruction files, such as AGENTS.md, and no entries. Name a Markdown file to check it.")
-	case len(r.report.Findings) == 0:
+	case len(r.outcome.Findings) == 0 && len(r.outcome.Unchecked) > 0:
+		p.linef("No findings in what could be checked of %s.", checked)
+	case len(r.outcome.Findings) == 0:
 		p.linef("%s in %s.", styled{green, "Found nothing stale"}, checked)
 	case possible > 0:
 		p.linef("%s and %d possible in %s.", count(len(sure), "sure finding", "sure findings"), possible, checked)
 	default:
 		p.linef("%s in %s.", count(len(sure), "sure finding", "sure findings"), checked)
 	}
-	if !r.fix && slices.ContainsFunc(sure, drift.Finding.CanFix) {
+	if !r.request.Fix && slices.ContainsFunc(sure, drift.Finding.CanFix) {
 		p.linef("%s", styled{dim, "`freshet check --fix` writes the new paths for you."})
 	}
 	if slices.ContainsFunc(sure, func(f drift.Finding) bool { return f.Kind == drift.OriginDiffers }) {
 		p.linef("%s", styled{dim, originAdvice})
 	}
-	if hidden := r.report.PossibleNotShown; hidden > 0 {
+	if hidden := r.outcome.PossibleNotShown; hidden > 0 {
 		p.linef("%s", styled{dim, "`freshet check --all` also shows " + count(hidden, "possible finding.", "possible findings.")})
 	}
 	if len(sure) > 0 {

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"freshet/server/internal/api"
-	"freshet/server/internal/clients"
+	"freshet/server/internal/assistant/connect"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/session"
 )
@@ -30,9 +30,9 @@ func (a *app) completeArguments(use string) cobra.CompletionFunc {
 		if strings.Contains(word, "|") {
 			choices = strings.Split(word, "|")
 		} else if word == "CLIENT" {
-			choices = clients.IDs()
+			choices = connect.IDs()
 		} else if s, err := a.openSession(command.Context()); err == nil {
-			s.Patience = 0
+			s.CheckTimeout = 0
 			choices = idsFor(command.Context(), s, word, command.Name() == "restore" || command.Name() == "purge")
 		}
 		return slices.DeleteFunc(choices, func(choice string) bool { return !strings.HasPrefix(choice, typed) }), cobra.ShellCompDirectiveNoFileComp
@@ -57,7 +57,7 @@ func idsFor(ctx context.Context, s *session.Session, word string, archived bool)
 			add(task.ID, task.SubjectTitle)
 		}
 	case "WORKSPACE":
-		workspaces, _ := s.Workspaces(ctx)
+		workspaces, _ := s.Workspace.List(ctx)
 		for _, workspace := range workspaces {
 			add(workspace.ID, workspace.Name)
 		}

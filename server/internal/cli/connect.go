@@ -8,37 +8,37 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"freshet/server/internal/clients"
+	"freshet/server/internal/assistant/connect"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/session"
 )
 
 type connection struct {
-	Steps  []clients.Step `json:"steps"`
+	Steps  []connect.Step `json:"steps"`
 	DryRun bool           `json:"dry_run"`
 	// Notes say what the person still has to do.
 	Notes []string `json:"notes"`
 }
 
-func (a *app) program() clients.Program {
-	return clients.Program{DataDir: a.home.Dir(), Version: Version}
+func (a *app) program() connect.Program {
+	return connect.Program{DataDir: a.home.Dir(), Version: Version}
 }
 
 // userLaunch names the data folder if a variable chose it, since clients start servers with few of the user's variables.
-func (a *app) userLaunch() clients.Launch {
-	launch := clients.Launch{Program: a.program().StablePath()}
+func (a *app) userLaunch() connect.Launch {
+	launch := connect.Launch{Program: a.program().StablePath()}
 	if os.Getenv("FRESHET_HOME")+os.Getenv("XDG_DATA_HOME") != "" {
 		launch.DataDir = a.home.Dir()
 	}
 	return launch
 }
 
-func userPlace() (clients.Place, error) {
+func userPlace() (connect.Place, error) {
 	home, err := os.UserHomeDir()
 	if err != nil {
 		err = knowledge.Errorf(knowledge.InvalidArgs, "There is no home folder to find assistants' settings in (%v).", err)
 	}
-	return clients.Place{Home: home}, err
+	return connect.Place{Home: home}, err
 }
 
 type connectRun struct {
@@ -48,7 +48,7 @@ type connectRun struct {
 
 func (a *app) connectCommand() *cobra.Command {
 	run := connectRun{app: a}
-	command := a.command("connect [CLIENT...]", "Give your assistants Freshet's tools and hooks: "+strings.Join(clients.IDs(), ", "),
+	command := a.command("connect [CLIENT...]", "Give your assistants Freshet's tools and hooks: "+strings.Join(connect.IDs(), ", "),
 		`freshet connect --dry-run          # the plan, for every assistant found on this machine
 freshet connect claude codex
 freshet connect cursor --project   # in the repository, for the whole team
@@ -59,7 +59,7 @@ freshet connect --remove`, run.run)
 	return command
 }
 
-func (r *connectRun) run(_ context.Context, s *session.Session, names []string) error {
+func (r *connectRun) run(ctx context.Context, s *session.Session, names []string) error {
 	at, err := userPlace()
 	if err != nil {
 		return err
@@ -70,21 +70,24 @@ func (r *connectRun) run(_ context.Context, s *session.Session, names []string) 
 	}
 	launch := r.app.userLaunch()
 	if r.project {
-		if _, err := s.WorkspaceID(); err != nil {
+		if _, err := s.WorkspaceID(ctx); err != nil {
 			return err
 		}
-		at.Project, launch = s.Checkout.Root, clients.Portable
+		at.Project, launch = s.Checkout.Root, connect.Portable
 	}
-	var plan clients.Plan
+	var plan connect.Plan
 	result := connection{DryRun: r.dryRun, Notes: []string{}}
 	for _, client := range chosen {
 		if r.remove {
 			err = plan.Disconnect(client, at)
-		} else if err = plan.Connect(client, at, launch); client.Afterwards != "" {
-			result.Notes = append(result.Notes, client.Afterwards)
+		} else {
+			err = plan.Connect(client, at, launch)
 		}
 		if err != nil {
 			return err
+		}
+		if !r.remove && client.Afterwards != "" {
+			result.Notes = append(result.Notes, client.Afterwards)
 		}
 	}
 	if r.project && !r.remove {
@@ -94,7 +97,7 @@ func (r *connectRun) run(_ context.Context, s *session.Session, names []string) 
 		err = r.app.program().Install()
 	}
 	if !r.dryRun && err == nil {
-		err = plan.Apply(at)
+		err = plan.Apply(ctx, at)
 	}
 	if err != nil {
 		return err
@@ -103,19 +106,19 @@ func (r *connectRun) run(_ context.Context, s *session.Session, names []string) 
 	return r.app.show(result, func(p *printer) { r.print(p, result) })
 }
 
-func (r *connectRun) choose(names []string, home string) (chosen []clients.Client, err error) {
+func (r *connectRun) choose(names []string, home string) (chosen []connect.Client, err error) {
 	for _, name := range names {
-		client, err := clients.Named(name)
+		client, err := connect.Named(name)
 		if err != nil {
 			return nil, misuse(err.Error())
 		}
 		chosen = append(chosen, client)
 	}
 	if len(names) == 0 {
-		chosen = slices.DeleteFunc(slices.Clone(clients.All), func(c clients.Client) bool { return !r.remove && !c.IsInstalled(home) })
+		chosen = slices.DeleteFunc(connect.All(), func(c connect.Client) bool { return !r.remove && !c.IsInstalled(home) })
 	}
 	if len(chosen) == 0 {
-		return nil, knowledge.Errorf(knowledge.NotFound, "No assistant was found on this machine. Name the one to set up: %s.", strings.Join(clients.IDs(), ", "))
+		return nil, knowledge.Errorf(knowledge.NotFound, "No assistant was found on this machine. Name the one to set up: %s.", strings.Join(connect.IDs(), ", "))
 	}
 	return chosen, nil
 }
@@ -136,7 +139,8 @@ func (r *connectRun) print(p *printer, result connection) {
 			current = step.Client
 			p.linef("%s", styled{bold, step.ClientName})
 		}
-		if p.linef("  %s  %-6s  %s", action, step.Part, step.File); step.Detail != "" {
+		p.linef("  %s  %-6s  %s", action, step.Part, step.File)
+		if step.Detail != "" {
 			p.linef("                  %s", styled{dim, step.Detail})
 		}
 	}

@@ -27,7 +27,7 @@ type ownerMaker func(service.Teams, context.Context, string, string) (api.Invite
 func (a *app) serverCommand(use, short, example string, run databaseWork) *cobra.Command {
 	var given string
 	command := a.command(use, short, example, func(ctx context.Context, s *session.Session, args []string) error {
-		database := cmp.Or(given, os.Getenv("FRESHET_DATABASE"), filepath.Join(s.DataDir(), "server", "team.db"))
+		database := cmp.Or(given, os.Getenv("FRESHET_DATABASE"), filepath.Join(s.Home.Dir(), "server", "team.db"))
 		if !store.IsURL(database) {
 			database, _ = filepath.Abs(a.onDisk(database)) // the session has found the working folder
 		}

@@ -8,9 +8,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"freshet/server/internal/api"
-	"freshet/server/internal/formats"
+	"freshet/server/internal/exchange"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/session"
+	"freshet/server/internal/textfile"
 )
 
 func (a *app) historyCommand() *cobra.Command {
@@ -48,7 +49,7 @@ func (a *app) diffCommand() *cobra.Command {
 	return a.command("diff ID [N [M]]", "Compare two versions of an entry",
 		"freshet diff 7k2m        # the last change\nfreshet diff 7k2m 1      # version 1 against the current one\nfreshet diff 7k2m 1 2",
 		func(ctx context.Context, s *session.Session, args []string) error {
-			current, err := s.EntryAt(ctx, args[0], nil)
+			current, err := exchange.EntryAt(ctx, s, args[0], nil)
 			if err != nil {
 				return err
 			}
@@ -62,14 +63,14 @@ func (a *app) diffCommand() *cobra.Command {
 				} else if numbers[i] == 0 {
 					continue // a first version is compared with nothing
 				}
-				version, err := s.ReadDocument(ctx, session.ReadDocumentParams{ID: current.ID, Version: &numbers[i]})
+				version, err := exchange.ReadDocument(ctx, s, exchange.ReadDocumentParams{ID: current.ID, Version: &numbers[i]})
 				if err != nil {
 					return err
 				}
 				texts[i] = version.Text
 			}
 			result := difference{ID: current.ID, From: numbers[0], To: numbers[1], Warnings: current.Warnings}
-			result.Diff = formats.Diff(fmt.Sprint("version ", result.From), fmt.Sprint("version ", result.To), texts[0], texts[1])
+			result.Diff = textfile.Diff(fmt.Sprint("version ", result.From), fmt.Sprint("version ", result.To), texts[0], texts[1])
 			return a.show(result, func(p *printer) {
 				p.warnings("", result.Warnings)
 				if p.diff(result.Diff); result.Diff == "" {

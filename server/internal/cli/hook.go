@@ -7,18 +7,21 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"freshet/server/internal/hooks"
+	"freshet/server/internal/assistant/hook"
+	"freshet/server/internal/home"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/session"
+	"freshet/server/internal/workspace"
 )
 
 const (
-	hookDeadline = 850 * time.Millisecond
-	hookPatience = 400 * time.Millisecond
+	hookDeadline     = 850 * time.Millisecond
+	hookCheckTimeout = 400 * time.Millisecond
 	// A payload holds the tool's whole result.
 	maxHookInput = 32 << 20
 )
@@ -35,7 +38,11 @@ func (a *app) hookCommand() *cobra.Command {
 			done := make(chan struct{})
 			go func() {
 				defer close(done)
-				defer func() { _ = recover() }()
+				defer func() {
+					if recovered := recover(); recovered != nil {
+						a.logger().Error("panic", "cause", recovered, "stack", string(debug.Stack()))
+					}
+				}()
 				if err := a.answerHook(ctx); err != nil && os.Getenv("FRESHET_DEBUG") != "" {
 					newPrinter(a.Err).linef("freshet hook: %s", err)
 				}
@@ -50,31 +57,32 @@ func (a *app) hookCommand() *cobra.Command {
 
 func (a *app) answerHook(ctx context.Context) error {
 	input, err := io.ReadAll(io.LimitReader(a.In, maxHookInput))
-	event, isRelevant := hooks.Parse(input)
+	event, isRelevant := hook.Parse(input)
 	if err != nil || !isRelevant {
 		return err
 	}
-	dir, err := session.DefaultDir()
+	dir, err := home.DefaultDir()
 	if err != nil {
 		return err
 	}
 	// This home is left open: the process ends at the deadline, whatever is still running.
-	home := session.NewHome(dir, time.Now)
-	s, err := home.Open(ctx, cmp.Or(event.Dir, a.dir))
+	h := home.New(dir, time.Now)
+	h.Log = a.logger()
+	s, err := session.Open(ctx, h, cmp.Or(event.Dir, a.dir), workspace.Options{})
 	if err != nil {
 		return err
 	}
-	s.Patience = hookPatience
-	err = hooks.Respond(ctx, s, event, home.CacheDir(), a.Out)
-	if s.RanOutOfPatience {
-		finishScan(home, s)
+	s.CheckTimeout = hookCheckTimeout
+	err = hook.Respond(ctx, s, event, a.Out)
+	if s.CheckTimedOut {
+		finishScan(s)
 	}
 	return err
 }
 
 // finishScan leaves a process to gather the evidence that this one had no time for: one a minute at most.
-func finishScan(home *session.Home, s *session.Session) {
-	stamp := filepath.Join(home.CacheDir(), "scan-"+knowledge.Digest(s.Checkout.Root))
+func finishScan(s *session.Session) {
+	stamp := filepath.Join(s.Home.CacheDir(), "scan-"+knowledge.Digest(s.Checkout.Root))
 	if info, err := os.Stat(stamp); err == nil && time.Since(info.ModTime()) < time.Minute {
 		return
 	}

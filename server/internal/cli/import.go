@@ -11,7 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"freshet/server/internal/api"
-	"freshet/server/internal/formats"
+	"freshet/server/internal/exchange"
+	"freshet/server/internal/importer"
+	"freshet/server/internal/instructions"
 	"freshet/server/internal/session"
 )
 
@@ -24,18 +26,18 @@ freshet import AGENTS.md       # an entry for each section; safe to repeat
 freshet import --undo          # take back your last import
 freshet import backup.jsonl    # an export, or plain lines of kind, title and content`,
 		func(ctx context.Context, s *session.Session, args []string) error {
-			exports := slices.DeleteFunc(slices.Clone(args), func(name string) bool { return !a.isJSONLines(name) && !formats.IsMarkdownExport(a.onDisk(name)) })
+			exports := slices.DeleteFunc(slices.Clone(args), func(name string) bool { return !a.isJSONLines(name) && !exchange.IsMarkdownExport(a.onDisk(name)) })
 			switch {
 			case (undo || from != "") && len(args) > 0:
 				return misuse("--undo and --from take no paths.")
 			case undo:
 				return a.undoImport(ctx, s)
 			case from == "pathrule":
-				return a.showImport(s.ImportPathrule(ctx, dryRun))
+				return a.showImport(s.Importer.ImportPathrule(ctx, dryRun))
 			case from != "":
 				return misuse(fmt.Sprintf("Cannot import from %q. The one source is pathrule; files are found without --from.", from))
 			case len(exports) == 0:
-				return a.showImport(s.ImportFiles(ctx, session.ImportParams{Paths: args, DryRun: dryRun}))
+				return a.showImport(s.Importer.ImportFiles(ctx, importer.ImportParams{Paths: args, DryRun: dryRun}))
 			case len(exports) < len(args):
 				return misuse("Import exports and instruction files in separate runs: an export comes in whole or not at all.")
 			}
@@ -59,25 +61,25 @@ func (a *app) undoImport(ctx context.Context, s *session.Session) error {
 }
 
 func (a *app) isJSONLines(name string) bool {
-	return name == "-" || slices.Contains([]string{".jsonl", ".ndjson", ".json"}, strings.ToLower(filepath.Ext(name))) || formats.HoldsJSONLines(a.onDisk(name))
+	return name == "-" || slices.Contains([]string{".jsonl", ".ndjson", ".json"}, strings.ToLower(filepath.Ext(name))) || exchange.HoldsJSONLines(a.onDisk(name))
 }
 
 func (a *app) importExports(ctx context.Context, s *session.Session, names []string, dryRun bool) error {
 	// The whole export is held until it commits, so garbage is not left to double that.
 	defer debug.SetGCPercent(debug.SetGCPercent(15))
-	var export formats.Export
+	var export exchange.Export
 	for _, name := range names {
 		if err := a.readExport(&export, name); err != nil {
 			return err
 		}
 	}
 	bar := newProgressBar(a.Err, len(export.Records))
-	report, err := s.ImportExport(ctx, export, dryRun, bar.update)
+	report, err := s.Importer.ImportExport(ctx, export, dryRun, bar.update)
 	bar.clear()
-	return a.showImport(session.Imported{ImportReport: report, Files: names, Problems: []formats.Problem{}, DryRun: dryRun}, err)
+	return a.showImport(importer.Imported{ImportReport: report, Files: names, Problems: []instructions.Problem{}, DryRun: dryRun}, err)
 }
 
-func (a *app) readExport(export *formats.Export, name string) error {
+func (a *app) readExport(export *exchange.Export, name string) error {
 	if !a.isJSONLines(name) {
 		return export.ReadMarkdown(a.onDisk(name))
 	}
@@ -89,7 +91,7 @@ func (a *app) readExport(export *formats.Export, name string) error {
 	return export.ReadJSONLines(name, in)
 }
 
-func (a *app) showImport(result session.Imported, err error) error {
+func (a *app) showImport(result importer.Imported, err error) error {
 	if err != nil {
 		return err
 	}
@@ -120,7 +122,7 @@ func (a *app) showImport(result session.Imported, err error) error {
 	})
 }
 
-func importSummary(result session.Imported) string {
+func importSummary(result importer.Imported) string {
 	if len(result.Files) == 0 {
 		return "Found no instruction files. Name one, or write an entry with `freshet add`."
 	}

@@ -15,8 +15,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"freshet/server/internal/formats"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/textfile"
 )
 
 // contentFlags are the ways to give an entry's text.
@@ -53,7 +53,7 @@ func (a *app) openInput(name string) (io.ReadCloser, error) {
 	}
 	file, err := os.Open(a.onDisk(name))
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, formats.FileError(err))
+		return nil, fmt.Errorf("%s: %w", name, textfile.ReadError(err))
 	}
 	return file, nil
 }
@@ -70,12 +70,12 @@ func readContent(name string, in io.Reader) (string, error) {
 	const mostBytes = 2*knowledge.MaxContentBytes + 2 // as UTF-16
 	data, err := io.ReadAll(io.LimitReader(in, mostBytes+1))
 	if err != nil {
-		return "", fmt.Errorf("%s: %w", name, formats.FileError(err))
+		return "", fmt.Errorf("%s: %w", name, textfile.ReadError(err))
 	}
 	if len(data) > mostBytes {
 		return "", knowledge.ContentTooLarge()
 	}
-	text, err := formats.DecodeText(data)
+	text, err := textfile.Decode(data)
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", name, err)
 	}
@@ -125,7 +125,7 @@ func (a *app) editFile(ctx context.Context, editor, file, initial string) (strin
 	}
 	command.Stdin, command.Stdout, command.Stderr = a.In, a.Err, a.Err
 	runErr := command.Run()
-	text, err := formats.ReadText(file)
+	text, err := textfile.Read(file)
 	if runErr != nil {
 		err = knowledge.Errorf(knowledge.InvalidArgs, "The editor failed (%v), and nothing was saved. Check $EDITOR, or use --content or --file.", runErr)
 	}

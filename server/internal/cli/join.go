@@ -12,14 +12,15 @@ import (
 	"golang.org/x/term"
 
 	"freshet/server/internal/api"
-	"freshet/server/internal/formats"
+	"freshet/server/internal/checkout"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/session"
 	"freshet/server/internal/team"
+	"freshet/server/internal/workspace"
 )
 
 func (a *app) joinCommand() *cobra.Command {
-	var params session.JoinParams
+	var params workspace.JoinParams
 	var yes bool
 	command := a.command("join [URL]", "Use a team's workspace here, with a token from $FRESHET_TOKEN, standard input or a prompt",
 		"freshet team join https://freshet.example.com\nfreshet team join https://freshet.example.com --push   # and upload your entries\nfreshet team join   # the server that the repository names",
@@ -27,7 +28,7 @@ func (a *app) joinCommand() *cobra.Command {
 			if params.URL, err = a.serverToJoin(ctx, s, args, params.AllowHTTP); err != nil {
 				return err
 			}
-			if params.Token, err = a.readToken(ctx, params.URL, s.KeptToken(params.URL)); err != nil {
+			if params.Token, err = a.readToken(ctx, params.URL, s.Workspace.KeptToken(params.URL)); err != nil {
 				return err
 			}
 			if params.Push && !params.DryRun && !yes && !a.asJSON {
@@ -35,7 +36,7 @@ func (a *app) joinCommand() *cobra.Command {
 					return err
 				}
 			}
-			joined, err := s.JoinTeam(ctx, params)
+			joined, err := s.Workspace.Join(ctx, params)
 			if err != nil {
 				return err
 			}
@@ -53,13 +54,13 @@ func (a *app) serverToJoin(ctx context.Context, s *session.Session, args []strin
 	if len(args) > 0 {
 		return team.CleanOrigin(args[0], allowHTTP)
 	}
-	status, err := s.TeamStatus(ctx, api.NoParams{})
+	status, err := s.Workspace.TeamStatus(ctx, api.NoParams{})
 	switch {
 	case err != nil:
 		return "", err
 	case status.Offered == "":
 		return "", misuse("URL is missing.")
-	case !isTerminal(a.In) || !a.confirm(ctx, formats.ConfigFile+" names "+inline(status.Offered)+". Send your token there?"):
+	case !isTerminal(a.In) || !a.confirm(ctx, checkout.ConfigFile+" names "+inline(status.Offered)+". Send your token there?"):
 		return "", knowledge.Errorf(knowledge.InvalidArgs, "Nothing was contacted. To join the server that this repository names, run: freshet team join %s", status.Offered)
 	}
 	return team.CleanOrigin(status.Offered, allowHTTP)
@@ -103,9 +104,9 @@ func (a *app) readToken(ctx context.Context, origin, kept string) (string, error
 }
 
 // previewPush shows what a push would do, and at a terminal asks whether to go on.
-func (a *app) previewPush(ctx context.Context, s *session.Session, params session.JoinParams) error {
+func (a *app) previewPush(ctx context.Context, s *session.Session, params workspace.JoinParams) error {
 	params.DryRun = true
-	plan, err := s.JoinTeam(ctx, params)
+	plan, err := s.Workspace.Join(ctx, params)
 	if err != nil {
 		return err
 	}
@@ -117,7 +118,7 @@ func (a *app) previewPush(ctx context.Context, s *session.Session, params sessio
 	return nil
 }
 
-func (p *printer) pushed(joined session.Joined) {
+func (p *printer) pushed(joined workspace.Joined) {
 	report, verb := joined.Pushed, "Pushed"
 	if joined.DryRun {
 		verb = "To push"
@@ -129,13 +130,13 @@ func (p *printer) pushed(joined session.Joined) {
 	}
 }
 
-func (p *printer) doubtRepository(joined session.Joined) {
+func (p *printer) doubtRepository(joined workspace.Joined) {
 	if joined.Unrelated {
 		p.linef("%s The entries of %s were written at commits that this clone does not have.", styled{yellow, "Is this the right repository?"}, joined.Name)
 	}
 }
 
-func (p *printer) joined(joined session.Joined) {
+func (p *printer) joined(joined workspace.Joined) {
 	defer p.doubtRepository(joined)
 	if joined.Pushed != nil {
 		p.pushed(joined)

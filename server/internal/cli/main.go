@@ -14,10 +14,14 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/spf13/cobra"
+
 	"freshet/server/internal/api"
+	"freshet/server/internal/home"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/session"
 	"freshet/server/internal/wire"
+	"freshet/server/internal/workspace"
 )
 
 // Version is set by the build, from package.json.
@@ -54,7 +58,7 @@ type app struct {
 	rawOutput bool
 	// started is set once the command line has been understood. An error before that is misuse.
 	started bool
-	home    *session.Home
+	home    *home.Home
 }
 
 // Run runs one command line and returns its exit code.
@@ -97,13 +101,19 @@ func (a *app) execute(ctx context.Context, args []string) (err error) {
 	root.SetArgs(args)
 	command, err := root.ExecuteContextC(ctx)
 	// To a client, a hook's exit code 2 means "block the tool", so not even a bad flag may cause one.
-	if command.Name() == "hook" || (command == root && slices.Contains(args, "hook")) {
+	if command.Name() == "hook" || (command == root && namesHook(root, args)) {
 		return nil
 	}
 	if _, ok := errors.AsType[misuse](err); ok || (err != nil && !a.started) {
 		return fmt.Errorf("%w\nSee `%s --help`.", err, command.CommandPath())
 	}
 	return err
+}
+
+// namesHook finds the hook command behind a flag that cobra does not know, and so took the word for that flag's value.
+func namesHook(root *cobra.Command, args []string) bool {
+	_, _, unknownCommand := root.Find(args)
+	return unknownCommand == nil && slices.Contains(args, "hook")
 }
 
 // misuse is a command line that makes no sense, whatever the workspace holds.
@@ -116,31 +126,35 @@ type exitCode int
 
 func (c exitCode) Error() string { return fmt.Sprint("exit code ", int(c)) }
 
-func (a *app) openHome() (*session.Home, error) {
+func (a *app) openHome() (*home.Home, error) {
 	if a.home == nil {
-		dir, err := session.DefaultDir()
+		dir, err := home.DefaultDir()
 		if err != nil {
 			return nil, err
 		}
-		a.home = session.NewHome(dir, time.Now)
+		a.home = home.New(dir, time.Now)
+		a.home.Log = a.logger()
 	}
 	return a.home, nil
 }
 
 func (a *app) openSession(ctx context.Context) (*session.Session, error) {
-	home, err := a.openHome()
+	h, err := a.openHome()
 	if err != nil {
 		return nil, err
 	}
-	s, err := home.Open(ctx, a.dir)
+	s, err := session.Open(ctx, h, a.dir, workspace.Options{})
 	if err == nil {
 		// This process will not be there to finish a scan afterwards, so it waits for it.
-		s.Patience = time.Minute
+		s.CheckTimeout = time.Minute
 	}
 	return s, err
 }
 
 func (a *app) logger() *slog.Logger { return slog.New(slog.NewTextHandler(a.Err, nil)) }
+
+// object is a result that needs no type of its own.
+type object = map[string]any
 
 // show prints a result: as one JSON object, or through human for people.
 func (a *app) show(result any, human func(*printer)) error {

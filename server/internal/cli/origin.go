@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"freshet/server/internal/importer"
 	"freshet/server/internal/session"
 )
 
@@ -27,15 +28,15 @@ func (a *app) syncCommand(name, short string, toFile bool) *cobra.Command {
 	var yes bool
 	command := a.command(name+" ID", short, "freshet origin "+name+" 7k2m   # shows the diff, and asks",
 		func(ctx context.Context, s *session.Session, args []string) error {
-			params := session.OriginParams{ID: args[0], ToFile: toFile}
-			change, err := s.PreviewOrigin(ctx, params)
+			params := importer.OriginParams{ID: args[0], ToFile: toFile}
+			change, err := s.Importer.PreviewOrigin(ctx, params)
 			if err != nil {
 				return err
 			}
 			outcome := originOutcome{ID: change.ID, File: change.File, Diff: change.Diff}
 			if change.Diff != "" && a.agrees(ctx, yes, change.Diff) {
 				params.Reviewed, outcome.Applied = change.Token, true
-				if _, err := s.SyncOrigin(ctx, params); err != nil {
+				if _, err := s.Importer.SyncOrigin(ctx, params); err != nil {
 					return err
 				}
 			}

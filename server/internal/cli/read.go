@@ -9,6 +9,7 @@ import (
 
 	"freshet/server/internal/api"
 	"freshet/server/internal/delivery"
+	"freshet/server/internal/exchange"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/session"
 )
@@ -92,7 +93,7 @@ func (a *app) showCommand() *cobra.Command {
 	var command *cobra.Command
 	command = a.command("show ID", "Show an entry", "freshet show 7k2m\nfreshet show 7k2m --version 1",
 		func(ctx context.Context, s *session.Session, args []string) error {
-			entry, err := s.EntryAt(ctx, args[0], ifGiven(command, "version", version))
+			entry, err := exchange.EntryAt(ctx, s, args[0], ifGiven(command, "version", version))
 			if err != nil {
 				return err
 			}
@@ -160,7 +161,7 @@ func (a *app) contextCommand() *cobra.Command {
 	command := a.command("context [PATH...]", "Show what an assistant is told about some files, and why",
 		"freshet context apps/web/login.tsx\nfreshet context src/api --intent \"add retries to the client\"",
 		func(ctx context.Context, s *session.Session, args []string) error {
-			result, err := s.Context(ctx, session.ContextParams{Paths: args, Intent: intent})
+			result, err := s.Context(ctx, delivery.ContextParams{Paths: args, Intent: intent})
 			if err != nil {
 				return err
 			}

@@ -9,6 +9,7 @@ import (
 	"freshet/server/internal/api"
 	"freshet/server/internal/service"
 	"freshet/server/internal/session"
+	"freshet/server/internal/workspace"
 )
 
 func (a *app) teamCommand() *cobra.Command {
@@ -25,12 +26,12 @@ func (a *app) teamCommand() *cobra.Command {
 }
 
 func (a *app) teamStatus(ctx context.Context, s *session.Session, _ []string) error {
-	status, err := s.TeamStatus(ctx, api.NoParams{})
+	status, err := s.Workspace.TeamStatus(ctx, api.NoParams{})
 	if err != nil {
 		return err
 	}
 	if status.URL == "" {
-		if _, err := s.WorkspaceID(); err != nil {
+		if _, err := s.WorkspaceID(ctx); err != nil {
 			return err
 		}
 		return a.show(status, func(p *printer) {
@@ -50,7 +51,7 @@ func (a *app) teamStatus(ctx context.Context, s *session.Session, _ []string) er
 	})
 }
 
-func (p *printer) teamOffer(status session.TeamStatus) {
+func (p *printer) teamOffer(status workspace.TeamStatus) {
 	if status.Offered != "" {
 		p.linef("This repository names a team's server, %s. To use its entries, run: freshet team join", status.Offered)
 	}
@@ -58,14 +59,14 @@ func (p *printer) teamOffer(status session.TeamStatus) {
 
 // offerTeam tells a person in a fresh clone where the entries are.
 func (a *app) offerTeam(ctx context.Context, s *session.Session) {
-	if id, _ := s.WorkspaceID(); id == "" && !a.asJSON {
-		status, _ := s.TeamStatus(ctx, api.NoParams{}) // the command itself reports a problem
+	if id, _ := s.WorkspaceID(ctx); id == "" && !a.asJSON {
+		status, _ := s.Workspace.TeamStatus(ctx, api.NoParams{}) // the command itself reports a problem
 		newPrinter(a.Err).teamOffer(status)
 	}
 }
 
 func (a *app) leaveTeam(ctx context.Context, s *session.Session, _ []string) error {
-	left, err := s.LeaveTeam(ctx, api.NoParams{})
+	left, err := s.Workspace.Leave(ctx, api.NoParams{})
 	if err != nil {
 		return err
 	}
@@ -78,7 +79,7 @@ func (a *app) leaveTeam(ctx context.Context, s *session.Session, _ []string) err
 }
 
 func (a *app) consoleLink(ctx context.Context, s *session.Session, _ []string) error {
-	link, err := s.ConsoleLink(ctx, api.NoParams{})
+	link, err := s.Workspace.ConsoleLink(ctx, api.NoParams{})
 	if err != nil {
 		return err
 	}

@@ -7,27 +7,28 @@ import (
 	"github.com/spf13/cobra"
 
 	"freshet/server/internal/session"
+	"freshet/server/internal/workspace"
 )
 
 func (a *app) workspaceCommand() *cobra.Command {
-	var params session.InitParams
+	var params workspace.InitParams
 	initialize := a.command("init", "Give this folder a workspace; in git, the first write does that",
 		"freshet workspace init\nfreshet workspace init --new   # part a copied folder from the original's workspace",
 		func(ctx context.Context, s *session.Session, _ []string) error {
-			attached, err := s.Init(ctx, params)
+			attached, err := s.Workspace.Init(ctx, params)
 			return a.showAttached(attached, err)
 		})
 	initialize.Flags().BoolVar(&params.New, "new", false, "start an empty workspace even if there is one, which is kept")
 	use := a.command("use WORKSPACE", "Attach this clone to a workspace on this machine", "freshet workspace list\nfreshet workspace use 3fd8",
 		func(ctx context.Context, s *session.Session, args []string) error {
-			attached, err := s.Use(ctx, args[0])
+			attached, err := s.Workspace.Use(ctx, args[0])
 			return a.showAttached(attached, err)
 		})
 	list := a.command("list", "List the workspaces on this machine", "freshet workspace list", a.listWorkspaces)
 	return parent("workspace", "Choose which knowledge a folder has", initialize, list, use)
 }
 
-func (a *app) showAttached(attached session.Attached, err error) error {
+func (a *app) showAttached(attached workspace.Attached, err error) error {
 	if err != nil {
 		return err
 	}
@@ -44,7 +45,7 @@ func (a *app) showAttached(attached session.Attached, err error) error {
 }
 
 func (a *app) listWorkspaces(ctx context.Context, s *session.Session, _ []string) error {
-	workspaces, err := s.Workspaces(ctx)
+	workspaces, err := s.Workspace.List(ctx)
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"freshet/server/internal/api"
+	"freshet/server/internal/exchange"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/session"
 )
@@ -120,7 +121,7 @@ func patchFromFlags(command *cobra.Command, f knowledge.Fields) knowledge.Patch 
 }
 
 func (a *app) editText(ctx context.Context, s *session.Session, params api.UpdateParams) error {
-	entry, err := s.EntryAt(ctx, params.ID, nil)
+	entry, err := exchange.EntryAt(ctx, s, params.ID, nil)
 	if err != nil {
 		return err
 	}

@@ -2,67 +2,121 @@ package drift
 
 import (
 	"cmp"
+	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
 
+	"freshet/server/internal/checkout"
+	"freshet/server/internal/drift/claims"
 	"freshet/server/internal/evidence"
+	"freshet/server/internal/instructions"
+	"freshet/server/internal/knowledge"
 )
 
-// Checker checks documents against one view of a repository. It changes nothing.
+// Checkers lists every check. A new kind of finding is a file that declares its Checker, and a line here.
+var Checkers = []Checker{
+	pathChecker,
+	scopeChecker,
+	commandChecker,
+	versionChecker,
+	dateChecker,
+	symbolChecker,
+	duplicateChecker,
+	originChecker,
+}
+
+// Checker looks for one sort of staleness. It changes nothing.
 type Checker struct {
-	view    *evidence.View
-	origins *Origins
-	now     time.Time
+	// Kinds are the kinds of finding that it is the first in the list to report.
+	Kinds []FindingKind
+	Cost  Cost
+	Check func(*Pass)
 }
 
-// NewChecker returns a checker for which deadlines before now have passed.
-func NewChecker(view *evidence.View, origins *Origins, now time.Time) *Checker {
-	return &Checker{view: view, origins: origins, now: now}
+// Cost says what a checker has to read. A caller names the most that it can afford.
+type Cost int
+
+// The costs, cheapest first.
+const (
+	// ReadsFiles needs the text and the files on disk, and no git.
+	ReadsFiles Cost = iota
+	ReadsManifests
+	// ReadsHistory is the most that a read of entries affords.
+	ReadsHistory
+	// ReadsAllEntries needs no git.
+	ReadsAllEntries
+	// SearchesCode greps the whole tree, now and in the past.
+	SearchesCode
+)
+
+func (c Cost) needsGit() bool { return c != ReadsFiles && c != ReadsAllEntries }
+
+// Pass is one run of the checkers over some documents.
+type Pass struct {
+	Context   context.Context
+	Documents []*Document
+	View      *evidence.View
+	Origins   *instructions.Origins
+	// Now is when deadlines are judged from.
+	Now time.Time
+	// AllEntries is what an entry may duplicate.
+	AllEntries []knowledge.Entry
+	// FirstWritten returns the commit at which an entry first had some text, or "".
+	FirstWritten func(entry knowledge.Entry, text string) (string, error)
+
+	findings map[*Document][]Finding
 }
 
-// Check returns each document's findings in the order of its text, but for missing symbols and duplicates.
-func (c *Checker) Check(documents []*Document) [][]Finding {
-	checks := []func(*Document) []Finding{c.checkOrigin, c.checkDates}
-	if c.view.HasHistory() {
-		// Versions come first: they need no history of paths, which may still be being read.
-		checks = append(checks, c.checkVersions, c.checkCommands, c.checkPaths, c.checkScope)
-	}
-	findings := make([][]Finding, len(documents))
-	for _, check := range checks {
-		for i, d := range documents {
-			for _, f := range check(d) {
-				findings[i] = append(findings[i], f.place(d))
-			}
+// Run runs the checkers that cost no more than most. It returns the findings by document, each in the order of its text.
+func (p *Pass) Run(most Cost) []Finding {
+	p.findings = map[*Document][]Finding{}
+	// The cheapest go first, since the history may still be being read.
+	for _, checker := range slices.SortedStableFunc(slices.Values(Checkers), func(a, b Checker) int { return int(a.Cost - b.Cost) }) {
+		if len(p.Documents) > 0 && checker.Cost <= most && (!checker.Cost.needsGit() || p.View.HasHistory()) {
+			checker.Check(p)
 		}
 	}
-	for _, each := range findings {
-		InOrder(each)
+	var all []Finding
+	for _, d := range p.Documents {
+		findings := p.findings[d]
+		slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Or(strings.Compare(b.Field, a.Field), a.Start-b.Start) })
+		all = append(all, findings...)
 	}
-	return findings
+	return all
 }
 
-// InOrder sorts one document's findings by their place in it.
-func InOrder(findings []Finding) []Finding {
-	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Or(strings.Compare(b.Field, a.Field), a.Start-b.Start) })
-	return findings
+// Judge weighs one claim of a document. If git failed on the way, the findings may be wrong, and are named as unchecked instead.
+func (p *Pass) Judge(d *Document, weigh func() []Finding) {
+	var findings []Finding
+	isSound := p.View.Try(func() { findings = weigh() })
+	for _, f := range findings {
+		f = f.place(d)
+		if isSound {
+			p.findings[d] = append(p.findings[d], f)
+		} else {
+			p.View.AddGap(fmt.Sprintf("%s, line %d: git could not show what became of %s.", d.Subject.Name(), f.Line, f.Ref))
+		}
+	}
 }
 
 // Link is a mention of a path that exists.
 type Link struct {
 	Start, End int
-	Path       string
+	Path       knowledge.Path
 }
 
 // Links returns the mentions that an editor can make clickable. It has Markdown's own links already.
-func (c *Checker) Links(d *Document) (links []Link) {
-	for _, m := range d.paths {
+func Links(d *Document, in checkout.Checkout) (links []Link) {
+	for _, m := range d.Paths {
 		// An entry has no folder of its own, so the editor cannot follow its links.
-		if m.form == inURL || (m.form == inLink && d.File != "" && !m.isRooted) || m.isGlob() {
+		isEditors := m.Form == claims.InURL || (m.Form == claims.InLink && d.Subject.IsFile() && !m.IsRooted)
+		if isEditors || m.IsGlob() {
 			continue
 		}
-		if target := c.target(d, m); target != "" {
-			links = append(links, Link{Start: m.start, End: m.end(), Path: target})
+		if target := d.target(m, in.Has); target != "" {
+			links = append(links, Link{Start: m.Start, End: m.End(), Path: target})
 		}
 	}
 	return links

@@ -2,117 +2,119 @@ package drift
 
 import (
 	"cmp"
-	"iter"
-	"path"
-	"regexp"
 	"slices"
 	"strings"
 
-	"freshet/server/internal/formats"
+	"freshet/server/internal/drift/claims"
+	"freshet/server/internal/instructions"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/markdown"
 )
 
-// Document is a text to check: an instruction file, or an entry's content.
+// Document is a subject that has been read for its claims.
 type Document struct {
-	Text string
-	// File is root-relative, and is empty for an entry. Entry has no id for a file.
-	File  string
-	Entry knowledge.Entry
+	*claims.Text
+	Subject knowledge.Subject
 
 	// source is the file that the text is in, or was imported from.
-	source formats.Source
+	source instructions.Source
 	// scope is the folder that the text governs.
-	scope string
-	// bodyStart is past the front matter.
-	bodyStart int
-	code      markdown.CodeRanges
-
-	// What the text claims, which reading it settles with no evidence.
-	paths    []mention
-	commands []command
-	versions []versionClaim
-}
-
-func (d *Document) read() *Document {
-	d.code = markdown.FindCode(d.Text)
-	d.paths, d.commands, d.versions = d.readMentions(), d.readCommands(), d.readVersionClaims()
-	return d
+	scope knowledge.Path
 }
 
 // FileDocument prepares an instruction file for checking.
-func FileDocument(source formats.Source, text string) *Document {
-	_, bodyStart := markdown.FrontMatter(text)
-	return (&Document{Text: text, File: source.Path, source: source, scope: source.Scope, bodyStart: bodyStart}).read()
+func FileDocument(source instructions.Source, text string) *Document {
+	return &Document{
+		Text: claims.Read(markdown.ParseFile(text), ""), Subject: knowledge.FileSubject(source.Path, text), source: source, scope: source.Scope,
+	}
 }
 
 // EntryDocument prepares an entry for checking.
 func EntryDocument(entry knowledge.Entry) *Document {
-	d := &Document{Text: entry.Content, Entry: entry, scope: string(entry.NodePath)}
+	d := &Document{Text: claims.Read(markdown.Parse(entry.Content), entry.Title), Subject: knowledge.EntrySubject(entry)}
 	if entry.Origin != nil {
-		d.source, _ = formats.Recognize(string(entry.Origin.File))
+		d.source = instructions.SourceOf(entry.Origin.File)
 	}
-	if hasExtension(path.Base(d.scope)) && !strings.HasPrefix(path.Base(d.scope), ".") {
-		d.scope = path.Dir(d.scope)
+	d.scope = cmp.Or(entry.NodePath, knowledge.Root)
+	if name := d.scope.Base(); claims.HasExtension(name) && !strings.HasPrefix(name, ".") {
+		d.scope = d.scope.Dir()
 	}
-	return d.read()
+	return d
 }
 
-// matchesInLines yields a pattern's submatch offsets in the body. The pattern is slow, so it sees only the lines that mayMatch.
-func (d *Document) matchesInLines(pattern *regexp.Regexp, mayMatch func(line string) bool) iter.Seq[[]int] {
-	return func(yield func([]int) bool) {
-		end := d.bodyStart
-		for line := range strings.Lines(d.Text[d.bodyStart:]) {
-			if end += len(line); !mayMatch(line) {
-				continue
-			}
-			for _, match := range pattern.FindAllStringSubmatchIndex(line, -1) {
-				for i := range match {
-					if match[i] >= 0 {
-						match[i] += end - len(line)
-					}
-				}
-				if !yield(match) {
-					return
-				}
-			}
-		}
-	}
-}
-
-func containsAny(phrases ...string) func(string) bool {
-	return func(line string) bool {
-		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(line, phrase) })
-	}
-}
-
-// lineAt returns the line that holds an offset, without the space around it.
-func (d *Document) lineAt(offset int) string {
-	return strings.TrimSpace(d.Text[markdown.LineStart(d.Text, offset):markdown.LineEnd(d.Text, offset)])
-}
+// hasFile reports whether git can say when the text was written.
+func (d *Document) hasFile() bool { return d.source.Path != "" }
 
 // folder is where the text's own links start from.
-func (d *Document) folder() string {
-	if d.source.Path == "" {
+func (d *Document) folder() knowledge.Path {
+	if !d.hasFile() {
 		return d.scope
 	}
-	return path.Dir(d.source.Path)
+	return d.source.Path.Dir()
 }
 
 // bases are the folders that a relative path in the text may start from, nearest first.
-func (d *Document) bases() []string {
-	return slices.Compact(append([]string{d.folder()}, knowledge.Names(cmp.Or(knowledge.Path(d.scope), knowledge.Root).Lineage()...)...))
+func (d *Document) bases() []knowledge.Path {
+	return slices.Compact(append([]knowledge.Path{d.folder()}, d.scope.Lineage()...))
+}
+
+// reading is one thing that a mention may mean: the path, and the folder that it starts from.
+type reading struct{ base, path knowledge.Path }
+
+// readings lists what a mention means from each folder that a reader would start from.
+func (d *Document) readings(m claims.Mention) (found []reading) {
+	bases := d.bases()
+	if m.IsRooted {
+		bases = slices.Compact([]knowledge.Path{knowledge.Root, d.scope})
+	}
+	for _, base := range bases {
+		if path, inside := base.Reach(m.Path); inside && path != knowledge.Root {
+			found = append(found, reading{base, path})
+		}
+	}
+	// A tree's first row is often the project's own name.
+	if _, below, ok := strings.Cut(m.Path, "/"); ok && m.Form == claims.InTree {
+		found = append(found, reading{d.scope, d.scope.Join(below)})
+	}
+	return found
+}
+
+// target returns the path that a mention plainly names, or "" if none of them exists.
+func (d *Document) target(m claims.Mention, exists func(knowledge.Path) bool) knowledge.Path {
+	for _, r := range d.readings(m) {
+		if exists(r.path) {
+			return r.path
+		}
+	}
+	return ""
 }
 
 // isForOtherProjects reports whether the text is likely to describe its reader's project rather than this one: a skill
 // that is shipped, not installed under a tool's folder such as .claude, or instructions that are part of a template.
 func (d *Document) isForOtherProjects() bool {
-	return (d.source.Format == formats.Skill && !strings.Contains(d.source.Path, "/.")) || isSample(d.source.Path)
+	return (d.source.Format == instructions.Skill && !d.source.Path.Contains("/.")) || isInSample(d.source.Path.Dir())
 }
 
-var sampleFolders = []string{"example", "examples", "demo", "demos", "sample", "samples", "template", "templates", "fixture", "fixtures", "__fixtures__", "testdata", "playground", "references", "vendor", "node_modules"}
+var sampleFolders = []string{
+	"example", "examples", "demo", "demos", "sample", "samples", "template", "templates", "fixture", "fixtures", "__fixtures__",
+	"testdata", "playground", "references", "vendor", "node_modules",
+}
 
-// isSample reports whether a path is part of a project within the project.
-func isSample(file string) bool {
-	return slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(folder string) bool { return slices.Contains(sampleFolders, folder) })
+// isInSample reports whether a folder is part of a project within the project.
+func isInSample(folder knowledge.Path) bool { return hasSegment(folder, sampleFolders) }
+
+func hasSegment(path knowledge.Path, names []string) bool {
+	return slices.ContainsFunc(strings.Split(string(path), "/"), func(segment string) bool { return slices.Contains(names, segment) })
+}
+
+// filesIn lists each name in each folder, nearest folder first and each once.
+func filesIn(folders []knowledge.Path, names []string) (files []knowledge.Path) {
+	for _, folder := range folders {
+		for _, name := range names {
+			if file := folder.Join(name); !slices.Contains(files, file) {
+				files = append(files, file)
+			}
+		}
+	}
+	return files
 }

@@ -10,6 +10,11 @@ import (
 	"freshet/server/internal/search"
 )
 
+// Duplicate is an entry that says nearly what an earlier one in an overlapping scope says.
+const Duplicate FindingKind = "duplicate"
+
+var duplicateChecker = Checker{Kinds: []FindingKind{Duplicate}, Cost: ReadsAllEntries, Check: checkDuplicates}
+
 const (
 	sureSimilarity     = 0.8
 	possibleSimilarity = 0.55
@@ -21,9 +26,18 @@ const (
 	minWords = 4
 )
 
-// Duplicates finds each entry that says nearly what an earlier one in an overlapping scope says.
-func Duplicates(entries []knowledge.Entry) map[string]Finding {
-	findings := map[string]Finding{}
+func checkDuplicates(p *Pass) {
+	duplicates := findDuplicates(p.AllEntries)
+	for _, d := range p.Documents {
+		if !d.Subject.IsFile() {
+			p.Judge(d, func() []Finding { return duplicates[d.Subject.Entry.ID] })
+		}
+	}
+}
+
+// findDuplicates returns, by id, a finding for each entry that has an earlier twin.
+func findDuplicates(entries []knowledge.Entry) map[string][]Finding {
+	findings := map[string][]Finding{}
 	phrases := make([][]uint32, len(entries))
 	holders := map[uint32][]int{}
 	for i, entry := range entries {
@@ -44,10 +58,11 @@ func Duplicates(entries []knowledge.Entry) map[string]Finding {
 			other := entries[twin]
 			f := Finding{
 				Kind: Duplicate, Confidence: sureIf(best >= sureSimilarity), Ref: other.ID, Field: "content",
-				Message:  fmt.Sprintf("It says nearly the same as %s %s (%s) at %s.", other.Kind, knowledge.Quote(other.Title), other.ID, other.NodePath),
+				Message: fmt.Sprintf("It says nearly the same as %s %s (%s) at %s.",
+					other.Kind, knowledge.Quote(other.Title), other.ID, other.NodePath),
 				evidence: knowledge.TextHash(entry.Content) + knowledge.TextHash(other.Content),
 			}
-			findings[entry.ID] = f.place(&Document{Entry: entry})
+			findings[entry.ID] = []Finding{f}
 		}
 	}
 	return findings
@@ -81,7 +96,8 @@ func similarity(a, b []uint32) float64 {
 		case a[0] > b[0]:
 			b = b[1:]
 		default:
-			a, b, shared = a[1:], b[1:], shared+1
+			a, b = a[1:], b[1:]
+			shared++
 		}
 	}
 	return 2 * float64(shared) / float64(total)

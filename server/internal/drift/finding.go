@@ -1,34 +1,23 @@
-// Package drift finds what a repository can prove stale in a text: it reads
-// mentions from Markdown, weighs them against the evidence, and reports findings.
+// Package drift finds what a repository can prove stale in a text: its checkers weigh the text's claims against the evidence.
 package drift
 
 import (
 	"cmp"
-	"strings"
+	"unicode/utf8"
 
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/markdown"
 )
 
-// FindingKind says how a text has decayed.
+// FindingKind says how a text has decayed. Each is declared beside its checker.
 type FindingKind string
 
-// The kinds of finding.
-const (
-	PathMoved      FindingKind = "path_moved"
-	PathDeleted    FindingKind = "path_deleted"
-	ScopeEmpty     FindingKind = "scope_empty"
-	CommandMissing FindingKind = "command_missing"
-	VersionDrift   FindingKind = "version_drift"
-	DatePassed     FindingKind = "date_passed"
-	SymbolMissing  FindingKind = "symbol_missing"
-	Duplicate      FindingKind = "duplicate"
-	OriginDiffers  FindingKind = "origin_differs"
-)
-
 // Values lists every kind.
-func (FindingKind) Values() []string {
-	return knowledge.Names(PathMoved, PathDeleted, ScopeEmpty, CommandMissing, VersionDrift, DatePassed, SymbolMissing, Duplicate, OriginDiffers)
+func (FindingKind) Values() (kinds []string) {
+	for _, checker := range Checkers {
+		kinds = append(kinds, knowledge.Names(checker.Kinds...)...)
+	}
+	return kinds
 }
 
 // Confidence says whether a finding is proved or only suggested.
@@ -76,12 +65,14 @@ type Finding struct {
 	Uncommitted bool `json:"uncommitted,omitzero"`
 	Unmerged    bool `json:"unmerged,omitzero"`
 
+	// Subject is the text as it was checked, which a fix must start from.
+	Subject knowledge.Subject `json:"-"`
 	// Start is the byte offset of Ref in the text.
 	Start int `json:"-"`
 	// LineText is the whole line that Ref is on.
 	LineText string `json:"-"`
-	// OldPath is the root-relative path that is gone.
-	OldPath string `json:"-"`
+	// OldPath is the path that is gone.
+	OldPath knowledge.Path `json:"-"`
 	// evidence is what the ID depends on beside the text. It names no commit, since a rebase changes those.
 	evidence string
 }
@@ -107,50 +98,20 @@ func inCommit(commit string) string {
 	return " in " + commit[:min(len(commit), 8)]
 }
 
-// place fills in where a finding is, and its ID.
+// place fills in where a finding is, and its ID. Dismissals hold that, so what it is made of must not change.
 func (f Finding) place(d *Document) Finding {
-	f.File, f.EntryID, f.EntryTitle = strings.TrimPrefix(d.File, "/"), d.Entry.ID, d.Entry.Title
+	f.Subject = d.Subject
+	f.File = d.Subject.File.Rel()
+	if entry := d.Subject.Entry; entry != nil {
+		f.EntryID, f.EntryTitle = entry.ID, entry.Title
+	}
 	f.Line, f.Column = 1, 1
 	if f.Field == "" {
-		lineStart := markdown.LineStart(d.Text, f.Start)
-		f.Line, f.Column = 1+strings.Count(d.Text[:f.Start], "\n"), 1+len([]rune(d.Text[lineStart:f.Start]))
-		f.LineText = d.lineAt(f.Start)
+		text := d.Subject.Text
+		f.Line = markdown.LineNumber(text, f.Start)
+		f.Column = 1 + utf8.RuneCountInString(text[markdown.LineStart(text, f.Start):f.Start])
+		f.LineText = d.LineAt(f.Start)
 	}
-	f.ID = knowledge.Digest(string(f.Kind), cmp.Or(f.EntryID, f.File), cmp.Or(f.OldPath, f.Ref), f.LineText, f.evidence)[:12]
+	f.ID = knowledge.Digest(string(f.Kind), d.Subject.Key(), cmp.Or(string(f.OldPath), f.Ref), f.LineText, f.evidence)[:12]
 	return f
-}
-
-// Fix returns text with the replacements of its findings, which must be in order. No other byte changes.
-func Fix(text string, findings []Finding) string {
-	var fixed strings.Builder
-	done := 0
-	for _, f := range findings {
-		if f.Field == "" && f.Start >= done {
-			fixed.WriteString(text[done:f.Start] + f.Replacement)
-			done = f.End()
-		}
-	}
-	return fixed.String() + text[done:]
-}
-
-// FixEntry returns an entry's fields with the replacements of its findings, in its scope and its content.
-func FixEntry(fields knowledge.Fields, findings []Finding) knowledge.Fields {
-	replaced := func(field, value string) string {
-		for _, f := range findings {
-			if f.Field == field && f.Ref == value {
-				return f.Replacement
-			}
-		}
-		return value
-	}
-	each := func(field string, values []string) []string {
-		fixed := make([]string, len(values))
-		for i, value := range values {
-			fixed[i] = replaced(field, value)
-		}
-		return fixed
-	}
-	fields.Content, fields.NodePath = Fix(fields.Content, findings), knowledge.Path(replaced(nodePathField, string(fields.NodePath)))
-	fields.Globs, fields.RelatedPaths = each(globsField, fields.Globs), knowledge.AsPaths(each(relatedPathsField, knowledge.Names(fields.RelatedPaths...)))
-	return fields
 }

@@ -1,219 +1,218 @@
 package drift
 
 import (
-	"path"
 	"slices"
 	"strings"
 
+	"freshet/server/internal/drift/claims"
 	"freshet/server/internal/evidence"
-	"freshet/server/internal/formats"
+	"freshet/server/internal/instructions"
 	"freshet/server/internal/knowledge"
 )
 
+// A path that the text names was in the repository, and has moved or is gone.
+const (
+	PathMoved   FindingKind = "path_moved"
+	PathDeleted FindingKind = "path_deleted"
+)
+
+var pathChecker = Checker{Kinds: []FindingKind{PathMoved, PathDeleted}, Cost: ReadsHistory, Check: checkPaths}
+
 // Past this many, the namesakes of a name such as index.ts say nothing about which was meant.
 const maxCandidates = 6
+
+// pathClaim is one mention of a path, with all that is needed to weigh it.
+type pathClaim struct {
+	claims.Mention
+	d    *Document
+	view *evidence.View
+}
 
 // suspect is a gone path that a mention may have meant.
 type suspect struct {
 	evidence.Known
 	// base is the folder from which the mention gives the path. isExact is set if a reader would start there.
-	base    string
+	base    knowledge.Path
 	isExact bool
-	// rivals are the paths on disk that the mention could be taken to mean now.
-	rivals []string
+	// rivals are the folders from which the mention still names something.
+	rivals []knowledge.Path
 }
 
-func (c *Checker) checkPaths(d *Document) (findings []Finding) {
-	for _, m := range d.paths {
-		if m.isGlob() {
-			findings = append(findings, c.checkGlobMention(d, m)...)
-		} else if s, ok := c.suspectOf(d, m); ok && !c.isEndOfLongerName(d, m) {
-			findings = append(findings, c.pathFinding(d, m, s))
+func checkPaths(p *Pass) {
+	for _, d := range p.Documents {
+		for _, m := range d.Paths {
+			p.Judge(d, pathClaim{Mention: m, d: d, view: p.View}.check)
 		}
 	}
-	return findings
+}
+
+func (c pathClaim) check() []Finding {
+	if c.IsGlob() {
+		return c.checkGlob()
+	}
+	s, ok := c.suspect()
+	if !ok || c.isEndOfLongerName() {
+		return nil
+	}
+	f, movedTo := goneFinding(c.view, s.Known)
+	f.Ref, f.Start = c.Written, c.Start
+	f.Confidence = sureIf(c.isSure(s))
+	if movedTo != "" {
+		f.Replacement = respell(c.Mention, s, movedTo)
+	}
+	return []Finding{f}
 }
 
 // isEndOfLongerName reports whether the words before a mention make it part of a name with spaces, as in "docs/Dev setup.md".
-func (c *Checker) isEndOfLongerName(d *Document, m mention) bool {
+func (c pathClaim) isEndOfLongerName() bool {
 	const mostWords = 4
-	start := m.start
+	text, start := c.d.Subject.Text, c.Start
 	for range mostWords {
-		if start == 0 || d.Text[start-1] != ' ' {
+		if start == 0 || text[start-1] != ' ' {
 			return false
 		}
-		start = strings.LastIndexAny(d.Text[:start-1], " \t\n`\"'(<[") + 1
-		longer := newMention(start, d.Text[start:m.end()], d.Text[start:m.end()], m.form)
-		if c.target(d, longer) != "" || len(c.view.EndingIn(longer.path)) > 0 {
+		start = strings.LastIndexAny(text[:start-1], " \t\n`\"'(<[") + 1
+		longer := claims.NewMention(start, text[start:c.End()], text[start:c.End()], c.Form)
+		if c.d.target(longer, c.view.Exists) != "" || len(c.view.EndingIn(longer.Path)) > 0 {
 			return true
 		}
 	}
 	return false
 }
 
-// exactPlaces lists what a mention means from each folder that a reader would start from.
-func (d *Document) exactPlaces(m mention) (bases, places []string) {
-	candidates := d.bases()
-	if m.isRooted {
-		candidates = slices.Compact([]string{string(knowledge.Root), d.scope})
-	}
-	for _, base := range candidates {
-		// Joining from the root would hide a path that climbs out of the checkout.
-		if relative := path.Join(base[1:], m.path); relative != "." && relative != ".." && !strings.HasPrefix(relative, "../") {
-			bases, places = append(bases, base), append(places, "/"+relative)
-		}
-	}
-	// A tree's first row is often the project's own name.
-	if _, below, ok := strings.Cut(m.path, "/"); ok && m.form == inTree {
-		bases, places = append(bases, d.scope), append(places, path.Join(d.scope, below))
-	}
-	return bases, places
-}
-
-// target returns the path on disk that a mention plainly names, or "".
-func (c *Checker) target(d *Document, m mention) string {
-	_, places := d.exactPlaces(m)
-	if i := slices.IndexFunc(places, c.view.Exists); i >= 0 {
-		return places[i]
-	}
-	return ""
-}
-
-func (c *Checker) suspectOf(d *Document, m mention) (suspect, bool) {
-	if c.target(d, m) != "" || (m.form == inURL && !c.view.IsCalled(m.repository)) {
+func (c pathClaim) suspect() (suspect, bool) {
+	if c.d.target(c.Mention, c.view.Exists) != "" || (c.Form == claims.InURL && !c.view.IsCalled(c.Repository)) {
 		return suspect{}, false
 	}
-	isAnchored := m.isRooted || m.form == inLink || strings.HasPrefix(m.path, "../")
+	isAnchored := c.IsRooted || c.Form == claims.InLink || strings.HasPrefix(c.Path, "../")
 	var gone []evidence.Known
-	var rivals []string
+	var rivals []knowledge.Path
 	if !isAnchored {
-		gone, rivals = c.namesakes(d, m)
+		gone, rivals = c.namesakes()
 	}
-	bases, places := d.exactPlaces(m)
-	for i, place := range places {
-		if known, ok := c.view.Lookup(place); ok && m.fits(known) {
+	for _, r := range c.d.readings(c.Mention) {
+		if known, ok := c.view.Lookup(r.path); ok && c.fits(known) {
 			// A bare name that can still be found in the text's own part of the tree is no less true than it was.
-			isGone := (len(rivals) == 0 || !m.isBare()) && c.view.IsGone(known) && (isAnchored || !m.isBare() || !c.hasNewNamesake(d, m))
-			return suspect{Known: known, base: bases[i], isExact: true, rivals: rivals}, isGone
+			isGone := (len(rivals) == 0 || !c.IsBare()) && c.view.IsGone(known) && (isAnchored || !c.IsBare() || !c.hasNewNamesake())
+			return suspect{Known: known, base: r.base, isExact: true, rivals: rivals}, isGone
 		}
 	}
-	if len(rivals) > 0 || !m.looksLikeAPath() {
+	if len(rivals) > 0 || !c.LooksLikeAPath() {
 		return suspect{}, false
 	}
 	gone = slices.DeleteFunc(gone[:min(len(gone), maxCandidates)], func(k evidence.Known) bool { return !c.view.IsGone(k) })
-	if len(gone) == 0 || c.hasNewNamesake(d, m) {
+	if len(gone) == 0 || c.hasNewNamesake() {
 		return suspect{}, false
 	}
 	// The one that went last is the likeliest, but not if the text was written only afterwards.
-	best := gone[max(0, slices.IndexFunc(gone, func(k evidence.Known) bool { return c.wasThereWhenWritten(d, m.written, k) }))]
-	return suspect{Known: best, base: path.Clean("/" + strings.TrimSuffix(best.Path, m.path))}, true
+	best := gone[max(0, slices.IndexFunc(gone, func(k evidence.Known) bool { return c.wasThereWhenWritten(c.Written, k) }))]
+	return suspect{Known: best, base: c.baseOf(best.Path)}, true
 }
 
-func (m mention) fits(known evidence.Known) bool { return known.IsDir || !m.isFolder }
+func (c pathClaim) fits(known evidence.Known) bool { return known.IsDir || !c.IsFolder }
 
-// namesakes finds the paths that end as the mention does: the missing ones, most recently removed first, and those on disk.
+// baseOf returns the folder from which the mention gives a path that ends as it does.
+func (c pathClaim) baseOf(path knowledge.Path) knowledge.Path {
+	return knowledge.Root.Join(strings.TrimSuffix(string(path), c.Path))
+}
+
+// namesakes finds the paths that end as the mention does: the missing ones, most recently removed first, and the bases of the others.
 // Those under the text's own folder hide all others, so reply.rs can be stale for one crate though another has one.
-func (c *Checker) namesakes(d *Document, m mention) (missing []evidence.Known, onDisk []string) {
-	all := slices.DeleteFunc(c.view.EndingIn(m.path), func(k evidence.Known) bool { return !m.fits(k) })
-	if slices.ContainsFunc(all, func(k evidence.Known) bool { return knowledge.Path(d.scope).Covers(knowledge.Path(k.Path)) }) {
-		all = slices.DeleteFunc(all, func(k evidence.Known) bool { return !knowledge.Path(d.scope).Covers(knowledge.Path(k.Path)) })
+func (c pathClaim) namesakes() (missing []evidence.Known, rivals []knowledge.Path) {
+	all := slices.DeleteFunc(c.view.EndingIn(c.Path), func(k evidence.Known) bool { return !c.fits(k) })
+	if slices.ContainsFunc(all, func(k evidence.Known) bool { return c.d.scope.Covers(k.Path) }) {
+		all = slices.DeleteFunc(all, func(k evidence.Known) bool { return !c.d.scope.Covers(k.Path) })
 	}
 	for _, known := range all {
-		if len(onDisk) < maxCandidates && known.InHead && c.view.Exists(known.Path) {
-			onDisk = append(onDisk, known.Path)
-		} else if !isSample(strings.TrimSuffix(known.Path, m.path) + "x") {
+		if len(rivals) < maxCandidates && known.InHead && c.view.Exists(known.Path) {
+			rivals = append(rivals, c.baseOf(known.Path))
+		} else if !isInSample(c.baseOf(known.Path)) {
 			missing = append(missing, known)
 		}
 	}
 	slices.SortStableFunc(missing, evidence.LastToGoFirst)
-	return missing, onDisk
+	return missing, rivals
 }
 
 // hasNewNamesake looks among the files that history does not know yet.
-func (c *Checker) hasNewNamesake(d *Document, m mention) bool {
-	name := "/" + m.path
-	return c.view.HasFile(func(file string) bool {
-		return ((!m.isFolder && strings.HasSuffix(file, name)) || strings.Contains(file, name+"/")) && knowledge.Path(d.scope).Covers(knowledge.Path(file))
+func (c pathClaim) hasNewNamesake() bool {
+	name := "/" + c.Path
+	return c.view.HasFile(func(file knowledge.Path) bool {
+		isNamesake := (!c.IsFolder && strings.HasSuffix(string(file), name)) || file.Contains(name+"/")
+		return isNamesake && c.d.scope.Covers(file)
 	})
 }
 
 // wasThereWhenWritten reports whether the text already had some words while the path still existed.
-func (c *Checker) wasThereWhenWritten(d *Document, words string, known evidence.Known) bool {
-	if d.source.Path == "" {
-		return known.InHead || d.Entry.UpdatedAt.Unix() <= known.RemovedAt
+func (c pathClaim) wasThereWhenWritten(words string, known evidence.Known) bool {
+	if !c.d.hasFile() {
+		return known.InHead || c.d.Subject.Entry.UpdatedAt.Unix() <= known.RemovedAt
 	}
-	return c.view.Said(d.source.Path, c.view.RemovedIn(known), words)
+	return c.view.HadTextBefore(c.d.source.Path, c.view.RemovedIn(known), words)
 }
 
 // isSure weighs a suspect. History shows that a path is gone; the form of the mention and the words around it show that it was meant.
-func (c *Checker) isSure(d *Document, m mention, s suspect) bool {
-	words := d.wordingAround(m.start, m.end())
+func (c pathClaim) isSure(s suspect) bool {
+	d := c.d
+	words := d.WordingAround(c.Start, c.End())
+	isLink := c.Form >= claims.InLink
 	// Words that were there while the path still was cannot be about its going, or about a file yet to be made.
-	if (words.saysItIsGone() || (m.form < inLink && words.speaksOfMaking())) && !c.wasThereWhenWritten(d, d.lineAt(m.start), s.Known) {
+	if (words.SaysItIsGone() || (!isLink && words.SpeaksOfMaking())) && !c.wasThereWhenWritten(d.LineAt(c.Start), s.Known) {
 		return false
 	}
-	if m.form >= inLink {
+	if d.InComment(c.Start) {
+		return false
+	}
+	if isLink {
 		return true
 	}
-	if words.isAnExample() || words.isSomebodyElses() || d.isShownAsSample(m, words) || d.pointsAtRival(m, s) || isOutput(s.Path) {
+	if words.IsAnExample() || words.IsSomebodyElses() || c.isShownAsSample(words) || c.pointsAtRival(s) || hasSegment(s.Path, outputFolders) {
 		return false
 	}
-	isPlain := s.isExact && !m.isBare() && m.looksLikeAPath() && len(s.rivals) == 0 && (!m.isRooted || m.isFolder || hasExtension(m.path))
+	isUnrivalled := c.LooksLikeAPath() && len(s.rivals) == 0
+	isPlain := s.isExact && isUnrivalled && !c.IsBare() && (!c.IsRooted || c.IsFolder || claims.HasExtension(c.Path))
 	switch {
 	case d.isForOtherProjects():
-		return s.isExact && (isPlain || s.base == d.folder()) && c.wasThereWhenWritten(d, m.written, s.Known)
-	case isPlain && (d.source.Format != formats.Skill || hasExtension(s.Path) || knowledge.Path(s.Path).Depth() > 2):
+		return s.isExact && (isPlain || s.base == d.folder()) && c.wasThereWhenWritten(c.Written, s.Known)
+	case isPlain && (d.source.Format != instructions.Skill || claims.HasExtension(s.Path.Base()) || s.Path.Depth() > 2):
 		// A skill may have been installed from elsewhere, and then apps/web is any repository's.
 		return true
-	case m.isBare() && (m.isRooted || (!s.isExact && !knowledge.Path(d.scope).Covers(knowledge.Path(s.Path)))):
+	case c.IsBare() && (c.IsRooted || (!s.isExact && !d.scope.Covers(s.Path))):
 		return false
-	case d.source.Path == "" && m.form == inSpan && m.looksLikeAPath() && len(s.rivals) == 0 && (s.isExact || !m.isBare()):
+	case !d.hasFile() && c.Form == claims.InSpan && isUnrivalled && (s.isExact || !c.IsBare()):
 		return true // somebody wrote this entry about this repository, and on purpose
 	}
-	return c.wasThereWhenWritten(d, m.written, s.Known)
+	return c.wasThereWhenWritten(c.Written, s.Known)
 }
 
+// outputFolders are, by their names, made by a build.
 var outputFolders = []string{"generated", "__generated__", "dist", "coverage", "node_modules", "tmp"}
 
-// isOutput reports whether a path is, by its name, made by a build.
-func isOutput(file string) bool {
-	return slices.ContainsFunc(strings.Split(file, "/"), func(name string) bool { return slices.Contains(outputFolders, name) })
+func (c pathClaim) isShownAsSample(words claims.Wording) bool {
+	code, _ := c.d.CodeAt(c.Start)
+	return code.IsBlock && (words.IsUnderAnExampleHeading() || (c.Form != claims.InTree && c.d.IsIllustration(code)))
 }
 
-func (d *Document) isShownAsSample(m mention, words wording) bool {
-	code, _ := d.code.At(m.start)
-	return code.IsBlock && (exampleHeading().MatchString(words.heading) || (m.form != inTree && d.isIllustration(code)))
+// pointsAtRival reports whether the text names a folder from which the mention still holds, as a heading about a package does.
+func (c pathClaim) pointsAtRival(s suspect) bool {
+	section := c.d.HeadingText(c.Start) + "\n" + c.d.Subject.Text[max(0, c.Start-600):c.Start]
+	return slices.ContainsFunc(s.rivals, func(folder knowledge.Path) bool { return strings.Contains(section, folder.Rel()) })
 }
 
-// pointsAtRival reports whether the text names the folder of a path that the mention still fits, as a heading about a package does.
-func (d *Document) pointsAtRival(m mention, s suspect) bool {
-	section := d.headingAbove(m.start) + d.Text[max(0, m.start-600):m.start]
-	return slices.ContainsFunc(s.rivals, func(rival string) bool {
-		return strings.Contains(section, strings.Trim(strings.TrimSuffix(rival, m.path), "/"))
-	})
-}
-
-func (c *Checker) pathFinding(d *Document, m mention, s suspect) Finding {
-	f := c.goneFinding(s.Known)
-	f.Ref, f.Start, f.Confidence = m.written, m.start, sureIf(c.isSure(d, m, s))
-	if f.MovedTo != "" {
-		f.Replacement = d.respell(m, s, "/"+f.MovedTo)
-	}
-	return f
-}
-
-// goneFinding says what became of a path.
-func (c *Checker) goneFinding(known evidence.Known) Finding {
-	fate := c.view.FateOf(known)
-	f := Finding{Kind: PathDeleted, OldPath: known.Path, MovedTo: strings.TrimPrefix(fate.MovedTo, "/"), evidence: known.Path + fate.MovedTo}
+// goneFinding says what became of a path, and returns where it is now, if anywhere.
+func goneFinding(view *evidence.View, known evidence.Known) (Finding, knowledge.Path) {
+	fate := view.FateOf(known)
+	f := Finding{Kind: PathDeleted, OldPath: known.Path, MovedTo: fate.MovedTo.Rel(), evidence: string(known.Path + fate.MovedTo)}
 	f.causedBy(fate.RemovedIn)
-	switch old := known.Path[1:]; {
+	old := known.Path.Rel()
+	switch {
 	case fate.MovedTo != "":
-		f.Kind, f.Message = PathMoved, old+" moved to "+f.MovedTo+inCommit(fate.RemovedIn)+"."
+		f.Kind = PathMoved
+		f.Message = old + " moved to " + f.MovedTo + inCommit(fate.RemovedIn) + "."
 	case fate.LastSeenAs != "":
 		f.Message = old + " was moved" + inCommit(fate.RemovedIn) + ", and then deleted" + inCommit(fate.DeletedIn) + "."
 	default:
 		f.Message = old + " was deleted" + inCommit(fate.RemovedIn) + "."
 	}
-	return f
+	return f, fate.MovedTo
 }

@@ -5,44 +5,47 @@ import (
 	"path/filepath"
 	"strings"
 
+	"freshet/server/internal/drift/claims"
 	"freshet/server/internal/knowledge"
 )
 
 // respell writes a new path in the style of the mention that it replaces. It returns "" where that cannot be done in place.
-func (d *Document) respell(m mention, s suspect, moved string) string {
+func respell(m claims.Mention, s suspect, movedTo knowledge.Path) string {
+	moved := string(movedTo)
 	var spelt string
 	switch {
-	case strings.ContainsAny(moved, "`\"'<>|\\") || (strings.Contains(moved, " ") && m.form != inSpan && m.form < inLink):
+	case strings.ContainsAny(moved, "`\"'<>|\\") || (strings.Contains(moved, " ") && m.Form != claims.InSpan && m.Form < claims.InLink):
 		return ""
-	case m.form == inTree:
+	case m.Form == claims.InTree:
 		// A row can be renamed, but moving it means redrawing the tree.
-		parent := strings.TrimSuffix(s.Path, strings.Trim(m.written, "/"))
-		if spelt = strings.TrimPrefix(moved, parent); spelt == moved || strings.Count(spelt, "/") != strings.Count(strings.Trim(m.written, "/"), "/") {
+		row := strings.Trim(m.Written, "/")
+		spelt = strings.TrimPrefix(moved, strings.TrimSuffix(string(s.Path), row))
+		if spelt == moved || strings.Count(spelt, "/") != strings.Count(row, "/") {
 			return ""
 		}
-	case strings.HasPrefix(m.written, "/"):
+	case strings.HasPrefix(m.Written, "/"):
 		spelt = moved
-	case m.isRooted:
-		spelt = moved[1:]
-	case m.form == inLink || strings.HasPrefix(m.written, "../") || knowledge.Path(s.base).Covers(knowledge.Path(moved)):
-		relative, err := filepath.Rel(s.base, moved)
+	case m.IsRooted:
+		spelt = movedTo.Rel()
+	case m.Form == claims.InLink || strings.HasPrefix(m.Written, "../") || s.base.Covers(movedTo):
+		relative, err := filepath.Rel(string(s.base), moved)
 		if err != nil {
 			return ""
 		}
 		spelt = filepath.ToSlash(relative)
 	default:
-		spelt = moved[1:]
+		spelt = movedTo.Rel()
 	}
-	if m.form >= inLink && strings.ContainsAny(spelt, " #?%") {
+	if m.Form >= claims.InLink && strings.ContainsAny(spelt, " #?%") {
 		spelt = (&url.URL{Path: spelt}).EscapedPath()
 	}
-	if strings.HasPrefix(m.written, "./") && !strings.HasPrefix(spelt, "../") {
+	if strings.HasPrefix(m.Written, "./") && !strings.HasPrefix(spelt, "../") {
 		spelt = "./" + spelt
 	}
-	if m.isFolder {
+	if m.IsFolder {
 		spelt += "/"
 	}
-	if strings.Contains(m.written, `\`) {
+	if strings.Contains(m.Written, `\`) {
 		spelt = strings.ReplaceAll(spelt, "/", `\`)
 	}
 	return spelt

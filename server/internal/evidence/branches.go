@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
@@ -26,12 +27,14 @@ func (v *View) DefaultBranch() DefaultBranch {
 	names := []string{"main", "master", "trunk"}
 	for line := range strings.Lines(listing) {
 		ref, target, _ := strings.Cut(strings.TrimSpace(line), " ")
-		if refs = append(refs, ref); ref == "refs/remotes/origin/HEAD" {
+		refs = append(refs, ref)
+		if ref == "refs/remotes/origin/HEAD" {
 			names = slices.Insert(names, 0, strings.TrimPrefix(target, "refs/remotes/origin/"))
 		}
 	}
 	for _, name := range names {
-		own := slices.DeleteFunc([]string{"refs/heads/" + name, "refs/remotes/origin/" + name}, func(ref string) bool { return !slices.Contains(refs, ref) })
+		own := []string{"refs/heads/" + name, "refs/remotes/origin/" + name}
+		own = slices.DeleteFunc(own, func(ref string) bool { return !slices.Contains(refs, ref) })
 		if len(own) > 0 && v.head().Commit != "" {
 			ahead, _ := v.git("", slices.Concat([]string{"rev-list", "HEAD", "--not"}, own, []string{"--"})...)
 			return DefaultBranch{Name: name, refs: own, ahead: setOf(ahead)}
@@ -42,26 +45,29 @@ func (v *View) DefaultBranch() DefaultBranch {
 
 // Lacks reports whether a change has yet to reach the branch. commit is "" for an uncommitted one.
 // After a squash merge the commit never arrives, so the loss of the path that it removed counts too.
-func (v *View) Lacks(branch DefaultBranch, commit, removedPath string) bool {
+func (v *View) Lacks(branch DefaultBranch, commit string, removedPath knowledge.Path) bool {
 	if commit != "" && !branch.ahead[commit] {
 		return false
 	}
 	return commit == "" || removedPath == "" || !slices.ContainsFunc(branch.refs, func(ref string) bool {
-		listed, ok := v.git("", "--literal-pathspecs", "ls-tree", ref, "--", removedPath[1:])
+		listed, ok := v.git("", "--literal-pathspecs", "ls-tree", ref, "--", removedPath.Rel())
 		return ok && listed == ""
 	})
 }
 
 // Since returns the point at which HEAD left a revision, and the commits that it has made since.
 func (v *View) Since(revision string) (base string, commits map[string]bool, err error) {
+	if _, err := v.checkout.Head(v.ctx); err != nil {
+		return "", nil, fmt.Errorf("Nothing was checked, because git failed: %w", err)
+	}
 	out, err := v.checkout.Git(v.ctx, "merge-base", "--end-of-options", revision, "HEAD")
 	if err != nil {
 		return "", nil, knowledge.Errorf(knowledge.InvalidArgs,
 			"%s is not a revision that shares history with HEAD. Check its name, and in CI fetch the whole history.", knowledge.Quote(revision))
 	}
 	base = strings.TrimSpace(out)
-	listed, _ := v.git("", "rev-list", "HEAD", "^"+base, "--")
-	return base, setOf(listed), nil
+	listed, err := v.checkout.Git(v.ctx, "rev-list", "HEAD", "^"+base, "--")
+	return base, setOf(listed), err
 }
 
 // IsCalled reports whether a repository's name on a code host is this one's, going by its remotes and its folder.

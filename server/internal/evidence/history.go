@@ -15,7 +15,7 @@ import (
 
 // Known is a file or folder that some commit in HEAD's history had.
 type Known struct {
-	Path  string
+	Path  knowledge.Path
 	IsDir bool
 	// InHead is set if HEAD still has it. Otherwise removedIn is the last commit that deleted it, if one did outside a merge.
 	InHead      bool
@@ -24,8 +24,8 @@ type Known struct {
 	RemovedAt   int64
 }
 
-// history is every Known path as a line of text. Paths are written last segment first and sorted, so
-// those with the same ending are together. It is searched as it lies: loading it costs one read and no parsing.
+// history is a snapshot of every Known path at one commit, as lines of text. Paths are written last segment first and
+// sorted, so those with the same ending are together. It is searched as it lies: loading it costs one read and no parsing.
 type history struct {
 	key   string
 	lines string
@@ -38,7 +38,7 @@ func (k Known) line() string {
 			flags += "dhs"[i : i+1]
 		}
 	}
-	return strings.Join([]string{reversed(k.Path), flags, k.removedIn, strconv.FormatInt(k.RemovedAt, 10)}, "\t") + "\n"
+	return strings.Join([]string{reversed(string(k.Path)), flags, k.removedIn, strconv.FormatInt(k.RemovedAt, 10)}, "\t") + "\n"
 }
 
 // reversed turns /a/b into b/a/, and back.
@@ -55,7 +55,10 @@ func parseKnown(line string) Known {
 	}
 	at, _ := strconv.ParseInt(strings.TrimSpace(fields[3]), 10, 64) // no time is 0
 	has := func(flag string) bool { return strings.Contains(fields[1], flag) }
-	return Known{Path: reversed(fields[0]), IsDir: has("d"), InHead: has("h"), isSubmodule: has("s"), removedIn: fields[2], RemovedAt: at}
+	return Known{
+		Path:  knowledge.Path(reversed(fields[0])),
+		IsDir: has("d"), InHead: has("h"), isSubmodule: has("s"), removedIn: fields[2], RemovedAt: at,
+	}
 }
 
 // startingWith yields the paths whose lines start with prefix.
@@ -70,9 +73,9 @@ func (h *history) startingWith(prefix string) iter.Seq[Known] {
 	}
 }
 
-// Lookup returns what history knows of a root-relative path.
-func (v *View) Lookup(file string) (Known, bool) {
-	for known := range v.paths().startingWith(reversed(file) + "\t") {
+// Lookup returns what history knows of a path.
+func (v *View) Lookup(file knowledge.Path) (Known, bool) {
+	for known := range v.paths().startingWith(reversed(string(file)) + "\t") {
 		return known, true
 	}
 	return Known{}, false
@@ -83,18 +86,19 @@ func (v *View) EndingIn(suffix string) []Known {
 	return slices.Collect(v.paths().startingWith(reversed("/" + suffix)))
 }
 
-// GlobState says whether a glob from the root has ever matched a known path, and whether one that HEAD has is still on disk.
+// GlobState says whether a glob from the root has ever matched a known path, and whether one that HEAD has still exists.
 func (v *View) GlobState(glob string) (ever, now bool) {
 	const onlyInThePast = "-"
 	sample := v.remember(func() (sample string) {
 		for known := range v.Matching(glob) {
-			if sample = onlyInThePast; known.InHead {
-				return known.Path
+			if known.InHead {
+				return string(known.Path)
 			}
+			sample = onlyInThePast
 		}
 		return sample
 	}, "glob", glob, v.head().Commit)
-	if sample == "" || sample == onlyInThePast || v.Exists(sample) {
+	if sample == "" || sample == onlyInThePast || v.Exists(knowledge.Path(sample)) {
 		return sample != "", strings.HasPrefix(sample, "/")
 	}
 	for known := range v.Matching(glob) {
@@ -127,7 +131,8 @@ func LastToGoFirst(a, b Known) int {
 func (v *View) Matching(glob string) iter.Seq[Known] {
 	// Most lines are ruled out by the glob's longest stretch of plain text, which is far cheaper than matching.
 	var longest string
-	for _, plain := range strings.FieldsFunc(glob[:strings.IndexAny(glob+"{", `{[\`)], func(r rune) bool { return strings.ContainsRune("*?/", r) }) {
+	beforeChoices := glob[:strings.IndexAny(glob+"{", `{[\`)]
+	for _, plain := range strings.FieldsFunc(beforeChoices, func(r rune) bool { return strings.ContainsRune("*?/", r) }) {
 		if len(plain) > len(longest) {
 			longest = plain
 		}
@@ -139,7 +144,7 @@ func (v *View) Matching(glob string) iter.Seq[Known] {
 				return
 			}
 			start, end := markdown.LineStart(lines, at), markdown.LineEnd(lines, at)
-			if known := parseKnown(lines[start:end]); knowledge.MatchesGlob(glob, knowledge.Path(known.Path)) && !yield(known) {
+			if known := parseKnown(lines[start:end]); knowledge.MatchesGlob(glob, known.Path) && !yield(known) {
 				return
 			}
 			lines = lines[end:]
@@ -147,9 +152,9 @@ func (v *View) Matching(glob string) iter.Seq[Known] {
 	}
 }
 
-func (v *View) isInSubmodule(file string) bool {
-	for _, ancestor := range knowledge.Path(file).Lineage() {
-		if known, _ := v.Lookup(string(ancestor)); known.isSubmodule && known.InHead {
+func (v *View) isInSubmodule(file knowledge.Path) bool {
+	for _, ancestor := range file.Lineage() {
+		if known, _ := v.Lookup(ancestor); known.isSubmodule && known.InHead {
 			return true
 		}
 	}

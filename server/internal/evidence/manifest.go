@@ -32,7 +32,8 @@ var (
 )
 
 // VersionFiles are the manifests that declare versions.
-var VersionFiles = append(slices.Sorted(maps.Keys(runtimeFiles)), ".tool-versions", "package.json", "go.mod", "Cargo.toml", "pyproject.toml", "rust-toolchain.toml")
+var VersionFiles = append(slices.Sorted(maps.Keys(runtimeFiles)),
+	".tool-versions", "package.json", "go.mod", "Cargo.toml", "pyproject.toml", "rust-toolchain.toml")
 
 var runtimeFiles = map[string]string{
 	".nvmrc": "node", ".node-version": "node", ".python-version": "python", ".ruby-version": "ruby", ".go-version": "go", "rust-toolchain": "rust",
@@ -127,11 +128,12 @@ func (m *Manifest) readTOML(text string) error {
 	if err := toml.Unmarshal([]byte(text), &file); err != nil {
 		return err
 	}
-	for _, section := range [][]string{{"dev-dependencies"}, {"dependencies"}, {"workspace", "dependencies"}, {"tool", "poetry", "dependencies"}} {
-		m.addVersions(table(file, section...))
+	for _, section := range []string{"dev-dependencies", "dependencies", "workspace.dependencies", "tool.poetry.dependencies"} {
+		m.addVersions(table(file, strings.Split(section, ".")...))
 	}
 	project := table(file, "project")
-	lists := slices.Concat(slices.Collect(maps.Values(table(file, "dependency-groups"))), slices.Collect(maps.Values(table(project, "optional-dependencies"))))
+	lists := slices.Collect(maps.Values(table(file, "dependency-groups")))
+	lists = slices.AppendSeq(lists, maps.Values(table(project, "optional-dependencies")))
 	for _, list := range append(lists, project["dependencies"]) {
 		items, _ := list.([]any)
 		for _, item := range items {

@@ -2,11 +2,12 @@ package evidence
 
 import (
 	"os"
-	"path"
 	"slices"
 	"strings"
 
 	"freshet/server/internal/checkout"
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/textfile"
 )
 
 const (
@@ -15,25 +16,40 @@ const (
 	revisionBatch = 40
 )
 
-// Manifest returns a manifest as it is on disk, or nil if it is missing or cannot be read.
-func (v *View) Manifest(file string) *Manifest {
-	manifest, known := v.manifests[file]
-	if !known {
-		location := v.checkout.File(file)
-		if info, err := os.Stat(location); err == nil && info.Mode().IsRegular() && info.Size() <= maxManifestBytes {
-			data, _ := os.ReadFile(location) // an unreadable one is reported like a broken one
-			if manifest = parseManifest(path.Base(file), string(data)); manifest == nil {
-				v.gap(file[1:] + " cannot be parsed, so its commands and versions were not checked.")
-			}
+// Manifest returns a manifest as it is now, or nil if it is missing or cannot be read.
+func (v *View) Manifest(file knowledge.Path) *Manifest {
+	if v.manifests[file] == nil {
+		v.manifests[file] = once(v, func() *Manifest { return v.readManifest(file) })
+	}
+	return v.manifests[file]()
+}
+
+func (v *View) readManifest(file knowledge.Path) *Manifest {
+	var text string
+	info, err := os.Stat(v.checkout.File(file))
+	switch {
+	case err != nil && v.sparse()[file]:
+		text = v.textOf(v.readBlobs([]blob{{revision: v.head().Commit, path: file}})[0])
+	case err != nil || !info.Mode().IsRegular() || info.Size() > maxManifestBytes:
+		return nil
+	default:
+		read, err := textfile.Read(v.checkout.File(file))
+		if err != nil {
+			v.AddGap(file.Rel() + " cannot be read as text, so its commands and versions were not checked.")
+			return nil
 		}
-		v.manifests[file] = manifest
+		text = read.Content
+	}
+	manifest := parseManifest(file.Base(), text)
+	if manifest == nil {
+		v.AddGap(file.Rel() + " cannot be parsed, so its commands and versions were not checked.")
 	}
 	return manifest
 }
 
-// Manifests lists the files on disk, anywhere in the checkout, that have one of some names or match *.ext.
-func (v *View) Manifests(names ...string) []string {
-	var files []string
+// Manifests lists the files, anywhere in the checkout, that have one of some names or match *.ext.
+func (v *View) Manifests(names ...string) []knowledge.Path {
+	var files []knowledge.Path
 	for _, name := range names {
 		found := v.EndingIn(name)
 		if strings.HasPrefix(name, "*") {
@@ -50,53 +66,63 @@ func (v *View) Manifests(names ...string) []string {
 
 // pastManifest is a manifest as a commit left it. It is loaded when first needed.
 type pastManifest struct {
-	commit   string
+	blob
 	loaded   bool
 	manifest *Manifest
 }
 
 // LostIn looks back for the last time that a manifest had something. It returns the commit that then changed it,
 // which is "" if that change is not committed yet, and false if it never had it. what names the test, for the cache.
-func (v *View) LostIn(file, what string, had func(*Manifest) bool) (commit string, found bool) {
-	if v.head().Commit == "" {
+func (v *View) LostIn(file knowledge.Path, what string, had func(*Manifest) bool) (commit string, found bool) {
+	head := v.head().Commit
+	if head == "" {
 		return "", false
 	}
 	answer := v.remember(func() string {
+		pasts := v.pastsOf(file)
 		later := ""
-		for i := range v.pastOf(file) {
-			past := v.load(file, i)
-			if past.manifest != nil && had(past.manifest) {
+		for i := range pasts {
+			v.load(pasts, i)
+			if !v.Try(func() { v.textOf(pasts[i].blob) }) {
+				break
+			}
+			if pasts[i].manifest != nil && had(pasts[i].manifest) {
 				return "in " + later
 			}
-			later = past.commit
+			later = pasts[i].revision
 		}
 		return ""
-	}, "lost", file, what, v.head().Commit, checkout.FileStamp(v.checkout.File(file)))
+	}, "lost", string(file), what, head, checkout.FileStamp(v.checkout.File(file)))
 	return strings.CutPrefix(answer, "in ")
 }
 
-func (v *View) pastOf(file string) []pastManifest {
-	if _, known := v.pasts[file]; !known {
-		v.pasts[file] = nil
-		log, _ := v.git("", "--literal-pathspecs", "rev-list", "HEAD", "--", file[1:])
-		for commit := range strings.FieldsSeq(log) {
-			v.pasts[file] = append(v.pasts[file], pastManifest{commit: commit})
-		}
+// pastsOf lists the commits that changed a manifest, newest first.
+func (v *View) pastsOf(file knowledge.Path) []pastManifest {
+	if v.pasts[file] == nil {
+		v.pasts[file] = once(v, func() (pasts []pastManifest) {
+			log, _ := v.git("", "--literal-pathspecs", "rev-list", "HEAD", "--", file.Rel())
+			for commit := range strings.FieldsSeq(log) {
+				pasts = append(pasts, pastManifest{blob: blob{revision: commit, path: file}})
+			}
+			return pasts
+		})
 	}
-	return v.pasts[file]
+	return v.pasts[file]()
 }
 
-func (v *View) load(file string, i int) pastManifest {
-	pasts := v.pasts[file]
-	if !pasts[i].loaded {
-		batch := pasts[i:min(len(pasts), i+max(i, revisionBatch))]
-		var names []string
-		for _, past := range batch {
-			names = append(names, past.commit+":"+file[1:])
-		}
-		for j, text := range v.blobs(names) {
-			batch[j].loaded, batch[j].manifest = true, parseManifest(path.Base(file), text)
-		}
+func (v *View) load(pasts []pastManifest, i int) {
+	if pasts[i].loaded {
+		return
 	}
-	return pasts[i]
+	batch := pasts[i:min(len(pasts), i+max(i, revisionBatch))]
+	blobs := make([]blob, len(batch))
+	for j, past := range batch {
+		blobs[j] = past.blob
+	}
+	for j, read := range v.readBlobs(blobs) {
+		batch[j].manifest = parseManifest(read.path.Base(), read.text)
+		read.text = ""
+		batch[j].blob = read
+		batch[j].loaded = true
+	}
 }

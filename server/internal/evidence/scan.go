@@ -18,30 +18,37 @@ import (
 // A few histories are kept, so that switching branches extends a near one instead of starting again.
 const keptHistories = 6
 
+// loadHistory returns the snapshot for HEAD: the one in memory, the one in the cache, or a new one. A failed scan is not kept.
 func (v *View) loadHistory() *history {
 	head := v.head().Commit
 	if head == "" {
-		if v.checkout.HasGit() {
-			v.git("", "rev-parse", "--git-dir") // tells a repository with no commit yet from a git that will not run
-		}
 		return &history{}
 	}
 	series := "history-" + knowledge.Digest(cacheFormat, v.shallowStamp())[:8] + "-"
-	v.historyMu.Lock()
-	defer v.historyMu.Unlock()
-	if v.history != nil && v.history.key == series+head {
-		return v.history
+	key := series + head
+	shared := &v.repository.history
+	if current := shared.Load(); current != nil && current.key == key {
+		return current
 	}
-	loaded := &history{key: series + head}
-	if lines, err := readString(filepath.Join(v.cacheDir, loaded.key)); err == nil && isHistory(lines) {
-		loaded.lines = lines
-	} else if lines, ok := v.scan(head, series); ok {
-		loaded.lines = lines
-		writeCache(filepath.Join(v.cacheDir, loaded.key), []byte(lines))
-	} else {
-		return loaded
+	release, err := v.repository.turns.take(v.ctx, key)
+	if err != nil {
+		v.failed(err)
+		return &history{}
 	}
-	v.history = loaded
+	defer release()
+	if current := shared.Load(); current != nil && current.key == key {
+		return current
+	}
+	file := filepath.Join(v.repository.cacheDir, key)
+	lines, err := readString(file)
+	if err != nil || !isHistory(lines) {
+		if !v.Try(func() { lines = v.scan(head, series) }) {
+			return &history{}
+		}
+		writeCache(file, []byte(lines))
+	}
+	loaded := &history{key: key, lines: lines}
+	shared.Store(loaded)
 	return loaded
 }
 
@@ -49,7 +56,12 @@ var historyLine = lazy.Regexp(`^[^\t\n]+/\t[dhs]*\t[0-9a-f]*\t-?\d+\n$`)
 
 // isHistory looks at both ends of a cached file, so that one which was cut short or overwritten is made again.
 func isHistory(lines string) bool {
-	return lines == "" || (historyLine().MatchString(lines[:markdown.LineEnd(lines, 0)]) && historyLine().MatchString(lines[markdown.LineStart(lines, len(lines)-1):]))
+	if lines == "" {
+		return true
+	}
+	first := lines[:markdown.LineEnd(lines, 0)]
+	last := lines[markdown.LineStart(lines, len(lines)-1):]
+	return historyLine().MatchString(first) && historyLine().MatchString(last)
 }
 
 // readString reads a file without holding it twice, as converting os.ReadFile's bytes would.
@@ -68,15 +80,15 @@ func readString(name string) (string, error) {
 
 // scan reads history in one pass of git log, from the newest cached ancestor if there is one. It leaves
 // rename detection off, which reads no file content; Fate asks about the few commits that matter.
-func (v *View) scan(head, series string) (string, bool) {
+func (v *View) scan(head, series string) string {
 	base, earlier := v.cachedAncestor(head, series)
 	revisions := []string{head}
 	if base != "" {
 		revisions = append(revisions, "^"+base)
 	}
-	log, logged := v.git("", slices.Concat(
-		[]string{"log", "-z", "--root", "--no-renames", "--name-status", "--diff-filter=AD", "--format=%x01%H %ct"}, revisions, []string{"--"})...)
-	tree, listed := v.git("", "ls-tree", "-r", "-t", "-z", head)
+	options := []string{"log", "-z", "--root", "--no-renames", "--name-status", "--diff-filter=AD", "--format=%x01%H %ct"}
+	log, _ := v.git("", slices.Concat(options, revisions, []string{"--"})...)
+	tree, _ := v.git("", "ls-tree", "-r", "-t", "-z", head)
 
 	paths := pathSet{}
 	paths.addTree(tree)
@@ -91,12 +103,12 @@ func (v *View) scan(head, series string) (string, bool) {
 		lines = append(lines, known.line())
 	}
 	slices.Sort(lines)
-	return strings.Join(lines, ""), logged && listed
+	return strings.Join(lines, "")
 }
 
 // cachedAncestor returns the most recently cached history that leads to head, and removes the oldest.
 func (v *View) cachedAncestor(head, series string) (commit, lines string) {
-	files, _ := os.ReadDir(v.cacheDir) // no folder, no cache
+	files, _ := os.ReadDir(v.repository.cacheDir) // no folder, no cache
 	files = slices.DeleteFunc(files, func(file os.DirEntry) bool { return !strings.HasPrefix(file.Name(), "history-") })
 	savedAt := func(file os.DirEntry) time.Time {
 		if info, err := file.Info(); err == nil {
@@ -106,7 +118,7 @@ func (v *View) cachedAncestor(head, series string) (commit, lines string) {
 	}
 	slices.SortFunc(files, func(a, b os.DirEntry) int { return savedAt(b).Compare(savedAt(a)) })
 	for i, file := range files {
-		location := filepath.Join(v.cacheDir, file.Name())
+		location := filepath.Join(v.repository.cacheDir, file.Name())
 		if candidate, ok := strings.CutPrefix(file.Name(), series); ok && commit == "" && knowledge.IsID(candidate) {
 			// This also fails for a commit that git has since thrown away, which is no gap in the evidence.
 			if _, err := v.checkout.Git(v.ctx, "merge-base", "--is-ancestor", candidate, head); err == nil {
@@ -122,12 +134,12 @@ func (v *View) cachedAncestor(head, series string) (commit, lines string) {
 	return commit, lines
 }
 
-// pathSet collects paths from newest to oldest. The first word on a path stands.
-type pathSet map[string]Known
+// pathSet collects paths from newest to oldest. What is first known of a path stands.
+type pathSet map[knowledge.Path]Known
 
 func (s pathSet) add(known Known) bool {
 	_, seen := s[known.Path]
-	if !seen && !strings.ContainsAny(known.Path, "\t\n") {
+	if !seen && !strings.ContainsAny(string(known.Path), "\t\n") {
 		s[known.Path] = known
 	}
 	return !seen
@@ -137,7 +149,8 @@ func (s pathSet) addTree(listing string) {
 	for entry := range strings.SplitSeq(listing, "\x00") {
 		if details, file, ok := strings.Cut(entry, "\t"); ok {
 			isSubmodule := strings.Contains(details, " commit ")
-			s.add(Known{Path: "/" + file, InHead: true, IsDir: isSubmodule || strings.Contains(details, " tree "), isSubmodule: isSubmodule})
+			isDir := isSubmodule || strings.Contains(details, " tree ")
+			s.add(Known{Path: knowledge.FromRoot(file), InHead: true, IsDir: isDir, isSubmodule: isSubmodule})
 		}
 	}
 }
@@ -157,13 +170,14 @@ func (s pathSet) addLog(log string) {
 			continue
 		}
 		// A path that HEAD lacks though it was last added was dropped in a merge, which this log does not show.
-		known := Known{Path: "/" + field, RemovedAt: at}
+		known := Known{Path: knowledge.FromRoot(field), RemovedAt: at}
 		if status == "D" {
 			known.removedIn = commit
 		}
 		// A folder goes with the last of its files.
-		for s.add(known) && strings.LastIndexByte(known.Path, '/') > 0 {
-			known.Path, known.IsDir = known.Path[:strings.LastIndexByte(known.Path, '/')], true
+		for s.add(known) && known.Path.Depth() > 1 {
+			known.Path = known.Path.Dir()
+			known.IsDir = true
 		}
 		status = ""
 	}

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -9,37 +10,64 @@ import (
 )
 
 // notCode is what a symbol's presence says nothing about: prose, and records of the past.
-var notCode = []string{"*.md", "*.mdc", "*.mdx", "*.txt", "*.rst", "*rules", "*.lock", "*-lock.*", "*.snap", "*.svg", "*.jsonl", "*CHANGELOG*"}
+var notCode = []string{
+	"*.md", "*.mdc", "*.mdx", "*.txt", "*.rst", "*rules", "*.lock", "*-lock.*", "*.snap", "*.svg", "*.jsonl", "*CHANGELOG*",
+}
 
-// InCode returns those of some identifiers that the code has at a commit, or with none on disk now.
-func (v *View) InCode(commit string, symbols []string) map[string]bool {
+// InCodeNow returns those of some identifiers that the code has. After a failure that is all of them, since none is proved missing.
+func (v *View) InCodeNow(symbols []string) map[string]bool {
+	var found map[string]bool
+	isSound := v.Try(func() {
+		found = setOf(v.grep("--untracked", symbols))
+		if len(v.sparse()) > 0 {
+			maps.Copy(found, v.InCodeAt(v.head().Commit, symbols))
+		}
+	})
+	if !isSound {
+		return setOf(strings.Join(symbols, " "))
+	}
+	return found
+}
+
+// InCodeAt returns those of some identifiers that the code had at a commit.
+func (v *View) InCodeAt(commit string, symbols []string) map[string]bool {
+	question := append([]string{"symbols", commit}, slices.Sorted(slices.Values(symbols))...)
+	return setOf(v.remember(func() string { return v.grep(commit, symbols) }, question...))
+}
+
+// grep searches a commit or, given --untracked, the files on disk.
+func (v *View) grep(where string, symbols []string) string {
 	symbols = slices.Compact(slices.Sorted(slices.Values(symbols)))
 	// Longest first, or a name that starts with another is never tried.
 	slices.Reverse(symbols)
-	search := func() string {
-		// One alternation is many times faster than a pattern each, but not every git is built with PCRE.
-		args := []string{"grep", "--no-color", "--no-line-number", "--no-column", "-I", "-h", "-o", "-w", "-P", "-e", strings.Join(symbols, "|"), "--untracked", "--"}
-		if commit != "" {
-			args[len(args)-2] = commit
-		}
+	search := func(syntax string) (string, error) {
+		args := []string{"grep", "--no-color", "--no-line-number", "--no-column", "-I", "-h", "-o", "-w", syntax}
+		args = append(args, "-e", strings.Join(symbols, "|"), where, "--")
 		for _, pattern := range notCode {
 			args = append(args, ":!"+pattern)
 		}
-		out, err := v.checkout.Git(v.ctx, args...)
-		if err != nil && checkout.ExitCode(err) != 1 {
-			args[slices.Index(args, "-P")] = "-E"
-			out = v.gitMay(args...)
+		command := v.checkout.GitCommand(v.ctx, args...)
+		var complaints strings.Builder
+		command.Stderr = &complaints
+		out, err := command.Output()
+		// It exits with 1 when nothing matched, even if that is because it could not read a blob.
+		if checkout.ExitCode(err) == 1 && complaints.Len() == 0 {
+			return "", nil
 		}
-		return strings.Join(slices.Sorted(maps.Keys(setOf(out))), " ")
-	}
-	if commit == "" {
-		failures := v.failures
-		if found := search(); v.failures == failures {
-			return setOf(found)
+		if err != nil {
+			return "", fmt.Errorf("git grep: %w: %s", err, strings.TrimSpace(complaints.String()))
 		}
-		return setOf(strings.Join(symbols, " ")) // nothing is proved missing
+		return string(out), nil
 	}
-	return setOf(v.remember(search, append([]string{"symbols", commit}, symbols...)...))
+	// One alternation is many times faster with PCRE, but not every git is built with it.
+	out, err := search("-P")
+	if err != nil {
+		out, err = search("-E")
+	}
+	if err != nil {
+		v.failed(err)
+	}
+	return strings.Join(slices.Sorted(maps.Keys(setOf(out))), " ")
 }
 
 func setOf(words string) map[string]bool {

@@ -4,67 +4,67 @@ import (
 	"cmp"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/lazy"
 )
 
-// blobs returns the content of each "commit:path", or "" where there is none.
-func (v *View) blobs(names []string) []string {
-	contents := make([]string, len(names))
-	out, _ := v.git(strings.Join(names, "\n")+"\n", "cat-file", "--batch")
-	for i := range contents {
-		var header string
-		header, out, _ = strings.Cut(out, "\n")
-		if size, err := strconv.Atoi(header[strings.LastIndexByte(header, ' ')+1:]); err == nil && size < len(out) {
-			contents[i], out = out[:size], out[size+1:]
-		}
-	}
-	return contents
-}
+// A name such as README.md may have had very many places, and a document was in few of them.
+const maxFormerPlaces = 100
 
-// Said reports whether a document had some text just before a commit, or with no commit at HEAD.
-func (v *View) Said(document, commit, text string) bool {
+// HadTextBefore reports whether a document had some text just before a commit, or with no commit at HEAD.
+func (v *View) HadTextBefore(document knowledge.Path, commit, text string) bool {
 	if commit == "" {
-		return v.SaidAt(document, v.head().Commit, text)
+		return v.HadTextAt(document, v.head().Commit, text)
 	}
-	return v.SaidAt(document, commit+"^", text)
+	return v.HadTextAt(document, commit+"^", text)
 }
 
-// SaidAt reports whether a document had some text at a revision. It also looks where the
+// HadTextAt reports whether a document had some text at a revision. It also looks where the
 // document may have lived then: under its name elsewhere, and as the AGENTS.md or CLAUDE.md of its folder.
-func (v *View) SaidAt(document, revision, text string) bool {
+func (v *View) HadTextAt(document knowledge.Path, revision, text string) bool {
 	return v.rememberIf(func() bool {
-		name := path.Base(document)
-		if name == "SKILL.md" {
-			name = path.Join(path.Base(path.Dir(document)), name)
+		var blobs []blob
+		for _, place := range v.formerPlaces(document) {
+			blobs = append(blobs, blob{revision: revision, path: place})
 		}
-		places := []string{document, path.Join(path.Dir(document), "AGENTS.md"), path.Join(path.Dir(document), "CLAUDE.md")}
-		for _, namesake := range v.EndingIn(name) {
-			if !namesake.InHead {
-				places = append(places, namesake.Path)
-			}
+		blobs = v.readBlobs(blobs)
+		hasText := func(b blob) bool { return strings.Contains(b.text, text) }
+		return slices.ContainsFunc(blobs, hasText) || strings.Contains(v.textOf(blobs...), text)
+	}, "had text", string(document), revision, text)
+}
+
+// formerPlaces lists only paths that some commit had, so that git is not asked about the others.
+func (v *View) formerPlaces(document knowledge.Path) (places []knowledge.Path) {
+	for _, place := range []knowledge.Path{document, document.Dir().Join("AGENTS.md"), document.Dir().Join("CLAUDE.md")} {
+		if _, ok := v.Lookup(place); ok {
+			places = append(places, place)
 		}
-		for i, place := range places {
-			places[i] = revision + ":" + place[1:]
+	}
+	name := document.Base()
+	if name == "SKILL.md" {
+		name = path.Join(document.Dir().Base(), name)
+	}
+	for _, namesake := range v.EndingIn(name) {
+		if !namesake.InHead && len(places) < maxFormerPlaces {
+			places = append(places, namesake.Path)
 		}
-		return strings.Contains(strings.Join(v.blobs(places), "\x00"), text)
-	}, "said", document, revision, text)
+	}
+	return places
 }
 
 var blameHeader = lazy.Regexp(`(?m)^([0-9a-f]{40,}) \d+ \d+`)
 
 // WrittenIn returns the commit that last changed each line of a file, from the first.
 // A line that is not committed yet was written against HEAD.
-func (v *View) WrittenIn(file, text string) []string {
+func (v *View) WrittenIn(file knowledge.Path, text string) []string {
 	head := v.head().Commit
 	if known, _ := v.Lookup(file); !known.InHead {
 		return slices.Repeat([]string{head}, strings.Count(text, "\n")+1)
 	}
 	return strings.Fields(v.remember(func() string {
-		blame, _ := v.git(cmp.Or(text, "\n"), "-c", "blame.ignoreRevsFile=", "blame", "--porcelain", "-w", "--contents", "-", "--", file[1:])
+		blame, _ := v.git(cmp.Or(text, "\n"), "blame", "--no-ignore-revs-file", "--porcelain", "-w", "--contents", "-", "--", file.Rel())
 		var commits []string
 		for _, header := range blameHeader().FindAllStringSubmatch(blame, -1) {
 			if strings.Trim(header[1], "0") == "" {
@@ -73,7 +73,7 @@ func (v *View) WrittenIn(file, text string) []string {
 			commits = append(commits, header[1])
 		}
 		return strings.Join(commits, " ")
-	}, "blame", file, text, head))
+	}, "blame", string(file), text, head))
 }
 
 // HasCommit reports whether this clone has a commit, which another machine may have recorded.

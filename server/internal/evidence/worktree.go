@@ -1,8 +1,9 @@
 package evidence
 
 import (
+	"fmt"
+	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -15,16 +16,43 @@ import (
 // Past this many untracked files, a folder is build output that nobody has ignored, not a move.
 const maxUntracked = 2000
 
+// Exists reports whether the checkout has a path: on disk, or left off it by a sparse checkout.
+func (v *View) Exists(path knowledge.Path) bool { return v.isOnDisk(path) || v.sparse()[path] }
+
+func (v *View) isOnDisk(path knowledge.Path) bool {
+	isThere, known := v.onDisk[path]
+	if !known {
+		isThere = v.checkout.Has(path)
+		v.onDisk[path] = isThere
+	}
+	return isThere
+}
+
+// readSparse lists the files that a sparse checkout leaves out, and their folders.
+func (v *View) readSparse() map[knowledge.Path]bool {
+	if !v.checkout.HasGit() || checkout.FileStamp(filepath.Join(v.checkout.GitDir, "info", "sparse-checkout")) == checkout.NoFile {
+		return nil
+	}
+	hidden := map[knowledge.Path]bool{}
+	listing, _ := v.git("", "ls-files", "-t", "-z")
+	for entry := range strings.SplitSeq(listing, "\x00") {
+		file, isHidden := strings.CutPrefix(entry, "S ")
+		for path := knowledge.FromRoot(file); isHidden && !hidden[path]; path = path.Dir() {
+			hidden[path] = true
+		}
+	}
+	return hidden
+}
+
 // workingChanges is how the files on disk differ from HEAD, as far as paths go.
 type workingChanges struct {
-	commitChanges
+	removed commitChanges
 	// added is the files that HEAD lacks, staged or not.
-	added  []string
-	paired *bool
+	added []knowledge.Path
 }
 
 func (v *View) readStatus() workingChanges {
-	changes := workingChanges{commitChanges: commitChanges{}, paired: new(bool)}
+	changes := workingChanges{removed: commitChanges{}}
 	if !v.checkout.HasGit() {
 		return changes
 	}
@@ -33,9 +61,10 @@ func (v *View) readStatus() workingChanges {
 		if len(entry) < 4 || strings.HasSuffix(entry, "/") {
 			continue
 		}
-		switch state, file := entry[:2], "/"+entry[3:]; {
+		state, file := entry[:2], knowledge.FromRoot(entry[3:])
+		switch {
 		case strings.Contains(state, "D"):
-			changes.commitChanges[file] = ""
+			changes.removed[file] = ""
 		case state == "??" || strings.Contains(state, "A"):
 			changes.added = append(changes.added, file)
 		}
@@ -43,68 +72,100 @@ func (v *View) readStatus() workingChanges {
 	return changes
 }
 
-// HasFile reports whether a file on disk that git does not ignore passes a test. Unlike history, this knows of new files.
-func (v *View) HasFile(test func(file string) bool) bool {
+// HasFile reports whether a file that git does not ignore passes a test. Unlike history, this knows of new files.
+func (v *View) HasFile(test func(file knowledge.Path) bool) bool {
 	if v.Listed == nil {
-		var err error
-		if v.Listed, err = v.checkout.Files(v.ctx); err != nil {
+		listed, err := v.checkout.Files(v.ctx)
+		if err != nil {
 			v.failed(err)
+			return false
 		}
+		v.Listed = listed
 	}
-	return slices.ContainsFunc(v.Listed, func(file string) bool { return test("/"+file) && v.Exists("/"+file) })
+	return slices.ContainsFunc(v.Listed, func(file knowledge.Path) bool { return test(file) && v.Exists(file) })
 }
 
-// uncommittedChanges has git pair the files that are missing with those that are new, edits and all.
-// It notes the new ones in a copy of the index, so the repository itself is not written to.
-func (v *View) uncommittedChanges() commitChanges {
+// readMoves is the uncommitted removals, with the new path of each file that was moved.
+func (v *View) readMoves() commitChanges {
 	status := v.status()
-	if *status.paired || len(status.added) == 0 {
-		return status.commitChanges
+	if len(status.added) == 0 {
+		return status.removed
 	}
-	*status.paired = true
+	renamed, err := v.pairWithNewFiles(status.added)
+	if err != nil {
+		v.failed(err)
+	}
+	moves := maps.Clone(status.removed)
+	maps.Copy(moves, renamed)
+	return moves
+}
+
+// pairWithNewFiles has git pair the files that are missing with those that are new, edits and all.
+// It notes the new ones in a copy of the index, so the repository itself is not written to.
+func (v *View) pairWithNewFiles(added []knowledge.Path) (commitChanges, error) {
 	scratch, err := os.MkdirTemp("", "freshet-index-")
 	if err != nil {
-		v.gap("Uncommitted moves were taken for deletions: " + err.Error())
-		return status.commitChanges
+		return nil, err
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
-	inScratch := func(input string, args ...string) string {
-		command := v.checkout.GitCommand(v.ctx, append([]string{"-c", "core.splitIndex=false", "-c", "core.hooksPath=" + scratch}, args...)...)
-		command.Env = append(command.Env, "GIT_INDEX_FILE="+filepath.Join(scratch, "index"), "GIT_OBJECT_DIRECTORY="+scratch,
-			"GIT_ALTERNATE_OBJECT_DIRECTORIES="+strconv.Quote(filepath.Join(v.checkout.CommonDir, "objects")))
-		command.Stdin = strings.NewReader(input)
-		out, err := command.Output()
+	index, err := os.ReadFile(filepath.Join(v.checkout.GitDir, "index"))
+	if err != nil {
+		return nil, err
+	}
+	if err := os.WriteFile(filepath.Join(scratch, "index"), index, 0o600); err != nil {
+		return nil, err
+	}
+	if len(added) <= maxUntracked {
+		names := "." + strings.Join(knowledge.Names(added...), "\x00.")
+		_, err := v.gitInScratch(scratch, names, "add", "--intent-to-add", "--pathspec-from-file=-", "--pathspec-file-nul")
 		if err != nil {
-			v.gap("Uncommitted moves may have been taken for deletions, because git failed: " + err.Error())
+			return nil, err
 		}
-		return string(out)
 	}
-	if index, err := os.ReadFile(filepath.Join(v.checkout.GitDir, "index")); err == nil {
-		_ = os.WriteFile(filepath.Join(scratch, "index"), index, 0o600) // without it git reports a failure below
+	listing, err := v.gitInScratch(scratch, "",
+		"diff", "-z", "--name-status", "--diff-filter=R", "-M50%", "-l0", "--ignore-submodules", "HEAD", "--")
+	return parseDiff(listing).removed, err
+}
+
+// gitInScratch runs git with its index, new objects and hooks in a scratch folder.
+func (v *View) gitInScratch(scratch, input string, args ...string) (string, error) {
+	// Without the sparse patterns, a file can be added anywhere.
+	settings := []string{
+		"--literal-pathspecs", "-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false", "-c", "core.hooksPath=" + scratch,
 	}
-	if len(status.added) <= maxUntracked {
-		inScratch("."+strings.Join(status.added, "\x00."), "--literal-pathspecs", "add", "--intent-to-add", "--pathspec-from-file=-", "--pathspec-file-nul")
+	command := v.checkout.GitCommand(v.ctx, append(settings, args...)...)
+	command.Env = append(command.Env,
+		"GIT_INDEX_FILE="+filepath.Join(scratch, "index"),
+		"GIT_OBJECT_DIRECTORY="+scratch,
+		"GIT_ALTERNATE_OBJECT_DIRECTORIES="+strconv.Quote(filepath.Join(v.checkout.CommonDir, "objects")))
+	command.Stdin = strings.NewReader(input)
+	out, err := command.Output()
+	if err != nil {
+		return "", fmt.Errorf("git %s: %w", args[0], err)
 	}
-	for from, to := range parseChanges(inScratch("", "diff", "-z", "--name-status", "--diff-filter=R", "-M50%", "--ignore-submodules", "HEAD", "--")) {
-		status.commitChanges[from] = to
-	}
-	return status.commitChanges
+	return string(out), nil
 }
 
 // IsIgnored reports whether git would ignore a path, whether or not it exists.
-func (v *View) IsIgnored(file string, isDir bool) bool {
-	question := []string{"ignored", file, checkout.FileStamp(filepath.Join(v.checkout.CommonDir, "info", "exclude"))}
-	for _, folder := range knowledge.Path(path.Dir(file)).Lineage() {
-		question = append(question, checkout.FileStamp(v.checkout.File(path.Join(string(folder), ".gitignore"))))
+func (v *View) IsIgnored(file knowledge.Path, isDir bool) bool {
+	// git refuses to look behind a symbolic link, so nothing there is ignored.
+	if folder, _ := v.checkout.Follow(file.Dir()); folder != file.Dir() {
+		return false
+	}
+	question := []string{"ignored", string(file), checkout.FileStamp(filepath.Join(v.checkout.CommonDir, "info", "exclude"))}
+	for _, folder := range file.Dir().Lineage() {
+		question = append(question, checkout.FileStamp(v.checkout.File(folder.Join(".gitignore"))))
 	}
 	return v.rememberIf(func() bool {
 		// A folder also counts when all that is in it is ignored, as with dist/*.
-		asked := "." + file
+		asked := "." + string(file)
 		if isDir {
 			asked += "/any-file"
 		}
-		// git refuses to look behind a symbolic link, which is no failure of ours.
 		_, err := v.checkout.GitWithInput(v.ctx, asked+"\x00", "-c", "core.excludesFile=", "check-ignore", "--no-index", "--stdin", "-z")
+		if err != nil && checkout.ExitCode(err) != 1 {
+			v.failed(err)
+		}
 		return err == nil
 	}, question...)
 }

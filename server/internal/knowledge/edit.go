@@ -115,7 +115,7 @@ func joinLines(first, second string) string {
 
 // replaceSection replaces all that is under a heading, subsections included.
 func replaceSection(content, heading, body string) (string, error) {
-	headings := markdown.Headings(content)
+	headings := markdown.Parse(content).Headings
 	wanted := TitleKey(strings.TrimLeft(heading, "# "))
 	match := -1
 	for i, candidate := range headings {

@@ -1,8 +1,10 @@
 package knowledge
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // Section is a part of an instruction file, read as an entry.
@@ -61,7 +63,8 @@ func (s Section) MergeInto(entry Entry) (merged Fields, agrees bool) {
 	if entry.Kind == Skill && len(base.Heading) == 0 {
 		merged.RelatedPaths = s.withCompanions(base.File.Dir(), entry.RelatedPaths)
 	}
-	if len(base.Heading) > 0 && !slices.Equal(base.Heading, s.Origin.Heading) && strings.HasSuffix(entry.Title, base.Heading[len(base.Heading)-1]) {
+	isTitledByHeading := len(base.Heading) > 0 && strings.HasSuffix(entry.Title, base.Heading[len(base.Heading)-1])
+	if isTitledByHeading && !slices.Equal(base.Heading, s.Origin.Heading) {
 		merged.Title = s.Title
 	}
 	return merged, true
@@ -69,7 +72,9 @@ func (s Section) MergeInto(entry Entry) (merged Fields, agrees bool) {
 
 // withCompanions brings the links to the files in a skill's folder up to date, and keeps any others.
 func (s Section) withCompanions(folder Path, related []Path) []Path {
-	kept := slices.DeleteFunc(slices.Clone(related), func(p Path) bool { return folder.Covers(p) && folder != Root && !slices.Contains(s.RelatedPaths, p) })
+	kept := slices.DeleteFunc(slices.Clone(related), func(p Path) bool {
+		return folder.Covers(p) && folder != Root && !slices.Contains(s.RelatedPaths, p)
+	})
 	for _, companion := range s.RelatedPaths {
 		if !slices.Contains(kept, companion) && len(kept) < MaxScopeItems {
 			kept = append(kept, companion)
@@ -78,46 +83,17 @@ func (s Section) withCompanions(folder Path, related []Path) []Path {
 	return kept
 }
 
-// SectionPair is a section and the entry imported from it. Either may be nil.
-type SectionPair struct {
-	Section *Section
-	Entry   *Entry
-}
-
-// PairSections matches a file's sections with the entries imported from it. The same text counts for more
-// than the same heading, so that renaming a heading or inserting a namesake does not import a section twice.
-func PairSections(sections []Section, entries []Entry) []SectionPair {
-	pairs := make([]SectionPair, len(sections))
-	paired := make([]bool, len(entries))
-	for _, key := range []func(Origin) string{
-		func(o Origin) string { return o.Key() + o.Hash },
-		func(o Origin) string { return o.Hash },
-		Origin.Key,
-		// The same heading under a parent that was renamed.
-		func(o Origin) string { return strings.Join(o.Heading[max(0, len(o.Heading)-1):], "") },
-	} {
-		waiting := map[string][]int{}
-		for i, entry := range entries {
-			if !paired[i] {
-				waiting[key(*entry.Origin)] = append(waiting[key(*entry.Origin)], i)
-			}
-		}
-		for i := range sections {
-			pairs[i].Section = &sections[i]
-			if k := key(sections[i].Origin); pairs[i].Entry == nil && len(waiting[k]) > 0 {
-				pairs[i].Entry, paired[waiting[k][0]], waiting[k] = &entries[waiting[k][0]], true, waiting[k][1:]
-			}
-		}
-	}
-	for i := range entries {
-		if !paired[i] {
-			pairs = append(pairs, SectionPair{Entry: &entries[i]})
-		}
-	}
-	return pairs
-}
-
 // ScopeDiffersFrom reports whether the file has changed its globs, activation or description, and the entry has not followed.
 func (s Section) ScopeDiffersFrom(entry Entry) bool {
 	return s.Origin.ScopeHash != entry.Origin.ScopeHash && s.Origin.ScopeHash != entry.scopeHash()
+}
+
+// TitleFrom makes a valid title of any text: one line, short enough, and not in bold.
+func TitleFrom(text string) string {
+	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
+	title := strings.Join(words, " ")
+	if plain := strings.Trim(title, "*"); strings.HasPrefix(text, "**") && plain != "" && !strings.Contains(plain, "**") {
+		title = plain
+	}
+	return cmp.Or(Shorten(title, MaxTitleChars), "Untitled")
 }

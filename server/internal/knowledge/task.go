@@ -51,6 +51,8 @@ type Report struct {
 	Author
 	Version   int       `json:"version"`
 	CreatedAt time.Time `json:"created_at"`
+	// FromCheck is set when the reason only words the task's findings, so that fixing those answers it.
+	FromCheck bool `json:"from_check,omitzero"`
 }
 
 // Task is a refresh task. Its kind, reason and author are those of the report

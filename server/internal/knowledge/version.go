@@ -30,10 +30,18 @@ type Actor struct {
 
 // Need refuses an actor whose role is below the least that may do something. In their own workspace a person may do anything.
 func (a Actor) Need(least Role, to string) error {
-	if a.TokenID == "" || a.Role.Includes(least) {
+	if a.TokenID == "" {
 		return nil
 	}
-	return Errorf(PermissionDenied, "Your role in this team is %s, and it takes %s to %s. Ask somebody who has that role.", a.Role, least, to)
+	return a.Role.Need(least, to)
+}
+
+// Need refuses a role that is below the least that may do something.
+func (r Role) Need(least Role, to string) error {
+	if r.Includes(least) {
+		return nil
+	}
+	return Errorf(PermissionDenied, "Your role in this team is %s, and it takes %s to %s. Ask somebody who has that role.", r, least, to)
 }
 
 // IsPerson reports whether a person acts directly, not through an assistant.

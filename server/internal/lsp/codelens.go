@@ -7,13 +7,12 @@ import (
 	"go.lsp.dev/protocol"
 
 	"freshet/server/internal/api"
-	"freshet/server/internal/drift"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/session"
 	"freshet/server/internal/wire"
 )
 
-// CodeLens implements protocol.Server. Above a flagged entry, or the heading that it was imported from, it shows the reason and what can be done.
+// CodeLens implements protocol.Server.
+// Above a flagged entry, or the heading that it was imported from, it shows the reason and what can be done.
 func (s *Server) CodeLens(ctx context.Context, params *protocol.CodeLensParams) (lenses []protocol.CodeLens, err error) {
 	d, err := s.openDocument(ctx, params.TextDocument.URI)
 	switch {
@@ -22,8 +21,8 @@ func (s *Server) CodeLens(ctx context.Context, params *protocol.CodeLensParams) 
 		lenses, err = d.headingLenses(ctx)
 	default:
 		var entry api.EntryResult
-		if entry, err = api.GetEntry.Call(ctx, d.caller.Unjudged(), api.GetEntryParams{ID: d.ref.ID}); err == nil {
-			lenses, err = entryLenses(ctx, d.caller, d.ref, entry.Entry, protocol.Position{})
+		if entry, err = api.GetEntry.Call(ctx, d.caller.Workspace, api.GetEntryParams{ID: d.ref.ID}); err == nil {
+			lenses, err = d.entryLenses(ctx, entry.Entry, protocol.Position{})
 		}
 	}
 	return lenses, unlessAbsent(err)
@@ -38,24 +37,22 @@ func unlessAbsent(err error) error {
 }
 
 func (d *document) headingLenses(ctx context.Context) (lenses []protocol.CodeLens, err error) {
-	flagged, err := api.ListEntries.Call(ctx, d.caller.Unjudged(), api.ListEntriesParams{OriginFile: knowledge.Path(d.source.Path), Flagged: true})
-	if err != nil || len(flagged.Entries) == 0 {
+	entries, sections, err := d.importedSections(ctx)
+	if err != nil {
 		return nil, err
 	}
-	parsed, _ := d.source.Parse(d.text) // text that cannot be imported has no sections to mark
-	for _, entry := range flagged.Entries {
-		if section, ok := drift.SectionOf(entry, parsed.Sections); ok {
-			more, err := entryLenses(ctx, d.caller, d.ref, entry, positionOf(d.text, section.HeadingStart))
-			if err != nil {
-				return nil, err
-			}
-			lenses = append(lenses, more...)
+	for _, entry := range entries {
+		more, err := d.entryLenses(ctx, entry, positionOf(d.text, sections[entry.ID].HeadingStart))
+		if err != nil {
+			return nil, err
 		}
+		lenses = append(lenses, more...)
 	}
 	return lenses, nil
 }
 
-func entryLenses(ctx context.Context, caller *session.Session, ref EntryRef, entry knowledge.Entry, at protocol.Position) ([]protocol.CodeLens, error) {
+func (d *document) entryLenses(ctx context.Context, entry knowledge.Entry, at protocol.Position) ([]protocol.CodeLens, error) {
+	ref := d.ref
 	ref.ID, ref.RefreshID = entry.ID, entry.OpenTaskID()
 	lens := func(title, command string) protocol.CodeLens {
 		return protocol.CodeLens{
@@ -69,7 +66,7 @@ func entryLenses(ctx context.Context, caller *session.Session, ref EntryRef, ent
 	if ref.RefreshID == "" {
 		return nil, nil
 	}
-	task, err := api.GetRefresh.Call(ctx, caller, api.GetRefreshParams{RefreshID: ref.RefreshID})
+	task, err := api.GetRefresh.Call(ctx, d.caller, api.GetRefreshParams{RefreshID: ref.RefreshID})
 	if err != nil {
 		return nil, err
 	}

@@ -9,7 +9,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"freshet/server/internal/api"
-	"freshet/server/internal/formats"
+	"freshet/server/internal/exchange"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/markdown"
 )
@@ -46,8 +46,8 @@ func (s *Server) Completion(ctx context.Context, params *protocol.CompletionPara
 		})
 	}
 	if word == typed {
-		entry, err := api.GetEntry.Call(ctx, d.caller.Unjudged(), api.GetEntryParams{ID: d.ref.ID})
-		for _, name := range formats.DocumentKeys {
+		entry, err := api.GetEntry.Call(ctx, d.caller.Workspace, api.GetEntryParams{ID: d.ref.ID})
+		for _, name := range exchange.DocumentKeys {
 			if keys.Get(name).Name == "" && (name != "priority" || entry.Kind == knowledge.Rule) {
 				offer(name, name+": ", keyMeanings[name], protocol.CompletionItemKindProperty, len(word))
 			}
@@ -82,6 +82,6 @@ func (d *document) childrenOf(folder string) []os.DirEntry {
 	if err != nil {
 		return nil
 	}
-	children, _ := os.ReadDir(d.caller.Checkout.File(string(cleaned)))
+	children, _ := os.ReadDir(d.caller.Checkout.File(cleaned))
 	return slices.DeleteFunc(children, func(child os.DirEntry) bool { return child.Name() == ".git" })
 }

@@ -10,10 +10,10 @@ import (
 	"go.lsp.dev/uri"
 
 	"freshet/server/internal/api"
+	"freshet/server/internal/check"
 	"freshet/server/internal/drift"
-	"freshet/server/internal/formats"
+	"freshet/server/internal/exchange"
 	"freshet/server/internal/markdown"
-	"freshet/server/internal/session"
 )
 
 // typingPause gathers a burst of changes into one review.
@@ -22,8 +22,8 @@ const typingPause = 200 * time.Millisecond
 // review is a document with what was found in it. All offsets are into the document's own text.
 type review struct {
 	*document
-	session.Reviewed
-	faults []formats.KeyError
+	check.Reviewed
+	faults []exchange.KeyError
 }
 
 // review returns nil for a document that is none of Freshet's business.
@@ -34,16 +34,17 @@ func (s *Server) review(ctx context.Context, address uri.URI) (*review, error) {
 	}
 	r := &review{document: d}
 	if d.ref.ID == "" {
-		r.Reviewed, err = d.caller.Review(ctx, session.Draft{File: d.source.Path, Text: d.text})
+		r.Reviewed, err = d.caller.Pipeline.ReviewFile(ctx, d.source.Path, d.text)
 		return r, err
 	}
-	entry, err := api.GetEntry.Call(ctx, d.caller.Unjudged(), api.GetEntryParams{ID: d.ref.ID})
+	entry, err := api.GetEntry.Call(ctx, d.caller.Workspace, api.GetEntryParams{ID: d.ref.ID})
 	if err != nil || entry.Archived {
 		return nil, unlessAbsent(err)
 	}
 	saved := entry.Content
-	entry.Fields, r.faults = formats.ParseDocument(d.text, entry.Fields)
-	if r.Reviewed, err = d.caller.Review(ctx, session.Draft{Entry: entry}); err != nil || !strings.HasSuffix(d.text, entry.Content) {
+	entry.Fields, r.faults = exchange.ParseDocument(d.text, entry.Fields)
+	r.Reviewed, err = d.caller.Pipeline.ReviewEntry(ctx, entry)
+	if err != nil || !strings.HasSuffix(d.text, entry.Content) {
 		return &review{document: d, faults: r.faults}, err
 	}
 	// Text that is still being typed is not yet a disagreement with the file.
@@ -152,7 +153,8 @@ func (s *Server) DocumentLink(ctx context.Context, params *protocol.DocumentLink
 		return nil, err
 	}
 	for _, link := range r.Links {
-		links = append(links, protocol.DocumentLink{Range: rangeOf(r.text, link.Start, link.End), Target: new(uri.File(r.caller.Checkout.File(link.Path)))})
+		target := uri.File(r.caller.Checkout.File(link.Path))
+		links = append(links, protocol.DocumentLink{Range: rangeOf(r.text, link.Start, link.End), Target: &target})
 	}
 	return links, nil
 }

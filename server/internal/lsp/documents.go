@@ -5,12 +5,14 @@ import (
 	"context"
 	"net/url"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
-	"freshet/server/internal/formats"
+	"freshet/server/internal/instructions"
+	"freshet/server/internal/knowledge"
 	"freshet/server/internal/session"
 )
 
@@ -84,7 +86,7 @@ type document struct {
 	caller *session.Session
 	// ref has the folder, and for an entry its id. For an instruction file, source has its path.
 	ref    EntryRef
-	source formats.Source
+	source instructions.Source
 }
 
 // openDocument returns nil for a document that is closed, or is none of Freshet's business.
@@ -106,13 +108,27 @@ func (s *Server) openDocument(ctx context.Context, address uri.URI) (d *document
 		return nil, nil // its folder is gone
 	}
 	file, err := d.caller.Resolve(ctx, address.FsPath())
-	var isInstructions bool
-	if d.source, isInstructions = formats.Recognize(string(file)); err != nil || !isInstructions {
+	source, isInstructions := instructions.Recognize(file)
+	if err != nil || !isInstructions {
 		return nil, nil
 	}
-	real, err := d.caller.ResolveFile(ctx, string(file))
-	d.source.Path = string(real)
+	d.source = source
+	d.source.Path, err = d.caller.ResolveFile(ctx, string(file))
 	return d, err
+}
+
+// importedSections pairs the sections in an instruction file's tab with the live entries that were imported from it.
+func (d *document) importedSections(ctx context.Context) (entries []knowledge.Entry, sections map[string]instructions.Match, err error) {
+	entries, err = instructions.ImportedFrom(ctx, d.caller.Workspace, d.source.Path)
+	if err != nil || len(entries) == 0 {
+		return nil, nil, err
+	}
+	parsed, _ := d.source.Parse(d.text) // text that cannot be imported has no sections
+	sections = instructions.Pair(parsed.Sections, entries)
+	return slices.DeleteFunc(entries, func(entry knowledge.Entry) bool {
+		_, isPaired := sections[entry.ID]
+		return entry.Archived || !isPaired
+	}), sections, nil
 }
 
 // folderOf returns the window's innermost folder that holds a file, or else the file's own.

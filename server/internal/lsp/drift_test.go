@@ -8,7 +8,7 @@ import (
 	"go.lsp.dev/uri"
 
 	"freshet/server/internal/api"
-	"freshet/server/internal/session"
+	"freshet/server/internal/importer"
 	. "freshet/server/internal/testkit"
 )
 
@@ -48,7 +48,7 @@ func (e *editor) run(actions, title string) {
 
 func TestAnInstructionFileHasDiagnosticsLinksAndQuickFixes(t *testing.T) {
 	e := openEditor(t, movedRepo(t))
-	Must(e.outside.ImportFiles(t.Context(), session.ImportParams{}))
+	Must(e.outside.Importer.ImportFiles(t.Context(), importer.ImportParams{}))
 	address := uri.File(e.repo.Path("AGENTS.md"))
 	document, place := object{"uri": address}, `"range":{"start":{"line":2,"character":4},"end":{"line":2,"character":12}}`
 	Contains(t, e.open(address, agents), place, "src/a.ts moved to src/b.ts")

@@ -8,9 +8,13 @@ import (
 	"go.lsp.dev/jsonrpc2"
 
 	"freshet/server/internal/api"
+	"freshet/server/internal/check"
 	"freshet/server/internal/delivery"
+	"freshet/server/internal/exchange"
+	"freshet/server/internal/importer"
 	"freshet/server/internal/session"
 	"freshet/server/internal/wire"
+	"freshet/server/internal/workspace"
 )
 
 // Method is a freshet/* request. Beside its own params, each takes a `folder` and an optional `request_id`.
@@ -32,29 +36,39 @@ func Methods() []Method {
 		methods = append(methods, Method{Name: "freshet/" + op.Name, Params: op.Params, Result: op.Result, Writes: op.Writes, run: run})
 	}
 	return append(methods,
-		local("describeFolder", describeFolder),
-		local("initWorkspace", (*session.Session).Init).writing(),
-		local("getContext", (*session.Session).Context),
-		local("readDocument", (*session.Session).ReadDocument),
-		local("saveDocument", (*session.Session).SaveDocument).writing(),
-		local("importFiles", (*session.Session).ImportFiles).writing(),
-		local("flag", (*session.Session).Flag).writing(),
-		local("check", (*session.Session).Check),
-		local("previewOrigin", (*session.Session).PreviewOrigin),
-		local("syncOrigin", (*session.Session).SyncOrigin).writing(),
-		local("teamStatus", (*session.Session).TeamStatus),
-		local("joinTeam", (*session.Session).JoinTeam),
-		local("leaveTeam", (*session.Session).LeaveTeam),
-		local("consoleLink", (*session.Session).ConsoleLink),
-		local("repairPrompt", repairPrompt),
+		method("describeFolder", theSession, describeFolder),
+		method("initWorkspace", theWorkspace, (*workspace.Caller).Init).writing(),
+		method("getContext", theSession, (*session.Session).Context),
+		method("readDocument", theSession, asCaller(exchange.ReadDocument)),
+		method("saveDocument", theSession, asCaller(exchange.SaveDocument)).writing(),
+		method("importFiles", theImporter, importer.Importer.ImportFiles).writing(),
+		method("flag", theSession, (*session.Session).Flag).writing(),
+		method("check", thePipeline, check.Pipeline.Check),
+		method("previewOrigin", theImporter, importer.Importer.PreviewOrigin),
+		method("syncOrigin", theImporter, importer.Importer.SyncOrigin).writing(),
+		method("teamStatus", theWorkspace, (*workspace.Caller).TeamStatus),
+		method("joinTeam", theWorkspace, (*workspace.Caller).Join),
+		method("leaveTeam", theWorkspace, (*workspace.Caller).Leave),
+		method("consoleLink", theWorkspace, (*workspace.Caller).ConsoleLink),
+		method("repairPrompt", theSession, repairPrompt),
 	)
 }
 
-func local[P, R any](name string, run func(*session.Session, context.Context, P) (R, error)) Method {
+// These pick the part of a session that answers a method.
+func theSession(s *session.Session) *session.Session    { return s }
+func theWorkspace(s *session.Session) *workspace.Caller { return s.Workspace }
+func theImporter(s *session.Session) importer.Importer  { return s.Importer }
+func thePipeline(s *session.Session) check.Pipeline     { return s.Pipeline }
+
+func asCaller[P, R any](run func(context.Context, api.Caller, P) (R, error)) func(*session.Session, context.Context, P) (R, error) {
+	return func(s *session.Session, ctx context.Context, params P) (R, error) { return run(ctx, s, params) }
+}
+
+func method[T, P, R any](name string, part func(*session.Session) T, run func(T, context.Context, P) (R, error)) Method {
 	return Method{
 		Name: "freshet/" + name, Params: reflect.TypeFor[P](), Result: reflect.TypeFor[R](),
 		run: func(ctx context.Context, caller *session.Session, params any) (any, error) {
-			return run(caller, ctx, *params.(*P))
+			return run(part(caller), ctx, *params.(*P))
 		},
 	}
 }
@@ -71,7 +85,10 @@ func (s *Server) callMethod(ctx context.Context, method Method, raw []byte) (any
 	}
 	var folder, requestID string
 	params := reflect.New(method.Params).Interface()
-	if err := cmp.Or(fields.Take("folder", &folder), fields.Take("request_id", &requestID), wire.Unmarshal(wire.Marshal(fields), params)); err != nil {
+	if err := cmp.Or(fields.Take("folder", &folder), fields.Take("request_id", &requestID)); err != nil {
+		return nil, err
+	}
+	if err := wire.Unmarshal(wire.Marshal(fields), params); err != nil {
 		return nil, err
 	}
 	caller, err := s.open(ctx, folder)
@@ -103,9 +120,10 @@ type FolderInfo struct {
 	DataDir string `json:"data_dir"`
 }
 
-func describeFolder(caller *session.Session, ctx context.Context, p FolderParams) (FolderInfo, error) { //nolint:revive // shaped like a Session method
+//nolint:revive // shaped like a Session method
+func describeFolder(caller *session.Session, ctx context.Context, p FolderParams) (FolderInfo, error) {
 	path, err := caller.Resolve(ctx, cmp.Or(p.File, "."))
-	return FolderInfo{Root: caller.Checkout.Root, Path: string(path), DataDir: caller.DataDir()}, err
+	return FolderInfo{Root: caller.Checkout.Root, Path: string(path), DataDir: caller.Home.Dir()}, err
 }
 
 // PromptParams names one task, or none for the whole queue.
@@ -118,7 +136,8 @@ type Prompt struct {
 	Prompt string `json:"prompt"`
 }
 
-func repairPrompt(_ *session.Session, _ context.Context, p PromptParams) (Prompt, error) { //nolint:revive // shaped like a Session method
+//nolint:revive // shaped like a Session method
+func repairPrompt(_ *session.Session, _ context.Context, p PromptParams) (Prompt, error) {
 	text, err := delivery.RepairPrompt(p.RefreshID)
 	return Prompt{text}, err
 }

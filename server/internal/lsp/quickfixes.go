@@ -8,10 +8,9 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
-	"freshet/server/internal/api"
+	"freshet/server/internal/check"
 	"freshet/server/internal/drift"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/session"
 	"freshet/server/internal/wire"
 )
 
@@ -62,7 +61,8 @@ func (r *review) quickFixes(ctx context.Context, f drift.Finding) (actions []pro
 	if f.Replacement != "" {
 		action := add("Use the new path " + f.Replacement)
 		action.Edit = &protocol.WorkspaceEdit{Changes: map[uri.URI][]protocol.TextEdit{r.uri: {{Range: diagnostic.Range, NewText: f.Replacement}}}}
-		if action.IsPreferred = new(f.EntryID == "" || !f.Unmerged); f.EntryID != "" {
+		action.IsPreferred = new(f.EntryID == "" || !f.Unmerged)
+		if f.EntryID != "" {
 			action.Title += caution
 		}
 	}
@@ -84,10 +84,11 @@ func (r *review) entryBehind(ctx context.Context, f drift.Finding) string {
 		return f.EntryID
 	}
 	// With no workspace, or nothing imported, there is simply no entry to flag.
-	imported, _ := api.ListEntries.Call(ctx, r.caller.Unjudged(), api.ListEntriesParams{OriginFile: knowledge.Path(r.source.Path)})
-	parsed, _ := r.source.Parse(r.text)
-	for _, entry := range imported.Entries {
-		if section, ok := drift.SectionOf(entry, parsed.Sections); ok && f.Start < section.End && (f.Start >= section.Start || len(parsed.Sections) == 1) {
+	entries, sections, _ := r.importedSections(ctx)
+	for _, entry := range entries {
+		// The front matter of a file that is one entry belongs to that entry.
+		section := sections[entry.ID]
+		if f.Start < section.End && (f.Start >= section.Start || len(section.Origin.Heading) == 0) {
 			return entry.ID
 		}
 	}
@@ -113,10 +114,10 @@ func (s *Server) ExecuteCommand(ctx context.Context, params *protocol.ExecuteCom
 	}
 	f := r.Findings[slices.IndexFunc(r.Findings, isWanted)]
 	if params.Command == dismissFindingCommand {
-		err = r.caller.Dismiss(ctx, f)
+		err = r.caller.Pipeline.Dismiss(ctx, f)
 	} else {
 		f.EntryID = r.entryBehind(ctx, f)
-		_, err = r.caller.Flag(ctx, session.FlagFor([]drift.Finding{f}))
+		_, err = r.caller.Flag(ctx, check.FlagFor([]drift.Finding{f}))
 	}
 	s.reviewAll()
 	return protocol.LSPAny("null"), err

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path"
 	"strings"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
+	"freshet/server/internal/check"
 	"freshet/server/internal/drift"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/session"
@@ -45,39 +45,43 @@ func (s *Server) offerToFollow(ctx context.Context, folder string, files []strin
 	if err != nil {
 		return err
 	}
-	fixes, branch, err := plannedFixes(ctx, caller, knowledge.Names(oldPaths...))
+	fixes, branch, err := plannedFixes(ctx, caller, oldPaths)
 	if err != nil || len(fixes) == 0 {
 		return err
 	}
 	var choice *protocol.MessageActionItem
 	offer := protocol.ShowMessageRequestParams{
-		Type: protocol.MessageTypeInfo, Message: inert(offerText(fixes, knowledge.Names(oldPaths...), branch)), Actions: []protocol.MessageActionItem{{Title: waitAction}, {Title: updateAction}},
+		Type: protocol.MessageTypeInfo, Message: inert(offerText(fixes, oldPaths, branch)),
+		Actions: []protocol.MessageActionItem{{Title: waitAction}, {Title: updateAction}},
 	}
-	if _, err := s.conn.Call(ctx, protocol.MethodWindowShowMessageRequest, &offer, &choice); err != nil || choice == nil || choice.Title != updateAction {
+	_, err = s.conn.Call(ctx, protocol.MethodWindowShowMessageRequest, &offer, &choice)
+	if err != nil || choice == nil || choice.Title != updateAction {
 		return err
 	}
 	// The message may have stood a long while, so the edits are worked out afresh.
-	fixes, _, err = plannedFixes(ctx, caller, knowledge.Names(oldPaths...))
-	for i := 0; i < len(fixes) && err == nil; i++ {
-		err = caller.ApplyFix(ctx, fixes[i])
+	fixes, _, err = plannedFixes(ctx, caller, oldPaths)
+	if err == nil {
+		err = caller.Pipeline.ApplyFixes(ctx, fixes)
 	}
 	if err != nil {
-		return s.conn.Notify(ctx, protocol.MethodWindowShowMessage, &protocol.ShowMessageParams{Type: protocol.MessageTypeError, Message: inert(err.Error())})
+		message := protocol.ShowMessageParams{Type: protocol.MessageTypeError, Message: inert(err.Error())}
+		return s.conn.Notify(ctx, protocol.MethodWindowShowMessage, &message)
 	}
 	return nil
 }
 
 // plannedFixes returns nothing unless an entry is among them: a file alone has its diagnostics.
-func plannedFixes(ctx context.Context, caller *session.Session, oldPaths []string) (fixes []session.Fix, defaultBranch string, err error) {
-	checked, err := caller.CheckMoved(ctx, oldPaths)
+// It also names the default branch.
+func plannedFixes(ctx context.Context, caller *session.Session, oldPaths []knowledge.Path) ([]check.Fix, string, error) {
+	checked, err := caller.Pipeline.CheckMoved(ctx, oldPaths)
 	ready, _ := checked.Actionable(true, drift.Finding.CanFix)
 	if len(ready) == 0 || ready[0].EntryID == "" {
 		return nil, "", err
 	}
-	return checked.PlanFixes(ready), checked.DefaultBranch, err
+	return check.PlanFixes(ready), checked.DefaultBranch, err
 }
 
-func offerText(fixes []session.Fix, oldPaths []string, branch string) string {
+func offerText(fixes []check.Fix, oldPaths []knowledge.Path, branch string) string {
 	var entries int
 	var files []string
 	for _, fix := range fixes {
@@ -87,7 +91,7 @@ func offerText(fixes []session.Fix, oldPaths []string, branch string) string {
 			files = append(files, fix.File)
 		}
 	}
-	who, what := "1 entry names", path.Base(oldPaths[0])
+	who, what := "1 entry names", oldPaths[0].Base()
 	if entries > 1 {
 		who = fmt.Sprint(entries, " entries name")
 	}
@@ -97,7 +101,8 @@ func offerText(fixes []session.Fix, oldPaths []string, branch string) string {
 	if len(files) > 0 {
 		what += ", and so does " + strings.Join(files, ", ")
 	}
-	return fmt.Sprintf("%s the old path of %s. Entries are shared by every branch, and %s does not have this move yet.", who, what, cmp.Or(branch, "the default branch"))
+	return fmt.Sprintf("%s the old path of %s. Entries are shared by every branch, and %s does not have this move yet.",
+		who, what, cmp.Or(branch, "the default branch"))
 }
 
 // inert keeps a user's text from becoming a link or an icon in the editor.

@@ -11,14 +11,16 @@ import (
 	"go.lsp.dev/uri"
 
 	"freshet/server/internal/checkout"
+	"freshet/server/internal/home"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/session"
+	"freshet/server/internal/workspace"
 )
 
 // Server serves one editor window, with any number of folders.
 type Server struct {
 	protocol.UnimplementedServer
-	Home *session.Home
+	Home *home.Home
 	// Dir is the folder for an editor that names none.
 	Dir     string
 	Version string
@@ -125,15 +127,15 @@ func (s *Server) open(ctx context.Context, folder string) (*session.Session, err
 	if folder == "" {
 		folder = append(folders, s.Dir)[0]
 	}
-	caller, err := s.Home.Open(ctx, folder)
+	dir, err := checkout.RealDir(folder)
 	if err != nil {
 		return nil, err
 	}
-	caller.MayInit = slices.ContainsFunc(folders, func(open string) bool {
+	isOwn := slices.ContainsFunc(folders, func(open string) bool {
 		resolved, _ := checkout.RealDir(open) // a folder that is gone matches nothing
-		return resolved == caller.Dir
+		return resolved == dir
 	})
-	return caller, nil
+	return session.Open(ctx, s.Home, dir, workspace.Options{MayInit: isOwn})
 }
 
 // inBackground runs work that no request waits for.

@@ -19,10 +19,12 @@ import (
 	"go.lsp.dev/uri"
 
 	"freshet/server/internal/api"
+	"freshet/server/internal/home"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/session"
 	. "freshet/server/internal/testkit"
 	"freshet/server/internal/wire"
+	"freshet/server/internal/workspace"
 )
 
 type object = map[string]any
@@ -41,12 +43,12 @@ type editor struct {
 func openEditor(t *testing.T, repo Folder) *editor {
 	dir := t.TempDir()
 	bug := Method{Params: reflect.TypeFor[struct{}](), run: func(context.Context, *session.Session, any) (any, error) { panic("boom") }}
-	server := &Server{Home: session.NewHome(dir, time.Now), Log: slog.New(slog.DiscardHandler), methods: map[string]Method{"freshet/bug": bug}}
-	otherHome := session.NewHome(dir, time.Now)
+	server := &Server{Home: home.New(dir, time.Now), Log: slog.New(slog.DiscardHandler), methods: map[string]Method{"freshet/bug": bug}}
+	otherHome := home.New(dir, time.Now)
 	serverIn, in := io.Pipe()
 	out, serverOut := io.Pipe()
 	e := &editor{
-		t: t, repo: repo, outside: Must(otherHome.Open(t.Context(), repo.Dir)), in: in,
+		t: t, repo: repo, outside: Must(session.Open(t.Context(), otherHome, repo.Dir, workspace.Options{})), in: in,
 		replies: make(chan string, 100), notifications: make(chan string, 1000), exited: make(chan error, 1),
 	}
 	go func() {
@@ -132,7 +134,7 @@ func TestAChangeByAnyProcessIsAnnounced(t *testing.T) {
 	Contains(t, deletion, `"action":"delete"`)
 	Equal(t, strings.Contains(deletion, `"create"`), false)
 
-	Must(e.outside.Init(t.Context(), session.InitParams{New: true}))
+	Must(e.outside.Workspace.Init(t.Context(), workspace.InitParams{New: true}))
 	Contains(t, e.await(e.notifications, ChangedNotification), `"incomplete":true`)
 }
 
@@ -188,7 +190,7 @@ func TestTheServerOutlivesBadMessagesAndAPanic(t *testing.T) {
 	e.send(`{"jsonrpc":`)
 	Contains(t, e.await(e.replies, ""), "-32700")
 	Contains(t, e.request("freshet/listEntries", nil), `"entries":[]`)
-	Equal(t, Must(e.outside.WorkspaceID()), "")
+	Equal(t, Must(e.outside.WorkspaceID(t.Context())), "")
 
 	e.request("shutdown", nil)
 	e.notify("exit", nil)

@@ -10,8 +10,11 @@ import (
 	"go.lsp.dev/protocol"
 
 	"freshet/server/internal/api"
+	"freshet/server/internal/checkout"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/session"
 	"freshet/server/internal/wire"
+	"freshet/server/internal/workspace"
 )
 
 // ChangedNotification tells the editor that some process has changed a folder's workspace.
@@ -78,8 +81,8 @@ func (s *Server) wakeWatcher(folder string) {
 // findStart runs before any later request is read, so no change can fall between a view's load and the feed.
 // A team's server must not hold up the editor: its feed starts as after an outage, and the views load again.
 func (w *watcher) findStart(ctx context.Context) {
-	if caller, err := w.server.Home.Open(ctx, w.folder); err == nil {
-		if joined, _ := caller.Checkout.Team(); joined.URL != "" {
+	if folder, err := checkout.OpenFolder(ctx, w.folder); err == nil {
+		if joined, _ := folder.Checkout.Team(); joined.URL != "" {
 			w.problem = notYetRead
 			return
 		}
@@ -111,7 +114,8 @@ func (w *watcher) look(ctx context.Context) {
 	defer w.server.survivePanic(&panicked)
 	list, err := w.read(ctx, api.ChangesParams{After: &w.cursor, Limit: maxChangesPerNotice})
 	problem := knowledge.CodeOf(err)
-	if errors.Is(err, context.Canceled) || (problem == w.problem && (err != nil || (list.WorkspaceID == w.workspaceID && list.Cursor == w.cursor))) {
+	hasMoved := err == nil && (list.WorkspaceID != w.workspaceID || list.Cursor != w.cursor)
+	if errors.Is(err, context.Canceled) || (problem == w.problem && !hasMoved) {
 		return
 	}
 	notice := Changed{Folder: w.folder, Changes: []api.EntryChange{}, Incomplete: true, Problem: problem}
@@ -119,7 +123,8 @@ func (w *watcher) look(ctx context.Context) {
 	if isSameFeed && len(list.Changes) > 0 {
 		notice.Changes, notice.Incomplete = list.Changes, w.problem != "" || list.Changes[len(list.Changes)-1].Cursor != list.Cursor
 	}
-	if w.problem = problem; err == nil {
+	w.problem = problem
+	if err == nil {
 		w.workspaceID, w.cursor = list.WorkspaceID, list.Cursor
 	}
 	_ = w.server.conn.Notify(ctx, ChangedNotification, jsonrpc2.RawMessage(wire.Marshal(notice))) // fails only once the editor has gone
@@ -127,16 +132,16 @@ func (w *watcher) look(ctx context.Context) {
 }
 
 func (w *watcher) read(ctx context.Context, params api.ChangesParams) (api.ChangeList, error) {
-	caller, err := w.server.Home.Open(ctx, w.folder)
+	// A folder with no workspace yet has an empty feed, not a problem.
+	caller, err := session.Open(ctx, w.server.Home, w.folder, workspace.Options{MayInit: true})
 	if err != nil {
 		return api.ChangeList{}, err
 	}
-	caller.MayInit = true // a folder with no workspace yet has an empty feed, not a problem
 	joined, _ := caller.Checkout.Team()
 	// A new team, or the end of an outage, is news in itself.
 	w.inTeam = joined.URL != ""
 	if w.inTeam && joined.WorkspaceID == w.workspaceID && w.problem == "" {
-		return caller.AwaitChanges(ctx, joined, params)
+		return caller.Workspace.AwaitChanges(ctx, joined, params)
 	}
 	return api.ListChanges.Call(ctx, caller, params)
 }
@@ -145,9 +150,9 @@ func (w *watcher) read(ctx context.Context, params api.ChangesParams) (api.Chang
 func (s *Server) storeChanged() {
 	s.reviewAll()
 	s.mu.Lock()
-	workspace := s.capabilities.Workspace
+	offered := s.capabilities.Workspace
 	s.mu.Unlock()
-	if workspace != nil && workspace.CodeLens != nil && workspace.CodeLens.RefreshSupport != nil && *workspace.CodeLens.RefreshSupport {
+	if offered != nil && offered.CodeLens != nil && offered.CodeLens.RefreshSupport != nil && *offered.CodeLens.RefreshSupport {
 		s.inBackground("refreshing code lenses", func(ctx context.Context) error {
 			_, err := s.conn.Call(ctx, protocol.MethodWorkspaceCodeLensRefresh, nil, nil)
 			return err

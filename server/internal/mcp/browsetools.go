@@ -7,7 +7,6 @@ import (
 	"freshet/server/internal/api"
 	"freshet/server/internal/delivery"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/session"
 )
 
 // pageSize is more of any item than fit in the budget.
@@ -20,7 +19,7 @@ func browseTools() []tool {
 		name: "pathrule_get_context", title: "Get context for files",
 		description: "Call before working on files. Returns the team's rules, memories and skills that apply, inherited ones included. An entry with warnings may be stale.",
 		arguments:   []argument{texts("paths", "Files or folders, which need not exist yet"), text("user_intent", "What you are about to do").as("intent")},
-		run: handle(func(ctx context.Context, s workspace, p session.ContextParams) (any, error) {
+		run: handle(func(ctx context.Context, s Workspace, p delivery.ContextParams) (any, error) {
 			return s.Context(ctx, p)
 		}),
 	}, {
@@ -56,11 +55,11 @@ func fitPage[T any](result any, items *[]T, nextCursor *string, cursorAfter func
 func slim(fields *knowledge.Fields, origin **knowledge.Origin) {
 	fields.Content = ""
 	if delivery.Size(fields)+delivery.Size(*origin) > delivery.Budget/3 {
-		fields.Globs, fields.RelatedPaths, fields.Description, *origin = []string{}, ([]knowledge.Path{}), "", nil
+		fields.Globs, fields.RelatedPaths, fields.Description, *origin = []string{}, []knowledge.Path{}, "", nil
 	}
 }
 
-func search(ctx context.Context, s workspace, p api.SearchParams) (_ any, err error) {
+func search(ctx context.Context, s Workspace, p api.SearchParams) (_ any, err error) {
 	if p.Path, err = s.Resolve(ctx, string(p.Path)); err != nil {
 		return nil, err
 	}
@@ -82,7 +81,7 @@ type history struct {
 	api.References
 }
 
-func getHistory(ctx context.Context, s workspace, p api.HistoryParams) (any, error) {
+func getHistory(ctx context.Context, s Workspace, p api.HistoryParams) (any, error) {
 	p.Limit = pageSize
 	found, err := api.GetHistory.Call(ctx, s, p)
 	result := history{ID: found.Current.ID, Warnings: found.Current.Warnings, Versions: found.Versions, NextCursor: found.NextCursor, References: found.References}

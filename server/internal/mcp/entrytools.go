@@ -89,18 +89,18 @@ func summarize(entry knowledge.Entry, repaired api.Repaired) written {
 	}
 }
 
-func (k kindTools) read(ctx context.Context, s workspace, p api.GetEntryParams) (any, error) {
+func (k kindTools) read(ctx context.Context, s Workspace, p api.GetEntryParams) (any, error) {
 	p.Kind = knowledge.Kind(k)
 	return api.GetEntry.Call(ctx, s, p)
 }
 
-func (k kindTools) write(ctx context.Context, s workspace, p api.CreateParams) (any, error) {
+func (k kindTools) write(ctx context.Context, s Workspace, p api.CreateParams) (any, error) {
 	p.Kind = knowledge.Kind(k)
 	result, err := api.CreateEntry.Call(ctx, s, p)
 	return summarize(result.Entry, result.Repaired), err
 }
 
-func (k kindTools) update(ctx context.Context, s workspace, p api.UpdateParams) (any, error) {
+func (k kindTools) update(ctx context.Context, s Workspace, p api.UpdateParams) (any, error) {
 	p.Kind = knowledge.Kind(k)
 	result, err := api.UpdateEntry.Call(ctx, s, p)
 	return summarize(result.Entry, result.Repaired), err
@@ -111,7 +111,7 @@ type deleteParams struct {
 	api.Guard
 }
 
-func (k kindTools) delete(ctx context.Context, s workspace, p deleteParams) (any, error) {
+func (k kindTools) delete(ctx context.Context, s Workspace, p deleteParams) (any, error) {
 	result, err := api.DeleteEntries.Call(ctx, s, api.DeleteParams{EntryIDs: api.EntryIDs{IDs: []string{p.ID}}, Kind: knowledge.Kind(k), Guard: p.Guard})
 	if err != nil {
 		return nil, err

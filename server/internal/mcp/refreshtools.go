@@ -29,7 +29,7 @@ func refreshTools() []tool {
 		name: "pathrule_get_refresh_brief", title: "Claim a refresh task", effect: adds,
 		description: "Call before repairing a task. Claims it for 30 minutes and returns the entry, the reports, instructions and a claim_token.",
 		arguments:   []argument{text("refresh_id", "").required(), text("claimed_by", "Your name, shown to others"), text("claim_token", "Renews your claim")},
-		run: handle(func(ctx context.Context, s workspace, p api.ClaimParams) (any, error) {
+		run: handle(func(ctx context.Context, s Workspace, p api.ClaimParams) (any, error) {
 			return api.ClaimRefresh.Call(ctx, s, p)
 		}),
 	}, {
@@ -53,12 +53,12 @@ type taskState struct {
 	FollowUpID     string           `json:"follow_up_refresh_id,omitzero"`
 }
 
-func requestRefresh(ctx context.Context, s workspace, p api.FlagParams) (any, error) {
+func requestRefresh(ctx context.Context, s Workspace, p api.FlagParams) (any, error) {
 	flagged, err := s.Flag(ctx, p)
 	return taskState{RefreshID: flagged.ID, Status: flagged.Status, SubjectID: flagged.EntryID, AlreadyPending: &flagged.AlreadyPending}, err
 }
 
-func resolveRefresh(ctx context.Context, s workspace, p api.ResolveParams) (any, error) {
+func resolveRefresh(ctx context.Context, s Workspace, p api.ResolveParams) (any, error) {
 	resolved, err := api.ResolveRefresh.Call(ctx, s, p)
 	return taskState{RefreshID: resolved.ID, Status: resolved.Status, SubjectID: resolved.EntryID, FollowUpID: resolved.FollowUpID}, err
 }
@@ -69,12 +69,12 @@ type listRefreshesParams struct {
 	Cursor            string `json:"cursor"`
 }
 
-func listRefreshes(ctx context.Context, s workspace, p listRefreshesParams) (any, error) {
+func listRefreshes(ctx context.Context, s Workspace, p listRefreshesParams) (any, error) {
 	path, err := s.Resolve(ctx, p.Path)
 	if err != nil {
 		return nil, err
 	}
-	params := api.ListRefreshesParams{Path: knowledge.Path(path), Page: api.Page{Cursor: p.Cursor, Limit: pageSize}}
+	params := api.ListRefreshesParams{Path: path, Page: api.Page{Cursor: p.Cursor, Limit: pageSize}}
 	if !p.IncludeInProgress {
 		params.Statuses = []knowledge.Status{knowledge.Pending}
 	}

@@ -15,7 +15,6 @@ import (
 	"freshet/server/internal/api"
 	"freshet/server/internal/delivery"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/session"
 	"freshet/server/internal/wire"
 )
 
@@ -31,7 +30,8 @@ Write, edit or delete entries only when the user asks, or to repair a task. Ever
 
 // Server serves the tools to one client.
 type Server struct {
-	Home *session.Home
+	// Open starts a request by an assistant in a folder.
+	Open func(ctx context.Context, dir, assistant, process string) (Workspace, error)
 	// Dir is the folder for calls that give no cwd.
 	Dir     string
 	Version string
@@ -54,16 +54,17 @@ func (s *Server) serve(ctx context.Context, in io.Reader, out io.Writer, tools [
 	return nil
 }
 
-// workspace is what the tools work on: a checkout's, or over HTTP a team's alone.
-type workspace interface {
+// Workspace is what the tools work on: a checkout's, or over HTTP a team's alone.
+type Workspace interface {
 	api.Caller
+	WorkspaceID(context.Context) (string, error)
 	Resolve(ctx context.Context, path string) (knowledge.Path, error)
 	Flag(context.Context, api.FlagParams) (api.Flagged, error)
-	Context(context.Context, session.ContextParams) (delivery.Context, error)
+	Context(context.Context, delivery.ContextParams) (delivery.Context, error)
 }
 
 // opener finds the workspace that a call is for.
-type opener func(ctx context.Context, assistant string, common commonArguments) (workspace, error)
+type opener func(ctx context.Context, assistant string, common commonArguments) (Workspace, error)
 
 func (s *Server) sdkServer(tools []tool, open opener) *sdk.Server {
 	server := sdk.NewServer(&sdk.Implementation{Name: "freshet", Title: "Freshet", Version: s.Version},
@@ -119,22 +120,21 @@ func (t tool) call(ctx context.Context, request *sdk.CallToolRequest, open opene
 	return t.run(ctx, caller, args)
 }
 
-func (s *Server) openFolder(ctx context.Context, assistant string, common commonArguments) (workspace, error) {
+func (s *Server) openFolder(ctx context.Context, assistant string, common commonArguments) (Workspace, error) {
 	dir := common.cwd
 	if !filepath.IsAbs(dir) {
 		dir = filepath.Join(s.Dir, dir)
 	}
-	caller, err := s.Home.Open(ctx, dir)
-	if err != nil {
-		return nil, err
+	caller, err := s.Open(ctx, dir, assistant, s.process)
+	if err != nil || common.workspaceID == "" {
+		return caller, err
 	}
-	caller.Assistant, caller.Process = assistant, s.process
-	if common.workspaceID != "" {
-		if id, err := caller.WorkspaceID(); err != nil || id != common.workspaceID {
-			return nil, cmp.Or(err, knowledge.Errorf(knowledge.InvalidArgs, "workspace_id names another workspace than that of %s. Leave it out, and use cwd to choose one.", caller.Dir))
-		}
+	id, err := caller.WorkspaceID(ctx)
+	if err == nil && id != common.workspaceID {
+		err = knowledge.Errorf(knowledge.InvalidArgs,
+			"workspace_id names another workspace than that of %s. Leave it out, and use cwd to choose one.", dir)
 	}
-	return caller, nil
+	return caller, err
 }
 
 func assistantName(client *sdk.Implementation) string {

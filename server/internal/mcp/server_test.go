@@ -12,9 +12,11 @@ import (
 	"testing"
 	"time"
 
+	"freshet/server/internal/home"
 	"freshet/server/internal/session"
 	. "freshet/server/internal/testkit"
 	"freshet/server/internal/wire"
+	"freshet/server/internal/workspace"
 )
 
 type object = map[string]any
@@ -29,7 +31,11 @@ type client struct {
 
 func connect(t *testing.T, extraTools ...tool) *client {
 	repo := NewRepo(t)
-	server := &Server{Home: session.NewHome(t.TempDir(), time.Now), Dir: repo.Dir, Version: "test", Log: slog.New(slog.DiscardHandler)}
+	h := home.New(t.TempDir(), time.Now)
+	open := func(ctx context.Context, dir, assistant, process string) (Workspace, error) {
+		return session.Open(ctx, h, dir, workspace.Options{Assistant: assistant, Process: process})
+	}
+	server := &Server{Open: open, Dir: repo.Dir, Version: "test", Log: slog.New(slog.DiscardHandler)}
 	serverIn, in := io.Pipe()
 	out, serverOut := io.Pipe()
 	done := make(chan error)
@@ -39,7 +45,7 @@ func connect(t *testing.T, extraTools ...tool) *client {
 	t.Cleanup(func() {
 		OK(t, in.Close())
 		OK(t, <-done)
-		OK(t, server.Home.Close())
+		OK(t, h.Close())
 	})
 	c := &client{t: t, repo: repo, in: in, out: bufio.NewReader(out)}
 	c.request("initialize", object{"protocolVersion": "2025-11-25", "capabilities": object{}, "clientInfo": object{"name": "tester", "version": "1"}})
@@ -192,7 +198,7 @@ func TestBadCallsAreExplainedAndWriteNothing(t *testing.T) {
 }
 
 func TestTheServerOutlivesBadMessagesAndAPanic(t *testing.T) {
-	c := connect(t, tool{name: "pathrule_bug", run: func(context.Context, workspace, wire.Object) (any, error) { panic("boom") }})
+	c := connect(t, tool{name: "pathrule_bug", run: func(context.Context, Workspace, wire.Object) (any, error) { panic("boom") }})
 	Contains(t, c.exchange(`{"jsonrpc":`), "-32700")
 	Contains(t, c.exchange(`{"id":4,"hello":true}`), "-32600", `"id":4`)
 	Contains(t, c.exchange(`[]`), "-32600")

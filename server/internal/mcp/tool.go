@@ -31,7 +31,7 @@ type tool struct {
 	name, title, description string
 	effect                   effect
 	arguments                []argument
-	run                      func(context.Context, workspace, wire.Object) (any, error)
+	run                      func(context.Context, Workspace, wire.Object) (any, error)
 }
 
 // argument is one argument, in the subset of JSON Schema that every client takes.
@@ -199,8 +199,8 @@ func (a argument) take(given wire.Object, name string) (json.RawMessage, error) 
 }
 
 // handle adapts a typed handler.
-func handle[P any](run func(context.Context, workspace, P) (any, error)) func(context.Context, workspace, wire.Object) (any, error) {
-	return func(ctx context.Context, s workspace, args wire.Object) (any, error) {
+func handle[P any](run func(context.Context, Workspace, P) (any, error)) func(context.Context, Workspace, wire.Object) (any, error) {
+	return func(ctx context.Context, s Workspace, args wire.Object) (any, error) {
 		var params P
 		if err := wire.Unmarshal(wire.Marshal(args), &params); err != nil {
 			return nil, err

@@ -36,8 +36,8 @@ type tree struct {
 }
 
 // getTree pages through nodes with a few titles each, or at depth 0 through all the titles of one.
-func getTree(ctx context.Context, s workspace, p treeParams) (any, error) {
-	root, err := s.Resolve(ctx, string(cmp.Or(knowledge.Path(p.RootPath), knowledge.Root)))
+func getTree(ctx context.Context, s Workspace, p treeParams) (any, error) {
+	root, err := s.Resolve(ctx, cmp.Or(p.RootPath, "/"))
 	if err != nil {
 		return nil, err
 	}
@@ -46,7 +46,7 @@ func getTree(ctx context.Context, s workspace, p treeParams) (any, error) {
 	if depth == 0 {
 		nodePage, titlePage = api.Page{}, api.Page{Cursor: p.Cursor, Limit: delivery.MostEntries}
 	}
-	list, err := api.ListNodes.Call(ctx, s, api.ListNodesParams{Path: knowledge.Path(root), Depth: depth, Page: nodePage})
+	list, err := api.ListNodes.Call(ctx, s, api.ListNodesParams{Path: root, Depth: depth, Page: nodePage})
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +58,8 @@ func getTree(ctx context.Context, s workspace, p treeParams) (any, error) {
 			return nil, err
 		}
 		// The node's path may also be needed as the cursor.
-		if room -= delivery.Size(titled); room < len(node.Path)+len(`"next_cursor":"",`) && i > 0 {
+		room -= delivery.Size(titled)
+		if room < len(node.Path)+len(`"next_cursor":"",`) && i > 0 {
 			result.NextCursor = string(list.Nodes[i-1].Path)
 			break
 		}
@@ -67,7 +68,7 @@ func getTree(ctx context.Context, s workspace, p treeParams) (any, error) {
 	return result, nil
 }
 
-func (t *tree) withTitles(ctx context.Context, s workspace, node api.Node, page api.Page, room int) (treeNode, error) {
+func (t *tree) withTitles(ctx context.Context, s Workspace, node api.Node, page api.Page, room int) (treeNode, error) {
 	titled := treeNode{Node: node, Entries: []knowledge.Label{}}
 	if node.Counts.Total() == 0 {
 		return titled, nil

@@ -12,10 +12,13 @@ import (
 	"pgregory.net/rapid"
 
 	"freshet/server/internal/api"
+	"freshet/server/internal/check"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/session"
 	. "freshet/server/internal/testkit"
+	"freshet/server/internal/testkit/sessionkit"
 	"freshet/server/internal/testkit/teamkit"
+	"freshet/server/internal/workspace"
 )
 
 var (
@@ -45,16 +48,16 @@ func TestRandomOperationsAgreeWithTheModel(t *testing.T) {
 		server = teamkit.Start(t, NewDatabase(t), 0)
 		clock = server.Clock
 	}
-	ctx, home, seen := t.Context(), session.NewHome(t.TempDir(), clock.Now), map[string]int{}
-	defer func() { OK(t, home.Close()) }()
+	ctx, computer, seen := t.Context(), sessionkit.New(t), map[string]int{}
+	computer.Home.Now = clock.Now
 	rapid.Check(t, func(t *rapid.T) {
-		m := &machine{ctx: ctx, person: Must(home.Open(ctx, repo.Dir)), assistant: Must(home.Open(ctx, repo.Dir)), clock: clock, seen: seen}
-		m.assistant.Assistant = "Assistant"
+		m := &machine{ctx: ctx, person: computer.In(repo), clock: clock, seen: seen}
+		m.assistant = computer.As(repo, workspace.Options{Assistant: "Assistant"})
 		if server != nil {
 			owner := Must(server.Create(ctx, "Model", "owner@example.com"))
-			Must(m.person.JoinTeam(ctx, session.JoinParams{URL: server.URL, Token: owner.Token}))
+			Must(m.person.Workspace.Join(ctx, workspace.JoinParams{URL: server.URL, Token: owner.Token}))
 		} else {
-			Must(m.person.Init(ctx, session.InitParams{New: true}))
+			Must(m.person.Workspace.Init(ctx, workspace.InitParams{New: true}))
 		}
 		t.Repeat(map[string]func(*rapid.T){
 			"create": m.create, "edit": m.edit, "delete": m.remove, "restore": m.restore, "revert": m.revert, "purge": m.purge,
@@ -207,7 +210,7 @@ func (m *machine) wait(t *rapid.T) {
 
 // check, like flag and claim, leaves the model's versions alone, so agree fails if it changes an entry.
 func (m *machine) check(*rapid.T) {
-	m.seen["finding"] += len(Must(m.person.Check(m.ctx, session.CheckParams{})).Findings)
+	m.seen["finding"] += len(Must(m.person.Pipeline.Check(m.ctx, check.CheckParams{})).Findings)
 }
 
 func versionOf(v knowledge.Version) version {
@@ -228,7 +231,7 @@ func (m *machine) agree(t *rapid.T) {
 		for j, task := range e.tasks {
 			same(t, []any{records[i].Refreshes[j].ID, records[i].Refreshes[j].Status}, []any{task.id, task.status})
 		}
-		stored := Must(api.GetEntry.Call(m.ctx, m.person.Unjudged(), api.GetEntryParams{ID: e.id}))
+		stored := Must(api.GetEntry.Call(m.ctx, m.person.Workspace, api.GetEntryParams{ID: e.id}))
 		same(t, stored.OpenTaskID(), cmp.Or(e.openTask(), &task{}).id)
 		if e.openTask() != nil {
 			open++
@@ -240,15 +243,15 @@ func (m *machine) agree(t *rapid.T) {
 			}
 		}
 	}
-	gathered := Must(api.GatherContext.Call(m.ctx, m.person.Unjudged(), api.GatherParams{Paths: ([]knowledge.Path{"/src/web"})}))
+	gathered := Must(api.GatherContext.Call(m.ctx, m.person.Workspace, api.GatherParams{Paths: ([]knowledge.Path{"/src/web"})}))
 	same(t, []int{gathered.Counts.Total(), gathered.OpenRefreshes}, []int{live, open})
-	same(t, len(Must(api.Search.Call(m.ctx, m.person.Unjudged(), api.SearchParams{Query: "alpha"})).Entries), alpha)
+	same(t, len(Must(api.Search.Call(m.ctx, m.person.Workspace, api.SearchParams{Query: "alpha"})).Entries), alpha)
 }
 
 func (m *machine) readEveryVersion(t *rapid.T) {
 	for _, e := range m.entries {
 		for i, want := range e.versions {
-			history, err := api.GetHistory.Call(m.ctx, m.person.Unjudged(), api.HistoryParams{ID: e.id, Version: new(i + 1)})
+			history, err := api.GetHistory.Call(m.ctx, m.person.Workspace, api.HistoryParams{ID: e.id, Version: new(i + 1)})
 			if e.purged {
 				m.expect(t, "read", err, knowledge.NotFound)
 			} else {

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"freshet/server/internal/api"
-	"freshet/server/internal/formats"
+	"freshet/server/internal/exchange"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/service"
 	"freshet/server/internal/store"
@@ -28,7 +28,7 @@ func TestWhatEachReleaseStoredOpensWhole(t *testing.T) {
 		t.Run(release.Name(), func(t *testing.T) {
 			ctx, copied := t.Context(), NewFolder(t)
 			OK(t, os.CopyFS(copied.Dir, os.DirFS(filepath.Join("testdata", release.Name()))))
-			var export formats.Export
+			var export exchange.Export
 			OK(t, export.ReadJSONLines("export", strings.NewReader(copied.Read("export.jsonl"))))
 			want := string(wire.Marshal(export.Records))
 			// A clock before the release keeps its claim alive.

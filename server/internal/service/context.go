@@ -51,6 +51,9 @@ func (u *unit) gatherContext(p api.GatherParams) (api.Gathered, error) {
 	result.Entries = make([]api.Candidate, 0, len(numbers))
 	for _, c := range ordered[:len(numbers)] {
 		result.Entries = append(result.Entries, api.Candidate{Entry: entries[c.number], Why: c.explain(entries[c.number], p.Paths)})
+		if c.relevance > 0 {
+			result.MatchingIntent = append(result.MatchingIntent, entries[c.number].ID)
+		}
 	}
 	if result.OpenRefreshes, err = u.tx.CountOpenTasks(); err != nil {
 		return result, err
@@ -182,7 +185,7 @@ func (c *candidate) explain(entry knowledge.Entry, paths []knowledge.Path) strin
 		reasons = append(reasons, "inherited from "+string(c.place))
 	}
 	if c.relevance > 0 {
-		reasons = append(reasons, api.ByIntent)
+		reasons = append(reasons, "matches the intent")
 	}
 	return strings.Join(reasons, "; ")
 }

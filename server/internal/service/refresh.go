@@ -47,7 +47,9 @@ func (u *unit) dismissFindings(p api.FlagParams) (knowledge.Refresh, error) {
 }
 
 func (u *unit) report(p api.FlagParams, entry knowledge.Entry) knowledge.Report {
-	return knowledge.Report{Kind: p.Kind, Reason: p.Reason, Author: u.actor.Author, Version: entry.Version, CreatedAt: u.now}
+	return knowledge.Report{
+		Kind: p.Kind, Reason: p.Reason, Author: u.actor.Author, Version: entry.Version, CreatedAt: u.now, FromCheck: p.FromCheck,
+	}
 }
 
 // findSubject returns the entry that a flag would be about.
@@ -115,6 +117,7 @@ func (u *unit) resolveRefresh(p api.ResolveParams) (api.Resolved, error) {
 		task.Release()
 		err = u.saveTask(task)
 	} else {
+		task.AddFindings(p.Findings)
 		result.FollowUpID, err = u.closeTask(&task, p.Status, knowledge.Verdict{Note: p.Note}, task.IsHeldBy(by))
 	}
 	result.Refresh = task.View(entry)

@@ -4,7 +4,6 @@ package service
 
 import (
 	"context"
-	"encoding/json"
 	"reflect"
 	"time"
 
@@ -88,11 +87,11 @@ func (u *unit) runOnce(requestID string, op *api.Operation, params any) (any, er
 	}
 	if remembered != "" {
 		result := reflect.New(op.Result).Interface()
-		return result, json.Unmarshal([]byte(remembered), result)
+		return result, api.Decode([]byte(remembered), result)
 	}
 	result, err := handlers[op].run(u, params)
 	if err != nil {
 		return nil, err
 	}
-	return result, u.tx.RememberResult(key, result, u.now)
+	return result, u.tx.RememberResult(key, api.Encode(result), u.now)
 }

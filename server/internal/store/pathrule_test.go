@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"freshet/server/internal/api"
-	"freshet/server/internal/formats"
+	"freshet/server/internal/exchange/pathrule"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/session"
 	. "freshet/server/internal/testkit"
+	"freshet/server/internal/testkit/sessionkit"
 )
 
 // This test is here because only this package may use a database driver, which the fixture needs.
@@ -53,7 +53,7 @@ func writePathrule(t *testing.T, home Folder, name, script, root string) string 
 func TestPathruleIsImportedAndNeverWritten(t *testing.T) {
 	stores, repo := NewFolder(t), NewRepo(t)
 	t.Setenv("PATHRULE_HOME", stores.Dir)
-	_, _, err := formats.FindPathrule(t.Context(), repo.Dir)
+	_, _, err := pathrule.Find(t.Context(), repo.Dir)
 	Refused(t, err, knowledge.NotFound, "PATHRULE_HOME")
 	writePathrule(t, stores, "a-mirror", pathruleVersion3, repo.Dir)
 	stores.Write("a-mirror/.mirror", "")
@@ -61,11 +61,9 @@ func TestPathruleIsImportedAndNeverWritten(t *testing.T) {
 	file := writePathrule(t, stores, "c-ours", pathruleVersion14, repo.Dir)
 	before := Must(os.ReadFile(file))
 
-	home := session.NewHome(t.TempDir(), time.Now)
-	defer func() { OK(t, home.Close()) }()
-	s := Must(home.Open(t.Context(), repo.Sub("api").Dir))
-	imported := Must(s.ImportPathrule(t.Context(), false))
-	again := Must(s.ImportPathrule(t.Context(), false))
+	s := sessionkit.New(t).In(repo.Sub("api"))
+	imported := Must(s.Importer.ImportPathrule(t.Context(), false))
+	again := Must(s.Importer.ImportPathrule(t.Context(), false))
 	Equal(t, []any{imported.Created, imported.Problems[0].Code, again.Unchanged}, []any{4, knowledge.TooLarge, 4})
 	Equal(t, Must(os.ReadFile(file)), before)
 

@@ -236,7 +236,7 @@ func (c Client) readReply(response *http.Response, reply []byte, result any) err
 	}
 	// Fields that a newer server adds are passed over.
 	if json.Unmarshal(reply, &envelope) == nil && envelope.OK {
-		return json.Unmarshal(reply, result)
+		return api.Decode(reply, result)
 	}
 	cause := fmt.Errorf("HTTP %d", response.StatusCode)
 	if envelope.Error != nil {

@@ -5,8 +5,9 @@ import (
 	"strings"
 
 	"freshet/server/internal/api"
-	"freshet/server/internal/formats"
+	"freshet/server/internal/exchange"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/textfile"
 )
 
 // draft is the editor's form.
@@ -37,8 +38,8 @@ func (v *visit) typedFields() knowledge.Fields {
 		Activation:   knowledge.Activation(v.field("activation")),
 		Priority:     knowledge.Priority(v.field("priority")),
 		// A browser sends every line break as CRLF.
-		Description: formats.WithUnixLines(v.field("description")),
-		Content:     formats.WithUnixLines(v.field("content")),
+		Description: textfile.UnixLines(v.field("description")),
+		Content:     textfile.UnixLines(v.field("content")),
 	}
 }
 
@@ -84,7 +85,7 @@ func saveEntry(v *visit) error {
 	wasEditedMeanwhile := readErr == nil && current.VersionID != base && !current.Archived
 	if wasEditedMeanwhile && knowledge.CodeOf(err) == knowledge.Conflict {
 		kept.VersionID = current.VersionID
-		kept.Conflict = diffOf(formats.Document(current.Fields), formats.Document(fields))
+		kept.Conflict = diffOf(exchange.Render(current.Fields), exchange.Render(fields))
 		err = knowledge.Errorf(knowledge.Conflict,
 			"Somebody changed this entry while you were editing it, and nothing was saved. "+
 				"Below is what saving again would do to their version.")

@@ -6,8 +6,9 @@ import (
 	"strings"
 
 	"freshet/server/internal/api"
-	"freshet/server/internal/formats"
+	"freshet/server/internal/exchange"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/textfile"
 )
 
 // diffLine is a line of a unified diff, whose Sign is +, -, @ or a space.
@@ -15,7 +16,7 @@ type diffLine struct{ Sign, Text string }
 
 func diffOf(before, after string) (lines []diffLine) {
 	const headerLines = 2
-	for i, line := range strings.Split(formats.Diff("", "", before, after), "\n") {
+	for i, line := range strings.Split(textfile.Diff("", "", before, after), "\n") {
 		if i >= headerLines && line != "" && line[0] != '\\' {
 			lines = append(lines, diffLine{line[:1], line[1:]})
 		}
@@ -54,9 +55,9 @@ func showHistory(v *visit) (err error) {
 		if err != nil {
 			return err
 		}
-		before = formats.Document(previous.Fields)
+		before = exchange.Render(previous.Fields)
 	}
-	c.Diff = diffOf(before, formats.Document(c.Shown.Fields))
+	c.Diff = diffOf(before, exchange.Render(c.Shown.Fields))
 	return v.renderAt(c.Current.NodePath, "history", c.Current.Title, c)
 }
 

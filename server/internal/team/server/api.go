@@ -30,7 +30,7 @@ func (s *Server) operation(w http.ResponseWriter, r *http.Request, who service.I
 		fail(w, r, team.StatusOf(knowledge.CodeOf(err)), err)
 		return
 	}
-	succeed(w, result)
+	succeed(w, api.Encode(result))
 }
 
 func (s *Server) call(w http.ResponseWriter, r *http.Request, who service.Identity) (any, error) {

@@ -1,0 +1,120 @@
+package check
+
+import (
+	"context"
+	"slices"
+
+	"freshet/server/internal/api"
+	"freshet/server/internal/drift"
+	"freshet/server/internal/exchange"
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/textfile"
+)
+
+// Actionable picks the sure findings that can be acted on, and counts those that wait. An entry is shared
+// by every branch, so a change that only this one has leaves it alone unless now is set. A file is on the branch.
+func (c Checked) Actionable(now bool, wanted func(drift.Finding) bool) (ready []drift.Finding, waiting int) {
+	for _, f := range c.Findings {
+		switch {
+		case f.Confidence != drift.Sure || !wanted(f):
+		case !f.Subject.IsFile() && f.Unmerged && !now:
+			waiting++
+		default:
+			ready = append(ready, f)
+		}
+	}
+	return ready, waiting
+}
+
+// bySubject splits findings, which a check gives in order, into those of each file and entry.
+func bySubject(findings []drift.Finding) (groups [][]drift.Finding) {
+	for i, f := range findings {
+		if i == 0 || f.Subject != findings[i-1].Subject {
+			groups = append(groups, nil)
+		}
+		groups[len(groups)-1] = append(groups[len(groups)-1], f)
+	}
+	return groups
+}
+
+// Fix is the sure renames of one file or entry, worked out and not yet applied.
+type Fix struct {
+	File    string `json:"file,omitzero"`
+	EntryID string `json:"entry_id,omitzero"`
+	Diff    string `json:"diff"`
+
+	subject  knowledge.Subject
+	findings []drift.Finding
+}
+
+// PlanFixes works out the edits for some findings, all of which CanFix.
+func PlanFixes(findings []drift.Finding) []Fix {
+	fixes := []Fix{}
+	for _, group := range bySubject(findings) {
+		subject := group[0].Subject
+		before, after := subject.Text, drift.Fix(subject.Text, group)
+		if entry := subject.Entry; entry != nil {
+			before, after = exchange.Render(entry.Fields), exchange.Render(drift.FixEntry(entry.Fields, group))
+		}
+		diff := textfile.Diff(subject.Name(), subject.Name(), before, after)
+		fixes = append(fixes, Fix{File: group[0].File, EntryID: group[0].EntryID, Diff: diff, subject: subject, findings: group})
+	}
+	return fixes
+}
+
+// ApplyFixes changes just those bytes of each file, and makes a versioned edit to each entry.
+// Each must be as it was checked. Nothing is written unless the caller may write them all.
+func (p Pipeline) ApplyFixes(ctx context.Context, fixes []Fix) error {
+	files := map[knowledge.Path]textfile.File{}
+	for _, fix := range fixes {
+		if fix.subject.IsFile() {
+			file, err := p.Folder.Checkout.ForWriting(fix.subject.File)
+			if err != nil {
+				return err
+			}
+			files[fix.subject.File] = file
+		}
+	}
+	if len(files) < len(fixes) {
+		if err := p.Store.Permit(ctx, api.UpdateEntry.Operation); err != nil {
+			return err
+		}
+	}
+	for _, fix := range fixes {
+		var err error
+		if fix.subject.IsFile() {
+			err = files[fix.subject.File].Rewrite(ctx, fix.subject.Text, drift.Fix(fix.subject.Text, fix.findings))
+		} else {
+			err = p.fixEntry(ctx, *fix.subject.Entry, fix.findings)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p Pipeline) fixEntry(ctx context.Context, entry knowledge.Entry, findings []drift.Finding) error {
+	update := api.UpdateParams{
+		ID: entry.ID, Patch: drift.FixEntry(entry.Fields, findings).AsPatch(), AllowDuplicate: true,
+		Guard: api.Guard{ExpectedVersionID: entry.VersionID},
+	}
+	if taskID := entry.OpenTaskID(); taskID != "" {
+		task, err := api.GetRefresh.Call(ctx, p.Store, api.GetRefreshParams{RefreshID: taskID})
+		if err != nil {
+			return err
+		}
+		if isMendedBy(task.Task, idsOf(findings)) {
+			update.RefreshID = taskID
+		}
+	}
+	_, err := api.UpdateEntry.Call(ctx, p.Store, update)
+	return err
+}
+
+// isMendedBy reports whether a waiting task says no more than some findings do.
+func isMendedBy(task knowledge.Task, fixed []string) bool {
+	saysMore := slices.ContainsFunc(task.Reports, func(report knowledge.Report) bool { return !report.FromCheck })
+	isAboutMore := slices.ContainsFunc(task.Findings, func(id string) bool { return !slices.Contains(fixed, id) })
+	return task.Status == knowledge.Pending && len(task.Findings) > 0 && !saysMore && !isAboutMore
+}

@@ -1,0 +1,34 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"freshet/server/internal/check"
+	"freshet/server/internal/drift"
+)
+
+var (
+	annotationText     = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
+	annotationProperty = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", ":", "%3A", ",", "%2C")
+)
+
+// GitHub writes findings as workflow commands, which GitHub shows on a pull request's lines.
+func GitHub(checked check.Checked) string {
+	var out strings.Builder
+	for _, f := range checked.Findings {
+		level := "notice"
+		if f.Confidence == drift.Sure {
+			level = "error"
+		}
+		var place string
+		if f.Subject.IsFile() {
+			place = fmt.Sprintf("file=%s,line=%d,col=%d,endColumn=%d,", annotationProperty.Replace(f.File), f.Line, f.Column, endColumn(f))
+		}
+		fmt.Fprintf(&out, "::%s %stitle=Freshet %s %s::%s\n", level, place, f.Kind, f.ID[:8], annotationText.Replace(messageOf(f)))
+	}
+	for _, gap := range checked.Unchecked {
+		fmt.Fprintf(&out, "::warning title=Freshet could not check everything::%s\n", annotationText.Replace(gap))
+	}
+	return out.String()
+}

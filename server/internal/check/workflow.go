@@ -1,0 +1,112 @@
+package check
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"freshet/server/internal/api"
+	"freshet/server/internal/drift"
+	"freshet/server/internal/knowledge"
+)
+
+// Request is a check, and what to do about its findings.
+type Request struct {
+	CheckParams
+	// Dismiss has the ids, or their starts, of findings that are wrong.
+	Dismiss   []string
+	Flag, Fix bool
+	// Now acts on entries without waiting for a change to reach the default branch.
+	Now bool
+	// Agrees shows the fixes' diffs to the person, and reports whether to apply them.
+	Agrees func(diffs ...string) bool
+}
+
+// Outcome is the findings that remain after a request, and what it did.
+type Outcome struct {
+	Checked
+	Fixes []Fix `json:"fixes,omitzero"`
+	// Fixed is set when Fixes were applied.
+	Fixed     bool            `json:"fixed,omitzero"`
+	Refreshes []api.Flagged   `json:"refreshes,omitzero"`
+	Dismissed []drift.Finding `json:"dismissed,omitzero"`
+	// Waiting counts the findings in entries that were left until their change is merged.
+	Waiting int `json:"waiting_for_merge,omitzero"`
+}
+
+// Run dismisses, checks, fixes and flags, in that order.
+func (p Pipeline) Run(ctx context.Context, r Request) (outcome Outcome, err error) {
+	if outcome.Dismissed, err = p.dismissByID(ctx, r); err != nil {
+		return outcome, err
+	}
+	if outcome.Checked, err = p.Check(ctx, r.CheckParams); err != nil {
+		return outcome, err
+	}
+	if r.Fix {
+		if err := p.offerFixes(ctx, r, &outcome); err != nil {
+			return outcome, err
+		}
+	}
+	if r.Flag {
+		var ready []drift.Finding
+		ready, outcome.Waiting = outcome.Actionable(r.Now, func(f drift.Finding) bool { return !f.Subject.IsFile() })
+		outcome.Refreshes, err = p.FlagFindings(ctx, ready)
+	}
+	return outcome, err
+}
+
+// dismissByID dismisses nothing unless every id names one finding.
+func (p Pipeline) dismissByID(ctx context.Context, r Request) (dismissed []drift.Finding, err error) {
+	if len(r.Dismiss) == 0 {
+		return nil, nil
+	}
+	checked, err := p.Check(ctx, r.CheckParams)
+	if err != nil {
+		return nil, err
+	}
+	for _, id := range r.Dismiss {
+		f, err := checked.withID(id)
+		if err != nil {
+			return nil, err
+		}
+		dismissed = append(dismissed, f)
+	}
+	for _, f := range dismissed {
+		if err := p.Dismiss(ctx, f); err != nil {
+			return nil, err
+		}
+	}
+	return dismissed, nil
+}
+
+func (c Checked) withID(start string) (drift.Finding, error) {
+	matches := slices.DeleteFunc(slices.Clone(c.Findings), func(f drift.Finding) bool { return !strings.HasPrefix(f.ID, start) })
+	if len(matches) == 0 || start == "" {
+		return drift.Finding{}, knowledge.Errorf(knowledge.NotFound,
+			"No finding has the id %s. Run `freshet check` for the ids; a possible finding needs --all here too.", knowledge.Quote(start))
+	}
+	if slices.ContainsFunc(matches, func(f drift.Finding) bool { return f.ID != matches[0].ID }) {
+		return drift.Finding{}, knowledge.Errorf(knowledge.InvalidArgs,
+			"More than one finding starts with %s. Give more of the id.", knowledge.Quote(start))
+	}
+	return matches[0], nil
+}
+
+func (p Pipeline) offerFixes(ctx context.Context, r Request, outcome *Outcome) (err error) {
+	var ready []drift.Finding
+	ready, outcome.Waiting = outcome.Actionable(r.Now, drift.Finding.CanFix)
+	outcome.Fixes = PlanFixes(ready)
+	var diffs []string
+	for _, fix := range outcome.Fixes {
+		diffs = append(diffs, fix.Diff)
+	}
+	if len(diffs) == 0 || !r.Agrees(diffs...) {
+		return nil
+	}
+	if err := p.ApplyFixes(ctx, outcome.Fixes); err != nil {
+		return err
+	}
+	outcome.Fixed = true
+	outcome.Checked, err = p.Check(ctx, r.CheckParams)
+	return err
+}

@@ -1,0 +1,72 @@
+package checkout
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+)
+
+// Head is where a worktree stands. Branch is empty when detached, and Commit before the first one.
+type Head struct{ Branch, Commit string }
+
+// heads remembers git's answer for each worktree, for as long as its headStamp is the same.
+var heads sync.Map
+
+type stampedHead struct {
+	stamp string
+	head  Head
+}
+
+// Head returns the worktree's branch and commit. A failure is not remembered, so the next call asks again.
+func (c Checkout) Head(ctx context.Context) (Head, error) {
+	if !c.HasGit() {
+		return Head{}, nil
+	}
+	stamp := c.headStamp()
+	if known, ok := heads.Load(c.GitDir); ok && known.(stampedHead).stamp == stamp {
+		return known.(stampedHead).head, nil
+	}
+	head, err := c.readHead(ctx)
+	if err != nil {
+		return Head{}, err
+	}
+	heads.Store(c.GitDir, stampedHead{stamp, head})
+	return head, nil
+}
+
+func (c Checkout) readHead(ctx context.Context) (Head, error) {
+	out, err := c.Git(ctx, "rev-parse", "HEAD", "--symbolic-full-name", "HEAD")
+	commit, ref, _ := strings.Cut(strings.TrimSpace(out), "\n")
+	if err != nil {
+		// That also fails before the first commit, which is told from a real failure by asking again, one thing at a time.
+		commit, err = c.gitMay(ctx, "rev-parse", "--verify", "--quiet", "HEAD")
+		if err != nil {
+			return Head{}, err
+		}
+		ref, err = c.gitMay(ctx, "symbolic-ref", "--quiet", "HEAD")
+	}
+	head := Head{Commit: commit}
+	if branch, ok := strings.CutPrefix(ref, "refs/heads/"); ok {
+		head.Branch = branch
+	}
+	if err == nil && head == (Head{}) {
+		err = errors.New("git cannot say what HEAD is")
+	}
+	return head, err
+}
+
+// headStamp changes whenever HEAD may have moved, whichever way the repository keeps its refs.
+func (c Checkout) headStamp() string {
+	head, _ := os.ReadFile(filepath.Join(c.GitDir, "HEAD")) // a missing file is a state like any other
+	stamp := string(head)
+	if ref, ok := strings.CutPrefix(strings.TrimSpace(stamp), "ref: "); ok {
+		loose, _ := os.ReadFile(filepath.Join(c.CommonDir, ref))
+		stamp += string(loose)
+	}
+	stamp += FileStamp(filepath.Join(c.CommonDir, "packed-refs"))
+	stamp += FileStamp(filepath.Join(c.CommonDir, "reftable", "tables.list"))
+	return stamp + FileStamp(filepath.Join(c.GitDir, "reftable", "tables.list"))
+}

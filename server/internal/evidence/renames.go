@@ -1,0 +1,140 @@
+package evidence
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"freshet/server/internal/knowledge"
+)
+
+const (
+	keptCommits = 64
+	// More paths than this do not fit on every system's command line.
+	maxPathArguments = 200
+)
+
+// commitChanges maps each file that a change removed to its new path, or to "" if it was deleted.
+type commitChanges map[knowledge.Path]knowledge.Path
+
+// below lists the removed files at or below a path.
+func (c commitChanges) below(folder knowledge.Path) []knowledge.Path {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(c)), func(file knowledge.Path) bool { return !folder.Covers(file) })
+}
+
+// destination is a file's new path, or the folder to which at least half of a folder's files went.
+func (c commitChanges) destination(known Known) knowledge.Path {
+	if !known.IsDir {
+		return c[known.Path]
+	}
+	files := c.below(known.Path)
+	votes := map[knowledge.Path]int{}
+	var best knowledge.Path
+	for _, file := range files {
+		if c[file] == "" {
+			continue
+		}
+		// Whatever of its way down from the folder a file kept is not part of the new folder's name.
+		from, to := file.Dir(), c[file].Dir()
+		for from != known.Path && from.Base() == to.Base() {
+			from, to = from.Dir(), to.Dir()
+		}
+		votes[to]++
+		if votes[to] > votes[best] {
+			best = to
+		}
+	}
+	if 2*votes[best] < len(files) || best == knowledge.Root {
+		return ""
+	}
+	return best
+}
+
+// diff is what one commit removed, and what it added that is no removed file's new name. Nobody may change it, since it is shared.
+type diff struct {
+	removed commitChanges
+	added   []knowledge.Path
+}
+
+// parseDiff reads --name-status output that lists additions, deletions and renames.
+func parseDiff(listing string) diff {
+	parsed := diff{removed: commitChanges{}}
+	for fields := strings.Split(listing, "\x00"); len(fields) > 2; fields = fields[2:] {
+		file := knowledge.FromRoot(fields[1])
+		switch fields[0] {
+		case "A":
+			parsed.added = append(parsed.added, file)
+		case "D":
+			parsed.removed[file] = ""
+		default:
+			parsed.removed[file] = knowledge.FromRoot(fields[2])
+			fields = fields[1:]
+		}
+	}
+	return parsed
+}
+
+// renames keeps the diffs of the last few commits that were asked about.
+type renames struct {
+	mu    sync.Mutex
+	diffs map[string]diff
+}
+
+func (r *renames) get(key string) (diff, bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	found, ok := r.diffs[key]
+	return found, ok
+}
+
+func (r *renames) put(key string, found diff) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.diffs == nil || len(r.diffs) >= keptCommits {
+		r.diffs = map[string]diff{}
+	}
+	r.diffs[key] = found
+}
+
+// destinationIn has git pair a commit's removed files with its added ones. Unchanged files pair by
+// their hash at once, so content is compared only when that leaves the path in question unexplained.
+func (v *View) destinationIn(commit string, known Known) knowledge.Path {
+	exact, err := v.diffOf(commit, "-M100%", nil)
+	if err != nil {
+		v.failed(err)
+		return ""
+	}
+	if moved := exact.removed.destination(known); moved != "" || len(exact.added) == 0 {
+		return moved
+	}
+	similar, err := v.diffOf(commit, "-M50%", nil)
+	if err != nil && !known.IsDir && len(exact.added) < maxPathArguments {
+		// The blob that cannot be read may be that of another file, which the commit also removed.
+		similar, err = v.diffOf(commit, "-M50%", append([]knowledge.Path{known.Path}, exact.added...))
+	}
+	if err != nil {
+		v.failed(err)
+	}
+	return similar.removed.destination(known)
+}
+
+// diffOf returns what a commit did to some paths, or with none to all.
+func (v *View) diffOf(commit, similarity string, only []knowledge.Path) (diff, error) {
+	args := []string{"--literal-pathspecs", "diff-tree", "-r", "-z", "--name-status", "--diff-filter=ADR", "-l0", similarity}
+	args = append(args, commit+"^", commit, "--")
+	for _, path := range only {
+		args = append(args, path.Rel())
+	}
+	key := strings.Join(args, "\x00")
+	if known, ok := v.repository.renames.get(key); ok {
+		return known, nil
+	}
+	listing, err := v.checkout.Git(v.ctx, args...)
+	if err != nil {
+		return diff{}, err
+	}
+	found := parseDiff(listing)
+	v.repository.renames.put(key, found)
+	return found, nil
+}

@@ -1,0 +1,127 @@
+package exchange
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"unicode/utf8"
+
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/lazy"
+	"freshet/server/internal/textfile"
+	"freshet/server/internal/wire"
+)
+
+const (
+	exportFormat = 1
+	// A line holds an entry with every version of it.
+	maxLineBytes = 512 << 20
+)
+
+// Export is the entries and tombstones of an export, or of one page of it.
+type Export struct {
+	Records    []knowledge.Record
+	Tombstones []knowledge.Tombstone
+}
+
+// exportLine is any line of an export: the header, a tombstone or an entry.
+type exportLine struct {
+	Format *int                 `json:"freshet_export,omitzero"`
+	Purged *knowledge.Tombstone `json:"purged,omitzero"`
+	knowledge.Record
+	// These let the output of `show --json` be imported as it is.
+	OK                bool `json:"ok,omitzero"`
+	ReferencesChecked bool `json:"references_checked,omitzero"`
+}
+
+// header is the first line of an export.
+var header = fmt.Sprintf("{\"freshet_export\":%d}\n", exportFormat)
+
+// writeLines writes a line for each entry and tombstone.
+func (e Export) writeLines(out io.Writer) error {
+	var lines bytes.Buffer
+	for _, record := range e.Records {
+		lines.Write(append(wire.Marshal(record), '\n'))
+	}
+	for _, tombstone := range e.Tombstones {
+		lines.Write(append(wire.Marshal(map[string]any{"purged": tombstone}), '\n'))
+	}
+	_, err := lines.WriteTo(out)
+	return err
+}
+
+// ReadJSONLines adds the lines of an export, or plain lines with an entry each. name is for messages.
+func (e *Export) ReadJSONLines(name string, in io.Reader) error {
+	lines := bufio.NewScanner(textfile.Reader(in))
+	lines.Buffer(nil, maxLineBytes)
+	number := 1
+	for ; lines.Scan(); number++ {
+		source := fmt.Sprintf("%s, line %d", name, number)
+		if err := e.readLine(source, bytes.TrimSpace(lines.Bytes())); err != nil {
+			return fmt.Errorf("%s: %w", source, err)
+		}
+	}
+	switch err := lines.Err(); {
+	case errors.Is(err, bufio.ErrTooLong):
+		return knowledge.Errorf(knowledge.TooLarge, "%s, line %d is over the limit of 512 MiB. Put one entry on each line.", name, number)
+	case err != nil:
+		return fmt.Errorf("%s: %w", name, textfile.ReadError(err))
+	}
+	return nil
+}
+
+func (e *Export) readLine(source string, text []byte) error {
+	if len(text) == 0 {
+		return nil
+	}
+	if !utf8.Valid(text) {
+		return textfile.ErrNotText
+	}
+	var line exportLine
+	err := wire.Unmarshal(text, &line)
+	if err != nil && !json.Valid(text) {
+		return knowledge.Errorf(knowledge.InvalidArgs,
+			"That is not one whole JSON object. Put each entry on a line of its own, with no comments, commas or brackets around it.")
+	}
+	if err != nil {
+		return err
+	}
+	switch {
+	case line.Format != nil && *line.Format != exportFormat:
+		return knowledge.Errorf(knowledge.InvalidArgs,
+			"This export has format %d, and this Freshet reads format %d. Update Freshet.", *line.Format, exportFormat)
+	case line.Format != nil:
+	case line.Purged != nil:
+		e.Tombstones = append(e.Tombstones, *line.Purged)
+	default:
+		line.Source, line.Warnings = source, nil
+		e.Records = append(e.Records, line.Record)
+	}
+	return nil
+}
+
+var (
+	headerLine = lazy.Regexp(`^\s*\{\s*"freshet_export"\s*:`)
+	entryLine  = lazy.Regexp(`^\s*\{\s*"(freshet_export|id|kind|title|content)"\s*:`)
+)
+
+// HoldsJSONLines reports whether a file starts as an export or a plain entry line does, whatever it is called.
+func HoldsJSONLines(location string) bool { return entryLine().Match(startOf(location)) }
+
+// startOf returns the first text of a regular file, or nothing.
+func startOf(location string) []byte {
+	if info, err := os.Stat(location); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	file, err := os.Open(location)
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	start, _ := io.ReadAll(io.LimitReader(textfile.Reader(file), 100))
+	return start
+}

@@ -1,0 +1,139 @@
+// Package importer brings files and exports into a workspace, and keeps an imported entry and its file in agreement.
+package importer
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"freshet/server/internal/api"
+	"freshet/server/internal/checkout"
+	"freshet/server/internal/evidence"
+	"freshet/server/internal/home"
+	"freshet/server/internal/instructions"
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/textfile"
+	"freshet/server/internal/workspace"
+)
+
+// Importer works between one checkout and its workspace.
+type Importer struct {
+	Home   *home.Home
+	Folder checkout.Folder
+	Store  *workspace.Caller
+}
+
+// ImportParams names instruction files, or folders to find them in. With none it means the whole repository.
+type ImportParams struct {
+	Paths  []string `json:"paths,omitzero"`
+	DryRun bool     `json:"dry_run,omitzero"`
+	// Skip lists sections of a dry run that are to be left out.
+	Skip []knowledge.Origin `json:"skip,omitzero"`
+}
+
+// Imported is what an import did, or with DryRun would do.
+type Imported struct {
+	api.ImportReport
+	Files    []string               `json:"files"`
+	Problems []instructions.Problem `json:"problems"`
+	DryRun   bool                   `json:"dry_run"`
+}
+
+// ImportFiles imports instruction files, and never changes them. One that cannot be read is reported, and the rest still come in.
+func (i Importer) ImportFiles(ctx context.Context, p ImportParams) (Imported, error) {
+	result := Imported{Files: []string{}, Problems: []instructions.Problem{}, DryRun: p.DryRun}
+	if _, err := i.Store.ID(ctx); err != nil {
+		return result, err
+	}
+	found, err := instructions.Find(ctx, i.Folder, p.Paths, func(knowledge.Path) bool { return true })
+	if err != nil {
+		return result, err
+	}
+	result.Problems = append(result.Problems, found.Problems...)
+	movedFrom, gone, err := i.movedOrigins(ctx)
+	if err != nil {
+		return result, err
+	}
+	files := result.parse(found, movedFrom)
+	failed := slices.IndexFunc(result.Problems, func(p instructions.Problem) bool { return p.Code != "" })
+	if failed >= 0 && len(files) == 0 {
+		problem := result.Problems[failed]
+		return result, knowledge.Errorf(problem.Code, "%s: %s", problem.File, problem.Message)
+	}
+	op := api.ImportSections
+	if p.DryRun || len(files) == 0 {
+		op = api.PlanSections
+	}
+	if len(p.Paths) == 0 {
+		for _, file := range gone {
+			files = append(files, api.SourceFile{File: file}) // its entries are reported, and stay
+		}
+	}
+	result.ImportReport, err = op.Call(ctx, i.Store, api.SectionsParams{Files: files, Skip: p.Skip})
+	return result, err
+}
+
+// parse cuts the files into sections, and notes each file and each problem in the result.
+func (r *Imported) parse(found instructions.Found, movedFrom map[knowledge.Path][]knowledge.Path) (files []api.SourceFile) {
+	for _, file := range found.Files {
+		// A personal file is not the team's knowledge, unless its owner says so.
+		if file.Path.Base() == "CLAUDE.local.md" && !slices.Contains(found.Asked, file.Path) {
+			continue
+		}
+		name := file.Path.Rel()
+		parsed, err := file.Parse(textfile.UnixLines(file.Text))
+		if err != nil {
+			r.Problems = append(r.Problems, instructions.NewProblem(name, err))
+			continue
+		}
+		for _, note := range parsed.Notes {
+			r.Problems = append(r.Problems, instructions.Problem{File: name, Message: note})
+		}
+		source := api.SourceFile{File: file.Path, MovedFrom: movedFrom[file.Path]}
+		for _, section := range parsed.Sections {
+			section.RelatedPaths = found.Companions(file.Source)
+			source.Sections = append(source.Sections, section.Section)
+		}
+		files = append(files, source)
+		r.Files = append(r.Files, name)
+	}
+	return files
+}
+
+// movedOrigins maps each file to the names under which it was imported before it moved, or was replaced by a link to it.
+// It also lists the imported files that are simply gone.
+func (i Importer) movedOrigins(ctx context.Context) (movedFrom map[knowledge.Path][]knowledge.Path, gone []knowledge.Path, err error) {
+	origins, err := api.ListOriginFiles.Call(ctx, i.Store, api.NoParams{})
+	if err != nil {
+		return nil, nil, err
+	}
+	view := i.Home.Evidence(i.Folder.Checkout).View(ctx)
+	defer view.Close()
+	movedFrom = map[knowledge.Path][]knowledge.Path{}
+	for _, old := range origins.Files {
+		var now knowledge.Path
+		if !view.Try(func() { now = placeOf(view, old) }) {
+			// Taken for a new file, the moved one would be imported a second time.
+			return nil, nil, knowledge.Errorf(knowledge.Internal, "Nothing was imported, since git cannot say where %s went. %s",
+				old.Rel(), strings.Join(view.Gaps, " "))
+		}
+		if now == "" {
+			gone = append(gone, old)
+		} else if now != old {
+			movedFrom[now] = append(movedFrom[now], old)
+		}
+	}
+	return movedFrom, gone, nil
+}
+
+// placeOf returns where a file is now, or "".
+func placeOf(view *evidence.View, file knowledge.Path) knowledge.Path {
+	if view.Exists(file) {
+		target, _ := view.Checkout().Follow(file)
+		return target
+	}
+	if known, ok := view.Lookup(file); ok {
+		return view.FateOf(known).MovedTo
+	}
+	return ""
+}
