@@ -5,8 +5,11 @@ issues:
   max-same-issues: 0
 linters:
   default: standard
-  enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, misspell, nolintlint, revive, rowserrcheck, unconvert, unparam]
+  enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, lll, misspell, nolintlint, revive, rowserrcheck, unconvert, unparam]
   settings:
+    lll:
+      line-length: 140
+      tab-width: 4
     staticcheck:
       # Error messages here are sentences for people.
       checks: [all, -ST1005, -ST1000]
@@ -32,12 +35,34 @@ linters:
         only-cli-parses-flags:
           files: ["!**/internal/cli/**"]
           deny: [{ pkg: github.com/spf13 }]
-        the-service-never-sees-the-checkout:
-          files: ["**/internal/service/**", "**/internal/store/**", "!$test"]
-          deny: [{ pkg: freshet/server/internal/checkout }, { pkg: freshet/server/internal/formats }, { pkg: os/exec }]
+        a-server-never-sees-a-checkout:
+          files: ["**/internal/api/**", "**/internal/service/**", "**/internal/store/**", "**/internal/team/**", "**/internal/mcp/**", "!$test"]
+          deny:
+            - pkg: freshet/server/internal/checkout
+            - pkg: freshet/server/internal/evidence
+            - pkg: freshet/server/internal/instructions
+            - pkg: freshet/server/internal/session
+            - pkg: freshet/server/internal/workspace
+            - pkg: os/exec
+        callers-and-checks-need-no-store:
+          files: ["**/internal/api/**", "**/internal/delivery/**", "**/internal/drift/**", "**/internal/evidence/**", "**/internal/instructions/**", "!$test"]
+          deny:
+            - pkg: freshet/server/internal/service
+            - pkg: freshet/server/internal/store
+        only-doors-use-a-session:
+          files: ["**/internal/check/**", "**/internal/importer/**", "**/internal/workspace/**", "**/internal/home/**", "!$test"]
+          deny:
+            - pkg: freshet/server/internal/session
         the-model-does-no-io:
-          files: ["**/internal/knowledge/**", "**/internal/search/**", "**/internal/markdown/**", "!$test"]
-          deny: [{ pkg: os }, { pkg: net$ }, { pkg: net/http }, { pkg: freshet/server/internal/store }]
+          files: ["**/internal/knowledge/**", "**/internal/search/**", "**/internal/markdown/**", "**/internal/drift/claims/**", "!$test"]
+          deny:
+            - pkg: os
+            - pkg: net$
+            - pkg: net/http
+            - pkg: freshet/server/internal/checkout
+            - pkg: freshet/server/internal/evidence
+            - pkg: freshet/server/internal/store
+            - pkg: freshet/server/internal/textfile
         the-product-has-no-test-code:
           files: ["!$test", "!**/internal/testkit/**"]
           deny: [{ pkg: freshet/server/internal/testkit }]

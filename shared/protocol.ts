@@ -147,7 +147,6 @@ export interface Brief {
   earlier_verdicts: EarlierVerdict[];
   ai_instructions: string;
   references_checked: boolean;
-  dismissed_findings?: string[];
 }
 
 export interface Candidate {
@@ -331,7 +330,6 @@ export interface EntryList {
   entries: Entry[];
   next_cursor?: string;
   references_checked: boolean;
-  dismissed_findings?: string[];
 }
 
 export interface EntryRef {
@@ -359,7 +357,6 @@ export interface EntryResult {
   updated_at: string;
   warnings?: Warning[];
   references_checked: boolean;
-  dismissed_findings?: string[];
 }
 
 export interface ErrorBody {
@@ -396,6 +393,7 @@ export interface FlagParams {
   kind?: TaskKind;
   reason: string;
   findings?: string[];
+  from_check?: boolean;
 }
 
 export interface Flagged {
@@ -442,12 +440,12 @@ export interface GatherParams {
 export interface Gathered {
   paths: string[];
   entries: Candidate[];
+  matching_intent?: string[];
   counts: Counts;
   high_priority_rules: number;
   flagged?: number;
   open_refreshes: number;
   references_checked: boolean;
-  dismissed_findings?: string[];
 }
 
 export interface GetEntryParams {
@@ -469,7 +467,6 @@ export interface History {
   versions: Version[];
   next_cursor?: string;
   references_checked: boolean;
-  dismissed_findings?: string[];
 }
 
 export interface HistoryParams {
@@ -793,6 +790,7 @@ export interface Report {
   commit?: string;
   version: number;
   created_at: string;
+  from_check?: boolean;
 }
 
 export interface ResolveParams {
@@ -801,6 +799,7 @@ export interface ResolveParams {
   note?: string;
   claim_token?: string;
   force?: boolean;
+  findings?: string[];
 }
 
 export interface Resolved {
@@ -859,7 +858,6 @@ export interface SearchResult {
   path?: string;
   next_cursor?: string;
   references_checked: boolean;
-  dismissed_findings?: string[];
 }
 
 export interface Section {
@@ -1067,7 +1065,6 @@ export interface WriteResult {
   updated_at: string;
   warnings?: Warning[];
   references_checked: boolean;
-  dismissed_findings?: string[];
   changed: boolean;
   refresh_resolved: boolean;
   follow_up_refresh_id?: string;
