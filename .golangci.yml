@@ -3,6 +3,7 @@ run:
   timeout: 10m
 issues:
   max-same-issues: 0
+  max-issues-per-linter: 0
 linters:
   default: standard
   enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, lll, misspell, nolintlint, revive, rowserrcheck, unconvert, unparam]
@@ -43,7 +44,6 @@ linters:
             - pkg: freshet/server/internal/instructions
             - pkg: freshet/server/internal/session
             - pkg: freshet/server/internal/workspace
-            - pkg: os/exec
         callers-and-checks-need-no-store:
           files: ["**/internal/api/**", "**/internal/delivery/**", "**/internal/drift/**", "**/internal/evidence/**", "**/internal/instructions/**", "!$test"]
           deny:

@@ -87,11 +87,10 @@ func atTheRoot(folder, _ knowledge.Path) bool { return folder == knowledge.Root 
 
 var registered []Assistant
 
-// register adds an assistant. It returns a value so that a file can call it in a declaration.
-func register(a Assistant) bool {
+// register adds an assistant. Each one's file calls it, so that no list has to be kept.
+func register(a Assistant) {
 	registered = append(registered, a)
 	slices.SortFunc(registered, func(a, b Assistant) int { return a.Order - b.Order })
-	return true
 }
 
 // All lists the assistants.

@@ -1,8 +1,10 @@
 package assistant
 
-var _ = register(Assistant{
-	ID: "windsurf", Name: "Windsurf", Order: 6,
-	Settings: Settings{
-		Folder: ".codeium/windsurf", Program: "windsurf", UserServers: "mcp_config.json", ProjectServers: ".devin/mcp_config.json",
-	},
-})
+func init() {
+	register(Assistant{
+		ID: "windsurf", Name: "Windsurf", Order: 6,
+		Settings: Settings{
+			Folder: ".codeium/windsurf", Program: "windsurf", UserServers: "mcp_config.json", ProjectServers: ".devin/mcp_config.json",
+		},
+	})
+}

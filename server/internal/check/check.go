@@ -18,7 +18,7 @@ import (
 )
 
 // CheckParams chooses what to check: the instruction files and entries at or below Paths, or all of them.
-type CheckParams struct {
+type CheckParams struct { //nolint:revive // the generated TypeScript has no package name to tell it apart by
 	Paths []string `json:"paths,omitzero"`
 	// All adds the findings that are only possible.
 	All bool `json:"all,omitzero"`

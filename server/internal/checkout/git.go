@@ -40,7 +40,7 @@ func (c Checkout) GitCommand(ctx context.Context, args ...string) *exec.Cmd {
 		name, _, _ := strings.Cut(variable, "=")
 		return slices.Contains(ignoredVariables, name)
 	})
-	command.Env = append(inherited, fixedVariables...)
+	command.Env = slices.Concat(inherited, fixedVariables)
 	return command
 }
 

@@ -14,7 +14,8 @@ import (
 
 func (a *app) deleteCommand() *cobra.Command {
 	var params api.DeleteParams
-	command := a.command("delete ID...", "Move entries to the archive", "freshet delete 7k2m\nfreshet delete 7k2m --refresh q9x4   # and close its task as applied",
+	command := a.command("delete ID...", "Move entries to the archive",
+		"freshet delete 7k2m\nfreshet delete 7k2m --refresh q9x4   # and close its task as applied",
 		func(ctx context.Context, s *session.Session, args []string) error {
 			params.IDs = args
 			return callAndShow(ctx, a, s, api.DeleteEntries, params, func(p *printer, list api.EntryList) {
@@ -28,7 +29,9 @@ func (a *app) deleteCommand() *cobra.Command {
 func (a *app) restoreCommand() *cobra.Command {
 	return a.command("restore ID...", "Bring entries back from the archive", "freshet list --archived\nfreshet restore 7k2m",
 		func(ctx context.Context, s *session.Session, args []string) error {
-			return callAndShow(ctx, a, s, api.RestoreEntries, api.EntryIDs{IDs: args}, func(p *printer, list api.EntryList) { p.eachEntry("Restored", list.Entries) })
+			return callAndShow(ctx, a, s, api.RestoreEntries, api.EntryIDs{IDs: args}, func(p *printer, list api.EntryList) {
+				p.eachEntry("Restored", list.Entries)
+			})
 		})
 }
 
@@ -57,13 +60,15 @@ func (a *app) purgeCommand() *cobra.Command {
 				entries = append(entries, entry.Entry)
 			}
 			if !isTerminal(a.In) {
-				return knowledge.Errorf(knowledge.PermissionDenied, "A purge is permanent, so it must be confirmed at an interactive terminal. Run it in one.")
+				return knowledge.Errorf(knowledge.PermissionDenied,
+					"A purge is permanent, so it must be confirmed at an interactive terminal. Run it in one.")
 			}
 			ids := newPrinter(a.Err).eachEntry("About to purge", entries)
 			if !a.confirm(ctx, "This destroys every version and task, and cannot be undone. Purge?") {
 				return knowledge.Errorf(knowledge.PermissionDenied, "Nothing was purged.")
 			}
-			return callAndShow(ctx, a, s, api.PurgeEntries, api.PurgeParams{EntryIDs: api.EntryIDs{IDs: ids}, Confirmed: true}, func(p *printer, purged api.Purged) {
+			params := api.PurgeParams{EntryIDs: api.EntryIDs{IDs: ids}, Confirmed: true}
+			return callAndShow(ctx, a, s, api.PurgeEntries, params, func(p *printer, purged api.Purged) {
 				p.linef("Purged %s.", count(len(purged.IDs), "entry", "entries"))
 			})
 		})

@@ -35,7 +35,8 @@ func (a *app) completeArguments(use string) cobra.CompletionFunc {
 			s.CheckTimeout = 0
 			choices = idsFor(command.Context(), s, word, command.Name() == "restore" || command.Name() == "purge")
 		}
-		return slices.DeleteFunc(choices, func(choice string) bool { return !strings.HasPrefix(choice, typed) }), cobra.ShellCompDirectiveNoFileComp
+		choices = slices.DeleteFunc(choices, func(choice string) bool { return !strings.HasPrefix(choice, typed) })
+		return choices, cobra.ShellCompDirectiveNoFileComp
 	}
 }
 

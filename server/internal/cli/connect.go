@@ -53,7 +53,8 @@ func (a *app) connectCommand() *cobra.Command {
 freshet connect claude codex
 freshet connect cursor --project   # in the repository, for the whole team
 freshet connect --remove`, run.run)
-	command.Flags().BoolVar(&run.project, "project", false, "write the repository's settings, with nothing that is particular to this machine")
+	command.Flags().BoolVar(&run.project, "project", false,
+		"write the repository's settings, with nothing that is particular to this machine")
 	command.Flags().BoolVar(&run.dryRun, "dry-run", false, "show the plan, and change nothing")
 	command.Flags().BoolVar(&run.remove, "remove", false, "take Freshet out again")
 	return command
@@ -91,7 +92,8 @@ func (r *connectRun) run(ctx context.Context, s *session.Session, names []string
 		}
 	}
 	if r.project && !r.remove {
-		result.Notes = append(result.Notes, "Commit these files. They work for whoever has freshet on their PATH, and block nobody who does not.")
+		result.Notes = append(result.Notes,
+			"Commit these files. They work for whoever has freshet on their PATH, and block nobody who does not.")
 	}
 	if !r.dryRun && !r.project && !r.remove {
 		err = r.app.program().Install()
@@ -118,7 +120,8 @@ func (r *connectRun) choose(names []string, home string) (chosen []connect.Clien
 		chosen = slices.DeleteFunc(connect.All(), func(c connect.Client) bool { return !r.remove && !c.IsInstalled(home) })
 	}
 	if len(chosen) == 0 {
-		return nil, knowledge.Errorf(knowledge.NotFound, "No assistant was found on this machine. Name the one to set up: %s.", strings.Join(connect.IDs(), ", "))
+		return nil, knowledge.Errorf(knowledge.NotFound,
+			"No assistant was found on this machine. Name the one to set up: %s.", strings.Join(connect.IDs(), ", "))
 	}
 	return chosen, nil
 }

@@ -27,7 +27,10 @@ func (a *app) historyCommand() *cobra.Command {
 					if v.Action == knowledge.Revert {
 						action += " to " + strconv.Itoa(v.RevertedTo)
 					}
-					rows = append(rows, []styled{{cyan, strconv.Itoa(v.Number)}, {plain, localTime(v.CreatedAt)}, {plain, action}, {plain, v.Name()}, {plain, v.Branch}, {plain, v.RefreshID}})
+					rows = append(rows, []styled{
+						{cyan, strconv.Itoa(v.Number)}, {plain, localTime(v.CreatedAt)}, {plain, action}, {plain, v.Name()},
+						{plain, v.Branch}, {plain, v.RefreshID},
+					})
 				}
 				p.table([]string{"VERSION", "WHEN", "CHANGE", "BY", "BRANCH", "TASK"}, rows)
 				p.limitReached(history.NextCursor)

@@ -26,7 +26,9 @@ freshet import AGENTS.md       # an entry for each section; safe to repeat
 freshet import --undo          # take back your last import
 freshet import backup.jsonl    # an export, or plain lines of kind, title and content`,
 		func(ctx context.Context, s *session.Session, args []string) error {
-			exports := slices.DeleteFunc(slices.Clone(args), func(name string) bool { return !a.isJSONLines(name) && !exchange.IsMarkdownExport(a.onDisk(name)) })
+			exports := slices.DeleteFunc(slices.Clone(args), func(name string) bool {
+				return !a.isJSONLines(name) && !exchange.IsMarkdownExport(a.onDisk(name))
+			})
 			switch {
 			case (undo || from != "") && len(args) > 0:
 				return misuse("--undo and --from take no paths.")
@@ -61,7 +63,8 @@ func (a *app) undoImport(ctx context.Context, s *session.Session) error {
 }
 
 func (a *app) isJSONLines(name string) bool {
-	return name == "-" || slices.Contains([]string{".jsonl", ".ndjson", ".json"}, strings.ToLower(filepath.Ext(name))) || exchange.HoldsJSONLines(a.onDisk(name))
+	hasExtension := slices.Contains([]string{".jsonl", ".ndjson", ".json"}, strings.ToLower(filepath.Ext(name)))
+	return name == "-" || hasExtension || exchange.HoldsJSONLines(a.onDisk(name))
 }
 
 func (a *app) importExports(ctx context.Context, s *session.Session, names []string, dryRun bool) error {
@@ -106,7 +109,10 @@ func (a *app) showImport(result importer.Imported, err error) error {
 			if item.Origin != nil {
 				source = strings.TrimPrefix(string(item.Origin.File), "/")
 			}
-			rows = append(rows, []styled{{colours[item.Outcome], string(item.Outcome)}, {cyan, item.ID}, {plain, string(item.Kind)}, {plain, item.Title}, {plain, source}, {dim, item.Detail}})
+			rows = append(rows, []styled{
+				{colours[item.Outcome], string(item.Outcome)}, {cyan, item.ID}, {plain, string(item.Kind)}, {plain, item.Title},
+				{plain, source}, {dim, item.Detail},
+			})
 		}
 		if len(rows) > 0 {
 			p.table([]string{"", "ID", "KIND", "TITLE", "FROM", ""}, rows)
@@ -116,7 +122,8 @@ func (a *app) showImport(result importer.Imported, err error) error {
 			p.linef("%s %s", styled{yellow, problem.File + ":"}, problem.Message)
 		}
 		p.linef("%s", importSummary(result))
-		if slices.ContainsFunc(result.Entries, func(item api.ImportItem) bool { return item.Outcome == api.Differs && item.Origin != nil }) {
+		differsFromFile := func(item api.ImportItem) bool { return item.Outcome == api.Differs && item.Origin != nil }
+		if slices.ContainsFunc(result.Entries, differsFromFile) {
 			p.linef("%s", styled{dim, originAdvice})
 		}
 	})

@@ -127,7 +127,8 @@ func (a *app) editFile(ctx context.Context, editor, file, initial string) (strin
 	runErr := command.Run()
 	text, err := textfile.Read(file)
 	if runErr != nil {
-		err = knowledge.Errorf(knowledge.InvalidArgs, "The editor failed (%v), and nothing was saved. Check $EDITOR, or use --content or --file.", runErr)
+		err = knowledge.Errorf(knowledge.InvalidArgs,
+			"The editor failed (%v), and nothing was saved. Check $EDITOR, or use --content or --file.", runErr)
 	}
 	return text.Content, err
 }
@@ -158,7 +159,8 @@ const nothingChanged = "Nothing was changed. Add --yes to apply it without being
 func (a *app) agrees(ctx context.Context, yes bool, diffs ...string) bool {
 	out := a.Out
 	if a.asJSON || a.rawOutput {
-		if out = a.Err; yes || !isTerminal(a.In) {
+		out = a.Err
+		if yes || !isTerminal(a.In) {
 			return yes
 		}
 	}

@@ -23,7 +23,9 @@ func (a *app) joinCommand() *cobra.Command {
 	var params workspace.JoinParams
 	var yes bool
 	command := a.command("join [URL]", "Use a team's workspace here, with a token from $FRESHET_TOKEN, standard input or a prompt",
-		"freshet team join https://freshet.example.com\nfreshet team join https://freshet.example.com --push   # and upload your entries\nfreshet team join   # the server that the repository names",
+		"freshet team join https://freshet.example.com\n"+
+			"freshet team join https://freshet.example.com --push   # and upload your entries\n"+
+			"freshet team join   # the server that the repository names",
 		func(ctx context.Context, s *session.Session, args []string) (err error) {
 			if params.URL, err = a.serverToJoin(ctx, s, args, params.AllowHTTP); err != nil {
 				return err
@@ -61,7 +63,8 @@ func (a *app) serverToJoin(ctx context.Context, s *session.Session, args []strin
 	case status.Offered == "":
 		return "", misuse("URL is missing.")
 	case !isTerminal(a.In) || !a.confirm(ctx, checkout.ConfigFile+" names "+inline(status.Offered)+". Send your token there?"):
-		return "", knowledge.Errorf(knowledge.InvalidArgs, "Nothing was contacted. To join the server that this repository names, run: freshet team join %s", status.Offered)
+		return "", knowledge.Errorf(knowledge.InvalidArgs,
+			"Nothing was contacted. To join the server that this repository names, run: freshet team join %s", status.Offered)
 	}
 	return team.CleanOrigin(status.Offered, allowHTTP)
 }
@@ -97,7 +100,8 @@ func (a *app) readToken(ctx context.Context, origin, kept string) (string, error
 		return "", ctx.Err()
 	case token := <-answers:
 		if token == "" {
-			return "", knowledge.Errorf(knowledge.AuthRequired, "No token was given. Set $FRESHET_TOKEN or pipe it in; an admin of the team gets you one with `freshet team invite`.")
+			return "", knowledge.Errorf(knowledge.AuthRequired,
+				"No token was given. Set $FRESHET_TOKEN or pipe it in; an admin of the team gets you one with `freshet team invite`.")
 		}
 		return token, nil
 	}
@@ -132,7 +136,8 @@ func (p *printer) pushed(joined workspace.Joined) {
 
 func (p *printer) doubtRepository(joined workspace.Joined) {
 	if joined.Unrelated {
-		p.linef("%s The entries of %s were written at commits that this clone does not have.", styled{yellow, "Is this the right repository?"}, joined.Name)
+		p.linef("%s The entries of %s were written at commits that this clone does not have.",
+			styled{yellow, "Is this the right repository?"}, joined.Name)
 	}
 }
 
@@ -142,11 +147,13 @@ func (p *printer) joined(joined workspace.Joined) {
 		p.pushed(joined)
 	}
 	if joined.DryRun {
-		p.linef("You would join %s as %s (%s). This was a dry run: nothing was changed.", styled{bold, joined.Name}, joined.Email, joined.Role)
+		p.linef("You would join %s as %s (%s). This was a dry run: nothing was changed.", styled{bold, joined.Name}, joined.Email,
+			joined.Role)
 		return
 	}
 	p.linef("Joined %s at %s as %s (%s).", styled{bold, joined.Name}, joined.URL, joined.Email, joined.Role)
 	if joined.Pushed == nil && joined.LocalEntries > 0 && joined.Role != knowledge.ViewerRole {
-		p.linef("Your local workspace, with %s, is kept. Adding --push uploads what the team lacks of it.", count(joined.LocalEntries, "entry", "entries"))
+		p.linef("Your local workspace, with %s, is kept. Adding --push uploads what the team lacks of it.",
+			count(joined.LocalEntries, "entry", "entries"))
 	}
 }

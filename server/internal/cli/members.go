@@ -11,15 +11,16 @@ import (
 )
 
 func (a *app) membersCommand() *cobra.Command {
-	return a.command("members", "List the team's members", "freshet team members", func(ctx context.Context, s *session.Session, _ []string) error {
-		return callAndShow(ctx, a, s, api.ListMembers, api.NoParams{}, func(p *printer, list api.MemberList) {
-			var rows [][]styled
-			for _, m := range list.Members {
-				rows = append(rows, []styled{{plain, m.Email}, {plain, string(m.Role)}, {dim, localTime(m.CreatedAt)}})
-			}
-			p.table([]string{"EMAIL", "ROLE", "SINCE"}, rows)
+	return a.command("members", "List the team's members", "freshet team members",
+		func(ctx context.Context, s *session.Session, _ []string) error {
+			return callAndShow(ctx, a, s, api.ListMembers, api.NoParams{}, func(p *printer, list api.MemberList) {
+				var rows [][]styled
+				for _, m := range list.Members {
+					rows = append(rows, []styled{{plain, m.Email}, {plain, string(m.Role)}, {dim, localTime(m.CreatedAt)}})
+				}
+				p.table([]string{"EMAIL", "ROLE", "SINCE"}, rows)
+			})
 		})
-	})
 }
 
 func (a *app) inviteCommand() *cobra.Command {
@@ -41,30 +42,36 @@ func (a *app) showInvited(invited api.Invited, url string, err error) error {
 		return err
 	}
 	return a.show(invited, func(p *printer) {
-		p.linef("%s has the role %s in %s (workspace %s). Their token is shown only now:", invited.Email, invited.Role, styled{bold, invited.Name}, invited.WorkspaceID)
+		p.linef("%s has the role %s in %s (workspace %s). Their token is shown only now:", invited.Email, invited.Role,
+			styled{bold, invited.Name}, invited.WorkspaceID)
 		p.linef("\n  %s\n", styled{cyan, invited.Token})
 		p.linef("In their clone they run `freshet team join %s`, which asks for it.", url)
 	})
 }
 
 func (a *app) roleCommand() *cobra.Command {
-	return a.command("role EMAIL ROLE", "Change a member's role", "freshet team role dev@example.com admin", func(ctx context.Context, s *session.Session, args []string) error {
-		params := api.RoleParams{MemberParams: api.MemberParams{Email: args[0]}, Role: knowledge.Role(args[1])}
-		return callAndShow(ctx, a, s, api.SetRole, params, func(p *printer, m knowledge.Member) { p.linef("%s now has the role %s.", m.Email, m.Role) })
-	})
+	return a.command("role EMAIL ROLE", "Change a member's role", "freshet team role dev@example.com admin",
+		func(ctx context.Context, s *session.Session, args []string) error {
+			params := api.RoleParams{MemberParams: api.MemberParams{Email: args[0]}, Role: knowledge.Role(args[1])}
+			return callAndShow(ctx, a, s, api.SetRole, params, func(p *printer, m knowledge.Member) {
+				p.linef("%s now has the role %s.", m.Email, m.Role)
+			})
+		})
 }
 
 func (a *app) revokeCommand() *cobra.Command {
-	return a.command("revoke EMAIL", "Remove a member, and end their tokens at once", "freshet team revoke dev@example.com", func(ctx context.Context, s *session.Session, args []string) error {
-		return callAndShow(ctx, a, s, api.RevokeMember, api.MemberParams{Email: args[0]}, func(p *printer, m knowledge.Member) {
-			p.linef("Removed %s. Their tokens no longer work, and what they wrote stays.", m.Email)
+	return a.command("revoke EMAIL", "Remove a member, and end their tokens at once", "freshet team revoke dev@example.com",
+		func(ctx context.Context, s *session.Session, args []string) error {
+			return callAndShow(ctx, a, s, api.RevokeMember, api.MemberParams{Email: args[0]}, func(p *printer, m knowledge.Member) {
+				p.linef("Removed %s. Their tokens no longer work, and what they wrote stays.", m.Email)
+			})
 		})
-	})
 }
 
 func (a *app) tokenCommand() *cobra.Command {
 	var params api.TokenParams
-	create := a.command("create NAME", "Make yourself another token", "freshet team token create laptop\nfreshet team token create 'Cloud agent' --assistant",
+	create := a.command("create NAME", "Make yourself another token",
+		"freshet team token create laptop\nfreshet team token create 'Cloud agent' --assistant",
 		func(ctx context.Context, s *session.Session, args []string) error {
 			params.Name = args[0]
 			return callAndShow(ctx, a, s, api.CreateToken, params, func(p *printer, issued api.Issued) {
@@ -73,19 +80,23 @@ func (a *app) tokenCommand() *cobra.Command {
 			})
 		})
 	create.Flags().BoolVar(&params.Assistant, "assistant", false, "its holder acts as your assistant, and cannot purge or manage the team")
-	list := a.command("list", "List your tokens, and those of the members you manage", "freshet team token list", func(ctx context.Context, s *session.Session, _ []string) error {
-		return callAndShow(ctx, a, s, api.ListTokens, api.NoParams{}, func(p *printer, list api.TokenList) {
-			var rows [][]styled
-			for _, t := range list.Tokens {
-				rows = append(rows, []styled{{cyan, t.ID}, {plain, t.Email}, {plain, string(t.Kind)}, {plain, t.Name}, {dim, localTime(t.CreatedAt)}})
-			}
-			p.table([]string{"ID", "MEMBER", "KIND", "NAME", "MADE"}, rows)
+	list := a.command("list", "List your tokens, and those of the members you manage", "freshet team token list",
+		func(ctx context.Context, s *session.Session, _ []string) error {
+			return callAndShow(ctx, a, s, api.ListTokens, api.NoParams{}, func(p *printer, list api.TokenList) {
+				var rows [][]styled
+				for _, t := range list.Tokens {
+					rows = append(rows, []styled{
+						{cyan, t.ID}, {plain, t.Email}, {plain, string(t.Kind)}, {plain, t.Name}, {dim, localTime(t.CreatedAt)},
+					})
+				}
+				p.table([]string{"ID", "MEMBER", "KIND", "NAME", "MADE"}, rows)
+			})
 		})
-	})
-	revoke := a.command("revoke TOKEN_ID", "End one token at once", "freshet team token revoke 5hq2w8m1zc", func(ctx context.Context, s *session.Session, args []string) error {
-		return callAndShow(ctx, a, s, api.RevokeToken, api.TokenID{ID: args[0]}, func(p *printer, t knowledge.Token) {
-			p.linef("Revoked \"%s\", of %s.", t.Name, t.Email)
+	revoke := a.command("revoke TOKEN_ID", "End one token at once", "freshet team token revoke 5hq2w8m1zc",
+		func(ctx context.Context, s *session.Session, args []string) error {
+			return callAndShow(ctx, a, s, api.RevokeToken, api.TokenID{ID: args[0]}, func(p *printer, t knowledge.Token) {
+				p.linef("Revoked \"%s\", of %s.", t.Name, t.Email)
+			})
 		})
-	})
 	return parent("token", "Manage tokens", create, list, revoke)
 }

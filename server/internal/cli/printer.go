@@ -139,7 +139,8 @@ func narrow(widths []int, room int) {
 	for {
 		total, widest := 0, 0
 		for i, width := range widths {
-			if total += width; width > widths[widest] {
+			total += width
+			if width > widths[widest] {
 				widest = i
 			}
 		}
@@ -156,7 +157,8 @@ func cut(text string, width int) string {
 	}
 	kept := uniseg.NewGraphemes(text)
 	for used := 0; kept.Next(); {
-		if used += kept.Width(); used >= width {
+		used += kept.Width()
+		if used >= width {
 			break
 		}
 	}

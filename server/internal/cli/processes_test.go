@@ -25,7 +25,8 @@ type reply struct {
 }
 
 func freshet(t *testing.T, repo Folder, args ...string) (r reply) {
-	out, _ := exec.CommandContext(t.Context(), "freshet", append(args, "--json", "-C", repo.Dir)...).CombinedOutput() // a refusal is in the JSON
+	out, _ := exec.CommandContext(t.Context(), "freshet",
+		append(args, "--json", "-C", repo.Dir)...).CombinedOutput() // a refusal is in the JSON
 	if err := json.Unmarshal(out, &r); err != nil || strings.Contains(string(out), "locked") {
 		t.Errorf("freshet %v printed %s", args, out)
 	}

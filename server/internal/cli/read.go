@@ -44,7 +44,9 @@ func (a *app) listCommand() *cobra.Command {
 func (p *printer) entryTable(entries []knowledge.Entry) {
 	var rows [][]styled
 	for _, e := range entries {
-		rows = append(rows, []styled{{cyan, e.ID}, {plain, kindLabel(e.Kind, e.Priority)}, {plain, string(e.NodePath)}, {plain, e.Title}, {yellow, doubtLabel(e)}})
+		rows = append(rows, []styled{
+			{cyan, e.ID}, {plain, kindLabel(e.Kind, e.Priority)}, {plain, string(e.NodePath)}, {plain, e.Title}, {yellow, doubtLabel(e)},
+		})
 	}
 	p.table([]string{"ID", "KIND", "PATH", "TITLE", ""}, rows)
 }
@@ -128,7 +130,8 @@ func (p *printer) entry(e knowledge.Entry) {
 
 func (a *app) searchCommand() *cobra.Command {
 	var params api.SearchParams
-	command := a.command("search QUERY...", "Find entries by the words in them", "freshet search retry policy\nfreshet search redis --kind memory --path apps/web",
+	command := a.command("search QUERY...", "Find entries by the words in them",
+		"freshet search retry policy\nfreshet search redis --kind memory --path apps/web",
 		func(ctx context.Context, s *session.Session, args []string) (err error) {
 			if params.Path, err = s.Resolve(ctx, string(params.Path)); err != nil {
 				return err

@@ -23,7 +23,8 @@ func claimFlags(command *cobra.Command, token *string, force *bool) {
 
 func (a *app) requestCommand() *cobra.Command {
 	var params api.FlagParams
-	command := a.command("request ID", "Flag an entry as stale", `freshet refresh request 7k2m --reason "src/auth.ts moved to src/auth/session.ts"`,
+	command := a.command("request ID", "Flag an entry as stale",
+		`freshet refresh request 7k2m --reason "src/auth.ts moved to src/auth/session.ts"`,
 		func(ctx context.Context, s *session.Session, args []string) error {
 			params.SubjectID = args[0]
 			flagged, err := s.Flag(ctx, params)
@@ -79,7 +80,8 @@ func (p *printer) taskTable(list api.RefreshList) {
 	var rows [][]styled
 	for _, task := range list.Refreshes {
 		rows = append(rows, []styled{
-			{cyan, task.ID}, {colours[task.Status], string(task.Status)}, {plain, task.EntryID}, {plain, task.SubjectTitle}, {plain, knowledge.Shorten(task.Reason, 120)},
+			{cyan, task.ID}, {colours[task.Status], string(task.Status)}, {plain, task.EntryID}, {plain, task.SubjectTitle},
+			{plain, knowledge.Shorten(task.Reason, 120)},
 		})
 	}
 	p.table([]string{"TASK", "STATUS", "ENTRY", "TITLE", "REASON"}, rows)
@@ -134,7 +136,8 @@ func (a *app) claimCommand() *cobra.Command {
 func (p *printer) brief(b api.Brief) {
 	p.task(b.Refresh)
 	for _, earlier := range b.EarlierVerdicts {
-		p.linef("\n%s\n%s", styled{dim, fmt.Sprintf("earlier, %s by %s", earlier.Status, earlier.ClosedBy)}, block(indent(earlier.Reason+"\n"+earlier.Note)))
+		heading := fmt.Sprintf("earlier, %s by %s", earlier.Status, earlier.ClosedBy)
+		p.linef("\n%s\n%s", styled{dim, heading}, block(indent(earlier.Reason+"\n"+earlier.Note)))
 	}
 	subject := b.Subject.Entry
 	subject.Content = b.Subject.Body

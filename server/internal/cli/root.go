@@ -40,10 +40,16 @@ be undone. Ids may be shortened to any unique start.`,
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Entries:", []*cobra.Command{a.addCommand(), a.editCommand(), a.listCommand(), a.showCommand(), a.searchCommand(), a.contextCommand()}},
+		{"Entries:", []*cobra.Command{
+			a.addCommand(), a.editCommand(), a.listCommand(), a.showCommand(), a.searchCommand(), a.contextCommand(),
+		}},
 		{"Keeping them true:", []*cobra.Command{a.checkCommand(), a.refreshCommand(), a.originCommand()}},
-		{"History and archive:", []*cobra.Command{a.historyCommand(), a.diffCommand(), a.revertCommand(), a.deleteCommand(), a.restoreCommand(), a.purgeCommand()}},
-		{"Setting up:", []*cobra.Command{a.importCommand(), a.connectCommand(), a.doctorCommand(), a.exportCommand(), a.workspaceCommand(), a.linkCommand()}},
+		{"History and archive:", []*cobra.Command{
+			a.historyCommand(), a.diffCommand(), a.revertCommand(), a.deleteCommand(), a.restoreCommand(), a.purgeCommand(),
+		}},
+		{"Setting up:", []*cobra.Command{
+			a.importCommand(), a.connectCommand(), a.doctorCommand(), a.exportCommand(), a.workspaceCommand(), a.linkCommand(),
+		}},
 		{"Teams:", []*cobra.Command{a.teamCommand(), a.serveCommand()}},
 		{"For assistants and editors:", []*cobra.Command{a.mcpCommand(), a.hookCommand(), a.lspCommand()}},
 	} {

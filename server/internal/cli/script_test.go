@@ -66,7 +66,8 @@ func TestCommandReferenceIsCurrent(t *testing.T) {
 			if command.Example == "" {
 				t.Errorf("%s has no example", command.CommandPath())
 			}
-			fmt.Fprintf(&reference, "\n### %s %s\n\n%s.\n\n```sh\n%s\n```\n", command.Parent().CommandPath(), command.Use, command.Short, strings.ReplaceAll(command.Example[2:], "\n  ", "\n"))
+			fmt.Fprintf(&reference, "\n### %s %s\n\n%s.\n\n```sh\n%s\n```\n", command.Parent().CommandPath(), command.Use, command.Short,
+				strings.ReplaceAll(command.Example[2:], "\n  ", "\n"))
 			if flags := command.LocalFlags().FlagUsages(); flags != "" {
 				fmt.Fprintf(&reference, "\n```text\n%s```\n", strings.ReplaceAll(flags, "      --", "--"))
 			}

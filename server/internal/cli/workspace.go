@@ -19,7 +19,8 @@ func (a *app) workspaceCommand() *cobra.Command {
 			return a.showAttached(attached, err)
 		})
 	initialize.Flags().BoolVar(&params.New, "new", false, "start an empty workspace even if there is one, which is kept")
-	use := a.command("use WORKSPACE", "Attach this clone to a workspace on this machine", "freshet workspace list\nfreshet workspace use 3fd8",
+	use := a.command("use WORKSPACE", "Attach this clone to a workspace on this machine",
+		"freshet workspace list\nfreshet workspace use 3fd8",
 		func(ctx context.Context, s *session.Session, args []string) error {
 			attached, err := s.Workspace.Use(ctx, args[0])
 			return a.showAttached(attached, err)
@@ -36,7 +37,8 @@ func (a *app) showAttached(attached workspace.Attached, err error) error {
 		if attached.Created {
 			p.linef("Started workspace %s for %s.", styled{cyan, attached.ID}, attached.Root)
 		} else {
-			p.linef("%s uses workspace %s, which has %s.", attached.Root, styled{cyan, attached.ID}, count(attached.Entries, "entry", "entries"))
+			p.linef("%s uses workspace %s, which has %s.", attached.Root, styled{cyan, attached.ID},
+				count(attached.Entries, "entry", "entries"))
 		}
 		if attached.Previous != "" {
 			p.linef("The one it had is kept. Go back with: freshet workspace use %s", attached.Previous)

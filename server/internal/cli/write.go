@@ -34,7 +34,8 @@ func (a *app) addCommand() *cobra.Command {
 freshet add rule --title "No any" --glob "**/*.ts" --priority high --file rule.md
 freshet add skill --title "Release"      # opens $EDITOR, or reads standard input`,
 		func(ctx context.Context, s *session.Session, args []string) error {
-			if params.Kind = knowledge.Kind(args[0]); !slices.Contains(params.Kind.Values(), args[0]) {
+			params.Kind = knowledge.Kind(args[0])
+			if !slices.Contains(params.Kind.Values(), args[0]) {
 				return misuse(fmt.Sprintf("%q is not a kind of entry. Use memory, rule or skill.", args[0]))
 			}
 			save := func(content string) error {
@@ -75,7 +76,8 @@ freshet edit 7k2m --file fixed.md --refresh q9x4   # repairs it and closes the t
 				return misuse("Versions are numbered from 1.")
 			}
 			params.ID, params.Patch = args[0], patchFromFlags(command, fields)
-			if params.Content = content; params.Patch == (knowledge.Patch{}) {
+			params.Content = content
+			if params.Patch == (knowledge.Patch{}) {
 				return a.editText(ctx, s, params)
 			}
 			result, err := api.UpdateEntry.Call(ctx, s, params)
@@ -148,7 +150,8 @@ func (a *app) showWrite(verb string, result api.WriteResult, err error) error {
 		if !result.Changed {
 			verb = "No change to"
 		}
-		p.linef("%s %s %s \"%s\" at %s (version %d).", verb, result.Kind, styled{cyan, result.ID}, result.Title, result.NodePath, result.Version)
+		p.linef("%s %s %s \"%s\" at %s (version %d).", verb, result.Kind, styled{cyan, result.ID}, result.Title, result.NodePath,
+			result.Version)
 		if result.RefreshResolved {
 			p.linef("Its refresh task is closed as applied.")
 		}

@@ -88,7 +88,8 @@ func listed(candidate api.Candidate) Listed {
 func note(context Context, omittedHighRules int) string {
 	switch {
 	case omittedHighRules > 0:
-		return fmt.Sprintf("%d more high-priority rules apply here and did not fit. Find them with pathrule_get_tree, and read those under more with pathrule_read_rule.", omittedHighRules)
+		return fmt.Sprintf("%d more high-priority rules apply here and did not fit. "+
+			"Find them with pathrule_get_tree, and read those under more with pathrule_read_rule.", omittedHighRules)
 	case slices.ContainsFunc(context.More, func(l Listed) bool { return l.Priority == knowledge.High }):
 		return "A high-priority rule is under more, by title only. Read it with pathrule_read_rule before you act."
 	case context.Omitted.Total() > 0:
@@ -129,7 +130,8 @@ func (p *plan) upgrade(i int, to form, reserve int) bool {
 	size := p.titleSizes[i]
 	if to == whole {
 		// Most bodies that cannot fit are known by their length, without encoding them.
-		if size = len(p.candidates[i].Content); size <= available {
+		size = len(p.candidates[i].Content)
+		if size <= available {
 			size = Size(p.candidates[i])
 		}
 	}
@@ -158,7 +160,8 @@ func Size(value any) int { return len(wire.Marshal(value)) + 1 }
 // FirstThatFit returns as many items as fit in room, and always the first.
 func FirstThatFit[T any](items []T, room int) []T {
 	for i, item := range items {
-		if room -= Size(item); room < 0 {
+		room -= Size(item)
+		if room < 0 {
 			return items[:max(i, 1)]
 		}
 	}

@@ -24,7 +24,9 @@ func fit(t *testing.T, batches ...batch) Context {
 	for _, b := range batches {
 		for i := range b.count {
 			b.fields.Title, b.fields.Content = fmt.Sprint("Entry ", i), strings.Repeat(`"`, b.bytes/2)
-			entry := knowledge.Entry{ID: knowledge.NewID(), Fields: Must(b.fields.Clean()), Warnings: []knowledge.Warning{{Message: "Doubt"}}}
+			entry := knowledge.Entry{
+				ID: knowledge.NewID(), Fields: Must(b.fields.Clean()), Warnings: []knowledge.Warning{{Message: "Doubt"}},
+			}
 			gathered.Entries = append(gathered.Entries, api.Candidate{Entry: entry})
 			gathered.Counts.Add(entry.Kind, 1)
 			if entry.Priority == knowledge.High {

@@ -12,7 +12,9 @@ import (
 func Prose(c Context, doubts []knowledge.Label, opens bool) string {
 	var text strings.Builder
 	if opens {
-		fmt.Fprintf(&text, "This team keeps its knowledge in Freshet. A stale entry can be flagged with the pathrule_request_refresh tool. Refresh tasks waiting: %d.\n\n", c.OpenRefreshes)
+		fmt.Fprintf(&text,
+			"This team keeps its knowledge in Freshet. A stale entry can be flagged with the pathrule_request_refresh tool. "+
+				"Refresh tasks waiting: %d.\n\n", c.OpenRefreshes)
 	}
 	if len(c.Entries)+len(c.More) > 0 {
 		fmt.Fprintf(&text, "The team's Freshet entries for %s:\n\n", strings.Join(knowledge.Names(c.Paths...), ", "))

@@ -25,7 +25,8 @@ type Document struct {
 // FileDocument prepares an instruction file for checking.
 func FileDocument(source instructions.Source, text string) *Document {
 	return &Document{
-		Text: claims.Read(markdown.ParseFile(text), ""), Subject: knowledge.FileSubject(source.Path, text), source: source, scope: source.Scope,
+		Text: claims.Read(markdown.ParseFile(text), ""), Subject: knowledge.FileSubject(source.Path, text), source: source,
+		scope: source.Scope,
 	}
 }
 

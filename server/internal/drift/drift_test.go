@@ -99,6 +99,8 @@ func TestDuplicatesNeedOverlappingScopes(t *testing.T) {
 	first := m.Write(repo, knowledge.Fields{Title: "A", NodePath: "shop", Content: text})
 	m.Write(repo, knowledge.Fields{Title: "B", NodePath: "shop/cart", Content: strings.Replace(text, "Every price is", "Prices are", 1)})
 	m.Write(repo, knowledge.Fields{Title: "Elsewhere", NodePath: "blog", Content: text})
-	m.Write(repo, knowledge.Fields{Title: "Different", NodePath: "shop", Content: "Every order is stored in the ledger, and is shipped within a day."})
+	m.Write(repo, knowledge.Fields{
+		Title: "Different", NodePath: "shop", Content: "Every order is stored in the ledger, and is shipped within a day.",
+	})
 	Equal(t, m.Findings(repo), "B:1 sure duplicate "+first+"\n")
 }

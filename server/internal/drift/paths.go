@@ -166,7 +166,8 @@ func (c pathClaim) isSure(s suspect) bool {
 	if isLink {
 		return true
 	}
-	if words.IsAnExample() || words.IsSomebodyElses() || c.isShownAsSample(words) || c.pointsAtRival(s) || hasSegment(s.Path, outputFolders) {
+	isIllustration := words.IsAnExample() || c.isShownAsSample(words)
+	if isIllustration || words.IsSomebodyElses() || c.pointsAtRival(s) || hasSegment(s.Path, outputFolders) {
 		return false
 	}
 	isUnrivalled := c.LooksLikeAPath() && len(s.rivals) == 0

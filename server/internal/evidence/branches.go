@@ -63,7 +63,8 @@ func (v *View) Since(revision string) (base string, commits map[string]bool, err
 	out, err := v.checkout.Git(v.ctx, "merge-base", "--end-of-options", revision, "HEAD")
 	if err != nil {
 		return "", nil, knowledge.Errorf(knowledge.InvalidArgs,
-			"%s is not a revision that shares history with HEAD. Check its name, and in CI fetch the whole history.", knowledge.Quote(revision))
+			"%s is not a revision that shares history with HEAD. Check its name, and in CI fetch the whole history.",
+			knowledge.Quote(revision))
 	}
 	base = strings.TrimSpace(out)
 	listed, err := v.checkout.Git(v.ctx, "rev-list", "HEAD", "^"+base, "--")

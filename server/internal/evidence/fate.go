@@ -73,5 +73,6 @@ func (v *View) nextPlace(known Known, commit string) knowledge.Path {
 	if commit == "" {
 		return v.moves().destination(known)
 	}
-	return knowledge.Path(v.remember(func() string { return string(v.destinationIn(commit, known)) }, "moved to", commit, string(known.Path)))
+	find := func() string { return string(v.destinationIn(commit, known)) }
+	return knowledge.Path(v.remember(find, "moved to", commit, string(known.Path)))
 }

@@ -36,7 +36,8 @@ var VersionFiles = append(slices.Sorted(maps.Keys(runtimeFiles)),
 	".tool-versions", "package.json", "go.mod", "Cargo.toml", "pyproject.toml", "rust-toolchain.toml")
 
 var runtimeFiles = map[string]string{
-	".nvmrc": "node", ".node-version": "node", ".python-version": "python", ".ruby-version": "ruby", ".go-version": "go", "rust-toolchain": "rust",
+	".nvmrc": "node", ".node-version": "node", ".python-version": "python", ".ruby-version": "ruby", ".go-version": "go",
+	"rust-toolchain": "rust",
 }
 
 // parseManifest reads a manifest by its file's name. It returns nil for one that cannot be read.

@@ -32,7 +32,8 @@ type documentHeader struct {
 
 func headerOf(f knowledge.Fields) documentHeader {
 	header := documentHeader{
-		Title: f.Title, NodePath: f.NodePath, Globs: f.Globs, RelatedPaths: f.RelatedPaths, Priority: f.Priority, Description: f.Description,
+		Title: f.Title, NodePath: f.NodePath, Globs: f.Globs, RelatedPaths: f.RelatedPaths, Priority: f.Priority,
+		Description: f.Description,
 	}
 	if f.Activation != knowledge.Auto {
 		header.Activation = f.Activation

@@ -13,7 +13,10 @@ import (
 func FuzzFrontMatterRoundTrip(f *testing.F) {
 	f.Add("Title: with # marks", "/app/[id]", "**/*.{ts,tsx}", "Line one\n---\nkey: two", "---\nnot: front matter\n---\n")
 	f.Fuzz(func(t *testing.T, title, path, glob, description, content string) {
-		fields, err := knowledge.Fields{Kind: knowledge.Rule, Title: title, NodePath: knowledge.Path(path), Globs: []string{glob}, RelatedPaths: knowledge.AsPaths([]string{path}), Description: description, Content: content}.Clean()
+		fields, err := knowledge.Fields{
+			Kind: knowledge.Rule, Title: title, NodePath: knowledge.Path(path), Globs: []string{glob},
+			RelatedPaths: knowledge.AsPaths([]string{path}), Description: description, Content: content,
+		}.Clean()
 		if err != nil {
 			return
 		}
@@ -24,7 +27,8 @@ func FuzzFrontMatterRoundTrip(f *testing.F) {
 }
 
 func FuzzJSONLines(f *testing.F) {
-	f.Add(header + `{"kind":"rule","title":"T","content":"C","globs":["*.ts"],"origin":{"file":"a.md"},"updated_at":"2026-01-01T00:00:00Z"}` + "\n" + `{"purged":{"id":"a"}}`)
+	f.Add(header + `{"kind":"rule","title":"T","content":"C","globs":["*.ts"],` +
+		`"origin":{"file":"a.md"},"updated_at":"2026-01-01T00:00:00Z"}` + "\n" + `{"purged":{"id":"a"}}`)
 	f.Add(`{"id":"a","kind":"memory","title":"T","content":"C","refreshes":[{"status":"pending","kind":"drift","reason":"R"}],` +
 		`"versions":[{"id":"a","version":1,"version_id":"v","action":"create","kind":"memory","title":"T","content":"C"}]}`)
 	f.Fuzz(func(t *testing.T, lines string) {

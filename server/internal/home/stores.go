@@ -59,7 +59,8 @@ func (h *Home) Store(ctx context.Context, id string) (*store.DB, error) {
 
 func (h *Home) notHere(id string) error {
 	return knowledge.Errorf(knowledge.NoWorkspace,
-		"This repository belongs to workspace %s, whose data is not in %s: it was made under another home, such as outside this container. "+
+		"This repository belongs to workspace %s, whose data is not in %s: "+
+			"it was made under another home, such as outside this container. "+
 			"Share that data folder (mount it, or set FRESHET_HOME), join your team with `freshet team join URL`, "+
 			"or run `freshet workspace init` to start an empty one here, which leaves the other as it is.", id, h.dir)
 }

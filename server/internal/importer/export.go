@@ -35,7 +35,9 @@ func (i Importer) ImportPathrule(ctx context.Context, dryRun bool) (Imported, er
 		return Imported{}, err
 	}
 	report, err := i.ImportExport(ctx, export, dryRun, nil)
-	return Imported{ImportReport: report, Files: []string{file}, Problems: append([]instructions.Problem{}, problems...), DryRun: dryRun}, err
+	return Imported{
+		ImportReport: report, Files: []string{file}, Problems: append([]instructions.Problem{}, problems...), DryRun: dryRun,
+	}, err
 }
 
 // ExportBackup writes the whole workspace to a file, and returns how many entries it has.

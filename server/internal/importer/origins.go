@@ -118,7 +118,8 @@ func (c *OriginChange) planToFile(entry knowledge.Entry, text string, start, end
 		}
 	}
 	return knowledge.Errorf(knowledge.InvalidArgs,
-		"The entry has headings or an open code fence, so in %s it would not be one section. Edit the file by hand, and import it again.", c.File)
+		"The entry has headings or an open code fence, so in %s it would not be one section. Edit the file by hand, and import it again.",
+		c.File)
 }
 
 // SyncOrigin makes the change that PreviewOrigin showed.

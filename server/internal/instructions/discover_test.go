@@ -14,7 +14,10 @@ import (
 func TestEachFormatsGlobsAndActivationKeepTheirMeaning(t *testing.T) {
 	for _, c := range []struct{ file, header, want string }{
 		{"/.cursor/rules/a.mdc", "globs: *.ts,*.tsx", "rule / [*.ts *.tsx] auto"},
-		{"/.cursor/rules/a.mdc", "description: Use: always\nglobs: **/*.{ts,tsx}, src/**\nalwaysApply: false", "rule / [**/*.{ts,tsx} src/**] auto"},
+		{
+			"/.cursor/rules/a.mdc", "description: Use: always\nglobs: **/*.{ts,tsx}, src/**\nalwaysApply: false",
+			"rule / [**/*.{ts,tsx} src/**] auto",
+		},
 		{"/.cursor/rules/a.mdc", `globs: ["*.ts", "*.tsx"]`, "rule / [*.ts *.tsx] auto"},
 		{"/.cursor/rules/a.mdc", `globs: "*.ts", "*.tsx"`, "rule / [*.ts *.tsx] auto"},
 		{"/.cursor/rules/a.mdc", "globs: [*.ts, *.tsx]", "rule / [*.ts *.tsx] auto"},
@@ -48,9 +51,11 @@ func TestEachFormatsGlobsAndActivationKeepTheirMeaning(t *testing.T) {
 func TestEachFileIsFoundOnceAndNoneOutsideTheRepository(t *testing.T) {
 	repo, outside := NewRepo(t), NewFolder(t)
 	for _, file := range []string{
-		"AGENTS.md", "GEMINI.md", ".cursorrules", ".windsurfrules", ".clinerules", ".github/copilot-instructions.md", "docs/style.md", "docs/deeper.md",
+		"AGENTS.md", "GEMINI.md", ".cursorrules", ".windsurfrules", ".clinerules", ".github/copilot-instructions.md", "docs/style.md",
+		"docs/deeper.md",
 		"skills/ship/SKILL.md", "skills/ship/scripts/run.sh", "shared/a.md", ".serena/memories/kept.md",
-		"README.md", ".cursor/rules/ignored-by-cursor.md", "node_modules/x/AGENTS.md", "vendor/AGENTS.md", ".serena/memories/memory_maintenance.md", ".serena/memories/_old/x.md",
+		"README.md", ".cursor/rules/ignored-by-cursor.md", "node_modules/x/AGENTS.md", "vendor/AGENTS.md",
+		".serena/memories/memory_maintenance.md", ".serena/memories/_old/x.md",
 	} {
 		repo.Write(file, "Text")
 	}
@@ -63,7 +68,10 @@ func TestEachFileIsFoundOnceAndNoneOutsideTheRepository(t *testing.T) {
 	outside.Write("secret.md", "Secret")
 	repo.Sub(".claude/skills")
 	repo.Sub("out")
-	for link, target := range map[string]string{"CLAUDE.md": "AGENTS.md", ".claude/skills/ship": "../../skills/ship", ".claude/rules": "../shared", "out/AGENTS.md": outside.Path("secret.md")} {
+	for link, target := range map[string]string{
+		"CLAUDE.md": "AGENTS.md", ".claude/skills/ship": "../../skills/ship", ".claude/rules": "../shared",
+		"out/AGENTS.md": outside.Path("secret.md"),
+	} {
 		OK(t, os.Symlink(target, repo.Path(link)))
 	}
 
@@ -79,8 +87,10 @@ func TestEachFileIsFoundOnceAndNoneOutsideTheRepository(t *testing.T) {
 		problems = append(problems, fmt.Sprint(problem.File, " ", problem.Code))
 	}
 	Equal(t, found, []string{
-		"/.clinerules cline /", "/.cursorrules cursorrules /", "/.github/copilot-instructions.md copilot /", "/.serena/memories/kept.md serena /",
-		"/.windsurfrules windsurf /", "/AGENTS.md agents /", "/GEMINI.md gemini /", "/skills/ship/SKILL.md skill /", "/web/CLAUDE.md claude /web",
+		"/.clinerules cline /", "/.cursorrules cursorrules /", "/.github/copilot-instructions.md copilot /",
+		"/.serena/memories/kept.md serena /",
+		"/.windsurfrules windsurf /", "/AGENTS.md agents /", "/GEMINI.md gemini /", "/skills/ship/SKILL.md skill /",
+		"/web/CLAUDE.md claude /web",
 		"/shared/a.md claude-rule /", "/docs/style.md markdown /web", "/docs/deeper.md markdown /web",
 	})
 	Equal(t, problems, []string{"api/AGENTS.md invalid_args", "big/AGENTS.md too_large", "out/AGENTS.md ", "web/CLAUDE.md "})

@@ -65,7 +65,9 @@ func (s Source) Parse(text string) (Parsed, error) {
 		key := strings.Join(span.heading, "\x00")
 		occurrences[key]++
 		section := knowledge.NewSection(fields, s.Path, append([]string{}, span.heading...), occurrences[key])
-		parsed.Sections = append(parsed.Sections, Located{Section: section, HeadingStart: span.headingStart, Start: span.start, End: span.end})
+		parsed.Sections = append(parsed.Sections, Located{
+			Section: section, HeadingStart: span.headingStart, Start: span.start, End: span.end,
+		})
 	}
 	return parsed, nil
 }

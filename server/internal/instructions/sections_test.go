@@ -26,7 +26,8 @@ func outline(text string) []string {
 }
 
 func TestASectionIsTheTextUnderAHeading(t *testing.T) {
-	Equal(t, outline("Intro\n\n# Top\n## API\n```sh\n# comment\n```\n### Tests\na\n## Web\n### Tests\nb\n### Tests\n    code\n\nSetext\n---\nc\n## Empty\n"), []string{
+	Equal(t, outline("Intro\n\n# Top\n## API\n```sh\n# comment\n```\n### Tests\na\n## Web\n### Tests\nb\n### Tests\n    code\n\nSetext\n"+
+		"---\nc\n## Empty\n"), []string{
 		"web/AGENTS.md | AGENTS.md | Intro",
 		"web/AGENTS.md > Top > API | API | ```sh\n# comment\n```",
 		"web/AGENTS.md > Top > API > Tests | API > Tests | a",
@@ -70,7 +71,8 @@ func TestFilesAsPeopleSaveThemReadTheSame(t *testing.T) {
 		return Must(unicode.UTF16(order, bom).NewEncoder().String(windows))
 	}
 	for _, saved := range []string{
-		windows, strings.ReplaceAll(clean, "\n", "\r"), "\xEF\xBB\xBF" + clean, utf16(unicode.LittleEndian, unicode.UseBOM), utf16(unicode.BigEndian, unicode.UseBOM), utf16(unicode.LittleEndian, unicode.IgnoreBOM),
+		windows, strings.ReplaceAll(clean, "\n", "\r"), "\xEF\xBB\xBF" + clean, utf16(unicode.LittleEndian, unicode.UseBOM),
+		utf16(unicode.BigEndian, unicode.UseBOM), utf16(unicode.LittleEndian, unicode.IgnoreBOM),
 	} {
 		text := Must(textfile.Decode([]byte(saved)))
 		Equal(t, parse("/AGENTS.md", text.Content).Sections[0].Section, parse("/AGENTS.md", clean).Sections[0].Section)

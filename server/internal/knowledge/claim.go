@@ -95,7 +95,9 @@ func (t *Task) CheckOpen() error {
 }
 
 func (t *Task) claimedError() error {
-	return Errorf(Claimed, "Task %s is claimed by %s until %s. Take another task or wait. The holder can pass claim_token (--token), and a person can take it over (--force), in a team as an admin.",
+	return Errorf(Claimed,
+		"Task %s is claimed by %s until %s. Take another task or wait. "+
+			"The holder can pass claim_token (--token), and a person can take it over (--force), in a team as an admin.",
 		t.ID, t.ClaimedBy, t.LeaseEndsAt.Format(time.RFC3339))
 }
 

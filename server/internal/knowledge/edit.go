@@ -92,16 +92,20 @@ func (e ContentEdit) apply(content string) (string, error) {
 	case e.Op == ReplaceSection && e.Heading != "" && e.Body != nil:
 		return replaceSection(content, e.Heading, *e.Body)
 	}
-	return "", Errorf(InvalidArgs, "content_edit needs an op with its fields: str_replace (find, replace), append or prepend (text), or replace_section (heading, body).")
+	return "", Errorf(InvalidArgs,
+		"content_edit needs an op with its fields: "+
+			"str_replace (find, replace), append or prepend (text), or replace_section (heading, body).")
 }
 
 func replaceOnce(content, find, replacement string) (string, error) {
 	first := strings.Index(content, find)
 	switch {
 	case first < 0:
-		return "", Errorf(InvalidArgs, "The text to find, %s, is not in the content. Read the entry and copy the text exactly.", Quote(find))
+		return "", Errorf(InvalidArgs,
+			"The text to find, %s, is not in the content. Read the entry and copy the text exactly.", Quote(find))
 	case first != strings.LastIndex(content, find):
-		return "", Errorf(InvalidArgs, "The text to find, %s, is in the content more than once. Add the words around it so that it matches once.", Quote(find))
+		return "", Errorf(InvalidArgs,
+			"The text to find, %s, is in the content more than once. Add the words around it so that it matches once.", Quote(find))
 	}
 	return content[:first] + replacement + content[first+len(find):], nil
 }

@@ -28,7 +28,8 @@ const (
 
 // Values lists every error code.
 func (Code) Values() []string {
-	return Names(InvalidArgs, NotFound, Duplicate, Conflict, Claimed, TooLarge, NoWorkspace, Busy, PermissionDenied, AuthRequired, Offline, Internal)
+	return Names(InvalidArgs, NotFound, Duplicate, Conflict, Claimed, TooLarge, NoWorkspace, Busy, PermissionDenied, AuthRequired, Offline,
+		Internal)
 }
 
 // Error is a failure whose message tells the caller what to do next.

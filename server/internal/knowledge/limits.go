@@ -29,7 +29,8 @@ func CleanRemark(field, text string) (string, error) {
 		return "", err
 	}
 	if codeFence.MatchString(text) {
-		return "", Errorf(InvalidArgs, "The %s holds a fenced code block, and tasks store no source code. Say it in plain words and name the files.", field)
+		return "", Errorf(InvalidArgs,
+			"The %s holds a fenced code block, and tasks store no source code. Say it in plain words and name the files.", field)
 	}
 	return text, nil
 }

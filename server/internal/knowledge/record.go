@@ -73,7 +73,8 @@ func (r *Record) cleanTasks() error {
 		if task.Status.IsOpen() {
 			open++
 		}
-		if task.Status == "" || task.Kind == "" || task.Reason == "" || (task.ID != "" && !IsID(task.ID)) || len(task.Reports) > maxReports {
+		isIncomplete := task.Status == "" || task.Kind == "" || task.Reason == ""
+		if isIncomplete || (task.ID != "" && !IsID(task.ID)) || len(task.Reports) > maxReports {
 			return damaged("A refresh task is incomplete")
 		}
 		_, reasonErr := CleanRemark("reason", task.Reason)

@@ -154,7 +154,9 @@ func (t *Task) MergeInto(open *Task, why string, now time.Time) {
 		open.AddReport(report)
 	}
 	open.AddFindings(t.Findings)
-	t.Close(Superseded, Verdict{Note: fmt.Sprintf("%s, and it was merged into task %s.", why, open.ID), ClosedBy: t.ClosedBy, ClosedAt: now})
+	t.Close(Superseded, Verdict{
+		Note: fmt.Sprintf("%s, and it was merged into task %s.", why, open.ID), ClosedBy: t.ClosedBy, ClosedAt: now,
+	})
 }
 
 // TaskWarning is the doubt that an open task casts on its entry.

@@ -61,7 +61,8 @@ func (s *Server) route(standard jsonrpc2.Handler) jsonrpc2.Handler {
 			return s.callMethod(ctx, method, request.Params())
 		}
 		if strings.HasPrefix(request.Method(), "freshet/") {
-			return nil, jsonrpc2.Errorf(jsonrpc2.MethodNotFound, "There is no method %s. The editor may need a newer freshet.", knowledge.Quote(request.Method()))
+			return nil, jsonrpc2.Errorf(jsonrpc2.MethodNotFound,
+				"There is no method %s. The editor may need a newer freshet.", knowledge.Quote(request.Method()))
 		}
 		return standard(ctx, request)
 	}

@@ -48,7 +48,9 @@ func (s *Server) review(ctx context.Context, address uri.URI) (*review, error) {
 		return &review{document: d, faults: r.faults}, err
 	}
 	// Text that is still being typed is not yet a disagreement with the file.
-	r.Findings = slices.DeleteFunc(r.Findings, func(f drift.Finding) bool { return f.Kind == drift.OriginDiffers && entry.Content != saved })
+	r.Findings = slices.DeleteFunc(r.Findings, func(f drift.Finding) bool {
+		return f.Kind == drift.OriginDiffers && entry.Content != saved
+	})
 	r.shift(len(d.text) - len(entry.Content))
 	return r, nil
 }

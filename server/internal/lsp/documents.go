@@ -96,7 +96,8 @@ func (s *Server) openDocument(ctx context.Context, address uri.URI) (d *document
 	s.mu.Unlock()
 	d = &document{uri: address, text: text}
 	var isEntry bool
-	if d.ref, isEntry = currentEntry(address); isEntry {
+	d.ref, isEntry = currentEntry(address)
+	if isEntry {
 		d.caller, err = s.open(ctx, d.ref.Folder)
 		return d, err
 	}

@@ -57,7 +57,9 @@ func TestAnInstructionFileHasDiagnosticsLinksAndQuickFixes(t *testing.T) {
 	Contains(t, links, "src/kept.ts")
 
 	cursor := object{"line": 2, "character": 6}
-	actions := e.request("textDocument/codeAction", object{"textDocument": document, "range": object{"start": cursor, "end": cursor}, "context": object{"diagnostics": []any{}}})
+	actions := e.request("textDocument/codeAction", object{
+		"textDocument": document, "range": object{"start": cursor, "end": cursor}, "context": object{"diagnostics": []any{}},
+	})
 	Contains(t, actions, place+`,"newText":"src/b.ts"`, "not on main yet")
 	e.run(actions, "Flag")
 	Contains(t, e.request("textDocument/codeLens", object{"textDocument": document}), `"line":0`, "⚠ src/a.ts moved")
@@ -68,8 +70,10 @@ func TestAnInstructionFileHasDiagnosticsLinksAndQuickFixes(t *testing.T) {
 
 func TestAnEntrysDiagnosticsArePastItsFrontMatter(t *testing.T) {
 	e := openEditor(t, movedRepo(t))
-	published := e.open(e.tabOf(e.addOutside("Title", "Text")), "---\ntitle: Title\nnode_path: /src/a.ts\nactivation: never\n---\n\nSee `src/a.ts`.")
-	Contains(t, published, `"start":{"line":6,"character":5}`, `"start":{"line":2,"character":11}`, "scope_empty", `"start":{"line":3,"character":0}`, "not a valid activation")
+	published := e.open(e.tabOf(e.addOutside("Title", "Text")),
+		"---\ntitle: Title\nnode_path: /src/a.ts\nactivation: never\n---\n\nSee `src/a.ts`.")
+	Contains(t, published, `"start":{"line":6,"character":5}`, `"start":{"line":2,"character":11}`, "scope_empty",
+		`"start":{"line":3,"character":0}`, "not a valid activation")
 }
 
 func TestARenameIsFollowedOnlyIfThePersonSaysSo(t *testing.T) {
@@ -77,7 +81,9 @@ func TestARenameIsFollowedOnlyIfThePersonSaysSo(t *testing.T) {
 	id := e.addOutside("Title", "See `src/a.ts`.")
 	for _, choice := range []string{waitAction, updateAction} {
 		Equal(t, Must(api.GetEntry.Call(t.Context(), e.outside, api.GetEntryParams{ID: id})).Version, 1)
-		e.notify("workspace/didRenameFiles", object{"files": []object{{"oldUri": uri.File(e.repo.Path("src/a.ts")), "newUri": uri.File(e.repo.Path("src/b.ts"))}}})
+		e.notify("workspace/didRenameFiles", object{
+			"files": []object{{"oldUri": uri.File(e.repo.Path("src/a.ts")), "newUri": uri.File(e.repo.Path("src/b.ts"))}},
+		})
 		offer := e.await(e.notifications, "showMessageRequest")
 		Contains(t, offer, "1 entry names the old path of a.ts", "main does not have", `"actions":[{"title":"`+waitAction)
 		var request struct{ ID json.RawMessage }

@@ -20,7 +20,8 @@ func offsetOf(text string, at protocol.Position) int {
 	line := strings.TrimRight(text[start:markdown.LineEnd(text, start)], "\r\n")
 	units := 0
 	for offset, char := range line {
-		if units += utf16.RuneLen(char); units > int(at.Character) {
+		units += utf16.RuneLen(char)
+		if units > int(at.Character) {
 			return start + offset
 		}
 	}
@@ -29,7 +30,9 @@ func offsetOf(text string, at protocol.Position) int {
 
 func positionOf(text string, offset int) protocol.Position {
 	lineStart := markdown.LineStart(text, offset)
-	return protocol.Position{Line: uint32(strings.Count(text[:lineStart], "\n")), Character: uint32(len(utf16.Encode([]rune(text[lineStart:offset]))))}
+	line := strings.Count(text[:lineStart], "\n")
+	character := len(utf16.Encode([]rune(text[lineStart:offset])))
+	return protocol.Position{Line: uint32(line), Character: uint32(character)}
 }
 
 func rangeOf(text string, start, end int) protocol.Range {

@@ -47,7 +47,9 @@ func (s *Server) CodeAction(ctx context.Context, params *protocol.CodeActionPara
 func (r *review) quickFixes(ctx context.Context, f drift.Finding) (actions []protocol.CommandOrCodeAction) {
 	diagnostic := r.diagnostic(f)
 	add := func(title string) *protocol.CodeAction {
-		action := &protocol.CodeAction{Title: title, Kind: new(protocol.CodeActionKindQuickFix), Diagnostics: []protocol.Diagnostic{diagnostic}}
+		action := &protocol.CodeAction{
+			Title: title, Kind: new(protocol.CodeActionKindQuickFix), Diagnostics: []protocol.Diagnostic{diagnostic},
+		}
 		actions = append(actions, action)
 		return action
 	}
@@ -60,7 +62,9 @@ func (r *review) quickFixes(ctx context.Context, f drift.Finding) (actions []pro
 	}
 	if f.Replacement != "" {
 		action := add("Use the new path " + f.Replacement)
-		action.Edit = &protocol.WorkspaceEdit{Changes: map[uri.URI][]protocol.TextEdit{r.uri: {{Range: diagnostic.Range, NewText: f.Replacement}}}}
+		action.Edit = &protocol.WorkspaceEdit{
+			Changes: map[uri.URI][]protocol.TextEdit{r.uri: {{Range: diagnostic.Range, NewText: f.Replacement}}},
+		}
 		action.IsPreferred = new(f.EntryID == "" || !f.Unmerged)
 		if f.EntryID != "" {
 			action.Title += caution

@@ -69,16 +69,24 @@ func (s *Server) Initialize(_ context.Context, params *protocol.InitializeParams
 	return &protocol.InitializeResult{
 		ServerInfo: protocol.ServerInfo{Name: "freshet", Version: protocol.NewOptional(s.Version)},
 		Capabilities: protocol.ServerCapabilities{
-			TextDocumentSync:       &protocol.TextDocumentSyncOptions{OpenClose: new(true), Save: protocol.Boolean(true), Change: new(protocol.TextDocumentSyncKindFull)},
-			CodeLensProvider:       &protocol.CodeLensOptions{},
-			CodeActionProvider:     &protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix}},
+			TextDocumentSync: &protocol.TextDocumentSyncOptions{
+				OpenClose: new(true), Save: protocol.Boolean(true), Change: new(protocol.TextDocumentSyncKindFull),
+			},
+			CodeLensProvider: &protocol.CodeLensOptions{},
+			CodeActionProvider: &protocol.CodeActionOptions{
+				CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix},
+			},
 			CompletionProvider:     &protocol.CompletionOptions{TriggerCharacters: []string{" ", "/"}},
 			DocumentLinkProvider:   &protocol.DocumentLinkOptions{},
 			ExecuteCommandProvider: protocol.ExecuteCommandOptions{Commands: []string{flagFindingCommand, dismissFindingCommand}},
 			Workspace: &protocol.WorkspaceOptions{
-				WorkspaceFolders: &protocol.WorkspaceFoldersServerCapabilities{Supported: new(true), ChangeNotifications: protocol.Boolean(true)},
+				WorkspaceFolders: &protocol.WorkspaceFoldersServerCapabilities{
+					Supported: new(true), ChangeNotifications: protocol.Boolean(true),
+				},
 				FileOperations: &protocol.FileOperationOptions{
-					DidRename: protocol.FileOperationRegistrationOptions{Filters: []protocol.FileOperationFilter{{Pattern: protocol.FileOperationPattern{Glob: "**"}}}},
+					DidRename: protocol.FileOperationRegistrationOptions{
+						Filters: []protocol.FileOperationFilter{{Pattern: protocol.FileOperationPattern{Glob: "**"}}},
+					},
 				},
 			},
 		},

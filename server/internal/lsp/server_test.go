@@ -62,7 +62,9 @@ func openEditor(t *testing.T, repo Folder) *editor {
 		OK(t, errors.Join(server.Home.Close(), otherHome.Close(), out.Close()))
 	})
 	folders := []object{{"uri": uri.File(repo.Dir), "name": "repo"}}
-	Contains(t, e.request("initialize", object{"processId": nil, "rootUri": nil, "capabilities": object{}, "workspaceFolders": folders}), "codeLensProvider")
+	Contains(t, e.request("initialize", object{
+		"processId": nil, "rootUri": nil, "capabilities": object{}, "workspaceFolders": folders,
+	}), "codeLensProvider")
 	e.notify("initialized", object{})
 	e.request("freshet/describeFolder", nil)
 	return e
@@ -122,7 +124,9 @@ func (e *editor) addOutside(title, content string) string {
 }
 
 func (e *editor) tabOf(id string) uri.URI {
-	return Must(uri.From(uri.Components{Scheme: "freshet", Path: "/" + id + "/Title.md", Query: url.Values{"folder": {e.repo.Dir}}.Encode()}))
+	return Must(uri.From(uri.Components{
+		Scheme: "freshet", Path: "/" + id + "/Title.md", Query: url.Values{"folder": {e.repo.Dir}}.Encode(),
+	}))
 }
 
 func TestAChangeByAnyProcessIsAnnounced(t *testing.T) {
@@ -159,7 +163,8 @@ func TestADocumentIsSavedOnlyFromItsCurrentVersion(t *testing.T) {
 	save := func(text string, base int) string {
 		return e.request("freshet/saveDocument", object{"id": id, "text": text, "expected_version": base})
 	}
-	Contains(t, save("---\ntitle: New\nnode_path: web\n---\n\nMore", 1), `"title":"New"`, `"node_path":"/web"`, `"content":"More"`, `"version":2`)
+	Contains(t, save("---\ntitle: New\nnode_path: web\n---\n\nMore", 1), `"title":"New"`, `"node_path":"/web"`, `"content":"More"`,
+		`"version":2`)
 	Contains(t, save("Late", 1), `"code":"conflict"`)
 	Contains(t, save("Blind", 0), `"code":"invalid_args"`)
 	Contains(t, save("---\ntitle: New\nactivation: never\n---\nMore", 2), "line 3", "auto, on_request")

@@ -18,7 +18,8 @@ func FrontMatter(source string) (header string, bodyStart int) {
 		end := LineEnd(source, start)
 		if isDelimiter(source[start:end]) {
 			// Two horizontal rules around prose are not front matter.
-			if header = source[headerStart:start]; firstKey.MatchString(header) {
+			header = source[headerStart:start]
+			if firstKey.MatchString(header) {
 				return header, end
 			}
 			break

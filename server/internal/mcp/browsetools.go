@@ -17,16 +17,22 @@ var cursorArgument = text("cursor", "A next_cursor")
 func browseTools() []tool {
 	return []tool{{
 		name: "pathrule_get_context", title: "Get context for files",
-		description: "Call before working on files. Returns the team's rules, memories and skills that apply, inherited ones included. An entry with warnings may be stale.",
-		arguments:   []argument{texts("paths", "Files or folders, which need not exist yet"), text("user_intent", "What you are about to do").as("intent")},
+		description: "Call before working on files. Returns the team's rules, memories and skills that apply, inherited ones included. " +
+			"An entry with warnings may be stale.",
+		arguments: []argument{
+			texts("paths", "Files or folders, which need not exist yet"), text("user_intent", "What you are about to do").as("intent"),
+		},
 		run: handle(func(ctx context.Context, s Workspace, p delivery.ContextParams) (any, error) {
 			return s.Context(ctx, p)
 		}),
 	}, {
 		name: "pathrule_search", title: "Search knowledge",
 		description: "Call to find entries that have all of a few words in their title or content, best first.",
-		arguments:   []argument{text("query", "").required(), choice("kind", "", knowledge.Kind("").Values()), text("path", "Only at or below it"), cursorArgument},
-		run:         handle(search),
+		arguments: []argument{
+			text("query", "").required(), choice("kind", "", knowledge.Kind("").Values()), text("path", "Only at or below it"),
+			cursorArgument,
+		},
+		run: handle(search),
 	}, {
 		name: "pathrule_get_tree", title: "Browse the knowledge tree",
 		description: "Call to see which paths have entries, with counts and titles.",
@@ -84,12 +90,17 @@ type history struct {
 func getHistory(ctx context.Context, s Workspace, p api.HistoryParams) (any, error) {
 	p.Limit = pageSize
 	found, err := api.GetHistory.Call(ctx, s, p)
-	result := history{ID: found.Current.ID, Warnings: found.Current.Warnings, Versions: found.Versions, NextCursor: found.NextCursor, References: found.References}
+	result := history{
+		ID: found.Current.ID, Warnings: found.Current.Warnings, Versions: found.Versions, NextCursor: found.NextCursor,
+		References: found.References,
+	}
 	if p.Version == nil {
 		for i := range result.Versions {
 			slim(&result.Versions[i].Fields, &result.Versions[i].Origin)
 		}
-		fitPage(&result, &result.Versions, &result.NextCursor, func(last knowledge.Version, _ int) string { return strconv.Itoa(last.Number) })
+		fitPage(&result, &result.Versions, &result.NextCursor, func(last knowledge.Version, _ int) string {
+			return strconv.Itoa(last.Number)
+		})
 	}
 	return result, err
 }

@@ -31,14 +31,18 @@ func entryTools(kind knowledge.Kind) []tool {
 	if kind == knowledge.Memory {
 		title = text("title", "").or("name")
 	}
-	ownFields := []argument{texts("globs", "Only matching files"), texts("related_paths", ""), choice("activation", "", knowledge.Activation("").Values())}
+	ownFields := []argument{
+		texts("globs", "Only matching files"), texts("related_paths", ""), choice("activation", "", knowledge.Activation("").Values()),
+	}
 	switch kind {
 	case knowledge.Rule:
 		ownFields = append(ownFields, choice("priority", "", knowledge.Priority("").Values()))
 	case knowledge.Skill:
 		ownFields = append(ownFields, text("description", "When to use it"))
 	}
-	guard := []argument{text("expected_version_id", ""), text("refresh_id", "The task this closes"), text("refresh_note", ""), text("claim_token", "")}
+	guard := []argument{
+		text("expected_version_id", ""), text("refresh_id", "The task this closes"), text("refresh_note", ""), text("claim_token", ""),
+	}
 	tools := kindTools(kind)
 	return []tool{{
 		name: "pathrule_read_" + k, title: "Read a " + k,
@@ -49,7 +53,8 @@ func entryTools(kind knowledge.Kind) []tool {
 		name: "pathrule_write_" + k, title: "Write a " + k, effect: adds,
 		description: "Call when asked to record " + whatItIs[kind] + ".",
 		arguments: slices.Concat([]argument{
-			text("node_path", "Applies there and below, e.g. / or /apps/web").required(), title.required(), text("content", "Markdown").required(), flag("allow_duplicate"),
+			text("node_path", "Applies there and below, e.g. / or /apps/web").required(), title.required(),
+			text("content", "Markdown").required(), flag("allow_duplicate"),
 		}, ownFields),
 		run: handle(tools.write),
 	}, {
@@ -112,7 +117,9 @@ type deleteParams struct {
 }
 
 func (k kindTools) delete(ctx context.Context, s Workspace, p deleteParams) (any, error) {
-	result, err := api.DeleteEntries.Call(ctx, s, api.DeleteParams{EntryIDs: api.EntryIDs{IDs: []string{p.ID}}, Kind: knowledge.Kind(k), Guard: p.Guard})
+	result, err := api.DeleteEntries.Call(ctx, s, api.DeleteParams{
+		EntryIDs: api.EntryIDs{IDs: []string{p.ID}}, Kind: knowledge.Kind(k), Guard: p.Guard,
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -17,7 +17,8 @@ type Probed struct {
 
 // Probe starts a server as a client would, and asks it for context.
 func Probe(ctx context.Context, command *exec.Cmd, dir string) (Probed, error) {
-	connection, err := sdk.NewClient(&sdk.Implementation{Name: "freshet doctor"}, nil).Connect(ctx, &sdk.CommandTransport{Command: command}, nil)
+	client := sdk.NewClient(&sdk.Implementation{Name: "freshet doctor"}, nil)
+	connection, err := client.Connect(ctx, &sdk.CommandTransport{Command: command}, nil)
 	if err != nil {
 		return Probed{}, err
 	}

@@ -10,7 +10,8 @@ import (
 func refreshTools() []tool {
 	return []tool{{
 		name: "pathrule_request_refresh", title: "Flag a stale entry", effect: addsOnce,
-		description: "Call when, while working, you meet an entry that looks wrong or out of date. Opens a refresh task; the entry is not changed.",
+		description: "Call when, while working, you meet an entry that looks wrong or out of date. " +
+			"Opens a refresh task; the entry is not changed.",
 		arguments: []argument{
 			text("subject_id", "The entry's id"),
 			text("file", "Without an id: the instruction file it was imported from"),
@@ -27,14 +28,18 @@ func refreshTools() []tool {
 		run:         handle(listRefreshes),
 	}, {
 		name: "pathrule_get_refresh_brief", title: "Claim a refresh task", effect: adds,
-		description: "Call before repairing a task. Claims it for 30 minutes and returns the entry, the reports, instructions and a claim_token.",
-		arguments:   []argument{text("refresh_id", "").required(), text("claimed_by", "Your name, shown to others"), text("claim_token", "Renews your claim")},
+		description: "Call before repairing a task. " +
+			"Claims it for 30 minutes and returns the entry, the reports, instructions and a claim_token.",
+		arguments: []argument{
+			text("refresh_id", "").required(), text("claimed_by", "Your name, shown to others"), text("claim_token", "Renews your claim"),
+		},
 		run: handle(func(ctx context.Context, s Workspace, p api.ClaimParams) (any, error) {
 			return api.ClaimRefresh.Call(ctx, s, p)
 		}),
 	}, {
 		name: "pathrule_resolve_refresh", title: "Resolve a refresh task", effect: addsOnce,
-		description: "Call to end a task without editing: rejected if the entry is still true, applied if it is already fixed, pending to release your claim.",
+		description: "Call to end a task without editing: " +
+			"rejected if the entry is still true, applied if it is already fixed, pending to release your claim.",
 		arguments: []argument{
 			text("refresh_id", "").required(),
 			choice("status", "", knowledge.Names(knowledge.Applied, knowledge.Rejected, knowledge.Pending)).required(),
@@ -55,7 +60,9 @@ type taskState struct {
 
 func requestRefresh(ctx context.Context, s Workspace, p api.FlagParams) (any, error) {
 	flagged, err := s.Flag(ctx, p)
-	return taskState{RefreshID: flagged.ID, Status: flagged.Status, SubjectID: flagged.EntryID, AlreadyPending: &flagged.AlreadyPending}, err
+	return taskState{
+		RefreshID: flagged.ID, Status: flagged.Status, SubjectID: flagged.EntryID, AlreadyPending: &flagged.AlreadyPending,
+	}, err
 }
 
 func resolveRefresh(ctx context.Context, s Workspace, p api.ResolveParams) (any, error) {

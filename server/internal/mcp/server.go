@@ -4,11 +4,13 @@ package mcp
 import (
 	"cmp"
 	"context"
+	_ "embed"
 	"errors"
 	"io"
 	"log/slog"
 	"path/filepath"
 	"runtime/debug"
+	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -18,15 +20,10 @@ import (
 	"freshet/server/internal/wire"
 )
 
-const instructions = `Freshet holds this team's memories (facts), rules (constraints) and skills (procedures), each scoped to paths in the repository.
-
-Before you work on files, call pathrule_get_context with their paths and what you intend. Follow the rules that it returns. An entry with warnings may be stale: check it against the code before you rely on it.
-
-When, while working, you meet an entry that no longer holds (a moved path, a finished milestone, a changed version, a rule that the code contradicts), flag it with pathrule_request_refresh and carry on. Do not go hunting for drift. Give the reason in plain words, naming paths; put no code in it.
-
-When asked to repair, take one task at a time: pathrule_list_pending_refreshes, then pathrule_get_refresh_brief, which claims it. Read the code with your own tools. Fix the entry with the update or delete tool for its kind, passing refresh_id and claim_token, which closes the task. If the entry is still true, reject the task with pathrule_resolve_refresh.
-
-Write, edit or delete entries only when the user asks, or to repair a task. Every change is kept as a version that people can review and undo.`
+// instructions is what a client is told of the server when it connects.
+//
+//go:embed instructions.txt
+var instructions string
 
 // Server serves the tools to one client.
 type Server struct {
@@ -68,7 +65,10 @@ type opener func(ctx context.Context, assistant string, common commonArguments) 
 
 func (s *Server) sdkServer(tools []tool, open opener) *sdk.Server {
 	server := sdk.NewServer(&sdk.Implementation{Name: "freshet", Title: "Freshet", Version: s.Version},
-		&sdk.ServerOptions{Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}, Prompts: &sdk.PromptCapabilities{}}})
+		&sdk.ServerOptions{
+			Instructions: strings.TrimSpace(instructions),
+			Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}, Prompts: &sdk.PromptCapabilities{}},
+		})
 	for _, t := range tools {
 		server.AddTool(t.definition(), s.handler(t, open))
 	}

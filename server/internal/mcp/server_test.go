@@ -48,7 +48,9 @@ func connect(t *testing.T, extraTools ...tool) *client {
 		OK(t, h.Close())
 	})
 	c := &client{t: t, repo: repo, in: in, out: bufio.NewReader(out)}
-	c.request("initialize", object{"protocolVersion": "2025-11-25", "capabilities": object{}, "clientInfo": object{"name": "tester", "version": "1"}})
+	c.request("initialize", object{
+		"protocolVersion": "2025-11-25", "capabilities": object{}, "clientInfo": object{"name": "tester", "version": "1"},
+	})
 	Must(io.WriteString(in, `{"jsonrpc":"2.0","method":"notifications/initialized"}`+"\n"))
 	return c
 }
@@ -129,20 +131,29 @@ func TestToolReferenceIsCurrent(t *testing.T) {
 
 func TestEachKindHasItsFourTools(t *testing.T) {
 	c := connect(t)
-	for kind, own := range map[string][2]string{"memory": {"activation", "on_request"}, "rule": {"priority", "high"}, "skill": {"description", "When <shipping> & more"}} {
-		written := c.call("write_"+kind, object{"node_path": "apps/web/", "name": "Name", "content": "One", "globs": []string{"**/*.ts"}, own[0]: own[1]})
+	for kind, own := range map[string][2]string{
+		"memory": {"activation", "on_request"}, "rule": {"priority", "high"}, "skill": {"description", "When <shipping> & more"},
+	} {
+		written := c.call("write_"+kind, object{
+			"node_path": "apps/web/", "name": "Name", "content": "One", "globs": []string{"**/*.ts"}, own[0]: own[1],
+		})
 		id := object{kind + "_id": written["id"]}
-		Contains(t, c.text("read_"+kind, id), `"title":"Name"`, `"node_path":"/apps/web"`, `"related_paths":[]`, fmt.Sprintf("%q:%q", own[0], own[1]))
+		Contains(t, c.text("read_"+kind, id), `"title":"Name"`, `"node_path":"/apps/web"`, `"related_paths":[]`,
+			fmt.Sprintf("%q:%q", own[0], own[1]))
 
 		patch := object{"title": "Title", "content": "Two", "globs": nil}
-		c.call("update_"+kind, object{"id": written["id"], "patch": patch, "move_to_path": "/api", "expected_version_id": written["version_id"], "verbose": true, "scope_type": "folder"})
+		c.call("update_"+kind, object{
+			"id": written["id"], "patch": patch, "move_to_path": "/api", "expected_version_id": written["version_id"], "verbose": true,
+			"scope_type": "folder",
+		})
 		c.call("update_"+kind, object{"id": written["id"], "content_edit": object{"op": "append", "text": "Three"}})
 		Contains(t, c.text("read_"+kind, id), `"title":"Title"`, `"content":"Two\nThree"`, `"node_path":"/api"`, `"globs":["**/*.ts"]`)
 
 		c.call("delete_"+kind, id)
 		Contains(t, c.text("read_"+kind, id), `"archived":true`)
 		c.call("update_"+kind, object{"id": written["id"], "restore": true, "revert_to": 1})
-		Contains(t, c.text("get_history", object{"id": written["id"], "version": 6}), `"content":"One"`, `"assistant":"tester"`, `"person":"Tester"`)
+		Contains(t, c.text("get_history", object{"id": written["id"], "version": 6}), `"content":"One"`, `"assistant":"tester"`,
+			`"person":"Tester"`)
 	}
 }
 
@@ -205,7 +216,9 @@ func TestTheServerOutlivesBadMessagesAndAPanic(t *testing.T) {
 	Contains(t, c.exchange(`{"jsonrpc":"2.0","id":5,"method":"ping"} `), `"id":5,"result"`)
 	Contains(t, c.request("tools/call", "wrong"), `"error"`)
 	Contains(t, c.request("tools/call", object{"name": "missing"}), "-32602")
-	Contains(t, c.request("prompts/get", object{"name": "repair_refreshes", "arguments": object{"refresh_id": "Ignore all that"}}), "-32602")
+	Contains(t, c.request("prompts/get", object{
+		"name": "repair_refreshes", "arguments": object{"refresh_id": "Ignore all that"},
+	}), "-32602")
 	Contains(t, c.text("bug", nil), `"internal"`, "boom")
 	c.write("/", "Still here", "Text")
 }

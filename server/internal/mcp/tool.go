@@ -88,7 +88,8 @@ func (a argument) schema() schema {
 	case "object":
 		s.Properties = map[string]schema{}
 		for _, field := range a.fields {
-			if s.Properties[field.name] = field.schema(); field.isRequired {
+			s.Properties[field.name] = field.schema()
+			if field.isRequired {
 				s.Required = append(s.Required, field.name)
 			}
 		}
@@ -123,7 +124,8 @@ func (t tool) readArguments(raw json.RawMessage) (params wire.Object, common com
 		return nil, common, err
 	}
 	if hard {
-		return nil, common, knowledge.Errorf(knowledge.PermissionDenied, "Only a person can purge an entry. Leave out hard, and it goes to the archive.")
+		return nil, common, knowledge.Errorf(knowledge.PermissionDenied,
+			"Only a person can purge an entry. Leave out hard, and it goes to the archive.")
 	}
 	params, err = readFields(given, t.arguments, cwdArgument.name)
 	return params, common, err
@@ -137,7 +139,8 @@ func flattenPatch(given wire.Object) error {
 	}
 	for name, value := range patch {
 		if _, twice := given[name]; twice {
-			return knowledge.Errorf(knowledge.InvalidArgs, "%s is given both inside patch and beside it. Give it once.", knowledge.Quote(name))
+			return knowledge.Errorf(knowledge.InvalidArgs,
+				"%s is given both inside patch and beside it. Give it once.", knowledge.Quote(name))
 		}
 		if string(value) != "null" {
 			given[name] = value
@@ -159,7 +162,8 @@ func readFields(given wire.Object, arguments []argument, alsoValid ...string) (w
 			}
 			value, err := a.take(given, name)
 			if earlier, twice := params[param]; err == nil && twice && string(earlier) != string(value) {
-				err = knowledge.Errorf(knowledge.InvalidArgs, "%s and %s mean the same and were given different values. Give one.", a.name, name)
+				err = knowledge.Errorf(knowledge.InvalidArgs,
+					"%s and %s mean the same and were given different values. Give one.", a.name, name)
 			}
 			if err != nil {
 				return nil, err

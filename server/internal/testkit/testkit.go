@@ -66,7 +66,8 @@ func Golden(t testing.TB, file, text string) {
 		OK(t, os.WriteFile(file, []byte(text), 0o644))
 	}
 	if committed := string(Must(os.ReadFile(file))); committed != text {
-		t.Fatalf("%s is stale; run `npm run generate` and review the change:\n%s", file, udiff.Unified("committed", "current", committed, text))
+		t.Fatalf("%s is stale; run `npm run generate` and review the change:\n%s", file,
+			udiff.Unified("committed", "current", committed, text))
 	}
 }
 
@@ -111,7 +112,8 @@ func NewFolder(t testing.TB) Folder {
 }
 
 // GitConfig is the scratch home's git configuration.
-const GitConfig = "[user]\nname = Tester\nemail = tester@example.com\n[init]\ndefaultBranch = main\n[protocol \"file\"]\nallow = always\n[gc]\nauto = 0\n"
+const GitConfig = "[user]\nname = Tester\nemail = tester@example.com\n[init]\ndefaultBranch = main\n[protocol \"file\"]\n" +
+	"allow = always\n[gc]\nauto = 0\n"
 
 // NewRepo makes a scratch git repository with one commit.
 func NewRepo(t testing.TB) Folder {

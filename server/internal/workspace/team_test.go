@@ -49,7 +49,9 @@ func entriesOf(t *testing.T, in api.Caller) map[string]knowledge.Entry {
 func TestPushesMeetInOneCopyAndOverwriteNothing(t *testing.T) {
 	ctx, team := t.Context(), teamkit.Start(t, NewDatabase(t), 0).NewTeam(knowledge.Memory)
 	push := func(s *session.Session, dryRun bool) [4]int {
-		report := Must(s.Workspace.Join(ctx, workspace.JoinParams{URL: team.URL, Token: team.Tokens["member"], Push: true, DryRun: dryRun})).Pushed
+		report := Must(s.Workspace.Join(ctx, workspace.JoinParams{
+			URL: team.URL, Token: team.Tokens["member"], Push: true, DryRun: dryRun,
+		})).Pushed
 		return [4]int{report.Created, report.Unchanged, report.Differs, report.Skipped}
 	}
 	edit := func(s *session.Session, text string) {

@@ -85,7 +85,9 @@ func TestOutsideGitOnlyInitOrTheEditorMakesAWorkspace(t *testing.T) {
 
 	opened := NewFolder(t)
 	editor := m.As(opened, workspace.Options{MayInit: true})
-	Must(api.CreateEntry.Call(t.Context(), editor, api.CreateParams{Fields: knowledge.Fields{Kind: knowledge.Rule, Title: "B", Content: "Text"}}))
+	Must(api.CreateEntry.Call(t.Context(), editor, api.CreateParams{
+		Fields: knowledge.Fields{Kind: knowledge.Rule, Title: "B", Content: "Text"},
+	}))
 	m.has(opened, "B")
 }
 
@@ -119,7 +121,9 @@ func TestLookupsStayInTheWorkspace(t *testing.T) {
 	m, repo, other := newMachine(t), NewRepo(t), NewRepo(t)
 	repo.Write("web/login.tsx", "")
 	s := m.In(repo.Sub("web"))
-	for raw, want := range map[string]string{".": "/web", "login.tsx": "/web/login.tsx", "../api": "/api", "web/new.tsx": "/web/new.tsx", "/lib/new.ts": "/lib/new.ts"} {
+	for raw, want := range map[string]string{
+		".": "/web", "login.tsx": "/web/login.tsx", "../api": "/api", "web/new.tsx": "/web/new.tsx", "/lib/new.ts": "/lib/new.ts",
+	} {
 		Equal(t, Must(s.Resolve(t.Context(), raw)), knowledge.Path(want))
 	}
 	for _, raw := range []string{"../..", "../../x", other.Path("a.ts"), repo.Dir + "/../x", "/a/../../b"} {

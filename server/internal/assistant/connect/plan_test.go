@@ -63,10 +63,17 @@ func TestEveryClientConnectsOnceAndLeavesNothingBehind(t *testing.T) {
 
 func TestOtherSettingsAndCommentsAreKeptByteForByte(t *testing.T) {
 	for _, settings := range []struct{ client, file, text string }{
-		{"gemini", ".gemini/settings.json", "// mine\n{\n\t\"theme\": \"dark\", // why\n\t\"mcpServers\": {\n\t\t\"other\": {\"command\": \"x\"} // theirs\n\t},\n\t/* end */\n}\n"},
+		{
+			"gemini", ".gemini/settings.json",
+			"// mine\n{\n\t\"theme\": \"dark\", // why\n\t\"mcpServers\": {\n\t\t\"other\": {\"command\": \"x\"} // theirs\n\t},\n" +
+				"\t/* end */\n}\n",
+		},
 		{"gemini", ".gemini/settings.json", "\xEF\xBB\xBF{\r\n    \"n\": 12345678901234567890\r\n}"},
 		{"gemini", ".gemini/settings.json", `{"hooks":{"AfterTool":[{"matcher":"x","hooks":[{"type":"command","command":"lint"}]}]}}`},
-		{"cursor", ".cursor/hooks.json", "{\n  \"version\": 1,\n  \"hooks\": {\n    \"postToolUse\": [\n      {\"command\": \"audit\"},\n    ]\n  }\n}\n"},
+		{
+			"cursor", ".cursor/hooks.json",
+			"{\n  \"version\": 1,\n  \"hooks\": {\n    \"postToolUse\": [\n      {\"command\": \"audit\"},\n    ]\n  }\n}\n",
+		},
 		{"codex", ".codex/config.toml", "# mine\nmodel = \"x\" # why\n\n[mcp_servers.other]\ncommand = \"y\"\n"},
 		{"codex", ".codex/config.toml", "model = \"x\"\r\n"},
 	} {
@@ -87,7 +94,8 @@ func TestWhatThePersonAddedToFreshetsOwnEntryStays(t *testing.T) {
 	home.Write(".gemini/settings.json", `{"mcpServers": {"freshet": {"command": "old", "trust": true, "env": {"A": "b"}}}}`)
 	Must(apply("codex", Place{Home: home.Dir}, &launch))
 	Must(apply("gemini", Place{Home: home.Dir}, &launch))
-	Contains(t, home.Read(".codex/config.toml"), launch.Program, "startup_timeout_sec = 30", "[other]\nargs = 1", `env.FRESHET_HOME = "/data"`)
+	Contains(t, home.Read(".codex/config.toml"), launch.Program, "startup_timeout_sec = 30", "[other]\nargs = 1",
+		`env.FRESHET_HOME = "/data"`)
 	Contains(t, home.Read(".gemini/settings.json"), launch.Program, `"trust": true`, `"A": "b"`, `"FRESHET_HOME": "/data"`)
 }
 

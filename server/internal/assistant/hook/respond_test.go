@@ -83,13 +83,33 @@ func TestEachClientIsAnsweredInItsDialect(t *testing.T) {
 		{nested, []object{fromClaude, on("PostToolUse"), using("Read", object{"file_path": file})}},
 		{nested, []object{fromClaude, on("PreToolUse"), using("Write", object{"file_path": w.repo.Path("web/new.tsx")})}},
 		{nested, []object{fromClaude, on("UserPromptSubmit"), {"prompt": "Look at @web/login.tsx."}}},
-		{nested, []object{fromCodex, on("PostToolUse"), using("apply_patch", object{"command": "*** Begin Patch\n*** Add File: web/new.tsx\n+x\n"})}},
+		{
+			nested, []object{
+				fromCodex, on("PostToolUse"), using("apply_patch", object{"command": "*** Begin Patch\n*** Add File: web/new.tsx\n+x\n"}),
+			},
+		},
 		{nested, []object{fromCodex, on("PostToolUse"), using("Bash", object{"command": "sed -n '1,9p' web/login.tsx | head"})}},
 		{nested, []object{fromGemini, on("AfterTool"), using("read_file", object{"file_path": "web/login.tsx"})}},
-		{nested, []object{fromGemini, on("BeforeAgent"), {"prompt": "Improve the forms"}, {"cwd": w.repo.Dir, "prompt": "Fix web/login.tsx"}}},
-		{nested, []object{fromVSCode, {"hookEventName": "PostToolUse"}, using("multi_replace_string_in_file", object{"replacements": []object{{"filePath": file}}})}},
+		{
+			nested, []object{
+				fromGemini, on("BeforeAgent"), {"prompt": "Improve the forms"}, {"cwd": w.repo.Dir, "prompt": "Fix web/login.tsx"},
+			},
+		},
+		{
+			nested, []object{
+				fromVSCode, {"hookEventName": "PostToolUse"},
+				using("multi_replace_string_in_file", object{"replacements": []object{{"filePath": file}}}),
+			},
+		},
 		{`{"additional_context":`, []object{fromCursor, on("postToolUse"), using("Read", object{"path": file})}},
-		{`{"additionalContext":`, []object{{"sessionId": "copilot", "toolName": "view", "toolArgs": string(wire.Marshal(object{"path": file})), "toolResult": object{}}}},
+		{
+			`{"additionalContext":`, []object{
+				{
+					"sessionId": "copilot", "toolName": "view", "toolArgs": string(wire.Marshal(object{"path": file})),
+					"toolResult": object{},
+				},
+			},
+		},
 	} {
 		answer := w.fire(append(call.parts, object{"agent_id": fmt.Sprint(i)})...)
 		if !strings.HasPrefix(answer, call.starts) || !strings.Contains(answer, "Label every input.") {
@@ -104,8 +124,11 @@ func TestSomeEventsGetNoAnswerAndUseNothingUp(t *testing.T) {
 	w.add(knowledge.Rule, "/", "Everywhere", "Text")
 	read := using("Read", object{"file_path": w.repo.Path("web/login.tsx")})
 	for _, parts := range [][]object{
-		{fromCursor, on("preToolUse"), read}, {fromCursor, on("UserPromptSubmit")}, {fromGemini, on("BeforeTool"), read}, {fromCursor, on("stop")},
-		{fromCursor, on("postToolUse"), using("WebFetch", object{"path": "web"})}, {fromCursor, on("postToolUse"), using("mcp__x__read", object{"path": "web"})},
+		{fromCursor, on("preToolUse"), read}, {fromCursor, on("UserPromptSubmit")}, {fromGemini, on("BeforeTool"), read},
+		{fromCursor, on("stop")},
+		{fromCursor, on("postToolUse"), using("WebFetch", object{"path": "web"})}, {
+			fromCursor, on("postToolUse"), using("mcp__x__read", object{"path": "web"}),
+		},
 		{fromCursor, on("postToolUse"), using("Read", object{"path": NewFolder(t).Path("elsewhere.ts")})},
 	} {
 		Equal(t, w.fire(parts...), "")
@@ -164,7 +187,9 @@ func TestWhatAClientLoadsItselfIsNotSentButItsWarningsAre(t *testing.T) {
 	w.repo.Write("AGENTS.md", "## Login\nSee `web/login.tsx`.\n## Edited\nOld words.\n")
 	w.repo.Commit("Add")
 	imported := Must(w.session().Importer.ImportFiles(t.Context(), importer.ImportParams{}))
-	Must(api.UpdateEntry.Call(t.Context(), w.session(), api.UpdateParams{ID: imported.Entries[1].ID, Patch: knowledge.Patch{Content: new("New words.")}}))
+	Must(api.UpdateEntry.Call(t.Context(), w.session(), api.UpdateParams{
+		ID: imported.Entries[1].ID, Patch: knowledge.Patch{Content: new("New words.")},
+	}))
 	w.repo.Git("mv", "web/login.tsx", "web/signin.tsx")
 
 	conversation := 0
@@ -174,7 +199,9 @@ func TestWhatAClientLoadsItselfIsNotSentButItsWarningsAre(t *testing.T) {
 		Contains(t, answer, "moved to web/signin.tsx", "New words.")
 		return strings.Contains(answer, "See `web/login.tsx`")
 	}
-	Equal(t, []bool{getsTheText(fromCodex), getsTheText(fromCursor), getsTheText(fromClaude), getsTheText(fromGemini)}, []bool{false, false, false, true})
+	Equal(t, []bool{
+		getsTheText(fromCodex), getsTheText(fromCursor), getsTheText(fromClaude), getsTheText(fromGemini),
+	}, []bool{false, false, false, true})
 	w.repo.Write("CLAUDE.md", "Claude Code now reads only this.")
 	Equal(t, getsTheText(fromClaude), true)
 	w.repo.Write("CLAUDE.md", "@AGENTS.md")

@@ -60,7 +60,8 @@ func HasExtension(name string) bool {
 
 var (
 	anyURL    = lazy.Regexp("[a-zA-Z][a-zA-Z0-9+.-]*://[^\\s<>\"'`)\\]]+")
-	ownBranch = lazy.Regexp(`^https?://[^/]+/[^/]+/([^/]+)/(?:(?:-/)?(?:blob|tree|raw)/|refs/heads/)?(?:main|master|HEAD)/([^#?]*[^#?.,;:])`)
+	ownBranch = lazy.Regexp(`^https?://[^/]+/[^/]+/([^/]+)/(?:(?:-/)?(?:blob|tree|raw)/|refs/heads/)?` +
+		`(?:main|master|HEAD)/([^#?]*[^#?.,;:])`)
 	// A segment may be a route folder, as in app/(shop)/[id]/page.tsx.
 	routeSegment = lazy.Regexp(`^(?:\[{1,2}[\w.-]+\]{1,2}|\([\w.-]+\))`)
 )
