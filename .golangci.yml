@@ -6,7 +6,8 @@ issues:
   max-issues-per-linter: 0
 linters:
   default: standard
-  enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, lll, misspell, nolintlint, revive, rowserrcheck, unconvert, unparam]
+  enable:
+    [bodyclose, copyloopvar, depguard, errorlint, gocritic, lll, misspell, nolintlint, revive, rowserrcheck, unconvert, unparam]
   settings:
     lll:
       line-length: 140
@@ -37,7 +38,15 @@ linters:
           files: ["!**/internal/cli/**"]
           deny: [{ pkg: github.com/spf13 }]
         a-server-never-sees-a-checkout:
-          files: ["**/internal/api/**", "**/internal/service/**", "**/internal/store/**", "**/internal/team/**", "**/internal/mcp/**", "!$test"]
+          files:
+            [
+              "**/internal/api/**",
+              "**/internal/service/**",
+              "**/internal/store/**",
+              "**/internal/team/**",
+              "**/internal/mcp/**",
+              "!$test",
+            ]
           deny:
             - pkg: freshet/server/internal/checkout
             - pkg: freshet/server/internal/evidence
@@ -45,7 +54,15 @@ linters:
             - pkg: freshet/server/internal/session
             - pkg: freshet/server/internal/workspace
         callers-and-checks-need-no-store:
-          files: ["**/internal/api/**", "**/internal/delivery/**", "**/internal/drift/**", "**/internal/evidence/**", "**/internal/instructions/**", "!$test"]
+          files:
+            [
+              "**/internal/api/**",
+              "**/internal/delivery/**",
+              "**/internal/drift/**",
+              "**/internal/evidence/**",
+              "**/internal/instructions/**",
+              "!$test",
+            ]
           deny:
             - pkg: freshet/server/internal/service
             - pkg: freshet/server/internal/store
@@ -54,7 +71,14 @@ linters:
           deny:
             - pkg: freshet/server/internal/session
         the-model-does-no-io:
-          files: ["**/internal/knowledge/**", "**/internal/search/**", "**/internal/markdown/**", "**/internal/drift/claims/**", "!$test"]
+          files:
+            [
+              "**/internal/knowledge/**",
+              "**/internal/search/**",
+              "**/internal/markdown/**",
+              "**/internal/drift/claims/**",
+              "!$test",
+            ]
           deny:
             - pkg: os
             - pkg: net$
