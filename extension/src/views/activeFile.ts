@@ -5,6 +5,7 @@ import { type Place, placeOf } from "../backend/places";
 import { openEntry } from "../entries/entries";
 import { type Commands, isOn, offer } from "../ui/commands";
 import { countsText, entryItem, total } from "../ui/labels";
+import { Latest } from "../ui/latest";
 import { oneLine } from "../ui/text";
 
 const { t } = vscode.l10n;
@@ -16,7 +17,7 @@ export class ActiveFile implements vscode.CodeLensProvider, vscode.Disposable {
   readonly onDidChangeCodeLenses = this.changed.event;
   private readonly status = vscode.window.createStatusBarItem("freshet.applies", vscode.StatusBarAlignment.Right, 50);
   private readonly subscriptions: vscode.Disposable;
-  private updates = 0;
+  private readonly updates = new Latest();
 
   constructor(private readonly backend: Backend) {
     this.status.name = t("Freshet: What Applies Here");
@@ -60,9 +61,9 @@ export class ActiveFile implements vscode.CodeLensProvider, vscode.Disposable {
   }
 
   private async updateStatus(): Promise<void> {
-    const update = ++this.updates;
+    const isLatest = this.updates.begin();
     const found = isOn("statusBar") ? await this.count(vscode.window.activeTextEditor?.document.uri) : undefined;
-    if (update !== this.updates) return;
+    if (!isLatest()) return;
     if (!found) return this.status.hide();
     const summary = t("Freshet, for this file: {0}", countsText(found.counts, found.flagged));
     this.status.text = `$(book) ${total(found.counts)}${found.flagged ? ` $(warning) ${found.flagged}` : ""}`;

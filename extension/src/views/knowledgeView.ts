@@ -6,6 +6,7 @@ import { dragToMove } from "../entries/moving";
 import { openTaskId } from "../entries/targets";
 import { type Commands, isOn, setContext } from "../ui/commands";
 import { doubtName, entryIcon, kindName, warningColour } from "../ui/labels";
+import { Latest } from "../ui/latest";
 import { oneLine } from "../ui/text";
 import { chooseFilter, type Filter } from "./filter";
 import { entryRow, LiveTree, type Row } from "./liveTree";
@@ -16,6 +17,7 @@ const smallPlace = 8;
 /** Entries by path. */
 export class KnowledgeView extends LiveTree {
   private filter: Filter | undefined;
+  private readonly follows = new Latest();
 
   constructor(backend: Backend) {
     super(backend, "freshet.knowledge", {
@@ -62,9 +64,11 @@ export class KnowledgeView extends LiveTree {
   }
 
   private async followActiveFile(): Promise<void> {
+    const isLatest = this.follows.begin();
     if (!this.view.visible || !isOn("followActiveFile")) return;
     const place = await placeOf(this.backend, vscode.window.activeTextEditor?.document.uri).catch(() => undefined);
-    if (place) await this.select((row) => row.folder === place.folder && !row.id && covers(row.path ?? "/", place.path));
+    if (!place) return;
+    await this.select((row) => row.folder === place.folder && !row.id && covers(row.path ?? "/", place.path), isLatest);
   }
 
   protected rowsOf(folder: string): Promise<Row[]> {

@@ -19,6 +19,8 @@ export interface Row {
   refresh_id?: string;
   version?: number;
   path?: string;
+  /** Is set on a row that is about to be revealed, and tells whether it still should be. */
+  shouldReveal?: () => boolean;
 }
 
 /** A view that loads rows as they are expanded, and loads those again when the workspace changes. */
@@ -28,6 +30,11 @@ export abstract class LiveTree implements vscode.TreeDataProvider<Row>, vscode.D
   protected readonly view: vscode.TreeView<Row>;
   protected readonly subscriptions: vscode.Disposable[];
   private readonly limits = new Map<string, number>();
+  /**
+   * The children of each row, and under `undefined` the top rows, since the last reload. `select` and VS Code share them.
+   * Otherwise a reveal could start while VS Code is still loading the same children, and it would then show none.
+   */
+  private readonly loaded = new Map<Row | undefined, Promise<Row[]>>();
 
   constructor(
     protected readonly backend: Backend,
@@ -49,14 +56,24 @@ export abstract class LiveTree implements vscode.TreeDataProvider<Row>, vscode.D
   protected abstract rowsOf(folder: string): Promise<Row[]>;
 
   reload(): void {
+    this.loaded.clear();
     this.changed.fire();
   }
 
   getTreeItem(row: Row): vscode.TreeItem {
+    // Revealing opens the view, and VS Code first waits for any reload, during which the person may leave.
+    // The last thing that it asks for is the row's item, so this is the last chance to call it off.
+    if (row.shouldReveal && !row.shouldReveal()) throw new vscode.CancellationError();
     return row.item;
   }
 
-  async getChildren(row?: Row): Promise<Row[]> {
+  getChildren(row?: Row): Promise<Row[]> {
+    const children = this.loaded.get(row) ?? this.loadChildren(row);
+    this.loaded.set(row, children);
+    return children;
+  }
+
+  private async loadChildren(row?: Row): Promise<Row[]> {
     try {
       const rows = await (row ? (row.children?.() ?? []) : this.topRows());
       return rows.map((child) => ({ ...child, parent: row }));
@@ -70,15 +87,26 @@ export abstract class LiveTree implements vscode.TreeDataProvider<Row>, vscode.D
   }
 
   /** Selects the deepest row on a trail of rows that `leadsThere`. A hidden view stays hidden, and the focus stays where it is. */
-  async select(leadsThere: (row: Row) => boolean): Promise<void> {
+  async select(leadsThere: (row: Row) => boolean, isWanted = (): boolean => true): Promise<void> {
     if (!this.view.visible) return;
-    let found: Row | undefined;
-    for (let next = (await this.getChildren()).find(leadsThere); next; next = (await this.getChildren(next)).find(leadsThere)) {
-      found = next;
+    const found = await this.deepest(leadsThere);
+    if (!found) return;
+    const shouldReveal = (): boolean => this.view.visible && isWanted() && !this.isSelected(found);
+    try {
+      await this.view.reveal({ ...found, shouldReveal }, { select: true, focus: false, expand: true });
+    } catch {
+      // It was called off, or the row has gone.
     }
-    // By now the person may have left the view, which revealing would open again, or the row may be gone.
-    if (found && this.view.visible)
-      await this.view.reveal(found, { select: true, focus: false, expand: true }).then(undefined, () => undefined);
+  }
+
+  private async deepest(leadsThere: (row: Row) => boolean, from?: Row): Promise<Row | undefined> {
+    const next = (await this.getChildren(from)).find(leadsThere);
+    return next ? this.deepest(leadsThere, next) : from;
+  }
+
+  private isSelected({ item }: Row): boolean {
+    const { selection } = this.view;
+    return selection.length === 1 && selection[0]?.item.id === item.id;
   }
 
   protected async topRows(): Promise<Row[]> {

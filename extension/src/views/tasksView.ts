@@ -5,6 +5,7 @@ import { openEntry } from "../entries/entries";
 import { activeEntry } from "../entries/uris";
 import { type Commands, offer, setContext } from "../ui/commands";
 import { describeTask, statusName, warningColour, when } from "../ui/labels";
+import { Latest } from "../ui/latest";
 import { oneLine } from "../ui/text";
 import { entryRow, LiveTree, type Row } from "./liveTree";
 
@@ -16,6 +17,7 @@ const longestWalk = 2000;
 export class TasksView extends LiveTree {
   /** When the task that Next Task last opened was flagged. It keeps the place once that task is closed. */
   private walkedTo = 0;
+  private readonly badgeUpdates = new Latest();
 
   constructor(backend: Backend) {
     super(backend, "freshet.tasks", { showsTimes: true });
@@ -77,9 +79,11 @@ export class TasksView extends LiveTree {
 
   /** The badge shows while the view is hidden, when no rows are loaded. */
   private async updateBadge(): Promise<void> {
+    const isLatest = this.badgeUpdates.begin();
     const lists = await Promise.allSettled(
       openFolders().map((folder) => this.backend.call(folder, "listRefreshes", { limit: 1 })),
     );
+    if (!isLatest()) return;
     const open = lists.reduce((sum, list) => sum + (list.status === "fulfilled" ? list.value.total : 0), 0);
     this.view.badge = { value: open, tooltip: t("Open refresh tasks: {0}", open) };
     setContext("hasOpenTasks", open > 0);

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { type Backend, openFolders } from "../backend/backend";
 import { setContext } from "../ui/commands";
+import { Latest } from "../ui/latest";
 import { oneLine } from "../ui/text";
 
 const { t } = vscode.l10n;
@@ -10,12 +11,15 @@ export function showTeamStatus(backend: Backend): vscode.Disposable {
   const item = vscode.window.createStatusBarItem("freshet.team", vscode.StatusBarAlignment.Left);
   item.name = t("Freshet team");
 
+  const updates = new Latest();
   const update = async (): Promise<void> => {
+    const isLatest = updates.begin();
     const statuses = openFolders().map(async (folder) => ({
       ...(await backend.call(folder, "teamStatus", {}).catch(() => undefined)), // the views show the failure
       problem: backend.problems.get(folder),
     }));
     const teams = (await Promise.all(statuses)).filter(({ url }) => url);
+    if (!isLatest()) return;
     setContext("inTeam", teams.length > 0);
     if (teams.length === 0) return item.hide();
     const problem = teams.find((team) => team.problem)?.problem;
