@@ -1,13 +1,18 @@
 import { defineConfig } from "vitest/config";
 
 /** A project is the folder of its name, among the extension's tests or those of the whole program. */
-const project = (name: string, timeout: number) => ({
-  test: { name, include: [`{extension/test,scripts/e2e}/${name}/*.test.ts`], testTimeout: timeout, hookTimeout: timeout },
+const project = (name: string, timeout: number, isolate = true) => ({
+  test: {
+    name,
+    include: [`{extension/test,scripts/e2e}/${name}/*.test.ts`],
+    testTimeout: timeout,
+    hookTimeout: timeout,
+    isolate,
+  },
 });
 
 export default defineConfig({
   test: {
-    // Each editor file starts a VS Code and a browser of its own.
     fileParallelism: false,
     silent: "passed-only",
     projects: [
@@ -16,7 +21,8 @@ export default defineConfig({
       project("postgres", 180_000),
       project("package", 120_000),
       project("console", 120_000),
-      project("editor", 180_000),
+      // These files run in one process, so that they can share one VS Code.
+      project("editor", 180_000, false),
       project("pictures", 180_000),
     ],
   },

@@ -1,13 +1,11 @@
 import { once } from "node:events";
-import { readFileSync, rmSync } from "node:fs";
-import * as path from "node:path";
 import spawn from "cross-spawn";
 import { binaryPath, buildBinary } from "./lib/build";
 import { thisPlatform } from "./lib/platforms";
 import { Postgres, postgresPrograms } from "./lib/postgres";
 import { Advice, capture, main, root, run, step } from "./lib/run";
 import { Scratch } from "./lib/scratch";
-import { actionlint, browser, codeServer, golangciLint, requireGo } from "./lib/tools";
+import { actionlint, browser, cacheCompiledC, codeServer, golangciLint, requireGo } from "./lib/tools";
 
 const isCI = process.env.CI === "true";
 
@@ -21,28 +19,27 @@ function lacks(programs: Record<string, unknown>): boolean {
   return true;
 }
 
-/** VS Code redraws and drops toasts on its own timers, so a file that fails gets one more run, in a new editor, and is named. */
-function runEditorTests(): void {
-  const report = path.join(root, "test-results", "editor.json");
-  rmSync(report, { force: true });
-  try {
-    run("vitest", ["run", "--project", "editor", "--reporter=default", "--reporter=json", `--outputFile=${report}`]);
-  } catch (error) {
-    const { testResults }: { testResults: { name: string; status: string }[] } = JSON.parse(readFileSync(report, "utf8"));
-    const failed = testResults.filter(({ status }) => status === "failed").map(({ name }) => name);
-    if (failed.length === 0 || failed.length > 2) throw error;
-    run("vitest", ["run", "--project", "editor", ...failed]);
-    console.warn(`FLAKY: passed only on a second run: ${failed.join(", ")}`);
+/**
+ * SQLite's C code keeps one core busy for minutes, so the stages' tools are installed meanwhile.
+ * Nothing else builds until it is done, or it would miss the caches and compile SQLite too.
+ */
+async function prepare(names: string[]): Promise<void> {
+  cacheCompiledC();
+  // Whatever fails here is reported by a stage.
+  const build = spawn("go", ["build", "./server/..."], { cwd: root, stdio: "ignore" });
+  const built = once(build, "exit");
+  process.on("exit", () => build.kill());
+  for (const name of names) {
+    for (const install of tools[name] ?? []) install();
   }
+  await built;
 }
 
-/** The race detector needs a SQLite of its own, which keeps one core busy for minutes, so earlier stages run meanwhile. */
-function startRaceBuild(): Promise<unknown> {
-  // Whatever fails here is reported by the tests.
-  const build = spawn("go", ["build", "-race", "./server/internal/store"], { cwd: root, stdio: "ignore" });
-  process.on("exit", () => build.kill());
-  return once(build, "exit");
-}
+const tools: Record<string, (() => unknown)[]> = {
+  lint: [golangciLint, actionlint],
+  postgres: [() => postgresPrograms(isCI)],
+  editor: [codeServer, () => browser(isCI)],
+};
 
 const stages: Record<string, () => void | Promise<void>> = {
   lint() {
@@ -87,20 +84,25 @@ const stages: Record<string, () => void | Promise<void>> = {
     if (lacks({ "code-server (or micromamba, to install it)": codeServer(), "Chromium or Chrome": browser(isCI) })) return;
     buildBinary();
     run("tsx", ["scripts/package.ts", thisPlatform.name]);
-    run("vitest", ["run", "--project", "package", "--project", "console"]);
-    runEditorTests();
+    run("vitest", ["run", "--project", "package", "--project", "console", "--project", "editor"]);
   },
 };
+
+async function timed(name: string, work: () => void | Promise<void>): Promise<void> {
+  step(name);
+  const started = Date.now();
+  await work();
+  console.log(`${name} took ${Math.round((Date.now() - started) / 1000)} s`);
+}
 
 main(async () => {
   requireGo();
   const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(stages);
-  const raceBuild = names.includes("go") && startRaceBuild();
-  for (const name of names) {
+  const chosen = names.map((name) => {
     const stage = stages[name];
     if (!stage) throw new Advice(`There is no stage "${name}". The stages are: ${Object.keys(stages).join(", ")}.`);
-    step(name);
-    if (name === "go") await raceBuild;
-    await stage();
-  }
+    return { name, stage };
+  });
+  await timed("preparing", () => prepare(names));
+  for (const { name, stage } of chosen) await timed(name, stage);
 });

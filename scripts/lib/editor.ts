@@ -1,133 +1,78 @@
-import { type ChildProcess, spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import * as path from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
-import { createVSIX } from "@vscode/vsce";
 import { type Browser, chromium, type Locator, type Page } from "playwright-core";
-import { vsixPath } from "./build";
-import { freePort } from "./ports";
-import { Advice, capture, root } from "./run";
+import { CodeServer } from "./codeServer";
+import { root } from "./run";
 import type { Scratch } from "./scratch";
-import { browser, codeServer } from "./tools";
+import { browser } from "./tools";
 import { eventually } from "./waiting";
 
-const quietSettings = {
-  "telemetry.telemetryLevel": "off",
-  "update.mode": "none",
-  "extensions.autoCheckUpdates": false,
-  "npm.fetchOnlinePackageInfo": false,
-  "json.schemaDownload.enable": false,
-  "typescript.disableAutomaticTypeAcquisition": true,
-  "workbench.startupEditor": "none",
-  "workbench.tips.enabled": false,
-  "workbench.secondarySideBar.defaultVisibility": "hidden",
-  "workbench.colorTheme": "Default Dark Modern",
-  "workbench.reduceMotion": "on",
-  "files.autoSave": "off",
-  "editor.minimap.enabled": false,
-  "editor.wordWrap": "on",
-  "git.openRepositoryInParentFolders": "never",
-};
+/** Keeps the browser on this machine. Playwright's routes could too, but they turn off the cache that later windows start from. */
+const loopbackOnly = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"];
+
+/** Runs in the page. VS Code drops the fourth toast in 800 ms, so `tidy` needs to know when the last one came. */
+const noteToasts = `
+  window.lastToastAt = -Infinity;
+  const addsToast = ({ target, addedNodes }) => addedNodes.length > 0 && target.classList?.contains("notifications-toasts");
+  new MutationObserver((changes) => {
+    if (changes.some(addsToast)) window.lastToastAt = performance.now();
+  }).observe(document, { childList: true, subtree: true });
+`;
 
 type Words = string | RegExp;
 
 /** A real VS Code with the packaged extension, in a real browser. */
 export class Editor {
+  readonly server: CodeServer;
   page!: Page;
-  browser?: Browser;
-  private server?: ChildProcess;
-  private origin = "";
-  private readonly portFile: string;
+  browser?: Browser | null;
 
   constructor(private readonly scratch: Scratch) {
-    this.portFile = path.join(scratch.dir, "driver-port");
+    this.server = new CodeServer(scratch);
   }
 
-  async start({ settings = {}, trust = false } = {}): Promise<void> {
-    const tool = codeServer();
-    if (!tool) throw new Advice("This needs code-server on PATH, or micromamba to install it.");
-    const { program, args } = tool;
-    const inScratch = (...names: string[]): string => path.join(this.scratch.dir, ...names);
-    const env = { ...this.scratch.env, PATH: this.scratch.barePath(), EXTENSIONS_GALLERY: "{}", DRIVER_PORT_FILE: this.portFile };
-    const own = [
-      ...args,
-      "--config",
-      inScratch("config.yaml"),
-      "--user-data-dir",
-      inScratch("user"),
-      "--extensions-dir",
-      inScratch("ext"),
-    ];
-    mkdirSync(inScratch("user", "User"), { recursive: true });
-    writeFileSync(inScratch("user", "User", "settings.json"), JSON.stringify({ ...quietSettings, ...settings }));
-
-    const driver = inScratch("driver.vsix");
-    const bare = { dependencies: false, allowMissingRepository: true, skipLicense: true };
-    await createVSIX({ cwd: path.join(root, "extension/test/support/driver"), packagePath: driver, ...bare });
-    capture(program, [...own, "--install-extension", vsixPath, "--install-extension", driver], { env });
-
-    const address = `127.0.0.1:${await freePort()}`;
-    this.origin = `http://${address}`;
-    const flags = [
-      "--auth",
-      "none",
-      "--disable-telemetry",
-      "--disable-update-check",
-      ...(trust ? [] : ["--disable-workspace-trust"]),
-    ];
-    this.server = spawn(program, [...own, "--bind-addr", address, ...flags], { env, detached: true, stdio: "ignore" });
-    this.browser = await chromium.launch({ executablePath: browser(false), args: ["--disable-gpu", "--disable-quic"] });
-    const context = await this.browser.newContext({
+  async start(): Promise<void> {
+    await this.server.start();
+    const context = await chromium.launchPersistentContext(path.join(this.scratch.dir, "browser"), {
+      executablePath: browser(false),
+      args: ["--disable-gpu", "--disable-quic", ...loopbackOnly],
       viewport: { width: 1280, height: 800 },
       permissions: ["clipboard-read", "clipboard-write"],
     });
-    await context.route(
-      (url) => url.origin !== this.origin,
-      (route) => route.abort(),
-    );
-    this.page = await context.newPage();
+    this.browser = context.browser();
+    this.page = context.pages()[0] ?? (await context.newPage());
+    await this.page.addInitScript(noteToasts);
     this.page.setDefaultTimeout(Number(process.env.FRESHET_TEST_TIMEOUT ?? 30_000));
     this.page.on("dialog", (dialog) => dialog.accept());
-    await eventually(() => fetch(`${this.origin}/healthz`));
   }
 
   async stop(): Promise<void> {
     await this.browser?.close();
-    if (!this.server?.pid || this.server.exitCode !== null) return;
-    process.kill(-this.server.pid, "SIGKILL");
-    await once(this.server, "exit");
+    await this.server.stop();
   }
 
   /** Opens a window, such as { folder }, and waits for its extensions. */
-  async open(query: Record<string, string>): Promise<void> {
-    rmSync(this.portFile, { force: true });
-    await this.page.goto(`${this.origin}/?${new URLSearchParams(query)}`, { timeout: 90_000 });
+  open(query: Record<string, string>): Promise<void> {
+    return this.load(() => this.page.goto(`${this.server.origin}/?${new URLSearchParams(query)}`, { timeout: 90_000 }));
+  }
+
+  reload(): Promise<void> {
+    return this.load(() => this.page.reload({ timeout: 90_000 }));
+  }
+
+  private async load(navigate: () => Promise<unknown>): Promise<void> {
+    rmSync(this.server.driverPortFile, { force: true });
+    await navigate();
     await eventually(() => this.driver("activeText"), 90_000);
   }
 
-  async reload(): Promise<void> {
-    rmSync(this.portFile, { force: true });
-    await this.page.reload({ timeout: 90_000 });
-    await eventually(() => this.driver("activeText"), 90_000);
-  }
-
-  /** Waits for the editor's backup of unsaved text, which it makes a moment after the typing. */
-  backedUp(text: string): Promise<void> {
-    const backups = path.join(this.scratch.dir, "user", "User", "Backups");
-    return eventually(() => {
-      const files = readdirSync(backups, { recursive: true, withFileTypes: true }).filter((file) => file.isFile());
-      if (!files.some((file) => readFileSync(path.join(file.parentPath, file.name), "utf8").includes(text)))
-        throw new Error("No backup yet");
-    });
-  }
-
-  /** The process ids of the backends that this editor has started. */
-  backends(): number[] {
-    return capture("ps", ["-A", "-ww", "-o", "pid,args"])
-      .split("\n")
-      .filter((line) => line.includes(path.join(this.scratch.dir, "ext")) && / lsp$/.test(line))
-      .map((line) => Number.parseInt(line, 10));
+  /** Closes the window, and any other browser that a test opened. */
+  async closeWindow(): Promise<void> {
+    await this.page.goto("about:blank");
+    for (const context of this.browser?.contexts() ?? []) {
+      if (context !== this.page.context()) await context.close();
+    }
   }
 
   async expand(view: string): Promise<void> {
@@ -145,7 +90,7 @@ export class Editor {
   }
 
   async driver<Result>(...call: unknown[]): Promise<Result> {
-    const url = `http://127.0.0.1:${readFileSync(this.portFile, "utf8")}`;
+    const url = `http://127.0.0.1:${readFileSync(this.server.driverPortFile, "utf8")}`;
     const response = await fetch(url, { method: "POST", body: JSON.stringify(call), signal: AbortSignal.timeout(60_000) });
     const { value, error } = (await response.json()) as { value: Result; error?: string };
     if (error) throw new Error(error);
@@ -259,8 +204,9 @@ export class Editor {
   }
 
   async tidy(): Promise<void> {
-    // VS Code drops the fourth toast in 800 ms.
-    if (await this.toast("").first().isVisible()) await pause(800);
+    await eventually(async () => {
+      if (await this.page.evaluate("performance.now() - lastToastAt <= 800")) throw new Error("Toasts keep coming");
+    });
     await this.driver("command", "notifications.clearAll");
     await this.driver("closeAll");
   }

@@ -44,6 +44,7 @@ export class Scratch {
   /** Runs the built binary, and returns its JSON. A refusal throws. */
   freshet<Result>(folder: string, ...args: string[]): Result {
     const run = spawnSync(binaryPath, ["-C", folder, "--json", ...args], { env: this.env, encoding: "utf8", maxBuffer: 1 << 28 });
+    if (run.error) throw run.error;
     const result = JSON.parse(run.stdout);
     if (!result.ok) throw new Error(result.error.message);
     return result;

@@ -1,4 +1,4 @@
-import { existsSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import * as path from "node:path";
 import { Advice, exe, onPath, run } from "./run";
@@ -52,6 +52,26 @@ function fromCondaForge(name: string, version: string): string | undefined {
   return prefix;
 }
 
+/**
+ * Go compiles SQLite's C code again for the race detector, to the same object code. This puts ccache in front of the
+ * compiler for the rest of this process, so that it is compiled once. Without ccache the builds are only slower.
+ */
+export function cacheCompiledC(): void {
+  const prefix = fromCondaForge("ccache", "4.14");
+  if (!prefix) return;
+  // Go's own cache is keyed on CC, so ccache goes on the PATH under the compiler's name instead.
+  const links = path.join(prefix, "compilers");
+  mkdirSync(links, { recursive: true });
+  for (const name of ["gcc", "clang", "cc"]) {
+    const link = path.join(links, name);
+    if (onPath(name) && !existsSync(link)) symlinkSync(path.join(prefix, "bin", "ccache"), link);
+  }
+  process.env.PATH = links + path.delimiter + process.env.PATH;
+  process.env.CCACHE_DIR = path.join(cacheDir, "ccache");
+  // Go gives each build a seed of its own, which only names symbols.
+  process.env.CCACHE_IGNOREOPTIONS = "-frandom-seed=*";
+}
+
 /** VS Code in a browser. */
 export function codeServer(): Tool | undefined {
   const installed = onPath("code-server");
@@ -86,7 +106,7 @@ export function browser(mayInstall: boolean): string | undefined {
   const macChrome = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
   const find = (): string | undefined =>
     process.env.FRESHET_BROWSER ?? onPath("chromium", "chromium-browser", "google-chrome", "msedge", macChrome);
-  if (!find() && mayInstall) fromApt("chromium", "fonts-dejavu-core");
+  if (!find() && mayInstall) fromApt("chromium", "fonts-dejavu-core", "fonts-liberation");
   return find();
 }
 
@@ -95,7 +115,7 @@ export function fromApt(...packages: string[]): void {
   const options = { env: { ...process.env, DEBIAN_FRONTEND: "noninteractive" } };
   for (const args of [
     ["update", "-qq"],
-    ["install", "-y", "-qq", ...packages],
+    ["install", "-y", "-qq", "--no-install-recommends", ...packages],
   ]) {
     if (process.getuid?.() === 0) run("apt-get", args, options);
     else run("sudo", ["-n", "apt-get", ...args], options);

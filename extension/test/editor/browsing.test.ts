@@ -4,7 +4,7 @@ import { eventually } from "../../../scripts/lib/waiting";
 import { sharedEditor } from "../support/suite";
 
 const { scratch, editor } = sharedEditor();
-const folder = scratch.demo();
+const folder = scratch.demo("browsing");
 const freshet = (...args) => scratch.freshet(folder, ...args);
 const entry = (title) => scratch.entry(folder, title);
 const invoice = path.join(folder, "src", "billing", "invoice.ts");

@@ -5,7 +5,7 @@ import { eventually } from "../../../scripts/lib/waiting";
 import { sharedEditor } from "../support/suite";
 
 const { scratch, editor } = sharedEditor();
-const folder = scratch.demo();
+const folder = scratch.demo("drift");
 const agentsFile = path.join(folder, "AGENTS.md");
 const freshet = (...args) => scratch.freshet(folder, ...args);
 const squiggle = () => editor.page.locator(".squiggly-warning").first();

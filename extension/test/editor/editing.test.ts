@@ -112,7 +112,7 @@ test("a tab takes its entry's new title, and unsaved text survives a reload of t
   await eventually(async () => expect(await editor.driver("tabs")).toEqual(["After.md"]));
   await editor.typeAtEnd(" Unsaved.");
   await editor.page.locator(".tab.dirty").waitFor();
-  await editor.backedUp("Unsaved.");
+  await editor.server.backedUp("Unsaved.");
   await editor.reload();
   // VS Code saves its layout every few seconds, so an earlier tab may come back in front.
   await editor.page.locator(".tab.dirty", { hasText: "After.md" }).click();
@@ -126,10 +126,10 @@ test("a killed backend restarts, and unsaved text is kept", async () => {
   const id = await addAndOpen("Survivor", "Before.");
   await editor.typeAtEnd(" Unsaved.");
   // The backend of the window before the reload has gone with it.
-  await eventually(() => expect(editor.backends()).toHaveLength(1));
-  const [killed] = editor.backends();
+  await eventually(() => expect(editor.server.backends()).toHaveLength(1));
+  const [killed] = editor.server.backends();
   process.kill(killed, "SIGKILL");
-  await eventually(() => expect(editor.backends().filter((pid) => pid !== killed)).toHaveLength(1));
+  await eventually(() => expect(editor.server.backends().filter((pid) => pid !== killed)).toHaveLength(1));
   await editor.save();
   await editor.row("History", "v2 Edited").waitFor();
   expect(freshet("show", id).content).toBe("Before. Unsaved.");

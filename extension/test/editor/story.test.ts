@@ -5,7 +5,7 @@ import { eventually } from "../../../scripts/lib/waiting";
 import { sharedEditor } from "../support/suite";
 
 const { scratch, editor } = sharedEditor();
-const folder = scratch.demo();
+const folder = scratch.demo("story");
 const reason = "src/auth.ts moved to src/auth/session.ts";
 let refreshId = "";
 

@@ -7,7 +7,7 @@ import { eventually } from "../../../scripts/lib/waiting";
 import { sharedEditor } from "../support/suite";
 
 const { scratch, editor } = sharedEditor();
-const folder = scratch.demo();
+const folder = scratch.demo("team");
 const server = new TeamServer(scratch);
 const tokens = {};
 const status = (text) => editor.page.getByRole("button", { name: `Freshet team, ${text}`, exact: true });

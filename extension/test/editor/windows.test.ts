@@ -5,7 +5,10 @@ import { capture } from "../../../scripts/lib/run";
 import { eventually } from "../../../scripts/lib/waiting";
 import { sharedEditor } from "../support/suite";
 
-const { scratch, editor } = sharedEditor({ trust: true, settings: { "security.workspace.trust.startupPrompt": "never" } });
+const { scratch, editor } = sharedEditor({
+  "security.workspace.trust.enabled": true,
+  "security.workspace.trust.startupPrompt": "never",
+});
 const [shop, blog] = ["shop", "günlük blog"].map((name) => scratch.demo(name));
 
 test("with no folder open, the view asks for one and the palette offers only what applies", async () => {
@@ -46,7 +49,7 @@ test("in an untrusted window nothing runs, and the last window's backend has gon
   scratch.freshet(shop, "add", "memory", "--title", "Till", "--content", "Of the shop.");
   const workspace = path.join(scratch.dir, "both.code-workspace");
   writeFileSync(workspace, JSON.stringify({ folders: [{ path: shop }, { path: blog }] }));
-  expect(editor.backends()).toHaveLength(1);
+  expect(editor.server.backends()).toHaveLength(1);
   // VS Code sometimes opens a workspace file for the first time without its folders.
   await eventually(async () => {
     await editor.open({ workspace });
@@ -56,7 +59,7 @@ test("in an untrusted window nothing runs, and the last window's backend has gon
   const manage = editor.view("Knowledge").getByRole("button", { name: "Manage Workspace Trust" });
   await manage.waitFor();
   await editor.screenshot("untrusted");
-  await eventually(() => expect(editor.backends()).toEqual([]));
+  await eventually(() => expect(editor.server.backends()).toEqual([]));
 
   await manage.click();
   await editor.page

@@ -4,7 +4,9 @@ import { sharedEditor } from "../support/suite";
 
 // Every view, empty and full, in both themes. Each picture waits for what it is meant to show.
 const { scratch, editor } = sharedEditor({
-  settings: { "workbench.layoutControl.enabled": false, "window.commandCenter": false, "breadcrumbs.enabled": false },
+  "workbench.layoutControl.enabled": false,
+  "window.commandCenter": false,
+  "breadcrumbs.enabled": false,
 });
 const folder = scratch.demo();
 const freshet = (...args) => scratch.freshet(folder, ...args);

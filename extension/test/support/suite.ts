@@ -1,27 +1,42 @@
-import { afterAll, afterEach, beforeAll, beforeEach } from "vitest";
+import { afterEach, beforeEach, test } from "vitest";
 import { Editor } from "../../../scripts/lib/editor";
 import { Scratch } from "../../../scripts/lib/scratch";
 
+const scratch = new Scratch();
+const editor = new Editor(scratch);
+
+/** The editor starts for the first file, and stops after the last. */
+const withEditor = test.extend({
+  started: [
+    // biome-ignore lint/correctness/noEmptyPattern: Vitest reads a fixture's needs from this pattern.
+    async ({}, use) => {
+      try {
+        await editor.start();
+        await use(editor);
+      } finally {
+        await editor.stop();
+        scratch.remove();
+      }
+    },
+    { scope: "worker" },
+  ],
+});
+
 /**
- * One editor for all of a file's tests, since it takes seconds to start. A failed test leaves a screenshot,
- * and ends the file: the rest would each wait out their timeouts in whatever state it left.
+ * One editor and one scratch home serve every file, since starting VS Code is slow. A file has a window, settings and
+ * folders of its own. A failed test leaves a screenshot, and ends the file: the rest would each wait out their timeouts.
  */
-export function sharedEditor(options?) {
-  const scratch = new Scratch();
-  const editor = new Editor(scratch);
-  beforeAll(() => editor.start(options));
+export function sharedEditor(settings = {}) {
+  withEditor.beforeAll(({ started }) => started.server.resetSettings(settings));
+  withEditor.afterAll(({ started }) => started.closeWindow());
   let hasFailed = false;
   beforeEach(({ skip }) => {
-    if (hasFailed) skip("an earlier test in this editor failed");
+    if (hasFailed) skip("an earlier test in this window failed");
   });
   afterEach(async ({ task }) => {
     if (task.result?.state !== "fail") return;
     hasFailed = true;
     await editor.screenshot(`failed-${task.name.replace(/\W+/g, "-").slice(0, 50)}`);
-  });
-  afterAll(async () => {
-    await editor.stop();
-    scratch.remove();
   });
   return { scratch, editor };
 }
