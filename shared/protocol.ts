@@ -86,6 +86,33 @@ export const writingMethods: (keyof Methods)[] = [
 
 export const changedNotification = "freshet/didChange";
 
+/** Wide enough for every format. The backend decides which of these really are instruction files. */
+export const instructionGlobs = [
+  "**/.agents/skills/**/*SKILL.md",
+  "**/.claude/rules/**/*.md",
+  "**/.claude/skills/**/*SKILL.md",
+  "**/.clinerules",
+  "**/.clinerules/**/*.md",
+  "**/.clinerules/**/*.txt",
+  "**/.codex/skills/**/*SKILL.md",
+  "**/.cursor/rules/**/*.mdc",
+  "**/.cursor/skills/**/*SKILL.md",
+  "**/.cursorrules",
+  "**/.devin/rules/**/*.md",
+  "**/.gemini/skills/**/*SKILL.md",
+  "**/.github/instructions/**/*.instructions.md",
+  "**/.serena/memories/**/*.md",
+  "**/.windsurf/rules/**/*.md",
+  "**/.windsurfrules",
+  "**/AGENTS.md",
+  "**/AGENTS.override.md",
+  "**/CLAUDE.local.md",
+  "**/CLAUDE.md",
+  "**/GEMINI.md",
+  "**/SKILL.md",
+  "**/copilot-instructions.md",
+];
+
 export type Action = "create" | "edit" | "move" | "delete" | "restore" | "revert";
 
 export type Activation = "auto" | "on_request";

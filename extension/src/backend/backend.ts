@@ -13,6 +13,7 @@ import {
   type Code,
   changedNotification,
   type ErrorBody,
+  instructionGlobs,
   type Methods,
   writingMethods,
 } from "../../../shared/protocol";
@@ -36,13 +37,6 @@ export function codeOf(error: unknown): Code | undefined {
 export function openFolders(): string[] {
   return foldersOnDisk(vscode.workspace.workspaceFolders);
 }
-
-/** Wide enough for every format. The backend decides which of these really are instruction files. */
-const instructionFiles = [
-  "**/{AGENTS,AGENTS.override,CLAUDE,CLAUDE.local,GEMINI,SKILL}.md",
-  "**/{.cursorrules,.windsurfrules,.clinerules}",
-  "**/{.claude,.cursor,.github,.windsurf,.devin,.clinerules,.serena}/**/*.{md,mdc,txt}",
-];
 
 /** A backend that dies this often within a minute is left dead. */
 const mostCrashes = 5;
@@ -136,7 +130,7 @@ export class Backend {
       "Freshet",
       { command: binary.path, args: ["lsp"] },
       {
-        documentSelector: [{ scheme: entryScheme }, ...instructionFiles.map((pattern) => ({ scheme: "file", pattern }))],
+        documentSelector: [{ scheme: entryScheme }, ...instructionGlobs.map((pattern) => ({ scheme: "file", pattern }))],
         synchronize: { fileEvents: this.filesComeAndGo },
         outputChannel: this.log,
         revealOutputChannelOn: RevealOutputChannelOn.Never,

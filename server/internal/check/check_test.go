@@ -13,6 +13,7 @@ import (
 	"freshet/server/internal/check"
 	"freshet/server/internal/delivery"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/session"
 	. "freshet/server/internal/testkit"
 	"freshet/server/internal/testkit/sessionkit"
 )
@@ -98,20 +99,33 @@ func TestWithoutTheWholeHistoryNothingIsGuessed(t *testing.T) {
 	Equal(t, Must(api.GetEntry.Call(t.Context(), m.In(place.Sub("shallow")), api.GetEntryParams{ID: id})).ReferencesChecked, false)
 }
 
-func TestRejectingAnAssistantsFlagSettlesTheWarningThatItSpokeOf(t *testing.T) {
-	m, repo, id, _ := movedRepo(t)
-	s := m.In(repo)
-	reject := func(reason string) {
-		task := Must(s.Flag(t.Context(), api.FlagParams{SubjectID: id, Reason: reason}))
-		Must(api.ResolveRefresh.Call(t.Context(), s, api.ResolveParams{RefreshID: task.ID, Status: knowledge.Rejected}))
-	}
-	reject("It is too vague")
-	Contains(t, m.Warnings(repo, id), "moved")
-	reject("src/a.ts seems to have moved")
-	Equal(t, m.Warnings(repo, id), "")
+func TestRejectingAFlagSettlesOnlyTheWarningThatItNamed(t *testing.T) {
+	for name, flagger := range map[string]func(*session.Session) api.Caller{
+		"with a checkout":              func(s *session.Session) api.Caller { return s },
+		"with none, as in the console": func(s *session.Session) api.Caller { return headless(t, s) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			m, repo, id, _ := movedRepo(t)
+			s := m.In(repo)
+			reject := func(reason string) {
+				task := Must(api.RequestRefresh.Call(t.Context(), flagger(s), api.FlagParams{SubjectID: id, Reason: reason}))
+				Must(api.ResolveRefresh.Call(t.Context(), s, api.ResolveParams{RefreshID: task.ID, Status: knowledge.Rejected}))
+			}
+			reject("It should speak of web/src/a.tsx too")
+			Contains(t, m.Warnings(repo, id), "moved")
+			reject("src/a.ts seems to have moved")
+			Equal(t, m.Warnings(repo, id), "")
 
-	repo.Git("mv", "src/b.ts", "src/c.ts")
-	Contains(t, m.Warnings(repo, id), "moved to src/c.ts")
+			repo.Git("mv", "src/b.ts", "src/c.ts")
+			Contains(t, m.Warnings(repo, id), "moved to src/c.ts")
+		})
+	}
+}
+
+// headless calls a session's service as a server does, with no checkout.
+func headless(t *testing.T, s *session.Session) api.Caller {
+	service := Must(s.Home.Service(t.Context(), Must(s.WorkspaceID(t.Context()))))
+	return service.As(knowledge.Actor{Author: knowledge.Author{Person: "Teammate"}})
 }
 
 func TestAFixChangesOnlyThoseBytes(t *testing.T) {

@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"io"
+	"os"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -15,6 +17,7 @@ import (
 	"freshet/server/internal/importer"
 	"freshet/server/internal/instructions"
 	"freshet/server/internal/session"
+	"freshet/server/internal/textfile"
 )
 
 func (a *app) importCommand() *cobra.Command {
@@ -68,30 +71,44 @@ func (a *app) isJSONLines(name string) bool {
 }
 
 func (a *app) importExports(ctx context.Context, s *session.Session, names []string, dryRun bool) error {
-	// The whole export is held until it commits, so garbage is not left to double that.
-	defer debug.SetGCPercent(debug.SetGCPercent(15))
-	var export exchange.Export
+	var batch exchange.Batch
 	for _, name := range names {
-		if err := a.readExport(&export, name); err != nil {
+		if !a.isJSONLines(name) {
+			var export exchange.Export
+			if err := export.ReadMarkdown(a.onDisk(name)); err != nil {
+				return err
+			}
+			batch.Add(export)
+			continue
+		}
+		in, err := a.openInput(name)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = in.Close() }() // it is only read
+		lines, err := rereadable(in)
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, textfile.ReadError(err))
+		}
+		if err := batch.AddJSONLines(name, lines); err != nil {
 			return err
 		}
 	}
-	bar := newProgressBar(a.Err, len(export.Records))
-	report, err := s.Importer.ImportExport(ctx, export, dryRun, bar.update)
+	bar := newProgressBar(a.Err, batch.Count)
+	report, err := s.Importer.ImportExport(ctx, batch, dryRun, bar.update)
 	bar.clear()
 	return a.showImport(importer.Imported{ImportReport: report, Files: names, Problems: []instructions.Problem{}, DryRun: dryRun}, err)
 }
 
-func (a *app) readExport(export *exchange.Export, name string) error {
-	if !a.isJSONLines(name) {
-		return export.ReadMarkdown(a.onDisk(name))
+// rereadable returns a regular file as it is, and a pipe's bytes in memory.
+func rereadable(in io.Reader) (io.ReaderAt, error) {
+	if file, ok := in.(*os.File); ok {
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+			return file, nil
+		}
 	}
-	in, err := a.openInput(name)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = in.Close() }() // it was only read
-	return export.ReadJSONLines(name, in)
+	data, err := io.ReadAll(in)
+	return bytes.NewReader(data), err
 }
 
 func (a *app) showImport(result importer.Imported, err error) error {

@@ -26,14 +26,26 @@ func FuzzFrontMatterRoundTrip(f *testing.F) {
 	})
 }
 
+func readAll(lines string) (Export, error) {
+	var batch Batch
+	if err := batch.AddJSONLines("lines", strings.NewReader(lines)); err != nil {
+		return Export{}, err
+	}
+	export := Export{Tombstones: batch.Tombstones}
+	for record, err := range batch.Records {
+		export.Records = append(export.Records, Must(record, err))
+	}
+	return export, nil
+}
+
 func FuzzJSONLines(f *testing.F) {
 	f.Add(header + `{"kind":"rule","title":"T","content":"C","globs":["*.ts"],` +
 		`"origin":{"file":"a.md"},"updated_at":"2026-01-01T00:00:00Z"}` + "\n" + `{"purged":{"id":"a"}}`)
 	f.Add(`{"id":"a","kind":"memory","title":"T","content":"C","refreshes":[{"status":"pending","kind":"drift","reason":"R"}],` +
 		`"versions":[{"id":"a","version":1,"version_id":"v","action":"create","kind":"memory","title":"T","content":"C"}]}`)
 	f.Fuzz(func(t *testing.T, lines string) {
-		var first, second Export
-		if err := first.ReadJSONLines("fuzz", strings.NewReader(lines)); err != nil {
+		first, err := readAll(lines)
+		if err != nil {
 			Equal(t, knowledge.CodeOf(err) == knowledge.Internal, false)
 			return
 		}
@@ -44,7 +56,7 @@ func FuzzJSONLines(f *testing.F) {
 		}
 		var written, again bytes.Buffer
 		OK(t, first.writeLines(&written))
-		OK(t, second.ReadJSONLines("written", bytes.NewReader(written.Bytes())))
+		second := Must(readAll(written.String()))
 		for i := range second.Records {
 			OK(t, second.Records[i].Clean())
 		}

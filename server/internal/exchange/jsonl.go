@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"os"
 	"unicode/utf8"
 
@@ -54,54 +55,52 @@ func (e Export) writeLines(out io.Writer) error {
 	return err
 }
 
-// ReadJSONLines adds the lines of an export, or plain lines with an entry each. name is for messages.
-func (e *Export) ReadJSONLines(name string, in io.Reader) error {
-	lines := bufio.NewScanner(textfile.Reader(in))
-	lines.Buffer(nil, maxLineBytes)
-	number := 1
-	for ; lines.Scan(); number++ {
-		source := fmt.Sprintf("%s, line %d", name, number)
-		if err := e.readLine(source, bytes.TrimSpace(lines.Bytes())); err != nil {
-			return fmt.Errorf("%s: %w", source, err)
+// readLines reads the lines of an export, or plain lines with an entry each. name is for messages.
+func readLines(name string, in io.Reader) iter.Seq2[exportLine, error] {
+	return func(yield func(exportLine, error) bool) {
+		lines := bufio.NewScanner(textfile.Reader(in))
+		lines.Buffer(nil, maxLineBytes)
+		number := 1
+		for ; lines.Scan(); number++ {
+			text := bytes.TrimSpace(lines.Bytes())
+			if len(text) == 0 {
+				continue
+			}
+			line, err := parseLine(text)
+			line.Source = fmt.Sprintf("%s, line %d", name, number)
+			if err != nil {
+				yield(line, fmt.Errorf("%s: %w", line.Source, err))
+				return
+			}
+			if line.Format == nil && !yield(line, nil) {
+				return
+			}
+		}
+		switch err := lines.Err(); {
+		case errors.Is(err, bufio.ErrTooLong):
+			yield(exportLine{}, knowledge.Errorf(knowledge.TooLarge,
+				"%s, line %d is over the limit of 512 MiB. Put one entry on each line.", name, number))
+		case err != nil:
+			yield(exportLine{}, fmt.Errorf("%s: %w", name, textfile.ReadError(err)))
 		}
 	}
-	switch err := lines.Err(); {
-	case errors.Is(err, bufio.ErrTooLong):
-		return knowledge.Errorf(knowledge.TooLarge, "%s, line %d is over the limit of 512 MiB. Put one entry on each line.", name, number)
-	case err != nil:
-		return fmt.Errorf("%s: %w", name, textfile.ReadError(err))
-	}
-	return nil
 }
 
-func (e *Export) readLine(source string, text []byte) error {
-	if len(text) == 0 {
-		return nil
-	}
+func parseLine(text []byte) (line exportLine, err error) {
 	if !utf8.Valid(text) {
-		return textfile.ErrNotText
+		return line, textfile.ErrNotText
 	}
-	var line exportLine
-	err := wire.Unmarshal(text, &line)
-	if err != nil && !json.Valid(text) {
-		return knowledge.Errorf(knowledge.InvalidArgs,
-			"That is not one whole JSON object. Put each entry on a line of its own, with no comments, commas or brackets around it.")
-	}
-	if err != nil {
-		return err
-	}
+	err = wire.Unmarshal(text, &line)
 	switch {
-	case line.Format != nil && *line.Format != exportFormat:
-		return knowledge.Errorf(knowledge.InvalidArgs,
+	case err != nil && !json.Valid(text):
+		return line, knowledge.Errorf(knowledge.InvalidArgs,
+			"That is not one whole JSON object. Put each entry on a line of its own, with no comments, commas or brackets around it.")
+	case err == nil && line.Format != nil && *line.Format != exportFormat:
+		return line, knowledge.Errorf(knowledge.InvalidArgs,
 			"This export has format %d, and this Freshet reads format %d. Update Freshet.", *line.Format, exportFormat)
-	case line.Format != nil:
-	case line.Purged != nil:
-		e.Tombstones = append(e.Tombstones, *line.Purged)
-	default:
-		line.Source, line.Warnings = source, nil
-		e.Records = append(e.Records, line.Record)
 	}
-	return nil
+	line.Warnings = nil
+	return line, err
 }
 
 var (

@@ -11,12 +11,12 @@ import (
 )
 
 // ImportExport brings in entries that were read from an export, all of them or none.
-func (i Importer) ImportExport(ctx context.Context, export exchange.Export, dryRun bool, progress func(int)) (api.ImportReport, error) {
+func (i Importer) ImportExport(ctx context.Context, batch exchange.Batch, dryRun bool, progress func(int)) (api.ImportReport, error) {
 	op := api.ImportRecords
 	if dryRun {
 		op = api.PlanRecords
 	}
-	return op.Call(ctx, i.Store, api.RecordsParams{Records: export.Records, Tombstones: export.Tombstones, Progress: progress})
+	return op.Call(ctx, i.Store, api.RecordsParams{Stream: batch.Records, Tombstones: batch.Tombstones, Progress: progress})
 }
 
 // ImportPathrule brings in what Pathrule has for this folder, and only reads its store.
@@ -34,7 +34,9 @@ func (i Importer) ImportPathrule(ctx context.Context, dryRun bool) (Imported, er
 	if err != nil {
 		return Imported{}, err
 	}
-	report, err := i.ImportExport(ctx, export, dryRun, nil)
+	var batch exchange.Batch
+	batch.Add(export)
+	report, err := i.ImportExport(ctx, batch, dryRun, nil)
 	return Imported{
 		ImportReport: report, Files: []string{file}, Problems: append([]instructions.Problem{}, problems...), DryRun: dryRun,
 	}, err

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"freshet/server/internal/instructions"
 	"freshet/server/internal/testkit"
 	"freshet/server/internal/wire"
 )
@@ -26,6 +27,12 @@ func TestTypeScriptTypesAreCurrent(t *testing.T) {
 	}
 	fmt.Fprintf(&out, "}\n\nexport const writingMethods: (keyof Methods)[] = [\n%s];\n", writing)
 	fmt.Fprintf(&out, "\nexport const changedNotification = %q;\n", ChangedNotification)
+	out.WriteString("\n/** Wide enough for every format. The backend decides which of these really are instruction files. */\n")
+	out.WriteString("export const instructionGlobs = [\n")
+	for _, glob := range instructions.Globs() {
+		fmt.Fprintf(&out, "  %q,\n", glob)
+	}
+	out.WriteString("];\n")
 	for _, alsoSent := range []any{Changed{}, EntryRef{}, wire.ErrorBody{}} {
 		g.name(reflect.TypeOf(alsoSent))
 	}

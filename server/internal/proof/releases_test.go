@@ -28,9 +28,13 @@ func TestWhatEachReleaseStoredOpensWhole(t *testing.T) {
 		t.Run(release.Name(), func(t *testing.T) {
 			ctx, copied := t.Context(), NewFolder(t)
 			OK(t, os.CopyFS(copied.Dir, os.DirFS(filepath.Join("testdata", release.Name()))))
-			var export exchange.Export
-			OK(t, export.ReadJSONLines("export", strings.NewReader(copied.Read("export.jsonl"))))
-			want := string(wire.Marshal(export.Records))
+			var export exchange.Batch
+			OK(t, export.AddJSONLines("export", strings.NewReader(copied.Read("export.jsonl"))))
+			var records []knowledge.Record
+			for record, err := range export.Records {
+				records = append(records, Must(record, err))
+			}
+			want := string(wire.Marshal(records))
 			// A clock before the release keeps its claim alive.
 			clock, person := func() time.Time { return time.Unix(1, 0) }, knowledge.Actor{Author: knowledge.Author{Person: "reader"}}
 
@@ -40,7 +44,7 @@ func TestWhatEachReleaseStoredOpensWhole(t *testing.T) {
 			fresh := openStore(t, NewDatabase(t))
 			OK(t, fresh.CreateWorkspace(ctx, store.Workspace{ID: "w"}))
 			imported := service.New(fresh, "w", clock).As(person)
-			Must(api.ImportRecords.Call(ctx, imported, api.RecordsParams{Records: export.Records, Tombstones: export.Tombstones}))
+			Must(api.ImportRecords.Call(ctx, imported, api.RecordsParams{Stream: export.Records, Tombstones: export.Tombstones}))
 
 			for _, workspace := range []api.Caller{
 				service.New(local, Must(local.Workspaces(ctx))[0].ID, clock).As(person),

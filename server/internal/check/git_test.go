@@ -1,0 +1,87 @@
+package check_test
+
+import (
+	"log/slog"
+	"os"
+	"strings"
+	"testing"
+
+	"freshet/server/internal/api"
+	"freshet/server/internal/drift"
+	. "freshet/server/internal/testkit"
+	"freshet/server/internal/testkit/sessionkit"
+)
+
+// staleRepo has a finding for each way in which git is asked.
+func staleRepo(t *testing.T) (repo Folder, findings string) {
+	repo = NewRepo(t)
+	repo.Write("src/ışık.ts", strings.Repeat("export const light = 1;\n", 20))
+	repo.Write("src/old.ts", "function computeTotal() {}\n")
+	repo.Write("package.json", `{"scripts": {"lint": "x", "test": "y"}}`)
+	repo.Write("AGENTS.md", "See `src/ışık.ts`.\n\nRead `src/old.ts`.\n\nRun `npm run lint`.\n\nCall `computeTotal`.\n")
+	repo.Commit("Add")
+	repo.Git("rm", "src/ışık.ts", "src/old.ts")
+	repo.Write("src/light.ts", strings.Repeat("export const light = 1;\n", 21))
+	repo.Write("package.json", `{"scripts": {"test": "y"}}`)
+	repo.Commit("Değiştir")
+	return repo, `AGENTS.md:1 sure path_moved src/ışık.ts => src/light.ts
+AGENTS.md:3 sure path_deleted src/old.ts
+AGENTS.md:5 sure command_missing npm run lint
+AGENTS.md:7 possible symbol_missing computeTotal
+`
+}
+
+func TestTheUsersGitSettingsChangeNoResult(t *testing.T) {
+	repo, want := staleRepo(t)
+	for _, setting := range []string{
+		"submodule.recurse=true", "blame.ignoreRevsFile=missing", "diff.orderFile=missing", "i18n.logOutputEncoding=UTF-16",
+		"diff.renames=false", "color.ui=always", "grep.patternType=perl", "log.showRoot=false", "status.showUntrackedFiles=no",
+		"GIT_LITERAL_PATHSPECS=1", "GIT_GLOB_PATHSPECS=1", "GIT_NOGLOB_PATHSPECS=1", "GIT_ICASE_PATHSPECS=1",
+	} {
+		t.Run(setting, func(t *testing.T) {
+			name, value, _ := strings.Cut(setting, "=")
+			if strings.HasPrefix(name, "GIT_") {
+				t.Setenv(name, value)
+			} else {
+				NewFolder(t).Git("config", "--global", name, value)
+			}
+			m := sessionkit.New(t)
+			Equal(t, []any{m.Findings(repo), m.Check(repo).Unchecked}, []any{want, []string{}})
+		})
+	}
+}
+
+func TestOneUnreadableBlobLeavesOnlyItsOwnFindingUnchecked(t *testing.T) {
+	repo, want := staleRepo(t)
+	blob := repo.Git("rev-parse", "HEAD^:package.json")
+	object := repo.Path(".git/objects/" + blob[:2] + "/" + blob[2:])
+	OK(t, os.Rename(object, object+".away"))
+	m := sessionkit.New(t)
+	Contains(t, m.Findings(repo), "sure path_moved", "sure path_deleted")
+	Equal(t, strings.Contains(m.Findings(repo), "command_missing"), false)
+	Contains(t, strings.Join(m.Check(repo).Unchecked, " "), "git failed")
+
+	OK(t, os.Rename(object+".away", object))
+	Equal(t, m.Findings(repo), want)
+}
+
+func TestWarningsReturnAfterGitHasFailedOnce(t *testing.T) {
+	m, repo, id, _ := movedRepo(t)
+	m = m.Restarted()
+	mend := BreakGit(t, "-c")
+	Equal(t, Must(api.GetEntry.Call(t.Context(), m.In(repo), api.GetEntryParams{ID: id})).ReferencesChecked, false)
+	mend()
+	Contains(t, m.Warnings(repo, id), "moved to src/b.ts")
+}
+
+func TestAPanicInACheckIsLoggedAndCostsOnlyTheWarnings(t *testing.T) {
+	m, repo, id, _ := movedRepo(t)
+	var log strings.Builder
+	m.Home.Log = slog.New(slog.NewTextHandler(&log, nil))
+	checkers := drift.Checkers
+	defer func() { drift.Checkers = checkers }()
+	drift.Checkers = []drift.Checker{{Check: func(*drift.Pass) { panic("a bug") }}}
+	entry := Must(api.GetEntry.Call(t.Context(), m.In(repo), api.GetEntryParams{ID: id}))
+	Equal(t, []any{entry.Title, entry.ReferencesChecked}, []any{"Auth", false})
+	Contains(t, log.String(), "a bug", "git_test.go")
+}

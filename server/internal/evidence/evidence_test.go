@@ -1,0 +1,104 @@
+package evidence
+
+import (
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"freshet/server/internal/checkout"
+	"freshet/server/internal/knowledge"
+	. "freshet/server/internal/testkit"
+)
+
+func open(t *testing.T, repo Folder) *Repository {
+	return Open(Must(checkout.OpenFolder(t.Context(), repo.Dir)).Checkout, t.TempDir())
+}
+
+func fateOf(v *View, file knowledge.Path) Fate {
+	if known, ok := v.Lookup(file); ok && v.IsGone(known) {
+		return v.FateOf(known)
+	}
+	return Fate{}
+}
+
+// movedAndEdited has src/a.ts, which became lib/b.ts in a commit that also changed it. Only the blobs can show that.
+func movedAndEdited(t *testing.T) (repo Folder, commit string) {
+	repo = NewRepo(t)
+	text := strings.Repeat("export const line = 'of some length';\n", 20)
+	repo.Write("src/a.ts", text)
+	repo.Write("docs/keep.md", "Kept\n")
+	repo.Commit("Add")
+	repo.Git("rm", "src/a.ts")
+	repo.Write("lib/b.ts", text+"// more\n")
+	return repo, repo.Commit("Move")
+}
+
+func TestAPathIsFollowedToItsEnd(t *testing.T) {
+	repo, moved := movedAndEdited(t)
+	r := open(t, repo)
+	Equal(t, fateOf(r.View(t.Context()), "/src/a.ts"), Fate{RemovedIn: moved, MovedTo: "/lib/b.ts"})
+	repo.Git("mv", "lib", "pkg")
+	Equal(t, fateOf(r.View(t.Context()), "/src/a.ts"), Fate{RemovedIn: moved, MovedTo: "/pkg/b.ts"})
+	repo.Commit("Move the folder")
+	repo.Git("rm", "pkg/b.ts")
+	deleted := repo.Commit("Delete")
+	Equal(t, fateOf(r.View(t.Context()), "/src/a.ts"), Fate{RemovedIn: moved, LastSeenAs: "/pkg/b.ts", DeletedIn: deleted})
+}
+
+func TestAFailureIsToldAndNotRemembered(t *testing.T) {
+	repo, moved := movedAndEdited(t)
+	// Every call of git has the word -c.
+	for _, command := range []string{"-c", "log", "diff-tree", "check-ignore"} {
+		t.Run(command, func(t *testing.T) {
+			r := open(t, repo)
+			mend := BreakGit(t, command)
+			broken := r.View(t.Context())
+			Equal(t, broken.Try(func() { fateOf(broken, "/src/a.ts") }), false)
+			Contains(t, strings.Join(broken.Gaps, " "), "broken on purpose")
+			broken.Close()
+			mend()
+			for _, later := range []*Repository{r, Open(r.checkout, filepath.Dir(r.cacheDir))} {
+				v := later.View(t.Context())
+				Equal(t, []any{fateOf(v, "/src/a.ts"), len(v.Gaps)}, []any{Fate{RemovedIn: moved, MovedTo: "/lib/b.ts"}, 0})
+			}
+		})
+	}
+}
+
+func TestAFileOutsideASparseCheckoutStillExists(t *testing.T) {
+	repo, _ := movedAndEdited(t)
+	repo.Git("sparse-checkout", "set", "docs")
+	v := open(t, repo).View(t.Context())
+	Equal(t, []any{v.Exists("/lib"), v.Exists("/lib/b.ts"), fateOf(v, "/src/a.ts").MovedTo}, []any{true, true, knowledge.Path("/lib/b.ts")})
+}
+
+func TestAPartialCloneProvesNothingThatItLacks(t *testing.T) {
+	repo, _ := movedAndEdited(t)
+	repo.Git("config", "uploadpack.allowFilter", "true")
+	for _, filter := range []string{"blob:none", "tree:0"} {
+		place := NewFolder(t)
+		place.Git("clone", "--filter="+filter, "file://"+filepath.ToSlash(repo.Dir), "clone")
+		clone := place.Sub("clone")
+		objects := clone.Git("count-objects", "-v")
+		v := open(t, clone).View(t.Context())
+		Equal(t, v.Try(func() { fateOf(v, "/src/a.ts") }), false)
+		Contains(t, strings.Join(v.Gaps, " "), "partial clone")
+		Equal(t, clone.Git("count-objects", "-v"), objects)
+	}
+}
+
+func TestARequestDoesNotWaitForWorkThatItDoesNotNeed(t *testing.T) {
+	repo, _ := movedAndEdited(t)
+	r, gate := open(t, repo), NewFolder(t)
+	InterceptGit(t, "grep", "touch '"+gate.Path("held")+"'; until [ -e '"+gate.Path("open")+"' ]; do sleep 0.01; done")
+	var slow sync.WaitGroup
+	slow.Go(func() { r.View(t.Context()).InCodeNow([]string{"line"}) })
+	for checkout.FileStamp(gate.Path("held")) == checkout.NoFile {
+		time.Sleep(time.Millisecond)
+	}
+	Equal(t, fateOf(r.View(t.Context()), "/src/a.ts").MovedTo, "/lib/b.ts")
+	gate.Write("open", "")
+	slow.Wait()
+}
