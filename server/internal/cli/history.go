@@ -76,7 +76,8 @@ func (a *app) diffCommand() *cobra.Command {
 			result.Diff = textfile.Diff(fmt.Sprint("version ", result.From), fmt.Sprint("version ", result.To), texts[0], texts[1])
 			return a.show(result, func(p *printer) {
 				p.warnings("", result.Warnings)
-				if p.diff(result.Diff); result.Diff == "" {
+				p.diff(result.Diff)
+				if result.Diff == "" {
 					p.linef("Versions %d and %d say the same.", result.From, result.To)
 				}
 			})
