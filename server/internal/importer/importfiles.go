@@ -12,7 +12,6 @@ import (
 	"freshet/server/internal/home"
 	"freshet/server/internal/instructions"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/textfile"
 	"freshet/server/internal/workspace"
 )
 
@@ -49,6 +48,10 @@ func (i Importer) ImportFiles(ctx context.Context, p ImportParams) (Imported, er
 	if err != nil {
 		return result, err
 	}
+	// A personal file is not the team's knowledge, unless its owner says so.
+	if found.Finder, err = found.WithoutPersonal(ctx, found.Asked); err != nil {
+		return result, err
+	}
 	result.Problems = append(result.Problems, found.Problems...)
 	movedFrom, gone, err := i.movedOrigins(ctx)
 	if err != nil {
@@ -76,12 +79,8 @@ func (i Importer) ImportFiles(ctx context.Context, p ImportParams) (Imported, er
 // parse cuts the files into sections, and notes each file and each problem in the result.
 func (r *Imported) parse(found instructions.Found, movedFrom map[knowledge.Path][]knowledge.Path) (files []api.SourceFile) {
 	for _, file := range found.Files {
-		// A personal file is not the team's knowledge, unless its owner says so.
-		if file.Path.Base() == "CLAUDE.local.md" && !slices.Contains(found.Asked, file.Path) {
-			continue
-		}
 		name := file.Path.Rel()
-		parsed, err := file.Parse(textfile.UnixLines(file.Text))
+		parsed, err := file.Parse()
 		if err != nil {
 			r.Problems = append(r.Problems, instructions.NewProblem(name, err))
 			continue
@@ -91,7 +90,6 @@ func (r *Imported) parse(found instructions.Found, movedFrom map[knowledge.Path]
 		}
 		source := api.SourceFile{File: file.Path, MovedFrom: movedFrom[file.Path]}
 		for _, section := range parsed.Sections {
-			section.RelatedPaths = found.Companions(file.Source)
 			source.Sections = append(source.Sections, section.Section)
 		}
 		files = append(files, source)

@@ -1,6 +1,7 @@
 package instructions
 
 import (
+	"slices"
 	"sync"
 
 	"freshet/server/internal/checkout"
@@ -10,8 +11,14 @@ import (
 
 // Cache keeps parsed files, and parses one again only when its text has changed. It is safe to share.
 type Cache struct {
-	// files has a ParsedFile for each location on disk.
+	// files has a ParsedFile for each cacheKey. Worktrees share it, since the text is compared.
 	files sync.Map
+}
+
+// cacheKey is all that a parse depends on but the text. One file is read in several ways, by where it was reached from.
+type cacheKey struct {
+	source  Source
+	related string
 }
 
 // ParsedFile is an instruction file's text and its sections. Nobody may change it, since it is shared.
@@ -25,19 +32,24 @@ func (c *Cache) Read(in checkout.Checkout, file knowledge.Path) (ParsedFile, err
 	if _, inside := in.Follow(file); !inside {
 		return ParsedFile{}, knowledge.OutsideWorkspace(string(file))
 	}
-	location := in.File(file)
-	text, err := textfile.Read(location)
+	text, err := textfile.Read(in.File(file))
 	if err != nil {
 		return ParsedFile{}, err
 	}
-	if known, ok := c.files.Load(location); ok && known.(ParsedFile).Text == text.Content {
+	return c.Parse(File{Source: SourceOf(file), Text: text.Content})
+}
+
+// Parse returns the sections of a file that a Finder has read, as an import would store them.
+func (c *Cache) Parse(file File) (ParsedFile, error) {
+	key := cacheKey{file.Source, knowledge.Digest(knowledge.Names(slices.Concat(file.Also, file.Companions)...)...)}
+	if known, ok := c.files.Load(key); ok && known.(ParsedFile).Text == file.Text {
 		return known.(ParsedFile), nil
 	}
-	parsed, err := SourceOf(file).Parse(text.Content)
+	parsed, err := file.Parse()
 	if err != nil {
 		return ParsedFile{}, err
 	}
-	read := ParsedFile{Text: text.Content, Sections: parsed.Sections}
-	c.files.Store(location, read)
+	read := ParsedFile{Text: file.Text, Sections: parsed.Sections}
+	c.files.Store(key, read)
 	return read, nil
 }

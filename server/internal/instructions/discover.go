@@ -4,19 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io/fs"
 	"os"
-	"path"
 	"slices"
-	"strings"
 
 	"freshet/server/internal/checkout"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/markdown"
 	"freshet/server/internal/textfile"
 )
-
-// Claude Code follows @ imports four hops deep, and Gemini CLI five.
-const maxImportDepth = 5
 
 // File is an instruction file that was found and read.
 type File struct {
@@ -24,6 +19,10 @@ type File struct {
 	Text string
 	// Imported is set for a file that is here only because another pulls it in with @.
 	Imported bool
+	// Also is the folders that it governs beside its Scope, because their own files import it or link to it.
+	Also []knowledge.Path
+	// Companions is the other files in a skill's folder, or the folder itself if they are too many to be of use in a list.
+	Companions []knowledge.Path
 }
 
 // Problem is a file that could not be used, in whole or in part, and why.
@@ -45,7 +44,22 @@ type Finder struct {
 
 	Files    []File
 	Problems []Problem
-	seen     map[knowledge.Path]bool
+
+	// seen has each file's index in Files, or unread.
+	seen map[knowledge.Path]int
+	// starts is the files that were found or named, by the name that was used, which may be a link's.
+	starts []start
+	// imports has the files that each pulls in with @.
+	imports  map[knowledge.Path][]knowledge.Path
+	listings map[knowledge.Path][]fs.DirEntry
+}
+
+const unread = -1
+
+// start is a file that an assistant reads of its own accord.
+type start struct {
+	Source
+	target knowledge.Path
 }
 
 // Found is the instruction files that some paths hold or name.
@@ -81,7 +95,11 @@ func Find(ctx context.Context, in checkout.Folder, paths []string, reads func(kn
 		case err != nil:
 			return Found{}, fmt.Errorf("%s: %w", raw, textfile.ReadError(err))
 		case info.IsDir():
-			found.AddBelow(path, listed)
+			inner, err := found.inInnerRepository(ctx, path)
+			if err != nil {
+				return Found{}, err
+			}
+			found.AddBelow(path, slices.Concat(listed, inner))
 		case reads(path):
 			found.AddFile(path)
 		}
@@ -90,150 +108,161 @@ func Find(ctx context.Context, in checkout.Folder, paths []string, reads func(kn
 	return found, nil
 }
 
+// All finds every instruction file of a checkout, in the order of their paths. Beyond what Find gives, it has
+// those of submodules and those that git ignores, since assistants read them too. It enters no ignored folder but a tool's own.
+func All(ctx context.Context, in checkout.Folder) (*Finder, error) {
+	config, err := in.Checkout.Config()
+	if err != nil {
+		return nil, err
+	}
+	f := &Finder{Checkout: in.Checkout, Config: config}
+	files, err := f.everyCandidate(ctx, knowledge.Root)
+	if err != nil {
+		return nil, err
+	}
+	f.AddBelow(knowledge.Root, files)
+	f.FollowImports()
+	f.sortFiles()
+	return f, nil
+}
+
+// Around finds the instruction files that may govern some files or folders, which need not exist, in the order of their paths.
+// It runs no git and looks only in the folders above them, so a document that is also imported elsewhere lacks that scope here.
+func Around(in checkout.Checkout, paths []knowledge.Path) (*Finder, error) {
+	config, err := in.Config()
+	if err != nil {
+		return nil, err
+	}
+	f := &Finder{Checkout: in, Config: config}
+	var files []knowledge.Path
+	visited := map[knowledge.Path]bool{}
+	for _, path := range paths {
+		for _, folder := range slices.Backward(path.Lineage()) {
+			if isClutter(folder.Base()) {
+				break
+			}
+			if !visited[folder] {
+				visited[folder] = true
+				files = append(files, f.governing(folder)...)
+			}
+		}
+	}
+	f.addRecognized(knowledge.Root, files)
+	f.FollowImports()
+	f.sortFiles()
+	return f, nil
+}
+
 // AddBelow adds the instruction files at or below a folder. listed is the checkout's files.
 func (f *Finder) AddBelow(folder knowledge.Path, listed []knowledge.Path) {
-	var sources, links []Source
-	for _, file := range f.candidates(listed) {
-		source, ok := Recognize(file)
+	// An assistant also reads what git does not list: ignored files, and those behind a link to a folder of rules.
+	f.addRecognized(folder, slices.Concat(f.inUsualPlaces(knowledge.Root), f.behindLinks(listed), listed))
+}
+
+func (f *Finder) addRecognized(folder knowledge.Path, files []knowledge.Path) {
+	var sources []Source
+	for _, file := range files {
+		if source, ok := Recognize(file); ok && folder.Covers(file) {
+			sources = append(sources, source)
+		}
+	}
+	slices.SortFunc(sources, func(a, b Source) int { return cmp.Compare(a.Path, b.Path) })
+	var links []Source
+	for _, source := range slices.Compact(sources) {
 		// git still lists a file whose deletion is not staged.
-		if !ok || !folder.Covers(file) || f.Config.Excludes(file) || !f.Checkout.Has(file) || f.serenaIgnores(source) {
+		if f.Config.Excludes(source.Path) || !f.Checkout.Has(source.Path) || f.serenaIgnores(source) {
 			continue
 		}
-		if target, _ := f.Checkout.Follow(file); target == file {
-			sources = append(sources, source)
+		if target, _ := f.Checkout.Follow(source.Path); target == source.Path {
+			f.addStart(source, target)
 		} else {
 			links = append(links, source)
 		}
 	}
-	slices.SortStableFunc(sources, func(a, b Source) int { return cmp.Compare(a.Path, b.Path) })
-	// Real files come first, so that a link to one does not decide how it is read.
-	for _, source := range append(sources, links...) {
-		f.add(source, false)
+	for _, link := range links {
+		f.addLink(link)
 	}
-}
-
-// candidates adds to the listed files those that git does not list, and an assistant reads all the same:
-// ignored ones in the root's usual places, and those behind a link to a folder of rules.
-func (f *Finder) candidates(listed []knowledge.Path) (files []knowledge.Path) {
-	var ruleFolders []string
-	for _, r := range table {
-		for _, place := range slices.Concat(r.files, r.folders) {
-			files = f.expand(files, knowledge.FromRoot(place), 0)
-		}
-		if r.format != Skill {
-			ruleFolders = append(ruleFolders, r.folders...)
-		}
-	}
-	for _, file := range listed {
-		isInside := func(folder string) bool { return strings.Contains(string(file)+"/", "/"+folder+"/") }
-		if file.Contains("/.") && path.Ext(string(file)) == "" && slices.ContainsFunc(ruleFolders, isInside) {
-			files = f.expand(files, file, 0)
-		} else {
-			files = append(files, file)
-		}
-	}
-	return files
-}
-
-// expand appends a file, or the files below a folder, following links that stay in the repository.
-func (f *Finder) expand(files []knowledge.Path, place knowledge.Path, depth int) []knowledge.Path {
-	const maxDepth = 8 // also ends a loop of links
-	if !f.Checkout.Has(place) {
-		return files
-	}
-	if _, inside := f.Checkout.Follow(place); !inside || depth == maxDepth || place.Base() == "node_modules" {
-		return append(files, place)
-	}
-	children, err := os.ReadDir(f.Checkout.File(place))
-	if err != nil {
-		return append(files, place)
-	}
-	for _, child := range children {
-		files = f.expand(files, place.Join(child.Name()), depth+1)
-	}
-	return files
-}
-
-// Companions returns the other files in a skill's folder, or the folder itself if they are too many to be of use in a list.
-func (f *Finder) Companions(skill Source) []knowledge.Path {
-	const most = 12
-	folder := skill.Path.Dir()
-	if skill.Format != Skill || folder == knowledge.Root {
-		return nil
-	}
-	files := slices.DeleteFunc(f.expand(nil, folder, 0), func(file knowledge.Path) bool {
-		_, err := file.Clean()
-		isHidden := strings.Contains("/"+file.Below(folder), "/.")
-		return file == skill.Path || err != nil || isHidden || file.Contains("/__pycache__/")
-	})
-	if len(files) > most {
-		return []knowledge.Path{folder}
-	}
-	return files
 }
 
 // AddFile adds a file that the user named, whatever it is called and even if it is excluded.
-func (f *Finder) AddFile(file knowledge.Path) { f.add(SourceOf(file), false) }
+func (f *Finder) AddFile(file knowledge.Path) { f.addLink(SourceOf(file)) }
 
-// FollowImports adds the documents that the files found so far pull in with @. They govern what their importer does.
-func (f *Finder) FollowImports() {
-	done := 0
-	for range maxImportDepth {
-		importers := f.Files[done:]
-		done = len(f.Files)
-		for _, importer := range importers {
-			if !importer.Format.row().followsImports || !strings.Contains(importer.Text, "@") {
-				continue
-			}
-			for _, written := range markdown.ParseFile(importer.Text).Imports() {
-				f.followImport(importer, written)
-			}
-		}
+// addLink adds a file whose name may be a link.
+func (f *Finder) addLink(source Source) {
+	if target, inside := f.follow(source.Path); inside {
+		f.addStart(source, target)
 	}
 }
 
-func (f *Finder) followImport(importer File, written string) {
-	target, inside := importer.Path.Dir().Reach(written)
-	isOutside := !inside || strings.HasPrefix(written, "~") || path.IsAbs(written)
-	if _, err := os.Stat(f.Checkout.File(target)); isOutside || err != nil {
-		f.remark(importer.Path, fmt.Sprintf("Its import @%s was not followed: that file is not in the repository.", written))
-		return
+func (f *Finder) addStart(source Source, target knowledge.Path) {
+	if file := f.read(source, target); file != nil {
+		file.Imported = false
+		file.govern(source.Scope)
+		f.starts = append(f.starts, start{source, target})
 	}
-	if f.Config.Excludes(target) {
-		return
-	}
-	source, known := Recognize(target)
-	if !known {
-		source.Scope = importer.Scope
-	}
-	f.add(source, true)
 }
 
-func (f *Finder) add(source Source, imported bool) {
-	target, inside := f.Checkout.Follow(source.Path)
+// follow resolves the links in a file's path, and remarks on one that leaves the repository.
+func (f *Finder) follow(file knowledge.Path) (target knowledge.Path, inside bool) {
+	target, inside = f.Checkout.Follow(file)
 	if !inside {
-		target = source.Path
+		f.remark(file, "It links to a file outside the repository, and was not read.")
 	}
-	if f.seen[target] {
-		return
-	}
+	return target, inside
+}
+
+// read returns the file at target, which source names or links to, or nil if it cannot be read. The next call may move it.
+func (f *Finder) read(source Source, target knowledge.Path) *File {
 	if f.seen == nil {
-		f.seen = map[knowledge.Path]bool{}
+		f.seen = map[knowledge.Path]int{}
 	}
-	f.seen[target] = true
-	if !inside {
-		f.remark(source.Path, "It links to a file outside the repository, and was not read.")
-		return
+	if _, ok := f.seen[target]; !ok {
+		f.seen[target] = f.load(source, target)
 	}
+	if f.seen[target] == unread {
+		return nil
+	}
+	return &f.Files[f.seen[target]]
+}
+
+func (f *Finder) load(source Source, target knowledge.Path) (index int) {
 	text, err := textfile.Read(f.Checkout.File(target))
 	if err != nil {
-		f.Problems = append(f.Problems, NewProblem(source.Path.Rel(), err))
-		return
+		f.report(NewProblem(source.Path.Rel(), err))
+		return unread
+	}
+	// A link does not decide how an instruction file is read.
+	if own, known := Recognize(target); known {
+		source = own
 	}
 	source.Path = target
-	f.Files = append(f.Files, File{Source: source, Text: text.Content, Imported: imported})
+	f.Files = append(f.Files, File{Source: source, Text: text.Content, Imported: true, Companions: f.companions(source)})
+	return len(f.Files) - 1
+}
+
+// govern widens the file's scope to a folder.
+func (file *File) govern(folder knowledge.Path) {
+	coversIt := func(governed knowledge.Path) bool { return governed.Covers(folder) }
+	if coversIt(file.Scope) || slices.ContainsFunc(file.Also, coversIt) {
+		return
+	}
+	file.Also = append(slices.DeleteFunc(file.Also, folder.Covers), folder)
+	slices.Sort(file.Also)
+}
+
+func (f *Finder) sortFiles() {
+	slices.SortFunc(f.Files, func(a, b File) int { return cmp.Compare(a.Path, b.Path) })
+	for i, file := range f.Files {
+		f.seen[file.Path] = i
+	}
 }
 
 func (f *Finder) remark(file knowledge.Path, message string) {
-	f.Problems = append(f.Problems, Problem{File: file.Rel(), Message: message})
+	f.report(Problem{File: file.Rel(), Message: message})
+}
+
+func (f *Finder) report(problem Problem) {
+	if !slices.Contains(f.Problems, problem) {
+		f.Problems = append(f.Problems, problem)
+	}
 }

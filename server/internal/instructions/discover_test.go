@@ -94,5 +94,5 @@ func TestEachFileIsFoundOnceAndNoneOutsideTheRepository(t *testing.T) {
 		"/shared/a.md claude-rule /", "/docs/style.md markdown /web", "/docs/deeper.md markdown /web",
 	})
 	Equal(t, problems, []string{"api/AGENTS.md invalid_args", "big/AGENTS.md too_large", "out/AGENTS.md ", "web/CLAUDE.md "})
-	Equal(t, finder.Companions(finder.Files[7].Source), []knowledge.Path{"/skills/ship/scripts/run.sh"})
+	Equal(t, finder.Files[7].Companions, []knowledge.Path{"/skills/ship/scripts/run.sh"})
 }

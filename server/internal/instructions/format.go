@@ -40,11 +40,14 @@ type row struct {
 	// pattern replaces the one that those would give. What precedes its match is the folder that the file governs.
 	pattern string
 	// globsKey is the front-matter key that has its globs.
-	globsKey       string
-	followsImports bool
+	globsKey string
+	// importHops is how deep its assistant follows @ imports.
+	importHops int
 	// describe reads the front matter of a format whose file is one entry. It is nil for those with an entry a section.
 	describe func(frontMatter) knowledge.Fields
 }
+
+const claudeHops, geminiHops = 4, 5
 
 // The first row that matches a path decides its format.
 var table = []row{
@@ -68,9 +71,9 @@ var table = []row{
 		globsKey: "paths", describe: describeClineRule,
 	},
 	{format: Serena, folders: []string{".serena/memories"}, endings: []string{".md"}, describe: describeSerenaMemory},
-	{format: Agents, files: []string{"AGENTS.md", "AGENTS.override.md"}},
-	{format: Claude, files: []string{"CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", ".claude/CLAUDE.local.md"}, followsImports: true},
-	{format: "gemini", files: []string{"GEMINI.md", ".gemini/GEMINI.md"}, followsImports: true},
+	{format: Agents, files: []string{"AGENTS.md", "AGENTS.override.md"}, importHops: claudeHops},
+	{format: Claude, files: []string{"CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", ".claude/CLAUDE.local.md"}, importHops: claudeHops},
+	{format: "gemini", files: []string{"GEMINI.md", ".gemini/GEMINI.md"}, importHops: geminiHops},
 	{format: Copilot, files: []string{".github/copilot-instructions.md"}},
 	{format: CursorRules, files: []string{".cursorrules"}},
 	{format: "windsurf", files: []string{".windsurfrules"}},
@@ -81,7 +84,7 @@ func (f Format) row() row {
 	if i := slices.IndexFunc(table, func(r row) bool { return r.format == f }); i >= 0 {
 		return table[i]
 	}
-	return row{format: Markdown, followsImports: true}
+	return row{format: Markdown, importHops: claudeHops}
 }
 
 // GlobsKey names the front-matter key in which the format keeps its globs, or is "" if it has none.

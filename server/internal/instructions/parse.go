@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/lazy"
 	"freshet/server/internal/markdown"
 	"freshet/server/internal/textfile"
 )
@@ -51,7 +50,14 @@ func (s Source) Parse(text string) (Parsed, error) {
 		fields.NodePath = s.Scope
 		// A file with nothing but front matter says what its description does.
 		fields.Content = cmp.Or(textfile.UnixLines(text[span.start:span.end]), template.Description)
-		if fields.Content == "" || (format.followsImports && onlyImports().MatchString(fields.Content)) {
+		if fields.Content == "" {
+			continue
+		}
+		key := strings.Join(span.heading, "\x00")
+		if s.isCounted(fields.Content) {
+			occurrences[key]++
+		}
+		if format.describe == nil && s.onlyPoints(document, span) {
 			continue
 		}
 		if fields.Kind == "" {
@@ -62,8 +68,6 @@ func (s Source) Parse(text string) (Parsed, error) {
 		if err != nil {
 			return Parsed{}, err
 		}
-		key := strings.Join(span.heading, "\x00")
-		occurrences[key]++
 		section := knowledge.NewSection(fields, s.Path, append([]string{}, span.heading...), occurrences[key])
 		parsed.Sections = append(parsed.Sections, Located{
 			Section: section, HeadingStart: span.headingStart, Start: span.start, End: span.end,
@@ -72,8 +76,19 @@ func (s Source) Parse(text string) (Parsed, error) {
 	return parsed, nil
 }
 
-// onlyImports matches a text that says nothing of its own, as when a CLAUDE.md is just "@AGENTS.md".
-var onlyImports = lazy.Regexp(`^\s*(@\S+\.md\s*)+$`)
+// Parse is Source.Parse with what the Finder has learnt: the other folders that the file governs, and a skill's companions.
+func (file File) Parse() (Parsed, error) {
+	parsed, err := file.Source.Parse(file.Text)
+	related := slices.Concat(file.Also, file.Companions)
+	if len(related) > knowledge.MaxScopeItems {
+		related = related[:knowledge.MaxScopeItems]
+		parsed.Notes = append(parsed.Notes, fmt.Sprintf("It applies in only the first %d of the folders that use it.", len(related)+1))
+	}
+	for i := range parsed.Sections {
+		parsed.Sections[i].RelatedPaths = append([]knowledge.Path{}, related...)
+	}
+	return parsed, err
+}
 
 // wholeFile titles a one-entry file by its front matter, its opening heading or its name.
 func (s Source) wholeFile(document *markdown.Document, title string) span {

@@ -85,6 +85,21 @@ func (d *Document) WithoutFences(s Span) string {
 	return prose.String() + d.Text[done:s.End]
 }
 
+// WithoutComments returns the text of a span, less its HTML comments.
+func (d *Document) WithoutComments(s Span) string {
+	var shown strings.Builder
+	done := s.Start
+	first := sort.Search(len(d.Comments), func(i int) bool { return d.Comments[i].End > s.Start })
+	for _, comment := range d.Comments[first:] {
+		if comment.Start >= s.End {
+			break
+		}
+		shown.WriteString(d.Text[done:max(done, comment.Start)])
+		done = min(s.End, comment.End)
+	}
+	return shown.String() + d.Text[done:s.End]
+}
+
 // closingFenceEnd is the end of a block's closing fence, before its newline. A fence that was never closed ends with its code.
 func (d *Document) closingFenceEnd(code Code) int {
 	line := strings.TrimRight(d.Text[code.End:LineEnd(d.Text, code.End)], " \t\r\n")

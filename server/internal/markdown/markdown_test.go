@@ -59,3 +59,15 @@ func TestFrontMatterIsReadAsPeopleWriteIt(t *testing.T) {
 	_, bodyStart = markdown.FrontMatter("---\nA ruled line above, and one below.\n---\n")
 	Equal(t, bodyStart, 0)
 }
+
+func TestAHeadingsPlainTextIsWhatAReaderSees(t *testing.T) {
+	for heading, want := range map[string]string{
+		`The *slow* [suite](docs/suite.md) of run\_all`: "The slow suite of run_all",
+		"**Run** `a_b *c*` &amp; <https://a.test>":      "Run a_b *c* & https://a.test",
+		`<a name="x"></a> Result<T> in _C_ #`:           "Result<T> in C #",
+		"1. snake_case_name and [id]":                   "1. snake_case_name and [id]",
+		"<br>":                                          "<br>",
+	} {
+		Equal(t, markdown.PlainText(heading), want)
+	}
+}

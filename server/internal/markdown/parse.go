@@ -120,19 +120,3 @@ func (d *Document) addHTML(html Span) {
 		}
 	}
 }
-
-var atImport = lazy.Regexp(`(?i)(?:^|\s)@((?:[^\s@` + "`" + `\\]|\\ )+?\.(?:md|mdc|markdown|txt))\b`)
-
-// Imports returns the documents that the text pulls in with @, as written. One in code or in a comment is no import.
-func (d *Document) Imports() (targets []string) {
-	if !strings.Contains(d.Text, "@") {
-		return nil
-	}
-	for _, match := range atImport().FindAllStringSubmatchIndex(d.Text, -1) {
-		_, inCode := d.CodeAt(match[2])
-		if !inCode && !d.InComment(match[2]) {
-			targets = append(targets, strings.ReplaceAll(d.Text[match[2]:match[3]], `\ `, " "))
-		}
-	}
-	return targets
-}

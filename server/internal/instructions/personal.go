@@ -1,0 +1,107 @@
+package instructions
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"freshet/server/internal/knowledge"
+)
+
+// Personal returns those of the files that are their user's alone: the ones that git ignores,
+// CLAUDE.local.md, and what only such files import. Without git, only the name counts.
+func (f *Finder) Personal(ctx context.Context) (map[knowledge.Path]bool, error) {
+	private, err := f.private(ctx)
+	if err != nil {
+		return nil, err
+	}
+	shared := f.reachedWithout(private)
+	personal := map[knowledge.Path]bool{}
+	for _, file := range f.Files {
+		// An instruction file is the team's in its own right, even if this search only met it as an import.
+		_, standsAlone := Recognize(file.Path)
+		if private[file.Path] || (!standsAlone && !shared[file.Path]) {
+			personal[file.Path] = true
+		}
+	}
+	return personal, nil
+}
+
+// private returns the files and links that are personal by their name, or because git ignores them.
+func (f *Finder) private(ctx context.Context) (map[knowledge.Path]bool, error) {
+	files := make([]knowledge.Path, len(f.Files))
+	for i, file := range f.Files {
+		files[i] = file.Path
+	}
+	private, err := f.ignored(ctx, files)
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range f.starts {
+		files = append(files, s.Path)
+	}
+	for _, file := range files {
+		if file.Base() == "CLAUDE.local.md" {
+			private[file] = true
+		}
+	}
+	return private, nil
+}
+
+// reachedWithout returns the files that are found or imported without passing through a private one.
+func (f *Finder) reachedWithout(private map[knowledge.Path]bool) map[knowledge.Path]bool {
+	reached := map[knowledge.Path]bool{}
+	var reach func(knowledge.Path)
+	reach = func(file knowledge.Path) {
+		if private[file] || reached[file] {
+			return
+		}
+		reached[file] = true
+		for _, target := range f.imports[file] {
+			reach(target)
+		}
+	}
+	for _, s := range f.starts {
+		if !private[s.Path] {
+			reach(s.target)
+		}
+	}
+	return reached
+}
+
+// WithoutPersonal returns what would have been found without the personal files, but for those that are named.
+// So a personal file's import does not widen the scope of the team's document either.
+func (f *Finder) WithoutPersonal(ctx context.Context, named []knowledge.Path) (*Finder, error) {
+	private, err := f.private(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range f.starts {
+		if slices.Contains(named, s.Path) {
+			delete(private, s.Path)
+			delete(private, s.target)
+		}
+	}
+	if len(private) == 0 {
+		return f, nil
+	}
+	shared := &Finder{Checkout: f.Checkout, Config: f.Config, seen: map[knowledge.Path]int{}}
+	for file := range private {
+		shared.seen[file] = unread
+	}
+	for _, problem := range f.Problems {
+		if !private[knowledge.FromRoot(problem.File)] {
+			shared.report(problem)
+		}
+	}
+	for _, s := range f.starts {
+		if !private[s.Path] {
+			shared.addStart(s.Source, s.target)
+		}
+	}
+	shared.FollowImports()
+	for _, file := range slices.Sorted(maps.Keys(private)) {
+		shared.remark(file, "It is personal, and was left out. Name it to import it.")
+	}
+	return shared, nil
+}
