@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"freshet/server/internal/evidence"
+	"freshet/server/internal/instructions"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/markdown"
 )
@@ -97,6 +98,24 @@ func checkEntryGlobs(view *evidence.View, globs []string) (findings []Finding) {
 	return findings
 }
 
+// globToWeigh returns a rule file's glob from the root. One that has ever matched as it is written is taken at its word,
+// which is what a move can be followed for. Any other is read as its assistant reads it, such as *.py at any depth.
+func globToWeigh(view *evidence.View, source instructions.Source, written string) (string, bool) {
+	literal, err := source.AnchorGlob(written)
+	if err != nil {
+		return "", false
+	}
+	translated, err := source.TranslateGlob(written)
+	if err != nil || len(translated) > 1 || translated[0] == literal {
+		return literal, true
+	}
+	_, worksNow := view.GlobState(translated[0])
+	if ever, _ := view.GlobState(literal); ever && !worksNow {
+		return literal, true
+	}
+	return translated[0], true
+}
+
 // checkFileGlobs checks the globs in a rule file's front matter.
 func checkFileGlobs(view *evidence.View, d *Document) (findings []Finding) {
 	text := d.Subject.Text
@@ -107,7 +126,7 @@ func checkFileGlobs(view *evidence.View, d *Document) (findings []Finding) {
 	}
 	var globs, written []string
 	for _, item := range key.List() {
-		if glob, err := d.source.AnchorGlob(item); err == nil {
+		if glob, ok := globToWeigh(view, d.source, item); ok {
 			globs = append(globs, glob)
 			written = append(written, item)
 		}
@@ -122,7 +141,7 @@ func checkFileGlobs(view *evidence.View, d *Document) (findings []Finding) {
 		start := done + at
 		done = start + len(written[i])
 		f, ok := empty[glob]
-		if !ok {
+		if !ok || view.HasFile(d.source.Matcher(written[i:i+1])) {
 			continue
 		}
 		f.Ref, f.Start = written[i], start

@@ -34,9 +34,7 @@ func pathsOf(f *Finder) (paths []string) {
 func applying(f *Finder, path knowledge.Path) (found []string) {
 	for _, file := range f.Files {
 		for _, s := range Must(new(Cache).Parse(file)).Sections {
-			matches := len(s.Globs) == 0 || slices.ContainsFunc(s.Globs, func(glob string) bool { return knowledge.MatchesGlob(glob, path) })
-			isRelated := slices.ContainsFunc(s.RelatedPaths, func(related knowledge.Path) bool { return related.Covers(path) })
-			if isRelated || (matches && s.NodePath.Covers(path)) {
+			if s.AppliesTo(path) {
 				found = append(found, fmt.Sprint(s.Origin, " | ", s.Title, " | ", s.Kind, " | ", s.Activation))
 			}
 		}

@@ -17,8 +17,9 @@ type Cache struct {
 
 // cacheKey is all that a parse depends on but the text. One file is read in several ways, by where it was reached from.
 type cacheKey struct {
-	source  Source
-	related string
+	source        Source
+	related       string
+	sharesOpening bool
 }
 
 // ParsedFile is an instruction file's text and its sections. Nobody may change it, since it is shared.
@@ -41,7 +42,7 @@ func (c *Cache) Read(in checkout.Checkout, file knowledge.Path) (ParsedFile, err
 
 // Parse returns the sections of a file that a Finder has read, as an import would store them.
 func (c *Cache) Parse(file File) (ParsedFile, error) {
-	key := cacheKey{file.Source, knowledge.Digest(knowledge.Names(slices.Concat(file.Also, file.Companions)...)...)}
+	key := cacheKey{file.Source, knowledge.Digest(knowledge.Names(slices.Concat(file.Also, file.Companions)...)...), file.sharesOpening}
 	if known, ok := c.files.Load(key); ok && known.(ParsedFile).Text == file.Text {
 		return known.(ParsedFile), nil
 	}

@@ -23,6 +23,8 @@ type File struct {
 	Also []knowledge.Path
 	// Companions is the other files in a skill's folder, or the folder itself if they are too many to be of use in a list.
 	Companions []knowledge.Path
+
+	sharesOpening bool
 }
 
 // Problem is a file that could not be used, in whole or in part, and why.
@@ -182,6 +184,7 @@ func (f *Finder) addRecognized(folder knowledge.Path, files []knowledge.Path) {
 	for _, link := range links {
 		f.addLink(link)
 	}
+	f.markSharedOpenings()
 }
 
 // AddFile adds a file that the user named, whatever it is called and even if it is excluded.

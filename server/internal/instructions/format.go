@@ -37,14 +37,28 @@ type row struct {
 	files []string
 	// folders hold it at any depth, under a name with one of the endings. They too are in the folder that it governs.
 	folders, endings []string
+	// except are subfolders of those that hold something else.
+	except []string
 	// pattern replaces the one that those would give. What precedes its match is the folder that the file governs.
 	pattern string
 	// globsKey is the front-matter key that has its globs.
 	globsKey string
+	globs    dialect
 	// importHops is how deep its assistant follows @ imports.
 	importHops int
 	// describe reads the front matter of a format whose file is one entry. It is nil for those with an entry a section.
 	describe func(frontMatter) knowledge.Fields
+	// cutsPlainFiles is set if a file with no front matter has an entry for each section all the same.
+	cutsPlainFiles bool
+	// isCommand is set for a procedure that people call by its file's name.
+	isCommand bool
+}
+
+var markdownFiles = []string{".md"}
+
+// commands is the row of a folder of commands, prompts, agents or workflows. Each is a skill on request.
+func commands(format Format, folder, ending string) row {
+	return row{format: format, folders: []string{folder}, endings: []string{ending}, describe: describeSkill, isCommand: true}
 }
 
 const claudeHops, geminiHops = 4, 5
@@ -56,21 +70,26 @@ var table = []row{
 		folders: []string{".claude/skills", ".cursor/skills", ".agents/skills", ".codex/skills", ".gemini/skills"},
 		pattern: `(/\.[\w-]+)?/skills/.*SKILL\.md$|/[^/]+/SKILL\.md$|/SKILL\.md$`,
 	},
-	{format: ClaudeRule, folders: []string{".claude/rules"}, endings: []string{".md"}, globsKey: "paths", describe: describeClaudeRule},
+	{
+		format: ClaudeRule, folders: []string{".claude/rules"}, endings: markdownFiles,
+		globsKey: "paths", globs: claudeGlobs, describe: describeClaudeRule,
+	},
 	{format: CursorRule, folders: []string{".cursor/rules"}, endings: []string{".mdc"}, globsKey: "globs", describe: describeCursorRule},
 	{
 		format: CopilotRule, folders: []string{".github/instructions"}, endings: []string{".instructions.md"},
-		globsKey: "applyTo", describe: describeCopilotRule,
+		globsKey: "applyTo", globs: vsCodeGlobs, describe: describeCopilotRule,
 	},
 	{
-		format: "windsurf-rule", folders: []string{".windsurf/rules", ".devin/rules"}, endings: []string{".md"},
+		format: "windsurf-rule", folders: []string{".windsurf/rules", ".devin/rules"}, endings: markdownFiles,
 		globsKey: "globs", describe: describeWindsurfRule,
 	},
+	commands("cline-workflow", ".clinerules/workflows", ".md"),
 	{
 		format: "cline-rule", folders: []string{".clinerules"}, endings: []string{".md", ".txt"},
+		except:   []string{"workflows", "hooks", "skills"},
 		globsKey: "paths", describe: describeClineRule,
 	},
-	{format: Serena, folders: []string{".serena/memories"}, endings: []string{".md"}, describe: describeSerenaMemory},
+	{format: Serena, folders: []string{".serena/memories"}, endings: markdownFiles, describe: describeSerenaMemory},
 	{format: Agents, files: []string{"AGENTS.md", "AGENTS.override.md"}, importHops: claudeHops},
 	{format: Claude, files: []string{"CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", ".claude/CLAUDE.local.md"}, importHops: claudeHops},
 	{format: "gemini", files: []string{"GEMINI.md", ".gemini/GEMINI.md"}, importHops: geminiHops},
@@ -78,6 +97,39 @@ var table = []row{
 	{format: CursorRules, files: []string{".cursorrules"}},
 	{format: "windsurf", files: []string{".windsurfrules"}},
 	{format: "cline", files: []string{".clinerules"}},
+	{format: "junie", files: []string{".junie/guidelines.md"}},
+	{
+		format: "kiro-rule", folders: []string{".kiro/steering"}, endings: markdownFiles,
+		globsKey: "fileMatchPattern", describe: describeKiroRule, cutsPlainFiles: true,
+	},
+	{
+		format: "roo-rule", folders: []string{".roo/rules"}, endings: []string{".md", ".txt"},
+		describe: describeAlwaysOnRule, cutsPlainFiles: true,
+	},
+	// These hold in one of Roo's modes, and Freshet is not told which is on.
+	{format: "roo-mode-rule", folders: []string{".roo/rules-*"}, endings: []string{".md", ".txt"}, describe: describeOnRequestRule},
+	{
+		format: "amazonq-rule", folders: []string{".amazonq/rules"}, endings: markdownFiles,
+		describe: describeAlwaysOnRule, cutsPlainFiles: true,
+	},
+	{
+		format: "continue-rule", folders: []string{".continue/rules"}, endings: markdownFiles,
+		globsKey: "globs", globs: continueGlobs, describe: describeContinueRule, cutsPlainFiles: true,
+	},
+	{
+		format: "augment-rule", folders: []string{".augment/rules"}, endings: markdownFiles,
+		describe: describeAugmentRule, cutsPlainFiles: true,
+	},
+	// Antigravity has Windsurf's front matter.
+	{
+		format: "antigravity-rule", folders: []string{".agents/rules", ".agent/rules"}, endings: markdownFiles,
+		globsKey: "globs", describe: describeWindsurfRule, cutsPlainFiles: true,
+	},
+	commands("claude-command", ".claude/commands", ".md"),
+	commands("claude-agent", ".claude/agents", ".md"),
+	commands("copilot-prompt", ".github/prompts", ".prompt.md"),
+	commands("copilot-agent", ".github/agents", ".md"),
+	commands("cursor-command", ".cursor/commands", ".md"),
 }
 
 func (f Format) row() row {
@@ -90,22 +142,26 @@ func (f Format) row() row {
 // GlobsKey names the front-matter key in which the format keeps its globs, or is "" if it has none.
 func (f Format) GlobsKey() string { return f.row().globsKey }
 
-// patterns has each row's pattern, which matches the end of a path.
-var patterns = sync.OnceValue(func() (compiled []*regexp.Regexp) {
+// patterns has each row's pattern, which matches the end of a path. Few repositories need more than a few.
+var patterns = func() (compilers []func() *regexp.Regexp) {
 	for _, r := range table {
-		pattern := "/" + anyOf(r.files) + "$"
-		if len(r.folders) > 0 {
-			pattern = "/" + anyOf(r.folders) + "/.+" + anyOf(r.endings) + "$"
-		}
-		compiled = append(compiled, regexp.MustCompile(cmp.Or(r.pattern, pattern)))
+		compilers = append(compilers, sync.OnceValue(r.compile))
 	}
-	return compiled
-})
+	return compilers
+}()
+
+func (r row) compile() *regexp.Regexp {
+	pattern := "/" + anyOf(r.files) + "$"
+	if len(r.folders) > 0 {
+		pattern = "/" + anyOf(r.folders) + "/.+" + anyOf(r.endings) + "$"
+	}
+	return regexp.MustCompile(cmp.Or(r.pattern, pattern))
+}
 
 func anyOf(texts []string) string {
 	quoted := make([]string, len(texts))
 	for i, text := range texts {
-		quoted[i] = regexp.QuoteMeta(text)
+		quoted[i] = strings.ReplaceAll(regexp.QuoteMeta(text), `\*`, "[^/]*")
 	}
 	return "(?:" + strings.Join(quoted, "|") + ")"
 }
@@ -113,7 +169,11 @@ func anyOf(texts []string) string {
 // mayMatch turns away, without a pattern, most of the files of a repository.
 func (r row) mayMatch(file knowledge.Path) bool {
 	endsIt := func(ending string) bool { return strings.HasSuffix(string(file), ending) }
-	return slices.ContainsFunc(r.files, endsIt) || (slices.ContainsFunc(r.endings, endsIt) && file.Contains("/."))
+	holdsIt := func(folder string) bool {
+		isExcepted := func(subfolder string) bool { return file.Contains(folder + "/" + subfolder + "/") }
+		return file.Contains(strings.TrimSuffix(folder, "*")) && !slices.ContainsFunc(r.except, isExcepted)
+	}
+	return slices.ContainsFunc(r.files, endsIt) || (slices.ContainsFunc(r.endings, endsIt) && slices.ContainsFunc(r.folders, holdsIt))
 }
 
 // Source is an instruction file, and how to read it.
@@ -131,7 +191,7 @@ func Recognize(file knowledge.Path) (Source, bool) {
 		if !r.mayMatch(file) {
 			continue
 		}
-		if match := patterns()[i].FindStringIndex(string(file)); match != nil {
+		if match := patterns[i]().FindStringIndex(string(file)); match != nil {
 			return Source{Path: file, Format: r.format, Scope: knowledge.Root.Join(string(file[:match[0]]))}, true
 		}
 	}
@@ -148,7 +208,10 @@ func SourceOf(file knowledge.Path) Source {
 func Globs() (globs []string) {
 	for _, r := range table {
 		for _, file := range r.files {
-			globs = append(globs, "**/"+path.Base(file))
+			if name := path.Base(file); slices.Contains(r.files, name) {
+				file = name
+			}
+			globs = append(globs, "**/"+file)
 		}
 		for _, folder := range r.folders {
 			for _, ending := range r.endings {

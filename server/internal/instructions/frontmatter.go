@@ -11,6 +11,17 @@ type frontMatter struct {
 	globs markdown.Key
 }
 
+// notes say where the file does not do what its author is likely to expect.
+func (m frontMatter) notes(document *markdown.Document) (notes []string) {
+	if document.HasLateFrontMatter() {
+		notes = append(notes, "Its front matter was read as text, since assistants look for it only on the first line. Move it there.")
+	}
+	if m.IsTrue("disable-model-invocation") {
+		notes = append(notes, "It sets disable-model-invocation, which an entry cannot hold, so assistants will see the entry's title.")
+	}
+	return notes
+}
+
 // rule is always on if always is set; otherwise its globs attach it, and with none it waits to be asked for.
 func (m frontMatter) rule(globs []string, always bool) knowledge.Fields {
 	fields := knowledge.Fields{Kind: knowledge.Rule, Title: m.Get("name").Text(), Description: m.Get("description").Text()}
@@ -47,6 +58,32 @@ func describeWindsurfRule(m frontMatter) knowledge.Fields {
 func describeClineRule(m frontMatter) knowledge.Fields {
 	return m.rule(m.globs.List(), !m.globs.IsList && len(m.globs.Values) == 0)
 }
+
+func describeKiroRule(m frontMatter) knowledge.Fields {
+	switch m.Get("inclusion").Text() {
+	case "fileMatch":
+		return m.rule(m.globs.List(), false)
+	case "manual", "auto":
+		return m.rule(nil, false)
+	}
+	return m.rule(nil, true)
+}
+
+// To Continue, a rule that says nothing of when it applies always does. A regex is about a file's text, which no scope can say.
+func describeContinueRule(m frontMatter) knowledge.Fields {
+	globs := m.globs.List()
+	isUnconditional := len(globs) == 0 && m.Get("alwaysApply").Text() == "" && m.Get("regex").Name == "" && !m.IsTrue("invokable")
+	return m.rule(globs, isUnconditional || m.IsTrue("alwaysApply"))
+}
+
+func describeAugmentRule(m frontMatter) knowledge.Fields {
+	kind := m.Get("type").Text()
+	return m.rule(nil, kind == "" || kind == "always_apply")
+}
+
+func describeAlwaysOnRule(m frontMatter) knowledge.Fields { return m.rule(nil, true) }
+
+func describeOnRequestRule(m frontMatter) knowledge.Fields { return m.rule(nil, false) }
 
 // Assistants see a skill's name and description, and load the rest when they need it.
 func describeSkill(m frontMatter) knowledge.Fields {

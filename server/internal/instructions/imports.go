@@ -108,9 +108,6 @@ var (
 
 // onlyPoints reports whether a section says nothing of its own, as when a CLAUDE.md is just "@AGENTS.md".
 func (s Source) onlyPoints(document *markdown.Document, section span) bool {
-	if linkText().MatchString(document.Text) {
-		return true
-	}
 	shown := strings.TrimSpace(document.WithoutComments(markdown.Span{Start: section.start, End: section.end}))
 	return shown == "" || (s.Format.row().importHops > 0 && pointers().MatchString(shown))
 }

@@ -18,6 +18,9 @@ type Located struct {
 	HeadingStart int
 	// Start and End enclose the text that became its content.
 	Start, End int
+
+	// matches is the test of its globs, or nil if it has none.
+	matches func(knowledge.Path) bool
 }
 
 // Parsed is an instruction file read as entries.
@@ -28,121 +31,133 @@ type Parsed struct {
 }
 
 // Parse reads an instruction file's text, whose line endings may be "\n" or "\r\n".
-func (s Source) Parse(text string) (Parsed, error) {
-	document, format := markdown.ParseFile(text), s.Format.row()
-	var parsed Parsed
+func (s Source) Parse(text string) (Parsed, error) { return File{Source: s, Text: text}.Parse() }
+
+// Parse is Source.Parse with what the Finder has learnt: the other folders that the file governs, and a skill's companions.
+func (file File) Parse() (Parsed, error) {
+	// Every clone must cut a file in the same places, whatever line endings git gave it.
+	saved := file.Text
+	file.Text = textfile.UnixLines(saved)
+	parsed, err := file.parseUnixLines()
+	if len(file.Text) < len(saved) {
+		restoreOffsets(parsed.Sections, saved)
+	}
+	return parsed, err
+}
+
+// restoreOffsets moves the sections' offsets past the "\r" of each "\r\n" before them.
+func restoreOffsets(sections []Located, saved string) {
+	var shortened []int
+	for at := range len(saved) {
+		if strings.HasPrefix(saved[at:], "\r\n") {
+			shortened = append(shortened, at-len(shortened))
+		}
+	}
+	for i := range sections {
+		for _, offset := range []*int{&sections[i].HeadingStart, &sections[i].Start, &sections[i].End} {
+			before, _ := slices.BinarySearch(shortened, *offset)
+			*offset += before
+		}
+	}
+}
+
+func (file File) parseUnixLines() (Parsed, error) {
+	document := markdown.ParseFile(file.Text)
+	template, notes := file.template(document)
+	parsed := Parsed{Notes: notes}
+	isWhole := file.isOneEntry(document)
 	var spans []span
-	var template knowledge.Fields
-	if format.describe == nil {
-		// These formats have no front matter, so to an assistant whatever looks like it is text.
-		spans = splitSections(document, s.Path.Base())
+	if isWhole {
+		spans = []span{file.wholeFile(document, template.Title)}
 	} else {
-		keys, _ := markdown.ParseKeys(text)
-		template = format.describe(frontMatter{Keys: keys, globs: keys.Get(format.globsKey)})
-		template.Description = knowledge.Shorten(template.Description, knowledge.MaxDescriptionChars)
-		parsed.Notes = s.anchorGlobs(&template)
-		spans = []span{s.wholeFile(document, template.Title)}
+		// These formats have no front matter, so to an assistant whatever looks like it is text.
+		spans = splitSections(document, file.Path.Base())
 	}
 	occurrences := map[string]int{}
-	for _, span := range splitOversize(text, spans) {
-		fields := template
+	for _, span := range splitOversize(file.Text, spans) {
+		fields := template.Fields
 		fields.Title = knowledge.TitleFrom(span.title)
-		fields.NodePath = s.Scope
 		// A file with nothing but front matter says what its description does.
-		fields.Content = cmp.Or(textfile.UnixLines(text[span.start:span.end]), template.Description)
+		fields.Content = cmp.Or(file.Text[span.start:span.end], template.Description)
 		if fields.Content == "" {
 			continue
 		}
 		key := strings.Join(span.heading, "\x00")
-		if s.isCounted(fields.Content) {
+		if file.isCounted(fields.Content) {
 			occurrences[key]++
 		}
-		if format.describe == nil && s.onlyPoints(document, span) {
+		if linkText().MatchString(file.Text) || (!isWhole && file.onlyPoints(document, span)) {
 			continue
 		}
 		if fields.Kind == "" {
 			prose := document.WithoutFences(markdown.Span{Start: span.start, End: span.end})
-			fields.Kind = classify(fields.Title, textfile.UnixLines(prose))
+			fields.Kind = classify(span.ownHeading(), prose)
 		}
 		fields, err := fields.Clean()
 		if err != nil {
 			return Parsed{}, err
 		}
-		section := knowledge.NewSection(fields, s.Path, append([]string{}, span.heading...), occurrences[key])
+		section := knowledge.NewSection(fields, file.Path, append([]string{}, span.heading...), occurrences[key])
 		parsed.Sections = append(parsed.Sections, Located{
-			Section: section, HeadingStart: span.headingStart, Start: span.start, End: span.end,
+			Section: section, HeadingStart: span.headingStart, Start: span.start, End: span.end, matches: template.matches,
 		})
 	}
 	return parsed, nil
 }
 
-// Parse is Source.Parse with what the Finder has learnt: the other folders that the file governs, and a skill's companions.
-func (file File) Parse() (Parsed, error) {
-	parsed, err := file.Source.Parse(file.Text)
-	related := slices.Concat(file.Also, file.Companions)
-	if len(related) > knowledge.MaxScopeItems {
-		related = related[:knowledge.MaxScopeItems]
-		parsed.Notes = append(parsed.Notes, fmt.Sprintf("It applies in only the first %d of the folders that use it.", len(related)+1))
-	}
-	for i := range parsed.Sections {
-		parsed.Sections[i].RelatedPaths = append([]knowledge.Path{}, related...)
-	}
-	return parsed, err
+func (s Source) isOneEntry(document *markdown.Document) bool {
+	format := s.Format.row()
+	return format.describe != nil && (!format.cutsPlainFiles || document.BodyStart > 0)
 }
 
-// wholeFile titles a one-entry file by its front matter, its opening heading or its name.
-func (s Source) wholeFile(document *markdown.Document, title string) span {
-	whole := trimmed(document.Text, document.BodyStart, len(document.Text))
-	name, _, _ := strings.Cut(s.Path.Base(), ".")
-	var heading string
-	if first, ok := document.HeadingAbove(whole.start); ok {
-		heading = first.Text
-	}
-	switch s.Format {
-	case Skill:
-		whole.title = cmp.Or(title, strings.Trim(s.Path.Dir().Base(), "/"), heading, name)
-	case Serena:
-		whole.title = cmp.Or(s.serenaName(), name)
-	default:
-		whole.title = cmp.Or(title, heading, name, s.Path.Base())
-	}
-	return whole
-}
-
-// anchorGlobs rewrites globs from the root. A glob that cannot be kept is noted; if none
-// is left the entry waits to be asked for, which is safer than applying everywhere.
-func (s Source) anchorGlobs(fields *knowledge.Fields) (notes []string) {
-	written := fields.Globs
-	fields.Globs = nil
-	if slices.Contains(written, "**") || slices.Contains(written, "**/*") {
-		return nil
-	}
-	for _, glob := range written {
-		cleaned, err := s.AnchorGlob(glob)
-		if err != nil || len(fields.Globs) == knowledge.MaxScopeItems {
-			notes = append(notes, fmt.Sprintf("The glob %s was left out: it is negated, invalid, or past the limit of %d.",
-				knowledge.Quote(glob), knowledge.MaxScopeItems))
-			continue
+// template returns what all of the file's sections have in common, with notes on what an entry cannot hold.
+func (file File) template(document *markdown.Document) (common Located, notes []string) {
+	if format := file.Format.row(); format.describe != nil {
+		keys, _ := markdown.ParseKeys(file.Text)
+		matter := frontMatter{Keys: keys, globs: keys.Get(format.globsKey)}
+		common.Fields = format.describe(matter)
+		common.Description = knowledge.Shorten(common.Description, knowledge.MaxDescriptionChars)
+		written := common.Globs
+		notes = slices.Concat(matter.notes(document), file.storedGlobs(&common.Fields))
+		isNegated := func(glob string) bool { return strings.HasPrefix(glob, "!") }
+		if len(common.Globs) > 0 || (common.Activation != knowledge.OnRequest && slices.ContainsFunc(written, isNegated)) {
+			common.matches = file.Matcher(written)
 		}
-		fields.Globs = append(fields.Globs, cleaned)
 	}
-	if len(written) > 0 && len(fields.Globs) == 0 {
-		fields.Activation = knowledge.OnRequest
+	common.NodePath = file.Scope
+	common.RelatedPaths = slices.Concat(file.Also, file.Companions)
+	if len(common.Globs) > 0 && len(file.Also) > 0 {
+		file.spreadGlobs(&common)
 	}
-	return notes
+	if len(common.RelatedPaths) > knowledge.MaxScopeItems {
+		common.RelatedPaths = common.RelatedPaths[:knowledge.MaxScopeItems]
+		notes = append(notes, fmt.Sprintf("It applies in only the first %d of the other folders that use it.", knowledge.MaxScopeItems))
+	}
+	return common, notes
 }
 
-var globSyntax = strings.NewReplacer("[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`, "*", `\*`, "?", `\?`)
+// spreadGlobs has a rule's globs narrow it in each folder that it governs. Related paths would not be narrowed.
+func (file File) spreadGlobs(common *Located) {
+	common.RelatedPaths = file.Companions
+	tests := []func(knowledge.Path) bool{common.matches}
+	for _, folder := range file.Also {
+		there := File{Source: Source{Path: file.Path, Format: file.Format, Scope: folder}, Text: file.Text}
+		other, _ := there.template(&markdown.Document{}) // the notes are the same
+		tests = append(tests, other.AppliesTo)
+		common.Globs = append(common.Globs, other.Globs...)
+		for !common.NodePath.Covers(folder) {
+			common.NodePath = common.NodePath.Dir()
+		}
+	}
+	common.Globs = common.Globs[:min(len(common.Globs), knowledge.MaxScopeItems)]
+	common.matches = func(path knowledge.Path) bool {
+		return slices.ContainsFunc(tests, func(test func(knowledge.Path) bool) bool { return test(path) })
+	}
+}
 
-// AnchorGlob turns a glob of the file's front matter into one from the root.
-func (s Source) AnchorGlob(glob string) (string, error) {
-	if strings.HasPrefix(glob, "!") {
-		return "", knowledge.Errorf(knowledge.InvalidArgs, "Negated globs are not supported.")
-	}
-	cleaned, err := knowledge.CleanGlob(glob)
-	// Authors of nested rule files write globs both from the file's folder and from the root.
-	if folder := s.Scope.Rel() + "/"; err == nil && s.Scope != knowledge.Root && !strings.HasPrefix(cleaned, folder) {
-		cleaned = globSyntax.Replace(folder) + cleaned
-	}
-	return cleaned, err
+func (file File) wholeFile(document *markdown.Document, named string) span {
+	whole := trimmed(document.Text, document.BodyStart, len(document.Text))
+	opening, _ := document.HeadingAbove(whole.start)
+	whole.title = file.wholeFileTitle(named, opening.Text)
+	return whole
 }

@@ -99,6 +99,7 @@ func (f *Finder) WithoutPersonal(ctx context.Context, named []knowledge.Path) (*
 			shared.addStart(s.Source, s.target)
 		}
 	}
+	shared.markSharedOpenings()
 	shared.FollowImports()
 	for _, file := range slices.Sorted(maps.Keys(private)) {
 		shared.remark(file, "It is personal, and was left out. Name it to import it.")

@@ -20,6 +20,13 @@ type span struct {
 
 func (s span) isEmpty() bool { return s.start == s.end }
 
+func (s span) ownHeading() string {
+	if len(s.heading) == 0 {
+		return s.title
+	}
+	return s.heading[len(s.heading)-1]
+}
+
 // trimmed drops the blank lines around a stretch, and keeps the indentation of its first line.
 func trimmed(text string, start, end int) span {
 	end = start + len(strings.TrimRightFunc(text[start:end], unicode.IsSpace))
@@ -58,30 +65,8 @@ func splitSections(document *markdown.Document, preambleTitle string) []span {
 		}
 		spans = append(spans, section)
 	}
-	return qualifyNamesakes(slices.DeleteFunc(spans, span.isEmpty))
-}
-
-// qualifyNamesakes tells "API > Testing" from "Web > Testing".
-func qualifyNamesakes(spans []span) []span {
-	parentOf := func(s span) string {
-		if len(s.heading) < 2 {
-			return ""
-		}
-		return s.heading[len(s.heading)-2]
-	}
-	firstParent, ambiguous := map[string]string{}, map[string]bool{}
-	for _, s := range spans {
-		if parent, seen := firstParent[s.title]; !seen {
-			firstParent[s.title] = parentOf(s)
-		} else if parent != parentOf(s) {
-			ambiguous[s.title] = true
-		}
-	}
-	for i, s := range spans {
-		if ambiguous[s.title] && parentOf(s) != "" {
-			spans[i].title = parentOf(s) + " > " + s.title
-		}
-	}
+	spans = slices.DeleteFunc(spans, span.isEmpty)
+	titleSections(spans, headings)
 	return spans
 }
 

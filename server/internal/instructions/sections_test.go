@@ -80,3 +80,14 @@ func TestFilesAsPeopleSaveThemReadTheSame(t *testing.T) {
 	_, err := textfile.Decode([]byte("caf\xe9 au lait"))
 	Refused(t, err, knowledge.InvalidArgs, "Save it as UTF-8")
 }
+
+func TestLineEndingsDoNotMoveWhereAFileIsCut(t *testing.T) {
+	text := "Intro\n\n# Long\n" + strings.Repeat("A paragraph.\n\n", 30_000) + "## Next\n\nText\n"
+	windows := strings.ReplaceAll(text, "\n", "\r\n")
+	want := parse("/AGENTS.md", text).Sections
+	for i, s := range parse("/AGENTS.md", windows).Sections {
+		Equal(t, s.Origin, want[i].Origin)
+		Equal(t, windows[s.Start:s.End] == strings.ReplaceAll(s.Content, "\n", "\r\n"), true)
+		Equal(t, windows[s.HeadingStart], text[want[i].HeadingStart])
+	}
+}

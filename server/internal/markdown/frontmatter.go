@@ -29,4 +29,10 @@ func FrontMatter(source string) (header string, bodyStart int) {
 	return "", 0
 }
 
+// HasLateFrontMatter reports whether only comments or blank lines keep the document from starting with front matter.
+func (d *Document) HasLateFrontMatter() bool {
+	header, _ := FrontMatter(strings.TrimSpace(d.WithoutComments(Span{End: len(d.Text)})))
+	return d.BodyStart == 0 && strings.TrimSpace(header) != ""
+}
+
 func isDelimiter(line string) bool { return strings.TrimRight(line, " \t\r\n") == "---" }

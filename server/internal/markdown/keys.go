@@ -2,7 +2,10 @@ package markdown
 
 import (
 	"regexp"
+	"slices"
 	"strings"
+
+	"freshet/server/internal/lazy"
 
 	"go.yaml.in/yaml/v4"
 )
@@ -34,12 +37,31 @@ func ParseKeys(source string) (keys Keys, bodyStart int) {
 			end = starts[i+1][0]
 		}
 		key := Key{Name: header[match[2]:match[3]], Start: offset + match[0], End: offset + end}
-		if value := header[match[1]:end]; !key.readYAML(value) {
-			key.readPlain(value)
-		}
+		key.read(header[match[1]:end])
 		keys = append(keys, key)
 	}
 	return keys, bodyStart
+}
+
+var (
+	comment = lazy.Regexp(`(?m)(?:^|[ \t])#.*$`)
+	// hashWord is a line of unquoted prose with a word such as #general or #12, which YAML would take for a comment.
+	hashWord = lazy.Regexp(`\A[ \t]*[^\s"'>|\[#].* #[\p{L}\d]`)
+	// spacedComment is what is a comment even in prose.
+	spacedComment = lazy.Regexp(`(?m)^[ \t]*#.*$|[ \t]#\s.*$`)
+)
+
+func (k *Key) read(value string) {
+	isProse := slices.Contains([]string{"description", "title", "name"}, strings.ToLower(k.Name))
+	switch {
+	case isProse && strings.Contains(value, " #") && hashWord().MatchString(value):
+		k.readPlain(spacedComment().ReplaceAllString(value, ""))
+	case k.readYAML(value):
+	case isProse:
+		k.readPlain(value)
+	default:
+		k.readPlain(comment().ReplaceAllString(value, ""))
+	}
 }
 
 func (k *Key) readYAML(value string) bool {
