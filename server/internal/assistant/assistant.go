@@ -24,6 +24,8 @@ type Assistant struct {
 type Settings struct {
 	// Folder holds them in the user's home, unless FolderVariable moves it. Program is the assistant's command.
 	Folder, FolderVariable, Program string
+	// HomeVariable names a folder that the assistant takes for the user's home.
+	HomeVariable string
 	// Its files: in its folder for the user, and from the root for a project. An empty one is not supported.
 	UserServers, ProjectServers, UserHooks, ProjectHooks string
 	// ServerFields are added to its server entry, and ServerArgs to the command's arguments.

@@ -6,7 +6,7 @@ func init() {
 	register(Assistant{
 		ID: "gemini", Name: "Gemini CLI", Order: 4,
 		Settings: Settings{
-			Folder: ".gemini", Program: "gemini",
+			Folder: ".gemini", HomeVariable: "GEMINI_CLI_HOME", Program: "gemini",
 			UserServers: "settings.json", ProjectServers: ".gemini/settings.json",
 			UserHooks: "settings.json", ProjectHooks: ".gemini/settings.json",
 			HookList: HookList{

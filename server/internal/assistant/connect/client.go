@@ -53,6 +53,7 @@ type Place struct {
 }
 
 func (c Client) userFolder(home string) string {
+	home = cmp.Or(os.Getenv(c.HomeVariable), home)
 	return cmp.Or(os.Getenv(c.FolderVariable), filepath.Join(home, c.Folder))
 }
 

@@ -4,16 +4,7 @@ import (
 	"slices"
 
 	"freshet/server/internal/assistant"
-	"freshet/server/internal/lazy"
 )
-
-var ownCommand = lazy.Regexp(`freshet(\.exe)?['"]? hook\b`)
-
-func isOwnHook(hook node) bool {
-	var commands struct{ Command, Bash string }
-	hook.decode(&commands)
-	return ownCommand().MatchString(commands.Command + " " + commands.Bash)
-}
 
 // hooksOf lists the hooks of an event, out of their groups.
 func hooksOf(event node) (hooks []node) {
@@ -79,7 +70,7 @@ func removeHooks(file *jsonFile) {
 	})
 }
 
-func hasOwnHook(file *jsonFile) bool {
+func hasFreshetHook(file *jsonFile) bool {
 	events, ok := file.top().get("hooks")
-	return ok && slices.ContainsFunc(events.items(), func(event node) bool { return slices.ContainsFunc(hooksOf(event), isOwnHook) })
+	return ok && slices.ContainsFunc(events.items(), func(event node) bool { return slices.ContainsFunc(hooksOf(event), runsFreshet) })
 }

@@ -126,6 +126,10 @@ func (p *Plan) edit(c Client, at Place, step Step, change func(string) (string, 
 			return unusable(step.File, err)
 		}
 	}
+	if foreign := foreignServer(step.File, file.now); step.Part == "server" && foreign != "" {
+		step.Detail = "your own entry is kept: " + foreign
+		change = func(text string) (string, error) { return text, nil }
+	}
 	edited, err := change(file.now)
 	if err != nil {
 		return unusable(step.File, err)
@@ -191,7 +195,7 @@ func (c Client) Registered(at Place) (found Registration, err error) {
 	settings, err := readSettings(c.hooksFile(at))
 	if err == nil {
 		_, err = editJSON(settings.now, func(file *jsonFile) error {
-			if hasOwnHook(file) {
+			if hasFreshetHook(file) {
 				found.HooksFile = c.hooksFile(at)
 			}
 			return nil

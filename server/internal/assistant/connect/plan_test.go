@@ -16,8 +16,10 @@ var launch = Launch{Program: "/opt/it's here/freshet", DataDir: "/data"}
 
 func newHome(t *testing.T) Folder {
 	for _, client := range All() {
-		if client.FolderVariable != "" {
-			t.Setenv(client.FolderVariable, "")
+		for _, variable := range []string{client.FolderVariable, client.HomeVariable} {
+			if variable != "" {
+				t.Setenv(variable, "")
+			}
 		}
 	}
 	return NewFolder(t)
@@ -76,6 +78,8 @@ func TestOtherSettingsAndCommentsAreKeptByteForByte(t *testing.T) {
 		},
 		{"codex", ".codex/config.toml", "# mine\nmodel = \"x\" # why\n\n[mcp_servers.other]\ncommand = \"y\"\n"},
 		{"codex", ".codex/config.toml", "model = \"x\"\r\n"},
+		{"codex", ".codex/config.toml", "notes = \"\"\"\n\n[mcp_servers.freshet]\ncommand = \"x\"\n\"\"\"\nrows = [\n[1],\n]\n"},
+		{"codex", ".codex/config.toml", "notes = '''\n[mcp_servers.freshet]\n'''\n"},
 	} {
 		home := newHome(t)
 		at := Place{Home: home.Dir}
@@ -90,13 +94,41 @@ func TestOtherSettingsAndCommentsAreKeptByteForByte(t *testing.T) {
 
 func TestWhatThePersonAddedToFreshetsOwnEntryStays(t *testing.T) {
 	home := newHome(t)
-	home.Write(".codex/config.toml", "[mcp_servers.freshet]\ncommand = \"old\"\nargs = []\nstartup_timeout_sec = 30\n\n[other]\nargs = 1\n")
-	home.Write(".gemini/settings.json", `{"mcpServers": {"freshet": {"command": "old", "trust": true, "env": {"A": "b"}}}}`)
+	home.Write(".codex/config.toml",
+		"[mcp_servers.freshet]\ncommand = \"freshet\"\nargs = []\nstartup_timeout_sec = 30\n\n[other]\nargs = 1\n")
+	home.Write(".gemini/settings.json", `{"mcpServers": {"freshet": {"command": "/old/freshet", "trust": true, "env": {"A": "b"}}}}`)
 	Must(apply("codex", Place{Home: home.Dir}, &launch))
 	Must(apply("gemini", Place{Home: home.Dir}, &launch))
 	Contains(t, home.Read(".codex/config.toml"), launch.Program, "startup_timeout_sec = 30", "[other]\nargs = 1",
 		`env.FRESHET_HOME = "/data"`)
 	Contains(t, home.Read(".gemini/settings.json"), launch.Program, `"trust": true`, `"A": "b"`, `"FRESHET_HOME": "/data"`)
+}
+
+func TestCodexsEntryIsUpdatedInWhateverFormItHas(t *testing.T) {
+	for _, env := range []string{
+		"\n[mcp_servers.freshet.env]\nA = 'b'\nFRESHET_HOME = '/old'\n",
+		"\n[mcp_servers.freshet.env]\nA = 'b'",
+		"env = { A = 'b', FRESHET_HOME = \"/old\" }\n",
+		"env = { A = 'b' }",
+		"env.A = 'b'\nenv.FRESHET_HOME = '/old'\n",
+	} {
+		home := newHome(t)
+		at := Place{Home: home.Dir}
+		home.Write(".codex/config.toml", "model = 'x'\n\n[mcp_servers.freshet]\ncommand = '/gone/freshet'\nargs = [\n  'mcp',\n]\n"+env)
+		Must(apply("codex", at, &launch))
+		server := Must(ServersIn(home.Path(".codex/config.toml")))[0]
+		Equal(t, []any{server.Command, server.Env}, []any{launch.Program, map[string]string{"A": "b", "FRESHET_HOME": "/data"}})
+		Must(apply("codex", at, nil))
+		Equal(t, home.Read(".codex/config.toml"), "model = 'x'\n")
+	}
+}
+
+func TestGeminisHomeCanBeMoved(t *testing.T) {
+	home, moved := newHome(t), NewFolder(t)
+	t.Setenv("GEMINI_CLI_HOME", moved.Dir)
+	Must(apply("gemini", Place{Home: home.Dir}, &launch))
+	Contains(t, moved.Read(".gemini/settings.json"), "mcpServers", "hooks")
+	Equal(t, len(Must(os.ReadDir(home.Dir))), 0)
 }
 
 func TestSettingsThatCannotBeEditedSafelyAreRefused(t *testing.T) {
