@@ -160,7 +160,7 @@ func (c pathClaim) isSure(s suspect) bool {
 	if (words.SaysItIsGone() || (!isLink && words.SpeaksOfMaking())) && !c.wasThereWhenWritten(d.LineAt(c.Start), s.Known) {
 		return false
 	}
-	if d.InComment(c.Start) {
+	if d.InComment(c.Start) || c.isSaidWithNewPath(s) {
 		return false
 	}
 	if isLink {
@@ -184,6 +184,22 @@ func (c pathClaim) isSure(s suspect) bool {
 		return true // somebody wrote this entry about this repository, and on purpose
 	}
 	return c.wasThereWhenWritten(c.Written, s.Known)
+}
+
+// isSaidWithNewPath reports whether the text also names where the path went, as "use b, not a" does. Then it means the old one.
+func (c pathClaim) isSaidWithNewPath(s suspect) bool {
+	trail := c.view.FateOf(s.Known).Trail
+	return slices.ContainsFunc(c.d.SaidWith(c.Mention), func(other claims.Mention) bool {
+		other.Path = fixedFolder(other.Path)
+		isNamed := func(path knowledge.Path) bool { return c.mayName(other, path) }
+		return !isNamed(s.Path) && slices.ContainsFunc(trail, isNamed)
+	})
+}
+
+// mayName reports whether a mention gives a path, in full or by its end.
+func (c pathClaim) mayName(m claims.Mention, path knowledge.Path) bool {
+	isPath := func(read knowledge.Path) bool { return read == path }
+	return strings.HasSuffix(string(path), "/"+m.Path) || c.d.target(m, isPath) != ""
 }
 
 // outputFolders are, by their names, made by a build.

@@ -38,13 +38,14 @@ func movedAndEdited(t *testing.T) (repo Folder, commit string) {
 func TestAPathIsFollowedToItsEnd(t *testing.T) {
 	repo, moved := movedAndEdited(t)
 	r := open(t, repo)
-	Equal(t, fateOf(r.View(t.Context()), "/src/a.ts"), Fate{RemovedIn: moved, MovedTo: "/lib/b.ts"})
+	trail := []knowledge.Path{"/lib/b.ts", "/pkg/b.ts"}
+	Equal(t, fateOf(r.View(t.Context()), "/src/a.ts"), Fate{RemovedIn: moved, MovedTo: "/lib/b.ts", Trail: trail[:1]})
 	repo.Git("mv", "lib", "pkg")
-	Equal(t, fateOf(r.View(t.Context()), "/src/a.ts"), Fate{RemovedIn: moved, MovedTo: "/pkg/b.ts"})
+	Equal(t, fateOf(r.View(t.Context()), "/src/a.ts"), Fate{RemovedIn: moved, MovedTo: "/pkg/b.ts", Trail: trail})
 	repo.Commit("Move the folder")
 	repo.Git("rm", "pkg/b.ts")
 	deleted := repo.Commit("Delete")
-	Equal(t, fateOf(r.View(t.Context()), "/src/a.ts"), Fate{RemovedIn: moved, LastSeenAs: "/pkg/b.ts", DeletedIn: deleted})
+	Equal(t, fateOf(r.View(t.Context()), "/src/a.ts"), Fate{RemovedIn: moved, LastSeenAs: "/pkg/b.ts", DeletedIn: deleted, Trail: trail})
 }
 
 func TestAFailureIsToldAndNotRemembered(t *testing.T) {
@@ -61,7 +62,8 @@ func TestAFailureIsToldAndNotRemembered(t *testing.T) {
 			mend()
 			for _, later := range []*Repository{r, Open(r.checkout, filepath.Dir(r.cacheDir))} {
 				v := later.View(t.Context())
-				Equal(t, []any{fateOf(v, "/src/a.ts"), len(v.Gaps)}, []any{Fate{RemovedIn: moved, MovedTo: "/lib/b.ts"}, 0})
+				want := Fate{RemovedIn: moved, MovedTo: "/lib/b.ts", Trail: []knowledge.Path{"/lib/b.ts"}}
+				Equal(t, []any{fateOf(v, "/src/a.ts"), len(v.Gaps)}, []any{want, 0})
 			}
 		})
 	}

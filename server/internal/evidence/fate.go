@@ -18,6 +18,8 @@ type Fate struct {
 	// LastSeenAs is where it had moved to when it was deleted, and DeletedIn the commit that did it.
 	LastSeenAs knowledge.Path
 	DeletedIn  string
+	// Trail is every place that it moved to, in order.
+	Trail []knowledge.Path
 }
 
 // IsGone reports whether the checkout has lost a known path: it does not exist, and is not
@@ -55,8 +57,9 @@ func (v *View) FateOf(known Known) Fate {
 			fate.DeletedIn = commit
 			break
 		}
+		fate.Trail = append(fate.Trail, next)
 		if v.Exists(next) {
-			return Fate{RemovedIn: fate.RemovedIn, MovedTo: next}
+			return Fate{RemovedIn: fate.RemovedIn, MovedTo: next, Trail: fate.Trail}
 		}
 		fate.LastSeenAs = next
 		further, ok := v.Lookup(next)

@@ -13,16 +13,51 @@ type Wording struct {
 	before, after, heading string
 }
 
-var (
-	// A sentence ends at a stop, a blank line, or the start of a list item, table row, heading or fence.
-	sentenceBreak = lazy.Regexp(`[.!?]["')*]*\s+|。|\n[ \t\r]*\n|\n[ \t>]*(?:[-*+] |\d+[.)] |\||#+ |` + "```|~~~)")
-	abbreviation  = lazy.Regexp(`(?i)\b(e\.g|i\.e|ex|cf|vs)\.`)
+const (
+	stopPattern = `[.!?]["')*]*\s+|。`
+	// A block ends at a blank line, or the start of a list item, table row, heading or fence.
+	blockBreakPattern = `\n[ \t\r]*\n|\n[ \t>]*(?:[-*+] |\d+[.)] |\||#+ |` + "```|~~~)"
+	// reach is how far, in bytes, words can be from a mention and still speak of it.
+	reach = 400
 )
+
+var (
+	blockBreak    = lazy.Regexp(blockBreakPattern)
+	sentenceBreak = lazy.Regexp(stopPattern + "|" + blockBreakPattern)
+	abbreviation  = lazy.Regexp(`(?i)\b(e\.g|i\.e|ex|cf|vs)\.`)
+	labelToTarget = lazy.Regexp(`^[^\[\]]*\]\(\S*$`)
+)
+
+// SaidWith lists the other paths in a mention's sentence, and in the sentence on either side within its paragraph.
+// In a code block they are those on its line.
+func (t *Text) SaidWith(m Mention) (others []Mention) {
+	for _, other := range t.Paths {
+		if t.followsClosely(m, other) || t.followsClosely(other, m) {
+			others = append(others, other)
+		}
+	}
+	return others
+}
+
+func (t *Text) followsClosely(first, second Mention) bool {
+	if second.Start < first.End() || second.Start-first.End() > reach {
+		return false
+	}
+	between := t.Text[first.End():second.Start]
+	if first.Form == InBlock || first.Form == InTree {
+		return !strings.Contains(between, "\n")
+	}
+	// A link's label and its target are one thing, said twice.
+	if second.Form >= InLink && labelToTarget().MatchString(between) && !strings.Contains(between, ")") {
+		return false
+	}
+	stops := sentenceBreak().FindAllString(abbreviation().ReplaceAllString(between, "$1"), 2)
+	return len(stops) < 2 && !blockBreak().MatchString(between)
+}
 
 // WordingAround reads the words around a stretch of the text.
 // In a code block they are its line, after the sentence that introduces the block.
 func (t *Text) WordingAround(start, end int) Wording {
-	const reach = 400
 	w := Wording{heading: t.HeadingText(start)}
 	if code, ok := t.CodeAt(start); ok && code.IsBlock {
 		introduction := strings.TrimSpace(t.Text[max(0, code.Start-reach):markdown.LineStart(t.Text, max(0, code.Start-1))])
