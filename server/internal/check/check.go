@@ -62,6 +62,8 @@ type job struct {
 	listed []knowledge.Path
 	// unchecked says which subjects could not be read.
 	unchecked []string
+	// wantsFile, if set, picks the files that would have been checked were they on disk.
+	wantsFile func(knowledge.Path) bool
 
 	most          drift.Cost
 	since         string
@@ -82,6 +84,11 @@ func (p Pipeline) Check(ctx context.Context, params CheckParams) (Checked, error
 		return Checked{}, err
 	}
 	j.listed = found.Listed
+	j.wantsFile = func(file knowledge.Path) bool {
+		_, known := instructions.Recognize(file)
+		isCovered := slices.ContainsFunc(found.Asked, func(asked knowledge.Path) bool { return asked.Covers(file) })
+		return known && isCovered && !found.Config.Excludes(file)
+	}
 	if err := p.addFiles(&j, found.Finder); err != nil {
 		return Checked{}, err
 	}
@@ -141,6 +148,9 @@ func (p Pipeline) run(ctx context.Context, j job) (Checked, error) {
 	view := p.Home.Evidence(p.Folder.Checkout).View(ctx)
 	defer view.Close()
 	view.Listed = j.listed
+	if j.wantsFile != nil {
+		view.NoteLeftOut(j.wantsFile)
+	}
 	isWanted, err := madeStaleSince(view, j.since)
 	if err != nil {
 		return Checked{}, err

@@ -88,6 +88,8 @@ func (r *checkRun) printSummary(p *printer) {
 	sure, _ := r.outcome.Actionable(true, func(drift.Finding) bool { return true })
 	checked := count(r.outcome.FilesChecked, "file", "files") + " and " + count(r.outcome.EntriesChecked, "entry", "entries")
 	switch possible := len(r.outcome.Findings) - len(sure); {
+	case r.outcome.FilesChecked+r.outcome.EntriesChecked == 0 && len(r.outcome.Unchecked) > 0:
+		p.linef("Checked no instruction files, such as AGENTS.md, and no entries.")
 	case r.outcome.FilesChecked+r.outcome.EntriesChecked == 0:
 		p.linef("Found no instruction files, such as AGENTS.md, and no entries. Name a Markdown file to check it.")
 	case len(r.outcome.Findings) == 0 && len(r.outcome.Unchecked) > 0:

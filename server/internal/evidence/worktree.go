@@ -44,6 +44,24 @@ func (v *View) readSparse() map[knowledge.Path]bool {
 	return hidden
 }
 
+// NoteLeftOut adds a gap for the instruction files that a sparse checkout leaves off the disk.
+func (v *View) NoteLeftOut(isInstructionFile func(knowledge.Path) bool) {
+	files := maps.Clone(v.sparse())
+	for path := range v.sparse() {
+		delete(files, path.Dir())
+	}
+	maps.DeleteFunc(files, func(file knowledge.Path, _ bool) bool { return !isInstructionFile(file) || v.isOnDisk(file) })
+	if len(files) == 0 {
+		return
+	}
+	first := slices.Min(slices.Collect(maps.Keys(files))).Rel()
+	leftOut := "1 instruction file, " + first
+	if len(files) > 1 {
+		leftOut = fmt.Sprintf("%d instruction files, such as %s", len(files), first)
+	}
+	v.AddGap("This sparse checkout leaves out " + leftOut + ". Widen it with `git sparse-checkout add`.")
+}
+
 // workingChanges is how the files on disk differ from HEAD, as far as paths go.
 type workingChanges struct {
 	removed commitChanges
