@@ -67,7 +67,18 @@ func (a *app) undoImport(ctx context.Context, s *session.Session) error {
 
 func (a *app) isJSONLines(name string) bool {
 	hasExtension := slices.Contains([]string{".jsonl", ".ndjson", ".json"}, strings.ToLower(filepath.Ext(name)))
-	return name == "-" || hasExtension || exchange.HoldsJSONLines(a.onDisk(name))
+	return hasExtension || a.isStream(name) || exchange.HoldsJSONLines(a.onDisk(name))
+}
+
+const standardInput = "/dev/stdin"
+
+// isStream reports whether a name stands for standard input or a pipe, which cannot be looked into without using it up.
+func (a *app) isStream(name string) bool {
+	if name == "-" || name == standardInput || strings.HasPrefix(name, "/dev/fd/") {
+		return true
+	}
+	info, err := os.Stat(a.onDisk(name))
+	return err == nil && info.Mode()&os.ModeNamedPipe != 0
 }
 
 func (a *app) importExports(ctx context.Context, s *session.Session, names []string, dryRun bool) error {
@@ -80,6 +91,9 @@ func (a *app) importExports(ctx context.Context, s *session.Session, names []str
 			}
 			batch.Add(export)
 			continue
+		}
+		if name == standardInput {
+			name = "-" // it cannot be opened by name if it is a socket, or on Windows
 		}
 		in, err := a.openInput(name)
 		if err != nil {
