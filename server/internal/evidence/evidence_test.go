@@ -91,6 +91,37 @@ func TestAPartialCloneProvesNothingThatItLacks(t *testing.T) {
 	}
 }
 
+func TestGitIsNotLeftToSearchAPartialCloneForWhatItLacks(t *testing.T) {
+	for _, format := range []string{"sha1", "sha256"} {
+		t.Run(format, func(t *testing.T) {
+			t.Setenv("GIT_DEFAULT_HASH", format)
+			repo, moved := movedAndEdited(t)
+			repo.Write("lib/b.ts", "export const later = 1;\n")
+			head := repo.Commit("Rewrite")
+			repo.Git("config", "uploadpack.allowFilter", "true")
+			place := NewFolder(t)
+			place.Git("clone", "--filter=blob:none", "file://"+filepath.ToSlash(repo.Dir), "clone")
+			v := open(t, place.Sub("clone")).View(t.Context())
+			// The slow search follows a failed attempt to fetch, so git must know of nowhere to fetch from.
+			for _, command := range []string{"cat-file", "diff-tree", "blame", "grep"} {
+				InterceptGit(t, command, "git config remote.origin.promisor >> '"+place.Path("promisors")+"'")
+			}
+			for _, askForMissing := range []func(){
+				func() { fateOf(v, "/src/a.ts") },
+				func() { v.HadTextAt("/lib/b.ts", moved, "line") },
+				func() { v.WrittenIn("/lib/b.ts", "export const later = 1;\n") },
+				func() { v.InCodeAt(moved, []string{"line"}) },
+			} {
+				Equal(t, v.Try(askForMissing), false)
+			}
+			Equal(t, v.HadTextAt("/lib/b.ts", head, "later"), true)
+			Equal(t, v.InCodeAt(head, []string{"later", "line"}), map[string]bool{"later": true})
+			Equal(t, len(v.WrittenIn("/docs/keep.md", "Kept\n")), 1)
+			Equal(t, place.Read("promisors"), "")
+		})
+	}
+}
+
 func TestARequestDoesNotWaitForWorkThatItDoesNotNeed(t *testing.T) {
 	repo, _ := movedAndEdited(t)
 	r, gate := open(t, repo), NewFolder(t)

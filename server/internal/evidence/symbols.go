@@ -18,7 +18,7 @@ var notCode = []string{
 func (v *View) InCodeNow(symbols []string) map[string]bool {
 	var found map[string]bool
 	isSound := v.Try(func() {
-		found = setOf(v.grep("--untracked", symbols))
+		found = setOf(v.grep(onDisk, symbols))
 		if len(v.sparse()) > 0 {
 			maps.Copy(found, v.InCodeAt(v.head().Commit, symbols))
 		}
@@ -35,7 +35,9 @@ func (v *View) InCodeAt(commit string, symbols []string) map[string]bool {
 	return setOf(v.remember(func() string { return v.grep(commit, symbols) }, question...))
 }
 
-// grep searches a commit or, given --untracked, the files on disk.
+const onDisk = "--untracked"
+
+// grep searches a commit, or the files onDisk.
 func (v *View) grep(where string, symbols []string) string {
 	symbols = slices.Compact(slices.Sorted(slices.Values(symbols)))
 	// Longest first, or a name that starts with another is never tried.
@@ -46,18 +48,19 @@ func (v *View) grep(where string, symbols []string) string {
 		for _, pattern := range notCode {
 			args = append(args, ":!"+pattern)
 		}
-		command := v.checkout.GitCommand(v.ctx, args...)
-		var complaints strings.Builder
-		command.Stderr = &complaints
-		out, err := command.Output()
-		// It exits with 1 when nothing matched, even if that is because it could not read a blob.
-		if checkout.ExitCode(err) == 1 && complaints.Len() == 0 {
+		run := v.gitOnBlobs
+		if where == onDisk {
+			run = v.gitAsItIs
+		}
+		out, complaints, err := run("", args...)
+		// Its exit code says only whether anything matched, even if it could not read a blob.
+		switch {
+		case complaints != "" && where != onDisk && v.partial():
+			return "", fmt.Errorf("git grep: %s", complaints)
+		case checkout.ExitCode(err) == 1 && complaints == "":
 			return "", nil
 		}
-		if err != nil {
-			return "", fmt.Errorf("git grep: %w: %s", err, strings.TrimSpace(complaints.String()))
-		}
-		return string(out), nil
+		return out, err
 	}
 	// One alternation is many times faster with PCRE, but not every git is built with it.
 	out, err := search("-P")

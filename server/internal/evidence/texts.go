@@ -64,7 +64,11 @@ func (v *View) WrittenIn(file knowledge.Path, text string) []string {
 		return slices.Repeat([]string{head}, strings.Count(text, "\n")+1)
 	}
 	return strings.Fields(v.remember(func() string {
-		blame, _ := v.git(cmp.Or(text, "\n"), "blame", "--no-ignore-revs-file", "--porcelain", "-w", "--contents", "-", "--", file.Rel())
+		args := []string{"blame", "--no-ignore-revs-file", "--porcelain", "-w", "--contents", "-", "--", file.Rel()}
+		blame, _, err := v.gitOnBlobs(cmp.Or(text, "\n"), args...)
+		if err != nil {
+			v.failed(err)
+		}
 		var commits []string
 		for _, header := range blameHeader().FindAllStringSubmatch(blame, -1) {
 			if strings.Trim(header[1], "0") == "" {
