@@ -71,10 +71,13 @@ export class CodeServer {
     await once(this.child, "exit");
   }
 
-  /** Replaces the user's settings, for the next window. */
-  resetSettings(settings = {}): void {
-    mkdirSync(path.join(this.userData, "User"), { recursive: true });
-    writeFileSync(path.join(this.userData, "User", "settings.json"), JSON.stringify({ ...quietSettings, ...settings }));
+  /** Replaces the settings, for the next window. A remote window takes freshet.path only from the machine's. */
+  resetSettings({ "freshet.path": program, ...settings }: Record<string, unknown> = {}): void {
+    const scopes = { User: { ...quietSettings, ...settings }, Machine: { "freshet.path": program } };
+    for (const [scope, values] of Object.entries(scopes)) {
+      mkdirSync(path.join(this.userData, scope), { recursive: true });
+      writeFileSync(path.join(this.userData, scope, "settings.json"), JSON.stringify(values));
+    }
   }
 
   /** Waits for the editor's backup of unsaved text, which it makes a moment after the typing. */

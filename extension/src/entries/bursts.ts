@@ -8,8 +8,10 @@ export interface Outcome extends Span {
 
 /** Sums up each entry's new versions. One that was made and deleted within the burst came to nothing. */
 export function outcomesOf(changes: EntryChange[]): Outcome[] {
+  // Each change waits for an answer of its own before it joins the burst, so a later version may be ahead.
+  const inOrder = changes.toSorted((a, b) => a.cursor - b.cursor);
   const outcomes = new Map<string, Outcome>();
-  for (const { id, version, title = "", action } of changes) {
+  for (const { id, version, title = "", action } of inOrder) {
     if (!version) continue;
     const before = outcomes.get(id)?.before ?? version - 1;
     const lasting = before === 0 ? "added" : "edited";

@@ -7,7 +7,7 @@ import { type Commands, offer, showFailure } from "../ui/commands";
 import { named } from "../ui/labels";
 import { askPath, askTitle } from "../ui/prompts";
 import { oneLine } from "../ui/text";
-import type { Row } from "../views/liveTree";
+import type { Row } from "../views/rows";
 import type { Targets } from "./targets";
 import { offerUndo, spanOf } from "./undo";
 

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import type { Entry, EntryRef, Refresh } from "../../../shared/protocol";
 import { type Backend, openFolders } from "../backend/backend";
-import { offer } from "../ui/commands";
+import { lostRow, offer } from "../ui/commands";
 import { entryItem } from "../ui/labels";
 import { oneLine } from "../ui/text";
 import { activeEntry, addressOf } from "./uris";
@@ -11,6 +11,8 @@ const mostChoices = 2000;
 
 /** What a tree row, a CodeLens or a tab says that a command is about. */
 export function refOf(target: unknown): EntryRef | undefined {
+  // Falling back on the active entry would act on one that the person did not choose.
+  if (target === lostRow) throw new Error(vscode.l10n.t("The view was reloading, so nothing was done. Try again."));
   if (target instanceof vscode.Uri) return addressOf(target);
   const ref = target as Partial<EntryRef> | undefined;
   return typeof ref?.folder === "string" && typeof ref.id === "string" ? (ref as EntryRef) : undefined;
@@ -33,7 +35,7 @@ export class Targets {
   /** The entries of a multiple selection, or else the one entry. A row that is no entry gives none. */
   async entries(target: unknown, selection: unknown, archived = false): Promise<EntryRef[]> {
     const rows = Array.isArray(selection) && selection.length > 0 ? selection : [target];
-    if (target !== undefined) return rows.flatMap((row) => refOf(row) ?? []);
+    if (target !== undefined) return rows.flatMap((row) => refOf(row ?? lostRow) ?? []);
     const ref = archived ? await this.pickEntry(true) : await this.entry(undefined);
     return ref ? [ref] : [];
   }

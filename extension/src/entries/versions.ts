@@ -6,7 +6,7 @@ import { authorName, named, when } from "../ui/labels";
 import { oneLine } from "../ui/text";
 import { versionName } from "../views/historyView";
 import { openEntry } from "./entries";
-import type { Targets } from "./targets";
+import { refOf, type Targets } from "./targets";
 import { offerUndo, spanOf } from "./undo";
 import { type EntryAddress, entryUri } from "./uris";
 
@@ -43,7 +43,7 @@ export function versionCommands(backend: Backend, targets: Targets): Commands {
       if (version) await revert(backend, address, version);
     },
     undoChange: async (target) => {
-      const address = target as Required<EntryAddress>;
+      const address = refOf(target) as Required<EntryAddress>;
       await backend.call(address.folder, "undoChanges", { spans: [spanOf(address)] });
     },
   };

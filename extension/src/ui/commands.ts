@@ -5,12 +5,15 @@ import { inert, messageOf } from "./text";
 export type Command = (target?: unknown, selection?: unknown) => Promise<void>;
 export type Commands = Record<string, Command>;
 
+/** The target of a command that was invoked on a row while VS Code was replacing it, and so could not say which. */
+export const lostRow = Symbol("lost row");
+
 /** Registers `freshet.*` commands. A failure becomes a toast with the backend's own advice. */
 export function registerCommands(log: vscode.LogOutputChannel, commands: Commands): vscode.Disposable {
   return vscode.Disposable.from(
     ...Object.entries(commands).map(([name, run]) =>
-      vscode.commands.registerCommand(`freshet.${name}`, (target?: unknown, selection?: unknown) =>
-        run(target, selection).catch((error: unknown) => {
+      vscode.commands.registerCommand(`freshet.${name}`, (...args: unknown[]) =>
+        run(args.length > 0 ? (args[0] ?? lostRow) : undefined, args[1]).catch((error: unknown) => {
           if (error instanceof vscode.CancellationError) return;
           log.error(`${name}: ${messageOf(error)}`);
           showFailure(error);

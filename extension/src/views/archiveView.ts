@@ -2,7 +2,8 @@ import type { Entry } from "../../../shared/protocol";
 import type { Backend } from "../backend/backend";
 import { kindIcon, when } from "../ui/labels";
 import { oneLine } from "../ui/text";
-import { entryRow, LiveTree, type Row } from "./liveTree";
+import { entryRow, LiveTree } from "./liveTree";
+import type { Row } from "./rows";
 
 /** Deleted entries. */
 export class ArchiveView extends LiveTree {

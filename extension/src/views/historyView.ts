@@ -4,7 +4,8 @@ import type { Backend } from "../backend/backend";
 import { activeEntry, type EntryAddress } from "../entries/uris";
 import { actionName, authorName, when } from "../ui/labels";
 import { oneLine } from "../ui/text";
-import { LiveTree, type Row } from "./liveTree";
+import { LiveTree } from "./liveTree";
+import type { Row } from "./rows";
 
 const recentChanges = 50;
 
@@ -43,7 +44,7 @@ export class HistoryView extends LiveTree {
     const { folder, id } = this.entry;
     return this.paged(`${folder} ${id}`, async (limit) => {
       const { current, versions, next_cursor } = await this.backend.call(folder, "getHistory", { id, limit });
-      this.view.description = oneLine(current.title);
+      if (this.entry?.id === id) this.view.description = oneLine(current.title);
       const canRevertTo = (version: Version): boolean => !current.archived && version.version < current.version;
       return [versions.map((version) => versionRow(folder, version, canRevertTo(version))), next_cursor];
     });

@@ -9,7 +9,8 @@ import { doubtName, entryIcon, kindName, warningColour } from "../ui/labels";
 import { Latest } from "../ui/latest";
 import { oneLine } from "../ui/text";
 import { chooseFilter, type Filter } from "./filter";
-import { entryRow, LiveTree, type Row } from "./liveTree";
+import { entryRow, LiveTree } from "./liveTree";
+import type { Row } from "./rows";
 
 /** A place with no more entries than this starts open. */
 const smallPlace = 8;

@@ -4,24 +4,11 @@ import type { EntryRef } from "../../../shared/protocol";
 import { type Backend, openFolders } from "../backend/backend";
 import { BinaryError } from "../backend/binary";
 import { inert, messageOf, oneLine } from "../ui/text";
+import { LoadedRows, type Row } from "./rows";
 
 const pageSize = 200;
 /** Rows say how long ago things happened, and leases run out without any write. */
 const clockTickMs = 60_000;
-
-/** A row of a tree, and what commands that are invoked on it act on. Tooltips are plain strings, so no markup in them takes effect. */
-export interface Row {
-  item: vscode.TreeItem;
-  children?: () => Promise<Row[]>;
-  parent?: Row | undefined;
-  folder?: string;
-  id?: string;
-  refresh_id?: string;
-  version?: number;
-  path?: string;
-  /** Is set on a row that is about to be revealed, and tells whether it still should be. */
-  shouldReveal?: () => boolean;
-}
 
 /** A view that loads rows as they are expanded, and loads those again when the workspace changes. */
 export abstract class LiveTree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
@@ -30,11 +17,12 @@ export abstract class LiveTree implements vscode.TreeDataProvider<Row>, vscode.D
   protected readonly view: vscode.TreeView<Row>;
   protected readonly subscriptions: vscode.Disposable[];
   private readonly limits = new Map<string, number>();
-  /**
-   * The children of each row, and under `undefined` the top rows, since the last reload. `select` and VS Code share them.
-   * Otherwise a reveal could start while VS Code is still loading the same children, and it would then show none.
-   */
-  private readonly loaded = new Map<Row | undefined, Promise<Row[]>>();
+  /** `select` and VS Code share these. A reveal that began while VS Code was still loading the same rows would hide them. */
+  private rows = this.newRows();
+  /** The rows whose children VS Code holds, by id, and `undefined` for the top. */
+  private readonly shownParents = new Map<string | undefined, Row | undefined>();
+  private isStale = false;
+  private reloading: Promise<void> | undefined;
 
   constructor(
     protected readonly backend: Backend,
@@ -55,9 +43,37 @@ export abstract class LiveTree implements vscode.TreeDataProvider<Row>, vscode.D
 
   protected abstract rowsOf(folder: string): Promise<Row[]>;
 
+  /** One reload runs at a time, so that a slow one cannot replace a later one. */
   reload(): void {
-    this.loaded.clear();
-    this.changed.fire();
+    this.isStale = true;
+    this.reloading ??= this.reloadUntilFresh();
+  }
+
+  private async reloadUntilFresh(): Promise<void> {
+    while (this.isStale) {
+      this.isStale = false;
+      await this.replaceRows();
+    }
+    this.reloading = undefined;
+  }
+
+  /**
+   * From when VS Code is told of a change until it has the new rows, it still shows the old ones, but their buttons, menus
+   * and keys have lost their row. So the rows are loaded first, and it is told only if they differ.
+   */
+  private async replaceRows(): Promise<void> {
+    const fresh = this.newRows();
+    let isSame = false;
+    if (this.view.visible) {
+      await Promise.all([...this.shownParents.values()].map((parent) => fresh.childrenOf(parent)));
+      isSame = await fresh.matches(this.rows, this.shownParents.values());
+    }
+    this.rows = fresh;
+    if (!isSame) this.changed.fire();
+  }
+
+  private newRows(): LoadedRows {
+    return new LoadedRows(() => this.topRows(), problemRow);
   }
 
   getTreeItem(row: Row): vscode.TreeItem {
@@ -67,19 +83,11 @@ export abstract class LiveTree implements vscode.TreeDataProvider<Row>, vscode.D
     return row.item;
   }
 
-  getChildren(row?: Row): Promise<Row[]> {
-    const children = this.loaded.get(row) ?? this.loadChildren(row);
-    this.loaded.set(row, children);
-    return children;
-  }
-
-  private async loadChildren(row?: Row): Promise<Row[]> {
-    try {
-      const rows = await (row ? (row.children?.() ?? []) : this.topRows());
-      return rows.map((child) => ({ ...child, parent: row }));
-    } catch (error) {
-      return [problemRow(error)];
-    }
+  getChildren(parent?: Row): Promise<Row[]> {
+    // VS Code asks for the top only when it has forgotten every row.
+    if (!parent) this.shownParents.clear();
+    this.shownParents.set(parent?.item.id, parent);
+    return this.rows.childrenOf(parent);
   }
 
   getParent(row: Row): Row | undefined {
@@ -89,7 +97,8 @@ export abstract class LiveTree implements vscode.TreeDataProvider<Row>, vscode.D
   /** Selects the deepest row on a trail of rows that `leadsThere`. A hidden view stays hidden, and the focus stays where it is. */
   async select(leadsThere: (row: Row) => boolean, isWanted = (): boolean => true): Promise<void> {
     if (!this.view.visible) return;
-    const found = await this.deepest(leadsThere);
+    await this.reloading;
+    const found = await this.rows.deepest(leadsThere);
     if (!found) return;
     const shouldReveal = (): boolean => this.view.visible && isWanted() && !this.isSelected(found);
     try {
@@ -97,11 +106,6 @@ export abstract class LiveTree implements vscode.TreeDataProvider<Row>, vscode.D
     } catch {
       // It was called off, or the row has gone.
     }
-  }
-
-  private async deepest(leadsThere: (row: Row) => boolean, from?: Row): Promise<Row | undefined> {
-    const next = (await this.getChildren(from)).find(leadsThere);
-    return next ? this.deepest(leadsThere, next) : from;
   }
 
   private isSelected({ item }: Row): boolean {

@@ -7,7 +7,8 @@ import { type Commands, offer, setContext } from "../ui/commands";
 import { describeTask, statusName, warningColour, when } from "../ui/labels";
 import { Latest } from "../ui/latest";
 import { oneLine } from "../ui/text";
-import { entryRow, LiveTree, type Row } from "./liveTree";
+import { entryRow, LiveTree } from "./liveTree";
+import type { Row } from "./rows";
 
 const { t } = vscode.l10n;
 const recentlyClosed = 20;

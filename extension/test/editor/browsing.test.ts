@@ -1,9 +1,9 @@
 import * as path from "node:path";
 import { beforeAll, beforeEach, expect, test } from "vitest";
 import { eventually } from "../../../scripts/lib/waiting";
-import { sharedEditor } from "../support/suite";
+import { scratch, sharedEditor } from "../support/suite";
 
-const { scratch, editor } = sharedEditor();
+const editor = sharedEditor();
 const folder = scratch.demo("browsing");
 const freshet = (...args) => scratch.freshet(folder, ...args);
 const entry = (title) => scratch.entry(folder, title);

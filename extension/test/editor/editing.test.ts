@@ -1,8 +1,8 @@
 import { beforeAll, beforeEach, expect, test } from "vitest";
 import { eventually } from "../../../scripts/lib/waiting";
-import { sharedEditor } from "../support/suite";
+import { scratch, sharedEditor } from "../support/suite";
 
-const { scratch, editor } = sharedEditor();
+const editor = sharedEditor();
 const folder = scratch.demo("tide pool ığ #1");
 const freshet = (...args) => scratch.freshet(folder, ...args);
 

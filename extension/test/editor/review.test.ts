@@ -1,9 +1,9 @@
 import { beforeAll, beforeEach, expect, test } from "vitest";
 import type { Assistant } from "../../../scripts/lib/assistant";
 import { eventually } from "../../../scripts/lib/waiting";
-import { sharedEditor } from "../support/suite";
+import { scratch, sharedEditor } from "../support/suite";
 
-const { scratch, editor } = sharedEditor();
+const editor = sharedEditor();
 const folder = scratch.demo("review");
 const freshet = (...args) => scratch.freshet(folder, ...args);
 const add = (title, content = `About ${title}.`) => freshet("add", "memory", "--title", title, "--content", content).id;

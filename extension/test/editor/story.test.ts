@@ -2,9 +2,9 @@ import { existsSync } from "node:fs";
 import * as path from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { eventually } from "../../../scripts/lib/waiting";
-import { sharedEditor } from "../support/suite";
+import { scratch, sharedEditor } from "../support/suite";
 
-const { scratch, editor } = sharedEditor();
+const editor = sharedEditor();
 const folder = scratch.demo("story");
 const reason = "src/auth.ts moved to src/auth/session.ts";
 let refreshId = "";

@@ -4,9 +4,11 @@ import { beforeAll, expect, test } from "vitest";
 import { signIn } from "../../../scripts/e2e/support/console";
 import { TeamServer } from "../../../scripts/lib/server";
 import { eventually } from "../../../scripts/lib/waiting";
-import { sharedEditor } from "../support/suite";
+import { lateAnswers } from "../support/lateAnswers";
+import { scratch, sharedEditor } from "../support/suite";
 
-const { scratch, editor } = sharedEditor();
+const { program, hold } = lateAnswers(scratch);
+const editor = sharedEditor({ "freshet.path": program });
 const folder = scratch.demo("team");
 const server = new TeamServer(scratch);
 const tokens = {};
@@ -73,12 +75,17 @@ test("with the server down my text stays in its tab, and the sidebar catches up 
   await eventually(() => expect(scratch.entry(folder, "From a teammate").content).toBe("Text Unsaved."));
 });
 
-test("leaving returns to the local workspace", async () => {
+test("leaving returns to the local workspace, and a late answer about the team does not bring its status back", async () => {
   await editor.tidy();
+  const release = await hold(/teamStatus/, () => editor.driver("command", "freshet.reload"));
   await editor.palette("Freshet: Leave the Team");
   await editor.dialogButton("Leave").click();
   await status("Shop").waitFor({ state: "detached" });
   await editor.row("Knowledge", "Meanwhile").waitFor({ state: "detached" });
   scratch.freshet(folder, "add", "memory", "--title", "Local again", "--content", "Text");
   await editor.row("Knowledge", "Local again").waitFor();
+  await release();
+  await editor.row("Knowledge", "Local again").click();
+  await editor.showsText("Local again");
+  expect(await status("Shop").count()).toBe(0);
 });

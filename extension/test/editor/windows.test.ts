@@ -3,9 +3,9 @@ import * as path from "node:path";
 import { expect, test } from "vitest";
 import { capture } from "../../../scripts/lib/run";
 import { eventually } from "../../../scripts/lib/waiting";
-import { sharedEditor } from "../support/suite";
+import { scratch, sharedEditor } from "../support/suite";
 
-const { scratch, editor } = sharedEditor({
+const editor = sharedEditor({
   "security.workspace.trust.enabled": true,
   "security.workspace.trust.startupPrompt": "never",
 });

@@ -1,9 +1,9 @@
 import * as path from "node:path";
 import { test } from "vitest";
-import { sharedEditor } from "../support/suite";
+import { scratch, sharedEditor } from "../support/suite";
 
 // Every view, empty and full, in both themes. Each picture waits for what it is meant to show.
-const { scratch, editor } = sharedEditor({
+const editor = sharedEditor({
   "workbench.layoutControl.enabled": false,
   "window.commandCenter": false,
   "breadcrumbs.enabled": false,

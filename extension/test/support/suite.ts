@@ -2,7 +2,7 @@ import { afterEach, beforeEach, test } from "vitest";
 import { Editor } from "../../../scripts/lib/editor";
 import { Scratch } from "../../../scripts/lib/scratch";
 
-const scratch = new Scratch();
+export const scratch = new Scratch();
 const editor = new Editor(scratch);
 
 /** The editor starts for the first file, and stops after the last. */
@@ -38,5 +38,5 @@ export function sharedEditor(settings = {}) {
     hasFailed = true;
     await editor.screenshot(`failed-${task.name.replace(/\W+/g, "-").slice(0, 50)}`);
   });
-  return { scratch, editor };
+  return editor;
 }

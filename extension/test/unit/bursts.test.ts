@@ -30,7 +30,12 @@ test("an entry's changes are summed up", () => {
     "e 0 task",
   ]
     .map((line) => line.split(" "))
-    .map(([id, version, action]) => ({ id, version: Number(version), action }));
+    .map(([id, version, action], cursor) => ({ id, cursor, version: Number(version), action }));
   const outcomes = outcomesOf(changes).map(({ id, before, after, action }) => `${id} ${before}-${after} ${action}`);
   expect(outcomes).toEqual(["a 1-3 edited", "b 0-2 added", "d 3-5 deleted"]);
+});
+
+test("Undo spans all of an entry's changes, in whatever order they joined the burst", () => {
+  const changes = [3, 2].map((version) => ({ id: "a", cursor: version, version, action: "edit" }));
+  expect(outcomesOf(changes)).toMatchObject([{ before: 1, after: 3 }]);
 });
