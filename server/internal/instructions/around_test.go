@@ -52,6 +52,7 @@ func TestAroundAgreesWithAllOnWhatAppliesToAPath(t *testing.T) {
 		"skills/group/ship/SKILL.md", "skills/group/ship/run.sh", ".other/skills/x/SKILL.md", "web/.claude/skills/y/SKILL.md",
 		"web/CLAUDE.local.md", "only/CLAUDE.local.md", "pkg/.claude/rules/deep/mine.md", "pkg/a.go", "examples/AGENTS.md",
 		"node_modules/x/AGENTS.md", "web/node_modules/SKILL.md", ".github/copilot-instructions.md", "web/.clinerules",
+		".junie/AGENTS.md",
 	} {
 		repo.Write(file, "Text")
 	}
@@ -78,7 +79,7 @@ func TestAroundAgreesWithAllOnWhatAppliesToAPath(t *testing.T) {
 		"/": "docs/AGENTS.md", "/api": "shared/a.md", "/api/deep/new/x.go": "docs/money.md", "/web/src/a.ts": "a.mdc",
 		"/web/b.ts": "docs/money.md", "/pkg/a.go": "mine.md", "/only/x": "only/CLAUDE.local.md", "/tools/x": "api/AGENTS.md",
 		"/lib/x.c": "lib/AGENTS.md", "/examples/x": "loose/SKILL.md", "/node_modules/x/index.js": ".other/skills",
-		"/skills/group/ship/run.sh": "ship", "/.github/workflows/ci.yml": "copilot",
+		"/skills/group/ship/run.sh": "ship", "/.github/workflows/ci.yml": "copilot", "/a.kt": ".junie/AGENTS.md",
 	} {
 		got := applying(Must(Around(in.Checkout, []knowledge.Path{path})), path)
 		Equal(t, []any{path, got}, []any{path, applying(all, path)})
@@ -89,7 +90,7 @@ func TestAroundAgreesWithAllOnWhatAppliesToAPath(t *testing.T) {
 func TestPersonalFilesAreThoseThatGitIgnoresAndWhatOnlyTheyImport(t *testing.T) {
 	repo := NewRepo(t)
 	writeAll(repo, map[string]string{
-		"GEMINI.md": "Tracked, though ignored", "CLAUDE.md": "@docs/both.md @secret.md", "docs/both.md": "Text", "docs/mine.md": "@deeper.md",
+		"GEMINI.md": "Tracked", "CLAUDE.md": "@docs/both.md @secret.md", "docs/both.md": "Text", "docs/mine.md": "@deeper.md",
 		"docs/deeper.md": "Text", "web/AGENTS.md": "Text", "CLAUDE.local.md": "@docs/both.md @docs/mine.md @web/AGENTS.md",
 	})
 	repo.Commit("Add instructions")

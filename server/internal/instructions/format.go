@@ -90,8 +90,11 @@ var table = []row{
 		globsKey: "paths", describe: describeClineRule,
 	},
 	{format: Serena, folders: []string{".serena/memories"}, endings: markdownFiles, describe: describeSerenaMemory},
-	{format: Agents, files: []string{"AGENTS.md", "AGENTS.override.md"}, importHops: claudeHops},
-	{format: Claude, files: []string{"CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", ".claude/CLAUDE.local.md"}, importHops: claudeHops},
+	{format: Agents, files: []string{"AGENTS.md", "AGENTS.override.md", ".junie/AGENTS.md"}, importHops: claudeHops},
+	{
+		format: Claude, files: []string{"CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", ".claude/CLAUDE.local.md"},
+		importHops: claudeHops,
+	},
 	{format: "gemini", files: []string{"GEMINI.md", ".gemini/GEMINI.md"}, importHops: geminiHops},
 	{format: Copilot, files: []string{".github/copilot-instructions.md"}},
 	{format: CursorRules, files: []string{".cursorrules"}},

@@ -8,6 +8,8 @@ import (
 	"freshet/server/internal/knowledge"
 )
 
+const personalName = "CLAUDE.local.md"
+
 // Personal returns those of the files that are their user's alone: the ones that git ignores,
 // CLAUDE.local.md, and what only such files import. Without git, only the name counts.
 func (f *Finder) Personal(ctx context.Context) (map[knowledge.Path]bool, error) {
@@ -41,7 +43,7 @@ func (f *Finder) private(ctx context.Context) (map[knowledge.Path]bool, error) {
 		files = append(files, s.Path)
 	}
 	for _, file := range files {
-		if file.Base() == "CLAUDE.local.md" {
+		if file.Base() == personalName {
 			private[file] = true
 		}
 	}
@@ -102,7 +104,9 @@ func (f *Finder) WithoutPersonal(ctx context.Context, named []knowledge.Path) (*
 	shared.markSharedOpenings()
 	shared.FollowImports()
 	for _, file := range slices.Sorted(maps.Keys(private)) {
-		shared.remark(file, "It is personal, and was left out. Name it to import it.")
+		if file.Base() != personalName { // whose owner expects nothing else
+			shared.remark(file, "Git ignores it, so it was left out as personal. Name it to import it.")
+		}
 	}
 	return shared, nil
 }
