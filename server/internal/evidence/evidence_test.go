@@ -16,8 +16,9 @@ func open(t *testing.T, repo Folder) *Repository {
 	return Open(Must(checkout.OpenFolder(t.Context(), repo.Dir)).Checkout, t.TempDir())
 }
 
-func fateOf(v *View, file knowledge.Path) Fate {
-	if known, ok := v.Lookup(file); ok && v.IsGone(known) {
+// fateOfA is what became of src/a.ts, the file that these tests move and delete.
+func fateOfA(v *View) Fate {
+	if known, ok := v.Lookup("/src/a.ts"); ok && v.IsGone(known) {
 		return v.FateOf(known)
 	}
 	return Fate{}
@@ -39,13 +40,13 @@ func TestAPathIsFollowedToItsEnd(t *testing.T) {
 	repo, moved := movedAndEdited(t)
 	r := open(t, repo)
 	trail := []knowledge.Path{"/lib/b.ts", "/pkg/b.ts"}
-	Equal(t, fateOf(r.View(t.Context()), "/src/a.ts"), Fate{RemovedIn: moved, MovedTo: "/lib/b.ts", Trail: trail[:1]})
+	Equal(t, fateOfA(r.View(t.Context())), Fate{RemovedIn: moved, MovedTo: "/lib/b.ts", Trail: trail[:1]})
 	repo.Git("mv", "lib", "pkg")
-	Equal(t, fateOf(r.View(t.Context()), "/src/a.ts"), Fate{RemovedIn: moved, MovedTo: "/pkg/b.ts", Trail: trail})
+	Equal(t, fateOfA(r.View(t.Context())), Fate{RemovedIn: moved, MovedTo: "/pkg/b.ts", Trail: trail})
 	repo.Commit("Move the folder")
 	repo.Git("rm", "pkg/b.ts")
 	deleted := repo.Commit("Delete")
-	Equal(t, fateOf(r.View(t.Context()), "/src/a.ts"), Fate{RemovedIn: moved, LastSeenAs: "/pkg/b.ts", DeletedIn: deleted, Trail: trail})
+	Equal(t, fateOfA(r.View(t.Context())), Fate{RemovedIn: moved, LastSeenAs: "/pkg/b.ts", DeletedIn: deleted, Trail: trail})
 }
 
 func TestAFailureIsToldAndNotRemembered(t *testing.T) {
@@ -56,14 +57,14 @@ func TestAFailureIsToldAndNotRemembered(t *testing.T) {
 			r := open(t, repo)
 			mend := BreakGit(t, command)
 			broken := r.View(t.Context())
-			Equal(t, broken.Try(func() { fateOf(broken, "/src/a.ts") }), false)
+			Equal(t, broken.Try(func() { fateOfA(broken) }), false)
 			Contains(t, strings.Join(broken.Gaps, " "), "broken on purpose")
 			broken.Close()
 			mend()
 			for _, later := range []*Repository{r, Open(r.checkout, filepath.Dir(r.cacheDir))} {
 				v := later.View(t.Context())
 				want := Fate{RemovedIn: moved, MovedTo: "/lib/b.ts", Trail: []knowledge.Path{"/lib/b.ts"}}
-				Equal(t, []any{fateOf(v, "/src/a.ts"), len(v.Gaps)}, []any{want, 0})
+				Equal(t, []any{fateOfA(v), len(v.Gaps)}, []any{want, 0})
 			}
 		})
 	}
@@ -73,7 +74,7 @@ func TestAFileOutsideASparseCheckoutStillExists(t *testing.T) {
 	repo, _ := movedAndEdited(t)
 	repo.Git("sparse-checkout", "set", "docs")
 	v := open(t, repo).View(t.Context())
-	Equal(t, []any{v.Exists("/lib"), v.Exists("/lib/b.ts"), fateOf(v, "/src/a.ts").MovedTo}, []any{true, true, knowledge.Path("/lib/b.ts")})
+	Equal(t, []any{v.Exists("/lib"), v.Exists("/lib/b.ts"), fateOfA(v).MovedTo}, []any{true, true, knowledge.Path("/lib/b.ts")})
 }
 
 func TestAPartialCloneProvesNothingThatItLacks(t *testing.T) {
@@ -85,7 +86,7 @@ func TestAPartialCloneProvesNothingThatItLacks(t *testing.T) {
 		clone := place.Sub("clone")
 		objects := clone.Git("count-objects", "-v")
 		v := open(t, clone).View(t.Context())
-		Equal(t, v.Try(func() { fateOf(v, "/src/a.ts") }), false)
+		Equal(t, v.Try(func() { fateOfA(v) }), false)
 		Contains(t, strings.Join(v.Gaps, " "), "partial clone")
 		Equal(t, clone.Git("count-objects", "-v"), objects)
 	}
@@ -107,7 +108,7 @@ func TestGitIsNotLeftToSearchAPartialCloneForWhatItLacks(t *testing.T) {
 				InterceptGit(t, command, "git config remote.origin.promisor >> '"+place.Path("promisors")+"'")
 			}
 			for _, askForMissing := range []func(){
-				func() { fateOf(v, "/src/a.ts") },
+				func() { fateOfA(v) },
 				func() { v.HadTextAt("/lib/b.ts", moved, "line") },
 				func() { v.WrittenIn("/lib/b.ts", "export const later = 1;\n") },
 				func() { v.InCodeAt(moved, []string{"line"}) },
@@ -131,7 +132,7 @@ func TestARequestDoesNotWaitForWorkThatItDoesNotNeed(t *testing.T) {
 	for checkout.FileStamp(gate.Path("held")) == checkout.NoFile {
 		time.Sleep(time.Millisecond)
 	}
-	Equal(t, fateOf(r.View(t.Context()), "/src/a.ts").MovedTo, "/lib/b.ts")
+	Equal(t, fateOfA(r.View(t.Context())).MovedTo, "/lib/b.ts")
 	gate.Write("open", "")
 	slow.Wait()
 }
