@@ -53,7 +53,7 @@ func (v *View) textOf(blobs ...blob) string {
 	}
 	if len(unread) > 0 {
 		args := []string{"--literal-pathspecs", "ls-tree", "--name-only", blobs[0].revision, "--"}
-		if listed, ok := v.git("", append(args, unread...)...); ok && listed != "" {
+		if listed, ok := v.git(append(args, unread...)...); ok && listed != "" {
 			v.failed(fmt.Errorf("it cannot read %s at %.8s", strings.TrimSpace(listed), blobs[0].revision))
 		}
 	}

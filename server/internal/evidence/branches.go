@@ -22,7 +22,7 @@ type DefaultBranch struct {
 
 // DefaultBranch finds the default branch: the one that origin calls so, or failing that one with a usual name.
 func (v *View) DefaultBranch() DefaultBranch {
-	listing, _ := v.git("", "for-each-ref", "--format=%(refname) %(symref)", "refs/heads", "refs/remotes/origin")
+	listing, _ := v.git("for-each-ref", "--format=%(refname) %(symref)", "refs/heads", "refs/remotes/origin")
 	var refs []string
 	names := []string{"main", "master", "trunk"}
 	for line := range strings.Lines(listing) {
@@ -36,7 +36,7 @@ func (v *View) DefaultBranch() DefaultBranch {
 		own := []string{"refs/heads/" + name, "refs/remotes/origin/" + name}
 		own = slices.DeleteFunc(own, func(ref string) bool { return !slices.Contains(refs, ref) })
 		if len(own) > 0 && v.head().Commit != "" {
-			ahead, _ := v.git("", slices.Concat([]string{"rev-list", "HEAD", "--not"}, own, []string{"--"})...)
+			ahead, _ := v.git(slices.Concat([]string{"rev-list", "HEAD", "--not"}, own, []string{"--"})...)
 			return DefaultBranch{Name: name, refs: own, ahead: setOf(ahead)}
 		}
 	}
@@ -50,7 +50,7 @@ func (v *View) Lacks(branch DefaultBranch, commit string, removedPath knowledge.
 		return false
 	}
 	return commit == "" || removedPath == "" || !slices.ContainsFunc(branch.refs, func(ref string) bool {
-		listed, ok := v.git("", "--literal-pathspecs", "ls-tree", ref, "--", removedPath.Rel())
+		listed, ok := v.git("--literal-pathspecs", "ls-tree", ref, "--", removedPath.Rel())
 		return ok && listed == ""
 	})
 }

@@ -41,7 +41,7 @@ func (v *View) RemovedIn(known Known) string {
 	}
 	head := v.head().Commit
 	return v.remember(func() string {
-		commit, _ := v.git("", "--literal-pathspecs", "log", "-1", "--format=%H", "--no-patch", "--full-history", "-m",
+		commit, _ := v.git("--literal-pathspecs", "log", "-1", "--format=%H", "--no-patch", "--full-history", "-m",
 			"--diff-filter=D", "--no-renames", "--", known.Path.Rel())
 		return cmp.Or(append(strings.Fields(commit), head)...)
 	}, "removed in a merge", string(known.Path), head)

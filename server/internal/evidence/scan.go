@@ -87,8 +87,8 @@ func (v *View) scan(head, series string) string {
 		revisions = append(revisions, "^"+base)
 	}
 	options := []string{"log", "-z", "--root", "--no-renames", "--name-status", "--diff-filter=AD", "--format=%x01%H %ct"}
-	log, _ := v.git("", slices.Concat(options, revisions, []string{"--"})...)
-	tree, _ := v.git("", "ls-tree", "-r", "-t", "-z", head)
+	log, _ := v.git(slices.Concat(options, revisions, []string{"--"})...)
+	tree, _ := v.git("ls-tree", "-r", "-t", "-z", head)
 
 	paths := pathSet{}
 	paths.addTree(tree)

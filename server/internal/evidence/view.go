@@ -112,8 +112,8 @@ func (v *View) shallowStamp() string {
 }
 
 // git runs a command that should succeed.
-func (v *View) git(input string, args ...string) (string, bool) {
-	out, err := v.checkout.GitWithInput(v.ctx, input, args...)
+func (v *View) git(args ...string) (string, bool) {
+	out, err := v.checkout.Git(v.ctx, args...)
 	if err != nil {
 		v.failed(err)
 	}

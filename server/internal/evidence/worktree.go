@@ -34,7 +34,7 @@ func (v *View) readSparse() map[knowledge.Path]bool {
 		return nil
 	}
 	hidden := map[knowledge.Path]bool{}
-	listing, _ := v.git("", "ls-files", "-t", "-z")
+	listing, _ := v.git("ls-files", "-t", "-z")
 	for entry := range strings.SplitSeq(listing, "\x00") {
 		file, isHidden := strings.CutPrefix(entry, "S ")
 		for path := knowledge.FromRoot(file); isHidden && !hidden[path]; path = path.Dir() {
@@ -74,7 +74,7 @@ func (v *View) readStatus() workingChanges {
 	if !v.checkout.HasGit() {
 		return changes
 	}
-	listing, _ := v.git("", "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules")
+	listing, _ := v.git("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules")
 	for entry := range strings.SplitSeq(listing, "\x00") {
 		if len(entry) < 4 || strings.HasSuffix(entry, "/") {
 			continue
