@@ -21,8 +21,14 @@ export interface Methods {
   "freshet/requestRefresh": { params: FlagParams; result: Flagged };
   "freshet/claimRefresh": { params: ClaimParams; result: Brief };
   "freshet/resolveRefresh": { params: ResolveParams; result: Resolved };
+  "freshet/permitRepair": { params: PermitParams; result: Permitted };
+  "freshet/reopenRefresh": { params: ReopenParams; result: Refresh };
   "freshet/dismissFindings": { params: FlagParams; result: Refresh };
   "freshet/listOriginFiles": { params: NoParams; result: OriginFiles };
+  "freshet/listSourceFiles": { params: NoParams; result: SourceFiles };
+  "freshet/getFileRecords": { params: FilesParams; result: FileRecords };
+  "freshet/followOrigins": { params: FollowParams; result: EntryList };
+  "freshet/detachOrigins": { params: EntryIDs; result: EntryList };
   "freshet/planSections": { params: SectionsParams; result: ImportReport };
   "freshet/importSections": { params: SectionsParams; result: ImportReport };
   "freshet/planRecords": { params: RecordsParams; result: ImportReport };
@@ -49,6 +55,8 @@ export interface Methods {
   "freshet/check": { params: CheckParams; result: Checked };
   "freshet/previewOrigin": { params: OriginParams; result: OriginChange };
   "freshet/syncOrigin": { params: OriginParams; result: OriginChange };
+  "freshet/followImports": { params: ChosenImports; result: Handled };
+  "freshet/detachImports": { params: ChosenImports; result: Handled };
   "freshet/teamStatus": { params: NoParams; result: TeamStatus };
   "freshet/joinTeam": { params: JoinParams; result: Joined };
   "freshet/leaveTeam": { params: NoParams; result: TeamStatus };
@@ -67,7 +75,11 @@ export const writingMethods: (keyof Methods)[] = [
   "freshet/requestRefresh",
   "freshet/claimRefresh",
   "freshet/resolveRefresh",
+  "freshet/permitRepair",
+  "freshet/reopenRefresh",
   "freshet/dismissFindings",
+  "freshet/followOrigins",
+  "freshet/detachOrigins",
   "freshet/importSections",
   "freshet/importRecords",
   "freshet/undoImport",
@@ -82,9 +94,13 @@ export const writingMethods: (keyof Methods)[] = [
   "freshet/importFiles",
   "freshet/flag",
   "freshet/syncOrigin",
+  "freshet/followImports",
+  "freshet/detachImports",
 ];
 
 export const changedNotification = "freshet/didChange";
+
+export const saveRequest = "freshet/saveFile";
 
 /** Wide enough for every format. The backend decides which of these really are instruction files. */
 export const instructionGlobs = [
@@ -176,6 +192,7 @@ export interface Brief {
   created_at: string;
   reports?: Report[];
   findings?: string[];
+  section?: TaskSection;
   claimed_by: string;
   lease_ends_at?: string;
   note?: string;
@@ -186,11 +203,16 @@ export interface Brief {
   subject_title: string;
   node_path: string;
   edited_since_flagged: boolean;
+  source?: string;
+  file?: string;
+  line?: number;
+  missing?: boolean;
   claim_token: string;
   subject: Subject;
   earlier_verdicts: EarlierVerdict[];
   ai_instructions: string;
   references_checked: boolean;
+  unread?: string[];
 }
 
 export interface Candidate {
@@ -205,6 +227,8 @@ export interface Candidate {
   priority?: Priority;
   description?: string;
   origin?: Origin;
+  source?: string;
+  line?: number;
   version: number;
   version_id: string;
   archived: boolean;
@@ -247,11 +271,17 @@ export interface Checked {
   default_branch?: string;
 }
 
+export interface ChosenImports {
+  ids?: string[];
+  all?: boolean;
+}
+
 export interface ClaimParams {
   refresh_id: string;
   claimed_by?: string;
   claim_token?: string;
   force?: boolean;
+  seen?: Seen;
 }
 
 export type Code = "invalid_args" | "not_found" | "duplicate" | "conflict" | "claimed" | "too_large" | "no_workspace" | "busy" | "permission_denied" | "auth_required" | "offline" | "internal";
@@ -274,10 +304,12 @@ export interface ContentEdit {
 export interface Context {
   paths: string[];
   entries: Candidate[];
+  sections: FileSection[];
   more: Listed[];
   omitted: Counts;
   open_refreshes: number;
   references_checked: boolean;
+  unread?: string[];
   note?: string;
 }
 
@@ -314,6 +346,7 @@ export interface DeleteParams {
   refresh_note?: string;
   claim_token?: string;
   force?: boolean;
+  seen?: Seen;
 }
 
 export interface Document {
@@ -345,6 +378,8 @@ export interface Entry {
   priority?: Priority;
   description?: string;
   origin?: Origin;
+  source?: string;
+  line?: number;
   version: number;
   version_id: string;
   archived: boolean;
@@ -364,6 +399,7 @@ export interface EntryChange {
   kind?: Kind;
   title?: string;
   node_path?: string;
+  file?: string;
 }
 
 export interface EntryIDs {
@@ -372,8 +408,10 @@ export interface EntryIDs {
 
 export interface EntryList {
   entries: Entry[];
+  sections?: FileSection[];
   next_cursor?: string;
   references_checked: boolean;
+  unread?: string[];
 }
 
 export interface EntryRef {
@@ -395,17 +433,43 @@ export interface EntryResult {
   priority?: Priority;
   description?: string;
   origin?: Origin;
+  source?: string;
+  line?: number;
   version: number;
   version_id: string;
   archived: boolean;
   updated_at: string;
   warnings?: Warning[];
   references_checked: boolean;
+  unread?: string[];
 }
 
 export interface ErrorBody {
   code: Code;
   message: string;
+}
+
+export interface FileRecords {
+  imports: Import[];
+  tasks: Task[];
+  dismissed: string[];
+}
+
+export interface FileSection {
+  id: string;
+  file: string;
+  line: number;
+  title: string;
+  content?: string;
+  kind?: Kind;
+  node_path?: string;
+  version_id?: string;
+  snippet?: string;
+  warnings?: Warning[];
+}
+
+export interface FilesParams {
+  files: string[];
 }
 
 export interface Finding {
@@ -419,6 +483,7 @@ export interface Finding {
   file?: string;
   entry_id?: string;
   entry_title?: string;
+  section_id?: string;
   field?: string;
   moved_to?: string;
   removed_in?: string;
@@ -434,10 +499,12 @@ export interface FlagParams {
   subject_type?: Kind;
   file?: string;
   heading?: string;
+  line?: number;
   kind?: TaskKind;
   reason: string;
   findings?: string[];
   from_check?: boolean;
+  section?: SectionRef;
 }
 
 export interface Flagged {
@@ -451,6 +518,7 @@ export interface Flagged {
   created_at: string;
   reports?: Report[];
   findings?: string[];
+  section?: TaskSection;
   claimed_by: string;
   lease_ends_at?: string;
   note?: string;
@@ -461,6 +529,10 @@ export interface Flagged {
   subject_title: string;
   node_path: string;
   edited_since_flagged: boolean;
+  source?: string;
+  file?: string;
+  line?: number;
+  missing?: boolean;
   already_pending: boolean;
 }
 
@@ -474,6 +546,10 @@ export interface FolderParams {
   file?: string;
 }
 
+export interface FollowParams {
+  imports: Handover[];
+}
+
 export interface GatherParams {
   paths?: string[];
   intent?: string;
@@ -484,12 +560,14 @@ export interface GatherParams {
 export interface Gathered {
   paths: string[];
   entries: Candidate[];
+  sections?: Candidate[];
   matching_intent?: string[];
   counts: Counts;
   high_priority_rules: number;
   flagged?: number;
   open_refreshes: number;
   references_checked: boolean;
+  unread?: string[];
 }
 
 export interface GetEntryParams {
@@ -499,6 +577,17 @@ export interface GetEntryParams {
 
 export interface GetRefreshParams {
   refresh_id: string;
+}
+
+export interface Handled {
+  entries: Entry[];
+  left: ImportItem[];
+}
+
+export interface Handover {
+  id: string;
+  version_id: string;
+  section: SectionRef;
 }
 
 export interface Health {
@@ -511,6 +600,7 @@ export interface History {
   versions: Version[];
   next_cursor?: string;
   references_checked: boolean;
+  unread?: string[];
 }
 
 export interface HistoryParams {
@@ -518,6 +608,29 @@ export interface HistoryParams {
   version?: number;
   cursor?: string;
   limit?: number;
+}
+
+export interface Import {
+  id: string;
+  kind: Kind;
+  title: string;
+  content?: string;
+  node_path: string;
+  globs: string[];
+  related_paths: string[];
+  activation: Activation;
+  priority?: Priority;
+  description?: string;
+  origin?: Origin;
+  source?: string;
+  line?: number;
+  version: number;
+  version_id: string;
+  archived: boolean;
+  updated_at: string;
+  warnings?: Warning[];
+  branch?: string;
+  commit?: string;
 }
 
 export interface ImportItem {
@@ -534,6 +647,7 @@ export interface ImportParams {
   paths?: string[];
   dry_run?: boolean;
   skip?: Origin[];
+  force?: boolean;
 }
 
 export interface ImportReport {
@@ -543,6 +657,7 @@ export interface ImportReport {
   differs: number;
   skipped: number;
   entries: ImportItem[];
+  section_tasks?: number;
 }
 
 export interface Imported {
@@ -552,6 +667,7 @@ export interface Imported {
   differs: number;
   skipped: number;
   entries: ImportItem[];
+  section_tasks?: number;
   files: string[];
   problems: Problem[];
   dry_run: boolean;
@@ -635,6 +751,7 @@ export interface Listed {
   kind: Kind;
   title: string;
   node_path: string;
+  file?: string;
   priority?: Priority;
   description?: string;
   warnings?: Warning[];
@@ -653,6 +770,8 @@ export interface Match {
   priority?: Priority;
   description?: string;
   origin?: Origin;
+  source?: string;
+  line?: number;
   version: number;
   version_id: string;
   archived: boolean;
@@ -703,6 +822,7 @@ export interface Origin {
   occurrence: number;
   hash: string;
   scope_hash?: string;
+  detached?: boolean;
 }
 
 export interface OriginChange {
@@ -729,6 +849,20 @@ export type Outcome = "created" | "updated" | "unchanged" | "differs" | "skipped
 export interface Page {
   cursor?: string;
   limit?: number;
+}
+
+export interface PermitParams {
+  expected_version_id?: string;
+  expected_version?: number;
+  refresh_id?: string;
+  refresh_note?: string;
+  claim_token?: string;
+  force?: boolean;
+  seen?: Seen;
+}
+
+export interface Permitted {
+  held: boolean;
 }
 
 export type Priority = "high" | "medium" | "low";
@@ -773,6 +907,8 @@ export interface Record {
   priority?: Priority;
   description?: string;
   origin?: Origin;
+  source?: string;
+  line?: number;
   version: number;
   version_id: string;
   archived: boolean;
@@ -785,12 +921,14 @@ export interface Record {
 export interface RecordList {
   records: Record[];
   tombstones?: Tombstone[];
+  section_tasks?: Task[];
   next_cursor?: string;
 }
 
 export interface RecordsParams {
   records: Record[];
   tombstones?: Tombstone[];
+  section_tasks?: Task[];
   push?: boolean;
 }
 
@@ -805,6 +943,7 @@ export interface Refresh {
   created_at: string;
   reports?: Report[];
   findings?: string[];
+  section?: TaskSection;
   claimed_by: string;
   lease_ends_at?: string;
   note?: string;
@@ -815,6 +954,10 @@ export interface Refresh {
   subject_title: string;
   node_path: string;
   edited_since_flagged: boolean;
+  source?: string;
+  file?: string;
+  line?: number;
+  missing?: boolean;
 }
 
 export interface RefreshList {
@@ -822,6 +965,16 @@ export interface RefreshList {
   total: number;
   path?: string;
   next_cursor?: string;
+}
+
+export interface ReopenParams {
+  refresh_id: string;
+  undone?: boolean;
+}
+
+export interface Repair {
+  branch?: string;
+  hash?: string;
 }
 
 export interface Report {
@@ -844,6 +997,7 @@ export interface ResolveParams {
   claim_token?: string;
   force?: boolean;
   findings?: string[];
+  seen?: Seen;
 }
 
 export interface Resolved {
@@ -857,6 +1011,7 @@ export interface Resolved {
   created_at: string;
   reports?: Report[];
   findings?: string[];
+  section?: TaskSection;
   claimed_by: string;
   lease_ends_at?: string;
   note?: string;
@@ -867,6 +1022,10 @@ export interface Resolved {
   subject_title: string;
   node_path: string;
   edited_since_flagged: boolean;
+  source?: string;
+  file?: string;
+  line?: number;
+  missing?: boolean;
   follow_up_refresh_id?: string;
 }
 
@@ -886,6 +1045,11 @@ export interface SaveDocumentParams {
   refresh_note?: string;
   claim_token?: string;
   force?: boolean;
+  seen?: Seen;
+}
+
+export interface SaveParams {
+  uri: string;
 }
 
 export interface SearchParams {
@@ -899,9 +1063,11 @@ export interface SearchParams {
 
 export interface SearchResult {
   entries: Match[];
+  sections?: FileSection[];
   path?: string;
   next_cursor?: string;
   references_checked: boolean;
+  unread?: string[];
 }
 
 export interface Section {
@@ -917,15 +1083,37 @@ export interface Section {
   origin: Origin;
 }
 
+export interface SectionRef {
+  file: string;
+  heading: string[];
+  occurrence: number;
+  hash: string;
+  scope_hash?: string;
+  detached?: boolean;
+  kind: Kind;
+  title: string;
+  node_path: string;
+}
+
 export interface SectionsParams {
   files: SourceFile[];
   skip?: Origin[];
+}
+
+export interface Seen {
+  section?: SectionRef;
+  before?: SectionRef;
 }
 
 export interface SourceFile {
   file: string;
   sections: Section[];
   moved_from?: string[];
+}
+
+export interface SourceFiles {
+  files: string[];
+  purged_origins: string[];
 }
 
 export interface Span {
@@ -953,6 +1141,8 @@ export interface Subject {
   priority?: Priority;
   description?: string;
   origin?: Origin;
+  source?: string;
+  line?: number;
   version: number;
   version_id: string;
   archived: boolean;
@@ -972,6 +1162,7 @@ export interface Task {
   created_at: string;
   reports?: Report[];
   findings?: string[];
+  section?: TaskSection;
   claimed_by: string;
   lease_ends_at?: string;
   note?: string;
@@ -981,6 +1172,20 @@ export interface Task {
 }
 
 export type TaskKind = "drift" | "contradicts_code" | "duplicate" | "too_narrow" | "unclear";
+
+export interface TaskSection {
+  file: string;
+  heading: string[];
+  occurrence: number;
+  hash: string;
+  scope_hash?: string;
+  detached?: boolean;
+  kind: Kind;
+  title: string;
+  node_path: string;
+  claimed?: Origin;
+  repair?: Repair;
+}
 
 export interface Team {
   workspace_id: string;
@@ -1053,6 +1258,7 @@ export interface UpdateParams {
   refresh_note?: string;
   claim_token?: string;
   force?: boolean;
+  seen?: Seen;
 }
 
 export interface Version {
@@ -1077,12 +1283,14 @@ export interface Version {
   commit?: string;
   refresh_id?: string;
   reverted_to?: number;
+  committed?: boolean;
   created_at: string;
 }
 
 export interface Warning {
   message: string;
   refresh_id?: string;
+  applied_refresh_id?: string;
 }
 
 export interface Week {
@@ -1103,12 +1311,15 @@ export interface WriteResult {
   priority?: Priority;
   description?: string;
   origin?: Origin;
+  source?: string;
+  line?: number;
   version: number;
   version_id: string;
   archived: boolean;
   updated_at: string;
   warnings?: Warning[];
   references_checked: boolean;
+  unread?: string[];
   changed: boolean;
   refresh_resolved: boolean;
   follow_up_refresh_id?: string;

@@ -43,12 +43,16 @@ func (p *GatherParams) clean() error {
 type Candidate struct {
 	knowledge.Entry
 	Why string `json:"why"`
+	// Copies are the other sections and imports with the same text, once they have been merged into this one.
+	Copies []knowledge.Entry `json:"-"`
 }
 
 // Gathered is what is relevant to some work, most important first.
 type Gathered struct {
 	Paths   []knowledge.Path `json:"paths"`
 	Entries []Candidate      `json:"entries"`
+	// Sections are those of the caller's checkout that apply, in the order of their files. Counts leaves them out.
+	Sections []Candidate `json:"sections,omitzero"`
 	// MatchingIntent has the ids of the entries that share words with the intent.
 	MatchingIntent []string `json:"matching_intent,omitzero"`
 	// Counts and HighPriorityRules cover all that was found, loaded or not.
@@ -64,5 +68,16 @@ type Gathered struct {
 func (g *Gathered) AddWarnings(judge Judge) {
 	for i := range g.Entries {
 		judge.warn(&g.Entries[i].Entry)
+	}
+	for i := range g.Sections {
+		judge.warn(&g.Sections[i].Entry)
+	}
+}
+
+// Count adds n entries like this one to the totals.
+func (g *Gathered) Count(entry knowledge.Fields, n int) {
+	g.Counts.Add(entry.Kind, n)
+	if entry.Tier() == knowledge.HighRuleTier {
+		g.HighPriorityRules += n
 	}
 }

@@ -37,6 +37,8 @@ type EntryChange struct {
 	Kind     knowledge.Kind `json:"kind,omitzero"`
 	Title    string         `json:"title,omitzero"`
 	NodePath knowledge.Path `json:"node_path,omitzero"`
+	// File is set for an edit of a section.
+	File string `json:"file,omitzero"`
 }
 
 // ChangeList is part of the feed. Cursor is the feed's end, which Changes stops short of when it reaches the limit.

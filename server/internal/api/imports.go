@@ -36,6 +36,13 @@ type ImportItem struct {
 	Detail string `json:"detail,omitzero"`
 }
 
+// ItemFor returns the outcome for an entry.
+func ItemFor(outcome Outcome, entry knowledge.Entry, detail string) ImportItem {
+	return ImportItem{
+		Outcome: outcome, ID: entry.ID, Kind: entry.Kind, Title: entry.Title, NodePath: entry.NodePath, Origin: entry.Origin, Detail: detail,
+	}
+}
+
 // ImportReport counts an import's outcomes. Entries lists every section of
 // instruction files, but of records, which can be very many, only the first that differ.
 type ImportReport struct {
@@ -45,6 +52,8 @@ type ImportReport struct {
 	Differs   int          `json:"differs"`
 	Skipped   int          `json:"skipped"`
 	Entries   []ImportItem `json:"entries"`
+	// SectionTasks counts the tasks on sections that were new.
+	SectionTasks int `json:"section_tasks,omitzero"`
 }
 
 // Count adds one outcome to the totals.
@@ -67,6 +76,8 @@ func (r *ImportReport) Count(outcome Outcome) {
 type RecordsParams struct {
 	Records    []knowledge.Record    `json:"records"`
 	Tombstones []knowledge.Tombstone `json:"tombstones,omitzero"`
+	// SectionTasks are the tasks that belong to no entry.
+	SectionTasks []knowledge.Task `json:"section_tasks,omitzero"`
 	// Push says that they come from another workspace, which changes no entry here, and brings its open tasks along.
 	Push bool `json:"push,omitzero"`
 	// Stream, if set, takes the place of Records, so that a large import need not be in memory.
@@ -135,6 +146,14 @@ func (p *RecordsParams) clean() error {
 	if err != nil {
 		return err
 	}
+	for _, task := range p.SectionTasks {
+		if err := task.Clean(); err != nil {
+			return err
+		}
+		if task.ID == "" || !task.IsOnSection() {
+			return knowledge.Errorf(knowledge.InvalidArgs, "The task %s on a section is damaged. Remove that line.", knowledge.Quote(task.ID))
+		}
+	}
 	for _, tombstone := range p.Tombstones {
 		if !knowledge.IsID(tombstone.EntryID) || (tombstone.OriginKey != "" && !knowledge.IsID(tombstone.OriginKey)) {
 			return knowledge.Errorf(knowledge.InvalidArgs,
@@ -144,11 +163,12 @@ func (p *RecordsParams) clean() error {
 	return nil
 }
 
-// RecordList is a page of an export. Tombstones come with the last page.
+// RecordList is a page of an export. Tombstones and the tasks on sections come with the last page.
 type RecordList struct {
-	Records    []knowledge.Record    `json:"records"`
-	Tombstones []knowledge.Tombstone `json:"tombstones,omitzero"`
-	NextCursor string                `json:"next_cursor,omitzero"`
+	Records      []knowledge.Record    `json:"records"`
+	Tombstones   []knowledge.Tombstone `json:"tombstones,omitzero"`
+	SectionTasks []knowledge.Task      `json:"section_tasks,omitzero"`
+	NextCursor   string                `json:"next_cursor,omitzero"`
 }
 
 // SourceFile is all the sections that an instruction file has now.

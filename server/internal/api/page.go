@@ -1,6 +1,13 @@
 package api
 
-import "freshet/server/internal/knowledge"
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"freshet/server/internal/knowledge"
+)
 
 // cleanScope cleans a path that narrows a list. Empty means everywhere.
 func cleanScope(path *knowledge.Path) (err error) {
@@ -27,4 +34,25 @@ func (p Page) check() error {
 func BadCursor(cursor string) error {
 	return knowledge.Errorf(knowledge.InvalidArgs,
 		"%s is not a cursor of this list. Pass the last next_cursor as it is, or start again without one.", knowledge.Quote(cursor))
+}
+
+// SearchCursor counts the matches that came before a page: from the store's index, and from a checkout's files.
+type SearchCursor struct{ Stored, InFiles int }
+
+// ParseSearchCursor reads a next_cursor of a search. The empty one is the start.
+func ParseSearchCursor(text string) (SearchCursor, error) {
+	first, second, _ := strings.Cut(text, "+")
+	stored, storedErr := strconv.Atoi(cmp.Or(first, "0"))
+	inFiles, filesErr := strconv.Atoi(cmp.Or(second, "0"))
+	if storedErr != nil || filesErr != nil || stored < 0 || inFiles < 0 {
+		return SearchCursor{}, BadCursor(text)
+	}
+	return SearchCursor{stored, inFiles}, nil
+}
+
+func (c SearchCursor) String() string {
+	if c.InFiles == 0 {
+		return strconv.Itoa(c.Stored)
+	}
+	return fmt.Sprint(c.Stored, "+", c.InFiles)
 }

@@ -38,9 +38,10 @@ func (p *ListEntriesParams) clean() error {
 	return cmp.Or(cleanScope(&p.Path), cleanScope(&p.OriginFile), knowledge.CheckEnum("kind", p.Kind), p.check())
 }
 
-// EntryList is a page of entries.
+// EntryList is a page of entries. In a checkout, the sections follow them.
 type EntryList struct {
 	Entries    []knowledge.Entry `json:"entries"`
+	Sections   []FileSection     `json:"sections,omitzero"`
 	NextCursor string            `json:"next_cursor,omitzero"`
 	References
 }
@@ -50,6 +51,7 @@ func (l *EntryList) AddWarnings(judge Judge) {
 	for i := range l.Entries {
 		judge.warn(&l.Entries[i])
 	}
+	judge.warnSections(l.Sections)
 }
 
 const maxQueryBytes = 64 << 10
@@ -77,9 +79,10 @@ type Match struct {
 	Snippet string `json:"snippet"`
 }
 
-// SearchResult is a page of matches, best first. Its cursor is the number of matches before the next page.
+// SearchResult is a page of matches, best first. Its cursor is a SearchCursor.
 type SearchResult struct {
 	Entries    []Match        `json:"entries"`
+	Sections   []FileSection  `json:"sections,omitzero"`
 	Path       knowledge.Path `json:"path,omitzero"`
 	NextCursor string         `json:"next_cursor,omitzero"`
 	References
@@ -90,6 +93,7 @@ func (r *SearchResult) AddWarnings(judge Judge) {
 	for i := range r.Entries {
 		judge.warn(&r.Entries[i].Entry)
 	}
+	judge.warnSections(r.Sections)
 }
 
 const maxTreeDepth = 32

@@ -14,11 +14,12 @@ type ClaimParams struct {
 	ClaimedBy  string `json:"claimed_by,omitzero"`
 	ClaimToken string `json:"claim_token,omitzero"`
 	Force      bool   `json:"force,omitzero"`
+	Seen       *Seen  `json:"seen,omitzero"`
 }
 
 func (p *ClaimParams) clean() (err error) {
 	p.ClaimedBy, err = knowledge.CleanLine("claimed_by", p.ClaimedBy)
-	return err
+	return cmp.Or(err, p.Seen.clean())
 }
 
 // Brief is all that the holder of a task needs to work it.
@@ -31,7 +32,7 @@ type Brief struct {
 	References
 }
 
-// Subject is the entry under repair. Its content is in Body.
+// Subject is the entry or section under repair. Its content is in Body.
 type Subject struct {
 	Type knowledge.Kind `json:"type"`
 	knowledge.Entry
@@ -61,7 +62,7 @@ type GetRefreshParams struct {
 // ListRefreshesParams chooses tasks. With no statuses it means the open ones.
 type ListRefreshesParams struct {
 	Statuses []knowledge.Status `json:"statuses,omitzero"`
-	// Path keeps the tasks whose entry is at or below it.
+	// Path keeps the tasks whose subject applies at or below it.
 	Path knowledge.Path `json:"path,omitzero"`
 	Page
 }
@@ -86,18 +87,21 @@ type RefreshList struct {
 	NextCursor string              `json:"next_cursor,omitzero"`
 }
 
-// FlagParams doubts an entry, named by its id or by the file and heading that it was imported from.
+// FlagParams doubts an entry or a section, named by its id, or by its file with a heading or a line.
 type FlagParams struct {
 	SubjectID   string             `json:"subject_id,omitzero"`
 	SubjectType knowledge.Kind     `json:"subject_type,omitzero"`
 	File        knowledge.Path     `json:"file,omitzero"`
 	Heading     string             `json:"heading,omitzero"`
+	Line        int                `json:"line,omitzero"`
 	Kind        knowledge.TaskKind `json:"kind,omitzero"`
 	Reason      string             `json:"reason"`
 	// Findings are the fingerprints of the drift findings that the flag is about.
 	Findings []string `json:"findings,omitzero"`
 	// FromCheck says that the reason only words those findings.
 	FromCheck bool `json:"from_check,omitzero"`
+	// Section is set by a caller with a checkout. It is the subject, or the section that the entry with SubjectID follows.
+	Section *knowledge.SectionRef `json:"section,omitzero"`
 }
 
 func (p *FlagParams) clean() (err error) {
@@ -107,11 +111,12 @@ func (p *FlagParams) clean() (err error) {
 	switch {
 	case p.Reason == "":
 		return knowledge.Errorf(knowledge.InvalidArgs, "The reason is empty. Say in a sentence what looks wrong.")
-	case p.SubjectID == "" && p.File == "":
-		return knowledge.Errorf(knowledge.InvalidArgs,
-			"Name the entry: give subject_id, or the file and heading that it was imported from.")
+	case p.SubjectID == "" && p.File == "" && p.Section == nil:
+		return knowledge.Errorf(knowledge.InvalidArgs, "Name what is stale: give subject_id, or file with heading or line.")
+	case p.Line < 0:
+		return knowledge.Errorf(knowledge.InvalidArgs, "Lines are numbered from 1.")
 	}
-	if err := checkFindings(p.Findings); err != nil {
+	if err := cmp.Or(checkFindings(p.Findings), p.Section.Clean()); err != nil {
 		return err
 	}
 	p.Kind = cmp.Or(p.Kind, knowledge.Drift)
@@ -133,6 +138,7 @@ type ResolveParams struct {
 	Force      bool             `json:"force,omitzero"`
 	// Findings are further findings that the task turns out to be about.
 	Findings []string `json:"findings,omitzero"`
+	Seen     *Seen    `json:"seen,omitzero"`
 }
 
 func checkFindings(ids []string) error {
@@ -143,7 +149,7 @@ func checkFindings(ids []string) error {
 }
 
 func (p *ResolveParams) clean() (err error) {
-	if err := checkFindings(p.Findings); err != nil {
+	if err := cmp.Or(checkFindings(p.Findings), p.Seen.clean()); err != nil {
 		return err
 	}
 	if p.Status != knowledge.Applied && p.Status != knowledge.Rejected && p.Status != knowledge.Pending {

@@ -22,6 +22,8 @@ type Delivery interface {
 // References says whether a result's entries were checked against a checkout.
 type References struct {
 	ReferencesChecked bool `json:"references_checked"`
+	// Unread says which of the checkout's instruction files gave no sections, and why.
+	Unread []string `json:"unread,omitzero"`
 	// Dismissed is the findings that rejected tasks have settled, for the caller that does the check. No door shows it.
 	Dismissed []string `json:"-"`
 }

@@ -32,14 +32,19 @@ type PurgeParams struct {
 	Confirmed bool `json:"confirmed"`
 }
 
+// ErrUnconfirmedPurge refuses an assistant, and a person who was not asked.
+var ErrUnconfirmedPurge = knowledge.Errorf(knowledge.PermissionDenied,
+	"A purge is permanent, so a person must confirm it, at a terminal, in the editor or in the console.")
+
 // Purged lists the entries that are gone for good.
 type Purged struct {
 	IDs []string `json:"purged"`
 }
 
 // CheckPurgeable refuses a live entry. A door calls it before it asks for confirmation.
+// To purge a section is to destroy its saved edits, which leaves its file alone.
 func CheckPurgeable(entry knowledge.Entry) error {
-	if !entry.Archived {
+	if !entry.Archived && !entry.IsSection() {
 		return knowledge.Errorf(knowledge.InvalidArgs,
 			"Entry %s is not in the archive, and only archived entries can be purged. Delete it first.", entry.ID)
 	}
@@ -135,6 +140,8 @@ type Guard struct {
 	ClaimToken        string `json:"claim_token,omitzero"`
 	// Force lets a person repair a task that somebody else holds.
 	Force bool `json:"force,omitzero"`
+	// Seen is set when the repair was also made in a file.
+	Seen *Seen `json:"seen,omitzero"`
 }
 
 func (g *Guard) clean() (err error) {
@@ -143,7 +150,7 @@ func (g *Guard) clean() (err error) {
 			"A refresh note or claim token needs the refresh_id of the task that this write closes.")
 	}
 	g.RefreshNote, err = knowledge.CleanRemark("note", g.RefreshNote)
-	return err
+	return cmp.Or(err, g.Seen.clean())
 }
 
 // Repaired says what a write or verdict did to its task.

@@ -3,6 +3,7 @@ package check
 
 import (
 	"context"
+	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"freshet/server/internal/home"
 	"freshet/server/internal/instructions"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/sections"
 	"freshet/server/internal/workspace"
 )
 
@@ -38,6 +40,8 @@ type Checked struct {
 	DefaultBranch string `json:"default_branch,omitzero"`
 	// GitFailed is set when git could not read the repository at all.
 	GitFailed bool `json:"-"`
+	// Library has the sections that were checked, as they then were.
+	Library *sections.Library `json:"-"`
 }
 
 // HasSure reports whether any finding is sure.
@@ -52,24 +56,8 @@ type Pipeline struct {
 	Store  *workspace.Caller
 }
 
-// job is what one run of the pipeline is about, and how far it is to go.
-type job struct {
-	documents []*drift.Document
-	// allEntries is what an entry may duplicate.
-	allEntries []knowledge.Entry
-	dismissed  []string
-	// listed is the checkout's files, if they have been listed.
-	listed []knowledge.Path
-	// unchecked says which subjects could not be read.
-	unchecked []string
-	// wantsFile, if set, picks the files that would have been checked were they on disk.
-	wantsFile func(knowledge.Path) bool
-
-	most          drift.Cost
-	since         string
-	withPossible  bool
-	marksUnmerged bool
-}
+// Library starts a reading of the checkout's sections, which waits for git however long that takes.
+func (p Pipeline) Library() *sections.Library { return sections.Open(p.Home, p.Folder, p.Store) }
 
 // Check finds drift in the instruction files and the entries. It needs no workspace, and changes nothing.
 func (p Pipeline) Check(ctx context.Context, params CheckParams) (Checked, error) {
@@ -89,18 +77,22 @@ func (p Pipeline) Check(ctx context.Context, params CheckParams) (Checked, error
 		isCovered := slices.ContainsFunc(found.Asked, func(asked knowledge.Path) bool { return asked.Covers(file) })
 		return known && isCovered && !found.Config.Excludes(file)
 	}
-	if err := p.addFiles(&j, found.Finder); err != nil {
-		return Checked{}, err
-	}
+	library := p.Library()
+	addFiles(ctx, &j, library, found.Finder)
 	isAsked := func(entry knowledge.Entry) bool {
 		return slices.ContainsFunc(found.Asked, func(asked knowledge.Path) bool {
 			return asked.Covers(entry.NodePath) || (entry.Origin != nil && asked.Covers(entry.Origin.File))
 		})
 	}
-	if err := p.addEntries(ctx, &j, isAsked); err != nil {
+	if err := p.addEntries(ctx, &j, library, isAsked); err != nil {
 		return Checked{}, err
 	}
-	return p.run(ctx, j)
+	if err := j.finish(library, p.Folder.Checkout); err != nil {
+		return Checked{}, err
+	}
+	checked, err := p.run(ctx, j)
+	checked.Library = library
+	return checked, err
 }
 
 // Prepare reads the repository's history into the cache, and returns what it could not read.
@@ -114,20 +106,18 @@ func isDocument(file knowledge.Path) bool {
 	return known || slices.Contains([]string{".md", ".mdc", ".mdx", ".markdown", ".txt"}, strings.ToLower(path.Ext(file.Base())))
 }
 
-func (p Pipeline) addFiles(j *job, finder *instructions.Finder) error {
+func addFiles(ctx context.Context, j *job, library *sections.Library, finder *instructions.Finder) {
 	for _, problem := range finder.Problems {
 		if problem.Code != "" {
 			j.unchecked = append(j.unchecked, problem.File+": "+problem.Message)
 		}
 	}
-	read := func(file instructions.File) *drift.Document { return drift.FileDocument(file.Source, file.Text) }
-	j.documents = append(j.documents, inParallel(finder.Files, read)...)
-	dismissed, err := p.Folder.Checkout.Dismissed()
-	j.dismissed = append(j.dismissed, dismissed...)
-	return err
+	j.files = append(j.files, finder.Files...)
+	// Files can be checked with no store. If it is out of reach, that is said of the entries.
+	_, _ = library.Use(ctx, finder.Files)
 }
 
-func (p Pipeline) addEntries(ctx context.Context, j *job, isAsked func(knowledge.Entry) bool) error {
+func (p Pipeline) addEntries(ctx context.Context, j *job, library *sections.Library, isAsked func(knowledge.Entry) bool) error {
 	if id, err := p.Store.ID(ctx); id == "" && (err == nil || !p.Folder.IsMarked) {
 		return nil
 	}
@@ -136,11 +126,19 @@ func (p Pipeline) addEntries(ctx context.Context, j *job, isAsked func(knowledge
 		j.unchecked = append(j.unchecked, "The entries were not checked. "+err.Error())
 		return nil
 	}
+	if err != nil {
+		return err
+	}
 	chosen := slices.DeleteFunc(slices.Clone(list.Entries), func(entry knowledge.Entry) bool { return !isAsked(entry) })
-	j.documents = append(j.documents, inParallel(chosen, drift.EntryDocument)...)
+	if err := library.Locate(ctx, chosen...); err != nil && !errors.Is(err, sections.ErrOldServer) {
+		return err
+	}
+	for _, entry := range chosen {
+		j.add(library, entry)
+	}
 	j.allEntries = list.Entries
 	j.dismissed = append(j.dismissed, list.Dismissed...)
-	return err
+	return nil
 }
 
 // run is the pipeline. Every finding that a door shows comes through it.
@@ -156,14 +154,15 @@ func (p Pipeline) run(ctx context.Context, j job) (Checked, error) {
 		return Checked{}, err
 	}
 	pass := drift.Pass{
-		Context: ctx, Documents: j.documents, View: view, Now: p.Home.Now(), AllEntries: j.allEntries,
+		Context: ctx, Documents: j.documents(&p.Home.Documents), View: view, Now: p.Home.Now(), AllEntries: j.allEntries,
 		Origins:      instructions.NewOrigins(&p.Home.Files, p.Folder.Checkout, p.Store),
 		FirstWritten: func(entry knowledge.Entry, text string) (string, error) { return p.firstWritten(ctx, entry, text) },
 	}
-	result := Checked{Findings: []drift.Finding{}}
+	result := Checked{Findings: []drift.Finding{}, FilesChecked: len(j.files), EntriesChecked: len(j.entries) + j.followers}
 	for _, f := range pass.Run(j.most) {
+		f, isOfConcern := j.attribute(f)
 		switch {
-		case slices.Contains(j.dismissed, f.ID) || !isWanted(f):
+		case !isOfConcern || f.IsAmong(j.dismissed) || !isWanted(f):
 		case j.withPossible || f.Confidence == drift.Sure:
 			result.Findings = append(result.Findings, f)
 		default:
@@ -172,13 +171,6 @@ func (p Pipeline) run(ctx context.Context, j job) (Checked, error) {
 	}
 	if j.marksUnmerged {
 		result.DefaultBranch = markUnmerged(view, result.Findings)
-	}
-	for _, d := range j.documents {
-		if d.Subject.IsFile() {
-			result.FilesChecked++
-		} else {
-			result.EntriesChecked++
-		}
 	}
 	result.Unchecked = append(append([]string{}, j.unchecked...), view.Gaps...)
 	result.GitFailed = view.GitFailed

@@ -11,13 +11,22 @@ import (
 	"freshet/server/internal/textfile"
 )
 
-// Actionable picks the sure findings that can be acted on, and counts those that wait. An entry is shared
-// by every branch, so a change that only this one has leaves it alone unless now is set. A file is on the branch.
-func (c Checked) Actionable(now bool, wanted func(drift.Finding) bool) (ready []drift.Finding, waiting int) {
+// Fixable picks the sure findings that have a fix, and counts those that wait. An entry is shared by every branch,
+// so a change that only this one has leaves it alone unless now is set. A file is on the branch.
+func (c Checked) Fixable(now bool) (ready []drift.Finding, waiting int) {
+	return c.sure(drift.Finding.CanFix, func(f drift.Finding) bool { return f.Unmerged && !now && !f.Subject.IsFile() })
+}
+
+// Flaggable is Fixable for tasks, all of which are shared by every branch.
+func (c Checked) Flaggable(now bool) (ready []drift.Finding, waiting int) {
+	return c.sure(func(drift.Finding) bool { return true }, func(f drift.Finding) bool { return f.Unmerged && !now })
+}
+
+func (c Checked) sure(isWanted, mustWait func(drift.Finding) bool) (ready []drift.Finding, waiting int) {
 	for _, f := range c.Findings {
 		switch {
-		case f.Confidence != drift.Sure || !wanted(f):
-		case !f.Subject.IsFile() && f.Unmerged && !now:
+		case f.Confidence != drift.Sure || !isWanted(f):
+		case mustWait(f):
 			waiting++
 		default:
 			ready = append(ready, f)
@@ -26,10 +35,10 @@ func (c Checked) Actionable(now bool, wanted func(drift.Finding) bool) (ready []
 	return ready, waiting
 }
 
-// bySubject splits findings, which a check gives in order, into those of each file and entry.
-func bySubject(findings []drift.Finding) (groups [][]drift.Finding) {
+// groupBy splits findings, which a check gives in order, wherever their key changes.
+func groupBy(findings []drift.Finding, key func(drift.Finding) string) (groups [][]drift.Finding) {
 	for i, f := range findings {
-		if i == 0 || f.Subject != findings[i-1].Subject {
+		if i == 0 || key(f) != key(findings[i-1]) {
 			groups = append(groups, nil)
 		}
 		groups[len(groups)-1] = append(groups[len(groups)-1], f)
@@ -50,14 +59,18 @@ type Fix struct {
 // PlanFixes works out the edits for some findings, all of which CanFix.
 func PlanFixes(findings []drift.Finding) []Fix {
 	fixes := []Fix{}
-	for _, group := range bySubject(findings) {
+	for _, group := range groupBy(findings, func(f drift.Finding) string { return f.Subject.Name() }) {
 		subject := group[0].Subject
 		before, after := subject.Text, drift.Fix(subject.Text, group)
 		if entry := subject.Entry; entry != nil {
 			before, after = exchange.Render(entry.Fields), exchange.Render(drift.FixEntry(entry.Fields, group))
 		}
 		diff := textfile.Diff(subject.Name(), subject.Name(), before, after)
-		fixes = append(fixes, Fix{File: group[0].File, EntryID: group[0].EntryID, Diff: diff, subject: subject, findings: group})
+		fix := Fix{File: group[0].File, Diff: diff, subject: subject, findings: group}
+		if !subject.IsFile() {
+			fix.EntryID = subject.Key()
+		}
+		fixes = append(fixes, fix)
 	}
 	return fixes
 }
@@ -68,7 +81,7 @@ func (p Pipeline) ApplyFixes(ctx context.Context, fixes []Fix) error {
 	files := map[knowledge.Path]textfile.File{}
 	for _, fix := range fixes {
 		if fix.subject.IsFile() {
-			file, err := p.Folder.Checkout.ForWriting(fix.subject.File)
+			file, err := p.Folder.ForWriting(fix.subject.File)
 			if err != nil {
 				return err
 			}
@@ -83,12 +96,37 @@ func (p Pipeline) ApplyFixes(ctx context.Context, fixes []Fix) error {
 	for _, fix := range fixes {
 		var err error
 		if fix.subject.IsFile() {
-			err = files[fix.subject.File].Rewrite(ctx, fix.subject.Text, drift.Fix(fix.subject.Text, fix.findings))
+			err = p.fixFile(ctx, files[fix.subject.File], fix)
 		} else {
 			err = p.fixEntry(ctx, *fix.subject.Entry, fix.findings)
 		}
 		if err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+func (p Pipeline) fixFile(ctx context.Context, file textfile.File, fix Fix) error {
+	if err := file.Rewrite(ctx, fix.subject.Text, drift.Fix(fix.subject.Text, fix.findings)); err != nil {
+		return err
+	}
+	// The file is fixed whether or not its tasks can be closed. One that stays open shows as edited since it was flagged.
+	fixed, _ := p.Library().File(ctx, fix.subject.File, fix.subject.File)
+	if fixed == nil {
+		return nil
+	}
+	var ids []string
+	for _, f := range fix.findings {
+		ids = append(ids, f.ID, f.Alias)
+	}
+	for _, section := range fixed.Sections {
+		if section.OpenTaskID() == "" {
+			continue
+		}
+		task, err := api.GetRefresh.Call(ctx, p.Store, api.GetRefreshParams{RefreshID: section.OpenTaskID()})
+		if err == nil && isMendedBy(task.Task, ids) {
+			_, _ = api.ResolveRefresh.Call(ctx, p.Store, api.ResolveParams{RefreshID: task.ID, Status: knowledge.Applied, Seen: section.Seen()})
 		}
 	}
 	return nil

@@ -1,7 +1,9 @@
 package check
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -10,9 +12,10 @@ import (
 	"freshet/server/internal/drift"
 	"freshet/server/internal/drift/claims"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/sections"
 )
 
-// FlagFor makes one entry's findings into a flag. Their messages name paths and hold no code.
+// FlagFor makes the findings of one entry or section into a flag. Their messages name paths and hold no code.
 func FlagFor(findings []drift.Finding) api.FlagParams {
 	reason := strings.NewReplacer("`", "'", "~~~", "~").Replace(strings.Join(messagesOf(findings), " "))
 	flag := api.FlagParams{
@@ -32,15 +35,28 @@ func idsOf(findings []drift.Finding) (ids []string) {
 	return ids
 }
 
-// FlagFindings opens a task for each entry that has findings.
-func (p Pipeline) FlagFindings(ctx context.Context, findings []drift.Finding) ([]api.Flagged, error) {
+// FlagFindings opens a task for each entry and section that has findings. library must have the texts that were checked.
+// A section is passed over if it is personal, or if an edited import has taken its place, which has findings of its own.
+func (p Pipeline) FlagFindings(ctx context.Context, library *sections.Library, findings []drift.Finding) ([]api.Flagged, error) {
 	tasks := []api.Flagged{}
-	for _, group := range bySubject(findings) {
-		task, err := api.RequestRefresh.Call(ctx, p.Store, FlagFor(group))
-		if err != nil {
-			return tasks, err
+	for _, group := range groupBy(findings, func(f drift.Finding) string { return cmp.Or(f.SectionID, f.Subject.Key()) }) {
+		var task api.Flagged
+		var err error
+		switch section := library.Paired(group[0].SectionID); {
+		case !group[0].Subject.IsFile():
+			task, err = api.RequestRefresh.Call(ctx, p.Store, FlagFor(group))
+		case section == nil || section.HasEditedImport():
+			continue
+		default:
+			task, err = library.Flag(ctx, section, FlagFor(group))
 		}
-		tasks = append(tasks, task)
+		switch {
+		case errors.Is(err, sections.ErrPrivate) || errors.Is(err, sections.ErrOldServer):
+		case err != nil:
+			return tasks, err
+		default:
+			tasks = append(tasks, task)
+		}
 	}
 	return tasks, nil
 }
@@ -54,39 +70,12 @@ func (p Pipeline) Dismiss(ctx context.Context, f drift.Finding) error {
 	return err
 }
 
-// AttachToFlag adds to a flag the findings that its reason speaks of, so that rejecting the task settles them too.
-func (p Pipeline) AttachToFlag(ctx context.Context, flag *api.FlagParams) {
-	// If there is no such entry, the flag itself says so.
-	if entry, err := api.FindSubject.Call(ctx, p.Store, *flag); err == nil {
-		flag.Findings = append(flag.Findings, p.mentionedIn(ctx, entry.Entry, flag.Reason)...)
-	}
-}
-
-// AttachToRejection does the same, late, for the reports that were made with no checkout to find anything in.
-func (p Pipeline) AttachToRejection(ctx context.Context, verdict *api.ResolveParams) {
-	// If there is no such task, the verdict itself says so.
-	task, err := api.GetRefresh.Call(ctx, p.Store, api.GetRefreshParams{RefreshID: verdict.RefreshID})
-	if err != nil || !task.Status.IsOpen() {
-		return
-	}
-	var reasons []string
-	for _, report := range task.Reports {
-		if report.Commit == "" {
-			reasons = append(reasons, report.Reason)
-		}
-	}
-	if len(reasons) == 0 {
-		return
-	}
-	if entry, err := api.GetEntry.Call(ctx, p.Store, api.GetEntryParams{ID: task.EntryID}); err == nil {
-		verdict.Findings = append(verdict.Findings, p.mentionedIn(ctx, entry.Entry, strings.Join(reasons, "\n"))...)
-	}
-}
-
-// mentionedIn returns the ids of an entry's sure findings that a reason names. It waits for the check, however long that takes.
-func (p Pipeline) mentionedIn(ctx context.Context, entry knowledge.Entry, reason string) []string {
-	checked, _ := p.checkEntries(ctx, []knowledge.Entry{entry}, nil) // it fails only when the request is over
+// MentionedIn returns the ids of the sure findings of an entry or section that a reason names. They go with a flag,
+// so that rejecting its task settles them too. It waits for the check, however long that takes.
+func (p Pipeline) MentionedIn(ctx context.Context, library *sections.Library, subject knowledge.Entry, reason string) []string {
+	checked, _ := p.run(ctx, p.jobFor(ctx, library, []knowledge.Entry{subject}, nil)) // it fails only when the request is over
 	return idsOf(slices.DeleteFunc(checked.Findings, func(f drift.Finding) bool {
-		return !claims.Names(reason, f.Ref) && !claims.Names(reason, f.OldPath.Rel())
+		isOwn := f.EntryID == subject.ID || f.SectionID == subject.ID
+		return !isOwn || (!claims.Names(reason, f.Ref) && !claims.Names(reason, f.OldPath.Rel()))
 	}))
 }

@@ -2,6 +2,7 @@ package check
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 	"freshet/server/internal/exchange"
 	"freshet/server/internal/instructions"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/sections"
 )
 
 // Reviewed is what an editor shows in a draft: a text as it stands in a tab, saved or not.
@@ -19,25 +21,37 @@ type Reviewed struct {
 }
 
 // ReviewFile checks the draft of an instruction file.
-func (p Pipeline) ReviewFile(ctx context.Context, file knowledge.Path, text string) (Reviewed, error) {
+func (p Pipeline) ReviewFile(ctx context.Context, file instructions.File) (Reviewed, error) {
 	config, err := p.Folder.Checkout.Config()
-	if err != nil || config.Excludes(file) {
+	if err != nil || config.Excludes(file.Path) {
 		return Reviewed{}, err
 	}
-	dismissed, err := p.Folder.Checkout.Dismissed()
-	if err != nil {
-		return Reviewed{}, err
-	}
-	return p.review(ctx, drift.FileDocument(instructions.SourceOf(file), text), dismissed)
+	library := p.Library()
+	j := job{files: []instructions.File{file}}
+	// A file can be checked with no store, which only adds its rejected tasks.
+	_, _ = library.Use(ctx, j.files)
+	return p.review(ctx, j, library, p.Home.Documents.Of(file))
 }
 
 // ReviewEntry checks the draft of an entry.
 func (p Pipeline) ReviewEntry(ctx context.Context, draft api.EntryResult) (Reviewed, error) {
-	return p.review(ctx, drift.EntryDocument(draft.Entry), draft.Dismissed)
+	library := p.Library()
+	if err := library.Locate(ctx, draft.Entry); err != nil && !errors.Is(err, sections.ErrOldServer) {
+		return Reviewed{}, err
+	}
+	standing := library.Standing(draft.ID)
+	j := job{entries: []knowledge.Entry{draft.Entry}, dismissed: draft.Dismissed}
+	j.retired = map[string]bool{draft.ID: standing == sections.Retired || standing == sections.NotYet}
+	return p.review(ctx, j, library, drift.EntryDocument(draft.Entry))
 }
 
-func (p Pipeline) review(ctx context.Context, d *drift.Document, dismissed []string) (Reviewed, error) {
-	checked, err := p.run(ctx, job{documents: []*drift.Document{d}, dismissed: dismissed, most: drift.ReadsHistory, marksUnmerged: true})
+func (p Pipeline) review(ctx context.Context, j job, library *sections.Library, d *drift.Document) (Reviewed, error) {
+	j.most, j.marksUnmerged = drift.ReadsHistory, true
+	if err := j.finish(library, p.Folder.Checkout); err != nil {
+		return Reviewed{}, err
+	}
+	checked, err := p.run(ctx, j)
+	checked.Library = library
 	return Reviewed{Checked: checked, Links: drift.Links(d, p.Folder.Checkout)}, err
 }
 
@@ -49,16 +63,20 @@ func (p Pipeline) CheckMoved(ctx context.Context, oldPaths []knowledge.Path) (Ch
 		text := exchange.Render(entry.Fields)
 		return slices.ContainsFunc(oldPaths, func(old knowledge.Path) bool { return strings.Contains(text, old.Base()) })
 	}
-	if err := p.addEntries(ctx, &j, mayNameOne); err != nil || len(j.documents) == 0 {
+	library := p.Library()
+	if err := p.addEntries(ctx, &j, library, mayNameOne); err != nil || len(j.entries)+j.followers == 0 {
 		return Checked{}, err
 	}
 	origins := &instructions.Finder{Checkout: p.Folder.Checkout}
-	for _, d := range j.documents {
-		if file := d.Subject.SourceFile(); file != "" {
-			origins.AddFile(file)
+	for _, entry := range j.entries {
+		if entry.Origin != nil {
+			origins.AddFile(entry.Origin.File)
 		}
 	}
-	if err := p.addFiles(&j, origins); err != nil {
+	for _, file := range origins.Files {
+		j.addFile(file)
+	}
+	if err := j.finish(library, p.Folder.Checkout); err != nil {
 		return Checked{}, err
 	}
 	checked, err := p.run(ctx, j)

@@ -1,25 +1,24 @@
 package check
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"freshet/server/internal/api"
 	"freshet/server/internal/drift"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/sections"
 )
 
 // An entry with more findings than this is summed up, so that it still fits in a result.
 const maxWarnings = 4
 
-// Warn adds the sure findings to a result's entries. If that takes longer than timeout, the result
-// goes out marked as unchecked, and the work goes on so that the next call finds the evidence ready.
-func (p Pipeline) Warn(ctx context.Context, result api.Delivery, timeout time.Duration) (timedOut bool) {
-	if timeout <= 0 {
-		return true
-	}
+// Warn adds the sure findings to a result's entries and sections. If the library will not wait for that, the
+// result goes out marked as unchecked, and the work goes on so that the next call finds the evidence ready.
+func (p Pipeline) Warn(ctx context.Context, library *sections.Library, result api.Delivery) {
 	var entries []knowledge.Entry
 	result.AddWarnings(func(entry knowledge.Entry) []knowledge.Warning {
 		if !entry.Archived {
@@ -28,40 +27,48 @@ func (p Pipeline) Warn(ctx context.Context, result api.Delivery, timeout time.Du
 		return nil
 	})
 	references := result.ReferenceCheck()
-	dismissed := references.Dismissed
-	// A bug in a check is logged there and leaves this nil, so that it does not cost the caller the entries.
+	j := p.jobFor(ctx, library, entries, references.Dismissed)
+	references.Unread = library.Unread
+	// A bug in a check is logged where it runs, and leaves this nil, so that it does not cost the caller the entries.
 	var checked *Checked
-	done := p.Home.InBackground(func(ctx context.Context) {
-		if found, err := p.checkEntries(ctx, entries, dismissed); err == nil {
+	byID := map[string][]drift.Finding{}
+	inTime := library.Wait(ctx, func(ctx context.Context) {
+		if found, err := p.run(ctx, j); err == nil {
 			checked = &found
 		}
 	})
-	select {
-	case <-done:
-	case <-ctx.Done():
-		return false
-	case <-time.After(timeout):
-		return true
+	if inTime && checked != nil {
+		references.ReferencesChecked = len(checked.Unchecked) == 0
+		for _, f := range checked.Findings {
+			byID[f.EntryID] = append(byID[f.EntryID], f)
+			byID[f.SectionID] = append(byID[f.SectionID], f)
+		}
 	}
-	if checked == nil {
-		return false
-	}
-	byEntry := map[string][]drift.Finding{}
-	for _, f := range checked.Findings {
-		byEntry[f.EntryID] = append(byEntry[f.EntryID], f)
-	}
-	references.ReferencesChecked = len(checked.Unchecked) == 0
-	result.AddWarnings(func(entry knowledge.Entry) []knowledge.Warning { return warningsFor(byEntry[entry.ID]) })
-	return false
+	result.AddWarnings(func(entry knowledge.Entry) []knowledge.Warning {
+		switch {
+		case entry.Archived:
+			return nil
+		case j.retired[entry.ID]:
+			return []knowledge.Warning{sections.RetiredWarning(entry)}
+		}
+		return warningsFor(byID[entry.ID])
+	})
 }
 
-// checkEntries finds what is surely stale in some entries, at a cost that a read can afford.
-func (p Pipeline) checkEntries(ctx context.Context, entries []knowledge.Entry, dismissed []string) (Checked, error) {
+// jobFor looks for what is surely stale in some entries and sections, at a cost that a read can afford.
+func (p Pipeline) jobFor(ctx context.Context, library *sections.Library, entries []knowledge.Entry, dismissed []string) job {
 	j := job{dismissed: dismissed, most: drift.ReadsHistory}
-	for _, entry := range entries {
-		j.documents = append(j.documents, drift.EntryDocument(entry))
+	locateErr := library.Locate(ctx, entries...)
+	if errors.Is(locateErr, sections.ErrOldServer) {
+		locateErr = nil
 	}
-	return p.run(ctx, j)
+	for _, entry := range entries {
+		j.add(library, entry)
+	}
+	if err := cmp.Or(j.finish(library, p.Folder.Checkout), locateErr); err != nil {
+		j.unchecked = append(j.unchecked, err.Error())
+	}
+	return j
 }
 
 // messagesOf lists what some findings say, each thing once.

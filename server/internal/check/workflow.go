@@ -49,8 +49,8 @@ func (p Pipeline) Run(ctx context.Context, r Request) (outcome Outcome, err erro
 	}
 	if r.Flag {
 		var ready []drift.Finding
-		ready, outcome.Waiting = outcome.Actionable(r.Now, func(f drift.Finding) bool { return !f.Subject.IsFile() })
-		outcome.Refreshes, err = p.FlagFindings(ctx, ready)
+		ready, outcome.Waiting = outcome.Flaggable(r.Now)
+		outcome.Refreshes, err = p.FlagFindings(ctx, outcome.Library, ready)
 	}
 	return outcome, err
 }
@@ -81,6 +81,9 @@ func (p Pipeline) dismissByID(ctx context.Context, r Request) (dismissed []drift
 
 func (c Checked) withID(start string) (drift.Finding, error) {
 	matches := slices.DeleteFunc(slices.Clone(c.Findings), func(f drift.Finding) bool { return !strings.HasPrefix(f.ID, start) })
+	if len(matches) == 0 {
+		matches = slices.DeleteFunc(slices.Clone(c.Findings), func(f drift.Finding) bool { return !strings.HasPrefix(f.Alias, start) })
+	}
 	if len(matches) == 0 || start == "" {
 		return drift.Finding{}, knowledge.Errorf(knowledge.NotFound,
 			"No finding has the id %s. Run `freshet check` for the ids; a possible finding needs --all here too.", knowledge.Quote(start))
@@ -94,7 +97,7 @@ func (c Checked) withID(start string) (drift.Finding, error) {
 
 func (p Pipeline) offerFixes(ctx context.Context, r Request, outcome *Outcome) (err error) {
 	var ready []drift.Finding
-	ready, outcome.Waiting = outcome.Actionable(r.Now, drift.Finding.CanFix)
+	ready, outcome.Waiting = outcome.Fixable(r.Now)
 	outcome.Fixes = PlanFixes(ready)
 	var diffs []string
 	for _, fix := range outcome.Fixes {

@@ -16,6 +16,15 @@ type Folder struct {
 	Checkout Checkout
 	// IsMarked is false when no git repository or pointer marks a root. Then Dir itself stands in for the checkout.
 	IsMarked bool
+	// Buffers is set for somebody who works in an editor.
+	Buffers textfile.Buffers
+}
+
+// ForWriting is the checkout's ForWriting, through the file's tab if it has one.
+func (f Folder) ForWriting(path knowledge.Path) (textfile.File, error) {
+	file, err := f.Checkout.ForWriting(path)
+	file.Buffers = f.Buffers
+	return file, err
 }
 
 // OpenFolder finds the checkout around a folder.

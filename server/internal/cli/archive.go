@@ -14,7 +14,7 @@ import (
 
 func (a *app) deleteCommand() *cobra.Command {
 	var params api.DeleteParams
-	command := a.command("delete ID...", "Move entries to the archive",
+	command := a.command("delete ID...", "Move entries to the archive, or take sections out of their files",
 		"freshet delete 7k2m\nfreshet delete 7k2m --refresh q9x4   # and close its task as applied",
 		func(ctx context.Context, s *session.Session, args []string) error {
 			params.IDs = args
@@ -27,7 +27,7 @@ func (a *app) deleteCommand() *cobra.Command {
 }
 
 func (a *app) restoreCommand() *cobra.Command {
-	return a.command("restore ID...", "Bring entries back from the archive", "freshet list --archived\nfreshet restore 7k2m",
+	return a.command("restore ID...", "Bring entries and sections back from the archive", "freshet list --archived\nfreshet restore 7k2m",
 		func(ctx context.Context, s *session.Session, args []string) error {
 			return callAndShow(ctx, a, s, api.RestoreEntries, api.EntryIDs{IDs: args}, func(p *printer, list api.EntryList) {
 				p.eachEntry("Restored", list.Entries)
@@ -38,7 +38,11 @@ func (a *app) restoreCommand() *cobra.Command {
 // eachEntry says what happened to each entry, and returns their ids.
 func (p *printer) eachEntry(verb string, entries []knowledge.Entry) (ids []string) {
 	for _, entry := range entries {
-		p.linef("%s %s %s \"%s\".", verb, entry.Kind, styled{cyan, entry.ID}, entry.Title)
+		if entry.IsSection() {
+			p.linef("%s section %s \"%s\" of %s.", verb, styled{cyan, entry.ID}, entry.Title, entry.Origin.File.Rel())
+		} else {
+			p.linef("%s %s %s \"%s\".", verb, entry.Kind, styled{cyan, entry.ID}, entry.Title)
+		}
 		p.warnings("", entry.Warnings)
 		ids = append(ids, entry.ID)
 	}
@@ -46,7 +50,7 @@ func (p *printer) eachEntry(verb string, entries []knowledge.Entry) (ids []strin
 }
 
 func (a *app) purgeCommand() *cobra.Command {
-	return a.command("purge ID...", "Destroy archived entries for good, after asking", "freshet purge 7k2m",
+	return a.command("purge ID...", "Destroy archived entries, or the saved edits of sections, after asking", "freshet purge 7k2m",
 		func(ctx context.Context, s *session.Session, args []string) error {
 			var entries []knowledge.Entry
 			for _, id := range args {

@@ -36,7 +36,7 @@ freshet check --dismiss 5f2c9a1b                    # that finding is wrong: the
 	flags := command.Flags()
 	flags.BoolVar(&run.request.All, "all", false, "show possible findings too, and look for missing symbols")
 	flags.StringVar(&run.request.Since, "since", "", "report only what the change since `REV` made stale")
-	flags.BoolVar(&run.request.Flag, "flag", false, "open a refresh task for each entry with sure findings")
+	flags.BoolVar(&run.request.Flag, "flag", false, "open a refresh task for each section and entry with sure findings")
 	flags.BoolVar(&run.request.Fix, "fix", false, "show a diff of the sure renames, and apply it if you agree")
 	flags.BoolVar(&run.yes, "yes", false, "with --fix, do not ask")
 	flags.BoolVar(&run.request.Now, "now", false, "with --flag or --fix, do not wait for a change to reach the default branch")

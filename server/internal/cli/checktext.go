@@ -71,10 +71,7 @@ func (r *checkRun) printOutcome(p *printer) {
 		p.linef("There is no sure rename to fix.")
 	}
 	for _, task := range outcome.Refreshes {
-		p.linef("Flagged \"%s\" as task %s.", task.SubjectTitle, styled{cyan, task.ID})
-	}
-	if r.request.Flag && outcome.EntriesChecked == 0 {
-		p.linef("Only entries can be flagged, and there are none. `freshet import` makes them from these files.")
+		p.flagged(task)
 	}
 	if outcome.Waiting > 0 {
 		p.linef("Waiting for the merge: %s from changes that %s does not have yet, "+
@@ -85,7 +82,7 @@ func (r *checkRun) printOutcome(p *printer) {
 }
 
 func (r *checkRun) printSummary(p *printer) {
-	sure, _ := r.outcome.Actionable(true, func(drift.Finding) bool { return true })
+	sure, _ := r.outcome.Flaggable(true)
 	checked := count(r.outcome.FilesChecked, "file", "files") + " and " + count(r.outcome.EntriesChecked, "entry", "entries")
 	switch possible := len(r.outcome.Findings) - len(sure); {
 	case r.outcome.FilesChecked+r.outcome.EntriesChecked == 0 && len(r.outcome.Unchecked) > 0:

@@ -52,6 +52,9 @@ func idsFor(ctx context.Context, s *session.Session, word string, archived bool)
 		for _, entry := range list.Entries {
 			add(entry.ID, entry.Title)
 		}
+		for _, section := range list.Sections {
+			add(section.ID, section.Title)
+		}
 	case "TASK":
 		list, _ := api.ListRefreshes.Call(ctx, s, api.ListRefreshesParams{Page: page})
 		for _, task := range list.Refreshes {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strconv"
@@ -16,7 +17,7 @@ import (
 
 func (a *app) historyCommand() *cobra.Command {
 	var params api.HistoryParams
-	command := a.command("history ID", "List an entry's versions, newest first", "freshet history 7k2m",
+	command := a.command("history ID", "List the versions of an entry or a section, newest first", "freshet history 7k2m",
 		func(ctx context.Context, s *session.Session, args []string) error {
 			params.ID = args[0]
 			return callAndShow(ctx, a, s, api.GetHistory, params, func(p *printer, history api.History) {
@@ -27,8 +28,11 @@ func (a *app) historyCommand() *cobra.Command {
 					if v.Action == knowledge.Revert {
 						action += " to " + strconv.Itoa(v.RevertedTo)
 					}
+					if v.Committed {
+						action = "commit " + v.Commit[:8]
+					}
 					rows = append(rows, []styled{
-						{cyan, strconv.Itoa(v.Number)}, {plain, localTime(v.CreatedAt)}, {plain, action}, {plain, v.Name()},
+						{cyan, strconv.Itoa(v.Number)}, {plain, localTime(v.CreatedAt)}, {plain, action}, {plain, cmp.Or(v.Name(), "(not committed)")},
 						{plain, v.Branch}, {plain, v.RefreshID},
 					})
 				}

@@ -21,9 +21,9 @@ import (
 )
 
 func (a *app) importCommand() *cobra.Command {
-	var dryRun, undo bool
+	var dryRun, undo, force bool
 	var from string
-	command := a.command("import [PATH...]", "Bring in instruction files, or an export",
+	command := a.command("import [PATH...]", "Copy instruction files into Freshet as entries, or bring in an export",
 		`freshet import --dry-run       # preview every instruction file in the repository
 freshet import AGENTS.md       # an entry for each section; safe to repeat
 freshet import --undo          # take back your last import
@@ -42,7 +42,7 @@ freshet import backup.jsonl    # an export, or plain lines of kind, title and co
 			case from != "":
 				return misuse(fmt.Sprintf("Cannot import from %q. The one source is pathrule; files are found without --from.", from))
 			case len(exports) == 0:
-				return a.showImport(s.Importer.ImportFiles(ctx, importer.ImportParams{Paths: args, DryRun: dryRun}))
+				return a.showImport(s.Importer.ImportFiles(ctx, importer.ImportParams{Paths: args, DryRun: dryRun, Force: force}))
 			case len(exports) < len(args):
 				return misuse("Import exports and instruction files in separate runs: an export comes in whole or not at all.")
 			}
@@ -50,6 +50,7 @@ freshet import backup.jsonl    # an export, or plain lines of kind, title and co
 		})
 	command.Flags().BoolVar(&dryRun, "dry-run", false, "show what would happen, and change nothing")
 	command.Flags().BoolVar(&undo, "undo", false, "take back your last import")
+	command.Flags().BoolVar(&force, "force", false, "update an entry even if this checkout lacks the change that it last took")
 	enumFlag(command, &from, "from", "read another product's local store", []string{"pathrule"})
 	exclusive(command, "undo", "dry-run")
 	exclusive(command, "undo", "from")
@@ -174,6 +175,9 @@ func importSummary(result importer.Imported) string {
 	}
 	if result.Skipped > 0 {
 		summary += fmt.Sprintf(", %d skipped", result.Skipped)
+	}
+	if result.SectionTasks > 0 {
+		summary += ", and " + count(result.SectionTasks, "task on a section", "tasks on sections")
 	}
 	if result.DryRun {
 		return summary + ". This was a dry run: nothing was changed."

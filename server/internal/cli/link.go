@@ -20,7 +20,8 @@ func (a *app) linkCommand() *cobra.Command {
 				return err
 			}
 			return a.show(linked, func(p *printer) {
-				if p.linef("freshet is in %s.", linked.Folder); !linked.OnPath {
+				p.linef("freshet is in %s.", linked.Folder)
+				if !linked.OnPath {
 					p.linef("Add that folder to your PATH.")
 				}
 			})

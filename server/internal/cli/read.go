@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 	"strings"
@@ -16,7 +17,7 @@ import (
 
 func (a *app) listCommand() *cobra.Command {
 	var params api.ListEntriesParams
-	command := a.command("list [PATH]", "List the entries at or below a path",
+	command := a.command("list [PATH]", "List the entries and sections at or below a path",
 		"freshet list\nfreshet list apps/web --kind rule\nfreshet list --archived",
 		func(ctx context.Context, s *session.Session, args []string) (err error) {
 			if params.Path, err = s.Resolve(ctx, argOr(args, 0, "")); err != nil {
@@ -24,14 +25,19 @@ func (a *app) listCommand() *cobra.Command {
 			}
 			return callAndShow(ctx, a, s, api.ListEntries, params, func(p *printer, list api.EntryList) {
 				switch {
-				case len(list.Entries) > 0:
+				case len(list.Entries)+len(list.Sections) > 0:
 					p.entryTable(list.Entries)
+					if len(list.Entries) > 0 && len(list.Sections) > 0 {
+						p.linef("")
+					}
+					p.sectionTable(list.Sections)
 					p.limitReached(list.NextCursor)
 				case params == api.ListEntriesParams{}:
-					p.linef("No entries yet. Bring in your instruction files with `freshet import`, or write one with `freshet add`.")
+					p.linef("No instructions yet. Write them in a file such as AGENTS.md, or as an entry with `freshet add`.")
 				default:
-					p.linef("No entries match.")
+					p.linef("Nothing matches.")
 				}
+				p.unread(list.Unread)
 			})
 		})
 	enumFlag(command, &params.Kind, "kind", "only this kind", params.Kind.Values())
@@ -48,7 +54,36 @@ func (p *printer) entryTable(entries []knowledge.Entry) {
 			{cyan, e.ID}, {plain, kindLabel(e.Kind, e.Priority)}, {plain, string(e.NodePath)}, {plain, e.Title}, {yellow, doubtLabel(e)},
 		})
 	}
-	p.table([]string{"ID", "KIND", "PATH", "TITLE", ""}, rows)
+	if len(rows) > 0 {
+		p.table([]string{"ID", "KIND", "PATH", "TITLE", ""}, rows)
+	}
+}
+
+func (p *printer) sectionTable(sections []api.FileSection) {
+	var rows [][]styled
+	for _, s := range sections {
+		rows = append(rows, []styled{
+			{cyan, s.ID}, {plain, string(s.Kind)}, {plain, placeIn(s.File, s.Line)}, {plain, s.Title},
+			{yellow, doubtLabel(knowledge.Entry{Warnings: s.Warnings})},
+		})
+	}
+	if len(rows) > 0 {
+		p.table([]string{"SECTION", "KIND", "FILE", "TITLE", ""}, rows)
+	}
+}
+
+// placeIn writes a place as terminals link it, and as `refresh request` takes it. A deleted section has no line.
+func placeIn(file string, line int) string {
+	if line == 0 {
+		return file
+	}
+	return file + ":" + strconv.Itoa(line)
+}
+
+func (p *printer) unread(problems []string) {
+	for _, problem := range problems {
+		p.linef("%s %s", styled{yellow, "Not read:"}, problem)
+	}
 }
 
 func kindLabel(kind knowledge.Kind, priority knowledge.Priority) string {
@@ -93,7 +128,7 @@ func (p *printer) field(label, value string) {
 func (a *app) showCommand() *cobra.Command {
 	var version int
 	var command *cobra.Command
-	command = a.command("show ID", "Show an entry", "freshet show 7k2m\nfreshet show 7k2m --version 1",
+	command = a.command("show ID", "Show an entry or a section", "freshet show 7k2m\nfreshet show 7k2m --version 1",
 		func(ctx context.Context, s *session.Session, args []string) error {
 			entry, err := exchange.EntryAt(ctx, s, args[0], ifGiven(command, "version", version))
 			if err != nil {
@@ -117,7 +152,12 @@ func (p *printer) entry(e knowledge.Entry) {
 		p.field("activation", string(e.Activation))
 	}
 	p.field("description", e.Description)
-	if e.Origin != nil {
+	switch {
+	case e.IsSection():
+		p.field("file", placeIn(e.Origin.File.Rel(), e.Line))
+	case e.Origin != nil && e.Origin.Detached:
+		p.field("origin", e.Origin.String()+", detached")
+	case e.Origin != nil:
 		p.field("origin", e.Origin.String())
 	}
 	p.field("version", strconv.Itoa(e.Version)+", "+localTime(e.UpdatedAt))
@@ -130,7 +170,7 @@ func (p *printer) entry(e knowledge.Entry) {
 
 func (a *app) searchCommand() *cobra.Command {
 	var params api.SearchParams
-	command := a.command("search QUERY...", "Find entries by the words in them",
+	command := a.command("search QUERY...", "Find entries and sections by the words in them",
 		"freshet search retry policy\nfreshet search redis --kind memory --path apps/web",
 		func(ctx context.Context, s *session.Session, args []string) (err error) {
 			if params.Path, err = s.Resolve(ctx, string(params.Path)); err != nil {
@@ -138,14 +178,19 @@ func (a *app) searchCommand() *cobra.Command {
 			}
 			params.Query = strings.Join(args, " ")
 			return callAndShow(ctx, a, s, api.Search, params, func(p *printer, result api.SearchResult) {
-				if len(result.Entries) == 0 {
-					p.linef("No entry has all of those words.")
+				if len(result.Entries)+len(result.Sections) == 0 {
+					p.linef("Nothing has all of those words.")
 				}
 				for _, match := range result.Entries {
 					p.label(match.Label(), string(match.NodePath))
 					p.linef("    %s", match.Snippet)
 				}
+				for _, section := range result.Sections {
+					p.label(section.Label(), placeIn(section.File, section.Line))
+					p.linef("    %s", section.Snippet)
+				}
 				p.limitReached(result.NextCursor)
+				p.unread(result.Unread)
 			})
 		})
 	enumFlag(command, &params.Kind, "kind", "only this kind", params.Kind.Values())
@@ -155,7 +200,10 @@ func (a *app) searchCommand() *cobra.Command {
 }
 
 func (p *printer) label(l knowledge.Label, detail string) {
-	p.linef("%s  %s  %s", styled{cyan, l.ID}, styled{bold, l.Title}, styled{dim, kindLabel(l.Kind, l.Priority) + ", " + detail})
+	if l.Kind != "" {
+		detail = kindLabel(l.Kind, l.Priority) + ", " + detail
+	}
+	p.linef("%s  %s  %s", styled{cyan, l.ID}, styled{bold, l.Title}, styled{dim, detail})
 	p.warnings("    ", l.Warnings)
 }
 
@@ -175,7 +223,7 @@ func (a *app) contextCommand() *cobra.Command {
 }
 
 func (p *printer) context(c delivery.Context) {
-	if len(c.Entries)+len(c.More) == 0 {
+	if c.IsEmpty() {
 		p.linef("Nothing applies to %s.", strings.Join(knowledge.Names(c.Paths...), ", "))
 	} else {
 		p.linef("%s", styled{dim, "For " + strings.Join(knowledge.Names(c.Paths...), ", ")})
@@ -185,11 +233,16 @@ func (p *printer) context(c delivery.Context) {
 		p.label(entry.Label(), entry.Why)
 		p.linef("%s", block(indent(entry.Content)))
 	}
+	for _, section := range c.Sections {
+		p.linef("")
+		p.label(section.Label(), placeIn(section.File, section.Line))
+		p.linef("%s", block(indent(section.Content)))
+	}
 	if len(c.More) > 0 {
 		p.linef("\n%s", styled{dim, "By title only:"})
 	}
 	for _, listed := range c.More {
-		p.label(listed.Label, listed.Why)
+		p.label(listed.Label, cmp.Or(listed.File, listed.Why))
 	}
 	if omitted := c.Omitted; omitted.Total() > 0 {
 		p.linef("\nLeft out for lack of room: %s, %s and %s.",
@@ -198,6 +251,7 @@ func (p *printer) context(c delivery.Context) {
 	if c.Note != "" {
 		p.linef("\nThe assistant is also told: %s", c.Note)
 	}
+	p.unread(c.Unread)
 	if c.OpenRefreshes > 0 {
 		p.linef("\n%s open: see `freshet refresh list`.", count(c.OpenRefreshes, "refresh task is", "refresh tasks are"))
 	}

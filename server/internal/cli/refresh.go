@@ -3,17 +3,21 @@ package cli
 import (
 	"context"
 	"fmt"
+	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/lazy"
 	"freshet/server/internal/session"
 )
 
 func (a *app) refreshCommand() *cobra.Command {
-	return parent("refresh", "Flag stale entries, and work the tasks",
-		a.requestCommand(), a.listTasksCommand(), a.showTaskCommand(), a.claimCommand(), a.releaseCommand(), a.resolveCommand())
+	return parent("refresh", "Flag stale entries and sections, and work the tasks",
+		a.requestCommand(), a.listTasksCommand(), a.showTaskCommand(), a.claimCommand(), a.releaseCommand(), a.resolveCommand(),
+		a.reopenCommand())
 }
 
 func claimFlags(command *cobra.Command, token *string, force *bool) {
@@ -23,10 +27,11 @@ func claimFlags(command *cobra.Command, token *string, force *bool) {
 
 func (a *app) requestCommand() *cobra.Command {
 	var params api.FlagParams
-	command := a.command("request ID", "Flag an entry as stale",
-		`freshet refresh request 7k2m --reason "src/auth.ts moved to src/auth/session.ts"`,
+	command := a.command("request ID", "Flag an entry or a section as stale, by its id or as FILE:LINE",
+		`freshet refresh request AGENTS.md:12 --reason "We use pnpm now"
+freshet refresh request 7k2m --reason "src/auth.ts moved to src/auth/session.ts"`,
 		func(ctx context.Context, s *session.Session, args []string) error {
-			params.SubjectID = args[0]
+			nameSubject(&params, args[0])
 			flagged, err := s.Flag(ctx, params)
 			if err != nil {
 				return err
@@ -35,7 +40,7 @@ func (a *app) requestCommand() *cobra.Command {
 				if flagged.AlreadyPending {
 					p.linef("\"%s\" already has task %s, which now has your reason.", flagged.SubjectTitle, styled{cyan, flagged.ID})
 				} else {
-					p.linef("Flagged \"%s\" as task %s.", flagged.SubjectTitle, styled{cyan, flagged.ID})
+					p.flagged(flagged)
 				}
 			})
 		})
@@ -43,6 +48,29 @@ func (a *app) requestCommand() *cobra.Command {
 	enumFlag(command, &params.Kind, "kind", "what sort of doubt it is", params.Kind.Values())
 	require(command, "reason")
 	return command
+}
+
+var fileAndLine = lazy.Regexp(`^(.+):([1-9]\d{0,8})$`)
+
+// nameSubject reads an id, FILE:LINE, or a file that is one section. No id has a dot or a slash.
+func nameSubject(flag *api.FlagParams, name string) {
+	if match := fileAndLine().FindStringSubmatch(name); match != nil {
+		flag.File = knowledge.Path(match[1])
+		flag.Line, _ = strconv.Atoi(match[2]) // the pattern has only digits there
+	} else if strings.ContainsAny(name, `./\`) {
+		flag.File = knowledge.Path(name)
+	} else {
+		flag.SubjectID = name
+	}
+}
+
+func (p *printer) flagged(task api.Flagged) {
+	if task.Status != knowledge.Applied {
+		p.linef("Flagged \"%s\" as task %s.", task.SubjectTitle, styled{cyan, task.ID})
+		return
+	}
+	p.linef("\"%s\" needs no new task. %s", task.SubjectTitle, task.RepairWarning().Message)
+	p.linef("If that repair was abandoned, run: freshet refresh reopen %s", task.ID)
 }
 
 func (a *app) listTasksCommand() *cobra.Command {
@@ -80,12 +108,22 @@ func (p *printer) taskTable(list api.RefreshList) {
 	var rows [][]styled
 	for _, task := range list.Refreshes {
 		rows = append(rows, []styled{
-			{cyan, task.ID}, {colours[task.Status], string(task.Status)}, {plain, task.EntryID}, {plain, task.SubjectTitle},
+			{cyan, task.ID}, {colours[task.Status], string(task.Status)}, {plain, subjectPlace(task)}, {plain, task.SubjectTitle},
 			{plain, knowledge.Shorten(task.Reason, 120)},
 		})
 	}
-	p.table([]string{"TASK", "STATUS", "ENTRY", "TITLE", "REASON"}, rows)
+	p.table([]string{"TASK", "STATUS", "WHERE", "TITLE", "REASON"}, rows)
 	p.limitReached(list.NextCursor)
+}
+
+func subjectPlace(task knowledge.Refresh) string {
+	switch {
+	case task.Source != knowledge.FromFile:
+		return task.SubjectID
+	case task.Missing:
+		return task.File + " (not here)"
+	}
+	return placeIn(task.File, task.Line)
 }
 
 func (a *app) showTaskCommand() *cobra.Command {
@@ -98,9 +136,21 @@ func (a *app) showTaskCommand() *cobra.Command {
 func (p *printer) task(t knowledge.Refresh) {
 	p.linef("%s", styled{bold, "Task " + t.ID})
 	p.field("status", string(t.Status))
-	p.field("entry", fmt.Sprintf("%s \"%s\", a %s at %s", t.EntryID, t.SubjectTitle, t.SubjectType, t.NodePath))
-	if t.EditedSinceFlagged {
-		p.field("edited", fmt.Sprintf("since it was flagged: see `freshet diff %s %d`", t.EntryID, t.FlaggedVersion))
+	if t.Source == knowledge.FromFile {
+		p.field("section", fmt.Sprintf("%s \"%s\" in %s", t.SubjectID, t.SubjectTitle, placeIn(t.File, t.Line)))
+	} else {
+		p.field("entry", fmt.Sprintf("%s \"%s\", a %s at %s", t.SubjectID, t.SubjectTitle, t.SubjectType, t.NodePath))
+	}
+	if t.Section != nil && t.Section.Repair != nil {
+		p.field("repaired on", t.Section.Repair.Branch)
+	}
+	switch {
+	case t.Missing:
+		p.field("here", "this checkout lacks the section")
+	case t.EditedSinceFlagged && t.File != "":
+		p.field("edited", "this checkout has other text than was flagged")
+	case t.EditedSinceFlagged:
+		p.field("edited", fmt.Sprintf("since it was flagged: see `freshet diff %s %d`", t.SubjectID, t.FlaggedVersion))
 	}
 	if t.Status == knowledge.InProgress {
 		p.field("claimed by", t.ClaimedBy+", until "+localTime(t.LeaseEndsAt))
@@ -146,7 +196,7 @@ func (p *printer) brief(b api.Brief) {
 	p.linef("\n%s\n%s", styled{dim, "For an assistant:"}, block(indent(b.AIInstructions)))
 	p.linef("")
 	p.field("claim token", b.ClaimToken)
-	p.field("to repair", fmt.Sprintf("freshet edit %s --refresh %s", b.EntryID, b.ID))
+	p.field("to repair", fmt.Sprintf("freshet edit %s --refresh %s", b.SubjectID, b.ID))
 	p.field("still true", fmt.Sprintf("freshet refresh resolve %s --status rejected", b.ID))
 	p.field("to give up", "freshet refresh release "+b.ID)
 }
@@ -160,13 +210,22 @@ func (a *app) releaseCommand() *cobra.Command {
 
 func (a *app) resolveCommand() *cobra.Command {
 	var params api.ResolveParams
-	command := a.command("resolve TASK", "Close a task without editing its entry",
+	command := a.command("resolve TASK", "Close a task without editing its text",
 		`freshet refresh resolve q9x4 --status rejected --note "Still true: only the test file moved"`, a.resolve(&params))
 	enumFlag(command, &params.Status, "status", "the verdict", knowledge.Names(knowledge.Applied, knowledge.Rejected))
 	command.Flags().StringVar(&params.Note, "note", "", "why, for whoever flags it next")
 	claimFlags(command, &params.ClaimToken, &params.Force)
 	require(command, "status")
 	return command
+}
+
+func (a *app) reopenCommand() *cobra.Command {
+	return a.command("reopen TASK", "Open a closed task again, as when the branch with its repair was abandoned", "freshet refresh reopen q9x4",
+		func(ctx context.Context, s *session.Session, args []string) error {
+			return callAndShow(ctx, a, s, api.ReopenRefresh, api.ReopenParams{RefreshID: args[0]}, func(p *printer, task knowledge.Refresh) {
+				p.linef("Task %s on \"%s\" is %s.", styled{cyan, task.ID}, task.SubjectTitle, task.Status)
+			})
+		})
 }
 
 func (a *app) resolve(params *api.ResolveParams) action {

@@ -15,13 +15,12 @@ func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "freshet",
 		Short: "Keep your team's knowledge for AI coding assistants true",
-		Long: `Freshet keeps memories, rules and skills for AI coding assistants, scoped to
-paths in your repository. An assistant flags a stale entry as a refresh task;
-you or your assistant repair it. Every edit is a version and every delete can
-be undone. Ids may be shortened to any unique start.`,
-		Example: `  freshet check                  # find what is stale in your instruction files
-  freshet import                 # bring them in as entries
-  freshet connect                # give your assistants the tools and hooks
+		Long: `Freshet keeps the instructions for your AI coding assistants true: the sections
+of files such as AGENTS.md, and entries written in Freshet. An assistant flags
+a stale one as a refresh task; you or your assistant repair it. Every edit is a
+version and every delete can be undone. Ids may be shortened to any unique start.`,
+		Example: `  freshet connect                # give your assistants the tools and hooks
+  freshet check                  # find what is stale in your instruction files
   freshet context src/app.ts     # see what an assistant is told there
   freshet refresh list           # see what has been flagged`,
 		Version:       Version,
@@ -40,7 +39,7 @@ be undone. Ids may be shortened to any unique start.`,
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Entries:", []*cobra.Command{
+		{"Sections and entries:", []*cobra.Command{
 			a.addCommand(), a.editCommand(), a.listCommand(), a.showCommand(), a.searchCommand(), a.contextCommand(),
 		}},
 		{"Keeping them true:", []*cobra.Command{a.checkCommand(), a.refreshCommand(), a.originCommand()}},
@@ -48,7 +47,7 @@ be undone. Ids may be shortened to any unique start.`,
 			a.historyCommand(), a.diffCommand(), a.revertCommand(), a.deleteCommand(), a.restoreCommand(), a.purgeCommand(),
 		}},
 		{"Setting up:", []*cobra.Command{
-			a.importCommand(), a.connectCommand(), a.doctorCommand(), a.exportCommand(), a.workspaceCommand(), a.linkCommand(),
+			a.connectCommand(), a.doctorCommand(), a.importCommand(), a.exportCommand(), a.workspaceCommand(), a.linkCommand(),
 		}},
 		{"Teams:", []*cobra.Command{a.teamCommand(), a.serveCommand()}},
 		{"For assistants and editors:", []*cobra.Command{a.mcpCommand(), a.hookCommand(), a.lspCommand()}},

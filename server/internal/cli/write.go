@@ -63,7 +63,7 @@ func (a *app) editCommand() *cobra.Command {
 	var fields knowledge.Fields
 	var text contentFlags
 	var command *cobra.Command
-	command = a.command("edit ID", "Change an entry, as a new version",
+	command = a.command("edit ID", "Change an entry, or a section in its file, as a new version",
 		`freshet edit 7k2m                                  # opens $EDITOR, or reads standard input
 freshet edit 7k2m --path apps/site                 # moves it
 freshet edit 7k2m --file fixed.md --refresh q9x4   # repairs it and closes the task`,
@@ -92,6 +92,7 @@ freshet edit 7k2m --file fixed.md --refresh q9x4   # repairs it and closes the t
 func guardFlags(command *cobra.Command, guard *api.Guard) {
 	flags := command.Flags()
 	flags.IntVar(&guard.ExpectedVersion, "expect-version", 0, "refuse unless the entry is still at version `N`")
+	flags.StringVar(&guard.ExpectedVersionID, "expect-version-id", "", "refuse unless it still has this version_id, as show --json gives it")
 	flags.StringVar(&guard.RefreshID, "refresh", "", "close `TASK` as applied, in the same step")
 	flags.StringVar(&guard.RefreshNote, "note", "", "a note for that task")
 	claimFlags(command, &guard.ClaimToken, &guard.Force)
@@ -128,8 +129,8 @@ func (a *app) editText(ctx context.Context, s *session.Session, params api.Updat
 		return err
 	}
 	// Time passes in an editor, so the text is based on the version that was opened. Piped text keeps a claim's own base.
-	if params.ExpectedVersion == 0 && (params.RefreshID == "" || isTerminal(a.In)) {
-		params.ExpectedVersion = entry.Version
+	if params.ExpectedVersion == 0 && params.ExpectedVersionID == "" && (params.RefreshID == "" || isTerminal(a.In)) {
+		params.ExpectedVersionID = entry.VersionID
 	}
 	return a.compose(ctx, entry.Content, func(content string) error {
 		// Many editors add a final newline to a file that was only looked at.
@@ -150,8 +151,11 @@ func (a *app) showWrite(verb string, result api.WriteResult, err error) error {
 		if !result.Changed {
 			verb = "No change to"
 		}
-		p.linef("%s %s %s \"%s\" at %s (version %d).", verb, result.Kind, styled{cyan, result.ID}, result.Title, result.NodePath,
-			result.Version)
+		what, where := string(result.Kind), "at "+string(result.NodePath)
+		if result.IsSection() {
+			what, where = "section", "in "+result.Origin.File.Rel()
+		}
+		p.linef("%s %s %s \"%s\" %s (version %d).", verb, what, styled{cyan, result.ID}, result.Title, where, result.Version)
 		if result.RefreshResolved {
 			p.linef("Its refresh task is closed as applied.")
 		}

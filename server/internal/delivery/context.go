@@ -18,14 +18,17 @@ const MostEntries = 110
 
 // Context is what an assistant is told before it works: bodies, then titles, then counts.
 type Context struct {
-	Paths   []knowledge.Path `json:"paths"`
-	Entries []api.Candidate  `json:"entries"`
-	More    []Listed         `json:"more"`
+	Paths    []knowledge.Path  `json:"paths"`
+	Entries  []api.Candidate   `json:"entries"`
+	Sections []api.FileSection `json:"sections"`
+	More     []Listed          `json:"more"`
 	// Omitted counts what did not fit even by title.
 	Omitted           knowledge.Counts `json:"omitted"`
 	OpenRefreshes     int              `json:"open_refreshes"`
 	ReferencesChecked bool             `json:"references_checked"`
-	Note              string           `json:"note,omitzero"`
+	// Unread says which instruction files gave no sections, and why.
+	Unread []string `json:"unread,omitzero"`
+	Note   string   `json:"note,omitzero"`
 }
 
 // Listed is an entry that is given by title alone.
@@ -40,14 +43,16 @@ const (
 	// While other entries wait, bodies leave this much room for their titles.
 	titleRoom = 1100
 	// A caller may name a hundred long paths, and their echo must leave room for the answer.
-	pathsRoom = 2000
+	pathsRoom  = 2000
+	unreadRoom = 600
 )
 
-// Fit chooses which entries go whole and which by title. High-priority rules
+// Fit chooses which of what Merge has listed go whole, and which by title. High-priority rules
 // are given their titles before anything has a body, so that none is crowded out.
 func Fit(gathered api.Gathered, budget int) Context {
 	context := Context{
-		Paths: FirstThatFit(gathered.Paths, pathsRoom), Entries: []api.Candidate{}, More: []Listed{},
+		Paths: FirstThatFit(gathered.Paths, pathsRoom), Entries: []api.Candidate{}, Sections: []api.FileSection{}, More: []Listed{},
+		Unread:  FirstThatFit(gathered.Unread, unreadRoom),
 		Omitted: gathered.Counts, OpenRefreshes: gathered.OpenRefreshes, ReferencesChecked: gathered.ReferencesChecked,
 	}
 	plan := newPlan(gathered.Entries, budget-noteRoom-Size(context))
@@ -68,7 +73,7 @@ func Fit(gathered api.Gathered, budget int) Context {
 		case leftOut:
 			continue
 		case whole:
-			context.Entries = append(context.Entries, candidate)
+			context.addWhole(candidate)
 		case byTitle:
 			context.More = append(context.More, listed(candidate))
 		}
@@ -79,6 +84,30 @@ func Fit(gathered api.Gathered, budget int) Context {
 	}
 	context.Note = note(context, omittedHighRules)
 	return context
+}
+
+func (c *Context) addWhole(candidate api.Candidate) {
+	if candidate.IsSection() {
+		c.Sections = append(c.Sections, api.LeanSection(candidate.Entry))
+	} else {
+		c.Entries = append(c.Entries, candidate)
+	}
+}
+
+// IsEmpty reports whether nothing is delivered, whole or by title.
+func (c Context) IsEmpty() bool { return len(c.Entries)+len(c.Sections)+len(c.More) == 0 }
+
+// HasWhole reports whether an entry or section is delivered with its text.
+func (c Context) HasWhole(id string) bool {
+	return slices.ContainsFunc(c.Entries, func(sent api.Candidate) bool { return sent.ID == id }) ||
+		slices.ContainsFunc(c.Sections, func(sent api.FileSection) bool { return sent.ID == id })
+}
+
+func wholeSize(candidate api.Candidate) int {
+	if candidate.IsSection() {
+		return Size(api.LeanSection(candidate.Entry))
+	}
+	return Size(candidate)
 }
 
 func listed(candidate api.Candidate) Listed {
@@ -132,7 +161,7 @@ func (p *plan) upgrade(i int, to form, reserve int) bool {
 		// Most bodies that cannot fit are known by their length, without encoding them.
 		size = len(p.candidates[i].Content)
 		if size <= available {
-			size = Size(p.candidates[i])
+			size = wholeSize(p.candidates[i])
 		}
 	}
 	if size > available {

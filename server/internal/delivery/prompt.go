@@ -4,8 +4,8 @@ import "freshet/server/internal/knowledge"
 
 const repairSteps = `
 1. Call pathrule_get_refresh_brief to claim the task. If somebody else holds it, leave it.
-2. Read the code that the entry describes with your own tools, and follow the brief's ai_instructions.
-3. If the entry is stale, fix it with the update or delete tool for its kind, passing refresh_id and claim_token.
+2. Read the code that the text describes with your own tools, and follow the brief's ai_instructions.
+3. If it is stale, fix it with the update or delete tool for its kind, passing refresh_id and claim_token.
    If it is still true, reject the task with pathrule_resolve_refresh. If your checkout lacks the change, release the task.
 
 Put no source code in a note. When you have finished, tell me what you changed and what you rejected.`

@@ -13,14 +13,18 @@ func Prose(c Context, doubts []knowledge.Label, opens bool) string {
 	var text strings.Builder
 	if opens {
 		fmt.Fprintf(&text,
-			"This team keeps its knowledge in Freshet. A stale entry can be flagged with the pathrule_request_refresh tool. "+
+			"Freshet keeps this repository's instructions true. "+
+				"A stale one can be flagged with the pathrule_request_refresh tool, by its id or by its file and heading. "+
 				"Refresh tasks waiting: %d.\n\n", c.OpenRefreshes)
 	}
-	if len(c.Entries)+len(c.More) > 0 {
-		fmt.Fprintf(&text, "The team's Freshet entries for %s:\n\n", strings.Join(knowledge.Names(c.Paths...), ", "))
+	if !c.IsEmpty() {
+		fmt.Fprintf(&text, "The team's instructions for %s:\n\n", strings.Join(knowledge.Names(c.Paths...), ", "))
 	}
 	for _, entry := range c.Entries {
 		fmt.Fprintf(&text, "## %s\n%s\n\n", describe(entry.Label()), strings.TrimSpace(entry.Content))
+	}
+	for _, section := range c.Sections {
+		fmt.Fprintf(&text, "## %s\n%s\n\n", describe(section.Label()), strings.TrimSpace(section.Content))
 	}
 	if len(c.More) > 0 {
 		text.WriteString("By title only; pathrule_read_memory, _rule or _skill gives the text:\n")
@@ -38,7 +42,7 @@ func Prose(c Context, doubts []knowledge.Label, opens bool) string {
 		doubt.Description = ""
 		fmt.Fprintf(&text, "- %s\n", describe(doubt))
 	}
-	if !c.ReferencesChecked && len(c.Entries)+len(c.More) > 0 {
+	if !c.ReferencesChecked && !c.IsEmpty() {
 		text.WriteString("\nThe paths in these entries were not checked against this checkout (references_checked: false).\n")
 	}
 	return strings.TrimSpace(text.String())
@@ -50,6 +54,9 @@ func describe(l knowledge.Label) string {
 		kind = "high-priority rule"
 	}
 	text := fmt.Sprintf("%s (%s %s, at %s)", l.Title, kind, l.ID, l.NodePath)
+	if l.File != "" {
+		text = fmt.Sprintf("%s (section %s of %s)", l.Title, l.ID, l.File)
+	}
 	if l.Description != "" {
 		text += ": " + strings.Join(strings.Fields(l.Description), " ")
 	}

@@ -10,7 +10,6 @@ import (
 
 	"freshet/server/internal/api"
 	"freshet/server/internal/check"
-	"freshet/server/internal/drift"
 	"freshet/server/internal/knowledge"
 	. "freshet/server/internal/testkit"
 	"freshet/server/internal/testkit/sessionkit"
@@ -65,7 +64,7 @@ Narrower:1 possible scope_empty **/*.vue
 Node:1 sure scope_empty /api/v1 => /api/v2
 `)
 	checked := m.Check(repo)
-	ready, _ := checked.Actionable(false, drift.Finding.CanFix)
+	ready, _ := checked.Fixable(false)
 	OK(t, m.In(repo).Pipeline.ApplyFixes(t.Context(), check.PlanFixes(ready)))
 	repo.Write("new.vue", "not even staged\n")
 	Equal(t, m.Findings(repo), "")

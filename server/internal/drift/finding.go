@@ -3,6 +3,7 @@ package drift
 
 import (
 	"cmp"
+	"slices"
 	"unicode/utf8"
 
 	"freshet/server/internal/knowledge"
@@ -54,6 +55,8 @@ type Finding struct {
 	File       string `json:"file,omitzero"`
 	EntryID    string `json:"entry_id,omitzero"`
 	EntryTitle string `json:"entry_title,omitzero"`
+	// SectionID is the section of the file that it is in. If an import follows that section, the finding has its EntryID too.
+	SectionID string `json:"section_id,omitzero"`
 	// Field is set when the finding is about an entry's scope or origin, not its content.
 	Field string `json:"field,omitzero"`
 
@@ -67,6 +70,8 @@ type Finding struct {
 
 	// Subject is the text as it was checked, which a fix must start from.
 	Subject knowledge.Subject `json:"-"`
+	// Alias is the id of the same finding in the import of a file's line, or in the file of an import's. Either id dismisses it.
+	Alias string `json:"-"`
 	// Start is the byte offset of Ref in the text.
 	Start int `json:"-"`
 	// LineText is the whole line that Ref is on.
@@ -98,7 +103,7 @@ func inCommit(commit string) string {
 	return " in " + commit[:min(len(commit), 8)]
 }
 
-// place fills in where a finding is, and its ID. Dismissals hold that, so what it is made of must not change.
+// place fills in where a finding is, and its ID.
 func (f Finding) place(d *Document) Finding {
 	f.Subject = d.Subject
 	f.File = d.Subject.File.Rel()
@@ -112,6 +117,16 @@ func (f Finding) place(d *Document) Finding {
 		f.Column = 1 + utf8.RuneCountInString(text[markdown.LineStart(text, f.Start):f.Start])
 		f.LineText = d.LineAt(f.Start)
 	}
-	f.ID = knowledge.Digest(string(f.Kind), d.Subject.Key(), cmp.Or(string(f.OldPath), f.Ref), f.LineText, f.evidence)[:12]
+	f.ID = f.IDIn(d.Subject.Key())
 	return f
+}
+
+// IDIn is the id that the finding has in the subject with some key. Dismissals hold it, so what it is made of must not change.
+func (f Finding) IDIn(subjectKey string) string {
+	return knowledge.Digest(string(f.Kind), subjectKey, cmp.Or(string(f.OldPath), f.Ref), f.LineText, f.evidence)[:12]
+}
+
+// IsAmong reports whether one of some ids is the finding's.
+func (f Finding) IsAmong(ids []string) bool {
+	return slices.Contains(ids, f.ID) || (f.Alias != "" && slices.Contains(ids, f.Alias))
 }

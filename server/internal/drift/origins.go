@@ -13,7 +13,7 @@ var originChecker = Checker{Kinds: []FindingKind{OriginDiffers}, Cost: ReadsFile
 
 func checkOrigins(p *Pass) {
 	for _, d := range p.Documents {
-		if entry := d.Subject.Entry; entry != nil && entry.Origin != nil {
+		if entry := d.Subject.Entry; entry != nil && entry.Origin != nil && !entry.Origin.Detached {
 			p.Judge(d, func() []Finding { return checkOrigin(p, *entry) })
 		}
 	}

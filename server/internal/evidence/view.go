@@ -35,6 +35,7 @@ type View struct {
 	onDisk    map[knowledge.Path]bool
 	manifests map[knowledge.Path]func() *Manifest
 	pasts     map[knowledge.Path]func() []pastManifest
+	revisions map[string]func() []Revision
 	failures  int
 }
 
@@ -43,6 +44,7 @@ func (r *Repository) View(ctx context.Context) *View {
 	v := &View{
 		repository: r, checkout: r.checkout, ctx: ctx, onDisk: map[knowledge.Path]bool{},
 		manifests: map[knowledge.Path]func() *Manifest{}, pasts: map[knowledge.Path]func() []pastManifest{},
+		revisions: map[string]func() []Revision{},
 	}
 	v.head = once(v, v.readHead)
 	v.paths = once(v, v.loadHistory)
@@ -53,7 +55,7 @@ func (r *Repository) View(ctx context.Context) *View {
 	switch {
 	case !r.checkout.HasGit():
 		v.AddGap("There is no git history here, so paths, scopes, commands, versions and symbols were not checked.")
-	case v.shallowStamp() != checkout.NoFile:
+	case v.IsShallow():
 		v.AddGap("This is a shallow clone, so whatever moved or was removed before its first commit was not checked. " +
 			"Run `git fetch --unshallow`.")
 	}
@@ -106,6 +108,9 @@ func (v *View) readHead() checkout.Head {
 	}
 	return head
 }
+
+// IsShallow reports whether the clone lacks the start of its history.
+func (v *View) IsShallow() bool { return v.shallowStamp() != checkout.NoFile }
 
 func (v *View) shallowStamp() string {
 	return checkout.FileStamp(filepath.Join(v.checkout.CommonDir, "shallow"))

@@ -23,7 +23,8 @@ func Pages(ctx context.Context, source api.Caller, use func(Export) error) error
 		if err != nil {
 			return err
 		}
-		if err := use(Export{Records: list.Records, Tombstones: list.Tombstones}); err != nil || list.NextCursor == "" {
+		err = use(Export{Records: list.Records, Tombstones: list.Tombstones, SectionTasks: list.SectionTasks})
+		if err != nil || list.NextCursor == "" {
 			return err
 		}
 		page.Cursor = list.NextCursor

@@ -11,9 +11,10 @@ import (
 // Batch is what one import brings in. It holds no entry of a JSON Lines file: those are read again whenever they are needed.
 type Batch struct {
 	// Count is the number of entries.
-	Count      int
-	Tombstones []knowledge.Tombstone
-	parts      []iter.Seq2[knowledge.Record, error]
+	Count        int
+	Tombstones   []knowledge.Tombstone
+	SectionTasks []knowledge.Task
+	parts        []iter.Seq2[knowledge.Record, error]
 }
 
 // Add adds an export that is in memory.
@@ -38,13 +39,16 @@ func (b *Batch) AddJSONLines(name string, in io.ReaderAt) error {
 			return err
 		case line.Purged != nil:
 			b.Tombstones = append(b.Tombstones, *line.Purged)
+		case line.SectionTask != nil:
+			b.SectionTasks = append(b.SectionTasks, *line.SectionTask)
 		default:
 			b.Count++
 		}
 	}
 	b.parts = append(b.parts, func(yield func(knowledge.Record, error) bool) {
 		for line, err := range lines() {
-			if (err != nil || line.Purged == nil) && !yield(line.Record, err) {
+			isEntry := line.Purged == nil && line.SectionTask == nil
+			if (err != nil || isEntry) && !yield(line.Record, err) {
 				return
 			}
 		}

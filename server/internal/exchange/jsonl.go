@@ -23,16 +23,18 @@ const (
 	maxLineBytes = 512 << 20
 )
 
-// Export is the entries and tombstones of an export, or of one page of it.
+// Export is the entries, tombstones and tasks on sections of an export, or of one page of it.
 type Export struct {
-	Records    []knowledge.Record
-	Tombstones []knowledge.Tombstone
+	Records      []knowledge.Record
+	Tombstones   []knowledge.Tombstone
+	SectionTasks []knowledge.Task
 }
 
-// exportLine is any line of an export: the header, a tombstone or an entry.
+// exportLine is any line of an export: the header, a tombstone, a task on a section or an entry.
 type exportLine struct {
-	Format *int                 `json:"freshet_export,omitzero"`
-	Purged *knowledge.Tombstone `json:"purged,omitzero"`
+	Format      *int                 `json:"freshet_export,omitzero"`
+	Purged      *knowledge.Tombstone `json:"purged,omitzero"`
+	SectionTask *knowledge.Task      `json:"section_task,omitzero"`
 	knowledge.Record
 	// These let the output of `show --json` be imported as it is.
 	OK                bool `json:"ok,omitzero"`
@@ -42,7 +44,7 @@ type exportLine struct {
 // header is the first line of an export.
 var header = fmt.Sprintf("{\"freshet_export\":%d}\n", exportFormat)
 
-// writeLines writes a line for each entry and tombstone.
+// writeLines writes a line for each entry, tombstone and task on a section.
 func (e Export) writeLines(out io.Writer) error {
 	var lines bytes.Buffer
 	for _, record := range e.Records {
@@ -50,6 +52,9 @@ func (e Export) writeLines(out io.Writer) error {
 	}
 	for _, tombstone := range e.Tombstones {
 		lines.Write(append(wire.Marshal(map[string]any{"purged": tombstone}), '\n'))
+	}
+	for _, task := range e.SectionTasks {
+		lines.Write(append(wire.Marshal(map[string]any{"section_task": task}), '\n'))
 	}
 	_, err := lines.WriteTo(out)
 	return err
@@ -67,9 +72,9 @@ func readLines(name string, in io.Reader) iter.Seq2[exportLine, error] {
 				continue
 			}
 			line, err := parseLine(text)
-			line.Source = fmt.Sprintf("%s, line %d", name, number)
+			line.ReadFrom = fmt.Sprintf("%s, line %d", name, number)
 			if err != nil {
-				yield(line, fmt.Errorf("%s: %w", line.Source, err))
+				yield(line, fmt.Errorf("%s: %w", line.ReadFrom, err))
 				return
 			}
 			if line.Format == nil && !yield(line, nil) {

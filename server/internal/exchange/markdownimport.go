@@ -61,7 +61,7 @@ func isConverted(text string) bool { return strings.HasPrefix(text, "---\r") }
 
 // readMarkdownFile reads one entry's file.
 func readMarkdownFile(file string) (knowledge.Record, error) {
-	record := knowledge.Record{Source: file}
+	record := knowledge.Record{ReadFrom: file}
 	read, err := textfile.Read(file)
 	if err != nil {
 		return record, err

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"freshet/server/internal/checkout"
+	"freshet/server/internal/drift"
 	"freshet/server/internal/evidence"
 	"freshet/server/internal/instructions"
 	"freshet/server/internal/knowledge"
@@ -24,8 +25,9 @@ type Home struct {
 	// Now is the clock, and Log where a bug in background work is told.
 	Now func() time.Time
 	Log *slog.Logger
-	// Files has the instruction files that have been parsed.
-	Files instructions.Cache
+	// Files has the instruction files that have been cut into sections, and Documents those that have been read for their claims.
+	Files     instructions.Cache
+	Documents drift.Documents
 
 	// mu guards the stores.
 	mu     sync.Mutex

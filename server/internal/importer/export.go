@@ -16,7 +16,9 @@ func (i Importer) ImportExport(ctx context.Context, batch exchange.Batch, dryRun
 	if dryRun {
 		op = api.PlanRecords
 	}
-	return op.Call(ctx, i.Store, api.RecordsParams{Stream: batch.Records, Tombstones: batch.Tombstones, Progress: progress})
+	return op.Call(ctx, i.Store, api.RecordsParams{
+		Stream: batch.Records, Tombstones: batch.Tombstones, SectionTasks: batch.SectionTasks, Progress: progress,
+	})
 }
 
 // ImportPathrule brings in what Pathrule has for this folder, and only reads its store.

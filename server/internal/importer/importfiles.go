@@ -3,15 +3,16 @@ package importer
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
 	"freshet/server/internal/api"
 	"freshet/server/internal/checkout"
-	"freshet/server/internal/evidence"
 	"freshet/server/internal/home"
 	"freshet/server/internal/instructions"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/sections"
 	"freshet/server/internal/workspace"
 )
 
@@ -28,6 +29,8 @@ type ImportParams struct {
 	DryRun bool     `json:"dry_run,omitzero"`
 	// Skip lists sections of a dry run that are to be left out.
 	Skip []knowledge.Origin `json:"skip,omitzero"`
+	// Force updates an entry even from a checkout that lacks the change which it last took.
+	Force bool `json:"force,omitzero"`
 }
 
 // Imported is what an import did, or with DryRun would do.
@@ -72,8 +75,52 @@ func (i Importer) ImportFiles(ctx context.Context, p ImportParams) (Imported, er
 			files = append(files, api.SourceFile{File: file}) // its entries are reported, and stay
 		}
 	}
-	result.ImportReport, err = op.Call(ctx, i.Store, api.SectionsParams{Files: files, Skip: p.Skip})
+	var behind []*sections.Section
+	if !p.Force {
+		if behind, err = i.sectionsBehind(ctx, found.Files); err != nil {
+			return result, err
+		}
+	}
+	params := api.SectionsParams{Files: files, Skip: slices.Clone(p.Skip)}
+	for _, section := range behind {
+		params.Skip = append(params.Skip, section.Origin)
+	}
+	result.ImportReport, err = op.Call(ctx, i.Store, params)
+	for _, section := range behind {
+		result.Count(api.Differs)
+		result.Entries = append(result.Entries, api.ItemFor(api.Differs, section.Import.Entry, whyBehind(section)))
+	}
 	return result, err
+}
+
+// sectionsBehind returns the sections that would take their imports backwards.
+func (i Importer) sectionsBehind(ctx context.Context, found []instructions.File) (behind []*sections.Section, err error) {
+	library := sections.Open(i.Home, i.Folder, i.Store)
+	files, err := library.Use(ctx, found)
+	if errors.Is(err, sections.ErrOldServer) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, section := range sections.Of(files) {
+		isBehind, err := library.IsBehind(ctx, section)
+		if err != nil {
+			return nil, err
+		}
+		if isBehind {
+			behind = append(behind, section)
+		}
+	}
+	return behind, nil
+}
+
+func whyBehind(section *sections.Section) string {
+	where := "at commit " + section.Import.Commit[:min(8, len(section.Import.Commit))]
+	if section.Import.Branch != "" {
+		where = "on branch " + section.Import.Branch
+	}
+	return "this checkout lacks the change that it took " + where + "; --force overrides"
 }
 
 // parse cuts the files into sections, and notes each file and each problem in the result.
@@ -110,7 +157,7 @@ func (i Importer) movedOrigins(ctx context.Context) (movedFrom map[knowledge.Pat
 	movedFrom = map[knowledge.Path][]knowledge.Path{}
 	for _, old := range origins.Files {
 		var now knowledge.Path
-		if !view.Try(func() { now = placeOf(view, old) }) {
+		if !view.Try(func() { now = view.PlaceOf(old) }) {
 			// Taken for a new file, the moved one would be imported a second time.
 			return nil, nil, knowledge.Errorf(knowledge.Internal, "Nothing was imported, since git cannot say where %s went. %s",
 				old.Rel(), strings.Join(view.Gaps, " "))
@@ -122,16 +169,4 @@ func (i Importer) movedOrigins(ctx context.Context) (movedFrom map[knowledge.Pat
 		}
 	}
 	return movedFrom, gone, nil
-}
-
-// placeOf returns where a file is now, or "".
-func placeOf(view *evidence.View, file knowledge.Path) knowledge.Path {
-	if view.Exists(file) {
-		target, _ := view.Checkout().Follow(file)
-		return target
-	}
-	if known, ok := view.Lookup(file); ok {
-		return view.FateOf(known).MovedTo
-	}
-	return ""
 }

@@ -31,6 +31,8 @@ type OriginChange struct {
 
 	path   knowledge.Path
 	update api.UpdateParams
+	// basis stands for the entry and its section alone, where Token covers the whole file.
+	basis string
 }
 
 // PreviewOrigin works out the change, and makes none.
@@ -41,8 +43,7 @@ func (i Importer) PreviewOrigin(ctx context.Context, p OriginParams) (OriginChan
 	}
 	entry := found.Entry
 	if entry.Origin == nil || entry.Archived {
-		return OriginChange{}, knowledge.Errorf(knowledge.InvalidArgs,
-			"Entry %s has no file to agree with: it was not imported from one, or it has been deleted.", entry.ID)
+		return OriginChange{}, notImported(entry.ID)
 	}
 	change := OriginChange{ID: entry.ID, File: entry.Origin.File.Rel(), path: entry.Origin.File}
 	change.update = api.UpdateParams{ID: entry.ID, Guard: api.Guard{ExpectedVersionID: entry.VersionID}}
@@ -72,6 +73,7 @@ func (i Importer) PreviewOrigin(ctx context.Context, p OriginParams) (OriginChan
 		err = change.planNewSection(entry, file.Text)
 	}
 	change.Diff = textfile.Diff(label, label, change.Before, change.After)
+	change.basis = entry.VersionID + section.Origin.Hash
 	change.Token = knowledge.Digest(change.Before, change.After)
 	return change, err
 }
@@ -146,7 +148,7 @@ func (i Importer) writeFile(ctx context.Context, change OriginChange) error {
 	if err := i.Store.Permit(ctx, api.UpdateEntry.Operation); err != nil {
 		return err
 	}
-	file, err := i.Folder.Checkout.ForWriting(change.path)
+	file, err := i.Folder.ForWriting(change.path)
 	if err != nil {
 		return err
 	}

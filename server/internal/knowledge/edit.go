@@ -19,6 +19,11 @@ type Patch struct {
 	Description  *string      `json:"description,omitzero"`
 }
 
+// ErrNoBase refuses an assistant that would replace a text without showing that it has read it.
+var ErrNoBase = Errorf(InvalidArgs,
+	"Replacing the content needs a base. Read the entry and pass its version_id as expected_version_id, "+
+		"or pass the refresh_id of a task that you have claimed, or use content_edit.")
+
 // Apply returns the cleaned fields with the patch applied.
 func (p Patch) Apply(fields Fields) (Fields, error) {
 	if p.ContentEdit != nil {

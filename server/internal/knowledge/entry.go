@@ -62,7 +62,10 @@ type Fields struct {
 type Entry struct {
 	ID string `json:"id"`
 	Fields
-	Origin    *Origin   `json:"origin,omitzero"`
+	Origin *Origin `json:"origin,omitzero"`
+	// Source is FromFile for a section. Line is where its text stands in the caller's checkout, if it was read from there.
+	Source    string    `json:"source,omitzero"`
+	Line      int       `json:"line,omitzero"`
 	Version   int       `json:"version"`
 	VersionID string    `json:"version_id"`
 	Archived  bool      `json:"archived"`
@@ -74,14 +77,18 @@ type Entry struct {
 type Warning struct {
 	Message   string `json:"message"`
 	RefreshID string `json:"refresh_id,omitzero"`
+	// AppliedRefreshID is set when the reason is a repair that this checkout lacks.
+	AppliedRefreshID string `json:"applied_refresh_id,omitzero"`
 }
 
 // Label names an entry without its content. The doubt still travels with it.
 type Label struct {
-	ID          string    `json:"id"`
-	Kind        Kind      `json:"kind"`
-	Title       string    `json:"title"`
-	NodePath    Path      `json:"node_path"`
+	ID       string `json:"id"`
+	Kind     Kind   `json:"kind"`
+	Title    string `json:"title"`
+	NodePath Path   `json:"node_path"`
+	// File is set for a section.
+	File        string    `json:"file,omitzero"`
 	Priority    Priority  `json:"priority,omitzero"`
 	Description string    `json:"description,omitzero"`
 	Warnings    []Warning `json:"warnings,omitzero"`
@@ -89,11 +96,18 @@ type Label struct {
 
 // Label returns the entry by title.
 func (e Entry) Label() Label {
-	return Label{
+	label := Label{
 		ID: e.ID, Kind: e.Kind, Title: e.Title, NodePath: e.NodePath, Priority: e.Priority,
 		Description: Shorten(e.Description, 200), Warnings: e.Warnings,
 	}
+	if e.IsSection() {
+		label.File = e.Origin.File.Rel()
+	}
+	return label
 }
+
+// IsSection reports whether the checkout owns the text. Otherwise the store does.
+func (e Entry) IsSection() bool { return e.Source == FromFile }
 
 // Clean validates the fields and returns them as stored, with defaults filled in.
 func (f Fields) Clean() (Fields, error) {

@@ -5,6 +5,8 @@ import (
 	"encoding/hex"
 	"strconv"
 	"strings"
+
+	"freshet/server/internal/markdown"
 )
 
 // Origin is the section of an instruction file that an entry was imported from.
@@ -18,6 +20,8 @@ type Origin struct {
 	Hash string `json:"hash"`
 	// ScopeHash is the same for the globs, activation and description, if the file gave any.
 	ScopeHash string `json:"scope_hash,omitzero"`
+	// Detached is set once the entry is Freshet's own. It no longer follows its file, and still hides its section.
+	Detached bool `json:"detached,omitzero"`
 }
 
 // Clean validates an origin that came from outside. Nil is valid.
@@ -35,6 +39,11 @@ func (o *Origin) Clean() (err error) {
 // SaysTheSame reports whether two origins had the same text and scope.
 func (o Origin) SaysTheSame(other Origin) bool {
 	return o.Hash == other.Hash && o.ScopeHash == other.ScopeHash
+}
+
+// ReadsAs reports whether two origins had the same text and scope under the same heading, wherever that stood.
+func (o Origin) ReadsAs(other *Origin) bool {
+	return other != nil && o.SaysTheSame(*other) && lastHeading(o) == lastHeading(*other)
 }
 
 // Key identifies the section without holding its words, so a tombstone can keep it.
@@ -55,7 +64,8 @@ func (o Origin) String() string {
 func (o Origin) HasHeading(heading string) bool {
 	wanted := TitleKey(strings.TrimLeft(heading, "# "))
 	for start := range o.Heading {
-		if TitleKey(strings.Join(o.Heading[start:], " > ")) == wanted {
+		path := strings.Join(o.Heading[start:], " > ")
+		if TitleKey(path) == wanted || TitleKey(markdown.PlainText(path)) == wanted {
 			return true
 		}
 	}

@@ -12,24 +12,29 @@ type Record struct {
 	Entry
 	Versions  []Version `json:"versions,omitzero"`
 	Refreshes []Task    `json:"refreshes,omitzero"`
-	// Source is where the record was read, for messages.
-	Source string `json:"-"`
+	// ReadFrom is where the record was read, for messages.
+	ReadFrom string `json:"-"`
 }
 
 // NewRecord takes an entry's versions newest first, as they are stored.
 func NewRecord(entry Entry, versions []Version, tasks []Task) Record {
 	slices.Reverse(versions)
+	return Record{Entry: entry, Versions: versions, Refreshes: WithoutLapsedClaims(tasks)}
+}
+
+// WithoutLapsedClaims returns tasks as they are exported.
+func WithoutLapsedClaims(tasks []Task) []Task {
 	for i := range tasks {
 		if tasks[i].Status != InProgress {
 			tasks[i].Claim = Claim{}
 		}
 	}
-	return Record{Entry: entry, Versions: versions, Refreshes: tasks}
+	return tasks
 }
 
 // Describe names the record at this index in a message.
 func (r *Record) Describe(index int) string {
-	return cmp.Or(r.Source, fmt.Sprintf("record %d", index+1))
+	return cmp.Or(r.ReadFrom, fmt.Sprintf("record %d", index+1))
 }
 
 // Clean validates the record as strictly as if each part had been written through the service.
@@ -37,6 +42,11 @@ func (r *Record) Clean() (err error) {
 	if r.Fields, err = r.Fields.Clean(); err != nil {
 		return err
 	}
+	// A section that is imported becomes an entry, with an id of its own.
+	if IsSectionID(r.ID) && len(r.Versions) == 0 {
+		r.ID = ""
+	}
+	r.Source, r.Line = "", 0
 	if (r.ID != "" || len(r.Versions) > 0) && !IsID(r.ID) {
 		return Errorf(InvalidArgs, "%s is not a valid id. Use lower-case letters and digits, or leave it out.", Quote(r.ID))
 	}
@@ -73,18 +83,7 @@ func (r *Record) cleanTasks() error {
 		if task.Status.IsOpen() {
 			open++
 		}
-		isIncomplete := task.Status == "" || task.Kind == "" || task.Reason == ""
-		if isIncomplete || (task.ID != "" && !IsID(task.ID)) || len(task.Reports) > maxReports {
-			return damaged("A refresh task is incomplete")
-		}
-		_, reasonErr := CleanRemark("reason", task.Reason)
-		_, noteErr := CleanRemark("note", task.Note)
-		err := cmp.Or(CheckEnum("status", task.Status), CheckEnum("task kind", task.Kind), reasonErr, noteErr)
-		for _, report := range task.Reports {
-			_, reasonErr := CleanRemark("reason", report.Reason)
-			err = cmp.Or(err, reasonErr, CheckEnum("task kind", report.Kind))
-		}
-		if err != nil {
+		if err := task.Clean(); err != nil {
 			return err
 		}
 	}
@@ -92,6 +91,22 @@ func (r *Record) cleanTasks() error {
 		return damaged("An entry can have one open task at most, and none in the archive")
 	}
 	return nil
+}
+
+// Clean validates a task that comes from an export.
+func (t *Task) Clean() error {
+	isIncomplete := t.Status == "" || t.Kind == "" || t.Reason == ""
+	if isIncomplete || (t.ID != "" && !IsID(t.ID)) || len(t.Reports) > maxReports {
+		return damaged("A refresh task is incomplete")
+	}
+	_, reasonErr := CleanRemark("reason", t.Reason)
+	_, noteErr := CleanRemark("note", t.Note)
+	err := cmp.Or(CheckEnum("status", t.Status), CheckEnum("task kind", t.Kind), reasonErr, noteErr, t.Section.Clean())
+	for _, report := range t.Reports {
+		_, reasonErr := CleanRemark("reason", report.Reason)
+		err = cmp.Or(err, reasonErr, CheckEnum("task kind", report.Kind))
+	}
+	return err
 }
 
 func damaged(problem string) error {

@@ -63,8 +63,7 @@ func (s Section) MergeInto(entry Entry) (merged Fields, agrees bool) {
 	if entry.Kind == Skill && len(base.Heading) == 0 {
 		merged.RelatedPaths = s.withCompanions(base.File.Dir(), entry.RelatedPaths)
 	}
-	isTitledByHeading := len(base.Heading) > 0 && strings.HasSuffix(entry.Title, base.Heading[len(base.Heading)-1])
-	if isTitledByHeading && !slices.Equal(base.Heading, s.Origin.Heading) {
+	if s.retitles(entry) {
 		merged.Title = s.Title
 	}
 	return merged, true

@@ -59,7 +59,7 @@ type Report struct {
 // that opened it, and outlast that report's place among the newest ten.
 type Task struct {
 	ID             string    `json:"refresh_id"`
-	EntryID        string    `json:"subject_id"`
+	SubjectID      string    `json:"subject_id"`
 	Status         Status    `json:"status"`
 	Kind           TaskKind  `json:"kind"`
 	Reason         string    `json:"reason"`
@@ -70,6 +70,8 @@ type Task struct {
 	// Findings are fingerprints of the drift findings that the task is about.
 	// Rejecting the task dismisses them.
 	Findings []string `json:"findings,omitzero"`
+	// Section is set if the text is in a file.
+	Section *TaskSection `json:"section,omitzero"`
 	Claim
 	Verdict
 }
@@ -84,10 +86,10 @@ type Verdict struct {
 }
 
 // NewTask opens a task with its first report.
-func NewTask(entryID string, report Report) Task {
+func NewTask(subjectID string, report Report) Task {
 	report.Number = 1
 	return Task{
-		ID: NewID(), EntryID: entryID, Status: Pending, Kind: report.Kind, Reason: report.Reason,
+		ID: NewID(), SubjectID: subjectID, Status: Pending, Kind: report.Kind, Reason: report.Reason,
 		FlaggedBy: report.Author, FlaggedVersion: report.Version, CreatedAt: report.CreatedAt, Reports: []Report{report},
 	}
 }
@@ -134,7 +136,10 @@ func (t *Task) SplitUnread() (followUp Task, found bool) {
 	if first < 0 {
 		return Task{}, false
 	}
-	followUp = NewTask(t.EntryID, t.Reports[first])
+	followUp = NewTask(t.SubjectID, t.Reports[first])
+	if t.Section != nil {
+		followUp.Locate(&t.Section.SectionRef)
+	}
 	for _, report := range t.Reports[first+1:] {
 		followUp.AddReport(report)
 	}
@@ -145,7 +150,12 @@ func (t *Task) SplitUnread() (followUp Task, found bool) {
 }
 
 // Reopen makes a task pending again, with no verdict and no holder.
-func (t *Task) Reopen() { t.Status, t.Verdict, t.Claim = Pending, Verdict{}, Claim{} }
+func (t *Task) Reopen() {
+	t.Status, t.Verdict, t.Claim = Pending, Verdict{}, Claim{}
+	if t.Section != nil {
+		t.Section = &TaskSection{SectionRef: t.Section.SectionRef}
+	}
+}
 
 // MergeInto hands a task that would reopen to the entry's open task.
 func (t *Task) MergeInto(open *Task, why string, now time.Time) {
@@ -164,22 +174,28 @@ func TaskWarning(refreshID, reason string) Warning {
 	return Warning{RefreshID: refreshID, Message: "Flagged as possibly stale: " + Shorten(reason, 240)}
 }
 
-// Refresh is a task as callers see it, with the entry that it names.
+// Refresh is a task as callers see it, with its subject.
 type Refresh struct {
 	Task
 	SubjectType        Kind   `json:"subject_type"`
 	SubjectTitle       string `json:"subject_title"`
 	NodePath           Path   `json:"node_path"`
 	EditedSinceFlagged bool   `json:"edited_since_flagged"`
+	// Source is FromFile if the subject is a section. File and Line say where the caller's checkout has it, and Missing that it has not.
+	Source  string `json:"source,omitzero"`
+	File    string `json:"file,omitzero"`
+	Line    int    `json:"line,omitzero"`
+	Missing bool   `json:"missing,omitzero"`
 }
 
-// View shows the task beside its entry. A lapsed claim is not shown.
+// View shows the task beside its subject. A lapsed claim is not shown.
 func (t Task) View(subject Entry) Refresh {
 	if t.Status != InProgress {
 		t.Claim = Claim{}
 	}
 	return Refresh{
 		Task: t, SubjectType: subject.Kind, SubjectTitle: subject.Title, NodePath: subject.NodePath,
+		Source: subject.Source, File: subject.Label().File,
 		EditedSinceFlagged: t.Status.IsOpen() && subject.Version > t.FlaggedVersion,
 	}
 }

@@ -26,6 +26,8 @@ type Actor struct {
 	// TokenID and Role are set in a team's workspace.
 	TokenID string
 	Role    Role
+	// PredatesSections is set for a team's client of release 0.1.0, which would take a task on a section for one on an entry.
+	PredatesSections bool
 }
 
 // Need refuses an actor whose role is below the least that may do something. In their own workspace a person may do anything.
@@ -86,17 +88,23 @@ type Version struct {
 	Archived bool    `json:"archived"`
 	Author
 	// RefreshID is the task that this version closed.
-	RefreshID  string    `json:"refresh_id,omitzero"`
-	RevertedTo int       `json:"reverted_to,omitzero"`
-	CreatedAt  time.Time `json:"created_at"`
+	RefreshID  string `json:"refresh_id,omitzero"`
+	RevertedTo int    `json:"reverted_to,omitzero"`
+	// Committed is set for a version of a section that is the commit in Commit itself.
+	Committed bool      `json:"committed,omitzero"`
+	CreatedAt time.Time `json:"created_at"`
 }
 
 // Entry returns the entry as this version left it.
 func (v Version) Entry() Entry {
-	return Entry{
+	entry := Entry{
 		ID: v.EntryID, Fields: v.Fields, Origin: v.Origin, Version: v.Number,
 		VersionID: v.VersionID, Archived: v.Archived, UpdatedAt: v.CreatedAt,
 	}
+	if IsSectionID(v.EntryID) {
+		entry.Source = FromFile
+	}
+	return entry
 }
 
 // Tombstone is all that a purge leaves. It holds no text, and stops an import from bringing the entry back.

@@ -2,17 +2,19 @@ package lsp
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"go.lsp.dev/protocol"
 
 	"freshet/server/internal/api"
+	"freshet/server/internal/instructions"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/wire"
 )
 
 // CodeLens implements protocol.Server.
-// Above a flagged entry, or the heading that it was imported from, it shows the reason and what can be done.
+// Above a flagged entry, or the heading of a flagged section, it shows the reason and what can be done.
 func (s *Server) CodeLens(ctx context.Context, params *protocol.CodeLensParams) (lenses []protocol.CodeLens, err error) {
 	d, err := s.openDocument(ctx, params.TextDocument.URI)
 	switch {
@@ -21,7 +23,7 @@ func (s *Server) CodeLens(ctx context.Context, params *protocol.CodeLensParams) 
 		lenses, err = d.headingLenses(ctx)
 	default:
 		var entry api.EntryResult
-		if entry, err = api.GetEntry.Call(ctx, d.caller.Workspace, api.GetEntryParams{ID: d.ref.ID}); err == nil {
+		if entry, err = d.entry(ctx); err == nil {
 			lenses, err = d.entryLenses(ctx, entry.Entry, protocol.Position{})
 		}
 	}
@@ -37,12 +39,16 @@ func unlessAbsent(err error) error {
 }
 
 func (d *document) headingLenses(ctx context.Context) (lenses []protocol.CodeLens, err error) {
-	entries, sections, err := d.importedSections(ctx)
+	files, err := d.caller.Pipeline.Library().Use(ctx, []instructions.File{d.file})
 	if err != nil {
 		return nil, err
 	}
-	for _, entry := range entries {
-		more, err := d.entryLenses(ctx, entry, positionOf(d.text, sections[entry.ID].HeadingStart))
+	for _, section := range files[0].Sections {
+		entry := section.Delivered()
+		if section.HasEditedImport() && section.Task == nil {
+			entry = section.Import.Entry
+		}
+		more, err := d.entryLenses(ctx, entry, positionOf(d.text, section.HeadingStart))
 		if err != nil {
 			return nil, err
 		}
@@ -64,9 +70,17 @@ func (d *document) entryLenses(ctx context.Context, entry knowledge.Entry, at pr
 		return []protocol.CodeLens{lens("Deleted, and kept in the archive: Restore", "freshet.restoreEntry")}, nil
 	}
 	if ref.RefreshID == "" {
-		return nil, nil
+		at := slices.IndexFunc(entry.Warnings, func(w knowledge.Warning) bool { return w.AppliedRefreshID != "" })
+		if at < 0 {
+			return nil, nil
+		}
+		ref.RefreshID = entry.Warnings[at].AppliedRefreshID
+		repaired, _, _ := strings.Cut(entry.Warnings[at].Message, ", and this checkout")
+		notice := lens("⚠ "+lensText(repaired), "freshet.showTask")
+		notice.Command.Tooltip = &entry.Warnings[at].Message
+		return []protocol.CodeLens{notice, lens("Reopen", "freshet.reopenTask")}, nil
 	}
-	task, err := api.GetRefresh.Call(ctx, d.caller, api.GetRefreshParams{RefreshID: ref.RefreshID})
+	task, err := api.GetRefresh.Call(ctx, d.caller.Workspace, api.GetRefreshParams{RefreshID: ref.RefreshID})
 	if err != nil {
 		return nil, err
 	}

@@ -9,7 +9,6 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
-	"freshet/server/internal/api"
 	"freshet/server/internal/check"
 	"freshet/server/internal/drift"
 	"freshet/server/internal/exchange"
@@ -34,11 +33,11 @@ func (s *Server) review(ctx context.Context, address uri.URI) (*review, error) {
 	}
 	r := &review{document: d}
 	if d.ref.ID == "" {
-		r.Reviewed, err = d.caller.Pipeline.ReviewFile(ctx, d.source.Path, d.text)
+		r.Reviewed, err = d.caller.Pipeline.ReviewFile(ctx, d.file)
 		return r, err
 	}
-	entry, err := api.GetEntry.Call(ctx, d.caller.Workspace, api.GetEntryParams{ID: d.ref.ID})
-	if err != nil || entry.Archived {
+	entry, err := d.entry(ctx)
+	if err != nil || entry.Archived || entry.IsSection() {
 		return nil, unlessAbsent(err)
 	}
 	saved := entry.Content

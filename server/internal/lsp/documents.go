@@ -11,8 +11,8 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/instructions"
-	"freshet/server/internal/knowledge"
 	"freshet/server/internal/session"
 )
 
@@ -75,7 +75,7 @@ func (s *Server) DidSave(context.Context, *protocol.DidSaveTextDocumentParams) e
 
 // DidChangeWatchedFiles implements protocol.Server.
 func (s *Server) DidChangeWatchedFiles(context.Context, *protocol.DidChangeWatchedFilesParams) error {
-	s.reviewAll()
+	s.storeChanged()
 	return nil
 }
 
@@ -84,9 +84,9 @@ type document struct {
 	uri    uri.URI
 	text   string
 	caller *session.Session
-	// ref has the folder, and for an entry its id. For an instruction file, source has its path.
-	ref    EntryRef
-	source instructions.Source
+	// ref has the folder, and for an entry its id. For an instruction file, file has the editor's text.
+	ref  EntryRef
+	file instructions.File
 }
 
 // openDocument returns nil for a document that is closed, or is none of Freshet's business.
@@ -108,28 +108,40 @@ func (s *Server) openDocument(ctx context.Context, address uri.URI) (d *document
 	if d.caller, err = s.open(ctx, filepath.Dir(address.FsPath())); err != nil {
 		return nil, nil // its folder is gone
 	}
-	file, err := d.caller.Resolve(ctx, address.FsPath())
-	source, isInstructions := instructions.Recognize(file)
-	if err != nil || !isInstructions {
+	source, isInstructions := sourceOf(ctx, d.caller, address.FsPath())
+	if !isInstructions {
 		return nil, nil
 	}
-	d.source = source
-	d.source.Path, err = d.caller.ResolveFile(ctx, string(file))
-	return d, err
+	d.file = instructions.File{Source: source, Text: text}
+	return d, nil
 }
 
-// importedSections pairs the sections in an instruction file's tab with the live entries that were imported from it.
-func (d *document) importedSections(ctx context.Context) (entries []knowledge.Entry, sections map[string]instructions.Match, err error) {
-	entries, err = instructions.ImportedFrom(ctx, d.caller.Workspace, d.source.Path)
-	if err != nil || len(entries) == 0 {
-		return nil, nil, err
+// entry reads a tab's entry as the checkout has it, with no check of its references.
+func (d *document) entry(ctx context.Context) (api.EntryResult, error) {
+	d.caller.CheckTimeout = 0
+	return api.GetEntry.Call(ctx, d.caller, api.GetEntryParams{ID: d.ref.ID})
+}
+
+// sourceOf reports whether a file is an instruction file: by its name, or because one pulls it in with @.
+func sourceOf(ctx context.Context, caller *session.Session, location string) (instructions.Source, bool) {
+	path, err := caller.Resolve(ctx, location)
+	if err != nil {
+		return instructions.Source{}, false
 	}
-	parsed, _ := d.source.Parse(d.text) // text that cannot be imported has no sections
-	sections = instructions.Pair(parsed.Sections, entries)
-	return slices.DeleteFunc(entries, func(entry knowledge.Entry) bool {
-		_, isPaired := sections[entry.ID]
-		return entry.Archived || !isPaired
-	}), sections, nil
+	source, isRecognized := instructions.Recognize(path)
+	source.Path, err = caller.ResolveFile(ctx, string(path))
+	if isRecognized || !caller.IsMarked {
+		return source, isRecognized && err == nil
+	}
+	finder, err := instructions.All(ctx, caller.Folder)
+	if err != nil {
+		return source, false
+	}
+	at := slices.IndexFunc(finder.Files, func(file instructions.File) bool { return file.Path == source.Path })
+	if at < 0 {
+		return source, false
+	}
+	return finder.Files[at].Source, true
 }
 
 // folderOf returns the window's innermost folder that holds a file, or else the file's own.

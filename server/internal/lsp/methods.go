@@ -46,6 +46,8 @@ func Methods() []Method {
 		method("check", thePipeline, check.Pipeline.Check),
 		method("previewOrigin", theImporter, importer.Importer.PreviewOrigin),
 		method("syncOrigin", theImporter, importer.Importer.SyncOrigin).writing(),
+		method("followImports", theImporter, importer.Importer.Follow).writing(),
+		method("detachImports", theImporter, importer.Importer.Detach).writing(),
 		method("teamStatus", theWorkspace, (*workspace.Caller).TeamStatus),
 		method("joinTeam", theWorkspace, (*workspace.Caller).Join),
 		method("leaveTeam", theWorkspace, (*workspace.Caller).Leave),

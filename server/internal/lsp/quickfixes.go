@@ -38,13 +38,13 @@ func (s *Server) CodeAction(ctx context.Context, params *protocol.CodeActionPara
 	}
 	for _, f := range r.Findings {
 		if touches(params.Range, rangeOf(r.text, f.Start, f.End())) {
-			actions = append(actions, r.quickFixes(ctx, f)...)
+			actions = append(actions, r.quickFixes(f)...)
 		}
 	}
 	return actions, nil
 }
 
-func (r *review) quickFixes(ctx context.Context, f drift.Finding) (actions []protocol.CommandOrCodeAction) {
+func (r *review) quickFixes(f drift.Finding) (actions []protocol.CommandOrCodeAction) {
 	diagnostic := r.diagnostic(f)
 	add := func(title string) *protocol.CodeAction {
 		action := &protocol.CodeAction{
@@ -65,8 +65,10 @@ func (r *review) quickFixes(ctx context.Context, f drift.Finding) (actions []pro
 		action.Edit = &protocol.WorkspaceEdit{
 			Changes: map[uri.URI][]protocol.TextEdit{r.uri: {{Range: diagnostic.Range, NewText: f.Replacement}}},
 		}
-		action.IsPreferred = new(f.EntryID == "" || !f.Unmerged)
-		if f.EntryID != "" {
+		// A file is on the branch, while an entry and a task are shared by them all.
+		isEarly := f.Unmerged && !f.Subject.IsFile()
+		action.IsPreferred = new(!isEarly)
+		if isEarly {
 			action.Title += caution
 		}
 	}
@@ -75,28 +77,28 @@ func (r *review) quickFixes(ctx context.Context, f drift.Finding) (actions []pro
 		run("Apply to File", "freshet.applyToFile", r.ref)
 	}
 	ref := findingRef{URI: r.uri.String(), Finding: f.ID}
-	if r.entryBehind(ctx, f) != "" {
+	if f.EntryID != "" || f.SectionID != "" {
 		run("Flag for repair"+caution, flagFindingCommand, ref)
 	}
 	run("Still true: dismiss this finding", dismissFindingCommand, ref)
 	return actions
 }
 
-// entryBehind returns the entry that a finding is in, or that was imported from the section that it is in.
-func (r *review) entryBehind(ctx context.Context, f drift.Finding) string {
-	if f.EntryID != "" {
-		return f.EntryID
+// flag opens a task on the entry or the section that a finding is in, or on the edited import that has taken that section's place.
+func (r *review) flag(ctx context.Context, f drift.Finding) error {
+	flag := check.FlagFor([]drift.Finding{f})
+	section := r.Library.Paired(f.SectionID)
+	var err error
+	switch {
+	case section == nil:
+		_, err = r.caller.Flag(ctx, flag)
+	case section.HasEditedImport():
+		flag.SubjectID = section.Import.ID
+		_, err = r.caller.Flag(ctx, flag)
+	default:
+		_, err = r.Library.Flag(ctx, section, flag)
 	}
-	// With no workspace, or nothing imported, there is simply no entry to flag.
-	entries, sections, _ := r.importedSections(ctx)
-	for _, entry := range entries {
-		// The front matter of a file that is one entry belongs to that entry.
-		section := sections[entry.ID]
-		if f.Start < section.End && (f.Start >= section.Start || len(section.Origin.Heading) == 0) {
-			return entry.ID
-		}
-	}
-	return ""
+	return err
 }
 
 // ExecuteCommand implements protocol.Server.
@@ -120,8 +122,7 @@ func (s *Server) ExecuteCommand(ctx context.Context, params *protocol.ExecuteCom
 	if params.Command == dismissFindingCommand {
 		err = r.caller.Pipeline.Dismiss(ctx, f)
 	} else {
-		f.EntryID = r.entryBehind(ctx, f)
-		_, err = r.caller.Flag(ctx, check.FlagFor([]drift.Finding{f}))
+		err = r.flag(ctx, f)
 	}
 	s.reviewAll()
 	return protocol.LSPAny("null"), err

@@ -10,7 +10,6 @@ import (
 	"go.lsp.dev/uri"
 
 	"freshet/server/internal/check"
-	"freshet/server/internal/drift"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/session"
 )
@@ -74,7 +73,7 @@ func (s *Server) offerToFollow(ctx context.Context, folder string, files []strin
 // It also names the default branch.
 func plannedFixes(ctx context.Context, caller *session.Session, oldPaths []knowledge.Path) ([]check.Fix, string, error) {
 	checked, err := caller.Pipeline.CheckMoved(ctx, oldPaths)
-	ready, _ := checked.Actionable(true, drift.Finding.CanFix)
+	ready, _ := checked.Fixable(true)
 	if len(ready) == 0 || ready[0].EntryID == "" {
 		return nil, "", err
 	}

@@ -143,7 +143,7 @@ func (s *Server) open(ctx context.Context, folder string) (*session.Session, err
 		resolved, _ := checkout.RealDir(open) // a folder that is gone matches nothing
 		return resolved == dir
 	})
-	return session.Open(ctx, s.Home, dir, workspace.Options{MayInit: isOwn})
+	return session.Open(ctx, s.Home, dir, workspace.Options{MayInit: isOwn, Buffers: tabs{s}})
 }
 
 // inBackground runs work that no request waits for.

@@ -40,7 +40,8 @@ type watcher struct {
 	server *Server
 	folder string
 	stop   context.CancelFunc
-	pace   *pace
+	// pace is that of the feed, and editsPace that of the folder's saved edits.
+	pace, editsPace *pace
 
 	// workspaceID and cursor are how far the feed has been reported. They outlast an outage, after which it catches up.
 	workspaceID string
@@ -65,7 +66,7 @@ func (s *Server) watchFolders() {
 			continue
 		}
 		ctx, stop := context.WithCancel(s.lifetime)
-		w := &watcher{server: s, folder: folder, stop: stop, pace: newPace(ctx)}
+		w := &watcher{server: s, folder: folder, stop: stop, pace: newPace(ctx), editsPace: s.watchEdits(ctx, folder)}
 		s.watchers.Store(folder, w)
 		w.findStart(ctx)
 		go w.run(ctx)
@@ -75,6 +76,7 @@ func (s *Server) watchFolders() {
 func (s *Server) wakeWatcher(folder string) {
 	if w, ok := s.watchers.Load(folder); ok {
 		nudge(w.(*watcher).pace.wake)
+		nudge(w.(*watcher).editsPace.wake)
 	}
 }
 
@@ -143,7 +145,7 @@ func (w *watcher) read(ctx context.Context, params api.ChangesParams) (api.Chang
 	if w.inTeam && joined.WorkspaceID == w.workspaceID && w.problem == "" {
 		return caller.Workspace.AwaitChanges(ctx, joined, params)
 	}
-	return api.ListChanges.Call(ctx, caller, params)
+	return api.ListChanges.Call(ctx, caller.Workspace, params)
 }
 
 // storeChanged has the editor ask again for what standard LSP shows.

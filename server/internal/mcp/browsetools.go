@@ -17,8 +17,8 @@ var cursorArgument = text("cursor", "A next_cursor")
 func browseTools() []tool {
 	return []tool{{
 		name: "pathrule_get_context", title: "Get context for files",
-		description: "Call before working on files. Returns the team's rules, memories and skills that apply, inherited ones included. " +
-			"An entry with warnings may be stale.",
+		description: "Call before working on files. Returns the team's entries and the sections of its instruction files that apply. " +
+			"One with warnings may be stale.",
 		arguments: []argument{
 			texts("paths", "Files or folders, which need not exist yet"), text("user_intent", "What you are about to do").as("intent"),
 		},
@@ -27,7 +27,7 @@ func browseTools() []tool {
 		}),
 	}, {
 		name: "pathrule_search", title: "Search knowledge",
-		description: "Call to find entries that have all of a few words in their title or content, best first.",
+		description: "Call to find entries and sections that have all of a few words in their title or content, best first.",
 		arguments: []argument{
 			text("query", "").required(), choice("kind", "", knowledge.Kind("").Values()), text("path", "Only at or below it"),
 			cursorArgument,
@@ -35,12 +35,12 @@ func browseTools() []tool {
 		run: handle(search),
 	}, {
 		name: "pathrule_get_tree", title: "Browse the knowledge tree",
-		description: "Call to see which paths have entries, with counts and titles.",
+		description: "Call to see which paths have entries and sections, with counts and titles.",
 		arguments:   []argument{text("root_path", ""), number("depth", "Default 3. With 0, every title at root_path"), cursorArgument},
 		run:         handle(getTree),
 	}, {
 		name: "pathrule_get_history", title: "Get an entry's history",
-		description: "Call to see who changed an entry and when, newest first.",
+		description: "Call to see who changed an entry or section and when, newest first.",
 		arguments:   []argument{text("id", "").required(), number("version", "Returns that version whole"), cursorArgument},
 		run:         handle(getHistory),
 	}}
@@ -69,14 +69,21 @@ func search(ctx context.Context, s Workspace, p api.SearchParams) (_ any, err er
 	if p.Path, err = s.Resolve(ctx, string(p.Path)); err != nil {
 		return nil, err
 	}
-	p.Limit = 20
-	result, err := api.Search.Call(ctx, s, p)
-	for i := range result.Entries {
-		slim(&result.Entries[i].Fields, &result.Entries[i].Origin)
+	// A page that does not fit is asked for again with a lower limit, since only the search knows the cursor after each match.
+	for p.Limit = 20; ; {
+		result, err := api.Search.Call(ctx, s, p)
+		for i := range result.Entries {
+			slim(&result.Entries[i].Fields, &result.Entries[i].Origin)
+		}
+		for i := range result.Sections {
+			result.Sections[i].Content, result.Sections[i].VersionID = "", ""
+		}
+		size, count := delivery.Size(result), len(result.Entries)+len(result.Sections)
+		if err != nil || size <= delivery.Budget || count <= 1 {
+			return result, err
+		}
+		p.Limit = max(1, min(p.Limit-1, count*delivery.Budget/size))
 	}
-	offset, _ := strconv.Atoi(p.Cursor) // no cursor is 0, and the service has refused a bad one
-	fitPage(&result, &result.Entries, &result.NextCursor, func(_ api.Match, count int) string { return strconv.Itoa(offset + count) })
-	return result, err
 }
 
 type history struct {

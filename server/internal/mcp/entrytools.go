@@ -78,18 +78,20 @@ type kindTools knowledge.Kind
 
 // written is the short answer to a write. The assistant has the text already.
 type written struct {
-	ID        string              `json:"id"`
-	Version   int                 `json:"version"`
-	VersionID string              `json:"version_id"`
-	NodePath  string              `json:"node_path"`
-	Archived  bool                `json:"archived"`
-	Warnings  []knowledge.Warning `json:"warnings,omitzero"`
+	ID        string `json:"id"`
+	Version   int    `json:"version"`
+	VersionID string `json:"version_id"`
+	NodePath  string `json:"node_path"`
+	// File is set if a file was written.
+	File     string              `json:"file,omitzero"`
+	Archived bool                `json:"archived"`
+	Warnings []knowledge.Warning `json:"warnings,omitzero"`
 	api.Repaired
 }
 
 func summarize(entry knowledge.Entry, repaired api.Repaired) written {
 	return written{
-		ID: entry.ID, Version: entry.Version, VersionID: entry.VersionID, NodePath: string(entry.NodePath),
+		ID: entry.ID, Version: entry.Version, VersionID: entry.VersionID, NodePath: string(entry.NodePath), File: entry.Label().File,
 		Archived: entry.Archived, Warnings: entry.Warnings, Repaired: repaired,
 	}
 }

@@ -9,13 +9,14 @@ import (
 
 func refreshTools() []tool {
 	return []tool{{
-		name: "pathrule_request_refresh", title: "Flag a stale entry", effect: addsOnce,
-		description: "Call when, while working, you meet an entry that looks wrong or out of date. " +
-			"Opens a refresh task; the entry is not changed.",
+		name: "pathrule_request_refresh", title: "Flag a stale entry or section", effect: addsOnce,
+		description: "Call when, while working, you meet an instruction that looks wrong or out of date. " +
+			"Opens a refresh task; the text is not changed.",
 		arguments: []argument{
-			text("subject_id", "The entry's id"),
-			text("file", "Without an id: the instruction file it was imported from"),
+			text("subject_id", "The entry's or section's id"),
+			text("file", "Without an id: the instruction file, such as AGENTS.md"),
 			text("heading", "Its heading in that file"),
+			number("line", "Or its line"),
 			text("reason", "What looks wrong, in plain words. No code").required(),
 			choice("subject_type", "", knowledge.Kind("").Values()),
 			choice("kind", "Default drift", knowledge.TaskKind("").Values()),
@@ -51,23 +52,27 @@ func refreshTools() []tool {
 
 // taskState is the short answer to a flag or a verdict.
 type taskState struct {
-	RefreshID      string           `json:"refresh_id"`
-	Status         knowledge.Status `json:"status"`
-	SubjectID      string           `json:"subject_id"`
-	AlreadyPending *bool            `json:"already_pending,omitzero"`
-	FollowUpID     string           `json:"follow_up_refresh_id,omitzero"`
+	RefreshID string           `json:"refresh_id"`
+	Status    knowledge.Status `json:"status"`
+	SubjectID string           `json:"subject_id"`
+	// Note explains a flag that opened no task.
+	Note           string `json:"note,omitzero"`
+	AlreadyPending *bool  `json:"already_pending,omitzero"`
+	FollowUpID     string `json:"follow_up_refresh_id,omitzero"`
 }
 
 func requestRefresh(ctx context.Context, s Workspace, p api.FlagParams) (any, error) {
 	flagged, err := s.Flag(ctx, p)
-	return taskState{
-		RefreshID: flagged.ID, Status: flagged.Status, SubjectID: flagged.EntryID, AlreadyPending: &flagged.AlreadyPending,
-	}, err
+	state := taskState{RefreshID: flagged.ID, Status: flagged.Status, SubjectID: flagged.SubjectID, AlreadyPending: &flagged.AlreadyPending}
+	if flagged.Status == knowledge.Applied {
+		state.Note = flagged.RepairWarning().Message
+	}
+	return state, err
 }
 
 func resolveRefresh(ctx context.Context, s Workspace, p api.ResolveParams) (any, error) {
 	resolved, err := api.ResolveRefresh.Call(ctx, s, p)
-	return taskState{RefreshID: resolved.ID, Status: resolved.Status, SubjectID: resolved.EntryID, FollowUpID: resolved.FollowUpID}, err
+	return taskState{RefreshID: resolved.ID, Status: resolved.Status, SubjectID: resolved.SubjectID, FollowUpID: resolved.FollowUpID}, err
 }
 
 type listRefreshesParams struct {
@@ -87,7 +92,8 @@ func listRefreshes(ctx context.Context, s Workspace, p listRefreshesParams) (any
 	}
 	list, err := api.ListRefreshes.Call(ctx, s, params)
 	for i := range list.Refreshes {
-		list.Refreshes[i].Reports, list.Refreshes[i].Findings = nil, nil
+		task := &list.Refreshes[i]
+		task.Reports, task.Findings = nil, nil
 	}
 	fitPage(&list, &list.Refreshes, &list.NextCursor, func(last knowledge.Refresh, _ int) string { return last.ID })
 	return list, err

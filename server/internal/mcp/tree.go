@@ -23,8 +23,9 @@ type treeParams struct {
 
 type treeNode struct {
 	api.Node
-	Entries []knowledge.Label `json:"entries"`
-	// MoreEntries counts the entries at the path that are not listed.
+	Entries  []knowledge.Label `json:"entries"`
+	Sections []knowledge.Label `json:"sections,omitzero"`
+	// MoreEntries counts the entries and sections at the path that are not listed.
 	MoreEntries int `json:"more_entries,omitzero"`
 }
 
@@ -75,14 +76,25 @@ func (t *tree) withTitles(ctx context.Context, s Workspace, node api.Node, page 
 	}
 	list, err := api.ListEntries.Call(ctx, s, api.ListEntriesParams{Path: node.Path, Exact: true, Page: page})
 	t.ReferencesChecked = t.ReferencesChecked && list.ReferencesChecked
+	var labels []knowledge.Label
 	for _, entry := range list.Entries {
-		titled.Entries = append(titled.Entries, entry.Label())
+		labels = append(labels, entry.Label())
 	}
-	titled.Entries = delivery.FirstThatFit(titled.Entries, room)
+	for _, section := range list.Sections {
+		labels = append(labels, section.Label())
+	}
+	shown := delivery.FirstThatFit(labels, room)
+	for _, label := range shown {
+		if label.File == "" {
+			titled.Entries = append(titled.Entries, label)
+		} else {
+			titled.Sections = append(titled.Sections, label)
+		}
+	}
 	if page.Limit == titlesPerNode {
-		titled.MoreEntries = node.Counts.Total() - len(titled.Entries)
-	} else if list.NextCursor != "" || len(titled.Entries) < len(list.Entries) {
-		t.NextCursor = titled.Entries[len(titled.Entries)-1].ID
+		titled.MoreEntries = node.Counts.Total() - len(shown)
+	} else if list.NextCursor != "" || len(shown) < len(labels) {
+		t.NextCursor = shown[len(shown)-1].ID
 	}
 	return titled, err
 }

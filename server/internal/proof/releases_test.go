@@ -56,7 +56,7 @@ func TestWhatEachReleaseStoredOpensWhole(t *testing.T) {
 				Equal(t, stored.Tombstones, export.Tombstones)
 				queue := Must(api.ListRefreshes.Call(ctx, workspace, api.ListRefreshesParams{}))
 				Equal(t, queue.Total, len(queue.Refreshes))
-				flagged := Must(api.GetEntry.Call(ctx, workspace, api.GetEntryParams{ID: queue.Refreshes[0].EntryID}))
+				flagged := Must(api.GetEntry.Call(ctx, workspace, api.GetEntryParams{ID: queue.Refreshes[0].SubjectID}))
 				Equal(t, flagged.OpenTaskID(), queue.Refreshes[0].ID)
 				found := Must(api.Search.Call(ctx, workspace, api.SearchParams{Query: "isik retry"})).Entries
 				Equal(t, len(found), 1)

@@ -45,6 +45,15 @@ func Parse(text string) Query {
 	return query
 }
 
+// ParseTyped is Parse for a search. With partial, the last word may be unfinished.
+func ParseTyped(text string, partial bool) Query {
+	query := Parse(text)
+	if partial && len(query) > 0 && !strings.HasSuffix(text, " ") {
+		query[len(query)-1].Prefix = true
+	}
+	return query
+}
+
 // Keywords returns the words of text that Parse reads, in alphabetical order: the same query, with none of the text's structure.
 func Keywords(text string) string {
 	var kept []string
@@ -77,8 +86,7 @@ func (q Query) Matches(text string) int {
 	terms := strings.Fields(Terms(text))
 	count := 0
 	for _, clause := range q {
-		lacksPart := slices.ContainsFunc(clause.Parts, func(part string) bool { return !slices.Contains(terms, part) })
-		if slices.ContainsFunc(terms, clause.hasTerm) || (len(clause.Parts) > 0 && !lacksPart) {
+		if slices.ContainsFunc(terms, clause.hasTerm) || clause.hasParts(terms) {
 			count++
 		}
 	}

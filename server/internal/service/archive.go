@@ -65,6 +65,7 @@ func (u *unit) archive(entry knowledge.Entry, r *repair) (knowledge.Entry, error
 	if r != nil {
 		status = knowledge.Applied
 		verdict.Note = r.note
+		task = r.task
 	}
 	_, err = u.closeTask(&task, status, verdict, false)
 	return entry, err
@@ -82,8 +83,8 @@ func (u *unit) restore(entry knowledge.Entry) (knowledge.Entry, error) {
 	if err := u.mayRestore(entry); err != nil {
 		return entry, err
 	}
-	if entry.Origin != nil && entry.Origin.Hash == "" {
-		// An empty hash marks an undone import. If it stayed, a later delete would be taken for one.
+	if entry.HasLetGo() {
+		// If the mark stayed, a later delete would be taken for letting go.
 		entry.Origin.Hash = knowledge.TextHash(entry.Content)
 	}
 	return u.unarchive(entry)
@@ -109,8 +110,7 @@ func (u *unit) unarchive(entry knowledge.Entry) (knowledge.Entry, error) {
 func (u *unit) purgeEntries(p api.PurgeParams) (api.Purged, error) {
 	var result api.Purged
 	if !u.actor.IsPerson() || !p.Confirmed {
-		return result, knowledge.Errorf(knowledge.PermissionDenied,
-			"A purge is permanent, so a person must confirm it, at a terminal, in the editor or in the console.")
+		return result, api.ErrUnconfirmedPurge
 	}
 	_, err := u.forEach(p.IDs, "", func(entry knowledge.Entry) (knowledge.Entry, error) {
 		if err := api.CheckPurgeable(entry); err != nil {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
@@ -14,12 +13,9 @@ import (
 // candidate is an entry that may go into the context, with what is needed to rank it before it is loaded.
 type candidate struct {
 	number int64
-	tier   knowledge.Tier
-	// place is where the entry applies, and is empty if only the intent brought it in.
-	place  knowledge.Path
-	byGlob bool
-	// nearness and relevance run from 0 to 1.
-	nearness, relevance float64
+	knowledge.Rank
+	// reach has no place if only the intent brought the entry in.
+	reach knowledge.Reach
 }
 
 func (u *unit) gatherContext(p api.GatherParams) (api.Gathered, error) {
@@ -36,8 +32,8 @@ func (u *unit) gatherContext(p api.GatherParams) (api.Gathered, error) {
 	result := api.Gathered{Paths: p.Paths}
 	var numbers []int64
 	for _, c := range ordered {
-		result.Counts.Add(c.tier.Kind(), 1)
-		if c.tier == knowledge.HighRuleTier {
+		result.Counts.Add(c.Tier.Kind(), 1)
+		if c.Tier == knowledge.HighRuleTier {
 			result.HighPriorityRules++
 		}
 		if p.Limit == 0 || len(numbers) < p.Limit {
@@ -50,12 +46,13 @@ func (u *unit) gatherContext(p api.GatherParams) (api.Gathered, error) {
 	}
 	result.Entries = make([]api.Candidate, 0, len(numbers))
 	for _, c := range ordered[:len(numbers)] {
-		result.Entries = append(result.Entries, api.Candidate{Entry: entries[c.number], Why: c.explain(entries[c.number], p.Paths)})
-		if c.relevance > 0 {
-			result.MatchingIntent = append(result.MatchingIntent, entries[c.number].ID)
+		entry := entries[c.number]
+		result.Entries = append(result.Entries, api.Candidate{Entry: entry, Why: c.reach.Explain(entry.Fields, p.Paths, c.Relevance > 0)})
+		if c.Relevance > 0 {
+			result.MatchingIntent = append(result.MatchingIntent, entry.ID)
 		}
 	}
-	if result.OpenRefreshes, err = u.tx.CountOpenTasks(); err != nil {
+	if result.OpenRefreshes, err = u.countOpenTasks(); err != nil {
 		return result, err
 	}
 	if p.CountFlagged {
@@ -96,9 +93,8 @@ func (u *unit) applicable(paths []knowledge.Path) (map[int64]*candidate, error) 
 		if err != nil {
 			return nil, err
 		}
-		byGlob := place.GlobKey() != ""
-		c := candidate{number: place.EntryNumber, tier: place.Tier, place: place.Path, byGlob: byGlob}
-		c.nearness = nearness(place.Path, byGlob)
+		reach := knowledge.Reach{Place: place.Path, ByGlob: place.GlobKey() != ""}
+		c := candidate{number: place.EntryNumber, Rank: knowledge.Rank{Tier: place.Tier, Nearness: reach.Nearness()}, reach: reach}
 		if applies && c.isNearerThan(candidates[c.number]) {
 			candidates[c.number] = &c
 		}
@@ -127,65 +123,15 @@ func (cache globCache) admits(place store.Place, paths []knowledge.Path) (bool, 
 	if err != nil {
 		return false, err
 	}
-	cache[scope] = matchingGlob(globs, paths) != ""
+	cache[scope] = knowledge.MatchingGlob(globs, paths) != ""
 	return cache[scope], nil
 }
 
 // isNearerThan settles a tie by path, so that the answer does not depend on the order of rows.
 func (c *candidate) isNearerThan(other *candidate) bool {
-	return other == nil || c.nearness > other.nearness || (c.nearness == other.nearness && c.place < other.place)
+	return other == nil || c.Nearness > other.Nearness || (c.Nearness == other.Nearness && c.reach.Place < other.reach.Place)
 }
 
-// nearness grows with depth. A matching glob is worth half a level.
-func nearness(place knowledge.Path, byGlob bool) float64 {
-	depth := float64(place.Depth())
-	if byGlob {
-		depth += 0.5
-	}
-	return depth / (depth + 2)
-}
-
-func matchingGlob(globs []string, paths []knowledge.Path) string {
-	for _, glob := range globs {
-		if slices.ContainsFunc(paths, knowledge.CompileGlob(glob)) {
-			return glob
-		}
-	}
-	return ""
-}
-
-// compareCandidates puts rules first, by priority and nearness. Memories and
-// skills follow together, where a good match of the intent outweighs nearness.
 func compareCandidates(a, b *candidate) int {
-	weight := func(c *candidate) float64 {
-		if c.tier < knowledge.MemoryTier {
-			return c.nearness
-		}
-		return c.nearness + 2*c.relevance
-	}
-	return cmp.Or(
-		cmp.Compare(min(a.tier, knowledge.MemoryTier), min(b.tier, knowledge.MemoryTier)),
-		cmp.Compare(weight(b), weight(a)),
-		cmp.Compare(b.relevance, a.relevance),
-		cmp.Compare(a.number, b.number),
-	)
-}
-
-func (c *candidate) explain(entry knowledge.Entry, paths []knowledge.Path) string {
-	var reasons []string
-	switch {
-	case c.place == "":
-	case c.byGlob:
-		reasons = append(reasons, "matches "+matchingGlob(entry.Globs, paths))
-	case c.place != entry.NodePath:
-		reasons = append(reasons, "related to "+string(c.place))
-	case slices.Contains(paths, c.place):
-		reasons = append(reasons, "placed at "+string(c.place))
-	default:
-		reasons = append(reasons, "inherited from "+string(c.place))
-	}
-	if c.relevance > 0 {
-		reasons = append(reasons, "matches the intent")
-	}
-	return strings.Join(reasons, "; ")
+	return cmp.Or(a.Compare(b.Rank), cmp.Compare(a.number, b.number))
 }

@@ -27,8 +27,15 @@ func (u *unit) exportRecords(page api.Page) (api.RecordList, error) {
 		}
 		list.Records = append(list.Records, knowledge.NewRecord(entry, versions, tasks))
 	}
-	if list.NextCursor == "" {
-		list.Tombstones, err = u.tx.Tombstones()
+	if list.NextCursor != "" {
+		return list, nil
+	}
+	if list.Tombstones, err = u.tx.Tombstones(); err != nil || u.actor.PredatesSections {
+		return list, err
+	}
+	tasks, err := u.tx.SectionTasks(u.now)
+	if len(tasks) > 0 {
+		list.SectionTasks = knowledge.WithoutLapsedClaims(tasks)
 	}
 	return list, err
 }

@@ -43,7 +43,7 @@ func (u *unit) insertHistory(record knowledge.Record) error {
 
 // setOrigin ties an entry to a section without a new version, unless it is tied so already.
 func (u *unit) setOrigin(entry knowledge.Entry, origin knowledge.Origin) error {
-	if entry.Origin != nil && entry.Origin.Key() == origin.Key() && entry.Origin.SaysTheSame(origin) {
+	if old := entry.Origin; old != nil && old.Key() == origin.Key() && old.SaysTheSame(origin) && old.Detached == origin.Detached {
 		return nil
 	}
 	if err := u.tx.SetOrigin(entry.ID, origin); err != nil {
@@ -56,7 +56,7 @@ func (u *unit) saveTask(task knowledge.Task) error {
 	if err := u.tx.SaveTask(task); err != nil {
 		return err
 	}
-	return u.appendChange(knowledge.Change{Action: knowledge.TaskChange, EntryID: task.EntryID, RefreshID: task.ID})
+	return u.appendChange(knowledge.Change{Action: knowledge.TaskChange, EntryID: task.SubjectID, RefreshID: task.ID})
 }
 
 func (u *unit) purge(entry knowledge.Entry) error {

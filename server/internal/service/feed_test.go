@@ -51,13 +51,14 @@ func (c caller) checkFeedSince(before snapshot, op *api.Operation) {
 // feedFixture has an imported entry with an open task, and a deleted entry.
 type feedFixture struct {
 	caller
-	entry, taskID, deleted string
+	entry, taskID, rejectedID, deleted string
 }
 
 func newFeedFixture(t *testing.T) feedFixture {
 	f := feedFixture{caller: newWorkspace(t)}
 	f.importing("A", "one")
 	f.entry = f.titled("A").ID
+	f.rejectedID = do(f.caller, api.DismissFindings, api.FlagParams{SubjectID: f.entry, Reason: "It may be stale"}).ID
 	f.taskID = f.flag(f.entry, "It is stale").ID
 	f.deleted = f.add(memory("/", "Deleted", "Text"))
 	do(f.caller, api.DeleteEntries, api.DeleteParams{EntryIDs: ids(f.deleted)})
@@ -92,6 +93,16 @@ func TestEveryWriteReachesTheFeed(t *testing.T) {
 		{api.UpdateEntry.Operation, func(f feedFixture) any {
 			return &api.UpdateParams{ID: f.entry, Origin: f.get(f.entry).Origin}
 		}, []string{}},
+		{api.PermitRepair.Operation, func(f feedFixture) any {
+			return &api.PermitParams{Guard: api.Guard{RefreshID: f.taskID}}
+		}, []string{}},
+		{api.ReopenRefresh.Operation, func(f feedFixture) any { return &api.ReopenParams{RefreshID: f.rejectedID} }, []string{"task", "task"}},
+		{api.DetachOrigins.Operation, func(f feedFixture) any { return new(ids(f.entry)) }, []string{"origin"}},
+		{api.FollowOrigins.Operation, func(f feedFixture) any {
+			entry := f.get(f.entry)
+			section := knowledge.Section{Fields: entry.Fields, Origin: *entry.Origin}
+			return &api.FollowParams{Imports: []api.Handover{{ID: entry.ID, VersionID: entry.VersionID, Section: *section.Ref()}}}
+		}, []string{"task", "delete"}},
 		{api.MoveEntries.Operation, func(f feedFixture) any {
 			return &api.MoveParams{IDs: []string{f.entry}, To: "/src"}
 		}, []string{"move"}},

@@ -2,6 +2,7 @@ package service
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 
 	"freshet/server/internal/api"
@@ -51,6 +52,9 @@ func (u *unit) listChanges(p api.ChangesParams) (api.ChangeList, error) {
 		changes, err = u.tx.RecentVersions(p.Limit)
 	case p.After != nil && *p.After < list.Cursor:
 		changes, err = u.tx.ChangesAfter(*p.After, p.Limit)
+	}
+	if u.actor.PredatesSections {
+		changes = slices.DeleteFunc(changes, func(c knowledge.Change) bool { return knowledge.IsSectionID(c.EntryID) })
 	}
 	if err != nil || len(changes) == 0 {
 		return list, err

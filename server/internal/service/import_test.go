@@ -81,14 +81,14 @@ func TestAnEntryIsFlaggedByItsFileAndHeading(t *testing.T) {
 		return api.FlagParams{File: knowledge.Path(file), Heading: heading, Reason: "Stale"}
 	}
 	flagged := do(c, api.RequestRefresh, flag("AGENTS.md", "## build"))
-	Equal(t, flagged.EntryID, c.titled("Build").ID)
+	Equal(t, flagged.SubjectID, c.titled("Build").ID)
 	brief := c.claim(flagged.ID)
 	Equal(t, brief.Subject.Origin.String(), "AGENTS.md > Build")
 	Contains(t, brief.AIInstructions, "same repair there")
 
 	refused(c, api.RequestRefresh, flag("AGENTS.md", "Notes"), knowledge.InvalidArgs, "More than one", c.titled("Notes").ID)
 	refused(c, api.RequestRefresh, flag("AGENTS.md", "Deploy"), knowledge.NotFound, `"Build"`)
-	refused(c, api.RequestRefresh, flag("OTHER.md", "Build"), knowledge.NotFound, "freshet import")
+	refused(c, api.RequestRefresh, flag("OTHER.md", "Build"), knowledge.NotFound, "only a checkout can flag a section first")
 }
 
 func TestAnExportSurvivesARoundTrip(t *testing.T) {

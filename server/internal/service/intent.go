@@ -33,7 +33,7 @@ func (u *unit) weighIntent(intent string, candidates map[int64]*candidate) error
 	var elsewhere []store.Hit
 	for _, hit := range hits {
 		if c := candidates[hit.EntryNumber]; c != nil {
-			c.relevance = hit.Score / best
+			c.Relevance = hit.Score / best
 		} else if hit.Score >= best/2 && len(elsewhere) < shortlist {
 			elsewhere = append(elsewhere, hit)
 		}
@@ -43,7 +43,8 @@ func (u *unit) weighIntent(intent string, candidates map[int64]*candidate) error
 	for _, hit := range elsewhere {
 		entry, found := entries[hit.EntryNumber]
 		if found && added < strongMatches && matchesStrongly(query, entry) {
-			candidates[hit.EntryNumber] = &candidate{number: hit.EntryNumber, tier: entry.Tier(), relevance: hit.Score / best}
+			rank := knowledge.Rank{Tier: entry.Tier(), Relevance: hit.Score / best}
+			candidates[hit.EntryNumber] = &candidate{number: hit.EntryNumber, Rank: rank}
 			added++
 		}
 	}

@@ -12,11 +12,15 @@ func (u *unit) entry(id string, kind knowledge.Kind) (knowledge.Entry, error) {
 	if err := knowledge.CheckEnum("kind", kind); err != nil {
 		return knowledge.Entry{}, err
 	}
+	if knowledge.IsSectionID(id) {
+		return knowledge.Entry{}, knowledge.Errorf(knowledge.NotFound,
+			"%s is a section of an instruction file. Only a checkout has its text, so ask for it in one.", id)
+	}
 	entries := finder[knowledge.Entry]{"entry", "Search or list the entries to find it.", u.tx.Entry, u.tx.EntryIDs}
 	entry, err := entries.find(id, u.actor)
 	if knowledge.CodeOf(err) == knowledge.NotFound {
 		if task, isTask, _ := u.tx.Task(id, u.now); isTask {
-			return entry, knowledge.Errorf(knowledge.NotFound, "%s is a refresh task. Its entry has the id %s.", id, task.EntryID)
+			return entry, knowledge.Errorf(knowledge.NotFound, "%s is a refresh task. Its subject has the id %s.", id, task.SubjectID)
 		}
 	}
 	if err == nil && kind != "" && entry.Kind != kind {
@@ -36,9 +40,12 @@ func (u *unit) task(id string) (knowledge.Task, error) {
 	load := func(id string) (knowledge.Task, bool, error) { return u.tx.Task(id, u.now) }
 	tasks := finder[knowledge.Task]{"refresh task", "List the refresh tasks to find it.", load, u.tx.TaskIDs}
 	task, err := tasks.find(id, u.actor)
+	if task.IsOnSection() && u.actor.PredatesSections {
+		return knowledge.Task{}, knowledge.Errorf(knowledge.NotFound, "Task %s is about a section of a file. Update Freshet to work it.", task.ID)
+	}
 	if knowledge.CodeOf(err) == knowledge.NotFound {
 		if open, isFlagged, _ := u.tx.OpenTaskOf(id, u.now); isFlagged {
-			return task, knowledge.Errorf(knowledge.NotFound, "%s is an entry. Its open task has the id %s.", id, open.ID)
+			return task, knowledge.Errorf(knowledge.NotFound, "%s is not a task. Its open task has the id %s.", id, open.ID)
 		}
 	}
 	return task, err

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 
@@ -13,6 +14,10 @@ const maxListedRecords = 100
 
 func (u *unit) planRecords(p api.RecordsParams) (api.ImportReport, error) {
 	report, _, err := u.compareRecords(p)
+	if err != nil {
+		return report, err
+	}
+	report.SectionTasks, err = u.importSectionTasks(p.SectionTasks, false)
 	return report, err
 }
 
@@ -32,10 +37,33 @@ func (u *unit) importRecords(p api.RecordsParams) (api.ImportReport, error) {
 	if err != nil {
 		return report, err
 	}
-	if err := u.importTombstones(p); err != nil {
+	if err := cmp.Or(u.importTombstones(p), u.recordImport()); err != nil {
 		return report, err
 	}
-	return report, u.recordImport()
+	report.SectionTasks, err = u.importSectionTasks(p.SectionTasks, true)
+	return report, err
+}
+
+// importSectionTasks counts the tasks that the workspace lacks, and with apply adds them. Their claims stay behind.
+func (u *unit) importSectionTasks(tasks []knowledge.Task, apply bool) (count int, err error) {
+	for _, task := range tasks {
+		_, isKnown, err := u.tx.Task(task.ID, u.now)
+		switch {
+		case err != nil:
+			return count, err
+		case isKnown:
+			continue
+		case apply && task.Status.IsOpen():
+			err = u.openOrMerge(task, "It was imported")
+		case apply:
+			err = u.saveTask(task)
+		}
+		if err != nil {
+			return count, err
+		}
+		count++
+	}
+	return count, nil
 }
 
 func (u *unit) applyRecord(record knowledge.Record, plan recordPlan, isPush bool) error {
@@ -105,19 +133,19 @@ func (u *unit) compareRecord(record knowledge.Record, imported importedVersions)
 	case !found:
 		purged, err := u.tx.IsPurged(record.ID, record.Origin)
 		if purged {
-			return itemFor(api.Skipped, record.Entry, "it was purged"), err
+			return api.ItemFor(api.Skipped, record.Entry, "it was purged"), err
 		}
-		return itemFor(api.Created, record.Entry, ""), err
+		return api.ItemFor(api.Created, record.Entry, ""), err
 	case existing.Equal(record.Fields) && existing.Archived == record.Archived:
-		return itemFor(api.Unchanged, existing, ""), nil
+		return api.ItemFor(api.Unchanged, existing, ""), nil
 	case existing.Archived && !record.Archived:
 		return u.compareWithArchived(record, existing, imported)
 	}
 	isEdit, err := u.isEditOf(record, existing, imported)
 	if err != nil || isEdit {
-		return itemFor(api.Updated, existing, ""), err
+		return api.ItemFor(api.Updated, existing, ""), err
 	}
-	return itemFor(api.Differs, existing, "it has been changed in the workspace"), nil
+	return api.ItemFor(api.Differs, existing, "it has been changed in the workspace"), nil
 }
 
 // compareWithArchived brings back an entry whose import was undone, since nobody chose to delete it.
@@ -128,9 +156,9 @@ func (u *unit) compareWithArchived(record knowledge.Record, archived knowledge.E
 	}
 	wasUndone := versions[store.EntryVersion{EntryID: archived.ID, Version: archived.Version - 1}]
 	if wasUndone && archived.Equal(record.Fields) && u.mayRestore(archived) == nil {
-		return itemFor(api.Updated, archived, "it is restored"), nil
+		return api.ItemFor(api.Updated, archived, "it is restored"), nil
 	}
-	return itemFor(api.Differs, archived, "it is in the archive, from where it can be restored"), nil
+	return api.ItemFor(api.Differs, archived, "it is in the archive, from where it can be restored"), nil
 }
 
 // isEditOf reports whether a record is a version of an entry edited by hand, with nothing but imports having changed the entry since.
@@ -196,7 +224,7 @@ func (u *unit) createFromRecord(record knowledge.Record) error {
 		if taken || task.ID == "" {
 			task.ID = knowledge.NewID()
 		}
-		task.EntryID = entry.ID
+		task.SubjectID = entry.ID
 		if task.Status == knowledge.InProgress {
 			// Tokens are never exported. The lease runs out, or a person takes the task over.
 			task.Token = knowledge.NewToken()
@@ -223,7 +251,7 @@ func (u *unit) carryOpenTask(entryID string, record knowledge.Record) error {
 	if err != nil {
 		return err
 	}
-	task.EntryID = entry.ID
+	task.SubjectID = entry.ID
 	task.FlaggedVersion = entry.Version
 	return u.openOrMerge(task, "It was pushed")
 }

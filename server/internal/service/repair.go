@@ -1,6 +1,8 @@
 package service
 
 import (
+	"cmp"
+
 	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
 )
@@ -39,9 +41,7 @@ func (u *unit) guard(entry knowledge.Entry, g api.Guard, replacesContent bool) (
 			entry.ID, entry.Version, entry.VersionID)
 	case !hasBase && replacesContent && !u.actor.IsPerson():
 		// A person may replace text without having read it, as `edit --content` does. An assistant may not.
-		return nil, knowledge.Errorf(knowledge.InvalidArgs,
-			"Replacing the content needs a base. Read the entry and pass its version_id as expected_version_id, "+
-				"or pass the refresh_id of a task that you have claimed, or use content_edit.")
+		return nil, knowledge.ErrNoBase
 	}
 	return permitted, nil
 }
@@ -54,12 +54,59 @@ func (u *unit) permitRepair(entry knowledge.Entry, g api.Guard) (*repair, error)
 	if err != nil {
 		return nil, err
 	}
-	if task.EntryID != entry.ID {
+	if task.SubjectID != entry.ID {
 		return nil, knowledge.Errorf(knowledge.InvalidArgs,
-			"Task %s is about entry %s, not %s. Nothing was changed; check both ids.", task.ID, task.EntryID, entry.ID)
+			"Task %s is about %s %s, not %s. Nothing was changed; check both ids.", task.ID, task.SubjectNoun(), task.SubjectID, entry.ID)
 	}
 	by := knowledge.Claimant{Actor: u.actor, Token: g.ClaimToken, Force: g.Force}
-	return &repair{task: task, held: task.IsHeldBy(by), note: g.RefreshNote}, task.Permit(by)
+	if err := cmp.Or(task.Permit(by), u.weighRepair(&task, g.Seen, by)); err != nil {
+		return nil, err
+	}
+	return &repair{task: task, held: task.IsHeldBy(by), note: g.RefreshNote}, nil
+}
+
+// permitFileRepair refuses all that closing the task would, so that a file is written only for a repair that will be accepted.
+func (u *unit) permitFileRepair(p api.PermitParams) (api.Permitted, error) {
+	_, subject, err := u.taskAndSubject(p.RefreshID)
+	if err != nil {
+		return api.Permitted{}, err
+	}
+	permitted, err := u.guard(subject, p.Guard, false)
+	if err != nil {
+		return api.Permitted{}, err
+	}
+	return api.Permitted{Held: permitted.held}, nil
+}
+
+// weighRepair notes on a task that is about to be applied what a checkout shows of its repair.
+// A section must have changed. An entry's task may be applied on somebody's word.
+func (u *unit) weighRepair(task *knowledge.Task, seen *api.Seen, by knowledge.Claimant) error {
+	if seen == nil {
+		return needCheckout(task, "apply")
+	}
+	if seen.Before != nil {
+		task.NoteClaimed(seen.Before)
+	}
+	if task.Section == nil {
+		return nil
+	}
+	err := task.CheckRepaired(seen.Section, seen.Before != nil || task.IsHeldBy(by))
+	if err == nil {
+		task.NoteRepair(seen.Section, u.actor.Branch)
+	} else if task.IsOnSection() {
+		return err
+	}
+	return nil
+}
+
+// needCheckout refuses a caller with no checkout, if the task is on a section.
+func needCheckout(task *knowledge.Task, to string) error {
+	if !task.IsOnSection() {
+		return nil
+	}
+	return knowledge.Errorf(knowledge.PermissionDenied,
+		"Task %s is about a section of %s, and it takes a checkout of the repository to %s it. From here it can be flagged further, or rejected.",
+		task.ID, task.Section.File.Rel(), to)
 }
 
 func (u *unit) finishRepair(r *repair, closingVersion int) (api.Repaired, error) {
@@ -107,9 +154,9 @@ func (u *unit) reopenTasks(entryID string, first, last int) error {
 	return nil
 }
 
-// openOrMerge makes a task pending, or if its entry has an open one, hands its reports to that.
+// openOrMerge makes a task pending, or if its subject has an open one, hands its reports to that.
 func (u *unit) openOrMerge(task knowledge.Task, why string) error {
-	open, isOpen, err := u.tx.OpenTaskOf(task.EntryID, u.now)
+	open, isOpen, err := u.tx.OpenTaskOf(task.SubjectID, u.now)
 	if err != nil {
 		return err
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
@@ -18,12 +17,9 @@ func (u *unit) search(p api.SearchParams) (api.SearchResult, error) {
 	if err != nil || offset < 0 {
 		return result, api.BadCursor(p.Cursor)
 	}
-	query := search.Parse(p.Query)
+	query := search.ParseTyped(p.Query, p.Partial)
 	if len(query) == 0 {
 		return result, nil
-	}
-	if p.Partial && !strings.HasSuffix(p.Query, " ") {
-		query[len(query)-1].Prefix = true
 	}
 	hits, err := u.tx.Search(query, store.EntryFilter{Path: p.Path, Kind: p.Kind})
 	if err != nil {

@@ -1,10 +1,6 @@
 package service
 
 import (
-	"cmp"
-	"maps"
-	"slices"
-
 	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/store"
@@ -18,10 +14,15 @@ func (u *unit) listNodes(p api.ListNodesParams) (api.NodeList, error) {
 	if err != nil {
 		return api.NodeList{}, err
 	}
-	flagged := countFlags(flags)
+	flagged := knowledge.Tree{}
+	for _, flag := range flags {
+		flagged.Add(flag.NodePath, flag.Kind)
+	}
 	source := nodeSource(u.tx.Nodes)
 	if p.Flagged {
-		source = flagged.nodes
+		source = func(filter store.NodeFilter, after knowledge.Path, _ int) ([]knowledge.NodeCounts, error) {
+			return flagged.Nodes(filter.Path, filter.MinDepth, filter.MaxDepth, after), nil
+		}
 	}
 	depth := p.Path.Depth()
 	filter := store.NodeFilter{Path: p.Path, MinDepth: depth, MaxDepth: depth + p.Depth, Kind: p.Kind}
@@ -56,32 +57,4 @@ func (source nodeSource) compact(node knowledge.NodeCounts, kind knowledge.Kind)
 		node = children[0]
 	}
 	return node, nil
-}
-
-// flagTree is the tree that the flagged entries alone would make.
-type flagTree map[knowledge.Path]knowledge.NodeCounts
-
-func countFlags(flags []store.Flag) flagTree {
-	tree := flagTree{}
-	for _, flag := range flags {
-		for _, path := range flag.NodePath.Lineage() {
-			node := tree[path]
-			node.Path = path
-			node.Total++
-			if path == flag.NodePath {
-				node.Counts.Add(flag.Kind, 1)
-			}
-			tree[path] = node
-		}
-	}
-	return tree
-}
-
-func (tree flagTree) nodes(filter store.NodeFilter, after knowledge.Path, _ int) ([]knowledge.NodeCounts, error) {
-	nodes := slices.DeleteFunc(slices.Collect(maps.Values(tree)), func(n knowledge.NodeCounts) bool {
-		depth := n.Path.Depth()
-		return n.Path <= after || depth < filter.MinDepth || depth > filter.MaxDepth || !filter.Path.Covers(n.Path)
-	})
-	slices.SortFunc(nodes, func(a, b knowledge.NodeCounts) int { return cmp.Compare(a.Path, b.Path) })
-	return nodes, nil
 }

@@ -39,7 +39,7 @@ func (u *unit) undoImported(change knowledge.Change, result *api.Undone) error {
 	}
 	// Text is compared, not numbers, so that imports can be undone one after another.
 	if !imported.Equal(entry.Fields) {
-		result.Kept = append(result.Kept, itemFor(api.Differs, entry, "it was changed after the import"))
+		result.Kept = append(result.Kept, api.ItemFor(api.Differs, entry, "it was changed after the import"))
 		return nil
 	}
 	result.Undone++
@@ -48,9 +48,8 @@ func (u *unit) undoImported(change knowledge.Change, result *api.Undone) error {
 
 func (u *unit) takeBack(entry knowledge.Entry, change knowledge.Change) error {
 	if change.Action != string(knowledge.Edit) {
-		// With no hash, a later import knows that nobody chose to delete the entry, and brings it back.
 		if entry.Origin != nil {
-			entry.Origin.Hash = ""
+			entry.Origin.Hash = "" // see HasLetGo
 		}
 		_, err := u.archive(entry, nil)
 		return err

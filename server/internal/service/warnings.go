@@ -20,7 +20,7 @@ func (u *unit) addTaskWarnings(entries ...*knowledge.Entry) (api.References, err
 	tasks, err := u.tx.TaskSummaries(ids)
 	for _, task := range tasks {
 		if task.Status.IsOpen() {
-			byID[task.EntryID].Warnings = []knowledge.Warning{knowledge.TaskWarning(task.RefreshID, task.Reason)}
+			byID[task.SubjectID].Warnings = []knowledge.Warning{knowledge.TaskWarning(task.RefreshID, task.Reason)}
 		} else {
 			references.Dismissed = append(references.Dismissed, task.Findings...)
 		}

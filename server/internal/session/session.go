@@ -1,4 +1,4 @@
-// Package session wires together what one request needs: a folder, its workspace, the check and the importer.
+// Package session wires together what one request needs: a folder, its workspace, its sections, the check and the importer.
 package session
 
 import (
@@ -11,7 +11,7 @@ import (
 	"freshet/server/internal/delivery"
 	"freshet/server/internal/home"
 	"freshet/server/internal/importer"
-	"freshet/server/internal/knowledge"
+	"freshet/server/internal/overlay"
 	"freshet/server/internal/workspace"
 )
 
@@ -30,6 +30,8 @@ type Session struct {
 	CheckTimeout time.Duration
 	// CheckTimedOut is set once a result has gone out unchecked for that reason.
 	CheckTimedOut bool
+
+	overlay *overlay.Overlay
 }
 
 // Open starts a session in a folder. It needs no workspace.
@@ -38,31 +40,38 @@ func Open(ctx context.Context, h *home.Home, dir string, options workspace.Optio
 	if err != nil {
 		return nil, err
 	}
+	folder.Buffers = options.Buffers
 	store := workspace.Open(h, folder, options)
-	return &Session{
+	s := &Session{
 		Folder: folder, Home: h, Workspace: store, CheckTimeout: DefaultCheckTimeout,
 		Pipeline: check.Pipeline{Home: h, Folder: folder, Store: store},
 		Importer: importer.Importer{Home: h, Folder: folder, Store: store},
-	}, nil
+	}
+	s.overlay = overlay.New(s.Pipeline, s.wait)
+	return s, nil
 }
 
-// Do implements api.Caller. It adds what only a checkout knows: findings to a flag, and warnings to the entries of a result.
+// Do implements api.Caller. It adds what only a checkout knows: its sections, and the warnings that its files and history give.
 func (s *Session) Do(ctx context.Context, op *api.Operation, params any) (any, error) {
-	if flag, ok := params.(*api.FlagParams); ok && op == api.RequestRefresh.Operation {
-		s.Pipeline.AttachToFlag(ctx, flag)
+	return s.overlay.Do(ctx, op, params)
+}
+
+// wait runs work in the background, and reports whether it ended within what is left of CheckTimeout.
+func (s *Session) wait(ctx context.Context, work func(context.Context)) bool {
+	if s.CheckTimeout <= 0 {
+		s.CheckTimedOut = true
+		return false
 	}
-	if verdict, ok := params.(*api.ResolveParams); ok && verdict.Status == knowledge.Rejected {
-		s.Pipeline.AttachToRejection(ctx, verdict)
+	started := time.Now()
+	defer func() { s.CheckTimeout -= time.Since(started) }()
+	select {
+	case <-s.Home.InBackground(work):
+		return true
+	case <-ctx.Done():
+	case <-time.After(s.CheckTimeout):
+		s.CheckTimedOut = true
 	}
-	result, err := s.Workspace.Do(ctx, op, params)
-	if entries, ok := result.(api.Delivery); ok && err == nil {
-		started := time.Now()
-		if s.Pipeline.Warn(ctx, entries, s.CheckTimeout) {
-			s.CheckTimedOut = true
-		}
-		s.CheckTimeout -= time.Since(started)
-	}
-	return result, err
+	return false
 }
 
 // WorkspaceID returns the id of the session's workspace, or "" before the first write.

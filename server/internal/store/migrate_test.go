@@ -20,7 +20,9 @@ const oldRows = `
 		('other', 'plain', 'rule', '/', '', 1, FALSE);
 	INSERT INTO versions
 		SELECT workspace_id, id, 1, id, 'create', FALSE, '', '', '', '', '', 0, 0, NULL, id, '/', '[]', '[]', '', '', '', '' FROM entries;
-	INSERT INTO tasks (workspace_id, ` + taskNames + `)
+	INSERT INTO tasks (workspace_id, id, entry_id, status, kind, reason, flagged_by, flagged_version, created_at, reports, findings,
+			claimed_by, lease_ends_at, claim_token, holder_key, former_holders, base_version, last_report_read,
+			note, closed_by, closed_at, closed_by_version)
 		SELECT 'w', id, id, id, 'drift', '', '{}', 1, 0, '[]', '[]', '', 0, '', '', '[]', 0, 0, '', '', 0, 0
 		FROM entries WHERE workspace_id = 'w';`
 

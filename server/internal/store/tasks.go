@@ -1,6 +1,7 @@
 package store
 
 import (
+	"strings"
 	"time"
 
 	"freshet/server/internal/knowledge"
@@ -12,16 +13,17 @@ const (
 	isClosed = "status NOT IN ('pending', 'in_progress')"
 )
 
-const taskNames = `id, entry_id, status, kind, reason, flagged_by, flagged_version, created_at, reports, findings,
+// taskNames is what a task's row has beside its subject.
+const taskNames = `id, status, kind, reason, flagged_by, flagged_version, created_at, reports, findings,
 	claimed_by, lease_ends_at, claim_token, holder_key, former_holders, base_version, last_report_read,
-	note, closed_by, closed_at, closed_by_version`
+	note, closed_by, closed_at, closed_by_version, section`
 
 func taskColumns(t *knowledge.Task) []any {
 	return []any{
-		&t.ID, &t.EntryID, &t.Status, &t.Kind, &t.Reason, fromJSON{&t.FlaggedBy}, &t.FlaggedVersion, fromMillis{&t.CreatedAt},
+		&t.SubjectID, &t.ID, &t.Status, &t.Kind, &t.Reason, fromJSON{&t.FlaggedBy}, &t.FlaggedVersion, fromMillis{&t.CreatedAt},
 		fromJSON{&t.Reports}, fromJSON{&t.Findings},
 		&t.ClaimedBy, fromMillis{&t.LeaseEndsAt}, &t.Token, &t.HolderKey, fromJSON{&t.FormerHolders}, &t.BaseVersion, &t.LastReportRead,
-		&t.Note, &t.ClosedBy, fromMillis{&t.ClosedAt}, &t.ClosedByVersion,
+		&t.Note, &t.ClosedBy, fromMillis{&t.ClosedAt}, &t.ClosedByVersion, fromJSON{&t.Section},
 	}
 }
 
@@ -30,18 +32,29 @@ func (tx *Tx) SaveTask(t knowledge.Task) error {
 	if err := tx.countTask(t); err != nil {
 		return err
 	}
-	return tx.exec(`INSERT INTO tasks (workspace_id, `+taskNames+`)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+	var entryID, sectionID, section, file, path any
+	if t.Section != nil {
+		section, file = toJSON(t.Section), t.Section.File
+	}
+	if t.IsOnSection() {
+		sectionID, path = t.SubjectID, t.Section.NodePath
+	} else {
+		entryID = t.SubjectID
+	}
+	return tx.exec(`INSERT INTO tasks (workspace_id, entry_id, section_id, section_file, section_path, `+taskNames+`)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT (workspace_id, id) DO UPDATE SET status = excluded.status, reports = excluded.reports, findings = excluded.findings,
 			claimed_by = excluded.claimed_by, lease_ends_at = excluded.lease_ends_at, claim_token = excluded.claim_token,
 			holder_key = excluded.holder_key, former_holders = excluded.former_holders,
 			base_version = excluded.base_version, last_report_read = excluded.last_report_read,
 			note = excluded.note, closed_by = excluded.closed_by, closed_at = excluded.closed_at,
-			closed_by_version = excluded.closed_by_version`,
-		tx.workspace, t.ID, t.EntryID, t.Status, t.Kind, t.Reason, toJSON(t.FlaggedBy), t.FlaggedVersion, toMillis(t.CreatedAt),
+			closed_by_version = excluded.closed_by_version, entry_id = excluded.entry_id, section_id = excluded.section_id,
+			section = excluded.section, section_file = excluded.section_file, section_path = excluded.section_path`,
+		tx.workspace, entryID, sectionID, file, path,
+		t.ID, t.Status, t.Kind, t.Reason, toJSON(t.FlaggedBy), t.FlaggedVersion, toMillis(t.CreatedAt),
 		toJSON(t.Reports), toJSON(t.Findings),
 		t.ClaimedBy, toMillis(t.LeaseEndsAt), t.Token, t.HolderKey, toJSON(t.FormerHolders), t.BaseVersion, t.LastReportRead,
-		t.Note, t.ClosedBy, toMillis(t.ClosedAt), t.ClosedByVersion)
+		t.Note, t.ClosedBy, toMillis(t.ClosedAt), t.ClosedByVersion, section)
 }
 
 // countTask keeps the workspace's count of open tasks true, for a task that is about to be saved.
@@ -60,7 +73,7 @@ func (tx *Tx) countTask(t knowledge.Task) error {
 }
 
 func (tx *Tx) tasksWhere(c *conditions, order string, limit int, now time.Time) ([]knowledge.Task, error) {
-	query := "SELECT " + taskNames + " FROM tasks" + c.String() + "ORDER BY " + order + limitClause
+	query := "SELECT coalesce(entry_id, section_id), " + taskNames + " FROM tasks" + c.String() + "ORDER BY " + order + limitClause
 	tasks, err := queryRows(tx, taskColumns, query, c.limited(limit)...)
 	for i := range tasks {
 		tasks[i].Expire(now)
@@ -76,21 +89,30 @@ func (tx *Tx) Task(id string, now time.Time) (knowledge.Task, bool, error) {
 // TaskIDs returns up to five ids that start with prefix.
 func (tx *Tx) TaskIDs(prefix string) ([]string, error) { return tx.idsWithPrefix("tasks", prefix) }
 
-// TasksOf returns all of an entry's tasks, oldest first.
-func (tx *Tx) TasksOf(entryID string, now time.Time) ([]knowledge.Task, error) {
-	return tx.tasksWhere(where("workspace_id = ? AND entry_id = ?", tx.workspace, entryID), "number", 0, now)
+// subjectColumn names the column that holds an entry's id, or a section's.
+func subjectColumn(subjectID string) string {
+	if knowledge.IsSectionID(subjectID) {
+		return "section_id"
+	}
+	return "entry_id"
 }
 
-// OpenTaskOf returns an entry's open task.
-func (tx *Tx) OpenTaskOf(entryID string, now time.Time) (knowledge.Task, bool, error) {
-	return first(tx.tasksWhere(where("workspace_id = ? AND entry_id = ? AND "+isOpen, tx.workspace, entryID), "entry_id", 1, now))
+// TasksOf returns all the tasks of an entry or a section, oldest first.
+func (tx *Tx) TasksOf(subjectID string, now time.Time) ([]knowledge.Task, error) {
+	return tx.tasksWhere(where("workspace_id = ? AND "+subjectColumn(subjectID)+" = ?", tx.workspace, subjectID), "number", 0, now)
+}
+
+// OpenTaskOf returns the open task of an entry or a section.
+func (tx *Tx) OpenTaskOf(subjectID string, now time.Time) (knowledge.Task, bool, error) {
+	column := subjectColumn(subjectID)
+	return first(tx.tasksWhere(where("workspace_id = ? AND "+column+" = ? AND "+isOpen, tx.workspace, subjectID), column, 1, now))
 }
 
 // TaskSummary is what a task says of its entry: an open one warns, and a rejected one dismisses its findings.
 type TaskSummary struct {
-	EntryID, RefreshID, Reason string
-	Status                     knowledge.Status
-	Findings                   []string
+	SubjectID, RefreshID, Reason string
+	Status                       knowledge.Status
+	Findings                     []string
 }
 
 // taskSummariesQuery tests the workspace and the status in ways that no index serves, so that either planner must go by the entries.
@@ -102,7 +124,7 @@ func taskSummariesQuery(d *dialect) string {
 // TaskSummaries returns the open and rejected tasks of some entries.
 func (tx *Tx) TaskSummaries(entryIDs []string) ([]TaskSummary, error) {
 	columns := func(s *TaskSummary) []any {
-		return []any{&s.EntryID, &s.RefreshID, &s.Reason, &s.Status, fromJSON{&s.Findings}}
+		return []any{&s.SubjectID, &s.RefreshID, &s.Reason, &s.Status, fromJSON{&s.Findings}}
 	}
 	return queryRows(tx, columns, taskSummariesQuery(tx.dialect), tx.workspace, tx.dialect.list(entryIDs))
 }
@@ -123,11 +145,13 @@ func (tx *Tx) Flags(filter EntryFilter) ([]Flag, error) {
 	return queryRows(tx, columns, query, c.args...)
 }
 
-// TaskFilter chooses tasks by their status at Now, and by where their entry is.
+// TaskFilter chooses tasks by their status at Now, and by where their subject applies.
 type TaskFilter struct {
 	Statuses []knowledge.Status
 	Path     knowledge.Path
 	Now      time.Time
+	// OnlyEntries leaves out the tasks on sections.
+	OnlyEntries bool
 }
 
 // OnlyClosed reports whether the filter leaves out all open tasks.
@@ -160,7 +184,12 @@ func (tx *Tx) filterTasks(filter TaskFilter) *conditions {
 	}
 	if filter.Path != "" {
 		inScope := where("e.workspace_id = tasks.workspace_id AND e.id = tasks.entry_id").within("e.node_path", filter.Path)
-		c.and("EXISTS (SELECT 1 FROM entries e"+inScope.String()+")", inScope.args...)
+		sectionInScope := where("section_path IS NOT NULL").within("section_path", filter.Path)
+		c.and("(EXISTS (SELECT 1 FROM entries e"+inScope.String()+") OR ("+strings.Join(sectionInScope.clauses, " AND ")+"))",
+			append(inScope.args, sectionInScope.args...)...)
+	}
+	if filter.OnlyEntries {
+		c.and("entry_id IS NOT NULL")
 	}
 	return c
 }
@@ -181,7 +210,7 @@ func (tx *Tx) Tasks(filter TaskFilter, after string, limit int) ([]knowledge.Tas
 
 // CountTasks counts the tasks that pass the filter.
 func (tx *Tx) CountTasks(filter TaskFilter) (int, error) {
-	if filter.isAllOpen() && filter.Path == "" {
+	if filter.isAllOpen() && filter.Path == "" && !filter.OnlyEntries {
 		return tx.CountOpenTasks()
 	}
 	c := tx.filterTasks(filter)

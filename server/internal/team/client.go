@@ -165,6 +165,7 @@ func (c Client) send(ctx context.Context, op *api.Operation, body []byte, result
 	}
 	request.Header.Set("Authorization", "Bearer "+c.Token)
 	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set(ProtocolHeader, Protocol)
 	response, err := httpClient.Do(request)
 	if err != nil {
 		return c.explainSendFailure(err, connected.Load())

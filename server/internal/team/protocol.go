@@ -16,6 +16,12 @@ const (
 	LinkPath   = "/signin/link"
 )
 
+// ProtocolHeader is sent by every client after release 0.1.0. Being a header, it is no unknown field to an older server.
+const (
+	ProtocolHeader = "Freshet-Protocol"
+	Protocol       = "2"
+)
+
 // The limits of a request's body.
 const (
 	MaxBodyBytes = 4 << 20

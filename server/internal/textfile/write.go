@@ -26,6 +26,8 @@ type File struct {
 	// Location is where it is on disk, and Name what messages call it.
 	Location, Name string
 	NewMode        fs.FileMode
+	// Buffers is set when an editor asked for the write.
+	Buffers Buffers
 }
 
 // At returns the file at a location, which messages call by that location.
@@ -35,6 +37,9 @@ func At(location string, newMode fs.FileMode) File {
 
 // Rewrite replaces the text that was read with another. It is a conflict if the file no longer has the first.
 func (f File) Rewrite(ctx context.Context, read, content string) error {
+	if tab, isOpen := f.tab(); isOpen {
+		return f.rewriteTab(ctx, tab, read, content)
+	}
 	return f.Update(ctx, func(current string) (string, error) {
 		if current != read {
 			return "", f.changed()
@@ -67,8 +72,29 @@ func (f File) Update(ctx context.Context, edit func(current string) (string, err
 	})
 }
 
+// Create makes a file that is not there, with some text in the encoding of the bytes that it once had.
+func (f File) Create(ctx context.Context, former []byte, content string) error {
+	return f.Replace(ctx, func(draft io.Writer) error {
+		if _, err := os.Lstat(f.Location); err == nil {
+			return f.changed()
+		}
+		text, err := Decode(former)
+		if err != nil {
+			return err
+		}
+		encoded, err := text.encode(content)
+		if err == nil {
+			_, err = draft.Write(encoded)
+		}
+		return err
+	})
+}
+
 // Remove deletes the file, unless it no longer has the text that was read.
 func (f File) Remove(ctx context.Context, read string) error {
+	if tab, isOpen := f.tab(); isOpen && !sameLines(tab, read) {
+		return f.unsaved()
+	}
 	unlock, err := f.lock(ctx, RealPath(f.Location))
 	if err != nil {
 		return err

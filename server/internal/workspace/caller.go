@@ -7,6 +7,8 @@ import (
 	"freshet/server/internal/api"
 	"freshet/server/internal/checkout"
 	"freshet/server/internal/home"
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/textfile"
 )
 
 // Options say who is calling.
@@ -15,6 +17,8 @@ type Options struct {
 	Assistant, Process string
 	// MayInit lets a first write make a workspace even outside git, as the editor does for its open folder.
 	MayInit bool
+	// Buffers is set for an editor.
+	Buffers textfile.Buffers
 }
 
 // Caller runs operations in a checkout's workspace. Its results are the service's own: nothing is checked against the files.
@@ -60,6 +64,14 @@ func (c *Caller) Permit(ctx context.Context, op *api.Operation) error {
 		return err
 	}
 	return described.Role.Need(op.Role, "do this")
+}
+
+// IsPerson reports whether a person is calling, and not their assistant.
+func (c *Caller) IsPerson() bool { return c.options.Assistant == "" }
+
+// Author returns who is calling, and where their checkout stands.
+func (c *Caller) Author(ctx context.Context) knowledge.Author {
+	return local{c}.actor(ctx, true).Author
 }
 
 // head is where the checkout stands, for a write to record. That git cannot say is no reason to refuse the write.

@@ -2,12 +2,14 @@ package workspace
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"freshet/server/internal/api"
 	"freshet/server/internal/checkout"
 	"freshet/server/internal/exchange"
 	"freshet/server/internal/home"
+	"freshet/server/internal/instructions"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/team"
 )
@@ -130,9 +132,13 @@ func (c *Caller) push(ctx context.Context, client team.Client, dryRun bool) (*ap
 	params := api.RecordsParams{Records: []knowledge.Record{}, Push: true}
 	err := exchange.Pages(ctx, local{c}, func(page exchange.Export) error {
 		params.Records = append(params.Records, page.Records...)
+		params.SectionTasks = append(params.SectionTasks, page.SectionTasks...)
 		return nil
 	})
 	if err != nil {
+		return nil, err
+	}
+	if params.SectionTasks, err = c.withoutPersonal(ctx, params.SectionTasks); err != nil {
 		return nil, err
 	}
 	for _, record := range params.Records {
@@ -149,6 +155,22 @@ func (c *Caller) push(ctx context.Context, client team.Client, dryRun bool) (*ap
 	}
 	report, err := op.Call(ctx, client, params)
 	return &report, err
+}
+
+// withoutPersonal keeps the tasks on files that this checkout shows to be the team's.
+func (c *Caller) withoutPersonal(ctx context.Context, tasks []knowledge.Task) ([]knowledge.Task, error) {
+	if len(tasks) == 0 {
+		return nil, nil
+	}
+	finder, err := instructions.All(ctx, c.folder)
+	if err != nil {
+		return nil, err
+	}
+	personal, err := finder.Personal(ctx)
+	return slices.DeleteFunc(tasks, func(task knowledge.Task) bool {
+		isHere := slices.ContainsFunc(finder.Files, func(file instructions.File) bool { return file.Path == task.Section.File })
+		return !isHere || personal[task.Section.File]
+	}), err
 }
 
 func (c *Caller) pointToTeam(ctx context.Context, joined Joined, token string) error {

@@ -4,6 +4,7 @@ import (
 	"os"
 	"slices"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/assistant"
 	"freshet/server/internal/checkout"
 	"freshet/server/internal/instructions"
@@ -19,7 +20,12 @@ type nativeFiles struct {
 	loaded map[knowledge.Path][]knowledge.Path
 }
 
-// has reports whether an entry is an unedited import from a file that the assistant loads.
+// hasAny reports whether the assistant has a text from any of the files that say it.
+func (n *nativeFiles) hasAny(c api.Candidate) bool {
+	return n.has(c.Entry) || slices.ContainsFunc(c.Copies, n.has)
+}
+
+// has reports whether an entry is a section of, or an unedited import from, a file that the assistant loads.
 func (n *nativeFiles) has(entry knowledge.Entry) bool {
 	if entry.Origin == nil || knowledge.TextHash(entry.Content) != entry.Origin.Hash || !n.exists(entry.Origin.File) {
 		return false

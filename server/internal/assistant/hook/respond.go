@@ -26,8 +26,17 @@ const (
 // Respond writes what the conversation has not yet been told, if there is anything.
 func Respond(ctx context.Context, s *session.Session, e Event, out io.Writer) error {
 	paths := e.pathsIn(ctx, s)
-	if id, err := s.Workspace.ID(ctx); id == "" || (len(paths) == 0 && e.kind != compacting) {
+	workspaceID, err := s.Workspace.ID(ctx)
+	if err != nil || (len(paths) == 0 && e.kind != compacting) {
 		return err
+	}
+	var gathered api.Gathered
+	if e.kind != compacting {
+		gathered, err = api.GatherContext.Call(ctx, s, api.GatherParams{Paths: paths, Intent: e.prompt, Limit: mostEntries})
+		// A repository with no instructions at all is none of Freshet's business.
+		if err != nil || (workspaceID == "" && len(gathered.Sections) == 0) {
+			return err
+		}
 	}
 	dir := filepath.Join(s.Home.CacheDir(), "conversations")
 	told, err := recall(ctx, dir, e.conversation)
@@ -42,17 +51,13 @@ func Respond(ctx context.Context, s *session.Session, e Event, out io.Writer) er
 		told.save()
 		return nil
 	}
-	gathered, err := api.GatherContext.Call(ctx, s, api.GatherParams{Paths: paths, Intent: e.prompt, Limit: mostEntries})
-	if err != nil {
-		return err
-	}
 	workingIn, _ := s.Resolve(ctx, ".") // the session's own folder is in its workspace
 	native := &nativeFiles{
 		NativeFiles: e.sender.Native, checkout: s.Checkout, workingIn: workingIn, loaded: map[knowledge.Path][]knowledge.Path{},
 	}
 	// With no conversation to remember it by, the opening words are for the opening alone.
 	opens := !told.marks[openingMark] && (e.conversation != "" || e.kind == opening)
-	if text := compose(gathered, opens, told, native); text != "" {
+	if text := compose(delivery.Merge(gathered, e.prompt), opens, told, native); text != "" {
 		if _, err := out.Write(append(e.answer(text), '\n')); err != nil {
 			return err
 		}
@@ -89,7 +94,7 @@ func warningMark(id string, w knowledge.Warning) string {
 func compose(gathered api.Gathered, opens bool, told *memory, native *nativeFiles) string {
 	var doubts []knowledge.Label
 	gathered.Entries = slices.DeleteFunc(gathered.Entries, func(c api.Candidate) bool {
-		if !told.marks[bodyMark(c.Entry)] && !isListedAlready(c, told, gathered.MatchingIntent) && !native.has(c.Entry) {
+		if !told.marks[bodyMark(c.Entry)] && !isListedAlready(c, told, gathered.MatchingIntent) && !native.hasAny(c) {
 			return false
 		}
 		label := c.Label()
@@ -97,20 +102,17 @@ func compose(gathered api.Gathered, opens bool, told *memory, native *nativeFile
 		if len(label.Warnings) > 0 {
 			doubts = append(doubts, label)
 		}
-		gathered.Counts.Add(c.Kind, -1)
-		if c.Tier() == knowledge.HighRuleTier {
-			gathered.HighPriorityRules--
-		}
+		gathered.Count(c.Fields, -1)
 		return true
 	})
 	doubts = delivery.FirstThatFit(doubts, warningsRoom)
 	context := delivery.Fit(gathered, budget-delivery.Size(doubts))
-	if !opens && len(context.Entries)+len(context.More)+len(doubts) == 0 {
+	if !opens && context.IsEmpty() && len(doubts) == 0 {
 		return ""
 	}
 	told.add(openingMark)
 	for _, c := range gathered.Entries {
-		isWhole := slices.ContainsFunc(context.Entries, func(sent api.Candidate) bool { return sent.ID == c.ID })
+		isWhole := context.HasWhole(c.ID)
 		if isWhole {
 			told.add(bodyMark(c.Entry))
 		}

@@ -100,7 +100,7 @@ func flagEntry(v *visit) error {
 	if err != nil {
 		return v.showRefused(err, showEntry)
 	}
-	return v.redirect(entryPath(task.EntryID), "flagged")
+	return v.redirect(entryPath(task.SubjectID), "flagged")
 }
 
 // TaskKinds lists what a flag can say.

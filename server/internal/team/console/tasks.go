@@ -31,9 +31,12 @@ func showTask(v *visit) error {
 	if err != nil {
 		return err
 	}
-	entry, err := call(v, api.GetEntry, api.GetEntryParams{ID: task.EntryID})
-	if err != nil {
-		return err
+	// Only a checkout has a section's text.
+	var entry api.EntryResult
+	if !task.IsOnSection() {
+		if entry, err = call(v, api.GetEntry, api.GetEntryParams{ID: task.SubjectID}); err != nil {
+			return err
+		}
 	}
 	return v.render("task", task.SubjectTitle, struct {
 		knowledge.Refresh

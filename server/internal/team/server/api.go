@@ -54,6 +54,7 @@ func (s *Server) call(w http.ResponseWriter, r *http.Request, who service.Identi
 	if err != nil {
 		return nil, err
 	}
+	who.PredatesSections = r.Header.Get(team.ProtocolHeader) == ""
 	if changes, ok := params.(*api.ChangesParams); ok && request.Wait && changes.After != nil {
 		s.feeds.await(r.Context(), s.Teams, who.WorkspaceID, *changes.After)
 		// The token may have been revoked meanwhile.

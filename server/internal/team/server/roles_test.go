@@ -21,6 +21,7 @@ type permission struct {
 
 const (
 	sections = `{"files":[{"file":"AGENTS.md","sections":[{"kind":"memory","title":"T","content":"C","origin":{"heading":["T"]}}]}]}`
+	section  = `{"file":"AGENTS.md","heading":["T"],"occurrence":1,"hash":"abc","kind":"memory","title":"T","node_path":"/"}`
 	records  = `{"records":[{"kind":"memory","title":"T","content":"C"}]}`
 )
 
@@ -38,6 +39,8 @@ var operations = map[string]permission{
 	"findSubject":       {"viewer", `{"subject_id":"$ENTRY","reason":"R"}`},
 	"requestRefresh":    {"viewer", `{"subject_id":"$ENTRY","reason":"R"}`},
 	"listOriginFiles":   {"viewer", `{}`},
+	"listSourceFiles":   {"viewer", `{}`},
+	"getFileRecords":    {"viewer", `{"files":["AGENTS.md"]}`},
 	"planSections":      {"viewer", sections},
 	"planRecords":       {"viewer", records},
 	"exportRecords":     {"viewer", `{}`},
@@ -56,6 +59,10 @@ var operations = map[string]permission{
 	"claimRefresh":    {"member", `{"refresh_id":"$TASK"}`},
 	"resolveRefresh":  {"member", `{"refresh_id":"$TASK","status":"rejected"}`},
 	"dismissFindings": {"member", `{"subject_id":"$ENTRY","reason":"R"}`},
+	"permitRepair":    {"member", `{"refresh_id":"$TASK"}`},
+	"reopenRefresh":   {"member", `{"refresh_id":"$TASK"}`},
+	"followOrigins":   {"member", `{"imports":[{"id":"$ENTRY","version_id":"$VERSION","section":` + section + `}]}`},
+	"detachOrigins":   {"member", `{"ids":["$ENTRY"]}`},
 	"importSections":  {"member", sections},
 	"importRecords":   {"member", records},
 	"undoImport":      {"member", `{}`},

@@ -38,9 +38,9 @@ func (u *unit) reconcileFiles(p api.SectionsParams, apply bool) (api.ImportRepor
 			return report, err
 		}
 		for _, pair := range knowledge.PairSections(file.Sections, entries) {
-			isGoneFromBoth := pair.Section == nil && pair.Entry.Archived
+			isSettled := pair.Section == nil && (pair.Entry.Archived || pair.Entry.Origin.Detached)
 			isSkipped := pair.Section != nil && skipped[pair.Section.Origin.Key()]
-			if isGoneFromBoth || isSkipped {
+			if isSettled || isSkipped {
 				continue
 			}
 			item, err := u.reconcile(pair, apply)
@@ -71,49 +71,50 @@ func (u *unit) entriesFromSource(file api.SourceFile) ([]knowledge.Entry, error)
 func (u *unit) reconcile(pair knowledge.SectionPair, apply bool) (api.ImportItem, error) {
 	switch {
 	case pair.Section == nil:
-		return itemFor(api.Differs, *pair.Entry, "its section, or its whole file, is gone"), nil
+		return api.ItemFor(api.Differs, *pair.Entry, "its section, or its whole file, is gone"), nil
 	case pair.Entry == nil:
 		return u.createFromSection(*pair.Section, apply)
 	}
 	entry, section := *pair.Entry, *pair.Section
-	importWasUndone := entry.Archived && entry.Origin.Hash == ""
 	merged, agrees := section.MergeInto(entry)
 	var err error
 	switch {
-	case importWasUndone:
+	case entry.HasLetGo():
 		entry.Origin = &section.Origin
 		entry.Fields = section.As(entry.Kind)
 		if apply {
 			entry, err = u.unarchive(entry)
 		}
-		return itemFor(api.Created, entry, ""), err
+		return api.ItemFor(api.Created, entry, ""), err
 	case entry.Archived:
-		return itemFor(api.Differs, entry, "it was deleted in Freshet"), nil
+		return api.ItemFor(api.Differs, entry, "it was deleted in Freshet"), nil
+	case entry.Origin.Detached:
+		return api.ItemFor(api.Skipped, entry, "it was detached from its file"), nil
 	case !agrees && entry.Origin.SaysTheSame(section.Origin):
-		return itemFor(api.Differs, entry, "it was edited in Freshet"), nil
+		return api.ItemFor(api.Differs, entry, "it was edited in Freshet"), nil
 	case !agrees:
-		return itemFor(api.Differs, entry, "both it and the file were edited"), nil
+		return api.ItemFor(api.Differs, entry, "both it and the file were edited"), nil
 	case merged.Equal(entry.Fields):
 		if apply {
 			err = u.setOrigin(entry, section.Origin)
 		}
-		return itemFor(api.Unchanged, entry, ""), err
+		return api.ItemFor(api.Unchanged, entry, ""), err
 	}
 	entry.Origin = &section.Origin
 	if apply {
 		entry, err = u.appendVersion(&entry, knowledge.Version{Action: knowledge.Edit, Fields: merged, Origin: &section.Origin})
 	}
-	return itemFor(api.Updated, entry, ""), err
+	return api.ItemFor(api.Updated, entry, ""), err
 }
 
 func (u *unit) createFromSection(section knowledge.Section, apply bool) (api.ImportItem, error) {
 	entry := knowledge.Entry{Fields: section.Fields, Origin: &section.Origin}
 	purged, err := u.tx.IsPurged("", entry.Origin)
 	if err != nil || purged {
-		return itemFor(api.Skipped, entry, "it was purged"), err
+		return api.ItemFor(api.Skipped, entry, "it was purged"), err
 	}
 	if apply {
 		entry, err = u.appendVersion(nil, knowledge.Version{Action: knowledge.Create, Fields: entry.Fields, Origin: entry.Origin})
 	}
-	return itemFor(api.Created, entry, ""), err
+	return api.ItemFor(api.Created, entry, ""), err
 }

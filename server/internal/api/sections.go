@@ -1,0 +1,129 @@
+package api
+
+import (
+	"cmp"
+
+	"freshet/server/internal/knowledge"
+)
+
+// FileSection is a part of an instruction file, as results list it. Read by its id, it has an entry's whole shape.
+type FileSection struct {
+	ID   string `json:"id"`
+	File string `json:"file"`
+	// Line is that of its heading, from 1.
+	Line    int    `json:"line"`
+	Title   string `json:"title"`
+	Content string `json:"content,omitzero"`
+	// Context leaves these out, to spend its bytes on text.
+	Kind      knowledge.Kind `json:"kind,omitzero"`
+	NodePath  knowledge.Path `json:"node_path,omitzero"`
+	VersionID string         `json:"version_id,omitzero"`
+	// Snippet is set in the results of a search.
+	Snippet  string              `json:"snippet,omitzero"`
+	Warnings []knowledge.Warning `json:"warnings,omitzero"`
+}
+
+// LeanSection returns a section as context has it.
+func LeanSection(e knowledge.Entry) FileSection {
+	return FileSection{ID: e.ID, File: e.Origin.File.Rel(), Line: e.Line, Title: e.Title, Content: e.Content, Warnings: e.Warnings}
+}
+
+// ListedSection returns a section as a list has it.
+func ListedSection(e knowledge.Entry) FileSection {
+	section := LeanSection(e)
+	section.Kind, section.NodePath, section.VersionID = e.Kind, e.NodePath, e.VersionID
+	return section
+}
+
+// Label returns the section by title.
+func (s FileSection) Label() knowledge.Label {
+	return knowledge.Label{ID: s.ID, Kind: s.Kind, Title: s.Title, NodePath: s.NodePath, File: s.File, Warnings: s.Warnings}
+}
+
+func (judge Judge) warnSections(sections []FileSection) {
+	for i, section := range sections {
+		sections[i].Warnings = append(section.Warnings, judge(knowledge.Entry{ID: section.ID, Source: knowledge.FromFile})...)
+	}
+}
+
+// Seen is what a checkout has of a task's section. A caller with no checkout gives none.
+type Seen struct {
+	// Section is nil if the checkout lacks it.
+	Section *knowledge.SectionRef `json:"section,omitzero"`
+	// Before is set when the caller has just rewritten the section, and is what it was.
+	Before *knowledge.SectionRef `json:"before,omitzero"`
+}
+
+func (s *Seen) clean() error {
+	if s == nil {
+		return nil
+	}
+	return cmp.Or(s.Section.Clean(), s.Before.Clean())
+}
+
+// PermitParams asks whether a repair would be accepted, before its file is written. It changes nothing.
+type PermitParams struct {
+	Guard
+}
+
+// Permitted says that the repair would be accepted, and whether the caller holds the task.
+type Permitted struct {
+	Held bool `json:"held"`
+}
+
+// ReopenParams makes a closed task pending again. Only a person may, unless Undone says that its repair is being taken back.
+type ReopenParams struct {
+	RefreshID string `json:"refresh_id"`
+	Undone    bool   `json:"undone,omitzero"`
+}
+
+// SourceFiles is the files that a workspace has imports from, or tasks about. A checkout asks about no others,
+// so the name of a personal file never leaves its machine.
+type SourceFiles struct {
+	Files []knowledge.Path `json:"files"`
+	// PurgedOrigins has the keys of the sections whose imports were purged.
+	PurgedOrigins []string `json:"purged_origins"`
+}
+
+// FilesParams names some files.
+type FilesParams struct {
+	Files []knowledge.Path `json:"files"`
+}
+
+func (p *FilesParams) clean() error {
+	for i := range p.Files {
+		if err := cleanScope(&p.Files[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// FileRecords is what a workspace holds about some files. The tasks come without their reports.
+type FileRecords struct {
+	Imports []knowledge.Import `json:"imports"`
+	Tasks   []knowledge.Task   `json:"tasks"`
+	// Dismissed is the findings that rejected tasks, on the imports or on sections, have settled.
+	Dismissed []string `json:"dismissed"`
+}
+
+// FollowParams archives unedited imports, and hands their open tasks to their sections.
+type FollowParams struct {
+	Imports []Handover `json:"imports"`
+}
+
+// Handover is an import at the version that was found to be unedited, and its section.
+type Handover struct {
+	ID        string               `json:"id"`
+	VersionID string               `json:"version_id"`
+	Section   knowledge.SectionRef `json:"section"`
+}
+
+func (p *FollowParams) clean() error {
+	for i := range p.Imports {
+		if err := p.Imports[i].Section.Clean(); err != nil {
+			return err
+		}
+	}
+	return nil
+}

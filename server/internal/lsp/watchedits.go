@@ -1,0 +1,69 @@
+package lsp
+
+import (
+	"context"
+	"os"
+	"time"
+
+	"go.lsp.dev/jsonrpc2"
+
+	"freshet/server/internal/api"
+	"freshet/server/internal/sections"
+	"freshet/server/internal/session"
+	"freshet/server/internal/wire"
+	"freshet/server/internal/workspace"
+)
+
+// editWatcher tells the editor of the edits that any process makes to a folder's sections. They are in no workspace's feed.
+type editWatcher struct {
+	server  *Server
+	folder  string
+	journal sections.Journal
+	pace    *pace
+	// last is the latest edit that has been reported.
+	last int
+}
+
+// watchEdits finds its start before any later request is read, so no edit can fall between a view's load and the watch.
+func (s *Server) watchEdits(ctx context.Context, folder string) *pace {
+	w := &editWatcher{server: s, folder: folder, pace: newPace(ctx)}
+	caller, err := session.Open(ctx, s.Home, folder, workspace.Options{})
+	if err != nil {
+		return w.pace // its folder is gone
+	}
+	w.journal = caller.Pipeline.Library().Journal()
+	w.last, _ = w.journal.Last() // one that cannot be read is empty
+	go func() {
+		for w.pace.wait(ctx, w.pause()) {
+			s.logFailure("reading the saved edits", w.look)
+		}
+	}()
+	return w.pace
+}
+
+func (w *editWatcher) pause() time.Duration {
+	if _, err := os.Stat(w.journal.Dir); err != nil {
+		return quietInterval
+	}
+	return w.pace.follow(w.journal.Dir)
+}
+
+func (w *editWatcher) look(ctx context.Context) error {
+	edits, err := w.journal.After(w.last)
+	if len(edits) == 0 {
+		return err
+	}
+	w.last = edits[len(edits)-1].Number
+	notice := Changed{Folder: w.folder, Changes: []api.EntryChange{}}
+	for _, edit := range edits {
+		// The feed reports a repair that an import shared.
+		if edit.Import == nil {
+			notice.Changes = append(notice.Changes, edit.Change())
+		}
+	}
+	w.server.storeChanged()
+	if len(notice.Changes) == 0 {
+		return nil
+	}
+	return w.server.conn.Notify(ctx, ChangedNotification, jsonrpc2.RawMessage(wire.Marshal(notice)))
+}

@@ -1,0 +1,49 @@
+package textfile
+
+import (
+	"context"
+
+	"freshet/server/internal/knowledge"
+)
+
+// Buffers is an editor's open tabs, by their files' locations. A write behind an open tab would be lost at its next save.
+type Buffers interface {
+	Text(location string) (text string, isOpen bool)
+	// Edit replaces the text of a tab, and with save has the editor save it.
+	Edit(ctx context.Context, location, before, after string, save bool) error
+}
+
+// Current returns the file's text as its owner sees it: in its tab if that has unsaved changes, or else on disk.
+func (f File) Current() (string, error) {
+	_, saved, err := f.load()
+	if text, isOpen := f.tab(); isOpen && !sameLines(text, saved.Content) {
+		return text, nil
+	}
+	return saved.Content, err
+}
+
+func (f File) tab() (text string, isOpen bool) {
+	if f.Buffers == nil {
+		return "", false
+	}
+	return f.Buffers.Text(f.Location)
+}
+
+// An editor gives all the lines of a tab one ending.
+func sameLines(a, b string) bool { return UnixLines(a) == UnixLines(b) }
+
+// rewriteTab saves the tab only if it had no changes of the person's own.
+func (f File) rewriteTab(ctx context.Context, tab, read, content string) error {
+	if !sameLines(tab, read) {
+		return f.unsaved()
+	}
+	_, saved, err := f.load()
+	if err != nil {
+		return err
+	}
+	return f.Buffers.Edit(ctx, f.Location, tab, KeepLineEnds(tab, WithoutCRLF(content)), sameLines(tab, saved.Content))
+}
+
+func (f File) unsaved() error {
+	return knowledge.Errorf(knowledge.Conflict, "%s has unsaved changes in the editor, and was left alone. Save it, and try again.", f.Name)
+}
