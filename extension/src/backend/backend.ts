@@ -15,6 +15,7 @@ import {
   type ErrorBody,
   instructionGlobs,
   type Methods,
+  saveRequest,
   writingMethods,
 } from "../../../shared/protocol";
 import { entryScheme } from "../entries/uris";
@@ -23,6 +24,7 @@ import { translateLenses } from "../ui/labels";
 import { inert } from "../ui/text";
 import { type Binary, BinaryError, findBinary, runCommandLine } from "./binary";
 import { foldersOnDisk } from "./host";
+import { saveTab } from "./saving";
 
 type MethodName = keyof Methods extends `freshet/${infer Name}` ? Name : never;
 export type Params<Name extends MethodName> = Methods[`freshet/${Name}`]["params"];
@@ -142,6 +144,7 @@ export class Backend {
       this.problems.set(change.folder, change.problem);
       this.changed.fire(change);
     });
+    client.onRequest(saveRequest, saveTab);
     await client.start();
     // The client restarts a backend that dies, and whatever changed meanwhile went unannounced.
     client.onDidChangeState(({ newState }) => {

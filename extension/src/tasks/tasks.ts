@@ -45,6 +45,9 @@ export function taskCommands(backend: Backend, targets: Targets): Commands {
       if (folder) await askAssistant((await backend.call(folder, "repairPrompt", {})).prompt);
     },
     markApplied: onTask((folder, task) => resolve(backend, folder, task, "applied", "")),
+    reopenTask: onTask(async (folder, { refresh_id }) => {
+      await backend.call(folder, "reopenRefresh", { refresh_id });
+    }),
     rejectTask: onTask(async (folder, task) => {
       const note = await askRemark(
         t("Reject Task"),

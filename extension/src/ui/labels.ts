@@ -100,6 +100,7 @@ export function translateLenses(lenses: vscode.CodeLens[]): vscode.CodeLens[] {
     "freshet.takeOver": t("Take over"),
     "freshet.markApplied": t("Mark applied"),
     "freshet.rejectTask": t("Reject"),
+    "freshet.reopenTask": t("Reopen"),
   };
   for (const { command } of lenses) {
     if (!command) continue;

@@ -65,10 +65,12 @@ test("a task on an imported entry shows on its heading in the file", async () =>
 });
 
 test("Update from File and Apply to File each show a diff first", async () => {
+  // Only an edited import can disagree with its file.
+  const edited = freshet("edit", scratch.entry(folder, "Sessions").id, "--content", "A session lasts a week.");
   await editor.row("Knowledge", "Sessions, memory, drifted").click();
   await quickFix("Update from File");
   await editor.page.locator(".monaco-diff-editor .char-insert").first().waitFor();
-  expect(scratch.entry(folder, "Sessions").version).toBe(3);
+  expect(scratch.entry(folder, "Sessions").version).toBe(edited.version);
   await editor.toast("Make this change").getByRole("button", { name: "Update from File" }).click();
   await editor.row("Knowledge", /^Sessions, memory$/).waitFor();
   await editor.tidy();

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import * as path from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { eventually } from "../../../scripts/lib/waiting";
@@ -15,10 +15,9 @@ beforeAll(async () => {
 });
 
 test("I import my AGENTS.md", async () => {
-  await editor.view("Knowledge").getByRole("button", { name: "Import Instruction Files" }).waitFor();
-  await editor.screenshot("story-1-empty");
+  await editor.row("Knowledge", "src/billing").waitFor();
   expect(existsSync(path.join(folder, ".git", "freshet-workspace"))).toBe(false);
-  await editor.view("Knowledge").getByRole("button", { name: "Import Instruction Files" }).click();
+  await editor.palette("Freshet: Import Instruction Files");
   await editor.page.locator(".quick-input-list .monaco-list-row", { hasText: "Sessions" }).waitFor();
   await editor.page.keyboard.press("Enter");
 
@@ -62,8 +61,8 @@ test("I ask the assistant, and its repair closes the task", async () => {
   });
   expect(repaired).toMatchObject({ ok: true, refresh_resolved: true });
   await editor.lens("Mark applied").waitFor({ state: "detached" });
-  // The entry is mended, and says that AGENTS.md is not.
-  await editor.row("Knowledge", "Sessions, memory, drifted").waitFor();
+  await editor.row("Knowledge", /^Sessions, memory$/).waitFor();
+  expect(readFileSync(path.join(folder, "AGENTS.md"), "utf8")).toContain("`src/auth/session.ts`");
   await editor.page.locator(".editor-instance .view-lines", { hasText: "src/auth/session.ts" }).waitFor();
   expect(scratch.freshet(folder, "refresh", "show", refreshId).status).toBe("applied");
 });
