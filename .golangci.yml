@@ -51,6 +51,7 @@ linters:
             - pkg: freshet/server/internal/checkout
             - pkg: freshet/server/internal/evidence
             - pkg: freshet/server/internal/instructions
+            - pkg: freshet/server/internal/sections
             - pkg: freshet/server/internal/session
             - pkg: freshet/server/internal/workspace
         callers-and-checks-need-no-store:
@@ -61,13 +62,24 @@ linters:
               "**/internal/drift/**",
               "**/internal/evidence/**",
               "**/internal/instructions/**",
+              "**/internal/overlay/**",
+              "**/internal/sections/**",
               "!$test",
             ]
           deny:
             - pkg: freshet/server/internal/service
             - pkg: freshet/server/internal/store
         only-doors-use-a-session:
-          files: ["**/internal/check/**", "**/internal/importer/**", "**/internal/workspace/**", "**/internal/home/**", "!$test"]
+          files:
+            [
+              "**/internal/check/**",
+              "**/internal/home/**",
+              "**/internal/importer/**",
+              "**/internal/overlay/**",
+              "**/internal/sections/**",
+              "**/internal/workspace/**",
+              "!$test",
+            ]
           deny:
             - pkg: freshet/server/internal/session
         the-model-does-no-io:

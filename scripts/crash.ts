@@ -5,6 +5,7 @@ import { writeFileSync } from "node:fs";
 import * as path from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import type { Brief, Record as EntryRecord, Refresh, WriteResult } from "../shared/protocol";
+import { SectionRepairs } from "./crash/sections";
 import type { Assistant } from "./lib/assistant";
 import { binaryPath, buildBinary } from "./lib/build";
 import { Advice, capture, main } from "./lib/run";
@@ -17,6 +18,7 @@ const killsBetweenAudits = 100;
 class Trial {
   readonly scratch = new Scratch();
   private readonly folder = this.scratch.demo();
+  readonly sections = new SectionRepairs(this.scratch, this.scratch.demo("sections"));
   /** The content of each version that was acknowledged, by its id. */
   readonly versions = new Map<string, string>();
   readonly tasks = new Set<string>();
@@ -40,10 +42,19 @@ class Trial {
     }
   }
 
-  async killWriter(): Promise<void> {
-    const writer = await this.scratch.assistant(this.folder, "writer");
-    const stopped = assert.rejects(this.work(writer), /Connection closed|Not connected|EPIPE/);
-    await pause(Math.random() * 150);
+  killWriter(): Promise<void> {
+    return this.kill(this.folder, (writer) => this.work(writer), 150);
+  }
+
+  async killRepairer(): Promise<void> {
+    await this.kill(this.sections.folder, (writer) => this.sections.work(writer), 400);
+    this.sections.audit();
+  }
+
+  private async kill(folder: string, work: (writer: Assistant) => Promise<never>, withinMs: number): Promise<void> {
+    const writer = await this.scratch.assistant(folder, "writer");
+    const stopped = assert.rejects(work(writer), /Connection closed|Not connected|EPIPE/);
+    await pause(Math.random() * withinMs);
     process.kill(writer.pid, "SIGKILL");
     this.kills++;
     await stopped;
@@ -86,14 +97,16 @@ main(async () => {
   const trial = new Trial();
   for (let round = 0, audited = 0; trial.kills < kills; round++) {
     await Promise.all([trial.killWriter(), round % 5 === 4 ? trial.killImport() : trial.killWriter()]);
+    await trial.killRepairer();
     if (trial.kills < Math.min(kills, audited + killsBetweenAudits)) continue;
     trial.audit();
     audited = trial.kills;
     console.log(
-      `${trial.kills} kills: all ${trial.versions.size} acknowledged versions and ${trial.tasks.size} flags are there, and the store is sound.`,
+      `${trial.kills} kills: all ${trial.versions.size} acknowledged versions and ${trial.tasks.size} flags are there, ` +
+        `${trial.sections.repairs} repairs of a section are whole, and the store is sound.`,
     );
   }
-  assert.ok(trial.tasks.size > 0, "no writer lived long enough to show anything");
+  assert.ok(trial.tasks.size > 0 && trial.sections.repairs > 0, "no writer lived long enough to show anything");
   // After a failure the folder stays, to be looked at.
   trial.scratch.remove();
 });

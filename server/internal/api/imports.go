@@ -39,7 +39,8 @@ type ImportItem struct {
 // ItemFor returns the outcome for an entry.
 func ItemFor(outcome Outcome, entry knowledge.Entry, detail string) ImportItem {
 	return ImportItem{
-		Outcome: outcome, ID: entry.ID, Kind: entry.Kind, Title: entry.Title, NodePath: entry.NodePath, Origin: entry.Origin, Detail: detail,
+		Outcome: outcome, ID: entry.ID, Kind: entry.Kind, Title: entry.Title, NodePath: entry.NodePath,
+		Origin: entry.Origin, Detail: detail,
 	}
 }
 
@@ -151,7 +152,8 @@ func (p *RecordsParams) clean() error {
 			return err
 		}
 		if task.ID == "" || !task.IsOnSection() {
-			return knowledge.Errorf(knowledge.InvalidArgs, "The task %s on a section is damaged. Remove that line.", knowledge.Quote(task.ID))
+			return knowledge.Errorf(knowledge.InvalidArgs,
+				"The task %s on a section is damaged. Remove that line.", knowledge.Quote(task.ID))
 		}
 	}
 	for _, tombstone := range p.Tombstones {

@@ -126,7 +126,8 @@ func (p Pipeline) fixFile(ctx context.Context, file textfile.File, fix Fix) erro
 		}
 		task, err := api.GetRefresh.Call(ctx, p.Store, api.GetRefreshParams{RefreshID: section.OpenTaskID()})
 		if err == nil && isMendedBy(task.Task, ids) {
-			_, _ = api.ResolveRefresh.Call(ctx, p.Store, api.ResolveParams{RefreshID: task.ID, Status: knowledge.Applied, Seen: section.Seen()})
+			verdict := api.ResolveParams{RefreshID: task.ID, Status: knowledge.Applied, Seen: section.Seen()}
+			_, _ = api.ResolveRefresh.Call(ctx, p.Store, verdict)
 		}
 	}
 	return nil

@@ -32,7 +32,8 @@ func (a *app) historyCommand() *cobra.Command {
 						action = "commit " + v.Commit[:8]
 					}
 					rows = append(rows, []styled{
-						{cyan, strconv.Itoa(v.Number)}, {plain, localTime(v.CreatedAt)}, {plain, action}, {plain, cmp.Or(v.Name(), "(not committed)")},
+						{cyan, strconv.Itoa(v.Number)}, {plain, localTime(v.CreatedAt)}, {plain, action},
+						{plain, cmp.Or(v.Name(), "(not committed)")},
 						{plain, v.Branch}, {plain, v.RefreshID},
 					})
 				}

@@ -220,9 +220,10 @@ func (a *app) resolveCommand() *cobra.Command {
 }
 
 func (a *app) reopenCommand() *cobra.Command {
-	return a.command("reopen TASK", "Open a closed task again, as when the branch with its repair was abandoned", "freshet refresh reopen q9x4",
+	return a.command("reopen TASK", "Open a closed task again, as when its repair was abandoned", "freshet refresh reopen q9x4",
 		func(ctx context.Context, s *session.Session, args []string) error {
-			return callAndShow(ctx, a, s, api.ReopenRefresh, api.ReopenParams{RefreshID: args[0]}, func(p *printer, task knowledge.Refresh) {
+			params := api.ReopenParams{RefreshID: args[0]}
+			return callAndShow(ctx, a, s, api.ReopenRefresh, params, func(p *printer, task knowledge.Refresh) {
 				p.linef("Task %s on \"%s\" is %s.", styled{cyan, task.ID}, task.SubjectTitle, task.Status)
 			})
 		})

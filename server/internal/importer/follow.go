@@ -48,7 +48,8 @@ func (i Importer) choose(ctx context.Context, p ChosenImports) (entries []knowle
 }
 
 func notImported(id string) error {
-	return knowledge.Errorf(knowledge.InvalidArgs, "Entry %s has no file to agree with: it was not imported from one, or it has been deleted.", id)
+	return knowledge.Errorf(knowledge.InvalidArgs,
+		"Entry %s has no file to agree with: it was not imported from one, or it has been deleted.", id)
 }
 
 // Follow archives unedited imports, so that their sections stand alone, and hands their tasks over. It leaves any whose text would be lost.
@@ -68,7 +69,8 @@ func (i Importer) Follow(ctx context.Context, p ChosenImports) (Handled, error) 
 		case p.All:
 			handled.Left = append(handled.Left, api.ItemFor(api.Differs, entry, reason))
 		default:
-			return handled, knowledge.Errorf(knowledge.Conflict, "Nothing was changed. Entry %s cannot give way to its section: %s.", entry.ID, reason)
+			return handled, knowledge.Errorf(knowledge.Conflict,
+				"Nothing was changed. Entry %s cannot give way to its section: %s.", entry.ID, reason)
 		}
 	}
 	if len(params.Imports) == 0 {

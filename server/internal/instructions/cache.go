@@ -54,6 +54,3 @@ func (c *Cache) Parse(file File) (ParsedFile, error) {
 	c.files.Store(key, read)
 	return read, nil
 }
-
-// IsOneSection reports whether the file is read whole, as a rule file or a skill is, and not cut at its headings.
-func (s Source) IsOneSection() bool { return s.Format.row().describe != nil }

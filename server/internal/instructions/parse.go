@@ -161,3 +161,6 @@ func (file File) wholeFile(document *markdown.Document, named string) span {
 	whole.title = file.wholeFileTitle(named, opening.Text)
 	return whole
 }
+
+// IsOneSection reports whether the file is read whole, as a rule file or a skill is, and not cut at its headings.
+func (s Source) IsOneSection() bool { return s.Format.row().describe != nil }

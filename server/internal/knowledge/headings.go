@@ -18,7 +18,8 @@ func UnderHeading(inFile []Entry, heading string) (Entry, error) {
 			return inFile[0], nil
 		}
 	case len(matches) > 1:
-		return Entry{}, Errorf(InvalidArgs, "More than one section has that heading. Give the subject_id of one: %s.", listSections(matches))
+		return Entry{}, Errorf(InvalidArgs,
+			"More than one section has that heading. Give the subject_id of one: %s.", listSections(matches))
 	}
 	return Entry{}, Errorf(NotFound, "No section of %s has the heading %s. Give one of these, or its subject_id: %s.",
 		inFile[0].Origin.File, Quote(heading), listSections(inFile))

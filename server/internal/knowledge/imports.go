@@ -41,7 +41,9 @@ func (e Entry) isTitledByItsFile() bool {
 		names = append(names, opening.Text)
 	}
 	isName := func(text string) bool {
-		return slices.ContainsFunc(names, func(name string) bool { return text == TitleFrom(name) || text == TitleFrom(markdown.PlainText(name)) })
+		return slices.ContainsFunc(names, func(name string) bool {
+			return text == TitleFrom(name) || text == TitleFrom(markdown.PlainText(name))
+		})
 	}
 	return isName(e.Title) || !slices.ContainsFunc(strings.Split(e.Title, " > "), func(part string) bool { return !isName(part) })
 }

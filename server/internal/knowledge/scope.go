@@ -75,7 +75,8 @@ type Rank struct {
 	Nearness, Relevance float64
 }
 
-// Compare puts rules first, by priority and nearness. Memories and skills follow together, where a good match of the intent outweighs nearness.
+// Compare puts rules first, by priority and nearness. Memories and skills follow together, where a good match of the intent
+// outweighs nearness.
 func (r Rank) Compare(other Rank) int {
 	return cmp.Or(
 		cmp.Compare(min(r.Tier, MemoryTier), min(other.Tier, MemoryTier)),

@@ -62,6 +62,8 @@ func (s Section) MergeInto(entry Entry) (merged Fields, agrees bool) {
 	}
 	if entry.Kind == Skill && len(base.Heading) == 0 {
 		merged.RelatedPaths = s.withCompanions(base.File.Dir(), entry.RelatedPaths)
+	} else if entry.NodePath == s.NodePath && entry.IsUnedited(s.Fields) {
+		merged.RelatedPaths = s.RelatedPaths // the other folders that import its file
 	}
 	if s.retitles(entry) {
 		merged.Title = s.Title

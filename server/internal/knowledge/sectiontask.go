@@ -128,7 +128,8 @@ func (t *Task) CheckRepaired(now *SectionRef, sawIt bool) error {
 	case now == nil && claimed == nil:
 		return Errorf(Conflict,
 			"This checkout lacks the section %s, and its removal counts as a repair only if it was there at your claim. "+
-				"Leave the task to a checkout that has it, or reject the task if the section is gone for good.", Quote(t.Section.Origin.String()))
+				"Leave the task to a checkout that has it, or reject the task if the section is gone for good.",
+			Quote(t.Section.Origin.String()))
 	case now == nil:
 		return nil
 	case now.ReadsAs(&t.Section.Origin):
@@ -169,6 +170,7 @@ func (t *Task) RepairWarning() Warning {
 	if branch := t.Section.Repair.Branch; branch != "" {
 		where = "on branch " + Quote(branch)
 	}
-	message := fmt.Sprintf("This text was repaired %s, and this checkout lacks the repair. It was flagged as: %s", where, Shorten(t.Reason, 200))
+	message := fmt.Sprintf(
+		"This text was repaired %s, and this checkout lacks the repair. It was flagged as: %s", where, Shorten(t.Reason, 200))
 	return Warning{Message: message, AppliedRefreshID: t.ID}
 }

@@ -52,7 +52,8 @@ func (t tabs) Text(location string) (string, bool) {
 func (t tabs) Edit(ctx context.Context, location, before, after string, save bool) error {
 	address, text, isOpen := t.find(location)
 	if !isOpen || text != before {
-		return knowledge.Errorf(knowledge.Conflict, "%s has just changed in the editor, and was left alone. Try again.", filepath.Base(location))
+		return knowledge.Errorf(knowledge.Conflict,
+			"%s has just changed in the editor, and was left alone. Try again.", filepath.Base(location))
 	}
 	var edits []protocol.TextEdit
 	for _, edit := range udiff.Lines(before, after) {

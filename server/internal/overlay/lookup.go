@@ -55,7 +55,8 @@ func (o *Overlay) find(ctx context.Context, id string) (found target, err error)
 	switch ids = slices.Compact(slices.Sorted(slices.Values(ids))); len(ids) {
 	case 0:
 		return found, knowledge.Errorf(knowledge.NotFound,
-			"No section of this checkout has the id %s. Its heading may have changed, or it is on another branch. Search or list to find it.",
+			"No section of this checkout has the id %s. "+
+				"Its heading may have changed, or it is on another branch. Search or list to find it.",
 			knowledge.Quote(id))
 	case 1:
 		return found, nil
@@ -66,7 +67,8 @@ func (o *Overlay) find(ctx context.Context, id string) (found target, err error)
 
 func (t target) checkLive() error {
 	if t.live == nil {
-		return knowledge.Errorf(knowledge.Conflict, "Section %s was deleted and is in the archive. Restore it first.", t.deletion.SectionID())
+		return knowledge.Errorf(knowledge.Conflict,
+			"Section %s was deleted and is in the archive. Restore it first.", t.deletion.SectionID())
 	}
 	return nil
 }
@@ -84,11 +86,7 @@ func (o *Overlay) whole(ctx context.Context, t target) (knowledge.Entry, error) 
 		return t.deletion.Entry(), nil
 	}
 	entry := t.live.Entry()
-	// The number of a version must not depend on how quickly git answers.
-	wait := o.library.Wait
-	o.library.Wait = nil
 	steps, err := o.library.History(ctx, t.live.Section, true)
-	o.library.Wait = wait
 	if err != nil && !errors.Is(err, sections.ErrNoCommits) {
 		return entry, err
 	}

@@ -18,12 +18,24 @@ func (o *Overlay) getEntry(ctx context.Context, p api.GetEntryParams) (result ap
 		}
 		return result, o.follow(ctx, &result.Entry)
 	}
-	found, err := o.find(ctx, p.ID)
-	if err != nil {
-		return result, err
-	}
-	result.Entry, err = o.whole(ctx, found)
+	_, result.Entry, err = o.readSection(ctx, p.ID)
 	return result, err
+}
+
+// readSection waits for git, since the number of a version must not depend on how quickly that answers.
+// It starts again if an edit is made meanwhile, which would give the old text the number of a later version.
+func (o *Overlay) readSection(ctx context.Context, id string) (found target, entry knowledge.Entry, err error) {
+	for {
+		before, _ := o.library.Journal().Edits() // find reports one that cannot be read
+		o.reread()
+		if found, err = o.find(ctx, id); err != nil {
+			return found, entry, err
+		}
+		entry, err = o.whole(ctx, found)
+		if after, _ := o.library.Journal().Edits(); err != nil || len(after) == len(before) {
+			return found, entry, cmp.Or(err, ctx.Err())
+		}
+	}
 }
 
 // listEntries gives the entries and then the sections, so a cursor that is a section's id is past all the entries.
@@ -79,7 +91,8 @@ func (o *Overlay) allSections(ctx context.Context, archived bool) (entries []kno
 	if archived {
 		deletions, err := o.library.Deleted(ctx)
 		for _, deletion := range deletions {
-			if !slices.ContainsFunc(entries, func(e knowledge.Entry) bool { return e.ID == deletion.SectionID() }) && deletion.Import == nil {
+			isListed := slices.ContainsFunc(entries, func(e knowledge.Entry) bool { return e.ID == deletion.SectionID() })
+			if !isListed && deletion.Import == nil {
 				entries = append(entries, deletion.Entry())
 			}
 		}
@@ -101,11 +114,8 @@ func (o *Overlay) getHistory(ctx context.Context, p api.HistoryParams) (history 
 		}
 		return history, o.follow(ctx, &history.Current)
 	}
-	found, err := o.find(ctx, p.ID)
-	if err != nil {
-		return history, err
-	}
-	if history.Current, err = o.whole(ctx, found); err != nil {
+	var found target
+	if found, history.Current, err = o.readSection(ctx, p.ID); err != nil {
 		return history, err
 	}
 	steps, err := o.library.History(ctx, found.section(), found.live != nil)

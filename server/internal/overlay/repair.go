@@ -48,7 +48,8 @@ func (w write) wrongTask(id string) error {
 	task := w.section.Describe(w.task)
 	if task.Missing {
 		return knowledge.Errorf(knowledge.Conflict,
-			"This checkout lacks the section that task %s is about. Nothing was changed. Release the task, or if you removed the section, resolve it.",
+			"This checkout lacks the section that task %s is about. Nothing was changed. "+
+				"Release the task, or if you removed the section, resolve it.",
 			task.ID)
 	}
 	return knowledge.Errorf(knowledge.InvalidArgs,
@@ -115,7 +116,8 @@ func (o *Overlay) checkBase(ctx context.Context, w *write, before knowledge.Orig
 func outdated(section *sections.Section) error {
 	current := section.Delivered()
 	return knowledge.Errorf(knowledge.Conflict,
-		"%s has changed in %s since you read it: its version_id is now %s. Read it again, redo your change, and name that version as the expected one.",
+		"%s has changed in %s since you read it: its version_id is now %s. "+
+			"Read it again, redo your change, and name that version as the expected one.",
 		knowledge.Quote(current.Title), section.File.Path.Rel(), current.VersionID)
 }
 
@@ -148,8 +150,8 @@ func (o *Overlay) finish(ctx context.Context, w write, edit *sections.Edit, rest
 	if w.task.IsOnSection() || edit == nil {
 		var resolved api.Resolved
 		resolved, err = api.ResolveRefresh.Call(ctx, o.store, api.ResolveParams{
-			RefreshID: guard.RefreshID, Status: knowledge.Applied, Note: guard.RefreshNote, ClaimToken: guard.ClaimToken, Force: guard.Force,
-			Seen: guard.Seen,
+			RefreshID: guard.RefreshID, Status: knowledge.Applied, Note: guard.RefreshNote,
+			ClaimToken: guard.ClaimToken, Force: guard.Force, Seen: guard.Seen,
 		})
 		repaired = api.Repaired{RefreshResolved: true, FollowUpID: resolved.FollowUpID}
 		guard = api.Guard{}

@@ -74,7 +74,8 @@ func searchFiles(files []*sections.File, p api.SearchParams) (matches []api.Matc
 	var texts []search.Text
 	for _, section := range sections.Of(files) {
 		entry := section.Delivered()
-		if (section.StandsAlone() || section.IsFollowed) && passes(entry, p.Kind, false) && cmp.Or(p.Path, knowledge.Root).Covers(entry.NodePath) {
+		isDelivered := section.StandsAlone() || section.IsFollowed
+		if isDelivered && passes(entry, p.Kind, false) && cmp.Or(p.Path, knowledge.Root).Covers(entry.NodePath) {
 			entries = append(entries, entry)
 			texts = append(texts, search.Text{Title: entry.Title, Body: entry.Description + "\n" + entry.Content})
 		}

@@ -260,7 +260,8 @@ func (o *Overlay) editsIn(span api.Span) ([]sections.Edit, error) {
 	}
 	if next != span.Before || len(run) == 0 {
 		return nil, knowledge.Errorf(knowledge.Conflict,
-			"That change to the section was not made through Freshet in this worktree, so nothing was undone. Choose a version to revert to.")
+			"That change to the section was not made through Freshet in this worktree, so nothing was undone. "+
+				"Choose a version to revert to.")
 	}
 	return run, nil
 }

@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -14,7 +15,7 @@ import (
 	. "freshet/server/internal/testkit"
 )
 
-// request is one call on the contested entry.
+// request is one call on the contested entry or section.
 type request struct{ action, task, token string }
 
 func (e *entry) clone() *entry {
@@ -98,13 +99,40 @@ func (p process) contend(id string, random *rand.Rand, epoch time.Time) (history
 }
 
 func TestHistoriesFromSeparateProcessesAreLinearizable(t *testing.T) {
-	assistants, outcomes := startAssistants(t, 6), map[string]int{}
-	for round := range uint64(4) {
-		id := assistants[0].tool("write_memory", arguments{"node_path": "/", "title": knowledge.NewID(), "content": "Text"}).ID
+	repos := []Folder{NewRepo(t)}
+	if OnPostgres() {
+		repos = append(repos, NewRepo(t))
+	}
+	assistants := startAssistants(t, 6, repos...)
+	var ids []string
+	for range 4 {
+		ids = append(ids, assistants[0].tool("write_memory", arguments{"node_path": "/", "title": knowledge.NewID(), "content": "Text"}).ID)
+	}
+	race(t, assistants, ids)
+}
+
+// In one checkout, a section that only grows keeps to the same rules as an entry.
+func TestHistoriesOfASectionAreLinearizable(t *testing.T) {
+	repo := NewRepo(t)
+	repo.Write("AGENTS.md", "## One\n\nText\n\n## Two\n\nMore text\n")
+	repo.Commit("Add")
+	var ids []string
+	for _, heading := range []string{"One", "Two"} {
+		ids = append(ids, knowledge.Origin{File: "/AGENTS.md", Heading: []string{heading}, Occurrence: 1}.SectionID())
+	}
+	versions := race(t, startAssistants(t, 6, repo), ids)
+	Equal(t, repo.Read("AGENTS.md"),
+		"## One\n\nText"+strings.Repeat("\nx", versions[0]-1)+"\n\n## Two\n\nMore text"+strings.Repeat("\nx", versions[1]-1)+"\n")
+}
+
+// race has all the assistants contend for each subject in turn, and returns the last version that was acknowledged of each.
+func race(t *testing.T, assistants []process, ids []string) []int {
+	outcomes, versions := map[string]int{}, make([]int, len(ids))
+	for round, id := range ids {
 		epoch, histories := time.Now(), make([][]porcupine.Operation, len(assistants))
 		var racers sync.WaitGroup
 		for i, assistant := range assistants {
-			racers.Go(func() { histories[i] = assistant.contend(id, rand.New(rand.NewPCG(round, uint64(i))), epoch) })
+			racers.Go(func() { histories[i] = assistant.contend(id, rand.New(rand.NewPCG(uint64(round), uint64(i))), epoch) })
 		}
 		racers.Wait()
 		history := slices.Concat(histories...)
@@ -113,6 +141,7 @@ func TestHistoriesFromSeparateProcessesAreLinearizable(t *testing.T) {
 		}
 		for _, op := range history {
 			outcomes[op.Input.(request).action+" "+string(op.Output.(answer).Error.Code)]++
+			versions[round] = max(versions[round], op.Output.(answer).Version)
 		}
 	}
 	for _, outcome := range []string{"claim ", "claim claimed", "repair ", "rejected "} {
@@ -120,6 +149,7 @@ func TestHistoriesFromSeparateProcessesAreLinearizable(t *testing.T) {
 			t.Errorf("the race never reached %q: %v", outcome, outcomes)
 		}
 	}
+	return versions
 }
 
 func TestTheCheckerRefusesTwoHolders(t *testing.T) {

@@ -58,14 +58,13 @@ func (p process) tool(name string, args arguments) answer {
 	return decode[answer](reply.Result.Content[0].Text)
 }
 
-// startAssistants starts MCP servers on one workspace: a SQLite file, or through two team servers a PostgreSQL.
-func startAssistants(t *testing.T, count int) (assistants []process) {
-	repos := []Folder{NewRepo(t)}
+// startAssistants starts MCP servers on one workspace: a SQLite file, or through team servers a PostgreSQL.
+// Each server has a checkout of its own.
+func startAssistants(t *testing.T, count int, repos ...Folder) (assistants []process) {
 	t.Setenv("FRESHET_HOME", t.TempDir())
 	if OnPostgres() {
 		t.Setenv("FRESHET_DATABASE", NewDatabase(t))
 		t.Setenv("FRESHET_TOKEN", decode[answer](start(t, "--json", "team", "create", "Race", "--owner", "owner@example.com").line()).Token)
-		repos = append(repos, NewRepo(t))
 		for _, repo := range repos {
 			url := start(t, "serve", "--listen", "127.0.0.1:0", "--rate-limit", "0").line()
 			Contains(t, start(t, "-C", repo.Dir, "team", "join", url).line(), "Joined")

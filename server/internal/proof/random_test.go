@@ -38,11 +38,25 @@ type machine struct {
 }
 
 func TestRandomOperationsAgreeWithTheModel(t *testing.T) {
-	repo, clock := NewRepo(t), NewClock()
+	repo := NewRepo(t)
 	repo.Write("src/old.ts", "export {}\n")
 	repo.Commit("Add")
 	repo.Git("mv", "src/old.ts", "src/new.ts")
 	repo.Commit("Rename")
+	outcomes := []string{"edit conflict", "revert ", "purge ", "claim claimed", "resolve ", "repair ", "repair claimed", "finding"}
+	checkRuns(t, repo, outcomes, func(t *rapid.T, m *machine) {
+		t.Repeat(map[string]func(*rapid.T){
+			"create": m.create, "edit": m.edit, "delete": m.remove, "restore": m.restore, "revert": m.revert, "purge": m.purge,
+			"flag": m.flag, "claim": m.claim, "claim again": m.claim, "resolve": m.resolve, "repair": m.repair,
+			"wait": m.wait, "check": m.check, "": m.agree,
+		})
+		m.readEveryVersion(t)
+	})
+}
+
+// checkRuns gives each run an empty workspace, and fails unless the runs reach some outcomes between them.
+func checkRuns(t *testing.T, repo Folder, outcomes []string, run func(*rapid.T, *machine)) {
+	clock := NewClock()
 	var server *teamkit.Server
 	if OnPostgres() {
 		server = teamkit.Start(t, NewDatabase(t), 0)
@@ -59,16 +73,9 @@ func TestRandomOperationsAgreeWithTheModel(t *testing.T) {
 		} else {
 			Must(m.person.Workspace.Init(ctx, workspace.InitParams{New: true}))
 		}
-		t.Repeat(map[string]func(*rapid.T){
-			"create": m.create, "edit": m.edit, "delete": m.remove, "restore": m.restore, "revert": m.revert, "purge": m.purge,
-			"flag": m.flag, "claim": m.claim, "claim again": m.claim, "resolve": m.resolve, "repair": m.repair,
-			"wait": m.wait, "check": m.check, "": m.agree,
-		})
-		m.readEveryVersion(t)
+		run(t, m)
 	})
-	for _, outcome := range []string{
-		"edit conflict", "revert ", "purge ", "claim claimed", "resolve ", "repair ", "repair claimed", "finding",
-	} {
+	for _, outcome := range outcomes {
 		if seen[outcome] == 0 {
 			t.Errorf("the run never reached %q: %v", outcome, seen)
 		}

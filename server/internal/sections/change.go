@@ -81,7 +81,8 @@ func (c *Change) Update(origin knowledge.Origin, patch knowledge.Patch) (*Edit, 
 	rest.Title, rest.Content = s.Title, s.Content
 	if !rest.Equal(s.Fields) {
 		return nil, knowledge.Errorf(knowledge.InvalidArgs,
-			"Only a section's content and title can be written. The rest follows from where %s is, and from its front matter: edit the file.",
+			"Only a section's content and title can be written. "+
+				"The rest follows from where %s is, and from its front matter: edit the file.",
 			d.file.Name)
 	}
 	splice, err := editing(d.text, s, fields)

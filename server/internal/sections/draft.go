@@ -46,7 +46,8 @@ func (d *draft) find(origin knowledge.Origin) (instructions.Located, error) {
 
 func (d *draft) changedSince() error {
 	return knowledge.Errorf(knowledge.Conflict,
-		"That place in %s has changed since, so nothing was written. Edit the file by hand; the section's history has the earlier text.", d.file.Name)
+		"That place in %s has changed since, so nothing was written. Edit the file by hand; the section's history has the earlier text.",
+		d.file.Name)
 }
 
 // replace makes a splice that must leave a section one section, and the others with their text.
@@ -55,7 +56,8 @@ func (d *draft) replace(old instructions.Located, splice Splice) (*knowledge.Sec
 	keepsItsText := func(a, b instructions.Located) bool { return a.Start == old.Start || a.Origin.Hash == b.Origin.Hash }
 	if !slices.EqualFunc(before, after, keepsItsText) {
 		return nil, knowledge.Errorf(knowledge.InvalidArgs,
-			"With that text it would not be one section of %s: it has headings, or an open code fence. Edit the file itself instead.", d.file.Name)
+			"With that text it would not be one section of %s: it has headings, or an open code fence. Edit the file itself instead.",
+			d.file.Name)
 	}
 	d.text = splice.apply(d.text)
 	return &after[slices.IndexFunc(before, func(s instructions.Located) bool { return s.Start == old.Start })].Section, nil

@@ -72,7 +72,8 @@ func (l *Library) commits(ctx context.Context, section knowledge.Section) ([]com
 }
 
 // ErrNoCommits goes with a history that git could not complete.
-var ErrNoCommits = knowledge.Errorf(knowledge.Internal, "Git could not read the history of this section's file. Run `freshet doctor` to see why.")
+var ErrNoCommits = knowledge.Errorf(knowledge.Internal,
+	"Git could not read the history of this section's file. Run `freshet doctor` to see why.")
 
 // interleave puts each edit after the commit that it was made on. Where that is not among these, as after a rebase, time decides.
 func interleave(commits []committed, edits []Edit) (steps []Step) {

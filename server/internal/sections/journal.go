@@ -71,7 +71,9 @@ func (e Edit) Change() api.EntryChange {
 		Action: string(e.Action), EntryID: e.SectionID(), Version: e.Version, RefreshID: e.RefreshID,
 		Person: e.Person, Assistant: e.Assistant, CreatedAt: e.CreatedAt,
 	}
-	return api.EntryChange{Change: change, Kind: section.Kind, Title: section.Title, NodePath: section.NodePath, File: section.Origin.File.Rel()}
+	return api.EntryChange{
+		Change: change, Kind: section.Kind, Title: section.Title, NodePath: section.NodePath, File: section.Origin.File.Rel(),
+	}
 }
 
 // An edit is saved as pending, and renamed once its file is written.

@@ -158,9 +158,13 @@ func (l *Library) IsPrivate(ctx context.Context, file knowledge.Path) (bool, err
 		if err != nil {
 			return false, err
 		}
-		for path := range l.files {
-			finder.AddFile(path)
+		// That search leaves out the folders that git ignores, and a request may have read in one.
+		for path, read := range l.files {
+			if !read.Imported {
+				finder.AddFile(path)
+			}
 		}
+		finder.FollowImports()
 		if l.personal, err = finder.Personal(ctx); err != nil {
 			return false, err
 		}

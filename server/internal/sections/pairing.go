@@ -79,8 +79,10 @@ func (l *Library) pair(ctx context.Context, files []*File) error {
 	}
 	for _, file := range files {
 		isElsewhere := func(name knowledge.Path) bool { return known.placeOf(name) != file.Path }
-		l.pairImports(file, slices.DeleteFunc(slices.Clone(records.Imports), func(i knowledge.Import) bool { return isElsewhere(i.Origin.File) }))
-		l.pairTasks(file, slices.DeleteFunc(slices.Clone(records.Tasks), func(t knowledge.Task) bool { return isElsewhere(t.Section.File) }))
+		imports := slices.DeleteFunc(slices.Clone(records.Imports), func(i knowledge.Import) bool { return isElsewhere(i.Origin.File) })
+		tasks := slices.DeleteFunc(slices.Clone(records.Tasks), func(t knowledge.Task) bool { return isElsewhere(t.Section.File) })
+		l.pairImports(file, imports)
+		l.pairTasks(file, tasks)
 		for _, s := range file.Sections {
 			s.wasPurged = len(known.PurgedOrigins) > 0 && slices.Contains(known.PurgedOrigins, s.Origin.Key())
 		}

@@ -126,7 +126,8 @@ func (f *File) SectionOn(line int) (*Section, error) {
 	offset := len(strings.Join(lines[:line-1], ""))
 	at := slices.IndexFunc(f.Sections, func(s *Section) bool { return offset <= s.End })
 	if at < 0 {
-		return nil, knowledge.Errorf(knowledge.NotFound, "Line %d of %s is in no section. Give a line of the stale text.", line, f.Path.Rel())
+		return nil, knowledge.Errorf(knowledge.NotFound,
+			"Line %d of %s is in no section. Give a line of the stale text.", line, f.Path.Rel())
 	}
 	return f.Sections[at], nil
 }

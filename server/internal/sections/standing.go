@@ -140,7 +140,8 @@ func everHad(view *evidence.View, entry knowledge.Entry, anyBranch bool) bool {
 // RetiredWarning is the doubt about an import whose section was removed.
 func RetiredWarning(entry knowledge.Entry) knowledge.Warning {
 	return knowledge.Warning{Message: fmt.Sprintf(
-		"It was imported from %s, and has since been removed from there. If it was retired, delete it. To keep it, run `freshet origin detach %s`.",
+		"It was imported from %s, and has since been removed from there. "+
+			"If it was retired, delete it. To keep it, run `freshet origin detach %s`.",
 		entry.Origin.File.Rel(), entry.ID)}
 }
 

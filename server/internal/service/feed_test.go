@@ -96,7 +96,9 @@ func TestEveryWriteReachesTheFeed(t *testing.T) {
 		{api.PermitRepair.Operation, func(f feedFixture) any {
 			return &api.PermitParams{Guard: api.Guard{RefreshID: f.taskID}}
 		}, []string{}},
-		{api.ReopenRefresh.Operation, func(f feedFixture) any { return &api.ReopenParams{RefreshID: f.rejectedID} }, []string{"task", "task"}},
+		{api.ReopenRefresh.Operation, func(f feedFixture) any {
+			return &api.ReopenParams{RefreshID: f.rejectedID}
+		}, []string{"task", "task"}},
 		{api.DetachOrigins.Operation, func(f feedFixture) any { return new(ids(f.entry)) }, []string{"origin"}},
 		{api.FollowOrigins.Operation, func(f feedFixture) any {
 			entry := f.get(f.entry)

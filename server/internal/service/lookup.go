@@ -41,7 +41,8 @@ func (u *unit) task(id string) (knowledge.Task, error) {
 	tasks := finder[knowledge.Task]{"refresh task", "List the refresh tasks to find it.", load, u.tx.TaskIDs}
 	task, err := tasks.find(id, u.actor)
 	if task.IsOnSection() && u.actor.PredatesSections {
-		return knowledge.Task{}, knowledge.Errorf(knowledge.NotFound, "Task %s is about a section of a file. Update Freshet to work it.", task.ID)
+		return knowledge.Task{}, knowledge.Errorf(knowledge.NotFound,
+			"Task %s is about a section of a file. Update Freshet to work it.", task.ID)
 	}
 	if knowledge.CodeOf(err) == knowledge.NotFound {
 		if open, isFlagged, _ := u.tx.OpenTaskOf(id, u.now); isFlagged {

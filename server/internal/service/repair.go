@@ -105,7 +105,8 @@ func needCheckout(task *knowledge.Task, to string) error {
 		return nil
 	}
 	return knowledge.Errorf(knowledge.PermissionDenied,
-		"Task %s is about a section of %s, and it takes a checkout of the repository to %s it. From here it can be flagged further, or rejected.",
+		"Task %s is about a section of %s, and it takes a checkout of the repository to %s it. "+
+			"From here it can be flagged further, or rejected.",
 		task.ID, task.Section.File.Rel(), to)
 }
 

@@ -69,7 +69,8 @@ func (u *unit) subjectInFile(p api.FlagParams) (knowledge.Entry, error) {
 		return knowledge.Entry{}, knowledge.Errorf(knowledge.NotFound,
 			"Nothing from %s is known here, and only a checkout can flag a section first. Tell the user what is stale there.", p.File)
 	case p.Line > 0 && p.Heading == "":
-		return knowledge.Entry{}, knowledge.Errorf(knowledge.InvalidArgs, "Only a checkout knows what is on a line. Give the heading instead.")
+		return knowledge.Entry{}, knowledge.Errorf(knowledge.InvalidArgs,
+			"Only a checkout knows what is on a line. Give the heading instead.")
 	}
 	return knowledge.UnderHeading(known, p.Heading)
 }
