@@ -42,7 +42,7 @@ func (s FileSection) Label() knowledge.Label {
 
 func (judge Judge) warnSections(sections []FileSection) {
 	for i, section := range sections {
-		sections[i].Warnings = append(section.Warnings, judge(knowledge.Entry{ID: section.ID, Source: knowledge.FromFile})...)
+		sections[i].Warnings = append(sections[i].Warnings, judge(knowledge.Entry{ID: section.ID, Source: knowledge.FromFile})...)
 	}
 }
 

@@ -129,7 +129,7 @@ func (t *Task) CheckRepaired(now *SectionRef, sawIt bool) error {
 		return Errorf(Conflict,
 			"This checkout lacks the section %s, and its removal counts as a repair only if it was there at your claim. "+
 				"Leave the task to a checkout that has it, or reject the task if the section is gone for good.",
-			Quote(t.Section.Origin.String()))
+			Quote(t.Section.String()))
 	case now == nil:
 		return nil
 	case now.ReadsAs(&t.Section.Origin):

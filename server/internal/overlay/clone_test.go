@@ -117,13 +117,13 @@ func (c clone) claim(taskID string) api.Brief {
 }
 
 func (c clone) repair(brief api.Brief) (api.WriteResult, error) {
-	guard := api.Guard{RefreshID: brief.Refresh.ID, ClaimToken: brief.ClaimToken}
-	repair := api.UpdateParams{ID: brief.Subject.Entry.ID, Patch: replacing("npm", "pnpm"), Guard: guard}
+	guard := api.Guard{RefreshID: brief.ID, ClaimToken: brief.ClaimToken}
+	repair := api.UpdateParams{ID: brief.Subject.ID, Patch: replacing("npm", "pnpm"), Guard: guard}
 	return api.UpdateEntry.Call(c.t.Context(), c.assistant(), repair)
 }
 
 func (c clone) resolve(brief api.Brief, status knowledge.Status) error {
-	verdict := api.ResolveParams{RefreshID: brief.Refresh.ID, ClaimToken: brief.ClaimToken, Status: status}
+	verdict := api.ResolveParams{RefreshID: brief.ID, ClaimToken: brief.ClaimToken, Status: status}
 	_, err := api.ResolveRefresh.Call(c.t.Context(), c.assistant(), verdict)
 	return err
 }

@@ -34,10 +34,10 @@ func TestARepairWritesTheFileAndItsRevertReopensTheTask(t *testing.T) {
 func TestSomebodyElsesClaimStopsARepairBeforeTheFileIsWritten(t *testing.T) {
 	c := withGuide(t)
 	brief := c.claim(c.flag().ID)
-	unclaimed := api.Guard{RefreshID: brief.Refresh.ID}
-	_, err := c.update(api.UpdateParams{ID: brief.Subject.Entry.ID, Patch: replacing("npm", "bun"), Guard: unclaimed})
+	unclaimed := api.Guard{RefreshID: brief.ID}
+	_, err := c.update(api.UpdateParams{ID: brief.Subject.ID, Patch: replacing("npm", "bun"), Guard: unclaimed})
 	Refused(t, err, knowledge.Claimed)
-	Refused(t, c.remove(brief.Subject.Entry.ID, unclaimed), knowledge.Claimed)
+	Refused(t, c.remove(brief.Subject.ID, unclaimed), knowledge.Claimed)
 	Refused(t, c.remove(c.section("Start at").ID, unclaimed), knowledge.InvalidArgs, "check both ids")
 	Equal(t, c.Read("AGENTS.md"), guide)
 }
@@ -47,7 +47,7 @@ func TestATaskIsAppliedByHandOnlyOnceTheTextHasChanged(t *testing.T) {
 	task := c.flag()
 	c.Write("AGENTS.md", strings.Replace(guide, "npm", "yarn", 1))
 	brief := c.claim(task.ID)
-	Equal(t, brief.Refresh.EditedSinceFlagged, true)
+	Equal(t, brief.EditedSinceFlagged, true)
 	Refused(t, c.resolve(brief, knowledge.Applied), knowledge.Conflict, "the text that you claimed")
 	c.Write("AGENTS.md", guide)
 	Refused(t, c.resolve(brief, knowledge.Applied), knowledge.Conflict, "the text that was flagged")
