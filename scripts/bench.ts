@@ -4,6 +4,7 @@ import { benchCheck } from "./bench/check";
 import { benchContext } from "./bench/context";
 import { benchEditor } from "./bench/editor";
 import { benchScale } from "./bench/scale";
+import { benchSections } from "./bench/sections";
 import { Verdicts } from "./bench/targets";
 import { benchTeam } from "./bench/team";
 import { binaryPath, buildBinary } from "./lib/build";
@@ -17,6 +18,7 @@ const benchmarks: Record<string, (scratch: Scratch) => Promise<void>> = {
   scale: (scratch) => benchScale(scratch, verdicts),
   team: (scratch) => benchTeam(scratch, verdicts, args.map(Number)),
   context: benchContext,
+  sections: (scratch) => benchSections(scratch, verdicts, args),
   editor: benchEditor,
   check: (scratch) => benchCheck(scratch, args),
 };
@@ -24,7 +26,9 @@ const benchmarks: Record<string, (scratch: Scratch) => Promise<void>> = {
 main(async () => {
   const names = chosen ? [chosen] : ["scale", "team"];
   if (names.some((name) => !benchmarks[name])) {
-    throw new Advice("Usage: npm run bench [-- scale | team [RATE...] | context | editor | check REPOSITORY...]");
+    throw new Advice(
+      "Usage: npm run bench [-- scale | team [RATE...] | context | editor | sections CLONE FILE | check CLONE...]",
+    );
   }
   buildBinary();
   // Linux may map all of a file that a linker has just written, and count it as memory in use. Users run a copy.

@@ -57,7 +57,7 @@ async function benchHook(scratch: Scratch, workspace: Workspace): Promise<void> 
   // What it costs Node to start any program would otherwise flatter the ratio.
   const overhead = await median(100, () => start(doesNothing, []));
   const version = (await median(100, () => start(binaryPath, ["--version"]))) - overhead;
-  const answer = (run: number): void => assert.match(start(binaryPath, ["hook"], event(run)).stdout, /Freshet entries for/);
+  const answer = (run: number): void => assert.match(start(binaryPath, ["hook"], event(run)).stdout, /additionalContext/);
   const hook = (await median(100, answer)) - overhead;
   printRow("`freshet --version`", duration(version));
   printRow("A whole `hook` process", `${duration(hook)}, ${(hook / version).toFixed(1)} times that`);

@@ -9,6 +9,10 @@ export const targets = {
   /** A team's server must answer this many requests a second within `p99Milliseconds`, with no errors. */
   rates: { SQLite: 500, PostgreSQL: 250 },
   p99Milliseconds: 100,
+  /** For sections, in a real repository: context with a warm cache and with none, and a hook against `--version`. */
+  contextMilliseconds: 15,
+  coldMilliseconds: 500,
+  hookRatio: 4,
 };
 
 /** Collects the targets that a run misses, so that it can print every figure before it fails. */

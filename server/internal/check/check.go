@@ -154,12 +154,12 @@ func (p Pipeline) run(ctx context.Context, j job) (Checked, error) {
 		return Checked{}, err
 	}
 	pass := drift.Pass{
-		Context: ctx, Documents: j.documents(&p.Home.Documents), View: view, Now: p.Home.Now(), AllEntries: j.allEntries,
+		Context: ctx, View: view, Now: p.Home.Now(), AllEntries: j.allEntries,
 		Origins:      instructions.NewOrigins(&p.Home.Files, p.Folder.Checkout, p.Store),
 		FirstWritten: func(entry knowledge.Entry, text string) (string, error) { return p.firstWritten(ctx, entry, text) },
 	}
 	result := Checked{Findings: []drift.Finding{}, FilesChecked: len(j.files), EntriesChecked: len(j.entries) + j.followers}
-	for _, f := range pass.Run(j.most) {
+	for _, f := range p.find(pass, j) {
 		f, isOfConcern := j.attribute(f)
 		switch {
 		case !isOfConcern || f.IsAmong(j.dismissed) || !isWanted(f):
@@ -175,6 +175,16 @@ func (p Pipeline) run(ctx context.Context, j job) (Checked, error) {
 	result.Unchecked = append(append([]string{}, j.unchecked...), view.Gaps...)
 	result.GitFailed = view.GitFailed
 	return result, ctx.Err()
+}
+
+// find runs the checkers. A read comes before every edit of an assistant's, so its files are checked only when something has changed.
+func (p Pipeline) find(pass drift.Pass, j job) (findings []drift.Finding) {
+	if j.isForRead && len(j.files) > 0 {
+		findings = p.Home.Documents.CheckFiles(pass, j.files, p.Home.CacheOf(p.Folder.Checkout))
+		j.files = nil
+	}
+	pass.Documents = j.documents(&p.Home.Documents)
+	return append(findings, pass.Run(j.most)...)
 }
 
 func (p Pipeline) firstWritten(ctx context.Context, entry knowledge.Entry, text string) (commit string, err error) {

@@ -65,6 +65,21 @@ func TestOneUnreadableBlobLeavesOnlyItsOwnFindingUnchecked(t *testing.T) {
 	Equal(t, m.Findings(repo), want)
 }
 
+func TestAnUnreadableBlobOfAnotherFileDoesNotHideWhereAFolderWent(t *testing.T) {
+	repo := NewRepo(t)
+	text := strings.Repeat("export const line = 1;\n", 20)
+	repo.Write("src/old/a.ts", text)
+	repo.Write("large.json", strings.Repeat("[1, 2, 3, 4, 5, 6, 7]\n", 20))
+	repo.Write("AGENTS.md", "See `src/old/`.\n")
+	repo.Commit("Add")
+	blob := repo.Git("rev-parse", "HEAD:large.json")
+	repo.Git("rm", "-r", "src", "large.json")
+	repo.Write("lib/a.ts", text+"// more\n")
+	repo.Commit("Move")
+	OK(t, os.Remove(repo.Path(".git/objects/"+blob[:2]+"/"+blob[2:])))
+	Equal(t, sessionkit.New(t).Findings(repo), "AGENTS.md:1 sure path_moved src/old/ => lib/\n")
+}
+
 func TestWarningsReturnAfterGitHasFailedOnce(t *testing.T) {
 	m, repo, id, _ := movedRepo(t)
 	m = m.Restarted()

@@ -33,6 +33,7 @@ type job struct {
 	since         string
 	withPossible  bool
 	marksUnmerged bool
+	isForRead     bool
 }
 
 func (j *job) addFile(file instructions.File) {

@@ -57,7 +57,7 @@ func (p Pipeline) Warn(ctx context.Context, library *sections.Library, result ap
 
 // jobFor looks for what is surely stale in some entries and sections, at a cost that a read can afford.
 func (p Pipeline) jobFor(ctx context.Context, library *sections.Library, entries []knowledge.Entry, dismissed []string) job {
-	j := job{dismissed: dismissed, most: drift.ReadsHistory}
+	j := job{dismissed: dismissed, most: drift.ReadsHistory, isForRead: true}
 	locateErr := library.Locate(ctx, entries...)
 	if errors.Is(locateErr, sections.ErrOldServer) {
 		locateErr = nil

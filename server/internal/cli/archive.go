@@ -73,7 +73,7 @@ func (a *app) purgeCommand() *cobra.Command {
 			}
 			params := api.PurgeParams{EntryIDs: api.EntryIDs{IDs: ids}, Confirmed: true}
 			return callAndShow(ctx, a, s, api.PurgeEntries, params, func(p *printer, purged api.Purged) {
-				p.linef("Purged %s.", count(len(purged.IDs), "entry", "entries"))
+				p.linef("Purged %s.", knowledge.Count(len(purged.IDs), "entry", "entries"))
 			})
 		})
 }

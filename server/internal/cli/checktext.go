@@ -8,6 +8,7 @@ import (
 	"freshet/server/internal/check/report"
 	"freshet/server/internal/checkout"
 	"freshet/server/internal/drift"
+	"freshet/server/internal/knowledge"
 )
 
 func (r *checkRun) printText(p *printer) {
@@ -76,14 +77,14 @@ func (r *checkRun) printOutcome(p *printer) {
 	if outcome.Waiting > 0 {
 		p.linef("Waiting for the merge: %s from changes that %s does not have yet, "+
 			"and entries are shared by every branch. Add --now to go ahead.",
-			count(outcome.Waiting, "finding in entries comes", "findings in entries come"),
+			knowledge.Count(outcome.Waiting, "finding in entries comes", "findings in entries come"),
 			cmp.Or(outcome.DefaultBranch, "the default branch"))
 	}
 }
 
 func (r *checkRun) printSummary(p *printer) {
 	sure, _ := r.outcome.Flaggable(true)
-	checked := count(r.outcome.FilesChecked, "file", "files") + " and " + count(r.outcome.EntriesChecked, "entry", "entries")
+	checked := knowledge.Count(r.outcome.FilesChecked, "file", "files") + " and " + knowledge.Count(r.outcome.EntriesChecked, "entry", "entries")
 	switch possible := len(r.outcome.Findings) - len(sure); {
 	case r.outcome.FilesChecked+r.outcome.EntriesChecked == 0 && len(r.outcome.Unchecked) > 0:
 		p.linef("Checked no instruction files, such as AGENTS.md, and no entries.")
@@ -94,9 +95,9 @@ func (r *checkRun) printSummary(p *printer) {
 	case len(r.outcome.Findings) == 0:
 		p.linef("%s in %s.", styled{green, "Found nothing stale"}, checked)
 	case possible > 0:
-		p.linef("%s and %d possible in %s.", count(len(sure), "sure finding", "sure findings"), possible, checked)
+		p.linef("%s and %d possible in %s.", knowledge.Count(len(sure), "sure finding", "sure findings"), possible, checked)
 	default:
-		p.linef("%s in %s.", count(len(sure), "sure finding", "sure findings"), checked)
+		p.linef("%s in %s.", knowledge.Count(len(sure), "sure finding", "sure findings"), checked)
 	}
 	if !r.request.Fix && slices.ContainsFunc(sure, drift.Finding.CanFix) {
 		p.linef("%s", styled{dim, "`freshet check --fix` writes the new paths for you."})
@@ -105,7 +106,7 @@ func (r *checkRun) printSummary(p *printer) {
 		p.linef("%s", styled{dim, originAdvice})
 	}
 	if hidden := r.outcome.PossibleNotShown; hidden > 0 {
-		p.linef("%s", styled{dim, "`freshet check --all` also shows " + count(hidden, "possible finding.", "possible findings.")})
+		p.linef("%s", styled{dim, "`freshet check --all` also shows " + knowledge.Count(hidden, "possible finding.", "possible findings.")})
 	}
 	if len(sure) > 0 {
 		p.linef("%s", styled{dim, "If a finding is wrong, `freshet check --dismiss ID` remembers that."})

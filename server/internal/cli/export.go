@@ -41,7 +41,9 @@ func (a *app) exportCommand() *cobra.Command {
 			if result.Entries, err = write(ctx, a.onDisk(out)); err != nil {
 				return err
 			}
-			return a.show(result, func(p *printer) { p.linef("Exported %s to %s.", count(result.Entries, "entry", "entries"), out) })
+			return a.show(result, func(p *printer) {
+				p.linef("Exported %s to %s.", knowledge.Count(result.Entries, "entry", "entries"), out)
+			})
 		})
 	enumFlag(command, &format, "format", "the format", []string{"jsonl", "markdown"})
 	command.Flags().StringVar(&out, "out", "", "write to `PATH` instead of standard output")

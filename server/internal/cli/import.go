@@ -16,6 +16,7 @@ import (
 	"freshet/server/internal/exchange"
 	"freshet/server/internal/importer"
 	"freshet/server/internal/instructions"
+	"freshet/server/internal/knowledge"
 	"freshet/server/internal/session"
 	"freshet/server/internal/textfile"
 )
@@ -62,7 +63,7 @@ func (a *app) undoImport(ctx context.Context, s *session.Session) error {
 		for _, kept := range undone.Kept {
 			p.linef("Kept %s \"%s\": %s.", styled{cyan, kept.ID}, kept.Title, kept.Detail)
 		}
-		p.linef("Took back %s. History and the archive keep what the import wrote.", count(undone.Undone, "entry", "entries"))
+		p.linef("Took back %s. History and the archive keep what the import wrote.", knowledge.Count(undone.Undone, "entry", "entries"))
 	})
 }
 
@@ -165,7 +166,7 @@ func importSummary(result importer.Imported) string {
 	if len(result.Files) == 0 {
 		return "Found no instruction files. Name one, or write an entry with `freshet add`."
 	}
-	from := count(len(result.Files), "file", "files")
+	from := knowledge.Count(len(result.Files), "file", "files")
 	if len(result.Files) == 1 {
 		from = result.Files[0]
 	}
@@ -177,7 +178,7 @@ func importSummary(result importer.Imported) string {
 		summary += fmt.Sprintf(", %d skipped", result.Skipped)
 	}
 	if result.SectionTasks > 0 {
-		summary += ", and " + count(result.SectionTasks, "task on a section", "tasks on sections")
+		summary += ", and " + knowledge.Count(result.SectionTasks, "task on a section", "tasks on sections")
 	}
 	if result.DryRun {
 		return summary + ". This was a dry run: nothing was changed."

@@ -154,6 +154,6 @@ func (p *printer) joined(joined workspace.Joined) {
 	p.linef("Joined %s at %s as %s (%s).", styled{bold, joined.Name}, joined.URL, joined.Email, joined.Role)
 	if joined.Pushed == nil && joined.LocalEntries > 0 && joined.Role != knowledge.ViewerRole {
 		p.linef("Your local workspace, with %s, is kept. Adding --push uploads what the team lacks of it.",
-			count(joined.LocalEntries, "entry", "entries"))
+			knowledge.Count(joined.LocalEntries, "entry", "entries"))
 	}
 }

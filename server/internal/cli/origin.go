@@ -8,6 +8,7 @@ import (
 
 	"freshet/server/internal/api"
 	"freshet/server/internal/importer"
+	"freshet/server/internal/knowledge"
 	"freshet/server/internal/session"
 )
 
@@ -39,7 +40,7 @@ func (a *app) handOverCommand(name, short, verb string, run handOver) *cobra.Com
 			}
 			return a.show(handled, func(p *printer) {
 				p.left(handled.Left)
-				p.linef("%s %s.", verb, count(len(handled.Entries), "entry", "entries"))
+				p.linef("%s %s.", verb, knowledge.Count(len(handled.Entries), "entry", "entries"))
 			})
 		})
 	command.Flags().BoolVar(&chosen.All, "all", false, "every imported entry")
@@ -132,7 +133,7 @@ func (r *syncRun) syncAll(ctx context.Context, s *session.Session) error {
 		case len(diffs) == 0:
 			p.linef("There is nothing to change.")
 		case applied:
-			p.linef("%s now with the files.", count(len(diffs), "entry agrees", "entries agree"))
+			p.linef("%s now with the files.", knowledge.Count(len(diffs), "entry agrees", "entries agree"))
 		default:
 			p.linef(nothingChanged)
 		}

@@ -175,11 +175,3 @@ func (p *printer) diff(unified string) {
 }
 
 func localTime(t time.Time) string { return t.Local().Format("2006-01-02 15:04") }
-
-// count writes "1 entry" or "3 entries".
-func count(n int, singular, plural string) string {
-	if n == 1 {
-		return "1 " + singular
-	}
-	return fmt.Sprint(n, " ", plural)
-}

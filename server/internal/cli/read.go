@@ -246,14 +246,14 @@ func (p *printer) context(c delivery.Context) {
 	}
 	if omitted := c.Omitted; omitted.Total() > 0 {
 		p.linef("\nLeft out for lack of room: %s, %s and %s.",
-			count(omitted.Rules, "rule", "rules"), count(omitted.Memories, "memory", "memories"), count(omitted.Skills, "skill", "skills"))
+			knowledge.Count(omitted.Rules, "rule", "rules"), knowledge.Count(omitted.Memories, "memory", "memories"), knowledge.Count(omitted.Skills, "skill", "skills"))
 	}
 	if c.Note != "" {
 		p.linef("\nThe assistant is also told: %s", c.Note)
 	}
 	p.unread(c.Unread)
 	if c.OpenRefreshes > 0 {
-		p.linef("\n%s open: see `freshet refresh list`.", count(c.OpenRefreshes, "refresh task is", "refresh tasks are"))
+		p.linef("\n%s open: see `freshet refresh list`.", knowledge.Count(c.OpenRefreshes, "refresh task is", "refresh tasks are"))
 	}
 }
 

@@ -3,14 +3,11 @@ package cli
 import (
 	"context"
 	"fmt"
-	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/lazy"
 	"freshet/server/internal/session"
 )
 
@@ -48,20 +45,6 @@ freshet refresh request 7k2m --reason "src/auth.ts moved to src/auth/session.ts"
 	enumFlag(command, &params.Kind, "kind", "what sort of doubt it is", params.Kind.Values())
 	require(command, "reason")
 	return command
-}
-
-var fileAndLine = lazy.Regexp(`^(.+):([1-9]\d{0,8})$`)
-
-// nameSubject reads an id, FILE:LINE, or a file that is one section. No id has a dot or a slash.
-func nameSubject(flag *api.FlagParams, name string) {
-	if match := fileAndLine().FindStringSubmatch(name); match != nil {
-		flag.File = knowledge.Path(match[1])
-		flag.Line, _ = strconv.Atoi(match[2]) // the pattern has only digits there
-	} else if strings.ContainsAny(name, `./\`) {
-		flag.File = knowledge.Path(name)
-	} else {
-		flag.SubjectID = name
-	}
 }
 
 func (p *printer) flagged(task api.Flagged) {

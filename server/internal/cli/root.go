@@ -18,7 +18,8 @@ func (a *app) rootCommand() *cobra.Command {
 		Long: `Freshet keeps the instructions for your AI coding assistants true: the sections
 of files such as AGENTS.md, and entries written in Freshet. An assistant flags
 a stale one as a refresh task; you or your assistant repair it. Every edit is a
-version and every delete can be undone. Ids may be shortened to any unique start.`,
+version and every delete can be undone. An id may be shortened to any unique
+start, and a section may be named as FILE:LINE.`,
 		Example: `  freshet connect                # give your assistants the tools and hooks
   freshet check                  # find what is stale in your instruction files
   freshet context src/app.ts     # see what an assistant is told there
@@ -64,8 +65,8 @@ version and every delete can be undone. Ids may be shortened to any unique start
 // action is what a command does, in a session, with its arguments.
 type action func(ctx context.Context, s *session.Session, args []string) error
 
-// firstCommands are what a person tries in a fresh clone, where they are told of its team.
-var firstCommands = []string{"list", "search", "context", "add", "import", "doctor", "refresh list"}
+// firstCommands are what a person tries in a fresh clone, where they are told of its workspace.
+var firstCommands = []string{"list", "search", "context", "add", "import", "connect", "doctor", "refresh list"}
 
 // command declares a command. use is its name and arguments: ID is one, [PATH] is optional, and ID... is many.
 func (a *app) command(use, short, example string, run action) *cobra.Command {
@@ -79,7 +80,10 @@ func (a *app) command(use, short, example string, run action) *cobra.Command {
 				return err
 			}
 			if slices.Contains(firstCommands, strings.TrimPrefix(command.CommandPath(), "freshet ")) {
-				a.offerTeam(command.Context(), s)
+				a.offerWorkspace(command.Context(), s)
+			}
+			if err := resolvePlaces(command.Context(), s, use, args); err != nil {
+				return err
 			}
 			return run(command.Context(), s, args)
 		},

@@ -59,14 +59,6 @@ func (p *printer) teamOffer(status workspace.TeamStatus) {
 	}
 }
 
-// offerTeam tells a person in a fresh clone where the entries are.
-func (a *app) offerTeam(ctx context.Context, s *session.Session) {
-	if id, _ := s.WorkspaceID(ctx); id == "" && !a.asJSON {
-		status, _ := s.Workspace.TeamStatus(ctx, api.NoParams{}) // the command itself reports a problem
-		newPrinter(a.Err).teamOffer(status)
-	}
-}
-
 func (a *app) leaveTeam(ctx context.Context, s *session.Session, _ []string) error {
 	left, err := s.Workspace.Leave(ctx, api.NoParams{})
 	if err != nil {

@@ -6,6 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"freshet/server/internal/api"
+	"freshet/server/internal/knowledge"
 	"freshet/server/internal/session"
 	"freshet/server/internal/workspace"
 )
@@ -38,7 +40,7 @@ func (a *app) showAttached(attached workspace.Attached, err error) error {
 			p.linef("Started workspace %s for %s.", styled{cyan, attached.ID}, attached.Root)
 		} else {
 			p.linef("%s uses workspace %s, which has %s.", attached.Root, styled{cyan, attached.ID},
-				count(attached.Entries, "entry", "entries"))
+				knowledge.Count(attached.Entries, "entry", "entries"))
 		}
 		if attached.Previous != "" {
 			p.linef("The one it had is kept. Go back with: freshet workspace use %s", attached.Previous)
@@ -66,4 +68,16 @@ func (a *app) listWorkspaces(ctx context.Context, s *session.Session, _ []string
 		}
 		p.table([]string{"ID", "NAME", "ENTRIES", "MADE IN", ""}, rows)
 	})
+}
+
+// offerWorkspace tells a person in a fresh clone where its entries and tasks are: with a team, or in another clone's workspace.
+func (a *app) offerWorkspace(ctx context.Context, s *session.Session) {
+	if id, _ := s.WorkspaceID(ctx); id != "" || a.asJSON {
+		return
+	}
+	if status, _ := s.Workspace.TeamStatus(ctx, api.NoParams{}); status.Offered != "" { // the command itself reports a problem
+		newPrinter(a.Err).teamOffer(status)
+	} else if other := s.Workspace.OfAnotherClone(ctx); other.ID != "" {
+		newPrinter(a.Err).linef("%s", other.UseAdvice())
+	}
 }

@@ -1,4 +1,4 @@
-// Package doctor examines a folder's store, git and assistants, and says how to mend them. It changes nothing.
+// Package doctor examines a folder's store, git, instruction files and assistants, and says how to mend them. It changes nothing.
 package doctor
 
 import (
@@ -12,7 +12,9 @@ import (
 	"time"
 
 	"freshet/server/internal/assistant/connect"
+	"freshet/server/internal/knowledge"
 	"freshet/server/internal/mcp"
+	"freshet/server/internal/sections"
 	"freshet/server/internal/session"
 )
 
@@ -47,6 +49,7 @@ func Examine(ctx context.Context, s *session.Session, user connect.Place, versio
 	d := &doctor{session: s, user: user, version: version}
 	d.checkStore(ctx)
 	d.checkGit(ctx)
+	d.checkFiles(ctx)
 	for _, client := range connect.All() {
 		d.checkClient(ctx, client)
 	}
@@ -65,11 +68,26 @@ func (d *doctor) checkStore(ctx context.Context) {
 	case err != nil:
 		d.say("Store", Problem, "", "%v", err)
 	case workspace.ID == "":
-		d.say("Store", Caution, "Run `freshet import`.", "This repository has no entries yet.")
-	case workspace.Entries == 1:
-		d.say("Store", Healthy, "", "%s is sound, with 1 entry.", workspace.Database)
+		d.say("Store", Healthy, "", "None is needed yet. The first flag or entry makes one.")
 	default:
-		d.say("Store", Healthy, "", "%s is sound, with %d entries.", workspace.Database, workspace.Entries)
+		d.say("Store", Healthy, "", "%s is sound, with %s.", workspace.Database, knowledge.Count(workspace.Entries, "entry", "entries"))
+	}
+}
+
+func (d *doctor) checkFiles(ctx context.Context) {
+	const subject = "Instruction files"
+	if !d.session.IsMarked {
+		return // a folder that is no checkout is not searched
+	}
+	library := d.session.Pipeline.Library()
+	files, _ := library.All(ctx) // the files come back even if the store fails, which has been said
+	for _, problem := range library.Unread {
+		d.say(subject, Caution, "", "%s", problem)
+	}
+	if count := len(sections.Of(files)); count > 0 {
+		d.say(subject, Healthy, "", "%s, with %s.", knowledge.Count(len(files), "file", "files"), knowledge.Count(count, "section", "sections"))
+	} else if len(library.Unread) == 0 {
+		d.say(subject, Caution, "Write what your assistants should know in AGENTS.md.", "This repository has none with any text.")
 	}
 }
 
@@ -108,7 +126,7 @@ func (d *doctor) checkClient(ctx context.Context, client connect.Client) {
 			"Freshet is registered twice: %s.", whereRegistered(servers))
 	}
 	if client.HasHooks() && user.HooksFile+project.HooksFile == "" {
-		d.say(client.Name, Caution, advice, "It has no hooks, so it gets entries only when it asks.")
+		d.say(client.Name, Caution, advice, "It has no hooks, so it gets instructions and warnings only when it asks.")
 	}
 	for _, server := range user.Servers {
 		d.probe(ctx, client.Name, server, advice)

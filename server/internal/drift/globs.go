@@ -16,10 +16,10 @@ func emptied(view *evidence.View, glob string) (evidence.Known, bool) {
 		return evidence.Known{}, false
 	}
 	extension := path.Ext(glob[strings.LastIndexAny(glob, `*?]}`)+1:])
-	matchesNewFile := view.HasFile(func(file knowledge.Path) bool {
+	isMatch := func(file knowledge.Path) bool {
 		return strings.HasSuffix(string(file), extension) && knowledge.MatchesGlob(glob, file)
-	})
-	if matchesNewFile {
+	}
+	if hasNewMatch(view, glob, isMatch) {
 		return evidence.Known{}, false
 	}
 	last := view.LastMatch(glob)
@@ -27,6 +27,13 @@ func emptied(view *evidence.View, glob string) (evidence.Known, bool) {
 		last = folder
 	}
 	return last, view.IsGone(last)
+}
+
+// hasNewMatch looks among the files that history does not know yet. Listing them is slow, and is spared where the glob's folder is gone.
+func hasNewMatch(view *evidence.View, glob string, isMatch func(knowledge.Path) bool) bool {
+	folder := fixedFolder(glob)
+	isPlain := !strings.ContainsAny(folder, `[\`)
+	return (!isPlain || view.Exists(knowledge.Root.Join(folder))) && view.HasFile(isMatch)
 }
 
 // fixedFolder is the part of a glob before its first wildcard's segment. For a glob with none, it is all of it.

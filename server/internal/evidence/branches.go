@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"freshet/server/internal/checkout"
 	"freshet/server/internal/knowledge"
 )
 
@@ -80,7 +79,7 @@ func (v *View) IsCalled(name string) bool {
 			names = append(names, strings.TrimSuffix(path.Base(word), ".git"))
 		}
 		return strings.Join(names, "\n")
-	}, "names", v.checkout.Root, checkout.FileStamp(filepath.Join(v.checkout.CommonDir, "config")))
+	}, "names", v.checkout.Root, v.stamp(filepath.Join(v.checkout.CommonDir, "config")))
 	// A clone is often named for its owner too, as in acme-shop.
 	return slices.ContainsFunc(strings.Split(strings.ToLower(known), "\n"), func(own string) bool {
 		before, ok := strings.CutSuffix(own, strings.ToLower(name))

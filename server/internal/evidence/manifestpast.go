@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"freshet/server/internal/checkout"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/textfile"
 )
@@ -26,6 +25,7 @@ func (v *View) Manifest(file knowledge.Path) *Manifest {
 
 func (v *View) readManifest(file knowledge.Path) *Manifest {
 	var text string
+	v.stamp(v.checkout.File(file))
 	info, err := os.Stat(v.checkout.File(file))
 	switch {
 	case err != nil && v.sparse()[file]:
@@ -92,7 +92,7 @@ func (v *View) LostIn(file knowledge.Path, what string, had func(*Manifest) bool
 			later = pasts[i].revision
 		}
 		return ""
-	}, "lost", string(file), what, head, checkout.FileStamp(v.checkout.File(file)))
+	}, "lost", string(file), what, head, v.stamp(v.checkout.File(file)))
 	return strings.CutPrefix(answer, "in ")
 }
 

@@ -109,7 +109,7 @@ func (v *View) destinationIn(commit string, known Known) knowledge.Path {
 		return moved
 	}
 	similar, err := v.diffOf(commit, "-M50%", nil)
-	if err != nil && !known.IsDir && len(exact.added) < maxPathArguments {
+	if err != nil && len(exact.added) < maxPathArguments {
 		// The blob that cannot be read may be that of another file, which the commit also removed.
 		similar, err = v.diffOf(commit, "-M50%", append([]knowledge.Path{known.Path}, exact.added...))
 	}

@@ -37,6 +37,9 @@ type View struct {
 	pasts     map[knowledge.Path]func() []pastManifest
 	revisions map[string]func() []Revision
 	failures  int
+	// stamps and hasSurveyed are for Basis.
+	stamps      map[string]string
+	hasSurveyed bool
 }
 
 // View starts a request's questions. Close it after the last.
@@ -44,7 +47,7 @@ func (r *Repository) View(ctx context.Context) *View {
 	v := &View{
 		repository: r, checkout: r.checkout, ctx: ctx, onDisk: map[knowledge.Path]bool{},
 		manifests: map[knowledge.Path]func() *Manifest{}, pasts: map[knowledge.Path]func() []pastManifest{},
-		revisions: map[string]func() []Revision{},
+		revisions: map[string]func() []Revision{}, stamps: map[string]string{},
 	}
 	v.head = once(v, v.readHead)
 	v.paths = once(v, v.loadHistory)
@@ -113,7 +116,7 @@ func (v *View) readHead() checkout.Head {
 func (v *View) IsShallow() bool { return v.shallowStamp() != checkout.NoFile }
 
 func (v *View) shallowStamp() string {
-	return checkout.FileStamp(filepath.Join(v.checkout.CommonDir, "shallow"))
+	return v.stamp(filepath.Join(v.checkout.CommonDir, "shallow"))
 }
 
 // git runs a command that should succeed.

@@ -30,9 +30,10 @@ func (v *View) isOnDisk(path knowledge.Path) bool {
 
 // readSparse lists the files that a sparse checkout leaves out, and their folders.
 func (v *View) readSparse() map[knowledge.Path]bool {
-	if !v.checkout.HasGit() || checkout.FileStamp(filepath.Join(v.checkout.GitDir, "info", "sparse-checkout")) == checkout.NoFile {
+	if !v.checkout.HasGit() || v.stamp(filepath.Join(v.checkout.GitDir, "info", "sparse-checkout")) == checkout.NoFile {
 		return nil
 	}
+	v.stamp(filepath.Join(v.checkout.GitDir, "index"))
 	hidden := map[knowledge.Path]bool{}
 	listing, _ := v.git("ls-files", "-t", "-z")
 	for entry := range strings.SplitSeq(listing, "\x00") {
@@ -74,6 +75,7 @@ func (v *View) readStatus() workingChanges {
 	if !v.checkout.HasGit() {
 		return changes
 	}
+	v.hasSurveyed = true
 	listing, _ := v.git("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules")
 	for entry := range strings.SplitSeq(listing, "\x00") {
 		if len(entry) < 4 || strings.HasSuffix(entry, "/") {
@@ -92,6 +94,7 @@ func (v *View) readStatus() workingChanges {
 
 // HasFile reports whether a file that git does not ignore passes a test. Unlike history, this knows of new files.
 func (v *View) HasFile(test func(file knowledge.Path) bool) bool {
+	v.hasSurveyed = true
 	if v.Listed == nil {
 		listed, err := v.checkout.Files(v.ctx)
 		if err != nil {
@@ -170,9 +173,9 @@ func (v *View) IsIgnored(file knowledge.Path, isDir bool) bool {
 	if folder, _ := v.checkout.Follow(file.Dir()); folder != file.Dir() {
 		return false
 	}
-	question := []string{"ignored", string(file), checkout.FileStamp(filepath.Join(v.checkout.CommonDir, "info", "exclude"))}
+	question := []string{"ignored", string(file), v.stamp(filepath.Join(v.checkout.CommonDir, "info", "exclude"))}
 	for _, folder := range file.Dir().Lineage() {
-		question = append(question, checkout.FileStamp(v.checkout.File(folder.Join(".gitignore"))))
+		question = append(question, v.stamp(v.checkout.File(folder.Join(".gitignore"))))
 	}
 	return v.rememberIf(func() bool {
 		// A folder also counts when all that is in it is ignored, as with dist/*.

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"freshet/server/internal/checkout"
+	"freshet/server/internal/diskcache"
 	"freshet/server/internal/drift"
 	"freshet/server/internal/evidence"
 	"freshet/server/internal/instructions"
@@ -77,6 +78,11 @@ func (h *Home) Dir() string { return h.dir }
 
 // CacheDir holds what can be thrown away and worked out again.
 func (h *Home) CacheDir() string { return filepath.Join(h.dir, "cache") }
+
+// CacheOf holds what has been worked out from a worktree's instruction files.
+func (h *Home) CacheOf(c checkout.Checkout) diskcache.Folder {
+	return diskcache.Folder{Dir: filepath.Join(h.CacheDir(), "files", knowledge.Digest(c.Root))}
+}
 
 // Close stops the background work, and closes every store.
 func (h *Home) Close() error {

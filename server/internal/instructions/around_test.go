@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"freshet/server/internal/checkout"
+	"freshet/server/internal/diskcache"
 	"freshet/server/internal/knowledge"
 	. "freshet/server/internal/testkit"
 )
@@ -33,7 +34,7 @@ func pathsOf(f *Finder) (paths []string) {
 // applying lists the sections that apply to a path.
 func applying(f *Finder, path knowledge.Path) (found []string) {
 	for _, file := range f.Files {
-		for _, s := range Must(new(Cache).Parse(file)).Sections {
+		for _, s := range Must(new(Cache).Parse(file, diskcache.Folder{})).Sections {
 			if s.AppliesTo(path) {
 				found = append(found, fmt.Sprint(s.Origin, " | ", s.Title, " | ", s.Kind, " | ", s.Activation))
 			}
@@ -121,13 +122,13 @@ func TestWithoutGitOnlyTheNameMakesAFilePersonal(t *testing.T) {
 func TestTheCacheParsesAgainWhenTheTextOrScopeChanges(t *testing.T) {
 	var cache Cache
 	file := File{Source: SourceOf("/a/AGENTS.md"), Text: "# One\r\n\r\nFirst\r\nline\r\n"}
-	first := Must(cache.Parse(file)).Sections
+	first := Must(cache.Parse(file, diskcache.Folder{})).Sections
 	Equal(t, []string{first[0].Content, file.Text[first[0].Start:first[0].End]}, []string{"First\nline", "First\r\nline"})
-	Equal(t, &Must(cache.Parse(file)).Sections[0] == &first[0], true)
+	Equal(t, &Must(cache.Parse(file, diskcache.Folder{})).Sections[0] == &first[0], true)
 	file.Also = []knowledge.Path{"/b"}
-	Equal(t, Must(cache.Parse(file)).Sections[0].RelatedPaths, file.Also)
+	Equal(t, Must(cache.Parse(file, diskcache.Folder{})).Sections[0].RelatedPaths, file.Also)
 	file.Text = "Second"
-	Equal(t, Must(cache.Parse(file)).Sections[0].Content, "Second")
+	Equal(t, Must(cache.Parse(file, diskcache.Folder{})).Sections[0].Content, "Second")
 }
 
 func BenchmarkAround(b *testing.B) {

@@ -1,10 +1,12 @@
 package instructions
 
 import (
+	"fmt"
 	"slices"
 	"sync"
 
 	"freshet/server/internal/checkout"
+	"freshet/server/internal/diskcache"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/textfile"
 )
@@ -37,20 +39,26 @@ func (c *Cache) Read(in checkout.Checkout, file knowledge.Path) (ParsedFile, err
 	if err != nil {
 		return ParsedFile{}, err
 	}
-	return c.Parse(File{Source: SourceOf(file), Text: text.Content})
+	return c.Parse(File{Source: SourceOf(file), Text: text.Content}, diskcache.Folder{})
 }
 
-// Parse returns the sections of a file that a Finder has read, as an import would store them.
-func (c *Cache) Parse(file File) (ParsedFile, error) {
+// Parse returns the sections of a file that a Finder has read, as an import would store them. Other processes share saved.
+func (c *Cache) Parse(file File, saved diskcache.Folder) (ParsedFile, error) {
 	key := cacheKey{file.Source, knowledge.Digest(knowledge.Names(slices.Concat(file.Also, file.Companions)...)...), file.sharesOpening}
 	if known, ok := c.files.Load(key); ok && known.(ParsedFile).Text == file.Text {
 		return known.(ParsedFile), nil
 	}
-	parsed, err := file.Parse()
-	if err != nil {
-		return ParsedFile{}, err
+	name := fmt.Sprint("sections of ", key)
+	sections, wasSaved := diskcache.Load[[]Located](saved, name, file.Text)
+	if !wasSaved {
+		parsed, err := file.Parse()
+		if err != nil {
+			return ParsedFile{}, err
+		}
+		sections = parsed.Sections
+		diskcache.Save(saved, name, sections, file.Text)
 	}
-	read := ParsedFile{Text: file.Text, Sections: parsed.Sections}
+	read := ParsedFile{Text: file.Text, Sections: sections}
 	c.files.Store(key, read)
 	return read, nil
 }

@@ -178,5 +178,8 @@ func (l Located) AppliesTo(path knowledge.Path) bool {
 	if slices.ContainsFunc(l.RelatedPaths, func(related knowledge.Path) bool { return related.Covers(path) }) {
 		return true
 	}
-	return l.NodePath.Covers(path) && (l.matches == nil || l.matches(path))
+	matches := func(written WrittenGlobs) bool {
+		return written.Source.Scope.Covers(path) && written.Source.Matcher(written.Globs)(path)
+	}
+	return l.NodePath.Covers(path) && (l.Written == nil || slices.ContainsFunc(l.Written, matches))
 }

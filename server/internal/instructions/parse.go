@@ -18,9 +18,14 @@ type Located struct {
 	HeadingStart int
 	// Start and End enclose the text that became its content.
 	Start, End int
+	// Written is its globs as the file has them, once for each folder that they are read from.
+	Written []WrittenGlobs `json:",omitzero"`
+}
 
-	// matches is the test of its globs, or nil if it has none.
-	matches func(knowledge.Path) bool
+// WrittenGlobs are the globs of a file's front matter, in its assistant's dialect.
+type WrittenGlobs struct {
+	Source Source
+	Globs  []string
 }
 
 // Parsed is an instruction file read as entries.
@@ -99,7 +104,7 @@ func (file File) parseUnixLines() (Parsed, error) {
 		}
 		section := knowledge.NewSection(fields, file.Path, append([]string{}, span.heading...), occurrences[key])
 		parsed.Sections = append(parsed.Sections, Located{
-			Section: section, HeadingStart: span.headingStart, Start: span.start, End: span.end, matches: template.matches,
+			Section: section, HeadingStart: span.headingStart, Start: span.start, End: span.end, Written: template.Written,
 		})
 	}
 	return parsed, nil
@@ -121,7 +126,7 @@ func (file File) template(document *markdown.Document) (common Located, notes []
 		notes = slices.Concat(matter.notes(document), file.storedGlobs(&common.Fields))
 		isNegated := func(glob string) bool { return strings.HasPrefix(glob, "!") }
 		if len(common.Globs) > 0 || (common.Activation != knowledge.OnRequest && slices.ContainsFunc(written, isNegated)) {
-			common.matches = file.Matcher(written)
+			common.Written = []WrittenGlobs{{file.Source, written}}
 		}
 	}
 	common.NodePath = file.Scope
@@ -139,20 +144,16 @@ func (file File) template(document *markdown.Document) (common Located, notes []
 // spreadGlobs has a rule's globs narrow it in each folder that it governs. Related paths would not be narrowed.
 func (file File) spreadGlobs(common *Located) {
 	common.RelatedPaths = file.Companions
-	tests := []func(knowledge.Path) bool{common.matches}
 	for _, folder := range file.Also {
 		there := File{Source: Source{Path: file.Path, Format: file.Format, Scope: folder}, Text: file.Text}
 		other, _ := there.template(&markdown.Document{}) // the notes are the same
-		tests = append(tests, other.AppliesTo)
+		common.Written = append(common.Written, other.Written...)
 		common.Globs = append(common.Globs, other.Globs...)
 		for !common.NodePath.Covers(folder) {
 			common.NodePath = common.NodePath.Dir()
 		}
 	}
 	common.Globs = common.Globs[:min(len(common.Globs), knowledge.MaxScopeItems)]
-	common.matches = func(path knowledge.Path) bool {
-		return slices.ContainsFunc(tests, func(test func(knowledge.Path) bool) bool { return test(path) })
-	}
 }
 
 func (file File) wholeFile(document *markdown.Document, named string) span {

@@ -1,6 +1,7 @@
 package knowledge
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -84,6 +85,14 @@ func Shorten(text string, limit int) string {
 		return text
 	}
 	return strings.TrimSpace(string([]rune(text)[:limit-1])) + "…"
+}
+
+// Count writes a number with its noun, as in "1 entry".
+func Count(n int, singular, plural string) string {
+	if n == 1 {
+		return "1 " + singular
+	}
+	return fmt.Sprint(n, " ", plural)
 }
 
 // Names returns the values of an enum as strings.

@@ -14,7 +14,7 @@ func (o *Overlay) gatherContext(ctx context.Context, p api.GatherParams) (api.Ga
 	if err != nil {
 		return api.Gathered{}, err
 	}
-	gathered, err := api.GatherContext.Call(ctx, o.store, p)
+	gathered, err := o.gatherStored(ctx, p)
 	if err != nil {
 		return gathered, err
 	}
@@ -47,6 +47,14 @@ func (o *Overlay) gatherContext(ctx context.Context, p api.GatherParams) (api.Ga
 		}
 	}
 	return gathered, nil
+}
+
+// gatherStored saves a hook the time that it takes to set up an empty store, in a repository that has no workspace.
+func (o *Overlay) gatherStored(ctx context.Context, p api.GatherParams) (api.Gathered, error) {
+	if id, err := o.store.ID(ctx); id == "" {
+		return api.Gathered{Paths: p.Paths, Entries: []api.Candidate{}}, err
+	}
+	return api.GatherContext.Call(ctx, o.store, p)
 }
 
 // followStored gives the imports that the store found their sections' text, and drops those that do not apply in this checkout.

@@ -14,6 +14,24 @@ func (o *Overlay) findSubject(ctx context.Context, p api.FlagParams) (api.EntryR
 	return api.EntryResult{Entry: subject}, err
 }
 
+// SubjectAt returns what a flag of a file's line would be about.
+func (o *Overlay) SubjectAt(ctx context.Context, file knowledge.Path, line int) (knowledge.Entry, error) {
+	section, err := o.sectionNamed(ctx, api.FlagParams{File: file, Line: line})
+	switch {
+	case err != nil:
+		return knowledge.Entry{}, err
+	case section == nil:
+		return knowledge.Entry{}, noSuchFile(file)
+	case section.HasEditedImport():
+		return section.Import.Entry, nil
+	}
+	return section.Delivered(), nil
+}
+
+func noSuchFile(file knowledge.Path) error {
+	return knowledge.Errorf(knowledge.NotFound, "This checkout has no file %s. Give its path from the repository's root.", file.Rel())
+}
+
 func (o *Overlay) requestRefresh(ctx context.Context, p api.FlagParams) (api.Flagged, error) {
 	subject, section, err := o.subject(ctx, p)
 	if err != nil {
@@ -53,7 +71,7 @@ func (o *Overlay) subject(ctx context.Context, p api.FlagParams) (knowledge.Entr
 	p.Line, p.Section = 0, nil
 	stored, err := api.FindSubject.Call(ctx, o.store, p)
 	if knowledge.CodeOf(err) == knowledge.NotFound && p.SubjectID == "" && !o.pipeline.Folder.Checkout.Has(p.File) {
-		err = knowledge.Errorf(knowledge.NotFound, "This checkout has no file %s. Give its path from the repository's root.", p.File.Rel())
+		err = noSuchFile(p.File)
 	}
 	if err == nil {
 		err = o.follow(ctx, &stored.Entry)

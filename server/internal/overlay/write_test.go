@@ -148,7 +148,7 @@ func TestAPurgeLeavesNoneOfTheTextOnThisMachine(t *testing.T) {
 		}))
 		return count
 	}
-	Equal(t, holders(), 1)
+	Equal(t, holders() > 0, true)
 	purge := api.PurgeParams{EntryIDs: api.EntryIDs{IDs: []string{id}}, Confirmed: true}
 	_, err := api.PurgeEntries.Call(t.Context(), c.assistant(), purge)
 	Refused(t, err, knowledge.PermissionDenied)

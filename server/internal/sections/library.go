@@ -100,7 +100,7 @@ func (l *Library) Use(ctx context.Context, found []instructions.File) ([]*File, 
 
 func (l *Library) cut(found instructions.File) *File {
 	file := &File{File: found}
-	parsed, err := l.home.Files.Parse(found)
+	parsed, err := l.home.Files.Parse(found, l.home.CacheOf(l.folder.Checkout))
 	if err != nil {
 		l.noteUnread(found.Path.Rel() + ": " + err.Error())
 	}

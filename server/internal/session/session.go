@@ -11,12 +11,13 @@ import (
 	"freshet/server/internal/delivery"
 	"freshet/server/internal/home"
 	"freshet/server/internal/importer"
+	"freshet/server/internal/knowledge"
 	"freshet/server/internal/overlay"
 	"freshet/server/internal/workspace"
 )
 
 // DefaultCheckTimeout suits a door whose process lives on, and can finish a slow check for the next request.
-const DefaultCheckTimeout = 500 * time.Millisecond
+const DefaultCheckTimeout = 400 * time.Millisecond
 
 // Session is one request by somebody at work in a folder. It is cheap, and is for one goroutine.
 type Session struct {
@@ -83,6 +84,15 @@ func (s *Session) Flag(ctx context.Context, p api.FlagParams) (_ api.Flagged, er
 		return api.Flagged{}, err
 	}
 	return api.RequestRefresh.Call(ctx, s, p)
+}
+
+// SectionAt returns the section that has a line of a file, or the import that stands for it.
+func (s *Session) SectionAt(ctx context.Context, file string, line int) (knowledge.Entry, error) {
+	path, err := s.ResolveFile(ctx, file)
+	if err != nil {
+		return knowledge.Entry{}, err
+	}
+	return s.overlay.SubjectAt(ctx, path, line)
 }
 
 // Context returns what an assistant is told before it works. With no paths it is about the session's folder.

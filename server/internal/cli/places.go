@@ -1,0 +1,46 @@
+package cli
+
+import (
+	"context"
+	"strconv"
+	"strings"
+
+	"freshet/server/internal/api"
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/lazy"
+	"freshet/server/internal/session"
+)
+
+var fileAndLine = lazy.Regexp(`^(.+):([1-9]\d{0,8})$`)
+
+// nameSubject reads an id, FILE:LINE, or a file that is one section. No id has a dot or a slash.
+func nameSubject(flag *api.FlagParams, name string) {
+	if match := fileAndLine().FindStringSubmatch(name); match != nil {
+		flag.File = knowledge.Path(match[1])
+		flag.Line, _ = strconv.Atoi(match[2]) // the pattern has only digits there
+	} else if strings.ContainsAny(name, `./\`) {
+		flag.File = knowledge.Path(name)
+	} else {
+		flag.SubjectID = name
+	}
+}
+
+// resolvePlaces turns each FILE:LINE among a command's ids into the id of the section that is there.
+func resolvePlaces(ctx context.Context, s *session.Session, use string, args []string) error {
+	// A flag finds its own section, since it can also do so on a server that knows of none.
+	if !strings.Contains(use, " ID") || strings.HasPrefix(use, "request ") {
+		return nil
+	}
+	for i, arg := range args {
+		var place api.FlagParams
+		if nameSubject(&place, arg); place.Line == 0 {
+			continue
+		}
+		section, err := s.SectionAt(ctx, string(place.File), place.Line)
+		if err != nil {
+			return err
+		}
+		args[i] = section.ID
+	}
+	return nil
+}
