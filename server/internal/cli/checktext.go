@@ -84,7 +84,8 @@ func (r *checkRun) printOutcome(p *printer) {
 
 func (r *checkRun) printSummary(p *printer) {
 	sure, _ := r.outcome.Flaggable(true)
-	checked := knowledge.Count(r.outcome.FilesChecked, "file", "files") + " and " + knowledge.Count(r.outcome.EntriesChecked, "entry", "entries")
+	checked := knowledge.Count(r.outcome.FilesChecked, "file", "files") + " and " +
+		knowledge.Count(r.outcome.EntriesChecked, "entry", "entries")
 	switch possible := len(r.outcome.Findings) - len(sure); {
 	case r.outcome.FilesChecked+r.outcome.EntriesChecked == 0 && len(r.outcome.Unchecked) > 0:
 		p.linef("Checked no instruction files, such as AGENTS.md, and no entries.")

@@ -246,7 +246,8 @@ func (p *printer) context(c delivery.Context) {
 	}
 	if omitted := c.Omitted; omitted.Total() > 0 {
 		p.linef("\nLeft out for lack of room: %s, %s and %s.",
-			knowledge.Count(omitted.Rules, "rule", "rules"), knowledge.Count(omitted.Memories, "memory", "memories"), knowledge.Count(omitted.Skills, "skill", "skills"))
+			knowledge.Count(omitted.Rules, "rule", "rules"), knowledge.Count(omitted.Memories, "memory", "memories"),
+			knowledge.Count(omitted.Skills, "skill", "skills"))
 	}
 	if c.Note != "" {
 		p.linef("\nThe assistant is also told: %s", c.Note)

@@ -85,7 +85,8 @@ func (d *doctor) checkFiles(ctx context.Context) {
 		d.say(subject, Caution, "", "%s", problem)
 	}
 	if count := len(sections.Of(files)); count > 0 {
-		d.say(subject, Healthy, "", "%s, with %s.", knowledge.Count(len(files), "file", "files"), knowledge.Count(count, "section", "sections"))
+		d.say(subject, Healthy, "", "%s, with %s.",
+			knowledge.Count(len(files), "file", "files"), knowledge.Count(count, "section", "sections"))
 	} else if len(library.Unread) == 0 {
 		d.say(subject, Caution, "Write what your assistants should know in AGENTS.md.", "This repository has none with any text.")
 	}
