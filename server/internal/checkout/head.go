@@ -12,7 +12,7 @@ import (
 // Head is where a worktree stands. Branch is empty when detached, and Commit before the first one.
 type Head struct{ Branch, Commit string }
 
-// heads remembers git's answer for each worktree, for as long as its headStamp is the same.
+// heads remembers git's answer for each worktree, for as long as its HeadStamp is the same.
 var heads sync.Map
 
 type stampedHead struct {
@@ -25,7 +25,7 @@ func (c Checkout) Head(ctx context.Context) (Head, error) {
 	if !c.HasGit() {
 		return Head{}, nil
 	}
-	stamp := c.headStamp()
+	stamp := c.HeadStamp()
 	if known, ok := heads.Load(c.GitDir); ok && known.(stampedHead).stamp == stamp {
 		return known.(stampedHead).head, nil
 	}
@@ -58,8 +58,8 @@ func (c Checkout) readHead(ctx context.Context) (Head, error) {
 	return head, err
 }
 
-// headStamp changes whenever HEAD may have moved, whichever way the repository keeps its refs.
-func (c Checkout) headStamp() string {
+// HeadStamp changes whenever HEAD may have moved, whichever way the repository keeps its refs.
+func (c Checkout) HeadStamp() string {
 	head, _ := os.ReadFile(filepath.Join(c.GitDir, "HEAD")) // a missing file is a state like any other
 	stamp := string(head)
 	if ref, ok := strings.CutPrefix(strings.TrimSpace(stamp), "ref: "); ok {

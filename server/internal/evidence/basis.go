@@ -7,7 +7,7 @@ import (
 
 // Basis is all that a view has read of the checkout. While it holds, the same questions would get the same answers.
 type Basis struct {
-	Head string
+	HeadStamp string
 	// OnDisk says whether each path that was looked for was there, and Stamps has the stamp of each file that was read.
 	OnDisk map[knowledge.Path]bool
 	Stamps map[string]string
@@ -16,8 +16,8 @@ type Basis struct {
 // Basis returns what the view's answers so far rest on.
 // It reports false if that cannot be told cheaply, because git failed or has looked over the whole worktree.
 func (v *View) Basis() (Basis, bool) {
-	head := v.head().Commit
-	return Basis{Head: head, OnDisk: v.onDisk, Stamps: v.stamps}, v.failures == 0 && !v.hasSurveyed
+	v.head()
+	return Basis{HeadStamp: v.headStamp, OnDisk: v.onDisk, Stamps: v.stamps}, v.failures == 0 && !v.hasSurveyed
 }
 
 // Holds reports whether the checkout is still as another view found it.
@@ -32,7 +32,7 @@ func (v *View) Holds(basis Basis) bool {
 			return false
 		}
 	}
-	return v.head().Commit == basis.Head && v.failures == 0
+	return v.checkout.HeadStamp() == basis.HeadStamp
 }
 
 // stamp returns a file's stamp, and adds it to the basis. Whatever reads a file calls it first.

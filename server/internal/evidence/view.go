@@ -37,7 +37,8 @@ type View struct {
 	pasts     map[knowledge.Path]func() []pastManifest
 	revisions map[string]func() []Revision
 	failures  int
-	// stamps and hasSurveyed are for Basis.
+	// These are for Basis.
+	headStamp   string
 	stamps      map[string]string
 	hasSurveyed bool
 }
@@ -104,6 +105,7 @@ func (v *View) AddGap(message string) {
 }
 
 func (v *View) readHead() checkout.Head {
+	v.headStamp = v.checkout.HeadStamp()
 	head, err := v.checkout.Head(v.ctx)
 	if err != nil {
 		v.GitFailed = true
