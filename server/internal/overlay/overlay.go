@@ -96,8 +96,9 @@ func (o *Overlay) run(ctx context.Context, op *api.Operation, params any) (any, 
 		return nil, err
 	}
 	result, err := run(o, ctx, params)
-	// Every handler reads the files before it writes anything, so the old server can still be asked as it expects.
-	if errors.Is(err, sections.ErrOldServer) {
+	// Every handler reads the files before it writes anything, so the old server can still be asked as it expects. It knows no lines.
+	flag, _ := params.(*api.FlagParams)
+	if errors.Is(err, sections.ErrOldServer) && (flag == nil || flag.Line == 0) {
 		o.reread()
 		return o.store.Do(ctx, op, params)
 	}

@@ -2,11 +2,16 @@ package overlay_test
 
 import (
 	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"strings"
 	"testing"
 
 	"freshet/server/internal/api"
 	"freshet/server/internal/check"
+	"freshet/server/internal/importer"
 	"freshet/server/internal/knowledge"
 	. "freshet/server/internal/testkit"
 	"freshet/server/internal/testkit/sessionkit"
@@ -109,4 +114,21 @@ func TestNothingOfAPersonalFileReachesATeam(t *testing.T) {
 	for _, word := range append(personal, "Hideaway", "before joining") {
 		Equal(t, strings.Contains(team.State(), word), false)
 	}
+}
+
+func TestAServerOfTheFirstReleaseStillServesItsEntries(t *testing.T) {
+	team := startTeam(t)
+	proxy := httputil.NewSingleHostReverseProxy(Must(url.Parse(team.URL)))
+	old := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		r.URL.Path = strings.Replace(r.URL.Path, "listSourceFiles", "unknownThen", 1)
+		proxy.ServeHTTP(w, r)
+	}))
+	defer old.Close()
+	c := withGuide(t)
+	Must(c.person().Workspace.Join(t.Context(), workspace.JoinParams{URL: old.URL, Token: team.Tokens["member"]}))
+	id := c.importFiles(importer.ImportParams{}).Entries[0].ID
+	Contains(t, c.told("."), "entry: Install with npm.")
+	Equal(t, c.flag().SubjectID, id)
+	_, err := c.person().Flag(t.Context(), api.FlagParams{File: "AGENTS.md", Line: 5, Reason: "Stale."})
+	Refused(t, err, knowledge.NotFound, "server is too old")
 }
