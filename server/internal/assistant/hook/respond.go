@@ -4,7 +4,6 @@ import (
 	"context"
 	"io"
 	"path/filepath"
-	"slices"
 
 	"freshet/server/internal/api"
 	"freshet/server/internal/delivery"
@@ -13,12 +12,8 @@ import (
 )
 
 const (
-	// budget keeps clear of the smallest cap among the clients: about 2,500 tokens, in Codex.
-	budget       = 7300
-	warningsRoom = 2000
 	// Some of what is loaded has been sent already, so more is loaded than could fit.
 	mostEntries = delivery.MostEntries + 40
-	openingMark = "opened"
 	// Where a compaction cannot be seen, one is assumed after this many turns.
 	turnsRemembered = 40
 )
@@ -57,7 +52,7 @@ func Respond(ctx context.Context, s *session.Session, e Event, out io.Writer) er
 	}
 	// With no conversation to remember it by, the opening words are for the opening alone.
 	opens := !told.marks[openingMark] && (e.conversation != "" || e.kind == opening)
-	if text := compose(delivery.Merge(gathered, e.prompt), opens, told, native); text != "" {
+	if text := compose(delivery.Merge(gathered, e.prompt), opens, told, native.hasAny); text != "" {
 		if _, err := out.Write(append(e.answer(text), '\n')); err != nil {
 			return err
 		}
@@ -81,61 +76,4 @@ func (e Event) pathsIn(ctx context.Context, s *session.Session) (paths []knowled
 		}
 	}
 	return paths
-}
-
-func bodyMark(e knowledge.Entry) string  { return "b" + e.VersionID }
-func titleMark(e knowledge.Entry) string { return "t" + e.VersionID }
-
-func warningMark(id string, w knowledge.Warning) string {
-	return "w" + knowledge.Digest(id, w.Message, w.RefreshID)
-}
-
-// compose words what is new to the conversation, and marks it as told.
-func compose(gathered api.Gathered, opens bool, told *memory, native *nativeFiles) string {
-	var doubts []knowledge.Label
-	gathered.Entries = slices.DeleteFunc(gathered.Entries, func(c api.Candidate) bool {
-		if !told.marks[bodyMark(c.Entry)] && !isListedAlready(c, told, gathered.MatchingIntent) && !native.hasAny(c) {
-			return false
-		}
-		label := c.Label()
-		label.Warnings = slices.DeleteFunc(label.Warnings, func(w knowledge.Warning) bool { return told.marks[warningMark(c.ID, w)] })
-		if len(label.Warnings) > 0 {
-			doubts = append(doubts, label)
-		}
-		gathered.Count(c.Fields, -1)
-		return true
-	})
-	doubts = delivery.FirstThatFit(doubts, warningsRoom)
-	context := delivery.Fit(gathered, budget-delivery.Size(doubts))
-	if !opens && context.IsEmpty() && len(doubts) == 0 {
-		return ""
-	}
-	told.add(openingMark)
-	for _, c := range gathered.Entries {
-		isWhole := context.HasWhole(c.ID)
-		if isWhole {
-			told.add(bodyMark(c.Entry))
-		}
-		if isWhole || slices.ContainsFunc(context.More, func(sent delivery.Listed) bool { return sent.ID == c.ID }) {
-			told.add(titleMark(c.Entry))
-			told.addWarnings(c.Label())
-		}
-	}
-	for _, doubt := range doubts {
-		told.addWarnings(doubt)
-	}
-	return delivery.Prose(context, doubts, opens)
-}
-
-// isListedAlready keeps a title from being repeated. A rule, or what a prompt asks about, still comes whole once there is room for it.
-func isListedAlready(c api.Candidate, told *memory, matchingIntent []string) bool {
-	isWanted := c.Kind == knowledge.Rule || slices.Contains(matchingIntent, c.ID)
-	deservesBody := c.Activation == knowledge.Auto && len(c.Content) < budget/2 && isWanted
-	return told.marks[titleMark(c.Entry)] && !deservesBody
-}
-
-func (m *memory) addWarnings(label knowledge.Label) {
-	for _, warning := range label.Warnings {
-		m.add(warningMark(label.ID, warning))
-	}
 }
