@@ -492,7 +492,7 @@ export interface Finding {
   unmerged?: boolean;
 }
 
-export type FindingKind = "path_moved" | "path_deleted" | "scope_empty" | "command_missing" | "version_drift" | "date_passed" | "symbol_missing" | "duplicate" | "origin_differs";
+export type FindingKind = "path_moved" | "path_deleted" | "scope_empty" | "command_missing" | "version_drift" | "date_passed" | "symbol_missing" | "duplicate" | "origin_differs" | "guard_broken";
 
 export interface FlagParams {
   subject_id?: string;

@@ -54,7 +54,7 @@ export async function buildVsix(platform = thisPlatform, binary = binaryPath): P
     notices(new Map([...goModules(), ...npmPackages(Object.keys(metafile.inputs))])),
   );
   cpSync(path.join(root, "LICENSE"), path.join(stage, "LICENSE"));
-  for (const name of ["media", "l10n", "package.nls.json", "package.nls.tr.json", "README.md"]) {
+  for (const name of ["media", "l10n", "schemas", "package.nls.json", "package.nls.tr.json", "README.md"]) {
     cpSync(path.join(source, name), path.join(stage, name), { recursive: true });
   }
   const { repository, baseImagesUrl } = publication();

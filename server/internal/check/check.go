@@ -12,10 +12,12 @@ import (
 	"freshet/server/internal/checkout"
 	"freshet/server/internal/drift"
 	"freshet/server/internal/evidence"
+	"freshet/server/internal/guard"
 	"freshet/server/internal/home"
 	"freshet/server/internal/instructions"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/sections"
+	"freshet/server/internal/textfile"
 	"freshet/server/internal/workspace"
 )
 
@@ -77,6 +79,9 @@ func (p Pipeline) Check(ctx context.Context, params CheckParams) (Checked, error
 		isCovered := slices.ContainsFunc(found.Asked, func(asked knowledge.Path) bool { return asked.Covers(file) })
 		return known && isCovered && !found.Config.Excludes(file)
 	}
+	if len(params.Paths) == 0 {
+		p.addGuards(&j)
+	}
 	library := p.Library()
 	addFiles(ctx, &j, library, found.Finder)
 	isAsked := func(entry knowledge.Entry) bool {
@@ -117,6 +122,15 @@ func addFiles(ctx context.Context, j *job, library *sections.Library, finder *in
 	_, _ = library.Use(ctx, finder.Files)
 }
 
+func (p Pipeline) addGuards(j *job) {
+	set, problems := guard.Load(p.Folder.Checkout)
+	for _, problem := range problems {
+		j.unchecked = append(j.unchecked, problem.Error())
+	}
+	settings, _ := textfile.ReadOptional(p.Folder.Checkout.File(knowledge.FromRoot(checkout.ConfigFile))) // Load has said why not
+	j.guards, j.settings = set.Guards, settings.Content
+}
+
 func (p Pipeline) addEntries(ctx context.Context, j *job, library *sections.Library, isAsked func(knowledge.Entry) bool) error {
 	if id, err := p.Store.ID(ctx); id == "" && (err == nil || !p.Folder.IsMarked) {
 		return nil
@@ -149,20 +163,25 @@ func (p Pipeline) run(ctx context.Context, j job) (Checked, error) {
 	if j.wantsFile != nil {
 		view.NoteLeftOut(j.wantsFile)
 	}
-	isWanted, err := madeStaleSince(view, j.since)
-	if err != nil {
-		return Checked{}, err
+	var change *evidence.Change
+	if j.since != "" {
+		since, err := view.Since(j.since)
+		if err != nil {
+			return Checked{}, err
+		}
+		change = &since
 	}
 	pass := drift.Pass{
 		Context: ctx, View: view, Now: p.Home.Now(), AllEntries: j.allEntries,
-		Origins:      instructions.NewOrigins(&p.Home.Files, p.Folder.Checkout, p.Store),
+		Origins: instructions.NewOrigins(&p.Home.Files, p.Folder.Checkout, p.Store),
+		Change:  change, Guards: j.guards, SettingsText: j.settings,
 		FirstWritten: func(entry knowledge.Entry, text string) (string, error) { return p.firstWritten(ctx, entry, text) },
 	}
 	result := Checked{Findings: []drift.Finding{}, FilesChecked: len(j.files), EntriesChecked: len(j.entries) + j.followers}
 	for _, f := range p.find(pass, j) {
 		f, isOfConcern := j.attribute(f)
 		switch {
-		case !isOfConcern || f.IsAmong(j.dismissed) || !isWanted(f):
+		case !isOfConcern || f.IsAmong(j.dismissed) || (change != nil && !causedBy(view, *change, f)):
 		case j.withPossible || f.Confidence == drift.Sure:
 			result.Findings = append(result.Findings, f)
 		default:
@@ -200,15 +219,12 @@ func (p Pipeline) firstWritten(ctx context.Context, entry knowledge.Entry, text 
 	return "", nil
 }
 
-// madeStaleSince keeps the findings that a change caused: by what it did to the code, or by the lines that it wrote.
-func madeStaleSince(view *evidence.View, revision string) (func(drift.Finding) bool, error) {
-	if revision == "" {
-		return func(drift.Finding) bool { return true }, nil
+// causedBy reports whether a change made a text stale: by what it did to the code, or by the lines that it wrote.
+func causedBy(view *evidence.View, change evidence.Change, f drift.Finding) bool {
+	if f.IsOfTheChange || f.Uncommitted || change.Commits[f.RemovedIn] {
+		return true
 	}
-	base, commits, err := view.Since(revision)
-	return func(f drift.Finding) bool {
-		return f.Uncommitted || commits[f.RemovedIn] || (f.Subject.IsFile() && !view.HadTextAt(f.Subject.File, base, f.LineText))
-	}, err
+	return f.Subject.IsFile() && !view.HadTextAt(f.Subject.File, change.Base, f.LineText)
 }
 
 // markUnmerged marks the findings whose evidence has not reached the default branch, and returns that branch's name.

@@ -5,6 +5,7 @@ import (
 
 	"freshet/server/internal/checkout"
 	"freshet/server/internal/drift"
+	"freshet/server/internal/guard"
 	"freshet/server/internal/instructions"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/sections"
@@ -22,6 +23,9 @@ type job struct {
 	paired    map[knowledge.Path]*sections.File
 	retired   map[string]bool
 	dismissed []string
+	// guards are checked too. settings is the text of the file that has them.
+	guards   []guard.Guard
+	settings string
 	// listed is the checkout's files, if they have been listed.
 	listed []knowledge.Path
 	// unchecked says which subjects could not be read.

@@ -16,10 +16,12 @@ const ConfigFile = ".freshet/config.json"
 
 // Config is a repository's committed settings.
 type Config struct {
-	// Exclude lists globs and folders whose instruction files are neither imported nor checked.
+	// Exclude lists globs and folders whose instruction files are left out.
 	Exclude []string `json:"exclude"`
 	// Team is the address of a server that a fresh clone offers to join.
 	Team string `json:"team"`
+	// Guards is left for package guard to read, so that a broken one costs no other setting.
+	Guards json.RawMessage `json:"guards"`
 }
 
 // Config reads the checkout's settings. It ignores keys that it does not know, which a newer release may have written.

@@ -11,8 +11,10 @@ import (
 	"freshet/server/internal/checkout"
 	"freshet/server/internal/drift/claims"
 	"freshet/server/internal/evidence"
+	"freshet/server/internal/guard"
 	"freshet/server/internal/instructions"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/markdown"
 )
 
 // Checkers lists every check. A new kind of finding is a file that declares its Checker, and a line here.
@@ -25,6 +27,7 @@ var Checkers = []Checker{
 	symbolChecker,
 	duplicateChecker,
 	originChecker,
+	guardChecker,
 }
 
 // Checker looks for one sort of staleness. It changes nothing.
@@ -65,8 +68,15 @@ type Pass struct {
 	AllEntries []knowledge.Entry
 	// FirstWritten returns the commit at which an entry first had some text, or "".
 	FirstWritten func(entry knowledge.Entry, text string) (string, error)
+	// Change is set when the check is of one change.
+	Change *evidence.Change
+	// Guards are to be checked too. SettingsText is the file that has them.
+	Guards       []guard.Guard
+	SettingsText string
 
 	findings map[*Document][]Finding
+	// others are files with findings, and with no claims to check.
+	others []*Document
 }
 
 // Run runs the checkers that cost no more than most. It returns the findings by document, each in the order of its text.
@@ -74,17 +84,24 @@ func (p *Pass) Run(most Cost) []Finding {
 	p.findings = map[*Document][]Finding{}
 	// The cheapest go first, since the history may still be being read.
 	for _, checker := range slices.SortedStableFunc(slices.Values(Checkers), func(a, b Checker) int { return int(a.Cost - b.Cost) }) {
-		if len(p.Documents) > 0 && checker.Cost <= most && (!checker.Cost.needsGit() || p.View.HasHistory()) {
+		if len(p.Documents)+len(p.Guards) > 0 && checker.Cost <= most && (!checker.Cost.needsGit() || p.View.HasHistory()) {
 			checker.Check(p)
 		}
 	}
 	var all []Finding
-	for _, d := range p.Documents {
+	for _, d := range slices.Concat(p.Documents, p.others) {
 		findings := p.findings[d]
 		slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Or(strings.Compare(b.Field, a.Field), a.Start-b.Start) })
 		all = append(all, findings...)
 	}
 	return all
+}
+
+// add returns a document for the findings in a file that holds no instructions.
+func (p *Pass) add(file knowledge.Path, text string) *Document {
+	d := &Document{Text: &claims.Text{Document: &markdown.Document{Text: text}}, Subject: knowledge.FileSubject(file, text)}
+	p.others = append(p.others, d)
+	return d
 }
 
 // Judge weighs one claim of a document. If git failed on the way, the findings may be wrong, and are named as unchecked instead.

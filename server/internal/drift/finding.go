@@ -78,6 +78,8 @@ type Finding struct {
 	LineText string `json:"-"`
 	// OldPath is the path that is gone.
 	OldPath knowledge.Path `json:"-"`
+	// IsOfTheChange is set if it was found by looking at the change under check.
+	IsOfTheChange bool `json:"-"`
 	// evidence is what the ID depends on beside the text. It names no commit, since a rebase changes those.
 	evidence string
 }

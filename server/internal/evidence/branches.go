@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"fmt"
 	"path"
 	"path/filepath"
 	"slices"
@@ -52,22 +51,6 @@ func (v *View) Lacks(branch DefaultBranch, commit string, removedPath knowledge.
 		listed, ok := v.git("--literal-pathspecs", "ls-tree", ref, "--", removedPath.Rel())
 		return ok && listed == ""
 	})
-}
-
-// Since returns the point at which HEAD left a revision, and the commits that it has made since.
-func (v *View) Since(revision string) (base string, commits map[string]bool, err error) {
-	if _, err := v.checkout.Head(v.ctx); err != nil {
-		return "", nil, fmt.Errorf("Nothing was checked, because git failed: %w", err)
-	}
-	out, err := v.checkout.Git(v.ctx, "merge-base", "--end-of-options", revision, "HEAD")
-	if err != nil {
-		return "", nil, knowledge.Errorf(knowledge.InvalidArgs,
-			"%s is not a revision that shares history with HEAD. Check its name, and in CI fetch the whole history.",
-			knowledge.Quote(revision))
-	}
-	base = strings.TrimSpace(out)
-	listed, err := v.checkout.Git(v.ctx, "rev-list", "HEAD", "^"+base, "--")
-	return base, setOf(listed), err
 }
 
 // IsCalled reports whether a repository's name on a code host is this one's, going by its remotes and its folder.

@@ -23,6 +23,15 @@ func (c commitChanges) below(folder knowledge.Path) []knowledge.Path {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(c)), func(file knowledge.Path) bool { return !folder.Covers(file) })
 }
 
+// origins maps each new path to the old.
+func (c commitChanges) origins() map[knowledge.Path]knowledge.Path {
+	origins := map[knowledge.Path]knowledge.Path{}
+	for old, moved := range c {
+		origins[moved] = old
+	}
+	return origins
+}
+
 // destination is a file's new path, or the folder to which at least half of a folder's files went.
 func (c commitChanges) destination(known Known) knowledge.Path {
 	if !known.IsDir {
