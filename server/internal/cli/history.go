@@ -91,12 +91,14 @@ func (a *app) diffCommand() *cobra.Command {
 
 func (a *app) revertCommand() *cobra.Command {
 	var to int
+	var guard api.Guard
 	command := a.command("revert ID", "Bring back an earlier version, as a new one", "freshet revert 7k2m --to 1",
 		func(ctx context.Context, s *session.Session, args []string) error {
-			result, err := api.UpdateEntry.Call(ctx, s, api.UpdateParams{ID: args[0], RevertTo: &to})
+			result, err := api.UpdateEntry.Call(ctx, s, api.UpdateParams{ID: args[0], RevertTo: &to, Guard: guard})
 			return a.showWrite("Reverted", result, err)
 		})
 	command.Flags().IntVar(&to, "to", 0, "the version `N` to bring back")
+	versionFlag(command, &guard)
 	require(command, "to")
 	return command
 }

@@ -129,6 +129,9 @@ func (p *printer) pushed(joined workspace.Joined) {
 	}
 	p.linef("%s to %s: %d new, %d there already, %d that differ and stay as the team has them, %d purged there.",
 		verb, styled{bold, joined.Name}, report.Created, report.Unchanged, report.Differs, report.Skipped)
+	if report.SectionTasks > 0 {
+		p.linef("Also %s.", knowledge.Count(report.SectionTasks, "new task on a section", "new tasks on sections"))
+	}
 	for _, item := range report.Entries {
 		p.linef("  %s %s \"%s\": %s.", styled{yellow, string(item.Outcome)}, styled{cyan, item.ID}, item.Title, item.Detail)
 	}

@@ -11,13 +11,16 @@ import (
 	"freshet/server/internal/session"
 )
 
-var fileAndLine = lazy.Regexp(`^(.+):([1-9]\d{0,8})$`)
+var fileAndLine = lazy.Regexp(`^(.+):(\d{1,9})(?:-\d+)?$`)
+
+var idArgument = lazy.Regexp(`\bID\b`)
 
 // nameSubject reads an id, FILE:LINE, or a file that is one section. No id has a dot or a slash.
 func nameSubject(flag *api.FlagParams, name string) {
 	if match := fileAndLine().FindStringSubmatch(name); match != nil {
 		flag.File = knowledge.Path(match[1])
-		flag.Line, _ = strconv.Atoi(match[2]) // the pattern has only digits there
+		line, _ := strconv.Atoi(match[2]) // the pattern has only digits there
+		flag.Line = max(line, 1)
 	} else if strings.ContainsAny(name, `./\`) {
 		flag.File = knowledge.Path(name)
 	} else {
@@ -25,15 +28,15 @@ func nameSubject(flag *api.FlagParams, name string) {
 	}
 }
 
-// resolvePlaces turns each FILE:LINE among a command's ids into the id of the section that is there.
+// resolvePlaces turns each FILE or FILE:LINE among a command's ids into the id of the section that is there.
 func resolvePlaces(ctx context.Context, s *session.Session, use string, args []string) error {
 	// A flag finds its own section, since it can also do so on a server that knows of none.
-	if !strings.Contains(use, " ID") || strings.HasPrefix(use, "request ") {
+	if !idArgument().MatchString(use) || strings.HasPrefix(use, "request ") {
 		return nil
 	}
 	for i, arg := range args {
 		var place api.FlagParams
-		if nameSubject(&place, arg); place.Line == 0 {
+		if nameSubject(&place, arg); place.File == "" {
 			continue
 		}
 		section, err := s.SectionAt(ctx, string(place.File), place.Line)

@@ -53,7 +53,6 @@ func (p *printer) flagged(task api.Flagged) {
 		return
 	}
 	p.linef("\"%s\" needs no new task. %s", task.SubjectTitle, task.RepairWarning().Message)
-	p.linef("If that repair was abandoned, run: freshet refresh reopen %s", task.ID)
 }
 
 func (a *app) listTasksCommand() *cobra.Command {

@@ -92,10 +92,14 @@ freshet edit 7k2m --file fixed.md --refresh q9x4   # repairs it and closes the t
 func guardFlags(command *cobra.Command, guard *api.Guard) {
 	flags := command.Flags()
 	flags.IntVar(&guard.ExpectedVersion, "expect-version", 0, "refuse unless the entry is still at version `N`")
-	flags.StringVar(&guard.ExpectedVersionID, "expect-version-id", "", "refuse unless it still has this version_id (see show --json)")
+	versionFlag(command, guard)
 	flags.StringVar(&guard.RefreshID, "refresh", "", "close `TASK` as applied, in the same step")
 	flags.StringVar(&guard.RefreshNote, "note", "", "a note for that task")
 	claimFlags(command, &guard.ClaimToken, &guard.Force)
+}
+
+func versionFlag(command *cobra.Command, guard *api.Guard) {
+	command.Flags().StringVar(&guard.ExpectedVersionID, "expect-version-id", "", "refuse unless it has this version_id (in show --json)")
 }
 
 // withoutBlanks lets an empty value clear a list: --glob "".

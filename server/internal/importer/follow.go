@@ -88,6 +88,9 @@ func whyNotFollow(library *sections.Library, entry knowledge.Entry) string {
 	case sections.NotYet:
 		return "this checkout does not have its section yet"
 	case sections.Stored:
+		if section := library.Paired(entry.ID); section != nil && section.Origin.Hash == knowledge.TextHash(entry.Content) {
+			return "it was detached, or has a title or scope of its own, which would be lost"
+		}
 		return "it differs from its file, so run `origin apply` or `origin update` first"
 	}
 	if library.Followed(entry.ID).File.OnlyImports {

@@ -80,6 +80,7 @@ func (i Importer) PreviewOrigin(ctx context.Context, p OriginParams) (OriginChan
 
 func (c *OriginChange) planFromFile(entry knowledge.Entry, section knowledge.Section) {
 	fields := entry.Fields
+	fields.Title = entry.Following(section).Title
 	if knowledge.TextHash(fields.Content) != section.Origin.Hash {
 		fields.Content = section.Content
 	}

@@ -91,7 +91,11 @@ func (t *Task) CheckOpen() error {
 	if t.Status.IsOpen() {
 		return nil
 	}
-	return Errorf(Conflict, "Task %s is already closed as %s. If the entry is still wrong, flag it again.", t.ID, t.Status)
+	if t.Status == Applied && t.IsOnSection() && t.Section.Repair != nil {
+		return Errorf(Conflict, "Task %s was applied %s. If that repair was dropped, a person can run `freshet refresh reopen %s`.",
+			t.ID, t.Section.Repair.where(), t.ID)
+	}
+	return Errorf(Conflict, "Task %s is already closed as %s. If the %s is still wrong, flag it again.", t.ID, t.Status, t.SubjectNoun())
 }
 
 func (t *Task) claimedError() error {

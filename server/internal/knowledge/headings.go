@@ -17,6 +17,9 @@ func UnderHeading(inFile []Entry, heading string) (Entry, error) {
 		if len(inFile[0].Origin.Heading) == 0 || heading == "" {
 			return inFile[0], nil
 		}
+	case heading == "":
+		return Entry{}, Errorf(InvalidArgs, "%s has %d sections. Name one by its heading, or by a line of it, as in %s:12.",
+			inFile[0].Origin.File.Rel(), len(inFile), inFile[0].Origin.File.Rel())
 	case len(matches) > 1:
 		return Entry{}, Errorf(InvalidArgs,
 			"More than one section has that heading. Give the subject_id of one: %s.", listSections(matches))

@@ -166,11 +166,15 @@ func (t *Task) AwaitsRepair(section Origin) bool {
 
 // RepairWarning is the doubt that an applied task casts on a checkout which lacks its repair.
 func (t *Task) RepairWarning() Warning {
-	where := "in another checkout"
-	if branch := t.Section.Repair.Branch; branch != "" {
-		where = "on branch " + Quote(branch)
-	}
-	message := fmt.Sprintf(
-		"This text was repaired %s, and this checkout lacks the repair. It was flagged as: %s", where, Shorten(t.Reason, 200))
+	message := fmt.Sprintf("This text was repaired %s, and this checkout lacks the repair. It was flagged as: %s "+
+		"(If the repair was dropped, a person can run `freshet refresh reopen %s`.)",
+		t.Section.Repair.where(), Shorten(t.Reason, 200), t.ID)
 	return Warning{Message: message, AppliedRefreshID: t.ID}
+}
+
+func (r Repair) where() string {
+	if r.Branch == "" {
+		return "outside any branch"
+	}
+	return "on branch " + Quote(r.Branch)
 }

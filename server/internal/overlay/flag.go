@@ -115,7 +115,7 @@ func (o *Overlay) sectionNamed(ctx context.Context, p api.FlagParams) (*sections
 	}
 	if file.OnlyImports && (section == nil || section.Import == nil) {
 		return nil, knowledge.Errorf(knowledge.NotFound,
-			"%s is not an instruction file, and none imports it. Tell the user what is stale there.", p.File.Rel())
+			"%s is not an instruction file, and none imports it, so it has no sections. It can only be edited directly.", p.File.Rel())
 	}
 	return section, err
 }

@@ -149,3 +149,15 @@ func TestImportKeepsUpWithTheFoldersThatImportADocument(t *testing.T) {
 	c.importFiles(importer.ImportParams{})
 	Equal(t, c.stored(id).RelatedPaths, []knowledge.Path{"/web"})
 }
+
+func TestAnImportThatIsUpdatedFromItsFileGoesOnFollowingIt(t *testing.T) {
+	const file = ".claude/rules/db.md"
+	c := withFiles(t, file, "# Prisma\n\nNever edit a migration.\n")
+	id := c.importFiles(importer.ImportParams{}).Entries[0].ID
+	c.Write(file, "# Drizzle\n\nNever edit a migration.\n")
+	c.Commit("Change")
+	OK(t, c.person().Importer.SyncAll(t.Context(), Must(c.person().Importer.PreviewAll(t.Context(), false))))
+	Equal(t, c.stored(id).Title, "Drizzle")
+	c.Write(file, "# Drizzle\n\nNever edit a schema.\n")
+	Equal(t, c.told("."), "entry: # Drizzle\n\nNever edit a schema.")
+}

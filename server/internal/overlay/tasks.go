@@ -79,7 +79,7 @@ func (o *Overlay) claimRefresh(ctx context.Context, p api.ClaimParams) (api.Brie
 	if section != nil {
 		subject := section.Delivered()
 		if task.IsOnSection() {
-			subject = section.Entry()
+			subject, _ = o.whole(ctx, target{live: section}) // the claim stands without the number of the version
 		}
 		brief.Subject = api.Subject{Type: subject.Kind, Entry: subject, Body: subject.Content}
 		brief.Subject.Content = ""

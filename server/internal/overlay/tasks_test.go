@@ -159,3 +159,18 @@ func TestAnExportCarriesTasksOnSectionsWithoutTheirText(t *testing.T) {
 	}
 	Equal(t, c.task(task.ID), task.Refresh)
 }
+
+func TestATaskFollowsASectionWhoseHeadingAndTextBothChanged(t *testing.T) {
+	const text = "## Packages\n\nInstall the packages of every app with npm, from the root of the repository.\n\n## Layout\n\nFlat.\n"
+	c := withFiles(t, "AGENTS.md", text)
+	brief := c.claim(c.flag().ID)
+	Equal(t, brief.Subject.Version, 1)
+	c.Write("AGENTS.md", "## Tests\n\nEach bug fix comes with one.\n\n## Layout\n\nFlat.\n")
+	Equal(t, c.task(brief.ID).Missing, true)
+
+	c.Write("AGENTS.md", strings.NewReplacer("Packages", "Installing", "npm", "pnpm").Replace(text))
+	Equal(t, []any{c.task(brief.ID).SubjectTitle, c.task(brief.ID).EditedSinceFlagged}, []any{"Installing", true})
+	OK(t, c.resolve(brief, knowledge.Applied))
+	_, err := api.ClaimRefresh.Call(t.Context(), c.assistant(), api.ClaimParams{RefreshID: brief.ID})
+	Refused(t, err, knowledge.Conflict, `on branch "main"`, "refresh reopen "+brief.ID)
+}

@@ -179,3 +179,22 @@ func TestAnEditGoesThroughAnOpenTabAndSavesOnlyACleanOne(t *testing.T) {
 		Equal(t, c.Read("AGENTS.md"), guide)
 	}
 }
+
+func TestASectionInConflictIsDoubtedAndNotWritten(t *testing.T) {
+	const conflict = "<<<<<<< HEAD\nUse npm.\n=======\nUse bun.\n>>>>>>> other\n"
+	c := withFiles(t, "AGENTS.md", "## Packages\n\n"+conflict+"\n## Merging\n\nA sample:\n\n```\n"+conflict+"```\n")
+	Equal(t, strings.Count(c.told("."), "markers of a merge conflict"), 1)
+	id := c.section("Use bun").ID
+	_, err := c.update(api.UpdateParams{ID: id, Patch: knowledge.Patch{Content: new("Use pnpm.")}})
+	Refused(t, err, knowledge.Conflict, "merge conflict")
+	Refused(t, c.remove(id, api.Guard{}), knowledge.Conflict, "merge conflict")
+	OK(t, c.remove(c.section("A sample").ID, api.Guard{}))
+}
+
+func TestADeleteDoesNotTakeOneEndOfAToolsBlock(t *testing.T) {
+	c := withFiles(t, "AGENTS.md", "## Own\n\nMine.\n\n<!-- tool:start -->\n## Made\n\nIts.\n<!-- tool:end -->\n\n"+
+		"## Whole\n\n<!-- BEGIN_DOCS -->\nBoth ends.\n<!-- END_DOCS -->\n")
+	Refused(t, c.remove(c.section("Mine").ID, api.Guard{}), knowledge.InvalidArgs, "starts or ends a block")
+	Refused(t, c.remove(c.section("Its.").ID, api.Guard{}), knowledge.InvalidArgs, "starts or ends a block")
+	OK(t, c.remove(c.section("Both ends").ID, api.Guard{}))
+}

@@ -1,6 +1,7 @@
 package sections
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -74,7 +75,7 @@ func (c *Change) Update(origin knowledge.Origin, patch knowledge.Patch) (*Edit, 
 		return nil, err
 	}
 	fields, err := patch.Apply(s.Fields)
-	if err != nil {
+	if err := cmp.Or(checkSettled(s), err); err != nil {
 		return nil, err
 	}
 	rest := fields
@@ -100,6 +101,9 @@ func (c *Change) Update(origin knowledge.Origin, patch knowledge.Patch) (*Edit, 
 func (c *Change) Delete(origin knowledge.Origin) (*Edit, error) {
 	d, s, err := c.open(origin)
 	if err != nil {
+		return nil, err
+	}
+	if err := checkDeletable(s, d.text); err != nil {
 		return nil, err
 	}
 	splice, err := d.remove(s)

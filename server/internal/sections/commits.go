@@ -59,13 +59,13 @@ func sectionsAt(revision evidence.Revision, text string) (sections []knowledge.S
 	return sections
 }
 
-// counterpart pairs two versions of a file, and returns the index in the older of one section of the newer, or -1.
-func counterpart(newer []knowledge.Section, at int, older []knowledge.Section) int {
-	entries := make([]knowledge.Entry, len(newer))
-	for i, section := range newer {
+// counterpart pairs two versions of a file, and returns the index in the other of a section of the one, or -1.
+func counterpart(one []knowledge.Section, at int, other []knowledge.Section) int {
+	entries := make([]knowledge.Entry, len(one))
+	for i, section := range one {
 		entries[i] = asEntry(section)
 	}
-	pairs := knowledge.PairSections(older, entries)[:len(older)]
+	pairs := knowledge.PairSections(other, entries)[:len(other)]
 	return slices.IndexFunc(pairs, func(pair knowledge.SectionPair) bool { return pair.Entry == &entries[at] })
 }
 

@@ -82,7 +82,7 @@ func (l *Library) pair(ctx context.Context, files []*File) error {
 		imports := slices.DeleteFunc(slices.Clone(records.Imports), func(i knowledge.Import) bool { return isElsewhere(i.Origin.File) })
 		tasks := slices.DeleteFunc(slices.Clone(records.Tasks), func(t knowledge.Task) bool { return isElsewhere(t.Section.File) })
 		l.pairImports(file, imports)
-		l.pairTasks(file, tasks)
+		l.pairTasks(ctx, file, tasks)
 		for _, s := range file.Sections {
 			s.wasPurged = len(known.PurgedOrigins) > 0 && slices.Contains(known.PurgedOrigins, s.Origin.Key())
 		}
@@ -107,10 +107,7 @@ func pairAll(file *File, entries []knowledge.Entry, join func(s *Section, entryI
 	if len(entries) == 0 {
 		return
 	}
-	sections := make([]knowledge.Section, len(file.Sections))
-	for i, s := range file.Sections {
-		sections[i] = s.Section
-	}
+	sections := file.plainSections()
 	for i, pair := range knowledge.PairSections(sections, entries)[:len(sections)] {
 		if pair.Entry != nil {
 			join(file.Sections[i], pair.Entry.ID)
@@ -135,7 +132,7 @@ func (l *Library) pairImports(file *File, imports []knowledge.Import) {
 	})
 }
 
-func (l *Library) pairTasks(file *File, tasks []knowledge.Task) {
+func (l *Library) pairTasks(ctx context.Context, file *File, tasks []knowledge.Task) {
 	open := map[string]*knowledge.Task{}
 	var flagged []knowledge.Entry
 	for i := range tasks {
@@ -151,6 +148,40 @@ func (l *Library) pairTasks(file *File, tasks []knowledge.Task) {
 		s.Task = open[id]
 		l.byID[id] = s
 	})
+	for _, entry := range flagged {
+		if task := open[entry.ID]; l.byID[task.ID] == nil {
+			l.pairByItsText(ctx, file, task)
+		}
+	}
+}
+
+// pairByItsText finds a task's section after both its heading and its text have changed. The task has no text to compare, but git may.
+func (l *Library) pairByItsText(ctx context.Context, file *File, task *knowledge.Task) {
+	now := file.plainSections()
+	key, _ := ask(ctx, l, func(view *evidence.View) string {
+		return view.Derive(func() string {
+			if !view.HasCommit(task.FlaggedBy.Commit) {
+				return ""
+			}
+			var then []knowledge.Section
+			for revision, text := range view.Texts([]evidence.Revision{{Commit: task.FlaggedBy.Commit, Path: task.Section.File}}) {
+				revision.Path = file.Path
+				then = sectionsAt(revision, text)
+			}
+			flagged := slices.IndexFunc(then, func(s knowledge.Section) bool { return s.Origin.ReadsAs(&task.Section.Origin) })
+			if flagged < 0 {
+				return ""
+			}
+			if at := counterpart(then, flagged, now); at >= 0 {
+				return now[at].Origin.SectionID()
+			}
+			return ""
+		}, "section of a task", task.ID, string(file.Path), file.Text)
+	})
+	if s := l.byID[key]; s != nil && s.Task == nil {
+		s.Task = task
+		l.byID[task.ID] = s
+	}
 }
 
 // originIn returns an origin as if it had always been in a file, which may have been renamed since.

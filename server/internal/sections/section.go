@@ -47,11 +47,11 @@ func (s *Section) StandsAlone() bool {
 	return s.Import.HasLetGo()
 }
 
-// Entry returns the section in an entry's shape, with the warnings of its tasks.
+// Entry returns the section in an entry's shape, with the warnings that need no check.
 func (s *Section) Entry() knowledge.Entry {
 	entry := asEntry(s.Section)
 	entry.Line = s.Line
-	entry.Warnings = s.taskWarnings()
+	entry.Warnings = s.warnings()
 	return entry
 }
 
@@ -69,16 +69,19 @@ func (s *Section) Delivered() knowledge.Entry {
 	}
 	entry := s.Import.Following(s.Section)
 	entry.Line = s.Line
-	entry.Warnings = s.taskWarnings()
+	entry.Warnings = s.warnings()
 	return entry
 }
 
-func (s *Section) taskWarnings() (warnings []knowledge.Warning) {
+func (s *Section) warnings() (warnings []knowledge.Warning) {
 	if s.IsFollowed {
 		warnings = slices.Clone(s.Import.Warnings)
 	}
 	if s.Task != nil {
 		warnings = append(warnings, knowledge.TaskWarning(s.Task.ID, s.Task.Reason))
+	}
+	if hasConflict(s.Content) {
+		warnings = append(warnings, knowledge.Warning{Message: conflictMessage})
 	}
 	if s.Repaired != nil {
 		warnings = append(warnings, s.Repaired.RepairWarning())
@@ -102,6 +105,14 @@ func (s *Section) OpenTaskID() string { return s.Entry().OpenTaskID() }
 // HasEditedImport reports whether a live entry has taken the section's place with a text or scope of its own, and still answers to it.
 func (s *Section) HasEditedImport() bool {
 	return s.Import != nil && !s.IsFollowed && !s.Import.Archived && !s.Import.Origin.Detached
+}
+
+func (f *File) plainSections() []knowledge.Section {
+	sections := make([]knowledge.Section, len(f.Sections))
+	for i, s := range f.Sections {
+		sections[i] = s.Section
+	}
+	return sections
 }
 
 // SectionAt returns the section that holds an offset, or nil. A file that is one section also has its front matter in it.
