@@ -46,6 +46,7 @@ export interface Methods {
   "freshet/revokeToken": { params: TokenID; result: Token };
   "freshet/createConsoleLink": { params: NoParams; result: Issued };
   "freshet/describeFolder": { params: FolderParams; result: FolderInfo };
+  "freshet/outlineTab": { params: FolderParams; result: Outline };
   "freshet/initWorkspace": { params: InitParams; result: Attached };
   "freshet/getContext": { params: ContextParams; result: Context };
   "freshet/readDocument": { params: ReadDocumentParams; result: Document };
@@ -99,6 +100,8 @@ export const writingMethods: (keyof Methods)[] = [
 ];
 
 export const changedNotification = "freshet/didChange";
+
+export const filesNotification = "freshet/filesChanged";
 
 export const saveRequest = "freshet/saveFile";
 
@@ -468,6 +471,10 @@ export interface FileSection {
   warnings?: Warning[];
 }
 
+export interface FilesChanged {
+  folder: string;
+}
+
 export interface FilesParams {
   files: string[];
 }
@@ -816,6 +823,10 @@ export interface NodeList {
   next_cursor?: string;
 }
 
+export interface Options {
+  watch_files?: boolean;
+}
+
 export interface Origin {
   file: string;
   heading: string[];
@@ -845,6 +856,17 @@ export interface OriginParams {
 }
 
 export type Outcome = "created" | "updated" | "unchanged" | "differs" | "skipped";
+
+export interface Outline {
+  sections: OutlinedSection[];
+}
+
+export interface OutlinedSection {
+  id: string;
+  version_id: string;
+  line: number;
+  end_line: number;
+}
 
 export interface Page {
   cursor?: string;
@@ -1050,6 +1072,7 @@ export interface SaveDocumentParams {
 
 export interface SaveParams {
   uri: string;
+  text: string;
 }
 
 export interface SearchParams {

@@ -10,6 +10,7 @@ import (
 	"freshet/server/internal/api"
 	"freshet/server/internal/instructions"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/sections"
 	"freshet/server/internal/wire"
 )
 
@@ -44,17 +45,21 @@ func (d *document) headingLenses(ctx context.Context) (lenses []protocol.CodeLen
 		return nil, err
 	}
 	for _, section := range files[0].Sections {
-		entry := section.Delivered()
-		if section.HasEditedImport() && section.Task == nil {
-			entry = section.Import.Entry
-		}
-		more, err := d.entryLenses(ctx, entry, positionOf(d.text, section.HeadingStart))
+		more, err := d.entryLenses(ctx, subjectOf(section), positionOf(d.text, section.HeadingStart))
 		if err != nil {
 			return nil, err
 		}
 		lenses = append(lenses, more...)
 	}
 	return lenses, nil
+}
+
+// subjectOf returns what a heading stands for: its section, or the import that follows it or has taken its place.
+func subjectOf(section *sections.Section) knowledge.Entry {
+	if section.HasEditedImport() && section.Task == nil {
+		return section.Import.Entry
+	}
+	return section.Delivered()
 }
 
 func (d *document) entryLenses(ctx context.Context, entry knowledge.Entry, at protocol.Position) ([]protocol.CodeLens, error) {

@@ -14,6 +14,7 @@ import (
 	"freshet/server/internal/api"
 	"freshet/server/internal/instructions"
 	"freshet/server/internal/session"
+	"freshet/server/internal/textfile"
 )
 
 // entryScheme is that of an entry's tab: freshet:/ID/Title.md?folder=PATH, with &version=N for a past version.
@@ -37,7 +38,7 @@ func currentEntry(address uri.URI) (EntryRef, bool) {
 
 // DidOpen implements protocol.Server.
 func (s *Server) DidOpen(_ context.Context, params *protocol.DidOpenTextDocumentParams) error {
-	s.setText(params.TextDocument.URI, params.TextDocument.Text)
+	s.setText(params.TextDocument.URI, params.TextDocument.Version, params.TextDocument.Text)
 	return nil
 }
 
@@ -45,7 +46,7 @@ func (s *Server) DidOpen(_ context.Context, params *protocol.DidOpenTextDocument
 func (s *Server) DidChange(_ context.Context, params *protocol.DidChangeTextDocumentParams) error {
 	for _, change := range params.ContentChanges {
 		if whole, ok := change.(*protocol.TextDocumentContentChangeWholeDocument); ok {
-			s.setText(params.TextDocument.URI, whole.Text)
+			s.setText(params.TextDocument.URI, params.TextDocument.Version, whole.Text)
 		}
 	}
 	return nil
@@ -56,26 +57,30 @@ func (s *Server) DidClose(_ context.Context, params *protocol.DidCloseTextDocume
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	delete(s.documents, params.TextDocument.URI)
+	delete(s.versions, params.TextDocument.URI)
 	s.scheduleReview(params.TextDocument.URI)
 	return nil
 }
 
-func (s *Server) setText(address uri.URI, text string) {
+func (s *Server) setText(address uri.URI, version int32, text string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.documents[address] = text
+	s.versions[address] = version
 	s.scheduleReview(address)
 }
 
 // DidSave implements protocol.Server. A saved file may be the origin of an open entry.
 func (s *Server) DidSave(context.Context, *protocol.DidSaveTextDocumentParams) error {
 	s.reviewAll()
+	s.searchFiles()
 	return nil
 }
 
 // DidChangeWatchedFiles implements protocol.Server.
 func (s *Server) DidChangeWatchedFiles(context.Context, *protocol.DidChangeWatchedFilesParams) error {
 	s.storeChanged()
+	s.searchFiles()
 	return nil
 }
 
@@ -142,6 +147,17 @@ func sourceOf(ctx context.Context, caller *session.Session, location string) (in
 		return source, false
 	}
 	return finder.Files[at].Source, true
+}
+
+// asOpened returns a file's location as the editor names it, which differs if its folder was opened through a link.
+func (s *Server) asOpened(location string) string {
+	for _, folder := range s.openFolders() {
+		below, isInside := strings.CutPrefix(location, textfile.RealPath(folder)+string(filepath.Separator))
+		if isInside {
+			return filepath.Join(folder, below)
+		}
+	}
+	return location
 }
 
 // folderOf returns the window's innermost folder that holds a file, or else the file's own.

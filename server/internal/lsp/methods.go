@@ -37,6 +37,7 @@ func Methods() []Method {
 	}
 	return append(methods,
 		method("describeFolder", theSession, describeFolder),
+		method("outlineTab", theSession, outlineTab),
 		method("initWorkspace", theWorkspace, (*workspace.Caller).Init).writing(),
 		method("getContext", theSession, (*session.Session).Context),
 		method("readDocument", theSession, asCaller(exchange.ReadDocument)),

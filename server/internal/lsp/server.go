@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"context"
+	"encoding/json"
 	"log/slog"
 	"slices"
 	"sync"
@@ -33,18 +34,31 @@ type Server struct {
 	stop     context.CancelFunc
 	// watchers has a *watcher for each folder.
 	watchers sync.Map
+	// askedFor has the location of each document that the editor has been asked to send.
+	askedFor sync.Map
 
 	mu           sync.Mutex
 	folders      []string
 	documents    map[uri.URI]string
 	capabilities protocol.ClientCapabilities
+	options      Options
+	// versions has the editor's number for the text of each document, unless Freshet has edited it since.
+	versions map[uri.URI]int32
 	// unreviewed is the documents whose diagnostics are due, and reviewDue wakes the reviewer.
 	unreviewed map[uri.URI]bool
 	reviewDue  chan struct{}
 }
 
+// Options is what an editor may send as its initializationOptions.
+type Options struct {
+	// WatchFiles is for an editor that has views of its own, and sends only the files that match instructions.Globs.
+	// It gets FilesNotification, and is asked for any other instruction file by a dynamic registration.
+	WatchFiles bool `json:"watch_files,omitzero"`
+}
+
 func (s *Server) start(lifetime context.Context, stop context.CancelFunc) {
 	s.lifetime, s.stop, s.documents = lifetime, stop, map[uri.URI]string{}
+	s.versions = map[uri.URI]int32{}
 	s.unreviewed, s.reviewDue = map[uri.URI]bool{}, make(chan struct{}, 1)
 	if s.methods == nil {
 		s.methods = map[string]Method{}
@@ -59,6 +73,7 @@ func (s *Server) Initialize(_ context.Context, params *protocol.InitializeParams
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.capabilities, s.folders = params.Capabilities, nil
+	_ = json.Unmarshal(params.InitializationOptions, &s.options) // most editors send none
 	folders, _ := params.WorkspaceFolders.Get()
 	for _, folder := range folders {
 		s.folders = append(s.folders, folder.URI.FsPath())

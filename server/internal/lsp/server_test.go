@@ -41,6 +41,10 @@ type editor struct {
 }
 
 func openEditor(t *testing.T, repo Folder) *editor {
+	return openEditorWith(t, repo, object{}, nil)
+}
+
+func openEditorWith(t *testing.T, repo Folder, capabilities, options object) *editor {
 	dir := t.TempDir()
 	bug := Method{Params: reflect.TypeFor[struct{}](), run: func(context.Context, *session.Session, any) (any, error) { panic("boom") }}
 	server := &Server{Home: home.New(dir, time.Now), Log: slog.New(slog.DiscardHandler), methods: map[string]Method{"freshet/bug": bug}}
@@ -63,7 +67,7 @@ func openEditor(t *testing.T, repo Folder) *editor {
 	})
 	folders := []object{{"uri": uri.File(repo.Dir), "name": "repo"}}
 	Contains(t, e.request("initialize", object{
-		"processId": nil, "rootUri": nil, "capabilities": object{}, "workspaceFolders": folders,
+		"processId": nil, "rootUri": nil, "capabilities": capabilities, "initializationOptions": options, "workspaceFolders": folders,
 	}), "codeLensProvider")
 	e.notify("initialized", object{})
 	e.request("freshet/describeFolder", nil)

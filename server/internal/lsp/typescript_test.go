@@ -27,6 +27,7 @@ func TestTypeScriptTypesAreCurrent(t *testing.T) {
 	}
 	fmt.Fprintf(&out, "}\n\nexport const writingMethods: (keyof Methods)[] = [\n%s];\n", writing)
 	fmt.Fprintf(&out, "\nexport const changedNotification = %q;\n", ChangedNotification)
+	fmt.Fprintf(&out, "\nexport const filesNotification = %q;\n", FilesNotification)
 	fmt.Fprintf(&out, "\nexport const saveRequest = %q;\n", SaveRequest)
 	out.WriteString("\n/** Wide enough for every format. The backend decides which of these really are instruction files. */\n")
 	out.WriteString("export const instructionGlobs = [\n")
@@ -34,7 +35,7 @@ func TestTypeScriptTypesAreCurrent(t *testing.T) {
 		fmt.Fprintf(&out, "  %q,\n", glob)
 	}
 	out.WriteString("];\n")
-	for _, alsoSent := range []any{Changed{}, EntryRef{}, SaveParams{}, wire.ErrorBody{}} {
+	for _, alsoSent := range []any{Changed{}, EntryRef{}, FilesChanged{}, Options{}, SaveParams{}, wire.ErrorBody{}} {
 		g.name(reflect.TypeOf(alsoSent))
 	}
 	for _, name := range slices.Sorted(maps.Keys(g.declarations)) {

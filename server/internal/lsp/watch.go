@@ -42,6 +42,8 @@ type watcher struct {
 	stop   context.CancelFunc
 	// pace is that of the feed, and editsPace that of the folder's saved edits.
 	pace, editsPace *pace
+	// searchDue has the folder's instruction files looked for again.
+	searchDue chan struct{}
 
 	// workspaceID and cursor are how far the feed has been reported. They outlast an outage, after which it catches up.
 	workspaceID string
@@ -67,6 +69,7 @@ func (s *Server) watchFolders() {
 		}
 		ctx, stop := context.WithCancel(s.lifetime)
 		w := &watcher{server: s, folder: folder, stop: stop, pace: newPace(ctx), editsPace: s.watchEdits(ctx, folder)}
+		w.searchDue = s.watchFiles(ctx, folder)
 		s.watchers.Store(folder, w)
 		w.findStart(ctx)
 		go w.run(ctx)

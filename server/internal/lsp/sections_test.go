@@ -1,0 +1,111 @@
+package lsp
+
+import (
+	"encoding/json"
+	"os"
+	"strings"
+	"testing"
+
+	"go.lsp.dev/uri"
+
+	"freshet/server/internal/api"
+	. "freshet/server/internal/testkit"
+	"freshet/server/internal/wire"
+)
+
+const twoSections = "## One\n\nThe first.\n\n## Two\n\nThe second.\n"
+
+// openVSCode has the capabilities and options of the extension.
+func openVSCode(t *testing.T, repo Folder) *editor {
+	capabilities := object{"workspace": object{"applyEdit": true, "workspaceEdit": object{"documentChanges": true}}}
+	return openEditorWith(t, repo, capabilities, object{"watch_files": true})
+}
+
+// answer waits for a request from the server, answers it, and returns it.
+func (e *editor) answer(method, result string) string {
+	message := e.await(e.notifications, method)
+	var request struct{ ID json.RawMessage }
+	OK(e.t, json.Unmarshal([]byte(message), &request))
+	e.send(`{"jsonrpc":"2.0","id":` + string(request.ID) + `,"result":` + result + `}`)
+	return message
+}
+
+func (e *editor) sectionIDs() (ids []string) {
+	for _, section := range Must(api.ListEntries.Call(e.t.Context(), e.outside, api.ListEntriesParams{})).Sections {
+		ids = append(ids, section.ID)
+	}
+	return ids
+}
+
+func TestChangesToInstructionFilesAreAnnounced(t *testing.T) {
+	changes := map[string]func(*editor){
+		"an edit":   func(e *editor) { e.repo.Write("AGENTS.md", "## Other\n\nText.\n") },
+		"a removal": func(e *editor) { OK(e.t, os.Remove(e.repo.Path("AGENTS.md"))) },
+		"a branch":  func(e *editor) { e.repo.Git("switch", "--create", "other") },
+		"a new file": func(e *editor) {
+			e.repo.Write("web/CLAUDE.md", twoSections)
+			e.notify("workspace/didChangeWatchedFiles", object{"changes": []object{{"uri": uri.File(e.repo.Path("web")), "type": 1}}})
+		},
+	}
+	for name, change := range changes {
+		t.Run(name, func(t *testing.T) {
+			repo := NewRepo(t)
+			repo.Write("AGENTS.md", twoSections)
+			repo.Commit("Add")
+			e := openVSCode(t, repo)
+			e.await(e.notifications, FilesNotification)
+			change(e)
+			Contains(t, e.await(e.notifications, FilesNotification), string(wire.Marshal(repo.Dir)))
+			Equal(t, Must(e.outside.WorkspaceID(t.Context())), "")
+		})
+	}
+}
+
+func TestTheEditorIsAskedOnceForEachImportedDocument(t *testing.T) {
+	repo := NewRepo(t)
+	repo.Write("CLAUDE.md", "@AGENTS.md\n@docs/first.md\n")
+	for _, name := range []string{"AGENTS.md", "docs/first.md", "docs/second.txt"} {
+		repo.Write(name, twoSections)
+	}
+	e := openVSCode(t, repo)
+	asked := e.answer("client/registerCapability", "null")
+	Contains(t, asked, `"pattern":"first.md"`, uri.File(repo.Path("docs")).String(), "textDocument/didOpen", "textDocument/codeLens")
+	Equal(t, strings.Contains(asked, "AGENTS.md"), false)
+
+	repo.Write("CLAUDE.md", "@docs/first.md\n@docs/second.txt\n")
+	asked = e.answer("client/registerCapability", "null")
+	Contains(t, asked, `"pattern":"second.txt"`)
+	Equal(t, strings.Contains(asked, "first.md"), false)
+}
+
+func TestAnOutlineHasTheSavedSectionsAtTheLinesOfTheTab(t *testing.T) {
+	repo := NewRepo(t)
+	repo.Write("AGENTS.md", twoSections)
+	e := openVSCode(t, repo)
+	params := object{"file": repo.Path("AGENTS.md")}
+	Contains(t, e.request("freshet/outlineTab", params), `"sections":[]`)
+
+	e.open(uri.File(repo.Path("AGENTS.md")), "## Unsaved\n\nText.\n\n"+twoSections)
+	outline := e.request("freshet/outlineTab", params)
+	Contains(t, outline, e.sectionIDs()...)
+	Contains(t, outline, `"line":5,"end_line":7`, `"line":9,"end_line":11`)
+	Equal(t, strings.Count(outline, `"id":"i`), 2)
+}
+
+func TestAnEditOfAnOpenFileNamesTheVersionOfItsTab(t *testing.T) {
+	repo := NewRepo(t)
+	repo.Write("AGENTS.md", twoSections)
+	e := openVSCode(t, repo)
+	e.open(uri.File(repo.Path("AGENTS.md")), twoSections)
+	deletion := object{"jsonrpc": "2.0", "id": 1, "method": "freshet/deleteEntries", "params": object{"ids": e.sectionIDs()[:1]}}
+
+	e.send(string(wire.Marshal(deletion)))
+	Contains(t, e.answer("workspace/applyEdit", `{"applied":false}`), "documentChanges", `"version":1`)
+	Contains(t, e.await(e.replies, ""), `"code":"conflict"`)
+
+	e.send(string(wire.Marshal(deletion)))
+	e.answer("workspace/applyEdit", `{"applied":true}`)
+	Contains(t, e.answer(SaveRequest, "null"), `"text":"## Two\n\nThe second.\n"`)
+	Contains(t, e.await(e.replies, ""), `"archived":true`)
+	Equal(t, repo.Read("AGENTS.md"), twoSections)
+}
