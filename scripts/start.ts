@@ -4,7 +4,7 @@ import { existsSync, mkdirSync, rmSync, statSync, writeFileSync } from "node:fs"
 import * as path from "node:path";
 import spawn from "cross-spawn";
 import { binaryPath, buildBinary, buildVsix, vsixPath } from "./lib/build";
-import { fillDemoWorkspace, makeDemoRepository } from "./lib/demo";
+import { flagDemoSection, makeDemoRepository, moreInstructions } from "./lib/demo";
 import { freePort } from "./lib/ports";
 import { Advice, main, onPath, run, step } from "./lib/run";
 import { cacheDir, codeServer, type Tool } from "./lib/tools";
@@ -38,11 +38,11 @@ In any other VS Code, use "Extensions: Install from VSIX" with ${vsixPath}`);
 
 function demoFolder(): string {
   const folder = path.join(cacheDir, "demo", "tidepool");
-  const hasWorkspace = existsSync(path.join(folder, ".git", "freshet-workspace"));
-  if (!hasWorkspace || spawn.sync(binaryPath, ["-C", folder, "list"]).status !== 0) {
+  const isWhole = [path.join(".git", "freshet-workspace"), "CLAUDE.md"].every((name) => existsSync(path.join(folder, name)));
+  if (!isWhole || spawn.sync(binaryPath, ["-C", folder, "list"]).status !== 0) {
     rmSync(folder, { recursive: true, force: true });
-    makeDemoRepository(folder, process.env);
-    fillDemoWorkspace(binaryPath, folder, process.env);
+    makeDemoRepository(folder, process.env, moreInstructions);
+    flagDemoSection(binaryPath, folder, process.env);
   }
   return folder;
 }

@@ -5,6 +5,7 @@ import { ConflictReview } from "./entries/conflicts";
 import { deleteCommands } from "./entries/deleting";
 import { entryCommands } from "./entries/entries";
 import { EntryFiles } from "./entries/entryFiles";
+import { ownerCommands } from "./entries/imports";
 import { moveCommands } from "./entries/moving";
 import { OriginReview } from "./entries/origins";
 import { searchCommands } from "./entries/search";
@@ -72,6 +73,7 @@ function start(context: vscode.ExtensionContext): void {
       ...entryCommands(backend, targets),
       ...moveCommands(backend, targets),
       ...deleteCommands(backend, targets),
+      ...ownerCommands(backend, targets),
       ...taskCommands(backend, targets),
       ...versionCommands(backend, targets),
       ...searchCommands(backend),

@@ -36,14 +36,47 @@ An invoice number is given out when the payment settles.
     "export function invoiceNumber(sequence: number): string {\n  return 'INV-' + String(sequence).padStart(6, '0');\n}\n",
 };
 
+/** What other assistants read. The code contradicts CLAUDE.md, in a way that only a reader would notice. */
+export const moreInstructions: Record<string, string> = {
+  "CLAUDE.md": `@AGENTS.md
+@docs/releasing.md
+
+## Invoice numbers
+
+They start with INV-, so that support can search for them.
+An invoice number has five digits.
+
+## Time zones
+
+Tide times are stored in UTC, and shown in the harbour's own zone.
+`,
+  "docs/releasing.md": `## Releasing
+
+Tag the commit, and the shop deploys itself.
+`,
+  ".cursor/rules/typescript.mdc": `---
+globs: src/**/*.ts
+---
+
+# TypeScript
+
+Always give an exported function a return type.
+`,
+};
+
+/** Returns a function that runs git in a folder, whatever the machine's own identity and signing settings are. */
+export function gitIn(folder: string, env: NodeJS.ProcessEnv): (...args: string[]) => string {
+  const identity = ["-c", "user.name=Freshet demo", "-c", "user.email=demo@example.com", "-c", "commit.gpgsign=false"];
+  return (...args) => capture("git", [...identity, ...args], { cwd: folder, env });
+}
+
 /** Makes a small repository whose AGENTS.md names a file that has since moved. */
-export function makeDemoRepository(folder: string, env: NodeJS.ProcessEnv): void {
-  for (const [name, content] of Object.entries(files)) {
+export function makeDemoRepository(folder: string, env: NodeJS.ProcessEnv, moreFiles: Record<string, string> = {}): void {
+  for (const [name, content] of Object.entries({ ...files, ...moreFiles })) {
     mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
     writeFileSync(path.join(folder, name), content);
   }
-  const identity = ["-c", "user.name=Freshet demo", "-c", "user.email=demo@example.com", "-c", "commit.gpgsign=false"];
-  const git = (...args: string[]): string => capture("git", [...identity, ...args], { cwd: folder, env });
+  const git = gitIn(folder, env);
   git("init", "--initial-branch=main");
   git("add", ".");
   git("commit", "--no-verify", "-m", "Open the shop");
@@ -52,20 +85,8 @@ export function makeDemoRepository(folder: string, env: NodeJS.ProcessEnv): void
   git("commit", "--no-verify", "-m", "Give auth its own folder");
 }
 
-/** Imports the demo's knowledge, and flags the stale entry as an assistant would. */
-export function fillDemoWorkspace(binary: string, folder: string, env: NodeJS.ProcessEnv): void {
-  const freshet = (...args: string[]): string => capture(binary, ["--json", ...args], { cwd: folder, env });
-  const imported: { entries: { id: string; title: string }[] } = JSON.parse(freshet("import"));
-  freshet(
-    "add",
-    "skill",
-    "--title",
-    "Cut a release",
-    "--description",
-    "When asked to ship",
-    "--content",
-    "1. Run the tests.\n2. Tag the commit.\n",
-  );
-  const stale = imported.entries.find(({ title }) => title === "Sessions");
-  freshet("refresh", "request", stale?.id ?? "", "--reason", "src/auth.ts moved to src/auth/session.ts");
+/** Flags the line that the code contradicts, as an assistant would. Nothing is imported. */
+export function flagDemoSection(binary: string, folder: string, env: NodeJS.ProcessEnv): void {
+  const reason = "src/billing/invoice.ts pads the number to six digits";
+  capture(binary, ["refresh", "request", "CLAUDE.md:7", "--kind", "contradicts_code", "--reason", reason], { cwd: folder, env });
 }

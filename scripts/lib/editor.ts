@@ -137,6 +137,26 @@ export class Editor {
     return this.page.locator(".codelens-decoration a", { hasText: text });
   }
 
+  squiggle(): Locator {
+    return this.page.locator(".squiggly-warning").first();
+  }
+
+  /** Goes to the next underline, and chooses one of its quick fixes. */
+  async quickFix(title: string): Promise<void> {
+    await this.squiggle().waitFor();
+    await this.driver("command", "editor.action.marker.next");
+    await this.page.keyboard.press("Escape");
+    await this.driver("command", "editor.action.quickFix");
+    await this.page.locator(".action-widget .monaco-list-row", { hasText: title }).waitFor();
+    // The menu ignores the pointer until it has moved, so the keyboard is surer.
+    await eventually(async () => {
+      if (await this.page.locator(".action-widget .monaco-list-row.focused", { hasText: title }).isVisible()) return;
+      await this.page.keyboard.press("ArrowDown");
+      throw new Error(`${title} is not focused`);
+    });
+    await this.page.keyboard.press("Enter");
+  }
+
   toast(text: Words): Locator {
     return this.page.locator(".notification-toast", { hasText: text });
   }
@@ -164,6 +184,14 @@ export class Editor {
     return eventually(async () => {
       const shown = await this.driver<string>("activeText");
       if (!shown.includes(text)) throw new Error(`The active tab lacks ${text}:\n${shown}`);
+    });
+  }
+
+  /** Waits until a file is the active tab, with the cursor on a line that reads so. */
+  showsLine(tab: string, line: string): Promise<void> {
+    return eventually(async () => {
+      const shown = `${await this.driver("activeTab")}: ${await this.driver("activeLine")}`;
+      if (shown !== `${tab}: ${line}`) throw new Error(`The cursor is at ${shown}`);
     });
   }
 

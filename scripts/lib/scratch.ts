@@ -5,7 +5,7 @@ import * as path from "node:path";
 import type { Entry, EntryList, Joined } from "../../shared/protocol";
 import { Assistant } from "./assistant";
 import { binaryPath } from "./build";
-import { makeDemoRepository } from "./demo";
+import { gitIn, makeDemoRepository } from "./demo";
 import { capture, onPath } from "./run";
 
 /** A home of its own, with repositories in it, so that tests and benchmarks touch none of the user's settings. */
@@ -35,10 +35,21 @@ export class Scratch {
     return bin;
   }
 
-  demo(name = "tidepool"): string {
+  demo(name = "tidepool", moreFiles: Record<string, string> = {}): string {
     const folder = path.join(this.dir, name);
-    makeDemoRepository(folder, this.env);
+    makeDemoRepository(folder, this.env, moreFiles);
     return folder;
+  }
+
+  /** The demo with no instruction files, so that a view has only the entries that a test adds. */
+  bareDemo(name: string): string {
+    const folder = this.demo(name);
+    for (const file of ["AGENTS.md", "src/billing/AGENTS.md"]) rmSync(path.join(folder, file));
+    return folder;
+  }
+
+  git(folder: string, ...args: string[]): string {
+    return gitIn(folder, this.env)(...args);
   }
 
   /** Runs the built binary, and returns its JSON. A refusal throws. */

@@ -13,8 +13,11 @@ import {
   type Code,
   changedNotification,
   type ErrorBody,
+  type FilesChanged,
+  filesNotification,
   instructionGlobs,
   type Methods,
+  type Options,
   saveRequest,
   writingMethods,
 } from "../../../shared/protocol";
@@ -51,7 +54,7 @@ interface Running {
 /** Owns the backend process. Nothing else starts, stops or talks to it. */
 export class Backend {
   private readonly changed = new vscode.EventEmitter<Changed>();
-  /** Fires when any process changes a folder's workspace, and when what was loaded may be out of date. */
+  /** Fires when any process changes a folder's workspace or instruction files, and when what was loaded may be out of date. */
   readonly onDidChange = this.changed.event;
   private readonly restarted = new vscode.EventEmitter<void>();
   readonly onDidRestart = this.restarted.event;
@@ -133,6 +136,7 @@ export class Backend {
       { command: binary.path, args: ["lsp"] },
       {
         documentSelector: [{ scheme: entryScheme }, ...instructionGlobs.map((pattern) => ({ scheme: "file", pattern }))],
+        initializationOptions: { watch_files: true } satisfies Options,
         synchronize: { fileEvents: this.filesComeAndGo },
         outputChannel: this.log,
         revealOutputChannelOn: RevealOutputChannelOn.Never,
@@ -141,8 +145,12 @@ export class Backend {
       },
     );
     client.onNotification(changedNotification, (change: Changed) => {
-      this.problems.set(change.folder, change.problem);
+      // A problem comes and goes only with an incomplete notice. An edit to a section says nothing of the workspace.
+      if (change.incomplete) this.problems.set(change.folder, change.problem);
       this.changed.fire(change);
+    });
+    client.onNotification(filesNotification, ({ folder }: FilesChanged) => {
+      this.changed.fire({ folder, changes: [], incomplete: true });
     });
     client.onRequest(saveRequest, saveTab);
     await client.start();

@@ -1,3 +1,4 @@
+import { join, posix } from "node:path";
 import * as vscode from "vscode";
 import type { Backend } from "./backend";
 
@@ -12,6 +13,13 @@ export async function placeOf(backend: Backend, uri: vscode.Uri | undefined): Pr
   const folder = uri?.scheme === "file" ? vscode.workspace.getWorkspaceFolder(uri)?.uri.fsPath : undefined;
   if (!uri || !folder) return undefined;
   return { folder, path: (await backend.call(folder, "describeFolder", { file: uri.fsPath })).path };
+}
+
+/** Where a file of a folder's repository is. The root has its links resolved, and a tab opened by that name would be a second one. */
+export async function uriOf(backend: Backend, folder: string, file: string): Promise<vscode.Uri> {
+  const { root, path } = await backend.call(folder, "describeFolder", {});
+  const fromRoot = posix.join("/", file);
+  return vscode.Uri.file(covers(path, fromRoot) ? join(folder, posix.relative(path, fromRoot)) : join(root, fromRoot));
 }
 
 export function covers(scope: string, path: string): boolean {

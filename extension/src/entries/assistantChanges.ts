@@ -1,6 +1,8 @@
 import * as vscode from "vscode";
 import type { EntryChange } from "../../../shared/protocol";
 import type { Backend } from "../backend/backend";
+import { isSection } from "../sections/subjects";
+import { unsavedAmong } from "../sections/tabs";
 import { isOn, offer } from "../ui/commands";
 import { named } from "../ui/labels";
 import { oneLine } from "../ui/text";
@@ -12,9 +14,15 @@ const { t } = vscode.l10n;
 const quietMs = 2000;
 const longestBurstMs = 20_000;
 
-/** Whatever an assistant does to an entry is shown, one click from undone. */
+interface Noted extends EntryChange {
+  folder: string;
+  /** Is set if its file's tab had unsaved text. An assistant writes to the disk, and such a tab does not follow. */
+  missesTab: boolean;
+}
+
+/** Whatever an assistant does to an entry or a section is shown, one click from undone. */
 export function announceAssistantChanges(backend: Backend): vscode.Disposable {
-  const burst = new Burst<EntryChange & { folder: string }>(quietMs, longestBurstMs, (changes) => {
+  const burst = new Burst<Noted>(quietMs, longestBurstMs, (changes) => {
     for (const folder of new Set(changes.map((change) => change.folder))) {
       announce(
         backend,
@@ -28,28 +36,38 @@ export function announceAssistantChanges(backend: Backend): vscode.Disposable {
     if (!isOn("announceAssistantChanges") || byAssistants.length === 0) return;
     // In a team, an assistant's own person gets the toast. The others have History.
     const me = (await backend.call(folder, "teamStatus", {}).catch(() => undefined))?.email;
-    for (const change of byAssistants) if (!me || change.person === me) burst.add({ ...change, folder });
+    // A section's changes are all from this worktree, so they are the person's own.
+    const own = byAssistants.filter((change) => !me || change.person === me || isSection(change));
+    const files = own.map(({ file }) => file);
+    const unsaved = await unsavedAmong(backend, folder, files).catch((): string[] => []);
+    for (const change of own) burst.add({ ...change, folder, missesTab: unsaved.includes(change.file ?? "") });
   });
   return vscode.Disposable.from(burst, subscription);
 }
 
-function announce(backend: Backend, folder: string, changes: EntryChange[]): void {
+function announce(backend: Backend, folder: string, changes: Noted[]): void {
   const outcomes = outcomesOf(changes);
   const actions = new Set(outcomes.map(({ action }) => action));
   if (!outcomes[0]) return;
   const who = oneLine([...new Set(changes.map(({ assistant }) => assistant))].join(", "), 60);
-  const what = named(outcomes);
+  const [file, ...otherFiles] = new Set(changes.map((change) => change.file));
+  const what = file && otherFiles.length === 0 ? t("{0} in {1}", named(outcomes), oneLine(file, 60)) : named(outcomes);
   const spans = outcomes.map(({ id, before, after }) => ({ id, before, after }));
   const undo = (): Promise<unknown> => backend.call(folder, "undoChanges", { spans });
   const action = actions.size === 1 ? outcomes[0].action : "mixed";
-  const message = {
+  const report = {
     added: t("{0} added {1}.", who, what),
     edited: t("{0} edited {1}.", who, what),
     deleted: t("{0} deleted {1}.", who, what),
     mixed: t("{0} changed {1}.", who, what),
   }[action];
-  const takeBack = { [action === "edited" ? t("Revert") : t("Undo")]: undo };
-  if (action === "deleted" && outcomes.length === 1) {
+  const missed = changes.find((change) => change.missesTab)?.file;
+  const message = missed
+    ? `${report} ${t("The tab of {0} has unsaved text, and lacks this change.", oneLine(missed, 60))}`
+    : report;
+  const isInFiles = outcomes.every(isSection);
+  const takeBack = { [action === "edited" || isInFiles ? t("Revert") : t("Undo")]: undo };
+  if (action === "deleted" && outcomes.length === 1 && !isInFiles) {
     offer(message, takeBack);
     return;
   }
@@ -65,7 +83,8 @@ function announce(backend: Backend, folder: string, changes: EntryChange[]): voi
 
 async function review(backend: Backend, folder: string, outcomes: Outcome[]): Promise<void> {
   const [only] = outcomes;
-  if (only && outcomes.length === 1) return compare(backend, { folder, id: only.id }, only.before, only.after);
+  if (only && outcomes.length === 1)
+    return compare(backend, { folder, id: only.id }, only.before, only.after, only.action === "deleted");
   const pairs = outcomes.map(({ id, title, before, after, action }) => {
     const side = (version: number): vscode.Uri => entryUri({ folder, id, version }, title);
     return [side(after), side(before), side(action === "deleted" ? 0 : after)];

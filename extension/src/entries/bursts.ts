@@ -9,7 +9,8 @@ export interface Outcome extends Span {
 /** Sums up each entry's new versions. One that was made and deleted within the burst came to nothing. */
 export function outcomesOf(changes: EntryChange[]): Outcome[] {
   // Each change waits for an answer of its own before it joins the burst, so a later version may be ahead.
-  const inOrder = changes.toSorted((a, b) => a.cursor - b.cursor);
+  // Changes to sections are in no feed, and have no cursor.
+  const inOrder = changes.toSorted((a, b) => a.cursor - b.cursor || (a.version ?? 0) - (b.version ?? 0));
   const outcomes = new Map<string, Outcome>();
   for (const { id, version, title = "", action } of inOrder) {
     if (!version) continue;

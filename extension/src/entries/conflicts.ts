@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { oneLine } from "../ui/text";
-import { type EntryFiles, openDocument, type SaveConflict } from "./entryFiles";
-import { entryUri } from "./uris";
+import type { EntryFiles, SaveConflict } from "./entryFiles";
+import { entryUri, openDocument } from "./uris";
 
 /** Shows a refused save beside the version that it would have replaced, and lets the person choose. */
 export class ConflictReview implements vscode.Disposable {

@@ -6,8 +6,8 @@ import { type Place, placeOf } from "../backend/places";
 import { type Commands, confirm, offer } from "../ui/commands";
 import { askPath, askText, askTitle } from "../ui/prompts";
 import { linkToLines, messageOf } from "../ui/text";
+import { openEntry } from "./opening";
 import { chooseFolder, refOf, type Targets } from "./targets";
-import { type EntryAddress, entryUri, tabsOf, uriOfTab } from "./uris";
 
 const { t } = vscode.l10n;
 
@@ -18,17 +18,10 @@ export function entryCommands(backend: Backend, targets: Targets): Commands {
     newSkill: (target) => newEntry(backend, "skill", target),
     newMemoryFromSelection: () => newMemoryFromSelection(backend),
     openEntry: async (target) => {
-      const ref = refOf(target) ?? (await targets.pickEntry(false));
+      const ref = refOf(target) ?? (await targets.pickEntry("live"));
       if (ref) await openEntry(backend, ref);
     },
   };
-}
-
-export async function openEntry(backend: Backend, { folder, id }: EntryAddress): Promise<void> {
-  // A tab that was opened under an earlier title is still this entry's tab.
-  const uri =
-    uriOfTab(tabsOf({ folder, id })[0]) ?? entryUri({ folder, id }, (await backend.call(folder, "getEntry", { id })).title);
-  await vscode.window.showTextDocument(uri);
 }
 
 /** Asks for an entry, at the place of the row or Explorer item that it was invoked on. `ending` is added to its text. */

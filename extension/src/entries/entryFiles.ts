@@ -1,8 +1,9 @@
 import * as vscode from "vscode";
 import type { Changed, Document, Entry } from "../../../shared/protocol";
 import { type Backend, codeOf } from "../backend/backend";
-import { inert, messageOf } from "../ui/text";
-import { addressOf, type EntryAddress, entryScheme } from "./uris";
+import { isSection } from "../sections/subjects";
+import { inert, messageOf, unixLines } from "../ui/text";
+import { addressOf, type EntryAddress, entryScheme, openDocument } from "./uris";
 
 /** A save that was refused because the entry had changed since the tab's text was loaded. */
 export interface SaveConflict {
@@ -54,7 +55,8 @@ export class EntryFiles implements vscode.FileSystemProvider, vscode.Disposable 
     const stat = { type: vscode.FileType.File, ctime: 0, size: 1 };
     if (address.version !== undefined) return { ...stat, mtime: 1, permissions: vscode.FilePermission.Readonly };
     const { entry } = await this.read(uri, address);
-    const isLocked = entry.archived && !openDocument(uri)?.isDirty;
+    // A section is edited in its file, and has a tab here only to show what was deleted.
+    const isLocked = isSection(entry) || (entry.archived && !openDocument(uri)?.isDirty);
     return { ...stat, mtime: entry.version, ...(isLocked ? { permissions: vscode.FilePermission.Readonly } : {}) };
   }
 
@@ -68,7 +70,9 @@ export class EntryFiles implements vscode.FileSystemProvider, vscode.Disposable 
       const document = openDocument(uri);
       if (document) this.noticeLoad(document);
     }
-    return new TextEncoder().encode(read.text);
+    // A section has no fields to edit, and front matter would look like part of its file.
+    const { entry } = read;
+    return new TextEncoder().encode(isSection(entry) ? `# ${entry.title}\n\n${entry.content?.trimEnd() ?? ""}\n` : read.text);
   }
 
   async writeFile(uri: vscode.Uri, content: Uint8Array): Promise<void> {
@@ -114,7 +118,6 @@ export class EntryFiles implements vscode.FileSystemProvider, vscode.Disposable 
 
   private noticeLoad(document: vscode.TextDocument): void {
     const read = this.lastRead.get(document.uri.toString());
-    const unixLines = (text: string): string => text.replace(/\r\n?/g, "\n");
     if (read && unixLines(read.text) === unixLines(document.getText())) {
       void this.rebase(document.uri, read.entry.version_id);
     }
@@ -158,8 +161,4 @@ export class EntryFiles implements vscode.FileSystemProvider, vscode.Disposable 
 
 function baseKey(uri: vscode.Uri): string {
   return `base:${uri.toString()}`;
-}
-
-export function openDocument(uri: vscode.Uri): vscode.TextDocument | undefined {
-  return vscode.workspace.textDocuments.find((document) => document.uri.toString() === uri.toString());
 }

@@ -3,30 +3,32 @@ import * as vscode from "vscode";
 import type { MoveParams } from "../../../shared/protocol";
 import type { Backend } from "../backend/backend";
 import { covers } from "../backend/places";
+import { isSection } from "../sections/subjects";
 import { type Commands, offer, showFailure } from "../ui/commands";
 import { named } from "../ui/labels";
 import { askPath, askTitle } from "../ui/prompts";
 import { oneLine } from "../ui/text";
 import type { Row } from "../views/rows";
 import type { Targets } from "./targets";
-import { offerUndo, spanOf } from "./undo";
+import { offerUndo, offerUndoOf } from "./undo";
 
 const { t } = vscode.l10n;
 const rowsMimeType = "application/vnd.code.tree.freshet.knowledge";
 
-/** An entry, by its id, or a branch of the tree, by its path alone. */
-type Movable = Pick<Row, "folder" | "id" | "path">;
+/** An entry, by its id, or a branch of the tree, by its path alone. A row with a file is a section or its file, and cannot move. */
+type Movable = Pick<Row, "folder" | "id" | "path" | "file">;
 
 export function moveCommands(backend: Backend, targets: Targets): Commands {
   return {
     rename: async (target) => {
       const row = target as Movable | undefined;
+      if (row?.file && !row.id) return offer(t("Rename a file in the Explorer. Its sections go with it."));
       if (row?.folder && row.path && !row.id) return renameBranch(backend, row.folder, row.path);
       const ref = await targets.entry(target);
       if (ref) await renameEntry(backend, ref.folder, ref.id);
     },
     moveEntry: async (target, selection) => {
-      const rows: Movable[] = await targets.entries(target, selection);
+      const rows: Movable[] = await targets.entries(target, selection, "stored");
       const { folder, id } = rows[0] ?? {};
       if (!folder || !id) return;
       const to = await askPath(backend, folder, t("Move"), (await backend.call(folder, "getEntry", { id })).node_path);
@@ -56,6 +58,7 @@ export function dragToMove(backend: Backend): vscode.TreeDragAndDropController<R
 async function moveRows(backend: Backend, rows: Movable[], folder: string, to: string): Promise<void> {
   if (rows.some((row) => row.folder !== folder))
     return offer(t("Entries cannot be moved from one folder's workspace to another's."));
+  if (rows.some((row) => row.file)) return explainSections();
   const ids = rows.flatMap(({ id }) => id ?? []);
   const branches = rows
     .flatMap((row) => (row.path && !row.id && !covers(row.path, to) ? [row.path] : []))
@@ -65,9 +68,17 @@ async function moveRows(backend: Backend, rows: Movable[], folder: string, to: s
 
 async function move(backend: Backend, folder: string, params: MoveParams, to: string): Promise<void> {
   const { spans } = await backend.call(folder, "moveEntries", params);
-  if (!spans[0]) return;
+  if (!spans[0]) {
+    // A place with no entry to move has only sections.
+    if (params.branches?.some((branch) => branch.from !== path.posix.resolve("/", branch.to))) explainSections();
+    return;
+  }
   const entries = spans.length === 1 ? [await backend.call(folder, "getEntry", { id: spans[0].id })] : spans.map(() => ({}));
   offerUndo(backend, folder, t("Moved {0} to {1}.", named(entries), oneLine(to)), spans);
+}
+
+function explainSections(): void {
+  offer(t("A section applies where its file is, so nothing was moved. Move the file, or the text."));
 }
 
 async function renameBranch(backend: Backend, folder: string, from: string): Promise<void> {
@@ -77,8 +88,10 @@ async function renameBranch(backend: Backend, folder: string, from: string): Pro
 
 async function renameEntry(backend: Backend, folder: string, id: string): Promise<void> {
   const before = await backend.call(folder, "getEntry", { id });
-  const title = await askTitle(t("Rename"), before.title);
+  // A section's title may say more than its heading, which is what gets written.
+  const heading = isSection(before) ? before.origin?.heading.at(-1) : undefined;
+  const title = await askTitle(t("Rename"), heading ?? before.title);
   if (title === undefined) return;
   const renamed = await backend.call(folder, "updateEntry", { id, title });
-  if (renamed.changed) offerUndo(backend, folder, t("Renamed {0} to {1}.", named([before]), named([renamed])), [spanOf(renamed)]);
+  if (renamed.changed) await offerUndoOf(backend, folder, t("Renamed {0} to {1}.", named([before]), named([renamed])), renamed);
 }

@@ -32,7 +32,7 @@ export class OriginReview implements vscode.Disposable {
   }
 
   private async review(target: unknown, toFile: boolean): Promise<void> {
-    const ref = await this.targets.entry(target);
+    const ref = await this.targets.entry(target, "stored");
     if (!ref) return;
     const params = { id: ref.id, to_file: toFile };
     const change = await this.backend.call(ref.folder, "previewOrigin", params);

@@ -1,16 +1,16 @@
 import * as path from "node:path";
 import * as vscode from "vscode";
-import type { EntryRef } from "../../../shared/protocol";
 import { type Backend, openFolders } from "../backend/backend";
+import { refTo, type SubjectRef, type Summary, summariesOf } from "../sections/subjects";
 import { type Commands, showFailure } from "../ui/commands";
 import { entryItem } from "../ui/labels";
 import { messageOf, oneLine } from "../ui/text";
-import { openEntry } from "./entries";
+import { openEntry } from "./opening";
 
 const { t } = vscode.l10n;
 const mostMatches = 50;
 
-type Item = vscode.QuickPickItem & { ref?: EntryRef };
+type Item = vscode.QuickPickItem & { ref?: SubjectRef };
 
 export function searchCommands(backend: Backend): Commands {
   return {
@@ -44,13 +44,15 @@ async function find(backend: Backend, query: string): Promise<Item[]> {
   if (!query.trim()) return [];
   const folders = openFolders();
   const found = folders.map(async (folder) => {
-    const { entries } = await backend.call(folder, "search", { query, partial: true, limit: mostMatches });
-    return entries.map((entry) => ({
-      ...entryItem(entry, (folders.length > 1 ? path.basename(folder) : "") + entry.node_path),
-      detail: oneLine(entry.snippet, 200),
-      ref: { folder, id: entry.id },
+    const result = await backend.call(folder, "search", { query, partial: true, limit: mostMatches });
+    const matches: (Summary & { snippet?: string })[] = summariesOf(result);
+    const prefix = folders.length > 1 ? path.basename(folder) : "";
+    return matches.map((match) => ({
+      ...entryItem(match, path.posix.join(prefix, match.file ?? match.node_path)),
+      detail: oneLine(match.snippet ?? "", 200),
+      ref: refTo(folder, match),
     }));
   });
   const items = (await Promise.all(found)).flat();
-  return items.length > 0 ? items : [{ label: t("No entry has all of these words.") }];
+  return items.length > 0 ? items : [{ label: t("Nothing has all of these words.") }];
 }

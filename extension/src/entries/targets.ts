@@ -1,73 +1,107 @@
 import * as vscode from "vscode";
-import type { Entry, EntryRef, Refresh } from "../../../shared/protocol";
+import type { Refresh, Status } from "../../../shared/protocol";
 import { type Backend, openFolders } from "../backend/backend";
+import { activeSubject } from "../sections/cursor";
+import { isSection, openTaskId, repairedTaskId, type SubjectRef, type Summary, summariesOf } from "../sections/subjects";
 import { lostRow, offer } from "../ui/commands";
 import { entryItem } from "../ui/labels";
 import { oneLine } from "../ui/text";
-import { activeEntry, addressOf } from "./uris";
+import { addressOf } from "./uris";
+
+const { t } = vscode.l10n;
 
 /** More than this is better found by search than by scrolling. */
-const mostChoices = 2000;
+export const mostChoices = 2000;
+
+/** What a command can act on: entries and sections, those that were deleted, or entries alone. */
+type Among = "live" | "archived" | "stored";
 
 /** What a tree row, a CodeLens or a tab says that a command is about. */
-export function refOf(target: unknown): EntryRef | undefined {
+export function refOf(target: unknown): SubjectRef | undefined {
   // Falling back on the active entry would act on one that the person did not choose.
-  if (target === lostRow) throw new Error(vscode.l10n.t("The view was reloading, so nothing was done. Try again."));
+  if (target === lostRow) throw new Error(t("The view was reloading, so nothing was done. Try again."));
   if (target instanceof vscode.Uri) return addressOf(target);
-  const ref = target as Partial<EntryRef> | undefined;
-  return typeof ref?.folder === "string" && typeof ref.id === "string" ? (ref as EntryRef) : undefined;
+  const ref = target as Partial<SubjectRef> | undefined;
+  return typeof ref?.folder === "string" && typeof ref.id === "string" ? (ref as SubjectRef) : undefined;
 }
 
 export async function chooseFolder(): Promise<string | undefined> {
   const folders = openFolders();
-  if (folders.length === 0) offer(vscode.l10n.t("Open a folder first: Freshet keeps knowledge for a repository."));
+  if (folders.length === 0) offer(t("Open a folder first: Freshet keeps knowledge for a repository."));
   return folders.length > 1 ? (await vscode.window.showWorkspaceFolderPick())?.uri.fsPath : folders[0];
 }
 
-/** Works out what a command acts on: what it was invoked on, else the active entry, else the person's choice. */
+/** Works out what a command acts on: what it was invoked on, else the active entry or section, else the person's choice. */
 export class Targets {
   constructor(private readonly backend: Backend) {}
 
-  async entry(target: unknown): Promise<EntryRef | undefined> {
-    return refOf(target) ?? activeEntry() ?? this.pickEntry(false);
+  async entry(target: unknown, among: Among = "live"): Promise<SubjectRef | undefined> {
+    const given = refOf(target);
+    if (given) return given;
+    const active = among === "archived" ? undefined : await activeSubject(this.backend);
+    const isFit = active !== undefined && !(among === "stored" && isSection(active));
+    return isFit ? active : this.pickEntry(among);
   }
 
   /** The entries of a multiple selection, or else the one entry. A row that is no entry gives none. */
-  async entries(target: unknown, selection: unknown, archived = false): Promise<EntryRef[]> {
+  async entries(target: unknown, selection: unknown, among: Among = "live"): Promise<SubjectRef[]> {
     const rows = Array.isArray(selection) && selection.length > 0 ? selection : [target];
     if (target !== undefined) return rows.flatMap((row) => refOf(row ?? lostRow) ?? []);
-    const ref = archived ? await this.pickEntry(true) : await this.entry(undefined);
+    const ref = await this.entry(undefined, among);
     return ref ? [ref] : [];
   }
 
-  async pickEntry(archived: boolean): Promise<EntryRef | undefined> {
-    const load = async (folder: string): Promise<Entry[]> =>
-      (await this.backend.call(folder, "listEntries", { archived, limit: mostChoices })).entries;
-    const empty = archived ? vscode.l10n.t("The archive is empty.") : vscode.l10n.t("There are no entries yet.");
-    const picked = await pick(load, (entry) => entryItem(entry), vscode.l10n.t("Choose an entry"), empty);
+  async pickEntry(among: Among): Promise<SubjectRef | undefined> {
+    const archived = among === "archived";
+    const load = async (folder: string): Promise<Summary[]> => {
+      const list = await this.backend.call(folder, "listEntries", { archived, limit: mostChoices });
+      return among === "stored" ? list.entries : summariesOf(list);
+    };
+    const empty = archived ? t("The archive is empty.") : t("There are no entries yet.");
+    const picked = await pick(load, (entry) => entryItem(entry), t("Choose an entry"), empty);
     return picked && { folder: picked.folder, id: picked.value.id };
   }
 
-  async task(target: unknown): Promise<{ folder: string; task: Refresh } | undefined> {
-    const ref: EntryRef | undefined = refOf(target) ?? activeEntry();
-    if (ref) {
-      const refreshId = ref.refresh_id ?? openTaskId(await this.backend.call(ref.folder, "getEntry", { id: ref.id }));
-      if (refreshId) {
-        return { folder: ref.folder, task: await this.backend.call(ref.folder, "getRefresh", { refresh_id: refreshId }) };
-      }
-    }
-    const picked = await pick(
-      async (folder) => (await this.backend.call(folder, "listRefreshes", { limit: mostChoices })).refreshes,
-      (task) => ({ label: oneLine(task.subject_title), detail: oneLine(task.reason) }),
-      vscode.l10n.t("Choose a refresh task"),
-      vscode.l10n.t("No refresh task is open."),
-    );
+  /** An open task. */
+  async task(target: unknown): Promise<FolderTask | undefined> {
+    const own = await this.taskOf(target, openTaskId);
+    return own ?? this.pickTask(["pending", "in_progress"], () => true, t("No refresh task is open."));
+  }
+
+  /** A task that was closed by a repair to a file, which may be on another branch. */
+  async repairedTask(target: unknown): Promise<FolderTask | undefined> {
+    const own = await this.taskOf(target, repairedTaskId);
+    return own ?? this.pickTask(["applied"], (task) => task.section !== undefined, t("No section has been repaired yet."));
+  }
+
+  private async taskOf(target: unknown, idIn: typeof openTaskId): Promise<FolderTask | undefined> {
+    const ref = refOf(target) ?? (await activeSubject(this.backend));
+    if (!ref) return undefined;
+    const { folder, id } = ref;
+    const refresh_id = ref.refresh_id ?? idIn(await this.backend.call(folder, "getEntry", { id }));
+    return refresh_id ? { folder, task: await this.backend.call(folder, "getRefresh", { refresh_id }) } : undefined;
+  }
+
+  private async pickTask(
+    statuses: Status[],
+    isFit: (task: Refresh) => boolean,
+    whenEmpty: string,
+  ): Promise<FolderTask | undefined> {
+    const load = async (folder: string): Promise<Refresh[]> =>
+      (await this.backend.call(folder, "listRefreshes", { statuses, limit: mostChoices })).refreshes.filter(isFit);
+    const describe = (task: Refresh): vscode.QuickPickItem => ({
+      label: oneLine(task.subject_title),
+      description: oneLine(task.file ?? ""),
+      detail: oneLine(task.reason),
+    });
+    const picked = await pick(load, describe, t("Choose a refresh task"), whenEmpty);
     return picked && { folder: picked.folder, task: picked.value };
   }
 }
 
-export function openTaskId(entry: Pick<Entry, "warnings">): string | undefined {
-  return entry.warnings?.find((warning) => warning.refresh_id)?.refresh_id;
+interface FolderTask {
+  folder: string;
+  task: Refresh;
 }
 
 async function pick<T>(

@@ -24,6 +24,10 @@ export function addressOf(uri: vscode.Uri | undefined): EntryAddress | undefined
   return query.has("version") ? { folder, id, version: Number(query.get("version")) } : { folder, id };
 }
 
+export function openDocument(uri: vscode.Uri): vscode.TextDocument | undefined {
+  return vscode.workspace.textDocuments.find((document) => document.uri.toString() === uri.toString());
+}
+
 export function uriOfTab(tab: vscode.Tab | undefined): vscode.Uri | undefined {
   if (tab?.input instanceof vscode.TabInputTextDiff) return tab.input.modified;
   return tab?.input instanceof vscode.TabInputText ? tab.input.uri : undefined;

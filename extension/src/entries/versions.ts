@@ -1,13 +1,15 @@
 import * as vscode from "vscode";
-import type { Version } from "../../../shared/protocol";
+import type { UpdateParams, Version, WriteResult } from "../../../shared/protocol";
 import type { Backend } from "../backend/backend";
+import { isSection } from "../sections/subjects";
+import { explainConflict } from "../sections/tabs";
 import { type Commands, offer } from "../ui/commands";
-import { authorName, named, when } from "../ui/labels";
+import { named } from "../ui/labels";
 import { oneLine } from "../ui/text";
-import { versionName } from "../views/historyView";
-import { openEntry } from "./entries";
+import { versionDetail, versionName } from "../views/historyView";
+import { openEntry } from "./opening";
 import { refOf, type Targets } from "./targets";
-import { offerUndo, spanOf } from "./undo";
+import { offerUndoOf, spanOf } from "./undo";
 import { type EntryAddress, entryUri } from "./uris";
 
 const { t } = vscode.l10n;
@@ -21,8 +23,8 @@ export function versionCommands(backend: Backend, targets: Targets): Commands {
       await vscode.commands.executeCommand("freshet.history.focus");
     },
     showChange: (target) => {
-      const address = target as Required<EntryAddress>;
-      return compare(backend, address, address.version - 1, address.version);
+      const change = target as Required<EntryAddress> & { isDeletion?: boolean };
+      return compare(backend, change, change.version - 1, change.version, change.isDeletion);
     },
     compareVersions: async (target, selection) => {
       const address: EntryAddress | undefined = await targets.entry(target);
@@ -49,12 +51,23 @@ export function versionCommands(backend: Backend, targets: Targets): Commands {
   };
 }
 
-/** Opens VS Code's diff of two versions. */
-export async function compare(backend: Backend, { folder, id }: EntryAddress, older: number, newer: number): Promise<void> {
+/** Opens VS Code's diff of two versions. One that is a deletion keeps its text, so it is shown as empty. */
+export async function compare(
+  backend: Backend,
+  { folder, id }: EntryAddress,
+  older: number,
+  newer: number,
+  isDeletion = false,
+): Promise<void> {
   const { title } = await backend.call(folder, "getEntry", { id });
   const side = (version: number): vscode.Uri => entryUri({ folder, id, version }, title);
   const range = older === 0 ? `v${newer}` : `v${older} ↔ v${newer}`;
-  await vscode.commands.executeCommand("vscode.diff", side(older), side(newer), `${oneLine(title, 60)} (${range})`);
+  await vscode.commands.executeCommand(
+    "vscode.diff",
+    side(older),
+    side(isDeletion ? 0 : newer),
+    `${oneLine(title, 60)} (${range})`,
+  );
 }
 
 async function pickVersion(
@@ -65,21 +78,30 @@ async function pickVersion(
 ): Promise<number | undefined> {
   const { versions } = await backend.call(folder, "getHistory", { id });
   if (versions.length === 1) {
-    offer(t("This entry has only one version."));
+    offer(t("It has only one version."));
     return undefined;
   }
   const items = versions
     .filter((version, age) => !isLeftOut(version, age))
     .map((version) => ({
       label: versionName(version),
-      description: oneLine(`${authorName(version)}, ${when(version.created_at)}`),
+      description: versionDetail(version),
       number: version.version,
     }));
   return (await vscode.window.showQuickPick(items, { ignoreFocusOut: true, placeHolder }))?.number;
 }
 
 async function revert(backend: Backend, { folder, id }: EntryAddress, version: number): Promise<void> {
-  const reverted = await backend.call(folder, "updateEntry", { id, revert_to: version });
+  const params = { id, revert_to: version };
+  const reverted = isSection({ id })
+    ? await revertSection(backend, folder, params)
+    : await backend.call(folder, "updateEntry", params);
   if (!reverted.changed) return offer(t("{0} already says what version {1} did.", named([reverted]), version));
-  offerUndo(backend, folder, t("Reverted {0} to version {1}.", named([reverted]), version), [spanOf(reverted)]);
+  await offerUndoOf(backend, folder, t("Reverted {0} to version {1}.", named([reverted]), version), reverted);
+}
+
+/** Naming the text on disk lets a revert replace what was written by hand, and keeps it from replacing what is unsaved. */
+async function revertSection(backend: Backend, folder: string, params: UpdateParams): Promise<WriteResult> {
+  const { version_id } = await backend.call(folder, "getEntry", { id: params.id });
+  return backend.call(folder, "updateEntry", { ...params, expected_version_id: version_id }).catch(explainConflict);
 }

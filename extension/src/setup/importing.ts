@@ -60,7 +60,11 @@ async function choose(changes: ImportItem[]): Promise<ImportItem[] | undefined> 
       ? [row]
       : [{ label: oneLine(file.slice(1)), kind: vscode.QuickPickItemKind.Separator }, row];
   });
-  const options = { title: t("Import these? Your files are not changed."), matchOnDescription: true, ignoreFocusOut: true };
+  const options = {
+    title: t("Keep copies of these in Freshet? Assistants get them without this, and your files are not changed."),
+    matchOnDescription: true,
+    ignoreFocusOut: true,
+  };
   return (await vscode.window.showQuickPick(items, { ...options, canPickMany: true }))?.flatMap(({ change }) => change ?? []);
 }
 

@@ -1,8 +1,8 @@
-import * as path from "node:path";
 import * as vscode from "vscode";
 import type { Finding } from "../../../shared/protocol";
 import type { Backend } from "../backend/backend";
-import { openEntry } from "../entries/entries";
+import { uriOf } from "../backend/places";
+import { openEntry } from "../entries/opening";
 import { chooseFolder } from "../entries/targets";
 import { type Commands, offer, withProgress } from "../ui/commands";
 import { inert, oneLine } from "../ui/text";
@@ -36,7 +36,6 @@ export function checkCommands(backend: Backend): Commands {
 /** Opens what a finding is in. Its diagnostic there has the quick fixes. */
 async function reveal(backend: Backend, folder: string, { file, entry_id, line, column }: Finding): Promise<void> {
   if (!file) return openEntry(backend, { folder, id: entry_id ?? "" });
-  const { root } = await backend.call(folder, "describeFolder", {});
   const at = new vscode.Position(line - 1, column - 1);
-  await vscode.window.showTextDocument(vscode.Uri.file(path.join(root, file)), { selection: new vscode.Range(at, at) });
+  await vscode.window.showTextDocument(await uriOf(backend, folder, file), { selection: new vscode.Range(at, at) });
 }

@@ -1,9 +1,12 @@
 import * as vscode from "vscode";
 import type { Refresh, TaskKind } from "../../../shared/protocol";
 import { type Backend, codeOf } from "../backend/backend";
-import { openEntry } from "../entries/entries";
 import type { EntryFiles } from "../entries/entryFiles";
-import { chooseFolder, openTaskId, type Targets } from "../entries/targets";
+import { openTask } from "../entries/opening";
+import { chooseFolder, mostChoices, type Targets } from "../entries/targets";
+import { folderFor } from "../sections/cursor";
+import { openTaskId } from "../sections/subjects";
+import { outlineOf } from "../sections/tabs";
 import { askAssistant } from "../setup/assistant";
 import { type Commands, confirm, offer } from "../ui/commands";
 import { describeTask, named, taskKindNames } from "../ui/labels";
@@ -26,12 +29,12 @@ export function taskCommands(backend: Backend, targets: Targets): Commands {
       if (ref) await flag(backend, ref.folder, ref.id);
     },
     showTask: onTask(async (folder, task) => {
-      await openEntry(backend, { folder, id: task.subject_id });
+      if (!task.missing) await openTask(backend, folder, task);
       await vscode.window.showInformationMessage(oneLine(task.subject_title), { modal: true, detail: inert(describeTask(task)) });
     }),
     takeOver: onTask(async (folder, task) => {
       await takeOver(backend, folder, task);
-      await openEntry(backend, { folder, id: task.subject_id });
+      await openTask(backend, folder, task);
     }),
     releaseTask: onTask((folder, task) => resolve(backend, folder, task, "pending", "")),
     repairWithAssistant: onTask(async (folder, task) => {
@@ -45,13 +48,14 @@ export function taskCommands(backend: Backend, targets: Targets): Commands {
       if (folder) await askAssistant((await backend.call(folder, "repairPrompt", {})).prompt);
     },
     markApplied: onTask((folder, task) => resolve(backend, folder, task, "applied", "")),
-    reopenTask: onTask(async (folder, { refresh_id }) => {
-      await backend.call(folder, "reopenRefresh", { refresh_id });
-    }),
+    reopenTask: async (target) => {
+      const found = await targets.repairedTask(target);
+      if (found) await backend.call(found.folder, "reopenRefresh", { refresh_id: found.task.refresh_id });
+    },
     rejectTask: onTask(async (folder, task) => {
       const note = await askRemark(
         t("Reject Task"),
-        t("Why is the entry still true? Optional: it is shown to whoever works on it next."),
+        t("Why is it still true? Optional: it is shown to whoever works on it next."),
         false,
       );
       if (note !== undefined) await resolve(backend, folder, task, "rejected", note);
@@ -64,7 +68,13 @@ async function flag(backend: Backend, folder: string, id: string): Promise<void>
   const kinds = Object.entries(taskKindNames()).map(([value, label]) => ({ label, value: value as TaskKind }));
   const kind = await vscode.window.showQuickPick(kinds, { title, placeHolder: t("What is wrong with it?") });
   const reason = kind && (await askRemark(title, t("Say what looks wrong, in plain words and with no code."), true));
-  if (kind && reason) await backend.call(folder, "flag", { subject_id: id, kind: kind.value, reason });
+  if (!kind || !reason) return;
+  const { status, refresh_id, subject_title } = await backend.call(folder, "flag", { subject_id: id, kind: kind.value, reason });
+  if (status !== "applied") return;
+  // No task was opened, which would otherwise look like a failure.
+  offer(t("{0} has been repaired already, and this checkout lacks the repair.", named([{ title: subject_title }])), {
+    [t("Reopen Task")]: () => backend.call(folder, "reopenRefresh", { refresh_id }),
+  });
 }
 
 async function resolve(
@@ -92,16 +102,32 @@ async function takeOver(backend: Backend, folder: string, { refresh_id, claimed_
   await backend.call(folder, "claimRefresh", { refresh_id, force: claimed_by !== "" });
 }
 
-/** After a flagged entry is saved, offers to close its task. Auto Save saves often, so each task is offered once. */
+/** After a flagged entry or section is saved, offers to close its task. Auto Save saves often, so each task is offered once. */
 export function offerToApply(backend: Backend, files: EntryFiles): vscode.Disposable {
   const offered = new Set<string>();
-  return files.onDidSave(({ folder, entry }) => {
-    const refresh_id = openTaskId(entry);
+  const ask = (folder: string, refresh_id: string | undefined, title: string): void => {
     if (!refresh_id || offered.has(refresh_id)) return;
     offered.add(refresh_id);
-    offer(t("{0} is flagged. Does your edit repair it?", named([entry])), {
+    offer(t("{0} is flagged. Does your edit repair it?", named([{ title }])), {
       [t("Mark Applied")]: async () =>
         resolve(backend, folder, await backend.call(folder, "getRefresh", { refresh_id }), "applied", ""),
     });
-  });
+  };
+  return vscode.Disposable.from(
+    files.onDidSave(({ folder, entry }) => ask(folder, openTaskId(entry), entry.title)),
+    vscode.workspace.onDidSaveTextDocument(async (document) => {
+      const folder = folderFor(document.uri);
+      if (!folder) return;
+      const tasks = await editedTasksIn(backend, folder, document).catch(() => []); // the views say what is wrong
+      for (const task of tasks) ask(folder, task.refresh_id, task.subject_title);
+    }),
+  );
+}
+
+/** A claimed task is left out. Its holder may be an assistant that saves through this editor, and closes the task itself. */
+async function editedTasksIn(backend: Backend, folder: string, document: vscode.TextDocument): Promise<Refresh[]> {
+  const ids = (await outlineOf(backend, folder, document)).map(({ id }) => id);
+  if (ids.length === 0) return [];
+  const { refreshes } = await backend.call(folder, "listRefreshes", { statuses: ["pending"], limit: mostChoices });
+  return refreshes.filter((task) => task.section && task.edited_since_flagged && ids.includes(task.subject_id));
 }

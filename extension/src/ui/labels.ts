@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import type { Action, Author, Counts, Entry, EntryRef, Kind, Refresh, Status, TaskKind } from "../../../shared/protocol";
+import { isSection, openTaskId, repairedTaskId, type Summary } from "../sections/subjects";
 import { oneLine, relativeTime } from "./text";
 
 const { t } = vscode.l10n;
@@ -62,24 +63,26 @@ export function total({ rules, memories, skills }: Counts): number {
 }
 
 /** Why an entry is in doubt, in a word or two. It is empty for one that is not. */
-export function doubtName({ warnings = [] }: Pick<Entry, "warnings">): string {
-  if (warnings.some((warning) => warning.refresh_id)) return t("needs refresh");
-  return warnings.length > 0 ? t("drifted") : "";
+export function doubtName(entry: Pick<Entry, "warnings">): string {
+  if (openTaskId(entry)) return t("needs refresh");
+  if (repairedTaskId(entry)) return t("repaired elsewhere");
+  return entry.warnings?.length ? t("drifted") : "";
 }
 
 export function entryIcon(entry: Pick<Entry, "kind" | "warnings">): vscode.ThemeIcon {
   return doubtName(entry) ? new vscode.ThemeIcon("warning", warningColour) : kindIcon(entry);
 }
 
-/** An entry as a choice in a quick pick. */
-export function entryItem(entry: Entry, where: string = entry.node_path): vscode.QuickPickItem {
+/** An entry or a section as a choice in a quick pick. */
+export function entryItem(entry: Summary, where: string = entry.file ?? entry.node_path): vscode.QuickPickItem {
   const description = [kindName(entry), where, doubtName(entry)].filter(Boolean).join(" · ");
   return { label: oneLine(entry.title), description: oneLine(description), iconPath: entryIcon(entry) };
 }
 
-/** One entry by its title, or several by their number. */
-export function named(entries: { title?: string }[]): string {
-  return entries.length === 1 ? `"${oneLine(entries[0]?.title ?? "", 60)}"` : t("{0} entries", entries.length);
+/** One entry or section by its title, or several by their number. */
+export function named(entries: { id?: string; title?: string }[]): string {
+  if (entries.length === 1) return `"${oneLine(entries[0]?.title ?? "", 60)}"`;
+  return entries.every(isSection) ? t("{0} sections", entries.length) : t("{0} entries", entries.length);
 }
 
 export function statusName(status: Status): string {
@@ -111,18 +114,26 @@ export function translateLenses(lenses: vscode.CodeLens[]): vscode.CodeLens[] {
   return lenses;
 }
 
+export function describeMissing(task: Refresh): string {
+  const lack = t("This checkout has no section {0} in {1}.", named([{ title: task.subject_title }]), task.file ?? "");
+  return task.flagged_by.branch ? `${lack} ${t("It was flagged on branch {0}.", task.flagged_by.branch)}` : lack;
+}
+
 /** Every report of a task, and who holds it or how it ended. */
 export function describeTask(task: Refresh): string {
   const reports = (task.reports ?? []).map((report) => {
-    const branch = report.branch ? `, ${report.branch}` : "";
-    return `${report.reason}\n— ${taskKindNames()[report.kind]}: ${authorName(report)}${branch}, ${when(report.created_at)}`;
+    const where = report.branch ? `, ${report.branch}` : "";
+    return `${report.reason}\n— ${taskKindNames()[report.kind]}: ${authorName(report)}${where}, ${when(report.created_at)}`;
   });
+  const branch = task.status === "applied" ? task.section?.repair?.branch : undefined;
   return [
     task.reports?.[0]?.number === 1 ? "" : task.reason,
     ...reports,
     task.lease_ends_at ? t("Claimed by {0}. The claim ends {1}.", task.claimed_by, when(task.lease_ends_at)) : "",
     task.closed_at ? `${statusName(task.status)}: ${task.closed_by}, ${when(task.closed_at)}\n${task.note ?? ""}`.trim() : "",
-    task.edited_since_flagged ? t("The entry has been edited since it was flagged.") : "",
+    branch ? t("Repaired on branch {0}.", branch) : "",
+    task.edited_since_flagged ? t("It has been edited since it was flagged.") : "",
+    task.missing ? describeMissing(task) : "",
   ]
     .filter(Boolean)
     .join("\n\n");

@@ -40,6 +40,10 @@ export function linkToLines(path: string, first: number, last: number): string {
   return `[\`${path.slice(1)}\`](${target}#L${first}${last > first ? `-L${last}` : ""})`;
 }
 
+export function unixLines(text: string): string {
+  return text.replace(/\r\n?/g, "\n");
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -1,8 +1,9 @@
 import * as vscode from "vscode";
-import type { Gathered } from "../../../shared/protocol";
+import type { Counts, Gathered, Kind } from "../../../shared/protocol";
 import type { Backend } from "../backend/backend";
 import { type Place, placeOf } from "../backend/places";
-import { openEntry } from "../entries/entries";
+import { openEntry } from "../entries/opening";
+import { refTo, type SubjectRef, type Summary } from "../sections/subjects";
 import { type Commands, isOn, offer } from "../ui/commands";
 import { countsText, entryItem, total } from "../ui/labels";
 import { Latest } from "../ui/latest";
@@ -73,31 +74,49 @@ export class ActiveFile implements vscode.CodeLensProvider, vscode.Disposable {
   }
 
   /** Nothing is shown where nothing applies, or where it cannot be found out: the views say why. */
-  private async count(uri: vscode.Uri | undefined): Promise<Gathered | undefined> {
+  private async count(uri: vscode.Uri | undefined): Promise<{ counts: Counts; flagged: number } | undefined> {
     try {
       const place = await placeOf(this.backend, uri);
       const found =
         place && (await this.backend.call(place.folder, "gatherContext", { paths: [place.path], limit: 1, count_flagged: true }));
-      return found?.entries.length ? found : undefined;
+      if (!found) return undefined;
+      const counts = countWithSections(found);
+      return total(counts) > 0 ? { counts, flagged: found.flagged ?? 0 } : undefined;
     } catch {
       return undefined;
     }
   }
 
   private async list(place: Place): Promise<void> {
-    const { entries } = await this.backend.call(place.folder, "gatherContext", { paths: [place.path], limit: mostListed });
-    const items: (vscode.QuickPickItem & { id?: string })[] = [
-      ...entries.map((entry) => ({
-        ...entryItem(entry, entry.node_path === place.path ? t("placed here") : t("from {0}", entry.node_path)),
+    const gathered = await this.backend.call(place.folder, "gatherContext", { paths: [place.path], limit: mostListed });
+    const sections = (gathered.sections ?? []).map((section) => ({ ...section, file: section.origin?.file.slice(1) ?? "" }));
+    // They come by file name, and the nearest matter most.
+    sections.sort((a, b) => b.node_path.length - a.node_path.length);
+    const subjects: Summary[] = [...gathered.entries, ...sections];
+    const whence = ({ file, node_path }: Summary): string =>
+      !file && node_path === place.path ? t("placed here") : t("from {0}", file ?? node_path);
+    const items: (vscode.QuickPickItem & { ref?: SubjectRef })[] = [
+      ...subjects.map((entry) => ({
+        ...entryItem(entry, whence(entry)),
         detail: oneLine(entry.warnings?.[0]?.message ?? entry.content ?? ""),
-        id: entry.id,
+        ref: refTo(place.folder, entry),
       })),
       { label: "", kind: vscode.QuickPickItemKind.Separator },
       { label: t("New Memory"), iconPath: new vscode.ThemeIcon("add"), alwaysShow: true },
     ];
     const title = t("What applies to {0}", oneLine(place.path));
     const picked = await vscode.window.showQuickPick(items, { title, matchOnDescription: true, matchOnDetail: true });
-    if (picked?.id) await openEntry(this.backend, { folder: place.folder, id: picked.id });
+    if (picked?.ref) await openEntry(this.backend, picked.ref);
     else if (picked) await vscode.commands.executeCommand("freshet.newMemory", place);
   }
+}
+
+/** The backend counts the entries, and lists every section. */
+function countWithSections({ counts, sections = [] }: Gathered): Counts {
+  const count = (kind: Kind): number => sections.filter((section) => section.kind === kind).length;
+  return {
+    rules: counts.rules + count("rule"),
+    memories: counts.memories + count("memory"),
+    skills: counts.skills + count("skill"),
+  };
 }

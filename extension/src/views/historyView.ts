@@ -1,8 +1,9 @@
 import * as vscode from "vscode";
 import type { Action, EntryChange, Version } from "../../../shared/protocol";
 import type { Backend } from "../backend/backend";
-import { activeEntry, type EntryAddress } from "../entries/uris";
+import { activeSubject, watchActiveSubject } from "../sections/cursor";
 import { actionName, authorName, when } from "../ui/labels";
+import { Latest } from "../ui/latest";
 import { oneLine } from "../ui/text";
 import { LiveTree } from "./liveTree";
 import type { Row } from "./rows";
@@ -18,33 +19,26 @@ const actionIcons: Record<Action, string> = {
   revert: "discard",
 };
 
-/** The versions of the active entry, or with none active the workspace's recent changes. */
+/** The versions of the active entry or section, or with none active the recent changes. */
 export class HistoryView extends LiveTree {
-  private entry: EntryAddress | undefined = activeEntry();
+  private readonly loads = new Latest();
 
   constructor(backend: Backend) {
     super(backend, "freshet.history", { canSelectMany: true, showsTimes: true });
-    const follow = (): void => {
-      const active = activeEntry();
-      if (active?.id === this.entry?.id && active?.folder === this.entry?.folder) return;
-      this.entry = active;
-      this.reload();
-    };
-    this.subscriptions.push(
-      vscode.window.tabGroups.onDidChangeTabs(follow),
-      vscode.window.tabGroups.onDidChangeTabGroups(follow),
-    );
+    this.subscriptions.push(watchActiveSubject(backend, () => this.reload()));
   }
 
   protected override async topRows(): Promise<Row[]> {
-    if (!this.entry) {
-      this.view.description = vscode.l10n.t("recent changes");
+    const isLatest = this.loads.begin();
+    const subject = await activeSubject(this.backend);
+    if (!subject) {
+      if (isLatest()) this.view.description = vscode.l10n.t("recent changes");
       return super.topRows();
     }
-    const { folder, id } = this.entry;
+    const { folder, id } = subject;
     return this.paged(`${folder} ${id}`, async (limit) => {
       const { current, versions, next_cursor } = await this.backend.call(folder, "getHistory", { id, limit });
-      if (this.entry?.id === id) this.view.description = oneLine(current.title);
+      if (isLatest()) this.view.description = oneLine(current.title);
       const canRevertTo = (version: Version): boolean => !current.archived && version.version < current.version;
       return [versions.map((version) => versionRow(folder, version, canRevertTo(version))), next_cursor];
     });
@@ -60,7 +54,13 @@ export function versionName(version: Version): string {
   let action = actionName(version.action);
   if (version.reverted_to) action = vscode.l10n.t("Reverted to v{0}", version.reverted_to);
   if (version.refresh_id && version.action === "edit") action = vscode.l10n.t("Repaired");
+  if (version.committed) action = vscode.l10n.t("Committed");
   return `v${version.version} ${action}`;
+}
+
+/** Who made a version, and when. Nobody is known for a section's text that is neither a commit's nor Freshet's. */
+export function versionDetail(version: Version): string {
+  return oneLine(`${authorName(version) || vscode.l10n.t("outside Freshet")}, ${when(version.created_at)}`);
 }
 
 function versionRow(folder: string, version: Version, canRevertTo: boolean): Row {
@@ -70,12 +70,13 @@ function versionRow(folder: string, version: Version, canRevertTo: boolean): Row
     version.refresh_id ? vscode.l10n.t("Closed refresh task {0}", version.refresh_id) : "",
   ];
   const row = changeRow(folder, { ...version, cursor: 0 });
-  const description = oneLine(`${authorName(version)}, ${when(version.created_at)}`);
+  const description = versionDetail(version);
   row.item = {
     ...row.item,
+    ...(version.committed ? { iconPath: new vscode.ThemeIcon("git-commit") } : {}),
     label: versionName(version),
     description,
-    tooltip: [`${versionName(version)} · ${authorName(version)}`, ...details].filter(Boolean).join("\n"),
+    tooltip: [`${versionName(version)} · ${description}`, ...details].filter(Boolean).join("\n"),
     contextValue: canRevertTo ? "version.past" : "version",
     accessibilityInformation: { label: `${versionName(version)}, ${description}` },
   };
@@ -96,7 +97,11 @@ function changeRow(folder: string, change: EntryChange): Row {
       tooltip: `${label}\n${description}`,
       iconPath: new vscode.ThemeIcon(change.assistant && action === "edit" ? "sparkle" : actionIcons[action]),
       contextValue: "change",
-      command: { title: vscode.l10n.t("Show Change"), command: "freshet.showChange", arguments: [ref] },
+      command: {
+        title: vscode.l10n.t("Show Change"),
+        command: "freshet.showChange",
+        arguments: [{ ...ref, isDeletion: action === "delete" }],
+      },
       accessibilityInformation: { label: `${label}, ${description}` },
     },
   };

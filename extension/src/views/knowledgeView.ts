@@ -1,21 +1,15 @@
 import * as vscode from "vscode";
-import type { Entry, Node } from "../../../shared/protocol";
 import type { Backend } from "../backend/backend";
 import { covers, placeOf } from "../backend/places";
 import { dragToMove } from "../entries/moving";
-import { openTaskId } from "../entries/targets";
 import { type Commands, isOn, setContext } from "../ui/commands";
-import { doubtName, entryIcon, kindName, warningColour } from "../ui/labels";
 import { Latest } from "../ui/latest";
-import { oneLine } from "../ui/text";
 import { chooseFilter, type Filter } from "./filter";
-import { entryRow, LiveTree } from "./liveTree";
+import { placeRow, sectionRows, storedRow } from "./knowledgeRows";
+import { LiveTree } from "./liveTree";
 import type { Row } from "./rows";
 
-/** A place with no more entries than this starts open. */
-const smallPlace = 8;
-
-/** Entries by path. */
+/** Entries and sections by path. */
 export class KnowledgeView extends LiveTree {
   private filter: Filter | undefined;
   private readonly follows = new Latest();
@@ -69,7 +63,19 @@ export class KnowledgeView extends LiveTree {
     if (!this.view.visible || !isOn("followActiveFile")) return;
     const place = await placeOf(this.backend, vscode.window.activeTextEditor?.document.uri).catch(() => undefined);
     if (!place) return;
-    await this.select((row) => row.folder === place.folder && !row.id && covers(row.path ?? "/", place.path), isLatest);
+    const isOfFile = (row: Row): boolean => row.folder === place.folder && `/${row.file}` === place.path;
+    const isAbove = (row: Row): boolean =>
+      row.folder === place.folder && !row.id && !row.file && covers(row.path ?? "/", place.path);
+    // A click on a section opens its file, and must leave that section selected.
+    const isWanted = (): boolean => isLatest() && !this.view.selection.some(isOfFile);
+    await this.select((row) => isAbove(row) || (isOfFile(row) && !row.parent?.file), isWanted);
+  }
+
+  protected override async topRows(): Promise<Row[]> {
+    const rows = await super.topRows();
+    // Until now the view was empty only because it was loading, and its welcome would have been untrue.
+    setContext("hasLoaded", true);
+    return rows;
   }
 
   protected rowsOf(folder: string): Promise<Row[]> {
@@ -86,53 +92,13 @@ export class KnowledgeView extends LiveTree {
         compact: true,
         limit,
       });
-      return [list.nodes.map((node) => this.placeRow(folder, path, node)), list.next_cursor];
+      return [list.nodes.map((node) => placeRow(folder, path, node, () => this.rowsAt(folder, node.path))), list.next_cursor];
     });
     const entries = this.paged(`entries ${folder} ${path}`, async (limit) => {
       const list = await this.backend.call(folder, "listEntries", { ...this.filter?.only, path, exact: true, limit });
-      return [list.entries.map((entry) => knowledgeRow(folder, entry)), list.next_cursor];
+      const stored = list.entries.map((entry) => storedRow(folder, entry));
+      return [[...stored, ...sectionRows(folder, path, list.sections ?? [])], list.next_cursor];
     });
     return (await Promise.all([places, entries])).flat();
   }
-
-  private placeRow(folder: string, parent: string, node: Node): Row {
-    const label = oneLine(node.path.slice(parent.length).replace(/^\//, ""));
-    const description = node.flagged > 0 ? vscode.l10n.t("{0} · {1} flagged", node.total, node.flagged) : String(node.total);
-    // The path need not exist, so its name is all there is to go by.
-    const icon = /[^/]\.\w+$/.test(node.path) ? "file-code" : "symbol-folder";
-    const { Expanded, Collapsed } = vscode.TreeItemCollapsibleState;
-    return {
-      folder,
-      path: node.path,
-      children: () => this.rowsAt(folder, node.path),
-      item: {
-        id: `${folder} ${node.path}`,
-        label,
-        description,
-        tooltip: node.path,
-        iconPath: new vscode.ThemeIcon(icon, node.flagged > 0 ? warningColour : undefined),
-        contextValue: "place.inner",
-        collapsibleState: node.total <= smallPlace ? Expanded : Collapsed,
-        accessibilityInformation: { label: `${label}, ${description}` },
-      },
-    };
-  }
-}
-
-function knowledgeRow(folder: string, entry: Entry): Row {
-  const warnings = entry.warnings ?? [];
-  const isFlagged = openTaskId(entry) !== undefined;
-  const doubt = doubtName(entry);
-  const item = {
-    description: doubt || oneLine(entry.globs.join(", ")),
-    tooltip: [
-      `${entry.title}\n${kindName(entry)} · ${entry.node_path}`,
-      ...warnings.map(({ message }) => `⚠ ${message}`),
-      oneLine(entry.content ?? "", 300),
-    ].join("\n\n"),
-    iconPath: entryIcon(entry),
-    contextValue: ["entry", isFlagged && "flagged", entry.origin && "imported"].filter(Boolean).join("."),
-  };
-  const spoken = [kindName(entry), doubt].filter(Boolean).join(", ");
-  return { ...entryRow({ folder, id: entry.id }, entry.title, item, spoken), path: entry.node_path };
 }

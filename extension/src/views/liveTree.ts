@@ -1,8 +1,8 @@
 import * as path from "node:path";
 import * as vscode from "vscode";
-import type { EntryRef } from "../../../shared/protocol";
 import { type Backend, openFolders } from "../backend/backend";
 import { BinaryError } from "../backend/binary";
+import type { SubjectRef } from "../sections/subjects";
 import { inert, messageOf, oneLine } from "../ui/text";
 import { LoadedRows, type Row } from "./rows";
 
@@ -22,6 +22,7 @@ export abstract class LiveTree implements vscode.TreeDataProvider<Row>, vscode.D
   /** The rows whose children VS Code holds, by id, and `undefined` for the top. */
   private readonly shownParents = new Map<string | undefined, Row | undefined>();
   private isStale = false;
+  private isFirstDraw = true;
   private reloading: Promise<void> | undefined;
 
   constructor(
@@ -69,7 +70,13 @@ export abstract class LiveTree implements vscode.TreeDataProvider<Row>, vscode.D
       isSame = await fresh.matches(this.rows, this.shownParents.values());
     }
     this.rows = fresh;
-    if (!isSame) this.changed.fire();
+    // A view that has never asked for rows has none to replace.
+    if (!isSame && this.shownParents.size > 0) this.redraw();
+  }
+
+  private redraw(): void {
+    this.isFirstDraw = false;
+    this.changed.fire();
   }
 
   private newRows(): LoadedRows {
@@ -87,6 +94,9 @@ export abstract class LiveTree implements vscode.TreeDataProvider<Row>, vscode.D
     // VS Code asks for the top only when it has forgotten every row.
     if (!parent) this.shownParents.clear();
     this.shownParents.set(parent?.item.id, parent);
+    // VS Code draws a view twice when it is first shown, the second time from its own cache. If an open row has another inside
+    // it, that draw loses the children of the open rows after it. One more draw brings them back.
+    if (this.isFirstDraw && startsOpen(parent) && startsOpen(parent?.parent)) this.redraw();
     return this.rows.childrenOf(parent);
   }
 
@@ -149,6 +159,10 @@ export abstract class LiveTree implements vscode.TreeDataProvider<Row>, vscode.D
   }
 }
 
+function startsOpen(row: Row | undefined): boolean {
+  return row?.item.collapsibleState === vscode.TreeItemCollapsibleState.Expanded;
+}
+
 export async function showMore(loadMore: unknown): Promise<void> {
   if (typeof loadMore === "function") loadMore();
 }
@@ -167,9 +181,9 @@ function problemRow(error: unknown): Row {
   };
 }
 
-/** A row that opens an entry when it is clicked. `spoken` is what a screen reader says after the title. */
+/** A row that opens an entry or a section when it is clicked. `spoken` is what a screen reader says after the title. */
 export function entryRow(
-  ref: EntryRef,
+  ref: SubjectRef,
   title: string,
   item: vscode.TreeItem & { description: string },
   spoken = item.description,

@@ -10,6 +10,8 @@ export interface Row {
   refresh_id?: string;
   version?: number;
   path?: string;
+  /** Is set for a section, and for the row of its file. */
+  file?: string;
   /** Is set on a row that is about to be revealed, and tells whether it still should be. */
   shouldReveal?: () => boolean;
 }

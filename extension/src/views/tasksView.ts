@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
 import type { Refresh, Status } from "../../../shared/protocol";
 import { type Backend, openFolders } from "../backend/backend";
-import { openEntry } from "../entries/entries";
-import { activeEntry } from "../entries/uris";
+import { openTask } from "../entries/opening";
+import { activeSubject } from "../sections/cursor";
 import { type Commands, offer, setContext } from "../ui/commands";
 import { describeTask, statusName, warningColour, when } from "../ui/labels";
 import { Latest } from "../ui/latest";
@@ -18,6 +18,8 @@ const longestWalk = 2000;
 export class TasksView extends LiveTree {
   /** When the task that Next Task last opened was flagged. It keeps the place once that task is closed. */
   private walkedTo = 0;
+  /** The subject of that task, if this checkout lacks it. Then no tab can keep the place. */
+  private missingId: string | undefined;
   private readonly badgeUpdates = new Latest();
 
   constructor(backend: Backend) {
@@ -68,12 +70,14 @@ export class TasksView extends LiveTree {
       return refreshes.map((task) => ({ folder, task, flaggedAt: Date.parse(task.created_at) }));
     });
     const queue = (await Promise.all(lists)).flat().sort((a, b) => a.flaggedAt - b.flaggedAt);
-    const current = queue.findIndex(({ task }) => task.subject_id === activeEntry()?.id);
+    const currentId = this.missingId ?? (await activeSubject(this.backend))?.id;
+    const current = queue.findIndex(({ task }) => task.subject_id === currentId);
     const next = (current >= 0 ? queue[current + 1] : queue.find(({ flaggedAt }) => flaggedAt >= this.walkedTo)) ?? queue[0];
     if (!next) return offer(t("No refresh task is open."));
     const { folder, task } = next;
     this.walkedTo = next.flaggedAt;
-    await openEntry(this.backend, { folder, id: task.subject_id });
+    this.missingId = task.missing ? task.subject_id : undefined;
+    await openTask(this.backend, folder, task);
     const trail = [folder, `${folder} ${task.status}`, `${folder} ${task.refresh_id}`];
     await this.select((row) => trail.includes(row.item.id ?? ""));
   }
@@ -95,16 +99,22 @@ function taskRow(folder: string, task: Refresh): Row {
   const minutesLeft = Math.max(1, Math.round((Date.parse(task.lease_ends_at ?? "") - Date.now()) / 60_000));
   const closed = `${statusName(task.status)}, ${task.closed_at ? when(task.closed_at) : ""}`;
   const looks: Record<Status, [description: string, icon: vscode.ThemeIcon, contextValue: string]> = {
-    pending: [task.reason, new vscode.ThemeIcon("warning", warningColour), "task"],
+    pending: task.missing
+      ? [t("not in this checkout: {0}", task.reason), new vscode.ThemeIcon("git-branch"), "task.missing"]
+      : [task.reason, new vscode.ThemeIcon("warning", warningColour), "task"],
     in_progress: [t("{0} min left, {1}", minutesLeft, task.claimed_by), new vscode.ThemeIcon("sync"), "task.claimed"],
-    applied: [closed, new vscode.ThemeIcon("pass", new vscode.ThemeColor("testing.iconPassed")), "closed"],
+    applied: [
+      closed,
+      new vscode.ThemeIcon("pass", new vscode.ThemeColor("testing.iconPassed")),
+      task.section ? "closed.repaired" : "closed",
+    ],
     rejected: [closed, new vscode.ThemeIcon("circle-slash"), "closed"],
     superseded: [closed, new vscode.ThemeIcon("archive"), "closed"],
   };
   const [description, iconPath, contextValue] = looks[task.status];
   return entryRow({ folder, id: task.subject_id, refresh_id: task.refresh_id }, task.subject_title, {
     description: oneLine(description),
-    tooltip: `${task.subject_title}\n\n${describeTask(task)}`,
+    tooltip: `${[task.subject_title, task.file].filter(Boolean).join(" · ")}\n\n${describeTask(task)}`,
     iconPath,
     contextValue,
   });

@@ -8,24 +8,6 @@ const editor = sharedEditor();
 const folder = scratch.demo("drift");
 const agentsFile = path.join(folder, "AGENTS.md");
 const freshet = (...args) => scratch.freshet(folder, ...args);
-const squiggle = () => editor.page.locator(".squiggly-warning").first();
-
-async function quickFix(title) {
-  await squiggle().waitFor();
-  await editor.driver("command", "editor.action.marker.next");
-  await editor.page.keyboard.press("Escape");
-  await editor.driver("command", "editor.action.quickFix");
-  const rows = editor.page.locator(".action-widget .monaco-list-row");
-  await rows.filter({ hasText: title }).waitFor();
-  await editor.screenshot(`quick-fix-${title.split(" ")[0].toLowerCase()}`);
-  // The menu ignores the pointer until it has moved, so the keyboard is surer.
-  await eventually(async () => {
-    if (await editor.page.locator(".action-widget .monaco-list-row.focused", { hasText: title }).isVisible()) return;
-    await editor.page.keyboard.press("ArrowDown");
-    throw new Error(`${title} is not focused`);
-  });
-  await editor.page.keyboard.press("Enter");
-}
 
 beforeAll(async () => {
   await editor.open({ folder });
@@ -37,11 +19,12 @@ test("the import preview leaves out what I untick, and Undo takes the import bac
   await editor.pick("Prices");
   await editor.screenshot("import-preview");
   await editor.page.locator(".quick-input-widget").getByRole("button", { name: "OK" }).click();
-  await editor.row("Knowledge", "Conventions").waitFor();
+  await editor.row("Knowledge", /^Conventions, rule$/).waitFor();
+  await editor.row("Knowledge", "Prices, memory, AGENTS.md").waitFor();
   expect(scratch.entry(folder, "Prices")).toBeUndefined();
 
   await editor.toast("Imported: 5 new").getByRole("button", { name: "Undo" }).click();
-  await editor.row("Knowledge", "Conventions").waitFor({ state: "detached" });
+  await editor.row("Knowledge", /^Conventions, rule$/).waitFor({ state: "detached" });
   expect(freshet("import").created).toBe(6);
   await editor.tidy();
 });
@@ -49,8 +32,8 @@ test("the import preview leaves out what I untick, and Undo takes the import bac
 test("Check leads to the stale line, where a quick fix writes the new path", async () => {
   await editor.palette("Freshet: Check for Stale Knowledge");
   await editor.pick("AGENTS.md:7");
-  await quickFix("Use the new path");
-  await squiggle().waitFor({ state: "detached" });
+  await editor.quickFix("Use the new path");
+  await editor.squiggle().waitFor({ state: "detached" });
   await editor.save();
   await eventually(() => expect(readFileSync(agentsFile, "utf8")).toContain("`src/auth/session.ts`"));
 });
@@ -68,7 +51,7 @@ test("Update from File and Apply to File each show a diff first", async () => {
   // Only an edited import can disagree with its file.
   const edited = freshet("edit", scratch.entry(folder, "Sessions").id, "--content", "A session lasts a week.");
   await editor.row("Knowledge", "Sessions, memory, drifted").click();
-  await quickFix("Update from File");
+  await editor.quickFix("Update from File");
   await editor.page.locator(".monaco-diff-editor .char-insert").first().waitFor();
   expect(scratch.entry(folder, "Sessions").version).toBe(edited.version);
   await editor.toast("Make this change").getByRole("button", { name: "Update from File" }).click();
@@ -84,6 +67,40 @@ test("Update from File and Apply to File each show a diff first", async () => {
   await eventually(() =>
     expect(readFileSync(agentsFile, "utf8")).toContain("## Prices\n\nPrices are whole euro cents.\n\n## Conventions"),
   );
+  await editor.tidy();
+});
+
+test("an assistant's repair of an import also mends its file, and reverting it in History reopens the task", async () => {
+  const billing = () => readFileSync(path.join(folder, "src", "billing", "AGENTS.md"), "utf8");
+  const { id } = scratch.entry(folder, "Invoices");
+  const { refresh_id } = freshet("refresh", "request", id, "--reason", "It is given out at the order");
+  const assistant = await scratch.assistant(folder, "Helper");
+  const content_edit = { op: "str_replace", find: "payment settles", replace: "order is placed" };
+  await assistant.call("pathrule_update_memory", { memory_id: id, content_edit, refresh_id });
+  await assistant.close();
+  expect(billing()).toContain("order is placed");
+
+  await editor.row("Knowledge", "Invoices").click();
+  await editor.row("History", /^v4 Repaired, Helper for You/).click();
+  await editor.page.locator(".monaco-diff-editor .char-insert").first().waitFor();
+  await editor.rowAction(editor.row("History", /^v3 /), "Revert to Version");
+  await editor.row("Refresh Tasks", "Invoices, It is given out").waitFor();
+  await eventually(() => expect(billing()).toContain("payment settles"));
+  await editor.toast('Helper edited "Invoices"').waitFor();
+  await editor.tidy();
+});
+
+test("Detach makes an import Freshet's own, and Follow File gives the rest back to their files", async () => {
+  await editor.menu(editor.row("Knowledge", "Refunds"), "Detach from File");
+  await editor.dialogButton("Detach").click();
+  await editor.toast('Detached "Refunds"').waitFor();
+  expect(scratch.entry(folder, "Refunds").origin.detached).toBe(true);
+
+  await editor.palette("Freshet: Follow File");
+  await editor.pick("All imported entries");
+  await editor.toast("The file now speaks for 5 entries").waitFor();
+  await editor.row("Knowledge", "Invoices, memory, needs refresh, src/billing/AGENTS.md").waitFor();
+  expect(freshet("list").entries.map(({ title }) => title)).toEqual(["Refunds"]);
   await editor.tidy();
 });
 

@@ -3,7 +3,7 @@ import { eventually } from "../../../scripts/lib/waiting";
 import { scratch, sharedEditor } from "../support/suite";
 
 const editor = sharedEditor();
-const folder = scratch.demo("tide pool ığ #1");
+const folder = scratch.bareDemo("tide pool ığ #1");
 const freshet = (...args) => scratch.freshet(folder, ...args);
 
 async function addAndOpen(title, content) {
@@ -77,7 +77,7 @@ test("Mark applied and Reject close a task from its CodeLens", async () => {
 
   const second = freshet("refresh", "request", id, "--reason", "Second doubt").refresh_id;
   await editor.lens("Reject").click();
-  await editor.answer("Why is the entry still true", "Checked today");
+  await editor.answer("Why is it still true", "Checked today");
   await eventually(() => expect(freshet("refresh", "show", second)).toMatchObject({ status: "rejected", note: "Checked today" }));
 });
 

@@ -5,7 +5,7 @@ import { scratch, sharedEditor } from "../support/suite";
 
 const { program, hold } = lateAnswers(scratch);
 const editor = sharedEditor({ "freshet.path": program });
-const folder = scratch.demo("races");
+const folder = scratch.bareDemo("races");
 const freshet = (...args) => scratch.freshet(folder, ...args);
 const add = (title, ...flags) => freshet("add", "memory", "--title", title, "--content", `About ${title}.`, ...flags).id;
 const row = (name) => editor.row("Knowledge", name);
@@ -26,7 +26,7 @@ async function openEntry() {
 
 async function showExplorer() {
   await editor.driver("command", "workbench.view.explorer");
-  await explorer().getByRole("treeitem", { name: "AGENTS.md" }).first().waitFor();
+  await explorer().getByRole("treeitem", { name: "src" }).first().waitFor();
 }
 
 beforeAll(async () => {

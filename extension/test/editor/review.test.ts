@@ -4,7 +4,7 @@ import { eventually } from "../../../scripts/lib/waiting";
 import { scratch, sharedEditor } from "../support/suite";
 
 const editor = sharedEditor();
-const folder = scratch.demo("review");
+const folder = scratch.bareDemo("review");
 const freshet = (...args) => scratch.freshet(folder, ...args);
 const add = (title, content = `About ${title}.`) => freshet("add", "memory", "--title", title, "--content", content).id;
 const flag = (id, reason) => freshet("refresh", "request", id, "--reason", reason).refresh_id;

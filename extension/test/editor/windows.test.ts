@@ -9,7 +9,7 @@ const editor = sharedEditor({
   "security.workspace.trust.enabled": true,
   "security.workspace.trust.startupPrompt": "never",
 });
-const [shop, blog] = ["shop", "günlük blog"].map((name) => scratch.demo(name));
+const [shop, blog] = ["shop", "günlük blog"].map((name) => scratch.bareDemo(name));
 
 test("with no folder open, the view asks for one and the palette offers only what applies", async () => {
   await editor.open({ ew: "true" });

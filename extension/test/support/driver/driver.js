@@ -15,6 +15,11 @@ const actions = {
     return JSON.parse(result.content[0].value);
   },
   activeText: () => vscode.window.activeTextEditor?.document.getText() ?? "",
+  activeLine() {
+    const editor = vscode.window.activeTextEditor;
+    return editor?.document.lineAt(editor.selection.active).text;
+  },
+  unsavedTabs: () => allTabs().flatMap((tab) => (tab.isDirty ? tab.label : [])),
   setting: (name, value) => vscode.workspace.getConfiguration().update(name, value ?? undefined, true),
   command: async (...args) => void (await vscode.commands.executeCommand(...args)),
   async closeAll() {
