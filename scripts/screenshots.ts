@@ -4,7 +4,7 @@ import { buildBinary, buildVsix } from "./lib/build";
 import { main, root, run } from "./lib/run";
 
 // All the pictures are left in test-results. These are the ones that the manual and the walkthrough show.
-const shown = ["check", "applies", "flagged", "review"].flatMap((name) => [`${name}-dark.png`, `${name}-light.png`]);
+const shown = ["sections", "check", "flagged", "review"].flatMap((name) => [`${name}-dark.png`, `${name}-light.png`]);
 
 main(async () => {
   buildBinary();

@@ -1,5 +1,6 @@
 import * as path from "node:path";
 import { test } from "vitest";
+import { moreInstructions } from "../../../scripts/lib/demo";
 import { scratch, sharedEditor } from "../support/suite";
 
 // Every view, empty and full, in both themes. Each picture waits for what it is meant to show.
@@ -8,9 +9,9 @@ const editor = sharedEditor({
   "window.commandCenter": false,
   "breadcrumbs.enabled": false,
 });
-const folder = scratch.demo();
+const folder = scratch.demo("tidepool", moreInstructions);
 const freshet = (...args) => scratch.freshet(folder, ...args);
-const idOf = (title) => scratch.entry(folder, title).id;
+const idOf = (title) => freshet("list").sections.find((section) => section.title === title).id;
 
 async function picture(name) {
   await editor.page.mouse.move(900, 700);
@@ -26,16 +27,20 @@ async function picture(name) {
 }
 
 test("empty", async () => {
-  await editor.open({ folder });
+  await editor.open({ folder: scratch.bareDemo("empty") });
   await editor.showSidebar();
   await editor.expand("Archive");
-  await editor.view("Knowledge").getByRole("button", { name: "Import Instruction Files" }).waitFor();
+  await editor.view("Knowledge").getByRole("button", { name: "Connect Assistants" }).waitFor();
   await picture("empty");
 });
 
-test("check", async () => {
-  await editor.driver("open", path.join(folder, "AGENTS.md"));
-  await editor.page.locator(".squiggly-warning").first().waitFor();
+test("sections and check", async () => {
+  await editor.open({ folder });
+  await editor.showSidebar();
+  await editor.view("History").locator(".pane-header").click();
+  await editor.row("Knowledge", "Conventions").click();
+  await editor.squiggle().waitFor();
+  await picture("sections");
   await editor.driver("command", "editor.action.marker.next");
   await editor.page.locator(".marker-widget", { hasText: "moved to" }).waitFor();
   await picture("check");
@@ -43,27 +48,30 @@ test("check", async () => {
 });
 
 test("flagged, review and applies", async () => {
-  freshet("import");
-  freshet("add", "skill", "--title", "Cut a release", "--content", "1. Run the tests.\n2. Tag the commit.\n");
-  freshet("delete", freshet("add", "memory", "--title", "Launch freeze", "--content", "No deploys until the launch.").id);
   const assistant = await scratch.assistant(folder, "Assistant");
   const flag = (title, reason) => assistant.call("pathrule_request_refresh", { subject_id: idOf(title), reason });
-  const task = await flag("Sessions", "src/auth.ts moved to src/auth/session.ts");
+  const task = await flag("Invoice numbers", "invoice.ts pads the number to six digits");
   const other = await flag("Refunds", "Refunds can be in any currency now");
   await assistant.call("pathrule_get_refresh_brief", { refresh_id: other.refresh_id, claimed_by: "Assistant" });
-  await editor.row("Refresh Tasks", "Sessions").click();
+  await editor.row("Refresh Tasks", "Invoice numbers").click();
   await editor.lens("Repair with assistant").waitFor();
-  await picture("full");
-  await editor.view("Archive").locator(".pane-header").click();
   await picture("flagged");
 
-  const content_edit = { op: "str_replace", find: "src/auth.ts", replace: "src/auth/session.ts" };
-  await assistant.call("pathrule_update_memory", { memory_id: idOf("Sessions"), content_edit, refresh_id: task.refresh_id });
+  await editor.expand("History");
+  const content_edit = { op: "str_replace", find: "five", replace: "six" };
+  await assistant.call("pathrule_update_memory", { memory_id: task.subject_id, content_edit, refresh_id: task.refresh_id });
   await assistant.close();
   await editor.row("History", /^v2 Repaired/).click();
   await editor.toast("Assistant edited").hover(); // a toast under the pointer stays
   await picture("review");
   await editor.tidy();
+
+  freshet("add", "skill", "--title", "Cut a release", "--content", "1. Run the tests.\n2. Tag the commit.\n");
+  freshet("delete", idOf("Time zones"));
+  await editor.expand("Archive");
+  await editor.row("Knowledge", "Cut a release").click();
+  await editor.row("Archive", "Time zones").waitFor();
+  await picture("full");
 
   await editor.driver("open", path.join(folder, "src", "billing", "invoice.ts"));
   await editor.lens("needs refresh").waitFor();
