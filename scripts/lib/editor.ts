@@ -237,6 +237,8 @@ export class Editor {
     });
     await this.driver("command", "notifications.clearAll");
     await this.driver("closeAll");
+    // A row that comes under a resting pointer shows its tooltip, which covers the next row.
+    await this.page.mouse.move(0, 0);
   }
 
   async screenshot(name: string): Promise<void> {

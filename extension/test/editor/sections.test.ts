@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import * as path from "node:path";
 import { beforeAll, beforeEach, expect, test } from "vitest";
 import { eventually } from "../../../scripts/lib/waiting";
@@ -231,16 +231,21 @@ test("a task whose section is on another branch says so, and Next Task goes past
   flag("Signing out", "It ends every session");
   git("switch", "main");
   flag("Refunds", "Refunds can be partial");
+  await editor.row("Refresh Tasks", "Refunds can be partial").waitFor();
   await editor.row("Refresh Tasks", "Signing out, not in this checkout").click();
-  await editor.toast(`This checkout has no section "Signing out" in ${guide}. It was flagged on branch guide.`).waitFor();
+  const lack = editor.toast(`This checkout has no section "Signing out" in ${guide}. It was flagged on branch guide.`);
+  await lack.waitFor();
+  await editor.tidy();
+  await lack.waitFor({ state: "detached" });
 
   await editor.palette("Freshet: Next Task");
-  await editor.row("Refresh Tasks", "Signing out").and(editor.page.locator(".selected")).waitFor();
+  await lack.waitFor();
   await editor.palette("Freshet: Next Task");
   await editor.showsLine("AGENTS.md", "## Refunds");
 });
 
 test("I reopen a task whose repair was left on another branch", async () => {
+  await showOnly();
   git("switch", "--create", "abandoned");
   const task = flag("Sessions", "A session lasts a week");
   freshet("edit", idOf("Sessions"), "--content", "A session lasts a week.");
@@ -251,4 +256,29 @@ test("I reopen a task whose repair was left on another branch", async () => {
   await editor.lens("Reopen").click();
   await editor.lens("Repair with assistant").waitFor();
   expect(statusOf(task)).toBe("pending");
+});
+
+test("a window on part of a repository, opened through a link, has the sections inside it and above it", async () => {
+  const namesakes = ["## Note", "", "The first.", "", "## Note", "", "The second.", ""].join("\r\n");
+  const other = scratch.demo("linked", { "src/CLAUDE.md": "@notes.md\n", "src/notes.md": namesakes });
+  const link = path.join(scratch.dir, "link");
+  symlinkSync(path.join(other, "src"), link);
+  await editor.open({ folder: link });
+  await editor.showSidebar();
+  await showOnly();
+  await row("Prices").click();
+  await editor.showsLine("AGENTS.md", "## Prices");
+  await editor.tidy();
+  writeFileSync(path.join(other, "AGENTS.md"), "## Above\n\nThe editor does not watch this file.\n");
+  await row("Above").waitFor();
+
+  await editor.driver("open", path.join(link, "notes.md"));
+  await row("notes.md, 2").and(editor.page.locator(".selected")).waitFor();
+  await row("Note, memory").last().click();
+  await editor.page.getByText("Ln 5, Col 1").waitFor();
+  await editor.menu(editor.page.locator(".editor-instance .view-line", { hasText: "first" }), "Show History");
+  await editor.row("History", /^v1 Committed/).waitFor();
+  await editor.palette("Freshet: Delete Entry");
+  await eventually(() => expect(readFileSync(path.join(link, "notes.md"), "utf8")).toBe("## Note\r\n\r\nThe second.\r\n"));
+  expect(await editor.driver("tabs")).toEqual(["notes.md"]);
 });
