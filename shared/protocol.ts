@@ -54,6 +54,7 @@ export interface Methods {
   "freshet/importFiles": { params: ImportParams; result: Imported };
   "freshet/flag": { params: FlagParams; result: Flagged };
   "freshet/check": { params: CheckParams; result: Checked };
+  "freshet/status": { params: NoParams; result: Summary };
   "freshet/previewOrigin": { params: OriginParams; result: OriginChange };
   "freshet/syncOrigin": { params: OriginParams; result: OriginChange };
   "freshet/followImports": { params: ChosenImports; result: Handled };
@@ -464,6 +465,7 @@ export interface FileSection {
   line: number;
   title: string;
   content?: string;
+  part?: boolean;
   kind?: Kind;
   node_path?: string;
   version_id?: string;
@@ -763,6 +765,11 @@ export interface Listed {
   description?: string;
   warnings?: Warning[];
   why: string;
+}
+
+export interface Load {
+  file?: string;
+  bytes: number;
 }
 
 export interface Match {
@@ -1087,6 +1094,7 @@ export interface SearchParams {
 export interface SearchResult {
   entries: Match[];
   sections?: FileSection[];
+  near?: Match[];
   path?: string;
   next_cursor?: string;
   references_checked: boolean;
@@ -1174,6 +1182,22 @@ export interface Subject {
   body: string;
 }
 
+export interface Summary {
+  files: number;
+  sections: number;
+  entries: number;
+  sure_findings: number;
+  possible_findings: number;
+  unchecked: string[];
+  open_tasks: number;
+  claimed_tasks: number;
+  oldest_task_days: number;
+  always_on: Load[];
+  always_on_bytes: number;
+  undelivered: Undelivered[];
+  active_days: number;
+}
+
 export interface Task {
   refresh_id: string;
   subject_id: string;
@@ -1252,6 +1276,18 @@ export interface Tombstone {
   id: string;
   origin_key?: string;
   purged_at: string;
+}
+
+export interface Undelivered {
+  id: string;
+  kind: Kind;
+  title: string;
+  node_path: string;
+  file?: string;
+  priority?: Priority;
+  description?: string;
+  warnings?: Warning[];
+  line?: number;
 }
 
 export interface Undone {

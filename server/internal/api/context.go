@@ -47,6 +47,15 @@ type Candidate struct {
 	Copies []knowledge.Entry `json:"-"`
 }
 
+// IDs lists the candidate and its copies.
+func (c Candidate) IDs() []string {
+	ids := []string{c.ID}
+	for _, duplicate := range c.Copies {
+		ids = append(ids, duplicate.ID)
+	}
+	return ids
+}
+
 // Gathered is what is relevant to some work, most important first.
 type Gathered struct {
 	Paths   []knowledge.Path `json:"paths"`
@@ -62,6 +71,10 @@ type Gathered struct {
 	// OpenRefreshes counts the open tasks of the whole workspace.
 	OpenRefreshes int `json:"open_refreshes"`
 	References
+
+	// Intent is what they are to be ranked for. SourceText, if set, reads the files at Paths. Neither is sent anywhere.
+	Intent     string        `json:"-"`
+	SourceText func() string `json:"-"`
 }
 
 // AddWarnings implements Delivery.

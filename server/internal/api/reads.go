@@ -81,17 +81,25 @@ type Match struct {
 
 // SearchResult is a page of matches, best first. Its cursor is a SearchCursor.
 type SearchResult struct {
-	Entries    []Match        `json:"entries"`
-	Sections   []FileSection  `json:"sections,omitzero"`
+	Entries  []Match       `json:"entries"`
+	Sections []FileSection `json:"sections,omitzero"`
+	// Near has the best entries and sections with some of the words, if nothing has them all.
+	Near       []Match        `json:"near,omitzero"`
 	Path       knowledge.Path `json:"path,omitzero"`
 	NextCursor string         `json:"next_cursor,omitzero"`
 	References
 }
 
+// MostNear is how many a search gives under Near.
+const MostNear = 5
+
 // AddWarnings implements Delivery.
 func (r *SearchResult) AddWarnings(judge Judge) {
 	for i := range r.Entries {
 		judge.warn(&r.Entries[i].Entry)
+	}
+	for i := range r.Near {
+		judge.warn(&r.Near[i].Entry)
 	}
 	judge.warnSections(r.Sections)
 }

@@ -14,6 +14,8 @@ type FileSection struct {
 	Line    int    `json:"line"`
 	Title   string `json:"title"`
 	Content string `json:"content,omitzero"`
+	// Part is set in context, if Content has only some passages of the text.
+	Part bool `json:"part,omitzero"`
 	// Context leaves these out, to spend its bytes on text.
 	Kind      knowledge.Kind `json:"kind,omitzero"`
 	NodePath  knowledge.Path `json:"node_path,omitzero"`

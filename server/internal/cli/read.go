@@ -181,6 +181,13 @@ func (a *app) searchCommand() *cobra.Command {
 				if len(result.Entries)+len(result.Sections) == 0 {
 					p.linef("Nothing has all of those words.")
 				}
+				if len(result.Near) > 0 {
+					p.linef("These have some of them:\n")
+				}
+				for _, match := range result.Near {
+					p.label(match.Label(), cmp.Or(match.Label().File, string(match.NodePath)))
+					p.linef("    %s", match.Snippet)
+				}
 				for _, match := range result.Entries {
 					p.label(match.Label(), string(match.NodePath))
 					p.linef("    %s", match.Snippet)
@@ -235,7 +242,11 @@ func (p *printer) context(c delivery.Context) {
 	}
 	for _, section := range c.Sections {
 		p.linef("")
-		p.label(section.Label(), placeIn(section.File, section.Line))
+		place := placeIn(section.File, section.Line)
+		if section.Part {
+			place += ", in part"
+		}
+		p.label(section.Label(), place)
 		p.linef("%s", block(indent(section.Content)))
 	}
 	if len(c.More) > 0 {

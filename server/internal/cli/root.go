@@ -43,7 +43,7 @@ start, and a section may be named as FILE:LINE.`,
 		{"Sections and entries:", []*cobra.Command{
 			a.addCommand(), a.editCommand(), a.listCommand(), a.showCommand(), a.searchCommand(), a.contextCommand(),
 		}},
-		{"Keeping them true:", []*cobra.Command{a.checkCommand(), a.refreshCommand(), a.originCommand()}},
+		{"Keeping them true:", []*cobra.Command{a.statusCommand(), a.checkCommand(), a.refreshCommand(), a.originCommand()}},
 		{"History and archive:", []*cobra.Command{
 			a.historyCommand(), a.diffCommand(), a.revertCommand(), a.deleteCommand(), a.restoreCommand(), a.purgeCommand(),
 		}},
@@ -66,7 +66,7 @@ start, and a section may be named as FILE:LINE.`,
 type action func(ctx context.Context, s *session.Session, args []string) error
 
 // firstCommands are what a person tries in a fresh clone, where they are told of its workspace.
-var firstCommands = []string{"list", "search", "context", "add", "import", "connect", "doctor", "refresh list"}
+var firstCommands = []string{"status", "list", "search", "context", "add", "import", "connect", "doctor", "refresh list"}
 
 // command declares a command. use is its name and arguments: ID is one, [PATH] is optional, and ID... is many.
 func (a *app) command(use, short, example string, run action) *cobra.Command {

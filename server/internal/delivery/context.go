@@ -11,12 +11,12 @@ import (
 )
 
 // Budget is the most bytes that context, a list or a search may take. Past about 8 KiB, some clients put a result in a file.
-const Budget = 7900
+const Budget = 7950
 
 // MostEntries is more than could ever fit in the budget, even by title, so no more need be loaded.
 const MostEntries = 110
 
-// Context is what an assistant is told before it works: bodies, then titles, then counts.
+// Context is what an assistant is told before it works: text, then titles, then counts.
 type Context struct {
 	Paths    []knowledge.Path  `json:"paths"`
 	Entries  []api.Candidate   `json:"entries"`
@@ -29,6 +29,16 @@ type Context struct {
 	// Unread says which instruction files gave no sections, and why.
 	Unread []string `json:"unread,omitzero"`
 	Note   string   `json:"note,omitzero"`
+	// Sent says how much of each text all that is.
+	Sent []Sent `json:"-"`
+}
+
+// Sent is a candidate that a context has: by title if it has no passages.
+type Sent struct {
+	api.Candidate
+	Passages []string
+	// IsComplete is set if that leaves none of its text unsent.
+	IsComplete bool
 }
 
 // Listed is an entry that is given by title alone.
@@ -38,47 +48,33 @@ type Listed struct {
 }
 
 const (
-	// noteRoom is kept free for the note and the counts.
-	noteRoom = 420
-	// While other entries wait, bodies leave this much room for their titles.
-	titleRoom = 1100
 	// A caller may name a hundred long paths, and their echo must leave room for the answer.
 	pathsRoom  = 2000
 	unreadRoom = 600
+	// noteRoom is kept free for the note, and for what every result is wrapped in.
+	noteRoom = 200
 )
 
-// Fit chooses which of what Merge has listed go whole, and which by title. High-priority rules
-// are given their titles before anything has a body, so that none is crowded out.
-func Fit(gathered api.Gathered, budget int) Context {
+// Fit chooses what goes whole, in part and by title, of what Merge has listed. wasSent, if given, knows the passages to leave out.
+func Fit(gathered api.Gathered, budget int, wasSent func(passage string) bool) Context {
 	context := Context{
 		Paths: FirstThatFit(gathered.Paths, pathsRoom), Entries: []api.Candidate{}, Sections: []api.FileSection{}, More: []Listed{},
 		Unread:  FirstThatFit(gathered.Unread, unreadRoom),
 		Omitted: gathered.Counts, OpenRefreshes: gathered.OpenRefreshes, ReferencesChecked: gathered.ReferencesChecked,
 	}
-	plan := newPlan(gathered.Entries, budget-noteRoom-Size(context))
-	for i, candidate := range gathered.Entries {
-		if candidate.Tier() == knowledge.HighRuleTier {
-			plan.upgrade(i, byTitle, 0)
-		}
+	passages := passagesOf(gathered.Entries)
+	plan := newPlan(gathered.Entries, passages, budget-noteRoom-Size(context))
+	if wasSent != nil {
+		passages = plan.withoutSent(passages, wasSent)
 	}
-	for i, candidate := range gathered.Entries {
-		if candidate.Activation == knowledge.Auto && plan.upgrade(i, whole, plan.roomForTitlesAfter(i)) {
-			continue
-		}
-		plan.upgrade(i, byTitle, 0)
-	}
+	rank(passages, gathered)
+	plan.fill(passages)
+
 	omittedHighRules := gathered.HighPriorityRules
-	for i, candidate := range gathered.Entries {
-		switch plan.forms[i] {
-		case leftOut:
-			continue
-		case whole:
-			context.addWhole(candidate)
-		case byTitle:
-			context.More = append(context.More, listed(candidate))
-		}
-		context.Omitted.Add(candidate.Kind, -1)
-		if candidate.Tier() == knowledge.HighRuleTier {
+	for _, item := range plan.chosen {
+		context.add(item)
+		context.Omitted.Add(item.Kind, -1)
+		if item.Tier() == knowledge.HighRuleTier {
 			omittedHighRules--
 		}
 	}
@@ -86,29 +82,30 @@ func Fit(gathered api.Gathered, budget int) Context {
 	return context
 }
 
-func (c *Context) addWhole(candidate api.Candidate) {
-	if candidate.IsSection() {
-		c.Sections = append(c.Sections, api.LeanSection(candidate.Entry))
-	} else {
-		c.Entries = append(c.Entries, candidate)
+func (c *Context) add(it *item) {
+	switch shown := it.shown().(type) {
+	case api.Candidate:
+		c.Entries = append(c.Entries, shown)
+	case api.FileSection:
+		c.Sections = append(c.Sections, shown)
+	case Listed:
+		c.More = append(c.More, shown)
 	}
+	c.Sent = append(c.Sent, Sent{Candidate: it.Candidate, Passages: it.texts(), IsComplete: len(it.spans)+it.sentBefore == it.passages})
+}
+
+// DeliveredIDs lists what has some of its text in the context, with its copies.
+func (c Context) DeliveredIDs() (ids []string) {
+	for _, sent := range c.Sent {
+		if len(sent.Passages) > 0 {
+			ids = append(ids, sent.IDs()...)
+		}
+	}
+	return ids
 }
 
 // IsEmpty reports whether nothing is delivered, whole or by title.
 func (c Context) IsEmpty() bool { return len(c.Entries)+len(c.Sections)+len(c.More) == 0 }
-
-// HasWhole reports whether an entry or section is delivered with its text.
-func (c Context) HasWhole(id string) bool {
-	return slices.ContainsFunc(c.Entries, func(sent api.Candidate) bool { return sent.ID == id }) ||
-		slices.ContainsFunc(c.Sections, func(sent api.FileSection) bool { return sent.ID == id })
-}
-
-func wholeSize(candidate api.Candidate) int {
-	if candidate.IsSection() {
-		return Size(api.LeanSection(candidate.Entry))
-	}
-	return Size(candidate)
-}
 
 func listed(candidate api.Candidate) Listed {
 	return Listed{Label: candidate.Label(), Why: candidate.Why}
@@ -121,66 +118,10 @@ func note(context Context, omittedHighRules int) string {
 			"Find them with pathrule_get_tree, and read those under more with pathrule_read_rule.", omittedHighRules)
 	case slices.ContainsFunc(context.More, func(l Listed) bool { return l.Priority == knowledge.High }):
 		return "A high-priority rule is under more, by title only. Read it with pathrule_read_rule before you act."
-	case context.Omitted.Total() > 0:
-		return "Not everything fitted. Read an entry under more by its id, or find the omitted ones with pathrule_search."
+	case context.Omitted.Total() > 0 || slices.ContainsFunc(context.Sections, func(s api.FileSection) bool { return s.Part }):
+		return "Not everything fitted. Read a part or a title whole by its id, or find what is omitted with pathrule_search."
 	}
 	return ""
-}
-
-// form is how much of an entry is delivered.
-type form int
-
-const (
-	leftOut form = iota
-	byTitle
-	whole
-)
-
-// plan spends a number of bytes on candidates.
-type plan struct {
-	candidates []api.Candidate
-	forms      []form
-	// spent is the bytes that each candidate takes in its present form.
-	spent, titleSizes []int
-	room              int
-}
-
-func newPlan(candidates []api.Candidate, room int) *plan {
-	p := &plan{candidates: candidates, forms: make([]form, len(candidates)), spent: make([]int, len(candidates)), room: room}
-	for _, candidate := range candidates {
-		p.titleSizes = append(p.titleSizes, Size(listed(candidate)))
-	}
-	return p
-}
-
-// upgrade gives a candidate a fuller form if that leaves at least reserve bytes.
-func (p *plan) upgrade(i int, to form, reserve int) bool {
-	available := p.room + p.spent[i] - reserve
-	size := p.titleSizes[i]
-	if to == whole {
-		// Most bodies that cannot fit are known by their length, without encoding them.
-		size = len(p.candidates[i].Content)
-		if size <= available {
-			size = wholeSize(p.candidates[i])
-		}
-	}
-	if size > available {
-		return false
-	}
-	p.room -= size - p.spent[i]
-	p.forms[i], p.spent[i] = to, size
-	return true
-}
-
-func (p *plan) roomForTitlesAfter(i int) int {
-	if p.candidates[i].Tier() == knowledge.HighRuleTier {
-		return 0
-	}
-	room := 0
-	for j := i + 1; j < len(p.candidates) && room < titleRoom; j++ {
-		room += p.titleSizes[j] - p.spent[j]
-	}
-	return min(room, titleRoom)
 }
 
 // Size is the bytes that a value takes as an item of a JSON list.

@@ -34,7 +34,7 @@ func fit(t *testing.T, batches ...batch) Context {
 			}
 		}
 	}
-	context := Fit(gathered, Budget)
+	context := Fit(gathered, Budget, nil)
 	text := string(wire.Success(context))
 	if len(text) >= 8000 {
 		t.Fatalf("the context has %d bytes", len(text))
@@ -50,8 +50,8 @@ func TestWhatFitsIsDeliveredWhole(t *testing.T) {
 }
 
 func TestBodiesThenTitlesThenCounts(t *testing.T) {
-	context := fit(t, batch{100, 600, aMemory})
-	Equal(t, []bool{len(context.Entries) >= 5, len(context.More) >= 5, context.Omitted.Memories > 50}, []bool{true, true, true})
+	context := fit(t, batch{100, 1800, aMemory})
+	Equal(t, []bool{len(context.Entries) == 3, len(context.More) >= 5, context.Omitted.Memories > 50}, []bool{true, true, true})
 	Equal(t, context.Entries[0].Title, "Entry 0")
 }
 

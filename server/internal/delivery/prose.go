@@ -24,7 +24,11 @@ func Prose(c Context, doubts []knowledge.Label, opens bool) string {
 		fmt.Fprintf(&text, "## %s\n%s\n\n", describe(entry.Label()), strings.TrimSpace(entry.Content))
 	}
 	for _, section := range c.Sections {
-		fmt.Fprintf(&text, "## %s\n%s\n\n", describe(section.Label()), strings.TrimSpace(section.Content))
+		label := section.Label()
+		if section.Part {
+			label.Title += ", in part"
+		}
+		fmt.Fprintf(&text, "## %s\n%s\n\n", describe(label), strings.TrimSpace(section.Content))
 	}
 	if len(c.More) > 0 {
 		text.WriteString("By title only; pathrule_read_memory, _rule or _skill gives the text:\n")
@@ -32,7 +36,7 @@ func Prose(c Context, doubts []knowledge.Label, opens bool) string {
 	for _, listed := range c.More {
 		fmt.Fprintf(&text, "- %s\n", describe(listed.Label))
 	}
-	if len(c.More) > 0 && c.Omitted.Total() > 0 {
+	if !c.IsEmpty() && c.Omitted.Total() > 0 {
 		fmt.Fprintf(&text, "Not shown: %d more, %d of them rules. pathrule_search finds them.\n", c.Omitted.Total(), c.Omitted.Rules)
 	}
 	if len(doubts) > 0 {

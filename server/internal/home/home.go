@@ -2,6 +2,7 @@
 package home
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"os"
@@ -18,6 +19,7 @@ import (
 	"freshet/server/internal/instructions"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/store"
+	"freshet/server/internal/usage"
 )
 
 // Home is the data folder. All the requests of a process share one.
@@ -82,6 +84,11 @@ func (h *Home) CacheDir() string { return filepath.Join(h.dir, "cache") }
 // CacheOf holds what has been worked out from a worktree's instruction files.
 func (h *Home) CacheOf(c checkout.Checkout) diskcache.Folder {
 	return diskcache.Folder{Dir: filepath.Join(h.CacheDir(), "files", knowledge.Digest(c.Root))}
+}
+
+// Usage is what has been delivered in any worktree of a repository.
+func (h *Home) Usage(c checkout.Checkout) usage.Log {
+	return usage.Log{Dir: filepath.Join(h.CacheDir(), "delivered", knowledge.Digest(cmp.Or(c.CommonDir, c.Root)))}
 }
 
 // Close stops the background work, and closes every store.

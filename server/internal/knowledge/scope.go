@@ -75,19 +75,11 @@ type Rank struct {
 	Nearness, Relevance float64
 }
 
-// Compare puts rules first, by priority and nearness. Memories and skills follow together, where a good match of the intent
-// outweighs nearness.
+// Compare puts high-priority rules first. The rest follow together, where a good match of the intent outweighs nearness.
 func (r Rank) Compare(other Rank) int {
 	return cmp.Or(
+		cmp.Compare(min(r.Tier, HighRuleTier+1), min(other.Tier, HighRuleTier+1)),
+		cmp.Compare(other.Nearness+2*other.Relevance, r.Nearness+2*r.Relevance),
 		cmp.Compare(min(r.Tier, MemoryTier), min(other.Tier, MemoryTier)),
-		cmp.Compare(other.weight(), r.weight()),
-		cmp.Compare(other.Relevance, r.Relevance),
 	)
-}
-
-func (r Rank) weight() float64 {
-	if r.Tier < MemoryTier {
-		return r.Nearness
-	}
-	return r.Nearness + 2*r.Relevance
 }

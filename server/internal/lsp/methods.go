@@ -13,6 +13,7 @@ import (
 	"freshet/server/internal/exchange"
 	"freshet/server/internal/importer"
 	"freshet/server/internal/session"
+	"freshet/server/internal/status"
 	"freshet/server/internal/wire"
 	"freshet/server/internal/workspace"
 )
@@ -45,6 +46,7 @@ func Methods() []Method {
 		method("importFiles", theImporter, importer.Importer.ImportFiles).writing(),
 		method("flag", theSession, (*session.Session).Flag).writing(),
 		method("check", thePipeline, check.Pipeline.Check),
+		method("status", theSession, getStatus),
 		method("previewOrigin", theImporter, importer.Importer.PreviewOrigin),
 		method("syncOrigin", theImporter, importer.Importer.SyncOrigin).writing(),
 		method("followImports", theImporter, importer.Importer.Follow).writing(),
@@ -127,6 +129,11 @@ type FolderInfo struct {
 func describeFolder(caller *session.Session, ctx context.Context, p FolderParams) (FolderInfo, error) {
 	path, err := caller.Resolve(ctx, cmp.Or(p.File, "."))
 	return FolderInfo{Root: caller.Checkout.Root, Path: string(path), DataDir: caller.Home.Dir()}, err
+}
+
+//nolint:revive // shaped like a Session method
+func getStatus(caller *session.Session, ctx context.Context, _ api.NoParams) (status.Summary, error) {
+	return status.Of(ctx, caller)
 }
 
 // PromptParams names one task, or none for the whole queue.

@@ -75,6 +75,12 @@ func search(ctx context.Context, s Workspace, p api.SearchParams) (_ any, err er
 		for i := range result.Entries {
 			slim(&result.Entries[i].Fields, &result.Entries[i].Origin)
 		}
+		for i := range result.Near {
+			slim(&result.Near[i].Fields, &result.Near[i].Origin)
+		}
+		if len(result.Near) > 0 {
+			result.Near = delivery.FirstThatFit(result.Near, delivery.Budget*3/4)
+		}
 		for i := range result.Sections {
 			result.Sections[i].Content, result.Sections[i].VersionID = "", ""
 		}

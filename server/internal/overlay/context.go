@@ -2,7 +2,10 @@ package overlay
 
 import (
 	"context"
+	"io"
+	"os"
 	"slices"
+	"strings"
 
 	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
@@ -26,6 +29,7 @@ func (o *Overlay) gatherContext(ctx context.Context, p api.GatherParams) (api.Ga
 		return gathered, err
 	}
 	o.followStored(&gathered)
+	gathered.SourceText = func() string { return o.sourceText(p.Paths) }
 	gathered.Sections = []api.Candidate{}
 	for _, section := range sections.Of(files) {
 		entry := section.Delivered()
@@ -55,6 +59,24 @@ func (o *Overlay) gatherStored(ctx context.Context, p api.GatherParams) (api.Gat
 		return api.Gathered{Paths: p.Paths, Entries: []api.Candidate{}}, err
 	}
 	return api.GatherContext.Call(ctx, o.store, p)
+}
+
+// sourceText reads the start of the first few files that some work is in, for the names that they use.
+func (o *Overlay) sourceText(paths []knowledge.Path) string {
+	const mostFiles, mostBytes = 10, 128 << 10
+	var text strings.Builder
+	in := o.pipeline.Folder.Checkout
+	for _, path := range paths[:min(len(paths), mostFiles)] {
+		if info, err := os.Lstat(in.File(path)); err != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		if file, err := os.Open(in.File(path)); err == nil {
+			_, _ = io.CopyN(&text, file, mostBytes) // what cannot be read has no names
+			_ = file.Close()
+			text.WriteByte('\n')
+		}
+	}
+	return text.String()
 }
 
 // followStored gives the imports that the store found their sections' text, and drops those that do not apply in this checkout.

@@ -13,7 +13,7 @@ import (
 
 func TestSectionsAreReadWithNoWorkspace(t *testing.T) {
 	ctx, c := t.Context(), withFiles(t, "AGENTS.md", guide, "web/CLAUDE.md", "## Money\n\nAmounts are cents.\n")
-	Equal(t, c.told("src/a.ts"), "AGENTS.md: Install with npm.\nAGENTS.md: Start at `src/a.ts`.")
+	Equal(t, c.told("lib"), "AGENTS.md: Install with npm.\nAGENTS.md: Start at `src/a.ts`.")
 	Contains(t, c.told("web/page.ts"), "web/CLAUDE.md: Amounts are cents.", "Install with npm.")
 
 	found := Must(api.Search.Call(ctx, c.person(), api.SearchParams{Query: "cents"}))

@@ -27,24 +27,20 @@ func (o *Overlay) search(ctx context.Context, p api.SearchParams) (result api.Se
 		return result, err
 	}
 	storeHasMore := result.NextCursor != ""
-	var stored []knowledge.Entry
-	for _, match := range result.Entries {
-		stored = append(stored, match.Entry)
-	}
-	if err := o.library.Locate(ctx, stored...); err != nil {
+	storedCount := len(result.Entries)
+	if result.Entries, err = o.withoutFollowers(ctx, result.Entries, files); err != nil {
 		return result, err
 	}
-	result.Entries = slices.DeleteFunc(result.Entries, func(m api.Match) bool {
-		// An import from a file that no assistant reads is found by its stored text.
-		section := o.library.Followed(m.ID)
-		return (section != nil && slices.Contains(files, section.File)) || o.library.Standing(m.ID) == sections.NotYet
-	})
-	for i := range result.Entries {
-		if err := o.follow(ctx, &result.Entries[i].Entry); err != nil {
+	query, inFiles := search.ParseTyped(p.Query, p.Partial), searchable(files, p)
+	found := best(query, inFiles, func(s search.Score) bool { return s.HasAll })
+	storedNear := result.Near
+	result.Near = nil
+	if len(found)+len(result.Entries) == 0 && !storeHasMore && cursor == (api.SearchCursor{}) {
+		if storedNear, err = o.withoutFollowers(ctx, storedNear, files); err != nil {
 			return result, err
 		}
+		result.Near = near(query, inFiles, storedNear)
 	}
-	found := searchFiles(files, p)
 	found = found[min(cursor.InFiles, len(found)):]
 	page := found
 	if p.Limit > 0 {
@@ -62,27 +58,55 @@ func (o *Overlay) search(ctx context.Context, p api.SearchParams) (result api.Se
 	}
 	result.NextCursor = ""
 	if storeHasMore || len(page) < len(found) {
-		result.NextCursor = api.SearchCursor{Stored: cursor.Stored + len(stored), InFiles: cursor.InFiles + len(page)}.String()
+		result.NextCursor = api.SearchCursor{Stored: cursor.Stored + storedCount, InFiles: cursor.InFiles + len(page)}.String()
 	}
 	return result, nil
 }
 
-// searchFiles returns the sections and their followers that have every word, best first.
-func searchFiles(files []*sections.File, p api.SearchParams) (matches []api.Match) {
-	query := search.ParseTyped(p.Query, p.Partial)
-	var entries []knowledge.Entry
-	var texts []search.Text
+// withoutFollowers drops the store's matches that are searched as their sections, or that this checkout does not have yet.
+func (o *Overlay) withoutFollowers(ctx context.Context, matches []api.Match, files []*sections.File) ([]api.Match, error) {
+	entries := make([]*knowledge.Entry, len(matches))
+	for i := range matches {
+		entries[i] = &matches[i].Entry
+	}
+	err := o.follow(ctx, entries...)
+	return slices.DeleteFunc(matches, func(m api.Match) bool {
+		// An import from a file that no assistant reads is found by its stored text.
+		section := o.library.Followed(m.ID)
+		return (section != nil && slices.Contains(files, section.File)) || o.library.Standing(m.ID) == sections.NotYet
+	}), err
+}
+
+// searchable returns the sections, or the imports that follow them, that pass a search's filters.
+func searchable(files []*sections.File, p api.SearchParams) (entries []knowledge.Entry) {
 	for _, section := range sections.Of(files) {
 		entry := section.Delivered()
 		isDelivered := section.StandsAlone() || section.IsFollowed
 		if isDelivered && passes(entry, p.Kind, false) && cmp.Or(p.Path, knowledge.Root).Covers(entry.NodePath) {
 			entries = append(entries, entry)
-			texts = append(texts, search.Text{Title: entry.Title, Body: entry.Description + "\n" + entry.Content})
 		}
+	}
+	return entries
+}
+
+// near ranks the store's near matches among the sections.
+func near(query search.Query, inFiles []knowledge.Entry, stored []api.Match) []api.Match {
+	for _, match := range stored {
+		inFiles = append(inFiles, match.Entry)
+	}
+	matches := best(query, inFiles, func(s search.Score) bool { return s.Value > 0 })
+	return matches[:min(len(matches), api.MostNear)]
+}
+
+// best returns the entries whose scores pass a test, best first.
+func best(query search.Query, entries []knowledge.Entry, isMatch func(search.Score) bool) (matches []api.Match) {
+	texts := make([]search.Text, len(entries))
+	for i, entry := range entries {
+		texts[i] = search.Text{Title: entry.Title, Body: entry.Description + "\n" + entry.Content}
 	}
 	scores := map[string]float64{}
 	for i, score := range query.Score(texts) {
-		if score.HasAll {
+		if isMatch(score) {
 			scores[entries[i].ID] = score.Value
 			matches = append(matches, api.Match{Entry: entries[i], Snippet: query.Snippet(entries[i].Content)})
 		}

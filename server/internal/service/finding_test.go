@@ -18,7 +18,7 @@ func (c caller) search(p api.SearchParams) []string {
 	return each(do(c, api.Search, p).Entries, func(m api.Match) string { return m.Title })
 }
 
-func TestContextIsRulesByPriorityAndNearnessThenTheRest(t *testing.T) {
+func TestContextIsHighPriorityRulesAndThenTheRestByNearness(t *testing.T) {
 	c := newWorkspace(t)
 	related := memory("/api", "Contract", "Text")
 	related.RelatedPaths = ([]knowledge.Path{"/web/login.tsx"})
@@ -32,9 +32,9 @@ func TestContextIsRulesByPriorityAndNearnessThenTheRest(t *testing.T) {
 		c.add(fields)
 	}
 	Equal(t, c.gather("", "web/login.tsx"), []string{
-		"High: inherited from /", "Near: inherited from /web", "TSX: matches **/*.{ts,tsx}",
-		"Far: inherited from /", "Low: inherited from /web",
-		"Contract: related to /web/login.tsx", "Near fact: inherited from /web", "Far fact: inherited from /",
+		"High: inherited from /", "Contract: related to /web/login.tsx",
+		"Near: inherited from /web", "Low: inherited from /web", "Near fact: inherited from /web",
+		"TSX: matches **/*.{ts,tsx}", "Far: inherited from /", "Far fact: inherited from /",
 	})
 }
 
@@ -42,7 +42,7 @@ func TestBracketsInAPathAreLiteral(t *testing.T) {
 	c := newWorkspace(t)
 	c.add(memory("/app/[id]", "Node", "Text"))
 	c.add(rule("/", "Glob", "", "app/[id]/**"))
-	Equal(t, c.gather("", "app/[id]/page.tsx"), []string{"Glob: matches app/[id]/**", "Node: inherited from /app/[id]"})
+	Equal(t, c.gather("", "app/[id]/page.tsx"), []string{"Node: inherited from /app/[id]", "Glob: matches app/[id]/**"})
 	Equal(t, c.gather("", "app/x/page.tsx"), []string{})
 }
 

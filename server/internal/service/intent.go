@@ -25,7 +25,7 @@ func (u *unit) weighIntent(intent string, candidates map[int64]*candidate) error
 	if err != nil || len(rarest) == 0 {
 		return err
 	}
-	hits, err := u.tx.SearchAny(rarest)
+	hits, err := u.tx.SearchAny(rarest, store.EntryFilter{})
 	if err != nil || len(hits) == 0 {
 		return err
 	}

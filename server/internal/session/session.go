@@ -54,7 +54,16 @@ func Open(ctx context.Context, h *home.Home, dir string, options workspace.Optio
 
 // Do implements api.Caller. It adds what only a checkout knows: its sections, and the warnings that its files and history give.
 func (s *Session) Do(ctx context.Context, op *api.Operation, params any) (any, error) {
-	return s.overlay.Do(ctx, op, params)
+	result, err := s.overlay.Do(ctx, op, params)
+	if read, isRead := result.(*api.EntryResult); isRead && err == nil && op == api.GetEntry.Operation && !s.Workspace.IsPerson() {
+		s.NoteDelivered([]string{read.ID})
+	}
+	return result, err
+}
+
+// NoteDelivered records that an assistant has been given some texts, for `freshet status`.
+func (s *Session) NoteDelivered(ids []string) {
+	s.Home.Usage(s.Checkout).Record(s.Home.Now(), ids)
 }
 
 // wait runs work in the background, and reports whether it ended within what is left of CheckTimeout.
@@ -104,5 +113,9 @@ func (s *Session) Context(ctx context.Context, p delivery.ContextParams) (delive
 	if err != nil {
 		return delivery.Context{}, err
 	}
-	return delivery.For(ctx, s, paths, p.Intent)
+	given, err := delivery.For(ctx, s, paths, p.Intent)
+	if !s.Workspace.IsPerson() {
+		s.NoteDelivered(given.DeliveredIDs())
+	}
+	return given, err
 }

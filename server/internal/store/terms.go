@@ -32,8 +32,8 @@ func (tx *Tx) Search(query search.Query, filter EntryFilter) ([]Hit, error) {
 }
 
 // SearchAny ranks the entries that have any word of the query.
-func (tx *Tx) SearchAny(query search.Query) ([]Hit, error) {
-	return bestFirst(tx.engine.score(tx, query, false, EntryFilter{}))
+func (tx *Tx) SearchAny(query search.Query, filter EntryFilter) ([]Hit, error) {
+	return bestFirst(tx.engine.score(tx, query, false, filter))
 }
 
 // CountMatches counts the entries that match a clause, stopping at limit.

@@ -18,6 +18,8 @@ const (
 func bodyMark(e knowledge.Entry) string  { return "b" + e.VersionID }
 func titleMark(e knowledge.Entry) string { return "t" + e.VersionID }
 
+func passageMark(text string) string { return "p" + knowledge.Digest(text) }
+
 func warningMark(id string, w knowledge.Warning) string {
 	return "w" + knowledge.Digest(id, w.Message, w.RefreshID)
 }
@@ -26,32 +28,39 @@ func warningMark(id string, w knowledge.Warning) string {
 func compose(gathered api.Gathered, opens bool, told *memory, isLoaded func(api.Candidate) bool) string {
 	var doubts []knowledge.Label
 	gathered.Entries = slices.DeleteFunc(gathered.Entries, func(c api.Candidate) bool {
-		if !told.marks[bodyMark(c.Entry)] && !isListedAlready(c, told, gathered.MatchingIntent) && !isLoaded(c) {
-			return false
+		isKnown := told.marks[bodyMark(c.Entry)] || isListedAlready(c, told, gathered.MatchingIntent)
+		if !isKnown && isLoaded(c) {
+			isKnown = true
+			told.delivered = append(told.delivered, c.IDs()...)
 		}
 		label := c.Label()
-		label.Warnings = slices.DeleteFunc(label.Warnings, func(w knowledge.Warning) bool { return told.marks[warningMark(c.ID, w)] })
-		if len(label.Warnings) > 0 {
+		wasTold := func(w knowledge.Warning) bool { return told.marks[warningMark(c.ID, w)] }
+		label.Warnings = slices.DeleteFunc(slices.Clone(c.Warnings), wasTold)
+		if len(label.Warnings) > 0 && (isKnown || told.marks[titleMark(c.Entry)]) {
 			doubts = append(doubts, label)
 		}
-		gathered.Count(c.Fields, -1)
-		return true
+		if isKnown {
+			gathered.Count(c.Fields, -1)
+		}
+		return isKnown
 	})
 	doubts = delivery.FirstThatFit(doubts, warningsRoom)
-	context := delivery.Fit(gathered, budget-delivery.Size(doubts))
+	context := delivery.Fit(gathered, budget-delivery.Size(doubts), func(passage string) bool { return told.marks[passageMark(passage)] })
 	if !opens && context.IsEmpty() && len(doubts) == 0 {
 		return ""
 	}
 	told.add(openingMark)
-	for _, c := range gathered.Entries {
-		isWhole := context.HasWhole(c.ID)
-		if isWhole {
-			told.add(bodyMark(c.Entry))
+	told.delivered = append(told.delivered, context.DeliveredIDs()...)
+	for _, sent := range context.Sent {
+		if sent.IsComplete {
+			told.add(bodyMark(sent.Entry))
+		} else {
+			for _, passage := range sent.Passages {
+				told.add(passageMark(passage))
+			}
 		}
-		if isWhole || slices.ContainsFunc(context.More, func(sent delivery.Listed) bool { return sent.ID == c.ID }) {
-			told.add(titleMark(c.Entry))
-			told.addWarnings(c.Label())
-		}
+		told.add(titleMark(sent.Entry))
+		told.addWarnings(sent.Label())
 	}
 	for _, doubt := range doubts {
 		told.addWarnings(doubt)
@@ -59,10 +68,11 @@ func compose(gathered api.Gathered, opens bool, told *memory, isLoaded func(api.
 	return delivery.Prose(context, doubts, opens)
 }
 
-// isListedAlready keeps a title from being repeated. A rule, or what a prompt asks about, still comes whole once there is room for it.
+// isListedAlready keeps a title from being repeated. The rest of a section still comes once there is room for it,
+// and so does a rule, or an entry that a prompt asks about.
 func isListedAlready(c api.Candidate, told *memory, matchingIntent []string) bool {
 	isWanted := c.Kind == knowledge.Rule || slices.Contains(matchingIntent, c.ID)
-	deservesBody := c.Activation == knowledge.Auto && len(c.Content) < budget/2 && isWanted
+	deservesBody := c.Activation == knowledge.Auto && (c.Line > 0 || (len(c.Content) < budget/2 && isWanted))
 	return told.marks[titleMark(c.Entry)] && !deservesBody
 }
 

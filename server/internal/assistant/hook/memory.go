@@ -21,6 +21,8 @@ type memory struct {
 	marks  map[string]bool
 	added  []string
 	unlock func()
+	// delivered is what the conversation has the text of after this event, from Freshet or from its own client.
+	delivered []string
 }
 
 // recall locks a conversation's memory, since tools run in parallel and one event may fire two hooks. Call unlock after.

@@ -58,6 +58,7 @@ func Respond(ctx context.Context, s *session.Session, e Event, out io.Writer) er
 		}
 		told.save()
 	}
+	s.NoteDelivered(told.delivered)
 	if e.kind == opening {
 		forgetOld(dir)
 	}

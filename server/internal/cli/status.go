@@ -1,0 +1,109 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/session"
+	"freshet/server/internal/status"
+	"freshet/server/internal/usage"
+)
+
+// mostStatusRows keeps the status to one screen. Its JSON has every row.
+const mostStatusRows = 5
+
+func (a *app) statusCommand() *cobra.Command {
+	return a.command("status", "Sum up what is stale, what waits, what is always on and what goes unused", "freshet status",
+		func(ctx context.Context, s *session.Session, _ []string) error {
+			summary, err := status.Of(ctx, s)
+			if err != nil {
+				return err
+			}
+			return a.show(summary, func(p *printer) { p.status(summary) })
+		})
+}
+
+func (p *printer) status(s status.Summary) {
+	p.statusLine("Instructions", fmt.Sprintf("%s with %s, and %s in Freshet", knowledge.Count(s.Files, "file", "files"),
+		knowledge.Count(s.Sections, "section", "sections"), knowledge.Count(s.Entries, "entry", "entries")))
+	p.statusLine("Findings", findingsSummary(s))
+	p.statusLine("Tasks", tasksSummary(s))
+
+	p.statusLine("Always on", byteSize(s.AlwaysOnBytes)+" applies to every conversation")
+	var loads []string
+	for _, load := range s.AlwaysOn {
+		loads = append(loads, fmt.Sprintf("%9s  %s", byteSize(load.Bytes), cmp.Or(load.File, "(entries in Freshet)")))
+	}
+	p.statusRows(loads)
+
+	if s.ActiveDays == 0 {
+		p.statusLine("Not delivered", fmt.Sprintf(
+			"Unknown: no assistant has used Freshet here in %d days. Run `freshet connect`.", usage.Days))
+	} else {
+		p.statusLine("Not delivered", fmt.Sprintf(
+			"%d on this machine in the last %d days, which had %s of use", len(s.Undelivered), usage.Days,
+			knowledge.Count(s.ActiveDays, "day", "days")))
+	}
+	p.statusRows(undeliveredRows(s.Undelivered))
+	for _, gap := range s.Unchecked {
+		p.linef("%s %s", styled{yellow, "Not checked:"}, gap)
+	}
+}
+
+func (p *printer) statusLine(title, text string) {
+	p.linef("%s  %s", styled{bold, fmt.Sprintf("%-13s", title)}, text)
+}
+
+func (p *printer) statusRows(rows []string) {
+	for _, row := range rows[:min(len(rows), mostStatusRows)] {
+		p.statusLine("", row)
+	}
+	if extra := len(rows) - mostStatusRows; extra > 0 {
+		p.statusLine("", fmt.Sprintf("%9s  and %d more; --json has them all", "", extra))
+	}
+}
+
+func findingsSummary(s status.Summary) string {
+	if s.SureFindings+s.PossibleFindings == 0 {
+		return "None"
+	}
+	return fmt.Sprintf("%d sure and %d possible: see `freshet check --all`", s.SureFindings, s.PossibleFindings)
+}
+
+func tasksSummary(s status.Summary) string {
+	if s.OpenTasks == 0 {
+		return "None open"
+	}
+	age := "less than a day"
+	if s.OldestTaskDays > 0 {
+		age = knowledge.Count(s.OldestTaskDays, "day", "days")
+	}
+	return fmt.Sprintf("%d open, %d of them being repaired; the oldest has waited %s", s.OpenTasks, s.ClaimedTasks, age)
+}
+
+// undeliveredRows counts the texts of each file, and puts the file with most first.
+func undeliveredRows(texts []status.Undelivered) (rows []string) {
+	counts := map[string]int{}
+	for _, text := range texts {
+		counts[cmp.Or(text.File, "(entries in Freshet)")]++
+	}
+	mostFirst := func(a, b string) int { return cmp.Or(counts[b]-counts[a], strings.Compare(a, b)) }
+	for _, file := range slices.SortedFunc(maps.Keys(counts), mostFirst) {
+		rows = append(rows, fmt.Sprintf("%9d  %s", counts[file], file))
+	}
+	return rows
+}
+
+func byteSize(bytes int) string {
+	if bytes < 1000 {
+		return knowledge.Count(bytes, "byte", "bytes")
+	}
+	return fmt.Sprintf("%.1f KB", float64(bytes)/1000)
+}
