@@ -206,7 +206,8 @@ func TestScoresAreThoseOfSQLite(t *testing.T) {
 				words := search.Parse(query)
 				withEveryWord := Must(tx.Search(words, EntryFilter{}))
 				Equal(t, len(withEveryWord) > 0, true)
-				all = append(all, withEveryWord, Must(tx.SearchAny(words, EntryFilter{})), Must(tx.Search(words, EntryFilter{Path: "/odd"})))
+				all = append(all, withEveryWord, Must(tx.SearchAny(words, EntryFilter{})))
+				all = append(all, Must(tx.Search(words, EntryFilter{Path: "/odd"})))
 			}
 			return nil
 		}))
