@@ -1,18 +1,32 @@
-import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
-import { writeFileSync } from "node:fs";
-import * as path from "node:path";
-import { promisify } from "node:util";
-import type { Scratch } from "../lib/scratch";
+import type { Client } from "./client";
 
-/** The real Gemini CLI starts the server that connect configured. */
-export async function tryGemini(scratch: Scratch): Promise<void> {
-  const folder = scratch.demo();
-  scratch.freshet(folder, "connect", "gemini");
-  // What answering "Trust this folder" leaves behind.
-  writeFileSync(path.join(scratch.home, ".gemini", "trustedFolders.json"), JSON.stringify({ [folder]: "TRUST_FOLDER" }));
-  const { FRESHET_HOME, ...bareEnv } = scratch.env;
-  const { stdout, stderr } = await promisify(execFile)("gemini", ["mcp", "list"], { cwd: folder, env: bareEnv, timeout: 90_000 });
-  assert.match(stdout + stderr, /freshet.* Connected/);
-  console.log((stdout + stderr).trim());
-}
+export const gemini: Client = {
+  id: "gemini",
+  name: "Gemini CLI",
+  package: "@google/gemini-cli",
+  version: "0.72.0",
+  program: ".bin/gemini",
+  launch: ({ modelUrl, repository }, prompt) => ({
+    args: ["--model", "gemini-2.5-pro", "--yolo", "--prompt", prompt],
+    env: { GEMINI_API_KEY: "scripted", GOOGLE_GEMINI_BASE_URL: modelUrl },
+    files: {
+      ".gemini/settings.json": JSON.stringify({
+        security: { auth: { selectedType: "gemini-api-key" } },
+        privacy: { usageStatisticsEnabled: false },
+      }),
+      ".gemini/trustedFolders.json": JSON.stringify({ [repository]: "TRUST_FOLDER" }),
+    },
+  }),
+  read: (file_path) => ({ name: "read_file", input: { file_path } }),
+  shell: (command) => ({ name: "run_shell_command", input: { command } }),
+  edit: (file_path, old_string, new_string) => ({
+    name: "replace",
+    input: { file_path, old_string, new_string, instruction: "Edit" },
+  }),
+  create: (file_path, content) => ({ name: "write_file", input: { file_path, content } }),
+  // It adds this argument to every tool's schema, so a model may send it.
+  freshet: (tool, input) => ({ name: `mcp_freshet_${tool}`, input: { ...input, wait_for_previous: true } }),
+  delegate: (prompt) => [{ name: "invoke_agent", input: { agent_name: "generalist", prompt } }],
+  startsSubagentsUnseen: true,
+  handBack: [{ name: "complete_task", input: { result: { response: "Done" } } }],
+};

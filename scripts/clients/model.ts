@@ -1,37 +1,87 @@
 import { once } from "node:events";
-import { createServer } from "node:http";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
+import { type Api, apis, type Body, type Call } from "./apis";
 
-/** What a model is sent: the conversation so far. */
-export interface ModelRequest {
-  input: { type?: string; output?: string | { text?: string }[] }[];
+/** A tool call, or how to make one from the text of the last tool's result. */
+export type Turn = Call | ((lastResult: string) => Call);
+
+/** Every string in a JSON value. */
+function textOf(value: unknown): string {
+  if (typeof value === "string") return value;
+  return typeof value === "object" && value !== null ? Object.values(value).map(textOf).join("\n") : "";
 }
 
-/** Decides the next output item, from the text of the last tool result. */
-export type Turn = (lastResult: string) => object;
+/** The turns that the model plays for one prompt, and what it was sent meanwhile. */
+export class Conversation {
+  readonly requests: Body[] = [];
+  /** The result of each turn's call. */
+  readonly results: string[] = [];
 
-/** Serves the Responses API on loopback, playing some turns in order and then saying "Done". */
-export async function serveScriptedModel(turns: Turn[]): Promise<{ url: string; requests: ModelRequest[]; close: () => void }> {
-  const requests: ModelRequest[] = [];
-  const server = createServer(async (request, response) => {
-    if (request.method !== "POST" || !request.url?.endsWith("/responses")) return response.writeHead(404).end();
-    const body: ModelRequest = JSON.parse(await text(request));
-    const id = `turn-${requests.push(body)}`;
-    const output = body.input.findLast(({ type }) => type === "function_call_output")?.output ?? "";
-    const lastResult = typeof output === "string" ? output : output.map((part) => part.text).join("");
-    const turn = turns[requests.length - 1];
-    const item = turn
-      ? { type: "function_call", call_id: id, ...turn(lastResult) }
-      : { type: "message", role: "assistant", content: [{ type: "output_text", text: "Done" }] };
-    const events = [
-      { type: "response.created", response: { id } },
-      { type: "response.output_item.done", item },
-      { type: "response.completed", response: { id } },
-    ];
-    response.writeHead(200, { "content-type": "text/event-stream" });
-    return response.end(events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(""));
+  constructor(
+    readonly prompt: string,
+    private readonly turns: Turn[],
+  ) {}
+
+  /** How often a phrase stood in each request. The first is from before any call, and each holds the conversation so far. */
+  counts(phrase: string): number[] {
+    return this.requests.map((request) => textOf(request).split(phrase).length - 1);
+  }
+
+  next(api: Api, body: Body): Call | undefined {
+    const turn = this.turns[this.requests.length];
+    if (this.requests.length > 0) this.results.push(textOf(api.results(body).at(-1)));
+    this.requests.push(body);
+    return typeof turn === "function" ? turn(this.results.at(-1) ?? "") : turn;
+  }
+}
+
+/** A model on loopback that plays scripts. It proves how a client is wired, and nothing about what a real model would do. */
+export class ScriptedModel {
+  private readonly conversations: Conversation[] = [];
+  private readonly server = createServer((request, response) => {
+    this.answer(request, response).catch((error: unknown) => response.writeHead(400).end(String(error)));
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`, requests, close: () => server.close() };
+  private replies = 0;
+
+  async start(): Promise<void> {
+    await once(this.server.listen(0, "127.0.0.1"), "listening");
+  }
+
+  get url(): string {
+    return `http://127.0.0.1:${(this.server.address() as AddressInfo).port}`;
+  }
+
+  /** Adds a script. It is played to whoever is given its prompt, be that a client or a subagent. */
+  script(turns: Turn[], words = "Carry on"): Conversation {
+    const conversation = new Conversation(`${words} (script ${this.conversations.length + 1})`, turns);
+    this.conversations.push(conversation);
+    return conversation;
+  }
+
+  stop(): void {
+    this.server.closeAllConnections();
+    this.server.close();
+  }
+
+  private async answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
+    const sent = await text(request);
+    const api = apis.find(({ path }) => path.test(request.url ?? ""));
+    if (!api) {
+      // Some clients ask for a count of tokens, and take any.
+      response.writeHead(/count_?tokens/i.test(request.url ?? "") ? 200 : 404, { "content-type": "application/json" });
+      response.end(JSON.stringify({ input_tokens: 1, totalTokens: 1 }));
+      return;
+    }
+    const body: Body = JSON.parse(sent);
+    const number = [...textOf(api.prompts(body)).matchAll(/\(script (\d+)\)/g)].at(-1)?.[1];
+    // A request with no tools is the client's own, such as for a title.
+    const conversation = body.tools?.length ? this.conversations[Number(number) - 1] : undefined;
+    const events = api.reply(`turn${++this.replies}`, conversation?.next(api, body));
+    response.writeHead(200, { "content-type": "text/event-stream" });
+    response.end(
+      events.map((event) => `${"type" in event ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`).join(""),
+    );
+  }
 }

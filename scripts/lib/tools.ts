@@ -129,3 +129,12 @@ export function fromNpm(name: string, version: string): string {
   if (!existsSync(bin)) run("npm", ["install", "--prefix", prefix, "--ignore-scripts", "--loglevel=error", `${name}@${version}`]);
   return bin;
 }
+
+/** The environment in which `pwsh` is on the PATH, if it is installed or conda-forge can give it. */
+export function withPowerShell(): NodeJS.ProcessEnv | undefined {
+  if (onPath("pwsh")) return process.env;
+  const prefix = fromCondaForge("powershell", "7.6.6");
+  if (!prefix) return undefined;
+  const PATH = path.join(prefix, "bin") + path.delimiter + process.env.PATH;
+  return { ...process.env, PATH, DOTNET_ROOT: path.join(prefix, "lib", "dotnet") };
+}

@@ -1,9 +1,10 @@
 package assistant
 
 import (
+	"slices"
 	"strings"
 
-	"freshet/server/internal/knowledge"
+	"github.com/pelletier/go-toml/v2"
 )
 
 func init() {
@@ -13,10 +14,11 @@ func init() {
 			Folder: ".codex", FolderVariable: "CODEX_HOME", Program: "codex",
 			UserServers: "config.toml", ProjectServers: ".codex/config.toml", UserHooks: "hooks.json", ProjectHooks: ".codex/hooks.json",
 			HookList: HookList{
-				Events:  []string{"SessionStart", "SubagentStart", "UserPromptSubmit", "PostToolUse"},
-				Grouped: true, Timeout: Field{"timeout", 5},
+				Events:   []string{"SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "PostToolUse"},
+				Matchers: map[string]string{"PreToolUse": "apply_patch"},
+				Grouped:  true, ShKey: "command", PowerShellKey: "commandWindows", Timeout: Field{"timeout", 5},
 			},
-			Afterwards: "Codex skips a hook until you trust it: open /hooks there once.",
+			Afterwards: "Codex skips a hook until you trust it: open /hooks there, now and whenever connect changes one.",
 		},
 		Hooks: Hooks{
 			Sent: func(p Payload) bool {
@@ -25,10 +27,29 @@ func init() {
 				return p.Has("turnid") || isOwnTranscript || string(p["transcriptpath"]) == "null"
 			},
 			Precedence: 1,
+			Tools:      Tools{Edit: {"apply_patch"}, Shell: {"bash", "exec_command"}},
+			// It takes "ask" for a failure of the hook, and runs the tool.
+			Refusal:               nestedRefusal,
+			ReportsCommandsFolder: true,
 		},
 		Native: NativeFiles{
-			PerFolder: []string{"AGENTS.override.md"}, Fallback: []string{"AGENTS.md"},
-			Reaches: knowledge.Path.Covers, SkillFolders: []string{".agents"}, MostBytes: 32 << 10,
+			PerFolder: []string{"AGENTS.override.md"}, Fallback: []string{"AGENTS.md"}, MostBytes: 32 << 10,
+			Skills:    Skills{Folders: []string{".agents", ".codex"}, AnyDepth: true},
+			Configure: configureCodex,
 		},
 	})
+}
+
+func configureCodex(n *NativeFiles, settings string) {
+	var chosen struct {
+		MostBytes *int     `toml:"project_doc_max_bytes"`
+		Fallback  []string `toml:"project_doc_fallback_filenames"`
+	}
+	if !strings.Contains(settings, "project_doc_") || toml.Unmarshal([]byte(settings), &chosen) != nil {
+		return
+	}
+	n.Fallback = slices.Concat(n.Fallback, chosen.Fallback)
+	if chosen.MostBytes != nil {
+		n.MostBytes = max(1, *chosen.MostBytes) // to Codex 0 means none, and here no limit
+	}
 }

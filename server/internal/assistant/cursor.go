@@ -10,19 +10,30 @@ func init() {
 			UserServers: "mcp.json", ProjectServers: ".cursor/mcp.json", UserHooks: "hooks.json", ProjectHooks: ".cursor/hooks.json",
 			ServerArgs: []string{"-C", "${workspaceFolder}"},
 			HookList: HookList{
-				Events: []string{"sessionStart", "postToolUse", "preCompact"}, Versioned: true, Timeout: Field{"timeout", 5},
+				Events:    []string{"sessionStart", "preToolUse", "postToolUse", "preCompact"},
+				Matchers:  map[string]string{"preToolUse": "Write|StrReplace|Edit|Delete"},
+				Versioned: true, Timeout: Field{"timeout", 5},
 			},
 		},
 		Hooks: Hooks{
-			Sent:           func(p Payload) bool { return p.Has("cursorversion") || p.Has("conversationid") },
+			Sent: func(p Payload) bool {
+				return p.Has("cursorversion") || p.Has("conversationid") || p.Has("workspaceroots")
+			},
 			Precedence:     5,
+			Tools:          Tools{Read: {"read"}, Edit: {"write", "strreplace", "edit", "editnotebook", "delete"}, Shell: {"shell"}},
 			DropsContextAt: []string{"userpromptsubmit", "pretooluse", "subagentstart"},
-			ContextKey:     "additional_context",
+			// Its editor does not wait for this hook.
+			MayDropContextAt: []string{"sessionstart"},
+			ContextKey:       "additional_context",
+			Refusal: func(decision, reason string) map[string]any {
+				return map[string]any{"permission": decision, "agent_message": reason, "user_message": reason}
+			},
 		},
 		Native: NativeFiles{
-			PerFolder: []string{"AGENTS.md"}, Reaches: everywhere,
-			Formats:      []instructions.Format{instructions.CursorRule, instructions.CursorRules},
-			SkillFolders: []string{".agents", ".cursor", ".claude", ".codex"},
+			PerFolder: []string{"AGENTS.md"},
+			Formats:   []instructions.Format{instructions.CursorRule, instructions.CursorRules},
+			Skills:    Skills{Folders: []string{".agents", ".cursor", ".claude", ".codex"}, AnyDepth: true},
+			LoadsOn:   []Action{Read, Edit},
 		},
 	})
 }

@@ -7,7 +7,7 @@ import (
 	"freshet/server/internal/textfile"
 )
 
-// Payload is a hook's input, by field name with case and underscores removed, since assistants use both styles.
+// Payload is a hook's input, by field name as it was sent, and also with case and underscores removed, since assistants use both styles.
 type Payload map[string]json.RawMessage
 
 // ReadPayload reads a hook's input. It reports false for anything but a JSON object.
@@ -19,6 +19,7 @@ func ReadPayload(input []byte) (Payload, bool) {
 	}
 	p := Payload{}
 	for name, value := range raw {
+		p[name] = value
 		p[strings.ToLower(strings.ReplaceAll(name, "_", ""))] = value
 	}
 	return p, true

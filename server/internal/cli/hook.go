@@ -5,88 +5,124 @@ import (
 	"context"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime/debug"
+	"sync/atomic"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"freshet/server/internal/assistant/hook"
 	"freshet/server/internal/home"
-	"freshet/server/internal/knowledge"
 	"freshet/server/internal/session"
 	"freshet/server/internal/workspace"
 )
 
 const (
-	hookDeadline     = 850 * time.Millisecond
+	hookDeadline     = 800 * time.Millisecond
 	hookCheckTimeout = 400 * time.Millisecond
+	// hookWindUp is for ending git and leaving a scan, after the answer or the deadline.
+	hookWindUp = 150 * time.Millisecond
 	// A payload holds the tool's whole result.
 	maxHookInput = 32 << 20
 )
 
+// hookRun is one call by an assistant. Its answer is worked out in a goroutine, which the deadline may leave behind.
+type hookRun struct {
+	app      *app
+	response atomic.Pointer[hook.Response]
+	answered <-chan struct{}
+}
+
 // hookCommand must never get in an assistant's way, so execute turns whatever goes wrong in it into a quiet exit 0.
 func (a *app) hookCommand() *cobra.Command {
-	return &cobra.Command{
-		Use: "hook", Short: "Answer an assistant's hook with the entries that it has not seen; connect sets this up",
+	var scans bool
+	command := &cobra.Command{
+		Use: "hook", Short: "Answer an assistant's hook with what it has not seen, or with a guard's refusal; connect sets this up",
 		Example:            `  echo '{"hook_event_name":"SessionStart","session_id":"try","cwd":"."}' | freshet hook`,
 		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
 		Run: func(command *cobra.Command, _ []string) {
-			ctx, cancel := context.WithTimeout(command.Context(), hookDeadline)
-			defer cancel()
-			done := make(chan struct{})
-			go func() {
-				defer close(done)
-				defer func() {
-					if recovered := recover(); recovered != nil {
-						a.logger().Error("panic", "cause", recovered, "stack", string(debug.Stack()))
-					}
-				}()
-				if err := a.answerHook(ctx); err != nil && os.Getenv("FRESHET_DEBUG") != "" {
-					newPrinter(a.Err).linef("freshet hook: %s", err)
-				}
-			}()
-			select {
-			case <-done:
-			case <-ctx.Done():
+			if scans {
+				a.explainSilence(a.scan(command.Context()))
+				return
 			}
+			run := &hookRun{app: a}
+			run.answered = a.within(command.Context(), hookDeadline, run.answer)
+			a.within(context.WithoutCancel(command.Context()), hookWindUp, run.windUp)
 		},
+	}
+	command.Flags().BoolVar(&scans, scanFlag, false, "check what earlier hooks had no time for")
+	_ = command.Flags().MarkHidden(scanFlag) // it has just been declared
+	return command
+}
+
+// within runs work until it ends or its time is up, even if it is stuck in a call that takes no context.
+func (a *app) within(ctx context.Context, limit time.Duration, work func(context.Context) error) (ended <-chan struct{}) {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		defer func() {
+			if recovered := recover(); recovered != nil {
+				a.logger().Error("panic", "cause", recovered, "stack", string(debug.Stack()))
+			}
+		}()
+		a.explainSilence(work(ctx))
+	}()
+	select {
+	case <-done:
+	case <-ctx.Done():
+	}
+	return done
+}
+
+func (a *app) explainSilence(err error) {
+	if err != nil && os.Getenv("FRESHET_DEBUG") != "" {
+		newPrinter(a.Err).linef("freshet hook: %s", err)
 	}
 }
 
-func (a *app) answerHook(ctx context.Context) error {
-	input, err := io.ReadAll(io.LimitReader(a.In, maxHookInput))
+func (r *hookRun) answer(ctx context.Context) error {
+	input, err := io.ReadAll(io.LimitReader(r.app.In, maxHookInput))
 	event, isRelevant := hook.Parse(input)
 	if err != nil || !isRelevant {
+		return err
+	}
+	folder, err := filepath.Abs(cmp.Or(event.Dir, r.app.dir))
+	if err != nil {
+		return err
+	}
+	// A guard needs no data folder, no store and no git, so it holds whatever is wrong with those.
+	if isRefused, err := hook.Refuse(ctx, event, folder, r.app.Out); isRefused {
 		return err
 	}
 	dir, err := home.DefaultDir()
 	if err != nil {
 		return err
 	}
-	// This home is left open: the process ends at the deadline, whatever is still running.
+	// This home's stores are left open, since closing one may write and wait.
 	h := home.New(dir, time.Now)
-	h.Log = a.logger()
-	s, err := session.Open(ctx, h, cmp.Or(event.Dir, a.dir), workspace.Options{})
+	h.Log = r.app.logger()
+	s, err := session.Open(ctx, h, folder, workspace.Options{})
 	if err != nil {
 		return err
 	}
 	s.CheckTimeout = hookCheckTimeout
-	err = hook.Respond(ctx, s, event, a.Out)
-	if s.CheckTimedOut {
-		finishScan(s)
-	}
-	return err
+	response := &hook.Response{Event: event, Session: s}
+	r.response.Store(response)
+	return response.Write(ctx, r.app.Out)
 }
 
-// finishScan leaves a process to gather the evidence that this one had no time for: one a minute at most.
-func finishScan(s *session.Session) {
-	stamp := filepath.Join(s.Home.CacheDir(), "scan-"+knowledge.Digest(s.Checkout.Root))
-	if info, err := os.Stat(stamp); err == nil && time.Since(info.ModTime()) < time.Minute {
-		return
+// windUp sees that no git process is left running, and leaves a check that was too slow to a scan.
+func (r *hookRun) windUp(ctx context.Context) (err error) {
+	if response := r.response.Load(); response != nil {
+		ended := response.Session.Home.Stop()
+		if unchecked := response.Unchecked(); len(unchecked) > 0 {
+			err = startScan(ctx, response.Session, unchecked)
+		}
+		<-ended
 	}
-	if self, err := os.Executable(); err == nil && os.WriteFile(stamp, []byte("\n"), 0o600) == nil {
-		_ = exec.Command(self, "-C", s.Dir, "context").Start() // if it fails, the next hook goes out unchecked too
-	}
+	<-r.answered
+	return err
 }

@@ -140,6 +140,9 @@ func (d *doctor) checkClient(ctx context.Context, client connect.Client) {
 	}
 	if client.HasHooks() && user.HooksFile+project.HooksFile == "" {
 		d.say(client.Name, Caution, advice, "It has no hooks, so it gets instructions and warnings only when it asks.")
+	} else if missing := missingFromBoth(user, project); len(missing) > 0 {
+		d.say(client.Name, Caution, advice,
+			"It has no hook for %s, so some instructions or guards do not reach it.", strings.Join(missing, ", "))
 	}
 	for _, server := range user.Servers {
 		d.probe(ctx, client.Name, server, advice)
@@ -153,6 +156,12 @@ func (d *doctor) checkClient(ctx context.Context, client connect.Client) {
 			d.probe(ctx, client.Name, server, "Put freshet on your PATH.")
 		}
 	}
+}
+
+func missingFromBoth(user, project connect.Registration) []string {
+	return slices.DeleteFunc(slices.Clone(user.Missing), func(event string) bool {
+		return project.HooksFile != "" && !slices.Contains(project.Missing, event)
+	})
 }
 
 func whereRegistered(servers []connect.Server) string {

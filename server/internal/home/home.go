@@ -41,6 +41,8 @@ type Home struct {
 	// people has the user's name, and repositories the *evidence.Repository, for each checkout.
 	people, repositories sync.Map
 
+	// starting keeps work from being added to background while Stop waits for it.
+	starting   sync.Mutex
 	background sync.WaitGroup
 	lifetime   context.Context
 	stop       context.CancelFunc
@@ -91,16 +93,34 @@ func (h *Home) Usage(c checkout.Checkout) usage.Log {
 	return usage.Log{Dir: filepath.Join(h.CacheDir(), "delivered", knowledge.Digest(cmp.Or(c.CommonDir, c.Root)))}
 }
 
+// Stop cancels the background work, and so the git that it runs. ended is closed once all of it has returned.
+func (h *Home) Stop() (ended <-chan struct{}) {
+	h.starting.Lock()
+	defer h.starting.Unlock()
+	h.stop()
+	done := make(chan struct{})
+	go func() {
+		h.background.Wait()
+		close(done)
+	}()
+	return done
+}
+
 // Close stops the background work, and closes every store.
 func (h *Home) Close() error {
-	h.stop()
-	h.background.Wait()
+	<-h.Stop()
 	return h.closeStores()
 }
 
 // InBackground runs work that may outlast the request that started it. done is closed when it ends, even by a panic.
 func (h *Home) InBackground(work func(context.Context)) (done <-chan struct{}) {
 	ended := make(chan struct{})
+	h.starting.Lock()
+	defer h.starting.Unlock()
+	if h.lifetime.Err() != nil {
+		close(ended)
+		return ended
+	}
 	h.background.Go(func() {
 		defer close(ended)
 		defer func() {

@@ -23,6 +23,9 @@ type File struct {
 	Also []knowledge.Path
 	// Companions is the other files in a skill's folder, or the folder itself if they are too many to be of use in a list.
 	Companions []knowledge.Path
+	// Names is where assistants find it: its own place, and each link to it. Imports is the files that it pulls in with @.
+	Names   []Source
+	Imports []knowledge.Path
 
 	sharesOpening bool
 }
@@ -200,6 +203,7 @@ func (f *Finder) addLink(source Source) {
 func (f *Finder) addStart(source Source, target knowledge.Path) {
 	if file := f.read(source, target); file != nil {
 		file.Imported = false
+		file.Names = append(file.Names, source)
 		file.govern(source.Scope)
 		f.starts = append(f.starts, start{source, target})
 	}

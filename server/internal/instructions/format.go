@@ -26,6 +26,11 @@ const (
 	CopilotRule Format = "copilot-rule"
 	Skill       Format = "skill"
 	Serena      Format = "serena"
+
+	ClaudeCommand Format = "claude-command"
+	ClaudeAgent   Format = "claude-agent"
+	CopilotAgent  Format = "copilot-agent"
+
 	// Markdown is any other file, named by the user or by an @ import.
 	Markdown Format = "markdown"
 )
@@ -128,10 +133,10 @@ var table = []row{
 		format: "antigravity-rule", folders: []string{".agents/rules", ".agent/rules"}, endings: markdownFiles,
 		globsKey: "globs", describe: describeWindsurfRule, cutsPlainFiles: true,
 	},
-	commands("claude-command", ".claude/commands", ".md"),
-	commands("claude-agent", ".claude/agents", ".md"),
+	commands(ClaudeCommand, ".claude/commands", ".md"),
+	commands(ClaudeAgent, ".claude/agents", ".md"),
 	commands("copilot-prompt", ".github/prompts", ".prompt.md"),
-	commands("copilot-agent", ".github/agents", ".md"),
+	commands(CopilotAgent, ".github/agents", ".md"),
 	commands("cursor-command", ".cursor/commands", ".md"),
 }
 

@@ -5,6 +5,8 @@ import (
 	"freshet/server/internal/markdown"
 )
 
+const manualKey = "disable-model-invocation"
+
 // frontMatter is that of a file that is one entry, with the key in which its format keeps its globs.
 type frontMatter struct {
 	markdown.Keys
@@ -16,8 +18,8 @@ func (m frontMatter) notes(document *markdown.Document) (notes []string) {
 	if document.HasLateFrontMatter() {
 		notes = append(notes, "Its front matter was read as text, since assistants look for it only on the first line. Move it there.")
 	}
-	if m.IsTrue("disable-model-invocation") {
-		notes = append(notes, "It sets disable-model-invocation, which an entry cannot hold, so assistants will see the entry's title.")
+	if m.IsTrue(manualKey) {
+		notes = append(notes, "It sets "+manualKey+", which an entry cannot hold: one that stops following this file is offered by title.")
 	}
 	return notes
 }

@@ -62,6 +62,7 @@ func (f *Finder) importsOf(importer knowledge.Path) []knowledge.Path {
 		f.imports = map[knowledge.Path][]knowledge.Path{}
 	}
 	f.imports[importer] = targets
+	f.Files[f.seen[importer]].Imports = targets
 	return targets
 }
 

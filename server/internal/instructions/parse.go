@@ -20,6 +20,8 @@ type Located struct {
 	Start, End int
 	// Written is its globs as the file has them, once for each folder that they are read from.
 	Written []WrittenGlobs `json:",omitzero"`
+	// IsManual is set for a skill or command that only a person may call, and that no model is to be offered.
+	IsManual bool `json:",omitzero"`
 }
 
 // WrittenGlobs are the globs of a file's front matter, in its assistant's dialect.
@@ -104,7 +106,8 @@ func (file File) parseUnixLines() (Parsed, error) {
 		}
 		section := knowledge.NewSection(fields, file.Path, append([]string{}, span.heading...), occurrences[key])
 		parsed.Sections = append(parsed.Sections, Located{
-			Section: section, HeadingStart: span.headingStart, Start: span.start, End: span.end, Written: template.Written,
+			Section: section, HeadingStart: span.headingStart, Start: span.start, End: span.end,
+			Written: template.Written, IsManual: template.IsManual,
 		})
 	}
 	return parsed, nil
@@ -121,6 +124,7 @@ func (file File) template(document *markdown.Document) (common Located, notes []
 		keys, _ := markdown.ParseKeys(file.Text)
 		matter := frontMatter{Keys: keys, globs: keys.Get(format.globsKey)}
 		common.Fields = format.describe(matter)
+		common.IsManual = matter.IsTrue(manualKey)
 		common.Description = knowledge.Shorten(common.Description, knowledge.MaxDescriptionChars)
 		written := common.Globs
 		notes = slices.Concat(matter.notes(document), file.storedGlobs(&common.Fields))

@@ -16,7 +16,7 @@ var cursorArgument = text("cursor", "A next_cursor")
 
 func browseTools() []tool {
 	return []tool{{
-		name: "pathrule_get_context", title: "Get context for files",
+		name: "pathrule_get_context", title: "Get context for files", isNeededUnasked: true,
 		description: "Call before working on files. Returns the team's entries and the sections of its instruction files that apply. " +
 			"One with warnings may be stale.",
 		arguments: []argument{

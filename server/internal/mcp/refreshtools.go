@@ -9,7 +9,7 @@ import (
 
 func refreshTools() []tool {
 	return []tool{{
-		name: "pathrule_request_refresh", title: "Flag a stale entry or section", effect: addsOnce,
+		name: "pathrule_request_refresh", title: "Flag a stale entry or section", effect: addsOnce, isNeededUnasked: true,
 		description: "Call when, while working, you meet an instruction that looks wrong or out of date. " +
 			"Opens a refresh task; the text is not changed.",
 		arguments: []argument{

@@ -98,7 +98,8 @@ func (c *client) write(path, title, content string) string {
 
 func TestToolDefinitionsAreCurrent(t *testing.T) {
 	line := connect(t).request("tools/list", object{})
-	if len(line) > 16_000 || len(instructions) >= 2000 {
+	const mostBytes, roomForAnotherTool = 16_000, 900
+	if len(line) > mostBytes-roomForAnotherTool || len(instructions) >= 2000 {
 		t.Errorf("tools/list has %d bytes, and the instructions %d", len(line), len(instructions))
 	}
 	for _, unsupported := range []string{`"null"`, "$ref", "anyOf", "oneOf", "allOf", `"type":[`, "outputSchema"} {

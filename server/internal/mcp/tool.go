@@ -30,8 +30,10 @@ const (
 type tool struct {
 	name, title, description string
 	effect                   effect
-	arguments                []argument
-	run                      func(context.Context, Workspace, wire.Object) (any, error)
+	// isNeededUnasked keeps Claude Code from hiding the tool behind a search, which a model makes only when asked for it.
+	isNeededUnasked bool
+	arguments       []argument
+	run             func(context.Context, Workspace, wire.Object) (any, error)
 }
 
 // argument is one argument, in the subset of JSON Schema that every client takes.
@@ -104,7 +106,11 @@ func (t tool) definition() *sdk.Tool {
 		annotations.IdempotentHint = t.effect == addsOnce || t.effect == removes
 	}
 	input := argument{jsonType: "object", fields: append(slices.Clone(t.arguments), cwdArgument)}
-	return &sdk.Tool{Name: t.name, Title: t.title, Description: t.description, Annotations: annotations, InputSchema: input.schema()}
+	definition := &sdk.Tool{Name: t.name, Title: t.title, Description: t.description, Annotations: annotations, InputSchema: input.schema()}
+	if t.isNeededUnasked {
+		definition.Meta = sdk.Meta{"anthropic/alwaysLoad": true}
+	}
+	return definition
 }
 
 // commonArguments are those that every tool takes.
@@ -119,7 +125,8 @@ func (t tool) readArguments(raw json.RawMessage) (params wire.Object, common com
 	var hard bool
 	var ignored any
 	err = cmp.Or(flattenPatch(given), given.Take("cwd", &common.cwd), given.Take("workspace_id", &common.workspaceID),
-		given.Take("hard", &hard), given.Take("verbose", &ignored), given.Take("scope_type", &ignored))
+		given.Take("hard", &hard), given.Take("verbose", &ignored), given.Take("scope_type", &ignored),
+		given.Take("wait_for_previous", &ignored)) // Gemini CLI adds that one to every tool
 	if err != nil {
 		return nil, common, err
 	}

@@ -8,6 +8,7 @@ import (
 
 	"freshet/server/internal/api"
 	"freshet/server/internal/check"
+	"freshet/server/internal/knowledge"
 	"freshet/server/internal/sections"
 	"freshet/server/internal/workspace"
 )
@@ -30,6 +31,9 @@ func New(pipeline check.Pipeline, wait func(context.Context, func(context.Contex
 
 // reread forgets the files that have been read.
 func (o *Overlay) reread() { o.library = o.pipeline.Library() }
+
+// Files returns the instruction files that have been read since the last write.
+func (o *Overlay) Files() map[knowledge.Path]*sections.File { return o.library.Files() }
 
 type handler func(o *Overlay, ctx context.Context, params any) (any, error)
 

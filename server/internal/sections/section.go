@@ -89,8 +89,11 @@ func (s *Section) warnings() (warnings []knowledge.Warning) {
 	return warnings
 }
 
-// Reach is ReachTo as the file's own assistant reads its globs, which is more than Fields can hold.
+// Reach is ReachTo as the file's own assistant reads its globs, which is more than Fields can hold. A manual skill reaches nothing.
 func (s *Section) Reach(paths []knowledge.Path) (knowledge.Reach, bool) {
+	if s.IsManual {
+		return knowledge.Reach{}, false
+	}
 	paths = slices.DeleteFunc(slices.Clone(paths), func(path knowledge.Path) bool { return !s.AppliesTo(path) })
 	reach, applies := s.ReachTo(paths)
 	if !applies && len(paths) > 0 {

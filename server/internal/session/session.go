@@ -13,6 +13,7 @@ import (
 	"freshet/server/internal/importer"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/overlay"
+	"freshet/server/internal/sections"
 	"freshet/server/internal/workspace"
 )
 
@@ -86,6 +87,9 @@ func (s *Session) wait(ctx context.Context, work func(context.Context)) bool {
 
 // WorkspaceID returns the id of the session's workspace, or "" before the first write.
 func (s *Session) WorkspaceID(ctx context.Context) (string, error) { return s.Workspace.ID(ctx) }
+
+// Files returns the instruction files that the request has read.
+func (s *Session) Files() map[knowledge.Path]*sections.File { return s.overlay.Files() }
 
 // Flag opens or joins a task. Its file may be given as any path is.
 func (s *Session) Flag(ctx context.Context, p api.FlagParams) (_ api.Flagged, err error) {

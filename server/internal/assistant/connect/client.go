@@ -2,7 +2,6 @@
 package connect
 
 import (
-	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -10,6 +9,7 @@ import (
 	"strings"
 
 	"freshet/server/internal/assistant"
+	"freshet/server/internal/checkout"
 	"freshet/server/internal/knowledge"
 )
 
@@ -52,20 +52,22 @@ type Place struct {
 	Home, Project string
 }
 
-func (c Client) userFolder(home string) string {
-	home = cmp.Or(os.Getenv(c.HomeVariable), home)
-	return cmp.Or(os.Getenv(c.FolderVariable), filepath.Join(home, c.Folder))
-}
-
 // IsInstalled reports whether the user seems to have the client.
 func (c Client) IsInstalled(home string) bool {
-	_, noFolder := os.Stat(c.userFolder(home))
+	_, noFolder := os.Stat(c.UserFolder(home))
 	_, noFile := os.Stat(c.serversFile(Place{Home: home}))
 	_, noProgram := exec.LookPath(c.Program)
 	return noFolder == nil || noFile == nil || noProgram == nil
 }
 
-func (c Client) serversFile(at Place) string { return c.file(at, c.UserServers, c.ProjectServers) }
+// serversFile is the .jsonc beside the usual one, for a client that reads both and has only that.
+func (c Client) serversFile(at Place) string {
+	file := c.file(at, c.UserServers, c.ProjectServers)
+	if c.ListsCommand && checkout.FileStamp(file) == checkout.NoFile && checkout.FileStamp(file+"c") != checkout.NoFile {
+		return file + "c"
+	}
+	return file
+}
 
 func (c Client) hooksFile(at Place) string { return c.file(at, c.UserHooks, c.ProjectHooks) }
 
@@ -79,5 +81,5 @@ func (c Client) file(at Place, user, project string) string {
 		// A file that lies beside the usual folder lies inside a moved one.
 		user = strings.TrimPrefix(user, "../")
 	}
-	return filepath.Join(c.userFolder(at.Home), user)
+	return filepath.Join(c.UserFolder(at.Home), user)
 }

@@ -26,15 +26,13 @@ func addHooks(list assistant.HookList, file *jsonFile, launch Launch) error {
 	if err != nil {
 		return err
 	}
-	commands := fields{{Name: "command", Value: launch.hookCommand()}}
-	if list.PerShell {
-		commands = fields{{Name: "bash", Value: launch.hookCommand()}, {Name: "powershell", Value: launch.powerShellHookCommand()}}
-	}
+	commands := launch.hookCommands(list)
 	for _, name := range list.Events {
 		event, err := events.container(name, "[]")
 		if err != nil {
 			return err
 		}
+		updateMatcher(event, list.OldMatchers, list.Matchers[name])
 		hooks := hooksOf(event)
 		own := slices.IndexFunc(hooks, isOwnHook)
 		if own < 0 {
@@ -48,15 +46,34 @@ func addHooks(list assistant.HookList, file *jsonFile, launch Launch) error {
 	return nil
 }
 
-func hookEntry(list assistant.HookList, event string, commands fields) fields {
-	hook := slices.Concat(fields{{Name: "type", Value: "command"}}, commands, fields{list.Timeout})
-	switch {
-	case !list.Grouped:
-		return hook
-	case list.Matchers[event] != "":
-		return fields{{Name: "matcher", Value: list.Matchers[event]}, {Name: "hooks", Value: []fields{hook}}}
+// updateMatcher replaces a matcher that an earlier release wrote. If the person has put
+// hooks of their own under it, it stays for those, and Freshet's is taken out to be added afresh.
+func updateMatcher(event node, old []string, wanted string) {
+	for _, group := range event.items() {
+		var has struct{ Matcher string }
+		group.decode(&has)
+		hooks, isGroup := group.get("hooks")
+		if !isGroup || wanted == "" || !slices.Contains(old, has.Matcher) || !slices.ContainsFunc(hooks.items(), isOwnHook) {
+			continue
+		}
+		if slices.ContainsFunc(hooks.items(), func(hook node) bool { return !isOwnHook(hook) }) {
+			hooks.prune(func(_ int, hook node) bool { return isOwnHook(hook) })
+		} else {
+			group.set("matcher", wanted)
+		}
 	}
-	return fields{{Name: "hooks", Value: []fields{hook}}}
+}
+
+func hookEntry(list assistant.HookList, event string, commands fields) fields {
+	var matcher fields
+	if list.Matchers[event] != "" {
+		matcher = fields{{Name: "matcher", Value: list.Matchers[event]}}
+	}
+	hook := slices.Concat(fields{{Name: "type", Value: "command"}}, commands, fields{list.Timeout})
+	if list.Grouped {
+		return append(matcher, assistant.Field{Name: "hooks", Value: []fields{hook}})
+	}
+	return append(matcher, hook...)
 }
 
 func removeHooks(file *jsonFile) {
@@ -70,7 +87,14 @@ func removeHooks(file *jsonFile) {
 	})
 }
 
-func hasFreshetHook(file *jsonFile) bool {
-	events, ok := file.top().get("hooks")
-	return ok && slices.ContainsFunc(events.items(), func(event node) bool { return slices.ContainsFunc(hooksOf(event), runsFreshet) })
+// missingEvents lists the events at which a file's hooks do not run Freshet.
+func missingEvents(list assistant.HookList, file *jsonFile) []string {
+	events, hasHooks := file.top().get("hooks")
+	return slices.DeleteFunc(slices.Clone(list.Events), func(name string) bool {
+		if !hasHooks {
+			return false
+		}
+		event, ok := events.get(name)
+		return ok && slices.ContainsFunc(hooksOf(event), runsFreshet)
+	})
 }

@@ -5,7 +5,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"strings"
 
 	"golang.org/x/mod/semver"
 
@@ -23,26 +22,6 @@ type Launch struct {
 
 // Portable is the launch for settings that teammates share: whatever freshet is on their PATH.
 var Portable = Launch{Program: "freshet"}
-
-// hookCommand succeeds even if the program is missing, in sh, cmd and PowerShell 7 alike.
-func (l Launch) hookCommand() string {
-	if l == Portable {
-		return "freshet hook || exit 0"
-	}
-	if runtime.GOOS == "windows" {
-		return `"` + filepath.ToSlash(l.Program) + `" hook || exit 0`
-	}
-	quote := func(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
-	command := quote(l.Program) + " hook || exit 0"
-	if l.DataDir != "" {
-		return "FRESHET_HOME=" + quote(l.DataDir) + " " + command
-	}
-	return command
-}
-
-func (l Launch) powerShellHookCommand() string {
-	return "try { & '" + strings.ReplaceAll(l.Program, "'", "''") + "' hook } catch {}; exit 0"
-}
 
 // Program is the running program, and the copy of it that settings can safely name. The
 // extension's own lives in a folder that each update replaces, so the copy is in the data folder.

@@ -2,6 +2,7 @@ package connect
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 
 	"freshet/server/internal/lazy"
@@ -9,18 +10,21 @@ import (
 
 const (
 	programName = `(?i:freshet(\.exe)?)`
-	// What may stand between single quotes, in sh and in PowerShell.
+	// What may stand between single quotes, in sh, in PowerShell, and in both.
 	inShQuotes         = `([^']|'\\'')*`
 	inPowerShellQuotes = `([^']|'')*`
+	inEitherQuotes     = `([^']|'"['‘’‚‛]"')*`
 )
 
 var (
 	// ownCommand matches the whole of every hook command that any release has written. Add a new form, and drop none.
 	ownCommand = lazy.Regexp(`^(` +
-		`freshet hook \|\| exit 0|` +
+		`freshet hook (2>/dev/null )?\|\| exit 0|` +
 		`"[^"]*/` + programName + `" hook \|\| exit 0|` +
-		`(FRESHET_HOME='` + inShQuotes + `' )?'` + inShQuotes + `/` + programName + `' hook \|\| exit 0|` +
-		`try \{ & '(` + inPowerShellQuotes + `[/\\])?` + programName + `' hook \} catch \{\}; exit 0` +
+		`(FRESHET_HOME='` + inShQuotes + `' )?'` + inShQuotes + `/` + programName + `' hook (2>/dev/null )?\|\| exit 0|` +
+		`(\$env:FRESHET_HOME = '` + inPowerShellQuotes + `'; )?` +
+		`try \{ & '(` + inPowerShellQuotes + `[/\\])?` + programName + `' hook \} catch \{\}; exit 0|` +
+		`(freshet|([A-Za-z]:)?/+'(` + inEitherQuotes + `/)?` + programName + `')` + regexp.QuoteMeta(eitherShellEnding) +
 		`)$`)
 	// hookCall finds "freshet hook" where a shell would run it, and not among another program's arguments.
 	hookCall = lazy.Regexp(`(^|[;&|(\n])\s*(\w+=\S*\s+)*("[^"]*[/\\]|'[^']*[/\\]|['"]|\S*[/\\])?` + programName + `['"]?\s+hook\b`)
@@ -30,9 +34,9 @@ var (
 
 // commandsOf lists what a hook runs, in any shell.
 func commandsOf(hook node) []string {
-	var commands struct{ Command, Bash, PowerShell string }
+	var commands struct{ Command, CommandWindows, Bash, PowerShell string }
 	hook.decode(&commands)
-	all := []string{commands.Command, commands.Bash, commands.PowerShell}
+	all := []string{commands.Command, commands.CommandWindows, commands.Bash, commands.PowerShell}
 	return slices.DeleteFunc(all, func(command string) bool { return command == "" })
 }
 
@@ -49,7 +53,7 @@ func runsFreshet(hook node) bool {
 }
 
 // foreignServer describes a server that has Freshet's name, but that connect cannot have written.
-func foreignServer(file, text string) string {
+func (c Client) foreignServer(file, text string) string {
 	var entry map[string]any
 	// A file that cannot be parsed is refused when it is edited.
 	if isTOML(file) {
@@ -57,12 +61,19 @@ func foreignServer(file, text string) string {
 	} else if parsed, err := parseJSON(text); err == nil {
 		var settings struct {
 			Servers map[string]map[string]any `json:"mcpServers"`
+			Listed  map[string]map[string]any `json:"mcp"`
 		}
 		parsed.top().decode(&settings)
 		entry = settings.Servers[serverName]
+		if c.ListsCommand {
+			entry = settings.Listed[serverName]
+		}
 	}
 	value := func(key string) string {
 		found, _ := entry[key].(string)
+		if list, _ := entry[key].([]any); len(list) > 0 {
+			found, _ = list[0].(string)
+		}
 		return found
 	}
 	if cmp.Or(value("url"), value("httpUrl"), value("serverUrl")) != "" {

@@ -64,6 +64,9 @@ func (p *Plan) Connect(c Client, at Place, launch Launch) error {
 	}
 	step = Step{File: c.hooksFile(at), Part: "hooks", Detail: strings.Join(c.HookList.Events, ", ")}
 	return p.edit(c, at, step, func(text string) (string, error) {
+		if c.Plugin != "" {
+			return pluginText(c.Plugin, launch), nil
+		}
 		return editJSON(text, func(file *jsonFile) error { return addHooks(c.HookList, file, launch) })
 	})
 }
@@ -74,12 +77,15 @@ func (p *Plan) Disconnect(c Client, at Place) error {
 		if isTOML(c.serversFile(at)) {
 			return editTOMLServer(text, nil)
 		}
-		return removeFromJSON(text, removeJSONServer)
+		return removeFromJSON(text, c.removeJSONServer)
 	})
 	if err != nil {
 		return err
 	}
 	return p.edit(c, at, Step{File: c.hooksFile(at), Part: "hooks"}, func(text string) (string, error) {
+		if c.Plugin != "" {
+			return "", nil
+		}
 		return removeFromJSON(text, removeHooks)
 	})
 }
@@ -126,9 +132,12 @@ func (p *Plan) edit(c Client, at Place, step Step, change func(string) (string, 
 			return unusable(step.File, err)
 		}
 	}
-	if foreign := foreignServer(step.File, file.now); step.Part == "server" && foreign != "" {
-		step.Detail = "your own entry is kept: " + foreign
-		change = func(text string) (string, error) { return text, nil }
+	keep := func(text string) (string, error) { return text, nil }
+	if foreign := c.foreignServer(step.File, file.now); step.Part == "server" && foreign != "" {
+		step.Detail, change = "your own entry is kept: "+foreign, keep
+	}
+	if step.Part == "hooks" && c.Plugin != "" && isForeignPlugin(file.now) {
+		step.Detail, change = "your own plugin is kept", keep
 	}
 	edited, err := change(file.now)
 	if err != nil {
@@ -171,7 +180,7 @@ func (f *settingsFile) write(ctx context.Context, file textfile.File) error {
 		return file.Remove(ctx, f.read)
 	}
 	text := f.now
-	if text == "" && !isTOML(file.Location) {
+	if text == "" && strings.Contains(filepath.Ext(file.Location), "json") {
 		text = "{}\n" // a link, into somebody's dotfiles perhaps, is kept
 	}
 	return file.Rewrite(ctx, f.read, textfile.KeepLineEnds(f.read, text))
@@ -182,6 +191,8 @@ type Registration struct {
 	Servers []Server
 	// HooksFile is empty if it has none of Freshet's hooks.
 	HooksFile string
+	// Missing is the events that have none, as when an earlier release connected it.
+	Missing []string
 }
 
 // HasHooks reports whether the client can run hooks that add context.
@@ -193,13 +204,17 @@ func (c Client) Registered(at Place) (found Registration, err error) {
 		return found, err
 	}
 	settings, err := readSettings(c.hooksFile(at))
-	if err == nil {
+	found.Missing = c.HookList.Events
+	if c.Plugin != "" && strings.TrimSpace(settings.now) != "" {
+		found.Missing = nil
+	} else if err == nil {
 		_, err = editJSON(settings.now, func(file *jsonFile) error {
-			if hasFreshetHook(file) {
-				found.HooksFile = c.hooksFile(at)
-			}
+			found.Missing = missingEvents(c.HookList, file)
 			return nil
 		})
+	}
+	if len(found.Missing) < len(c.HookList.Events) {
+		found.HooksFile = c.hooksFile(at)
 	}
 	if err != nil {
 		return found, unusable(c.hooksFile(at), err)

@@ -3,8 +3,6 @@ package connect
 import (
 	"context"
 	"os"
-	"os/exec"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -16,7 +14,7 @@ var launch = Launch{Program: "/opt/it's here/freshet", DataDir: "/data"}
 
 func newHome(t *testing.T) Folder {
 	for _, client := range All() {
-		for _, variable := range []string{client.FolderVariable, client.HomeVariable} {
+		for _, variable := range []string{client.FolderVariable, client.ParentVariable} {
 			if variable != "" {
 				t.Setenv(variable, "")
 			}
@@ -54,7 +52,9 @@ func TestEveryClientConnectsOnceAndLeavesNothingBehind(t *testing.T) {
 			Must(apply(client.ID, at, &with))
 			Equal(t, Must(client.Registered(at)).Servers[0].Command, "/moved/freshet")
 			if client.HasHooks() {
-				Equal(t, strings.Count(string(Must(os.ReadFile(found.HooksFile))), "hook || exit 0"), len(client.HookList.Events))
+				hooks := string(Must(os.ReadFile(found.HooksFile)))
+				Contains(t, hooks, "moved/freshet")
+				Equal(t, []any{client.ID, strings.Contains(hooks, "here/freshet"), len(found.Missing)}, []any{client.ID, false, 0})
 			}
 			Equal(t, []bool{Must(apply(client.ID, at, nil)), Must(apply(client.ID, at, nil))}, []bool{true, false})
 			_, err := os.Stat(client.serversFile(at))
@@ -145,23 +145,6 @@ func TestSettingsThatCannotBeEditedSafelyAreRefused(t *testing.T) {
 		Refused(t, err, knowledge.InvalidArgs, home.Path(settings.file), "Nothing was changed")
 		Equal(t, []any{home.Read(settings.file), len(Must(os.ReadDir(home.Dir)))}, []any{settings.text, 1})
 	}
-}
-
-func TestAHookCommandRunsItsProgramAndNeverFails(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("needs sh")
-	}
-	folder := NewFolder(t)
-	odd := Launch{Program: folder.Path("it's $(odd) `here`/freshet"), DataDir: "/a b"}
-	run := func(l Launch) string {
-		command := exec.CommandContext(t.Context(), "/bin/sh", "-c", l.hookCommand())
-		command.Env = []string{"PATH=" + folder.Dir}
-		return string(Must(command.Output()))
-	}
-	Equal(t, run(Portable)+run(odd), "")
-	folder.Write("it's $(odd) `here`/freshet", "#!/bin/sh\necho \"$1 $FRESHET_HOME\"; exit 2\n")
-	OK(t, os.Chmod(odd.Program, 0o755))
-	Equal(t, run(odd), "hook /a b\n")
 }
 
 func TestTheCopyFollowsUpdatesAndNeverGoesBack(t *testing.T) {

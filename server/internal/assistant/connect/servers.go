@@ -32,9 +32,16 @@ func (c Client) server(launch Launch) Server {
 	return server
 }
 
+func (c Client) serversKey() string {
+	if c.ListsCommand {
+		return "mcp"
+	}
+	return "mcpServers"
+}
+
 // addJSONServer sets only its own keys, so that what the person added to the entry stays.
 func (c Client) addJSONServer(file *jsonFile, server Server) error {
-	servers, err := file.top().container("mcpServers", "{}")
+	servers, err := file.top().container(c.serversKey(), "{}")
 	if err != nil {
 		return err
 	}
@@ -47,10 +54,16 @@ func (c Client) addJSONServer(file *jsonFile, server Server) error {
 			entry.set(extra.Name, extra.Value)
 		}
 	}
-	entry.set("command", server.Command)
-	entry.set("args", server.Args)
+	envKey := "env"
+	if c.ListsCommand {
+		envKey = "environment"
+		entry.set("command", append([]string{server.Command}, server.Args...))
+	} else {
+		entry.set("command", server.Command)
+		entry.set("args", server.Args)
+	}
 	for name, value := range server.Env {
-		env, err := entry.container("env", "{}")
+		env, err := entry.container(envKey, "{}")
 		if err != nil {
 			return err
 		}
@@ -59,9 +72,29 @@ func (c Client) addJSONServer(file *jsonFile, server Server) error {
 	return nil
 }
 
-func removeJSONServer(file *jsonFile) {
-	servers, _ := file.top().get("mcpServers")
-	file.top().pruneIn("mcpServers", func(i int, _ node) bool { return servers.names()[i] == serverName })
+func (c Client) removeJSONServer(file *jsonFile) {
+	servers, _ := file.top().get(c.serversKey())
+	file.top().pruneIn(c.serversKey(), func(i int, _ node) bool { return servers.names()[i] == serverName })
+}
+
+// listedServers reads the servers of a client that has each one's program and arguments in one list.
+func listedServers(file *jsonFile) map[string]Server {
+	var settings struct {
+		MCP map[string]struct {
+			Command     []string
+			Environment map[string]string
+		}
+	}
+	file.top().decode(&settings)
+	servers := map[string]Server{}
+	for name, listed := range settings.MCP {
+		server := Server{Env: listed.Environment}
+		if len(listed.Command) > 0 {
+			server.Command, server.Args = listed.Command[0], listed.Command[1:]
+		}
+		servers[name] = server
+	}
+	return servers
 }
 
 // serversIn lists Freshet's entries in a settings file, under any name.
@@ -78,6 +111,7 @@ func serversIn(file, text string) ([]Server, error) {
 		if err != nil {
 			return nil, err
 		}
+		settings.Servers = listedServers(parsed)
 		parsed.top().decode(&settings)
 		if own, ok := parsed.top().get("servers"); ok { // VS Code's own file
 			own.decode(&settings.Servers)

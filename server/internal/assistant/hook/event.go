@@ -1,10 +1,9 @@
-// Package hook gives an assistant its context unasked. It reads a hook's payload, works out
-// what the conversation has not yet been told, and answers in that assistant's dialect.
+// Package hook gives an assistant its context unasked, and stops the edits that a guard forbids. It reads a hook's
+// payload, works out what the conversation has not yet been told, and answers in that assistant's dialect.
 package hook
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -26,8 +25,8 @@ const (
 
 var eventKinds = map[string]eventKind{
 	"sessionstart": opening, "subagentstart": opening,
-	"userpromptsubmit": prompted, "beforeagent": prompted,
-	"pretooluse": beforeTool, "posttooluse": afterTool, "aftertool": afterTool,
+	"userpromptsubmit": prompted, "userpromptsubmitted": prompted, "beforeagent": prompted,
+	"pretooluse": beforeTool, "beforetool": beforeTool, "posttooluse": afterTool, "aftertool": afterTool,
 	"precompact": compacting, "postcompact": compacting, "precompress": compacting,
 }
 
@@ -39,13 +38,14 @@ type Event struct {
 	sender assistant.Assistant
 	kind   eventKind
 	name   string
-	// conversation is empty if the assistant names none. A subagent has its own.
-	conversation string
+	// session is empty if the assistant names none. agent and agentType are set in a subagent.
+	session, agent, agentType string
+	// begins is set when the assistant has just been started, in Dir.
+	begins bool
 	// forgets is set when the model no longer has what it was told, and mayForget when that may be so.
 	forgets, mayForget bool
 	prompt             string
-	tool               string
-	toolInput          json.RawMessage
+	tool               toolCall
 }
 
 // Parse reads a hook's input. It reports false if there is nothing to do.
@@ -55,29 +55,30 @@ func Parse(input []byte) (Event, bool) {
 		return Event{}, false
 	}
 	e := Event{
-		sender: assistant.Sender(p), name: p.Text("hookeventname"),
-		prompt: p.Text("prompt"), tool: p.Text("toolname"), toolInput: p["toolinput"],
+		sender: assistant.Sender(p), name: p.Text("hookeventname"), prompt: p.Text("prompt"), tool: readToolCall(p),
+		session: cmp.Or(p.Text("conversationid"), p.Text("sessionid")), agent: p.Text("agentid"), agentType: p.Text("agenttype"),
 	}
 	dialect := e.sender.Hooks
 	if e.name == "" && dialect.EventName != nil {
 		e.name = dialect.EventName(p)
 	}
-	if p.Has("toolargs") {
-		e.toolInput = p["toolargs"]
-	}
-	var roots []string
-	_ = json.Unmarshal(p["workspaceroots"], &roots) // few assistants have them
-	e.Dir = cmp.Or(append([]string{p.Text("cwd")}, roots...)...)
-	if session := cmp.Or(p.Text("conversationid"), p.Text("sessionid")); session != "" {
-		e.conversation = session + "\x00" + p.Text("agentid")
-	}
 	e.kind = eventKinds[strings.ToLower(e.name)]
-	startsAfresh := e.kind == opening && (p.Text("source") == "compact" || p.Text("source") == "clear")
+	e.Dir = workingFolder(p, e.tool)
+	// Copilot names a subagent's session by its parent at the start, and by itself from then on.
+	e.session = cmp.Or(p.Text("parentagentid"), e.session)
+	if e.agent == "" && strings.EqualFold(e.name, "subagentStart") {
+		e.session = "" // what this subagent is told must not be counted as told to its parent
+	}
+	source := p.Text("source")
+	e.begins = e.kind == opening && e.agent == "" && source != "compact"
+	startsAfresh := e.kind == opening && (source == "compact" || source == "clear")
 	e.mayForget = dialect.AnnouncesCompactionEarly && p.Text("trigger") == "auto"
 	e.forgets = (e.kind == compacting || startsAfresh) && !e.mayForget
-	// Answering an event whose answer is dropped would have those entries counted as delivered.
-	return e, e.kind != irrelevant && !slices.Contains(dialect.DropsContextAt, strings.ToLower(e.name))
+	return e, e.kind != irrelevant
 }
+
+// isAt reports whether the event is one of some, which are named in lower case.
+func (e Event) isAt(events []string) bool { return slices.Contains(events, strings.ToLower(e.name)) }
 
 // answer wraps context in the assistant's dialect. It holds no decision, so it grants and denies nothing.
 func (e Event) answer(context string) []byte {

@@ -3,6 +3,7 @@ package hook
 import (
 	"encoding/json"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	. "freshet/server/internal/testkit"
@@ -18,10 +19,14 @@ func FuzzHookInput(f *testing.F) {
 		if !isRelevant {
 			return
 		}
-		paths := event.paths(dir)
-		Equal(t, len(paths) <= maxPaths, true)
-		for _, path := range paths {
-			Equal(t, filepath.IsAbs(path), true)
+		touches := event.touches(dir, dir)
+		Equal(t, len(touches) <= maxPaths, true)
+		for _, touched := range touches {
+			Equal(t, filepath.IsAbs(touched.location), true)
+		}
+		for _, edit := range event.tool.edits() {
+			before, _ := edit.apply("old\n")
+			Equal(t, strings.HasPrefix(before, "old\n"), true)
 		}
 		Equal(t, json.Valid(event.answer(input)), true)
 	})

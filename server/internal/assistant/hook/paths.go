@@ -1,104 +1,131 @@
 package hook
 
 import (
-	"encoding/json"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"freshet/server/internal/assistant"
 	"freshet/server/internal/lazy"
 )
 
 const (
 	maxPaths = 20
 	// A pasted log or a long script is not searched to its end.
-	maxWords = 200
+	maxWords, maxSearchedBytes = 200, 20_000
 )
 
 var (
-	fileTool    = lazy.Regexp(`(?i)read|write|edit|create|replace|patch|view|bash|shell|exec|terminal`)
-	pathKey     = lazy.Regexp(`(?i)^(file_?paths?|paths?|notebook_path|absolute_path|target_file)$`)
-	patchedFile = lazy.Regexp(`(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$`)
-	shellWord   = lazy.Regexp("\"([^\"\n]+)\"|'([^'\n]+)'|[^\\s\"'`;&|<>,=@]+")
+	wordOrQuoted = lazy.Regexp("\"([^\"\n]+)\"|'([^'\n]+)'|`([^`\n]+)`|[^\\s\"'`;&|<>,=]+")
+	// As in a.ts:12, a.ts:12:5, a.ts#L1-2, a.ts(12) and a.py::test.
+	placeInFile = lazy.Regexp(`(#.*|:\d.*|::.*|\(\d+\)?)$`)
 )
 
-// paths returns the files that an event is about, as absolute paths.
-func (e Event) paths(dir string) (paths []string) {
-	var named, texts []string
-	switch {
-	case e.kind == prompted:
-		texts = []string{e.prompt}
-	case fileTool().MatchString(e.tool) && !strings.HasPrefix(strings.ToLower(e.tool), "mcp"):
-		named, texts = toolArguments(e.toolInput)
-	}
-	absolute := func(path string) string {
-		if filepath.IsAbs(path) {
-			return path
-		}
-		return filepath.Join(dir, path)
-	}
-	for _, text := range texts {
-		if patched := patchedFile().FindAllStringSubmatch(text, maxPaths); patched != nil {
-			for _, match := range patched {
-				named = append(named, match[1])
-			}
-			continue
-		}
-		// In a command or a prompt, only a word that is a file on disk is taken for one.
-		for _, word := range wordsOf(text) {
-			if info, err := os.Stat(absolute(word)); err == nil && (info.Mode().IsRegular() || strings.Contains(word, "/")) {
-				named = append(named, word)
-			}
-		}
-	}
-	for _, path := range named {
-		path = absolute(path)
-		if !slices.Contains(paths, path) && len(paths) < maxPaths {
-			paths = append(paths, path)
-		}
-	}
-	return paths
+// touch is a file or folder that an event is about, and what is done to it.
+type touch struct {
+	// location is absolute.
+	location string
+	action   assistant.Action
 }
 
+// touches returns what an event is about, for an assistant at work in dir, below root.
+func (e Event) touches(dir, root string) []touch {
+	var all []touch
+	if e.kind == prompted {
+		// The assistant will read what a prompt names, so what it loads on reading need not be sent.
+		for _, location := range promptPaths(e.prompt, dir, root) {
+			all = append(all, touch{location, assistant.Read})
+		}
+	} else {
+		all = e.tool.touches(dir)
+	}
+	var distinct []touch
+	for _, t := range all {
+		if !slices.Contains(distinct, t) && len(distinct) < maxPaths {
+			distinct = append(distinct, t)
+		}
+	}
+	return distinct
+}
+
+func (call toolCall) touches(dir string) (touches []touch) {
+	dir = from(dir, call.folder)
+	for _, script := range call.scripts {
+		patched := parsePatch(script)
+		for _, edit := range patched {
+			touches = append(touches, touch{from(dir, edit.path), assistant.Edit})
+		}
+		if len(patched) == 0 && call.action != assistant.Edit {
+			touches = append(touches, commandTouches(script, dir)...)
+		}
+	}
+	for _, path := range call.paths {
+		t := touch{from(dir, path), call.action}
+		if isFolder(t.location) {
+			t.action = assistant.Other // listing a folder loads nothing
+		}
+		touches = append(touches, t)
+	}
+	return touches
+}
+
+// promptPaths finds the files that a prompt names, from the working folder or the root. One may be a new file in a folder that is there.
+func promptPaths(prompt, dir, root string) (locations []string) {
+	for _, word := range wordsOf(prompt) {
+		location := onDisk(word, dir, root)
+		if name := bareName(word); location == "" && filepath.Ext(name) != "" && strings.Contains(name, "/") {
+			if folder := onDisk(filepath.Dir(name)+"/", dir, root); folder != "" {
+				location = filepath.Join(folder, filepath.Base(name))
+			}
+		}
+		if location != "" {
+			locations = append(locations, location)
+		}
+	}
+	return locations
+}
+
+// onDisk returns the file that a word names from one of some folders, or "". Only a word with a slash is taken for a folder.
+func onDisk(word string, folders ...string) string {
+	for _, name := range slices.Compact([]string{word, bareName(word)}) {
+		for _, folder := range slices.Compact(slices.Clone(folders)) {
+			location := from(folder, name)
+			if info, err := os.Stat(location); err == nil && (info.Mode().IsRegular() || strings.ContainsAny(name, `/\`)) {
+				return location
+			}
+		}
+	}
+	return ""
+}
+
+// bareName removes what people put around a file's name: brackets, a mention's @, a link's text, a line and punctuation.
+func bareName(word string) string {
+	if _, target, isLink := strings.Cut(word, "]("); isLink {
+		word = target
+	}
+	word = strings.TrimLeft(word, `([{*@"'`+"`")
+	word = strings.TrimPrefix(word, "#file:")
+	word = placeInFile().ReplaceAllString(word, "")
+	return strings.TrimRight(word, `.,:;?!)]}*"'`+"`")
+}
+
+// wordsOf returns the words of a text that may be paths. What is in quotes may be one path, or more words.
 func wordsOf(text string) (words []string) {
-	for _, match := range shellWord().FindAllStringSubmatch(text[:min(len(text), 20_000)], maxWords) {
-		if quoted := match[1] + match[2]; quoted != "" {
-			words = append(append(words, quoted), strings.Fields(quoted)...)
+	for _, match := range wordOrQuoted().FindAllStringSubmatch(text[:min(len(text), maxSearchedBytes)], -1) {
+		if quoted := match[1] + match[2] + match[3]; quoted != "" {
+			words = append(append(words, quoted), wordsOf(quoted)...)
 		} else {
-			words = append(words, strings.TrimRight(match[0], ".:?!)"))
+			words = append(words, match[0])
 		}
 	}
-	return slices.DeleteFunc(words[:min(len(words), maxWords)], func(word string) bool { return !strings.ContainsAny(word, `./\`) })
+	words = slices.DeleteFunc(words, func(word string) bool {
+		return !strings.ContainsAny(strings.TrimRight(word, ".:"), `./\:@#`) && !strings.Contains(word, "file")
+	})
+	return words[:min(len(words), maxWords)]
 }
 
-// toolArguments finds, at any depth, the arguments that are paths and those that are commands or patches.
-func toolArguments(input json.RawMessage) (paths, texts []string) {
-	var value any
-	_ = json.Unmarshal(input, &value) // no input has no paths
-	if encoded, ok := value.(string); ok && json.Unmarshal([]byte(encoded), &value) != nil {
-		return nil, []string{encoded}
-	}
-	var walk func(key string, value any)
-	walk = func(key string, value any) {
-		switch value := value.(type) {
-		case map[string]any:
-			for _, key := range slices.Sorted(maps.Keys(value)) {
-				walk(key, value[key])
-			}
-		case []any:
-			for _, item := range value {
-				walk(key, item)
-			}
-		case string:
-			if pathKey().MatchString(key) && value != "" {
-				paths = append(paths, value)
-			} else if slices.Contains([]string{"command", "cmd", "input", "patch"}, key) {
-				texts = append(texts, value)
-			}
-		}
-	}
-	walk("", value)
-	return paths, texts
+func isFolder(location string) bool {
+	info, err := os.Stat(location)
+	return err == nil && info.IsDir()
 }

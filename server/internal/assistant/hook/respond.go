@@ -1,80 +1,160 @@
 package hook
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"path/filepath"
+	"slices"
+	"sync/atomic"
 
 	"freshet/server/internal/api"
+	"freshet/server/internal/assistant"
 	"freshet/server/internal/delivery"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/session"
 )
 
-const (
-	// Some of what is loaded has been sent already, so more is loaded than could fit.
-	mostEntries = delivery.MostEntries + 40
-	// Where a compaction cannot be seen, one is assumed after this many turns.
-	turnsRemembered = 40
-)
+// Some of what is loaded has been sent already, so more is loaded than could fit.
+const mostEntries = delivery.MostEntries + 40
 
-// Respond writes what the conversation has not yet been told, if there is anything.
-func Respond(ctx context.Context, s *session.Session, e Event, out io.Writer) error {
-	paths := e.pathsIn(ctx, s)
-	workspaceID, err := s.Workspace.ID(ctx)
-	if err != nil || (len(paths) == 0 && e.kind != compacting) {
-		return err
-	}
-	var gathered api.Gathered
-	if e.kind != compacting {
-		gathered, err = api.GatherContext.Call(ctx, s, api.GatherParams{Paths: paths, Intent: e.prompt, Limit: mostEntries})
-		// A repository with no instructions at all is none of Freshet's business.
-		if err != nil || (workspaceID == "" && len(gathered.Sections) == 0) {
-			return err
-		}
-	}
-	dir := filepath.Join(s.Home.CacheDir(), "conversations")
-	told, err := recall(ctx, dir, e.conversation)
-	if err != nil {
-		return err
-	}
-	defer told.unlock()
-	if e.forgets || (e.mayForget && told.countTurn() >= turnsRemembered) {
-		told.forget()
-	}
-	if e.kind == compacting {
-		told.save()
-		return nil
-	}
-	workingIn, _ := s.Resolve(ctx, ".") // the session's own folder is in its workspace
-	native := &nativeFiles{
-		NativeFiles: e.sender.Native, checkout: s.Checkout, workingIn: workingIn, loaded: map[knowledge.Path][]knowledge.Path{},
-	}
-	// With no conversation to remember it by, the opening words are for the opening alone.
-	opens := !told.marks[openingMark] && (e.conversation != "" || e.kind == opening)
-	if text := compose(delivery.Merge(gathered, e.prompt), opens, told, native.hasAny); text != "" {
-		if _, err := out.Write(append(e.answer(text), '\n')); err != nil {
-			return err
-		}
-		told.save()
-	}
-	s.NoteDelivered(told.delivered)
-	if e.kind == opening {
-		forgetOld(dir)
+// Response is one answer to an event.
+type Response struct {
+	Event   Event
+	Session *session.Session
+
+	memories  string
+	paths     []knowledge.Path
+	actions   []assistant.Action
+	unchecked atomic.Pointer[[][]knowledge.Path]
+}
+
+// Unchecked returns the paths that are still being checked, or could not be in time. Any goroutine may call it.
+func (r *Response) Unchecked() [][]knowledge.Path {
+	if batches := r.unchecked.Load(); batches != nil {
+		return *batches
 	}
 	return nil
 }
 
-// pathsIn returns the event's paths that are in the workspace. A start or a prompt is also about the working folder.
-func (e Event) pathsIn(ctx context.Context, s *session.Session) (paths []knowledge.Path) {
-	candidates := e.paths(s.Dir)
-	if e.kind == opening || e.kind == prompted {
-		candidates = append(candidates, s.Dir)
+// Write writes what the conversation has not yet been told, if there is anything.
+func (r *Response) Write(ctx context.Context, out io.Writer) error {
+	e, s := r.Event, r.Session
+	// Answering an event whose context is dropped would have those entries counted as delivered.
+	isHeard := e.kind != compacting && !e.isAt(e.sender.Hooks.DropsContextAt)
+	if !isHeard && !e.changesCourse() {
+		return nil
 	}
-	for _, candidate := range candidates {
-		if path, inside := s.Checkout.Relative(ctx, candidate); inside && knowledge.CheckPathText("path", string(path)) == nil {
-			paths = append(paths, path)
+	workspaceID, err := s.Workspace.ID(ctx)
+	if err != nil {
+		return err
+	}
+	r.memories = filepath.Join(s.Home.CacheDir(), "conversations")
+	if e.kind == prompted {
+		r.Event.prompt = e.ownWords(peek(r.memories, e))
+	}
+	if isHeard {
+		r.findPaths(ctx)
+	}
+	gathered, err := r.gather(ctx)
+	// A repository with no instructions at all is none of Freshet's business.
+	hasAny := len(r.paths) > 0 && (workspaceID != "" || len(gathered.Sections) > 0)
+	if err != nil || (!hasAny && !e.changesCourse()) {
+		return err
+	}
+	told, err := recall(ctx, r.memories, e)
+	if err != nil {
+		return err
+	}
+	defer told.unlock()
+	told.follow(e, s.Dir)
+	told.save()
+	if e.kind == opening {
+		defer forgetOld(r.memories)
+	}
+	if !hasAny {
+		return nil
+	}
+	return r.tell(ctx, gathered, told, out)
+}
+
+// findPaths keeps the event's paths that are in the workspace. A start or a prompt is also about the working folder.
+func (r *Response) findPaths(ctx context.Context) {
+	e, s := r.Event, r.Session
+	touches := e.touches(s.Dir, s.Checkout.Root)
+	if e.kind == opening || e.kind == prompted {
+		touches = append(touches, touch{s.Dir, assistant.Other})
+	}
+	for _, t := range touches {
+		if path, inside := s.Checkout.Relative(ctx, t.location); inside && knowledge.CheckPathText("path", string(path)) == nil {
+			r.paths = append(r.paths, path)
+			r.actions = append(r.actions, t.action)
 		}
 	}
-	return paths
+}
+
+func (r *Response) gather(ctx context.Context) (api.Gathered, error) {
+	if len(r.paths) == 0 {
+		return api.Gathered{}, nil
+	}
+	r.unchecked.Store(&[][]knowledge.Path{r.paths})
+	gathered, err := api.GatherContext.Call(ctx, r.Session, api.GatherParams{Paths: r.paths, Intent: r.Event.prompt, Limit: mostEntries})
+	if ctx.Err() == nil && !r.Session.CheckTimedOut {
+		r.unchecked.Store(nil)
+		return gathered, err
+	}
+	// A prompt's words bring entries from elsewhere, and the prompt itself is not to be kept.
+	places := slices.Clone(r.paths)
+	for _, c := range slices.Concat(gathered.Entries, gathered.Sections) {
+		if !slices.ContainsFunc(places, c.NodePath.Covers) && len(places) < knowledge.MaxScopeItems {
+			places = append(places, c.NodePath)
+		}
+	}
+	r.unchecked.Store(&[][]knowledge.Path{r.paths, places})
+	return gathered, err
+}
+
+func (r *Response) tell(ctx context.Context, gathered api.Gathered, told *memory, out io.Writer) error {
+	e := r.Event
+	native := r.nativeFiles(ctx, told)
+	native.dropForeign(&gathered)
+	// With no conversation to remember it by, the opening words are for the opening alone.
+	opens := !told.marks[openingMark] && (e.session != "" || e.kind == opening)
+	text := compose(delivery.Merge(gathered, e.prompt), opens, told, native.hasAny)
+	if text != "" {
+		if _, err := out.Write(append(e.answer(text), '\n')); err != nil {
+			return err
+		}
+	}
+	if e.kind == afterTool {
+		native.remember()
+	}
+	if e.kind == opening && e.sender.Hooks.EchoesOpening {
+		told.add(echoMark(text))
+	}
+	if !e.isAt(e.sender.Hooks.MayDropContextAt) {
+		told.save()
+	}
+	r.Session.NoteDelivered(told.delivered)
+	return nil
+}
+
+func (r *Response) nativeFiles(ctx context.Context, told *memory) *nativeFiles {
+	e, s := r.Event, r.Session
+	began, isInside := s.Checkout.Relative(ctx, cmp.Or(told.facts[beganIn], s.Checkout.Root))
+	read := s.Files()
+	n := &nativeFiles{
+		folderFiles: newFolderFiles(e.sender, s.Checkout, cmp.Or(began, knowledge.Root), read), read: read, told: told,
+		atStart: map[knowledge.Path]int{}, now: map[knowledge.Path]bool{},
+	}
+	// One that began in another repository has loaded nothing of this one.
+	if !isInside {
+		return n
+	}
+	isSubagent := e.agent != "" || e.isAt([]string{"subagentstart"})
+	n.loadStart(isSubagent && n.StartsBare != nil && n.StartsBare(e.agentType))
+	for i, path := range r.paths {
+		n.loadFor(path, r.actions[i])
+	}
+	return n
 }

@@ -52,7 +52,7 @@ func (w world) fire(parts ...object) string {
 	}
 	var out strings.Builder
 	if event, ok := Parse(append([]byte("\xEF\xBB\xBF"), wire.Marshal(payload)...)); ok {
-		OK(w.t, Respond(w.t.Context(), w.session(), event, &out))
+		OK(w.t, (&Response{Event: event, Session: w.session()}).Write(w.t.Context(), &out))
 	}
 	if out.Len() >= 8000 || strings.Contains(strings.ToLower(out.String()), `decision"`) {
 		w.t.Fatalf("the answer has %d bytes, or a decision: %s", out.Len(), out.String())

@@ -1,0 +1,101 @@
+import { execFile } from "node:child_process";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import * as path from "node:path";
+import { promisify } from "node:util";
+import { capture } from "../lib/run";
+import { Scratch } from "../lib/scratch";
+import { fromNpm } from "../lib/tools";
+import type { Client, Launch } from "./client";
+import { type Conversation, ScriptedModel } from "./model";
+
+/** Something to see in every client. To add one, write it in `scenarios` and list it in `clients.ts`. */
+export interface Scenario {
+  id: string;
+  /** The ids of the clients that it is for, if not all. */
+  only?: string[];
+  /** The repository's first commit. */
+  files: Record<string, string>;
+  /** Connects the client, runs it and asserts on what the model was sent. It returns a sentence on what it saw. */
+  play(trial: Trial): Promise<string>;
+}
+
+export function install(client: Client): string {
+  return path.join(fromNpm(client.package, client.version), "..", client.program);
+}
+
+export function writeFiles(folder: string, files: Record<string, string>): void {
+  for (const [name, text] of Object.entries(files)) {
+    mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
+    writeFileSync(path.join(folder, name), text);
+  }
+}
+
+/** One client in a home and a repository of its own, with a scripted model. */
+export class Trial {
+  readonly scratch = new Scratch();
+  readonly model = new ScriptedModel();
+  readonly repository = path.join(this.scratch.dir, "tide pool");
+
+  constructor(readonly client: Client) {
+    // Freshet's copy of itself goes in the data folder, so every hook command has this space in it.
+    this.scratch.env.FRESHET_HOME = path.join(this.scratch.dir, "my data");
+  }
+
+  /** Commits the repository's files, and gives the client its model. */
+  async start(files: Record<string, string>): Promise<void> {
+    await this.model.start();
+    writeFiles(this.scratch.home, this.launch("").files ?? {});
+    writeFiles(this.repository, files);
+    this.git("init", "--quiet");
+    this.commit();
+  }
+
+  git(...args: string[]): void {
+    capture("git", args, { cwd: this.repository, env: this.scratch.env });
+  }
+
+  commit(): void {
+    this.git("add", "--all");
+    this.git("commit", "--message", "Change");
+  }
+
+  freshet<Result>(...args: string[]): Result {
+    return this.scratch.freshet<Result>(this.repository, ...args);
+  }
+
+  connect(...flags: string[]): void {
+    this.freshet("connect", this.client.id, ...flags);
+  }
+
+  path(file: string): string {
+    return path.join(this.repository, file);
+  }
+
+  read(file: string): string {
+    return readFileSync(this.path(file), "utf8");
+  }
+
+  /** Runs the client to the end of a conversation. It is not told where Freshet's data is, since `connect` must have said. */
+  async run(conversation: Conversation, folder = "."): Promise<string> {
+    const { args, env } = this.launch(conversation.prompt);
+    const { FRESHET_HOME, ...bareEnv } = this.scratch.env;
+    const cwd = this.path(folder);
+    const running = promisify(execFile)(install(this.client), args, {
+      cwd,
+      env: { ...bareEnv, PWD: cwd, ...env },
+      timeout: 90_000,
+    });
+    running.child.stdin?.end();
+    const { stdout, stderr } = await running;
+    return stdout + stderr;
+  }
+
+  end(): void {
+    this.model.stop();
+    this.scratch.remove();
+  }
+
+  private launch(prompt: string): Launch {
+    return this.client.launch({ home: this.scratch.home, repository: this.repository, modelUrl: this.model.url }, prompt);
+  }
+}

@@ -1,0 +1,101 @@
+package hook
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/gofrs/flock"
+
+	"freshet/server/internal/api"
+	"freshet/server/internal/checkout"
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/session"
+	"freshet/server/internal/textfile"
+	"freshet/server/internal/wire"
+)
+
+const mostQueued = 50
+
+// Scan is the paths of one checkout that hooks had no time to check. A process of its own checks them, which fills the cache.
+type Scan struct{ queue string }
+
+// ScanOf returns a checkout's scan.
+func ScanOf(cacheDir string, in checkout.Checkout) Scan {
+	return Scan{queue: filepath.Join(cacheDir, "scans", knowledge.Digest(in.Root))}
+}
+
+// Add queues some lists of paths. Each is checked by itself, since findings are cached for the files that an event brings together.
+// It reports whether a process has to be started for them, since none is at work.
+func (scan Scan) Add(ctx context.Context, batches [][]knowledge.Path) (needsProcess bool, err error) {
+	if err := os.MkdirAll(filepath.Dir(scan.queue), 0o700); err != nil {
+		return false, err
+	}
+	unlock, err := textfile.Lock(ctx, scan.queue)
+	if err != nil {
+		return false, err
+	}
+	defer unlock()
+	queued := scan.read()
+	for _, batch := range batches {
+		isQueued := slices.ContainsFunc(queued, func(other []knowledge.Path) bool { return slices.Equal(other, batch) })
+		if !isQueued && len(queued) < mostQueued {
+			queued = append(queued, batch)
+		}
+	}
+	if err := os.WriteFile(scan.queue, wire.Marshal(queued), 0o600); err != nil {
+		return false, err
+	}
+	turn := scan.turn()
+	defer turn.Close() //nolint:errcheck // the lock ends with the process at the latest
+	return turn.TryLock()
+}
+
+// Run checks what is queued until nothing is, unless another process is doing so.
+func (scan Scan) Run(ctx context.Context, open func() (*session.Session, error)) error {
+	turn := scan.turn()
+	defer turn.Close() //nolint:errcheck // the lock ends with the process at the latest
+	for {
+		batches, err := scan.take(ctx, turn)
+		if err != nil || len(batches) == 0 {
+			return err
+		}
+		for _, paths := range batches {
+			s, err := open()
+			if err == nil {
+				_, err = api.GatherContext.Call(ctx, s, api.GatherParams{Paths: paths, Limit: mostEntries})
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// turn is held by the process that is scanning.
+func (scan Scan) turn() *flock.Flock { return flock.New(scan.queue + ".running") }
+
+// take empties the queue. The turn is taken and given up only under the queue's lock, so no path is added unseen in between.
+func (scan Scan) take(ctx context.Context, turn *flock.Flock) ([][]knowledge.Path, error) {
+	unlock, err := textfile.Lock(ctx, scan.queue)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	if hasTurn, err := turn.TryLock(); !hasTurn {
+		return nil, err
+	}
+	batches := scan.read()
+	if len(batches) == 0 {
+		return nil, turn.Unlock()
+	}
+	return batches, os.Remove(scan.queue)
+}
+
+func (scan Scan) read() (batches [][]knowledge.Path) {
+	data, _ := os.ReadFile(scan.queue) // an empty queue has no file
+	_ = json.Unmarshal(data, &batches)
+	return batches
+}
