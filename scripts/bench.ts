@@ -3,6 +3,7 @@ import { cpus, loadavg, totalmem } from "node:os";
 import { benchCheck } from "./bench/check";
 import { benchContext } from "./bench/context";
 import { benchEditor } from "./bench/editor";
+import { benchGuards } from "./bench/guards";
 import { benchScale } from "./bench/scale";
 import { benchSections } from "./bench/sections";
 import { Verdicts } from "./bench/targets";
@@ -19,6 +20,7 @@ const benchmarks: Record<string, (scratch: Scratch) => Promise<void>> = {
   team: (scratch) => benchTeam(scratch, verdicts, args.map(Number)),
   context: benchContext,
   sections: (scratch) => benchSections(scratch, verdicts, args),
+  guards: (scratch) => benchGuards(scratch, verdicts),
   editor: benchEditor,
   check: (scratch) => benchCheck(scratch, args),
 };
@@ -27,7 +29,7 @@ main(async () => {
   const names = chosen ? [chosen] : ["scale", "team"];
   if (names.some((name) => !benchmarks[name])) {
     throw new Advice(
-      "Usage: npm run bench [-- scale | team [RATE...] | context | editor | sections CLONE FILE | check CLONE...]",
+      "Usage: npm run bench [-- scale | team [RATE...] | context | guards | editor | sections CLONE FILE | check CLONE...]",
     );
   }
   buildBinary();

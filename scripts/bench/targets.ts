@@ -13,6 +13,8 @@ export const targets = {
   contextMilliseconds: 15,
   coldMilliseconds: 500,
   hookRatio: 4,
+  /** A hook before an edit, with 50 guards and nothing to say, against `--version`. */
+  guardRatio: 2.5,
 };
 
 /** Collects the targets that a run misses, so that it can print every figure before it fails. */

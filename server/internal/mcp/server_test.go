@@ -167,6 +167,14 @@ func TestCwdPicksTheWorkspace(t *testing.T) {
 	c.call("get_context", object{"cwd": other.Dir, "workspace_id": strings.TrimSpace(other.Read(".git/freshet-workspace"))})
 }
 
+func TestTheArgumentThatGeminiAddsToEveryToolIsIgnored(t *testing.T) {
+	c := connect(t)
+	for _, tool := range allTools() {
+		answer := c.text(strings.TrimPrefix(tool.name, "pathrule_"), object{"wait_for_previous": true})
+		Equal(t, []any{tool.name, strings.Contains(answer, "wait_for_previous")}, []any{tool.name, false})
+	}
+}
+
 func TestBadCallsAreExplainedAndWriteNothing(t *testing.T) {
 	c := connect(t)
 	id := c.write("/", "Title", "Text")

@@ -90,7 +90,7 @@ func (o *Overlay) followStored(gathered *api.Gathered) {
 			reach, applies := section.Reach(gathered.Paths)
 			candidate.Why = reach.Explain(candidate.Fields, gathered.Paths, slices.Contains(gathered.MatchingIntent, candidate.ID))
 			// One that never applied came in by the intent.
-			isDelivered = applies || !didApply
+			isDelivered = applies || (!didApply && !section.IsManual)
 		}
 		if isDelivered {
 			kept = append(kept, candidate)

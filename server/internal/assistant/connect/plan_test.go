@@ -13,6 +13,7 @@ import (
 var launch = Launch{Program: "/opt/it's here/freshet", DataDir: "/data"}
 
 func newHome(t *testing.T) Folder {
+	home := NewFolder(t)
 	for _, client := range All() {
 		for _, variable := range []string{client.FolderVariable, client.ParentVariable} {
 			if variable != "" {
@@ -20,7 +21,7 @@ func newHome(t *testing.T) Folder {
 			}
 		}
 	}
-	return NewFolder(t)
+	return home
 }
 
 // apply connects a client, or with no launch disconnects it, and reports whether anything changed.

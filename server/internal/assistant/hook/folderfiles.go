@@ -12,6 +12,9 @@ import (
 	"freshet/server/internal/sections"
 )
 
+// readFiles are the instruction files that the request has read.
+type readFiles = map[knowledge.Path]*sections.File
+
 // folderFiles finds the files that one assistant reads in a folder, such as its CLAUDE.md and what that imports.
 type folderFiles struct {
 	assistant.NativeFiles
@@ -24,7 +27,7 @@ type folderFiles struct {
 	startsWithOwn bool
 }
 
-func newFolderFiles(a assistant.Assistant, in checkout.Checkout, began knowledge.Path, read map[knowledge.Path]*sections.File) *folderFiles {
+func newFolderFiles(a assistant.Assistant, in checkout.Checkout, began knowledge.Path, read readFiles) *folderFiles {
 	f := &folderFiles{
 		NativeFiles: a.Native, checkout: in, began: began,
 		byPath: map[knowledge.Path]*instructions.File{}, byName: map[knowledge.Path]*instructions.File{},

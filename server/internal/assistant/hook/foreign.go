@@ -8,14 +8,18 @@ import (
 	"freshet/server/internal/knowledge"
 )
 
+// maxImportHops is beyond any assistant's.
+const maxImportHops = 8
+
 // dropForeign leaves out the sections that are not meant for this assistant: those that exclude it, and another
 // assistant's always-on files if it has root instructions of its own. Such files are often copies that nobody has kept up.
 // An import is under Entries, and stays.
 func (n *nativeFiles) dropForeign(gathered *api.Gathered) {
 	own := n.ownAtRoot()
-	hasOwn := slices.ContainsFunc(slices.Concat(gathered.Entries, gathered.Sections), func(c api.Candidate) bool {
-		return isAlwaysOn(c) && c.Origin != nil && own[c.Origin.File]
-	})
+	hasOwn := false
+	for path, file := range n.read {
+		hasOwn = hasOwn || (own[path] && len(file.Sections) > 0 && isAlwaysOn(file.Sections[0].Fields))
+	}
 	// AGENTS.md is every assistant's.
 	for _, file := range n.withImports(n.byName["/AGENTS.md"], maxImportHops) {
 		own[file.Path] = true
@@ -25,12 +29,9 @@ func (n *nativeFiles) dropForeign(gathered *api.Gathered) {
 		if file != nil && n.Excludes != nil && file.Format == instructions.CopilotRule && n.Excludes(file.Text) {
 			return true
 		}
-		return hasOwn && isAlwaysOn(c) && !own[c.Origin.File]
+		return hasOwn && isAlwaysOn(c.Fields) && !own[c.Origin.File]
 	})
 }
-
-// maxImportHops is beyond any assistant's.
-const maxImportHops = 8
 
 // ownAtRoot returns the files at the root that are meant for the assistant, whether or not this conversation was given them.
 func (n *nativeFiles) ownAtRoot() map[knowledge.Path]bool {
@@ -52,7 +53,7 @@ func (n *nativeFiles) ownAtRoot() map[knowledge.Path]bool {
 	return own
 }
 
-func isAlwaysOn(c api.Candidate) bool {
-	isEverywhere := c.NodePath == knowledge.Root || slices.Contains(c.RelatedPaths, knowledge.Root)
-	return isEverywhere && len(c.Globs) == 0 && c.Activation == knowledge.Auto && c.Kind != knowledge.Skill
+func isAlwaysOn(f knowledge.Fields) bool {
+	isEverywhere := f.NodePath == knowledge.Root || slices.Contains(f.RelatedPaths, knowledge.Root)
+	return isEverywhere && len(f.Globs) == 0 && f.Activation == knowledge.Auto && f.Kind != knowledge.Skill
 }

@@ -17,7 +17,7 @@ const wholeFile = math.MaxInt
 // nativeFiles works out whether an assistant has a text from its own loading: at its start, earlier on, or with this very tool.
 type nativeFiles struct {
 	*folderFiles
-	read map[knowledge.Path]*sections.File
+	read readFiles
 	told *memory
 	// atStart has how many bytes of each file it loaded at its start, and now the files that this event brings it.
 	atStart map[knowledge.Path]int

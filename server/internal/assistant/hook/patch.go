@@ -8,6 +8,7 @@ func parsePatch(patch string) (edits []fileEdit) {
 		return nil
 	}
 	var hunk pendingHunk
+	var isUpdate bool
 	endHunk := func() {
 		if len(edits) > 0 {
 			last := &edits[len(edits)-1]
@@ -17,7 +18,12 @@ func parsePatch(patch string) (edits []fileEdit) {
 	}
 	for line := range strings.Lines(strings.ReplaceAll(patch, "\r\n", "\n")) {
 		header, path, _ := strings.Cut(strings.TrimSpace(line), ": ")
+		if strings.HasPrefix(header, "*** ") && line[0] != ' ' {
+			isUpdate = header == "*** Update File" || header == "*** Move to"
+		}
 		switch {
+		case isUpdate && line[0] == ' ':
+			hunk.add(line) // context, even if it reads like a header
 		case header == "*** Add File" || header == "*** Delete File":
 			endHunk()
 			edits = append(edits, fileEdit{path: path, changes: []change{{kind: overwrite}}})

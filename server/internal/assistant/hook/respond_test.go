@@ -28,13 +28,19 @@ type world struct {
 
 func newWorld(t *testing.T) world {
 	w := world{t, NewRepo(t), home.New(t.TempDir(), time.Now)}
+	// The hook reads the settings of Codex and Gemini CLI.
+	for _, variable := range []string{"CODEX_HOME", "GEMINI_CLI_HOME"} {
+		t.Setenv(variable, t.TempDir())
+	}
 	t.Cleanup(func() { OK(t, w.home.Close()) })
 	w.repo.Write("web/login.tsx", "login\n")
 	return w
 }
 
-func (w world) session() *session.Session {
-	s := Must(session.Open(w.t.Context(), w.home, w.repo.Dir, workspace.Options{}))
+func (w world) session() *session.Session { return w.sessionIn(w.repo.Dir) }
+
+func (w world) sessionIn(dir string) *session.Session {
+	s := Must(session.Open(w.t.Context(), w.home, dir, workspace.Options{}))
 	s.CheckTimeout = time.Minute
 	return s
 }
@@ -44,15 +50,21 @@ func (w world) add(kind knowledge.Kind, path, title, content string) string {
 	return Must(api.CreateEntry.Call(w.t.Context(), w.session(), api.CreateParams{Fields: fields})).ID
 }
 
-// fire sends the fields of some objects as one payload, and returns the answer.
-func (w world) fire(parts ...object) string {
-	payload := object{"cwd": w.repo.Dir}
+// payloadOf joins the fields of some objects.
+func payloadOf(dir string, parts ...object) []byte {
+	payload := object{"cwd": dir}
 	for _, part := range parts {
 		maps.Copy(payload, part)
 	}
+	return append([]byte("\xEF\xBB\xBF"), wire.Marshal(payload)...)
+}
+
+// fire sends the fields of some objects as one payload, and returns the answer.
+func (w world) fire(parts ...object) string {
 	var out strings.Builder
-	if event, ok := Parse(append([]byte("\xEF\xBB\xBF"), wire.Marshal(payload)...)); ok {
-		OK(w.t, (&Response{Event: event, Session: w.session()}).Write(w.t.Context(), &out))
+	if event, ok := Parse(payloadOf(w.repo.Dir, parts...)); ok {
+		response := Response{Event: event, Session: w.sessionIn(event.Dir)}
+		OK(w.t, response.Write(w.t.Context(), &out))
 	}
 	if out.Len() >= 8000 || strings.Contains(strings.ToLower(out.String()), `decision"`) {
 		w.t.Fatalf("the answer has %d bytes, or a decision: %s", out.Len(), out.String())
@@ -69,7 +81,11 @@ var (
 	fromCodex  = object{"session_id": "codex", "transcript_path": nil, "model": "m"}
 	fromCursor = object{"conversation_id": "cursor", "cursor_version": "3"}
 	fromGemini = object{"session_id": "gemini", "timestamp": "t", "transcript_path": "/home/me/.gemini/tmp/x.json"}
-	fromVSCode = object{"sessionId": "vscode", "timestamp": "t"}
+	fromVSCode = object{"sessionId": "vscode", "timestamp": "t", "transcript_path": "/home/me/.config/Code/x.jsonl"}
+	// Copilot names no event in its own payloads, and does when it runs Claude's hooks.
+	fromCopilot         = object{"sessionId": "copilot", "timestamp": 1}
+	fromCopilotAsClaude = object{"session_id": "copilot", "timestamp": "t"}
+	fromOpenCode        = object{"session_id": "opencode", "client": "opencode"}
 )
 
 func TestEachClientIsAnsweredInItsDialect(t *testing.T) {
@@ -101,6 +117,15 @@ func TestEachClientIsAnsweredInItsDialect(t *testing.T) {
 				using("multi_replace_string_in_file", object{"replacements": []object{{"filePath": file}}}),
 			},
 		},
+		{nested, []object{fromOpenCode, on("PostToolUse"), using("read", object{"filePath": file})}},
+		{nested, []object{fromOpenCode, on("PostToolUse"), using("bash", object{"command": "cat login.tsx", "workdir": "web"})}},
+		{nested, []object{fromClaude, on("PostToolUse"), using("PowerShell", object{"command": "Get-Content web/login.tsx"})}},
+		{nested, []object{{"session_id": "v", "timestamp": "t"}, on("PostToolUse"), using("read_file", object{"filePath": file})}},
+		{`{"additionalContext":`, []object{fromCopilot, {"prompt": "Fix web/login.tsx"}}},
+		{`{"additionalContext":`, []object{fromCopilot, {"toolName": "create", "toolArgs": object{"path": file}}}},
+		{`{"additionalContext":`, []object{fromCopilot, {"agentName": "explore", "cwd": w.repo.Path("web")}}},
+		{`{"additionalContext":`, []object{fromCopilotAsClaude, on("UserPromptSubmit"), {"prompt": "Fix web/login.tsx"}}},
+		{`{"additionalContext":`, []object{fromCopilotAsClaude, on("PreToolUse"), using("Edit", object{"path": file})}},
 		{`{"additional_context":`, []object{fromCursor, on("postToolUse"), using("Read", object{"path": file})}},
 		{
 			`{"additionalContext":`, []object{
@@ -125,7 +150,8 @@ func TestSomeEventsGetNoAnswerAndUseNothingUp(t *testing.T) {
 	read := using("Read", object{"file_path": w.repo.Path("web/login.tsx")})
 	for _, parts := range [][]object{
 		{fromCursor, on("preToolUse"), read}, {fromCursor, on("UserPromptSubmit")}, {fromGemini, on("BeforeTool"), read},
-		{fromCursor, on("stop")},
+		{fromCursor, on("stop")}, {fromOpenCode, on("PreToolUse"), read}, {fromVSCode, on("UserPromptSubmit")},
+		{fromCopilot, {"agentName": "explore", "stopReason": "end_turn"}},
 		{fromCursor, on("postToolUse"), using("WebFetch", object{"path": "web"})}, {
 			fromCursor, on("postToolUse"), using("mcp__x__read", object{"path": "web"}),
 		},
