@@ -54,6 +54,12 @@ export interface Methods {
   "freshet/importFiles": { params: ImportParams; result: Imported };
   "freshet/flag": { params: FlagParams; result: Flagged };
   "freshet/check": { params: CheckParams; result: Checked };
+  "freshet/flagFinding": { params: FindingParams; result: Flagged };
+  "freshet/dismissFinding": { params: FindingParams; result: Finding };
+  "freshet/previewFixes": { params: NoParams; result: FixPreview };
+  "freshet/applyFixes": { params: ApplyFixesParams; result: AppliedFixes };
+  "freshet/undoFixes": { params: AppliedFixes; result: NoParams };
+  "freshet/findMentions": { params: FolderParams; result: Mentions };
   "freshet/status": { params: NoParams; result: Summary };
   "freshet/previewOrigin": { params: OriginParams; result: OriginChange };
   "freshet/syncOrigin": { params: OriginParams; result: OriginChange };
@@ -95,6 +101,10 @@ export const writingMethods: (keyof Methods)[] = [
   "freshet/saveDocument",
   "freshet/importFiles",
   "freshet/flag",
+  "freshet/flagFinding",
+  "freshet/dismissFinding",
+  "freshet/applyFixes",
+  "freshet/undoFixes",
   "freshet/syncOrigin",
   "freshet/followImports",
   "freshet/detachImports",
@@ -157,6 +167,16 @@ export type Activation = "auto" | "on_request";
 export interface AgeBand {
   from_days: number;
   tasks: number;
+}
+
+export interface AppliedFixes {
+  files: FixedText[];
+  entries: Span[];
+  tasks: string[];
+}
+
+export interface ApplyFixesParams {
+  reviewed: string;
 }
 
 export interface Attached {
@@ -503,6 +523,27 @@ export interface Finding {
 
 export type FindingKind = "path_moved" | "path_deleted" | "scope_empty" | "command_missing" | "version_drift" | "date_passed" | "symbol_missing" | "duplicate" | "origin_differs" | "guard_broken";
 
+export interface FindingParams {
+  paths?: string[];
+  all?: boolean;
+  since?: string;
+  id: string;
+}
+
+export interface FixPreview {
+  texts: FixedText[];
+  findings: number;
+  waiting_for_merge: number;
+  token: string;
+}
+
+export interface FixedText {
+  file?: string;
+  entry_title?: string;
+  before: string;
+  after: string;
+}
+
 export interface FlagParams {
   subject_id?: string;
   subject_type?: Kind;
@@ -806,6 +847,18 @@ export interface MemberList {
 
 export interface MemberParams {
   email: string;
+}
+
+export interface Mention {
+  file?: string;
+  entry_id?: string;
+  title: string;
+  line: number;
+  text: string;
+}
+
+export interface Mentions {
+  mentions: Mention[];
 }
 
 export interface MoveParams {

@@ -8,10 +8,13 @@ import { EntryFiles } from "./entries/entryFiles";
 import { ownerCommands } from "./entries/imports";
 import { moveCommands } from "./entries/moving";
 import { OriginReview } from "./entries/origins";
+import { passageCommands } from "./entries/passages";
 import { searchCommands } from "./entries/search";
 import { keepTabTitles } from "./entries/tabTitles";
 import { Targets } from "./entries/targets";
 import { versionCommands } from "./entries/versions";
+import { FindingsView } from "./findings/findingsView";
+import { fixCommands } from "./findings/fixAll";
 import { registerAssistant } from "./setup/assistant";
 import { guardErasableHome } from "./setup/container";
 import { importCommands } from "./setup/importing";
@@ -20,12 +23,15 @@ import { setupCommands } from "./setup/setup";
 import { checkCommands } from "./tasks/checking";
 import { offerToApply, taskCommands } from "./tasks/tasks";
 import { registerCommands, setContext } from "./ui/commands";
+import { Previews } from "./ui/previews";
 import { ActiveFile } from "./views/activeFile";
 import { ArchiveView } from "./views/archiveView";
 import { ExplorerBadges } from "./views/explorer";
 import { HistoryView } from "./views/historyView";
 import { KnowledgeView } from "./views/knowledgeView";
 import { showMore } from "./views/liveTree";
+import { MentionsLens } from "./views/mentions";
+import { StatusView } from "./views/statusView";
 import { TasksView } from "./views/tasksView";
 import { showTeamStatus } from "./views/teamStatus";
 
@@ -49,7 +55,14 @@ function start(context: vscode.ExtensionContext): void {
   const targets = new Targets(backend);
   const files = new EntryFiles(backend, context.workspaceState);
   const knowledge = new KnowledgeView(backend);
-  const withCommands = [knowledge, new TasksView(backend), new OriginReview(backend, targets), new ActiveFile(backend)];
+  const previews = new Previews();
+  const withCommands = [
+    knowledge,
+    new TasksView(backend),
+    new FindingsView(backend),
+    new ActiveFile(backend),
+    new MentionsLens(backend),
+  ];
   const noteFolders = (): void => setContext("hasFolder", openFolders().length > 0);
   noteFolders();
   offerToJoin(backend, context.workspaceState).catch(() => undefined); // the views show the failure
@@ -57,9 +70,11 @@ function start(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     log,
     files,
+    previews,
     ...withCommands,
     new HistoryView(backend),
     new ArchiveView(backend),
+    new StatusView(backend),
     new ExplorerBadges(backend),
     new ConflictReview(files),
     keepTabTitles(backend, files),
@@ -79,6 +94,9 @@ function start(context: vscode.ExtensionContext): void {
       ...searchCommands(backend),
       ...importCommands(backend),
       ...checkCommands(backend),
+      ...fixCommands(backend, previews),
+      ...passageCommands(backend),
+      ...new OriginReview(backend, targets, previews).commands(),
       ...setupCommands(backend, context.environmentVariableCollection),
       ...teamCommands(backend),
       showMore,

@@ -80,6 +80,11 @@ export class Editor {
     if ((await header.getAttribute("aria-expanded")) === "false") await header.click();
   }
 
+  async collapse(view: string): Promise<void> {
+    const header = this.view(view).locator(".pane-header");
+    if ((await header.getAttribute("aria-expanded")) === "true") await header.locator("h3.title").click();
+  }
+
   async showSidebar(): Promise<void> {
     if (await this.view("Knowledge").isVisible()) return;
     await this.page

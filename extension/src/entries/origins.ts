@@ -2,30 +2,19 @@ import * as path from "node:path";
 import * as vscode from "vscode";
 import type { Backend } from "../backend/backend";
 import { type Commands, offer } from "../ui/commands";
+import type { Previews } from "../ui/previews";
 import type { Targets } from "./targets";
 import { uriOfTab } from "./uris";
 
 const { t } = vscode.l10n;
-const previewScheme = "freshet-preview";
 
 /** Makes an imported entry and its file agree, in either direction, after showing the diff. */
-export class OriginReview implements vscode.Disposable {
-  private readonly texts = new Map<string, string>();
-  private readonly registration = vscode.Disposable.from(
-    vscode.workspace.registerTextDocumentContentProvider(previewScheme, {
-      provideTextDocumentContent: (uri) => this.texts.get(uri.toString()),
-    }),
-    vscode.workspace.onDidCloseTextDocument(({ uri }) => this.texts.delete(uri.toString())),
-  );
-
+export class OriginReview {
   constructor(
     private readonly backend: Backend,
     private readonly targets: Targets,
+    private readonly previews: Previews,
   ) {}
-
-  dispose(): void {
-    this.registration.dispose();
-  }
 
   commands(): Commands {
     return { updateFromFile: (target) => this.review(target, false), applyToFile: (target) => this.review(target, true) };
@@ -38,15 +27,8 @@ export class OriginReview implements vscode.Disposable {
     const change = await this.backend.call(ref.folder, "previewOrigin", params);
     if (!change.diff) return offer(t("The entry and {0} have the same text already.", change.file));
 
-    const side = (name: string, text: string): vscode.Uri => {
-      const uri = vscode.Uri.from({
-        scheme: previewScheme,
-        path: `/${path.parse(change.file).name}.md`,
-        query: `${change.token}-${name}`,
-      });
-      this.texts.set(uri.toString(), text);
-      return uri;
-    };
+    const side = (name: string, text: string): vscode.Uri =>
+      this.previews.add(`${path.parse(change.file).name}.md`, `${change.token}-${name}`, text);
     const after = side("after", change.after);
     const action = toFile ? t("Apply to File") : t("Update from File");
     await vscode.commands.executeCommand("vscode.diff", side("before", change.before), after, action);

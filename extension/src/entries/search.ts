@@ -1,7 +1,8 @@
 import * as path from "node:path";
 import * as vscode from "vscode";
+import type { Match } from "../../../shared/protocol";
 import { type Backend, openFolders } from "../backend/backend";
-import { refTo, type SubjectRef, type Summary, summariesOf } from "../sections/subjects";
+import { fileOf, refTo, type SubjectRef, type Summary, summariesOf } from "../sections/subjects";
 import { type Commands, showFailure } from "../ui/commands";
 import { entryItem } from "../ui/labels";
 import { messageOf, oneLine } from "../ui/text";
@@ -43,16 +44,32 @@ export function searchCommands(backend: Backend): Commands {
 async function find(backend: Backend, query: string): Promise<Item[]> {
   if (!query.trim()) return [];
   const folders = openFolders();
-  const found = folders.map(async (folder) => {
+  const searches = folders.map(async (folder) => {
     const result = await backend.call(folder, "search", { query, partial: true, limit: mostMatches });
-    const matches: (Summary & { snippet?: string })[] = summariesOf(result);
     const prefix = folders.length > 1 ? path.basename(folder) : "";
-    return matches.map((match) => ({
-      ...entryItem(match, path.posix.join(prefix, match.file ?? match.node_path)),
-      detail: oneLine(match.snippet ?? "", 200),
-      ref: refTo(folder, match),
-    }));
+    return {
+      whole: summariesOf(result).map((match) => matchItem(folder, prefix, match)),
+      near: (result.near ?? []).map((match) => nearItem(folder, prefix, match)),
+    };
   });
-  const items = (await Promise.all(found)).flat();
-  return items.length > 0 ? items : [{ label: t("Nothing has all of these words.") }];
+  const found = await Promise.all(searches);
+  const whole = found.flatMap((each) => each.whole);
+  if (whole.length > 0) return whole;
+  const near = found.flatMap((each) => each.near);
+  return near.length > 0 ? near : [{ label: t("Nothing has all of these words.") }];
+}
+
+function matchItem(folder: string, prefix: string, match: Summary & { snippet?: string }): Item {
+  return {
+    ...entryItem(match, path.posix.join(prefix, match.file ?? match.node_path)),
+    detail: oneLine(match.snippet ?? "", 200),
+    ref: refTo(folder, match),
+  };
+}
+
+/** Each row has the mark, since a quick pick drops its separators once there is text to filter by. */
+function nearItem(folder: string, prefix: string, match: Match): Item {
+  const file = fileOf(match);
+  const item = matchItem(folder, prefix, file ? { ...match, file } : match);
+  return { ...item, description: `${t("partial match")} · ${item.description}` };
 }

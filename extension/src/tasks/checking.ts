@@ -1,8 +1,6 @@
 import * as vscode from "vscode";
-import type { Finding } from "../../../shared/protocol";
 import type { Backend } from "../backend/backend";
-import { uriOf } from "../backend/places";
-import { openEntry } from "../entries/opening";
+import { openPassage } from "../entries/passages";
 import { chooseFolder } from "../entries/targets";
 import { type Commands, offer, withProgress } from "../ui/commands";
 import { inert, oneLine } from "../ui/text";
@@ -28,14 +26,7 @@ export function checkCommands(backend: Backend): Commands {
         finding,
       }));
       const picked = await vscode.window.showQuickPick(items, { title: t("Stale: {0}", items.length), matchOnDetail: true });
-      if (picked) await reveal(backend, folder, picked.finding);
+      if (picked) await openPassage(backend, folder, picked.finding);
     },
   };
-}
-
-/** Opens what a finding is in. Its diagnostic there has the quick fixes. */
-async function reveal(backend: Backend, folder: string, { file, entry_id, line, column }: Finding): Promise<void> {
-  if (!file) return openEntry(backend, { folder, id: entry_id ?? "" });
-  const at = new vscode.Position(line - 1, column - 1);
-  await vscode.window.showTextDocument(await uriOf(backend, folder, file), { selection: new vscode.Range(at, at) });
 }

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { Refresh, TaskKind } from "../../../shared/protocol";
+import type { Flagged, FlagParams, Refresh, TaskKind } from "../../../shared/protocol";
 import { type Backend, codeOf } from "../backend/backend";
 import type { EntryFiles } from "../entries/entryFiles";
 import { openTask } from "../entries/opening";
@@ -26,7 +26,7 @@ export function taskCommands(backend: Backend, targets: Targets): Commands {
   return {
     flagEntry: async (target) => {
       const ref = await targets.entry(target);
-      if (ref) await flag(backend, ref.folder, ref.id);
+      if (ref) await askAndFlag(backend, ref.folder, { subject_id: ref.id });
     },
     showTask: onTask(async (folder, task) => {
       if (!task.missing) await openTask(backend, folder, task);
@@ -63,15 +63,22 @@ export function taskCommands(backend: Backend, targets: Targets): Commands {
   };
 }
 
-async function flag(backend: Backend, folder: string, id: string): Promise<void> {
+export async function askAndFlag(
+  backend: Backend,
+  folder: string,
+  subject: Pick<FlagParams, "subject_id" | "file" | "line">,
+): Promise<void> {
   const title = t("Flag Entry as Stale");
   const kinds = Object.entries(taskKindNames()).map(([value, label]) => ({ label, value: value as TaskKind }));
   const kind = await vscode.window.showQuickPick(kinds, { title, placeHolder: t("What is wrong with it?") });
   const reason = kind && (await askRemark(title, t("Say what looks wrong, in plain words and with no code."), true));
   if (!kind || !reason) return;
-  const { status, refresh_id, subject_title } = await backend.call(folder, "flag", { subject_id: id, kind: kind.value, reason });
-  if (status !== "applied") return;
-  // No task was opened, which would otherwise look like a failure.
+  const task = await backend.call(folder, "flag", { ...subject, kind: kind.value, reason });
+  if (task.status === "applied") explainRepaired(backend, folder, task);
+}
+
+/** For a flag that opened no task, which would otherwise look like a failure. */
+export function explainRepaired(backend: Backend, folder: string, { refresh_id, subject_title }: Flagged): void {
   offer(t("{0} has been repaired already, and this checkout lacks the repair.", named([{ title: subject_title }])), {
     [t("Reopen Task")]: () => backend.call(folder, "reopenRefresh", { refresh_id }),
   });

@@ -25,6 +25,12 @@ export function relativeTime(time: string, locale: string, now: number = Date.no
   return new Intl.RelativeTimeFormat(locale, { numeric: "auto" }).format(Math.trunc(seconds / size) || 0, unit);
 }
 
+/** "512 bytes", or "1.5 kB". */
+export function byteSize(bytes: number, locale: string): string {
+  if (bytes < 1000) return new Intl.NumberFormat(locale, { style: "unit", unit: "byte", unitDisplay: "long" }).format(bytes);
+  return new Intl.NumberFormat(locale, { style: "unit", unit: "kilobyte", maximumFractionDigits: 1 }).format(bytes / 1000);
+}
+
 /** A title as the name of a tab, which must be a valid file name everywhere. */
 export function fileName(title: string): string {
   const plain = title.replace(/[\\/:*?"<>|`]+/g, " ").replace(/\.md$/i, "");

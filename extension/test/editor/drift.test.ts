@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { appendFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import * as path from "node:path";
 import { beforeAll, expect, test } from "vitest";
 import { eventually } from "../../../scripts/lib/waiting";
@@ -122,4 +122,85 @@ test("after a rename in the Explorer, one toast offers to update the entries", a
   expect(freshet("show", ids[0]).version).toBe(1);
   await toast.getByRole("button", { name: "Update Now" }).click();
   for (const id of ids) await eventually(() => expect(freshet("show", id).content).toContain("`src/billing/numbering.ts`"));
+});
+
+test("a source file's CodeLens lists the passages that name it", async () => {
+  await editor.tidy();
+  await editor.driver("open", path.join(folder, "src", "auth", "session.ts"));
+  await editor.lens("named in 1 passage").click();
+  await editor.choice("AGENTS.md:7").waitFor();
+  await editor.screenshot("mentions");
+  await editor.pick("AGENTS.md:7");
+  await editor.showsLine("AGENTS.md", "Sign-in and session handling live in `src/auth/session.ts`.");
+});
+
+test("a search that nothing matches wholly offers partial matches", async () => {
+  await editor.palette("Freshet: Search Knowledge");
+  await editor.page.getByPlaceholder("Search titles and content").fill("zebra euro cents");
+  await editor.choice(/Prices.*partial match/).waitFor();
+  await editor.screenshot("search-near");
+  await editor.pick(/Prices.*partial match/);
+  await editor.showsLine("AGENTS.md", "## Prices");
+  await editor.tidy();
+});
+
+test("Status follows the files, and its rows open what they name", async () => {
+  await editor.showSidebar();
+  // These tests need the room.
+  for (const view of ["Knowledge", "Refresh Tasks", "History"]) await editor.collapse(view);
+  await editor.expand("Status");
+  await editor.row("Status", "Tasks, 1 open, 0 being repaired").waitFor();
+  await editor.row("Status", /^Findings, (none|0 sure)/).waitFor();
+  appendFileSync(agentsFile, "\n## Billing\n\nNumbers come from `src/billing/invoice.ts`.\n\nFor example, `src/auth.ts`.\n");
+  await editor.row("Status", "Findings, 1 sure").waitFor();
+  await editor.row("Status", "Always on").click();
+  await editor.row("Status", /^AGENTS.md, \d+ bytes/).click();
+  await editor.showsLine("AGENTS.md", "# Tidepool");
+  await editor.screenshot("status");
+  await editor.row("Status", "Findings").click();
+  await editor.row("Findings", "Sure, 1").waitFor();
+  await editor.collapse("Status");
+});
+
+test("Fix All shows its changes, makes them in a tab with unsaved text, and is undone", async () => {
+  await editor.row("Findings", "invoice.ts moved").click();
+  await editor.showsLine("AGENTS.md", "Numbers come from `src/billing/invoice.ts`.");
+  await editor.typeAtEnd("Unsaved.");
+  await editor.rowAction(editor.view("Findings"), "Fix All Findings");
+  await editor.page.locator(".multiDiffEditor .modified .view-lines", { hasText: "numbering.ts" }).waitFor();
+  await editor.screenshot("fix-all");
+  await editor.clickToast("Make these changes?", "Fix All");
+  await editor.showsText("`src/billing/numbering.ts`.\n\nFor example, `src/auth.ts`.\nUnsaved.");
+  expect(readFileSync(agentsFile, "utf8")).not.toContain("numbering.ts");
+  await editor.clickToast("Findings fixed: 1. AGENTS.md has unsaved text", "Undo");
+  await editor.showsText("`src/billing/invoice.ts`.\n\nFor example, `src/auth.ts`.\nUnsaved.");
+  await editor.tidy();
+});
+
+test("a finding's row flags its section, or says that it is still true", async () => {
+  await editor.rowAction(editor.row("Findings", "src/auth.ts moved"), "Still True");
+  await editor.row("Findings", "src/auth.ts moved").waitFor({ state: "detached" });
+  expect(readFileSync(path.join(folder, ".freshet", "dismissed.jsonl"), "utf8")).toContain("src/auth.ts");
+  await editor.rowAction(editor.row("Findings", "invoice.ts moved"), "Flag for Repair");
+  await editor.toast('Flagged "Billing" for repair').waitFor();
+  expect(freshet("refresh", "list").refreshes.map((task) => task.subject_title)).toContain("Billing");
+  await editor.tidy();
+});
+
+test("the settings file completes guards, and underlines a wrong action", async () => {
+  const settings = path.join(folder, ".freshet", "config.json");
+  mkdirSync(path.dirname(settings), { recursive: true });
+  writeFileSync(settings, "{}");
+  await editor.driver("open", settings);
+  await editor.driver("select", 0, 1, 0, 1);
+  await editor.driver("command", "editor.action.triggerSuggest");
+  await editor.page.locator(".suggest-widget .monaco-list-row", { hasText: "guards" }).waitFor();
+  await editor.page.keyboard.press("Escape");
+
+  writeFileSync(settings, JSON.stringify({ guards: [{ globs: ["src/**"], action: "block", message: "No." }] }));
+  await editor.showsText("block");
+  await editor.squiggle().waitFor();
+  await editor.driver("command", "editor.action.marker.next");
+  await editor.page.locator(".marker-widget", { hasText: 'Valid values: "deny", "ask"' }).waitFor();
+  await editor.screenshot("settings-schema");
 });

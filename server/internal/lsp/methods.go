@@ -46,6 +46,12 @@ func Methods() []Method {
 		method("importFiles", theImporter, importer.Importer.ImportFiles).writing(),
 		method("flag", theSession, (*session.Session).Flag).writing(),
 		method("check", thePipeline, check.Pipeline.Check),
+		method("flagFinding", theSession, flagFinding).writing(),
+		method("dismissFinding", theSession, dismissFinding).writing(),
+		method("previewFixes", theSession, previewFixes),
+		method("applyFixes", theSession, applyFixes).writing(),
+		method("undoFixes", theSession, undoFixes).writing(),
+		method("findMentions", theSession, findMentions),
 		method("status", theSession, getStatus),
 		method("previewOrigin", theImporter, importer.Importer.PreviewOrigin),
 		method("syncOrigin", theImporter, importer.Importer.SyncOrigin).writing(),
@@ -106,6 +112,8 @@ func (s *Server) callMethod(ctx context.Context, method Method, raw []byte) (any
 	}
 	if method.Writes {
 		s.wakeWatcher(folder)
+		// A dismissal in a file is in no change feed.
+		s.reviewAll()
 	}
 	return jsonrpc2.RawMessage(wire.Marshal(result)), nil
 }

@@ -3,12 +3,10 @@ package lsp
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
-	"freshet/server/internal/check"
 	"freshet/server/internal/drift"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/wire"
@@ -84,23 +82,6 @@ func (r *review) quickFixes(f drift.Finding) (actions []protocol.CommandOrCodeAc
 	return actions
 }
 
-// flag opens a task on the entry or the section that a finding is in, or on the edited import that has taken that section's place.
-func (r *review) flag(ctx context.Context, f drift.Finding) error {
-	flag := check.FlagFor([]drift.Finding{f})
-	section := r.Library.Paired(f.SectionID)
-	var err error
-	switch {
-	case section == nil:
-		_, err = r.caller.Flag(ctx, flag)
-	case section.HasEditedImport():
-		flag.SubjectID = section.Import.ID
-		_, err = r.caller.Flag(ctx, flag)
-	default:
-		_, err = r.Library.Flag(ctx, section, flag)
-	}
-	return err
-}
-
 // ExecuteCommand implements protocol.Server.
 func (s *Server) ExecuteCommand(ctx context.Context, params *protocol.ExecuteCommandParams) (protocol.LSPAny, error) {
 	var ref findingRef
@@ -114,15 +95,18 @@ func (s *Server) ExecuteCommand(ctx context.Context, params *protocol.ExecuteCom
 	if err != nil {
 		return nil, err
 	}
-	isWanted := func(f drift.Finding) bool { return f.ID == ref.Finding }
-	if r == nil || !slices.ContainsFunc(r.Findings, isWanted) {
-		return nil, knowledge.Errorf(knowledge.NotFound, "That finding is no longer there.")
+	var findings []drift.Finding
+	if r != nil {
+		findings = r.Findings
 	}
-	f := r.Findings[slices.IndexFunc(r.Findings, isWanted)]
+	f, err := findingWithID(findings, ref.Finding)
+	if err != nil {
+		return nil, err
+	}
 	if params.Command == dismissFindingCommand {
 		err = r.caller.Pipeline.Dismiss(ctx, f)
 	} else {
-		err = r.flag(ctx, f)
+		_, err = openTask(ctx, r.caller, r.Library, f)
 	}
 	s.reviewAll()
 	return protocol.LSPAny("null"), err

@@ -1,0 +1,41 @@
+import * as vscode from "vscode";
+import type { Finding, FindingParams } from "../../../shared/protocol";
+import { openPassageCommand } from "../entries/passages";
+import { warningColour } from "../ui/labels";
+import { inert, oneLine } from "../ui/text";
+import type { Row } from "../views/rows";
+
+const { t } = vscode.l10n;
+
+export interface FindingRow extends Row {
+  folder: string;
+  finding: FindingParams;
+}
+
+/** `check` is the params of the check that gave the finding, with which the backend can find it again. */
+export function findingRow(folder: string, finding: Finding, check: Omit<FindingParams, "id">): FindingRow {
+  const place = finding.file ? `${finding.file}:${finding.line}` : (finding.entry_title ?? "");
+  const caution = finding.unmerged ? t("The change is not on the default branch yet.") : "";
+  const canFlag = Boolean(finding.section_id ?? finding.entry_id);
+  return {
+    folder,
+    finding: { ...check, id: finding.id },
+    item: {
+      // One line can have the same finding twice, and so can two lines with one text.
+      id: `${folder} ${finding.id} ${finding.field} ${finding.line}:${finding.column}`,
+      ...wording(place, finding.message, caution),
+      iconPath: finding.confidence === "sure" ? new vscode.ThemeIcon("warning", warningColour) : new vscode.ThemeIcon("question"),
+      contextValue: canFlag ? "finding.canFlag" : "finding",
+      command: openPassageCommand(folder, finding),
+    },
+  };
+}
+
+function wording(place: string, message: string, note = ""): vscode.TreeItem {
+  return {
+    label: oneLine(place),
+    description: oneLine(message, 200),
+    tooltip: inert([place, message, note].filter(Boolean).join("\n\n")),
+    accessibilityInformation: { label: `${place}, ${message}` },
+  };
+}

@@ -1,0 +1,70 @@
+package lsp
+
+import (
+	"context"
+	"slices"
+
+	"freshet/server/internal/api"
+	"freshet/server/internal/check"
+	"freshet/server/internal/drift"
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/sections"
+	"freshet/server/internal/session"
+)
+
+// FindingParams names a finding, with the params of the check that gave it.
+type FindingParams struct {
+	check.CheckParams
+	ID string `json:"id"`
+}
+
+// findAgain checks afresh, since the list that the person chose from may be old.
+func findAgain(ctx context.Context, caller *session.Session, p FindingParams) (drift.Finding, *sections.Library, error) {
+	outcome, err := caller.Pipeline.Run(ctx, check.Request{CheckParams: p.CheckParams})
+	if err != nil {
+		return drift.Finding{}, nil, err
+	}
+	f, err := findingWithID(outcome.Findings, p.ID)
+	return f, outcome.Library, err
+}
+
+func findingWithID(findings []drift.Finding, id string) (drift.Finding, error) {
+	at := slices.IndexFunc(findings, func(f drift.Finding) bool { return f.ID == id })
+	if at < 0 {
+		return drift.Finding{}, knowledge.Errorf(knowledge.NotFound, "That finding is no longer there.")
+	}
+	return findings[at], nil
+}
+
+//nolint:revive // shaped like a Session method
+func dismissFinding(caller *session.Session, ctx context.Context, p FindingParams) (drift.Finding, error) {
+	f, _, err := findAgain(ctx, caller, p)
+	if err != nil {
+		return f, err
+	}
+	return f, caller.Pipeline.Dismiss(ctx, f)
+}
+
+//nolint:revive // shaped like a Session method
+func flagFinding(caller *session.Session, ctx context.Context, p FindingParams) (api.Flagged, error) {
+	f, library, err := findAgain(ctx, caller, p)
+	if err != nil {
+		return api.Flagged{}, err
+	}
+	return openTask(ctx, caller, library, f)
+}
+
+// openTask flags the entry or the section that a finding is in, or the edited import that has taken that section's place.
+func openTask(ctx context.Context, caller *session.Session, library *sections.Library, f drift.Finding) (api.Flagged, error) {
+	flag := check.FlagFor([]drift.Finding{f})
+	section := library.Paired(f.SectionID)
+	switch {
+	case section == nil:
+		return caller.Flag(ctx, flag)
+	case section.HasEditedImport():
+		flag.SubjectID = section.Import.ID
+		return caller.Flag(ctx, flag)
+	default:
+		return library.Flag(ctx, section, flag)
+	}
+}

@@ -1,0 +1,218 @@
+package lsp
+
+import (
+	"context"
+	"slices"
+
+	"freshet/server/internal/api"
+	"freshet/server/internal/check"
+	"freshet/server/internal/drift"
+	"freshet/server/internal/exchange"
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/sections"
+	"freshet/server/internal/session"
+	"freshet/server/internal/textfile"
+	"freshet/server/internal/wire"
+)
+
+// FixPreview is all that applyFixes would change.
+type FixPreview struct {
+	Texts []FixedText `json:"texts"`
+	// Findings counts those that would be fixed, and Waiting those in entries that are left until their change is merged.
+	Findings int `json:"findings"`
+	Waiting  int `json:"waiting_for_merge"`
+	// Token stands for exactly these changes.
+	Token string `json:"token"`
+}
+
+// FixedText is a file, or an entry as its tab shows it, on either side of its fixes.
+type FixedText struct {
+	File       string `json:"file,omitzero"`
+	EntryTitle string `json:"entry_title,omitzero"`
+	Before     string `json:"before"`
+	After      string `json:"after"`
+}
+
+// ApplyFixesParams has the token of the preview that the person agreed to.
+type ApplyFixesParams struct {
+	Reviewed string `json:"reviewed"`
+}
+
+// AppliedFixes is what applyFixes did, and the params with which undoFixes takes it back.
+type AppliedFixes struct {
+	Files   []FixedText `json:"files"`
+	Entries []api.Span  `json:"entries"`
+	// Tasks were open on the files' sections, and the fixes closed them.
+	Tasks []string `json:"tasks"`
+}
+
+// fixPlan has the findings that can be fixed now, by file or entry.
+type fixPlan struct {
+	groups  [][]drift.Finding
+	waiting int
+	library *sections.Library
+}
+
+func planFixes(ctx context.Context, caller *session.Session) (fixPlan, error) {
+	outcome, err := caller.Pipeline.Run(ctx, check.Request{})
+	if err != nil {
+		return fixPlan{}, err
+	}
+	ready, waiting := outcome.Fixable(false)
+	plan := fixPlan{waiting: waiting, library: outcome.Library}
+	for _, saved := range bySubject(ready) {
+		group, err := asInTab(ctx, caller, outcome.Library, saved)
+		if err != nil {
+			return fixPlan{}, err
+		}
+		if len(group) > 0 {
+			plan.groups = append(plan.groups, group)
+		}
+	}
+	return plan, nil
+}
+
+// bySubject relies on a check giving each text's findings together.
+func bySubject(findings []drift.Finding) (groups [][]drift.Finding) {
+	for i, f := range findings {
+		if i == 0 || f.Subject.Name() != findings[i-1].Subject.Name() {
+			groups = append(groups, nil)
+		}
+		last := len(groups) - 1
+		groups[last] = append(groups[last], f)
+	}
+	return groups
+}
+
+// asInTab replaces a saved file's findings with those of its tab, if that has unsaved text.
+func asInTab(ctx context.Context, caller *session.Session, library *sections.Library, saved []drift.Finding) ([]drift.Finding, error) {
+	subject := saved[0].Subject
+	known := library.Files()[subject.File]
+	if !subject.IsFile() || known == nil {
+		return saved, nil
+	}
+	text, isOpen := caller.Buffers.Text(caller.Checkout.File(subject.File))
+	if !isOpen || textfile.UnixLines(text) == textfile.UnixLines(subject.Text) {
+		return saved, nil
+	}
+	draft := known.File
+	draft.Text = text
+	reviewed, err := caller.Pipeline.ReviewFile(ctx, draft)
+	ready, _ := reviewed.Fixable(false)
+	return ready, err
+}
+
+func (plan fixPlan) preview() FixPreview {
+	preview := FixPreview{Texts: []FixedText{}, Waiting: plan.waiting}
+	for _, group := range plan.groups {
+		preview.Texts = append(preview.Texts, fixedText(group))
+		preview.Findings += len(group)
+	}
+	preview.Token = knowledge.Digest(string(wire.Marshal(preview.Texts)))
+	return preview
+}
+
+func fixedText(group []drift.Finding) FixedText {
+	subject := group[0].Subject
+	if subject.IsFile() {
+		return FixedText{File: subject.File.Rel(), Before: subject.Text, After: drift.Fix(subject.Text, group)}
+	}
+	fields := subject.Entry.Fields
+	return FixedText{EntryTitle: fields.Title, Before: exchange.Render(fields), After: exchange.Render(drift.FixEntry(fields, group))}
+}
+
+// openTasks lists the tasks on the sections that the plan changes.
+func (plan fixPlan) openTasks() (ids []string) {
+	for _, f := range slices.Concat(plan.groups...) {
+		section := plan.library.Paired(f.SectionID)
+		if section != nil && section.Task != nil && !slices.Contains(ids, section.Task.ID) {
+			ids = append(ids, section.Task.ID)
+		}
+	}
+	return ids
+}
+
+//nolint:revive // shaped like a Session method
+func previewFixes(caller *session.Session, ctx context.Context, _ api.NoParams) (FixPreview, error) {
+	plan, err := planFixes(ctx, caller)
+	return plan.preview(), err
+}
+
+//nolint:revive // shaped like a Session method
+func applyFixes(caller *session.Session, ctx context.Context, p ApplyFixesParams) (AppliedFixes, error) {
+	applied := AppliedFixes{Files: []FixedText{}, Entries: []api.Span{}, Tasks: []string{}}
+	plan, err := planFixes(ctx, caller)
+	if err != nil {
+		return applied, err
+	}
+	if plan.preview().Token != p.Reviewed {
+		return applied, knowledge.Errorf(knowledge.Conflict, "Something has changed since the preview, so nothing was fixed. Try again.")
+	}
+	wereOpen := plan.openTasks()
+	if err := caller.Pipeline.ApplyFixes(ctx, check.PlanFixes(slices.Concat(plan.groups...))); err != nil {
+		return applied, err
+	}
+	for _, group := range plan.groups {
+		if entry := group[0].Subject.Entry; entry != nil {
+			applied.Entries = append(applied.Entries, api.Span{ID: entry.ID, Before: entry.Version, After: entry.Version + 1})
+		} else {
+			applied.Files = append(applied.Files, fixedText(group))
+		}
+	}
+	for _, id := range wereOpen {
+		task, err := api.GetRefresh.Call(ctx, caller.Workspace, api.GetRefreshParams{RefreshID: id})
+		// The fixes are made, so a task that cannot be read must not cost the person their Undo.
+		if err == nil && task.Status == knowledge.Applied {
+			applied.Tasks = append(applied.Tasks, id)
+		}
+	}
+	return applied, nil
+}
+
+// undoFixes is refused whole if a file or an entry has changed since it was fixed.
+//
+//nolint:revive // shaped like a Session method
+func undoFixes(caller *session.Session, ctx context.Context, applied AppliedFixes) (api.NoParams, error) {
+	files, err := stillAsFixed(caller, applied.Files)
+	if err != nil {
+		return api.NoParams{}, err
+	}
+	if len(applied.Entries) > 0 {
+		if _, err := api.UndoChanges.Call(ctx, caller, api.Spans{Spans: applied.Entries}); err != nil {
+			return api.NoParams{}, err
+		}
+	}
+	for i, text := range applied.Files {
+		if err := files[i].Rewrite(ctx, text.After, text.Before); err != nil {
+			return api.NoParams{}, err
+		}
+	}
+	for _, id := range applied.Tasks {
+		if _, err := api.ReopenRefresh.Call(ctx, caller, api.ReopenParams{RefreshID: id}); err != nil {
+			return api.NoParams{}, err
+		}
+	}
+	return api.NoParams{}, nil
+}
+
+func stillAsFixed(caller *session.Session, texts []FixedText) (files []textfile.File, err error) {
+	for _, text := range texts {
+		path, err := knowledge.CleanPath(text.File)
+		if err != nil {
+			return nil, err
+		}
+		file, err := caller.Pipeline.Folder.ForWriting(path)
+		if err != nil {
+			return nil, err
+		}
+		current, err := file.Current()
+		if err != nil {
+			return nil, err
+		}
+		if textfile.UnixLines(current) != textfile.UnixLines(text.After) {
+			return nil, knowledge.Errorf(knowledge.Conflict, "%s has changed since it was fixed, so nothing was undone.", text.File)
+		}
+		files = append(files, file)
+	}
+	return files, nil
+}
