@@ -284,6 +284,8 @@ export interface CheckParams {
   paths?: string[];
   all?: boolean;
   since?: string;
+  staged?: boolean;
+  files?: boolean;
 }
 
 export interface Checked {
@@ -292,6 +294,7 @@ export interface Checked {
   entries_checked: number;
   possible_not_shown: number;
   unchecked: string[];
+  review?: Item[];
   default_branch?: string;
 }
 
@@ -521,7 +524,7 @@ export interface Finding {
   unmerged?: boolean;
 }
 
-export type FindingKind = "path_moved" | "path_deleted" | "scope_empty" | "command_missing" | "version_drift" | "date_passed" | "symbol_missing" | "duplicate" | "origin_differs" | "guard_broken";
+export type FindingKind = "path_moved" | "path_deleted" | "scope_empty" | "command_missing" | "version_drift" | "date_passed" | "symbol_missing" | "name_gone" | "duplicate" | "origin_differs" | "guard_broken";
 
 export interface FindingParams {
   paths?: string[];
@@ -743,6 +746,15 @@ export interface Issued {
   created_at: string;
   expires_at?: string;
   token: string;
+}
+
+export interface Item {
+  file?: string;
+  entry_id?: string;
+  entry_title?: string;
+  line: number;
+  end_line: number;
+  message: string;
 }
 
 export interface JoinParams {

@@ -16,6 +16,7 @@ import (
 	"freshet/server/internal/home"
 	"freshet/server/internal/instructions"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/review"
 	"freshet/server/internal/sections"
 	"freshet/server/internal/textfile"
 	"freshet/server/internal/workspace"
@@ -28,6 +29,9 @@ type CheckParams struct { //nolint:revive // the generated TypeScript has no pac
 	All bool `json:"all,omitzero"`
 	// Since keeps only what the change since that revision made stale.
 	Since string `json:"since,omitzero"`
+	// Staged is Since HEAD, judged on git's index. Files leaves the stored entries out.
+	Staged bool `json:"staged,omitzero"`
+	Files  bool `json:"files,omitzero"`
 }
 
 // Checked is the outcome of a check.
@@ -38,6 +42,8 @@ type Checked struct {
 	PossibleNotShown int             `json:"possible_not_shown"`
 	// Unchecked says what could not be checked, and why.
 	Unchecked []string `json:"unchecked"`
+	// Review is set in a check of one change.
+	Review []review.Item `json:"review,omitzero"`
 	// DefaultBranch is the branch that an unmerged finding has not reached.
 	DefaultBranch string `json:"default_branch,omitzero"`
 	// GitFailed is set when git could not read the repository at all.
@@ -63,12 +69,12 @@ func (p Pipeline) Library() *sections.Library { return sections.Open(p.Home, p.F
 
 // Check finds drift in the instruction files and the entries. It needs no workspace, and changes nothing.
 func (p Pipeline) Check(ctx context.Context, params CheckParams) (Checked, error) {
+	if params.Staged && params.Since != "" {
+		return Checked{}, knowledge.Errorf(knowledge.InvalidArgs, "Give --staged or --since, not both.")
+	}
 	// The history is read while the files are found and the manifests compared.
 	p.Home.InBackground(func(ctx context.Context) { p.Prepare(ctx) })
-	j := job{most: drift.ReadsAllEntries, since: params.Since, withPossible: params.All, marksUnmerged: true}
-	if params.All {
-		j.most = drift.SearchesCode
-	}
+	j := job{most: drift.ReadsAllEntries, since: params.Since, isStaged: params.Staged, withPossible: params.All, marksUnmerged: true}
 	found, err := instructions.Find(ctx, p.Folder, params.Paths, isDocument)
 	if err != nil {
 		return Checked{}, err
@@ -89,8 +95,10 @@ func (p Pipeline) Check(ctx context.Context, params CheckParams) (Checked, error
 			return asked.Covers(entry.NodePath) || (entry.Origin != nil && asked.Covers(entry.Origin.File))
 		})
 	}
-	if err := p.addEntries(ctx, &j, library, isAsked); err != nil {
-		return Checked{}, err
+	if !params.Files {
+		if err := p.addEntries(ctx, &j, library, isAsked); err != nil {
+			return Checked{}, err
+		}
 	}
 	if err := j.finish(library, p.Folder.Checkout); err != nil {
 		return Checked{}, err
@@ -163,18 +171,14 @@ func (p Pipeline) run(ctx context.Context, j job) (Checked, error) {
 	if j.wantsFile != nil {
 		view.NoteLeftOut(j.wantsFile)
 	}
-	var change *evidence.Change
-	if j.since != "" {
-		since, err := view.Since(j.since)
-		if err != nil {
-			return Checked{}, err
-		}
-		change = &since
+	change, err := j.changeIn(view)
+	if err != nil {
+		return Checked{}, err
 	}
 	pass := drift.Pass{
 		Context: ctx, View: view, Now: p.Home.Now(), AllEntries: j.allEntries,
-		Origins: instructions.NewOrigins(&p.Home.Files, p.Folder.Checkout, p.Store),
-		Change:  change, Guards: j.guards, SettingsText: j.settings,
+		Origins:   instructions.NewOrigins(&p.Home.Files, p.Folder.Checkout, p.Store),
+		IsForRead: j.isForRead, Change: change, Guards: j.guards, SettingsText: j.settings,
 		FirstWritten: func(entry knowledge.Entry, text string) (string, error) { return p.firstWritten(ctx, entry, text) },
 	}
 	result := Checked{Findings: []drift.Finding{}, FilesChecked: len(j.files), EntriesChecked: len(j.entries) + j.followers}
@@ -187,6 +191,9 @@ func (p Pipeline) run(ctx context.Context, j job) (Checked, error) {
 		default:
 			result.PossibleNotShown++
 		}
+	}
+	if change != nil {
+		result.Review = toReview(view, *change, j, result.Findings)
 	}
 	if j.marksUnmerged {
 		result.DefaultBranch = markUnmerged(view, result.Findings)
@@ -217,14 +224,6 @@ func (p Pipeline) firstWritten(ctx context.Context, entry knowledge.Entry, text 
 		}
 	}
 	return "", nil
-}
-
-// causedBy reports whether a change made a text stale: by what it did to the code, or by the lines that it wrote.
-func causedBy(view *evidence.View, change evidence.Change, f drift.Finding) bool {
-	if f.IsOfTheChange || f.Uncommitted || change.Commits[f.RemovedIn] {
-		return true
-	}
-	return f.Subject.IsFile() && !view.HadTextAt(f.Subject.File, change.Base, f.LineText)
 }
 
 // markUnmerged marks the findings whose evidence has not reached the default branch, and returns that branch's name.

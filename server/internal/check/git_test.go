@@ -27,7 +27,7 @@ func staleRepo(t *testing.T) (repo Folder, findings string) {
 	return repo, `AGENTS.md:1 sure path_moved src/ışık.ts => src/light.ts
 AGENTS.md:3 sure path_deleted src/old.ts
 AGENTS.md:5 sure command_missing npm run lint
-AGENTS.md:7 possible symbol_missing computeTotal
+AGENTS.md:7 sure symbol_missing computeTotal
 `
 }
 

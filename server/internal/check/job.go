@@ -37,6 +37,7 @@ type job struct {
 	since         string
 	withPossible  bool
 	marksUnmerged bool
+	isStaged      bool
 	isForRead     bool
 }
 

@@ -17,10 +17,10 @@ var checkFormats = []string{"text", "json", "sarif", "github"}
 
 // checkRun is one run of check: its flags, and what came of it.
 type checkRun struct {
-	app     *app
-	request check.Request
-	format  string
-	yes     bool
+	app         *app
+	request     check.Request
+	format      string
+	yes, strict bool
 
 	outcome check.Outcome
 }
@@ -29,13 +29,17 @@ func (a *app) checkCommand() *cobra.Command {
 	run := checkRun{app: a, format: "text"}
 	command := a.command("check [PATH...]", "Find what the repository proves stale, in instruction files and entries",
 		`freshet check                                       # needs no set-up, and changes nothing
-freshet check --fix                                 # offers to write the new paths
+freshet check --fix                                 # offers to write the new paths and names
+freshet check --staged                              # before a commit
 freshet check --since origin/main --format github   # in a pull request
 freshet check --dismiss 5f2c9a1b                    # that finding is wrong: the text is still true`,
 		run.run)
 	flags := command.Flags()
-	flags.BoolVar(&run.request.All, "all", false, "show possible findings too, and look for missing symbols")
+	flags.BoolVar(&run.request.All, "all", false, "show possible findings too")
 	flags.StringVar(&run.request.Since, "since", "", "report only what the change since `REV` made stale")
+	flags.BoolVar(&run.request.Staged, "staged", false, "report only what the staged change makes stale, as git's index has it")
+	flags.BoolVar(&run.request.Files, "files", false, "leave the stored entries out")
+	flags.BoolVar(&run.strict, "strict", false, "exit 1 if anything could not be checked")
 	flags.BoolVar(&run.request.Flag, "flag", false, "open a refresh task for each section and entry with sure findings")
 	flags.BoolVar(&run.request.Fix, "fix", false, "show a diff of the sure renames, and apply it if you agree")
 	flags.BoolVar(&run.yes, "yes", false, "with --fix, do not ask")
@@ -51,6 +55,8 @@ func (r *checkRun) run(ctx context.Context, s *session.Session, paths []string) 
 		return misuse(fmt.Sprintf("%q is not a format. Use one of: %s.", r.format, strings.Join(checkFormats, ", ")))
 	case r.app.asJSON && r.format != "text" && r.format != "json":
 		return misuse("Give --json or --format " + r.format + ", not both.")
+	case r.request.Staged && r.request.Since != "":
+		return misuse("Give --staged or --since, not both.")
 	case r.yes && !r.request.Fix:
 		return misuse("--yes goes with --fix.")
 	case r.request.Now && !r.request.Fix && !r.request.Flag:
@@ -66,7 +72,7 @@ func (r *checkRun) run(ctx context.Context, s *session.Session, paths []string) 
 	if err := r.print(); err != nil {
 		return err
 	}
-	if r.outcome.HasSure() || r.outcome.GitFailed {
+	if r.outcome.HasSure() || r.outcome.GitFailed || (r.strict && len(r.outcome.Unchecked) > 0) {
 		return exitCode(exitRefused)
 	}
 	return nil

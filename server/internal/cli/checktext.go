@@ -9,6 +9,7 @@ import (
 	"freshet/server/internal/checkout"
 	"freshet/server/internal/drift"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/review"
 )
 
 func (r *checkRun) printText(p *printer) {
@@ -31,11 +32,24 @@ func (r *checkRun) printText(p *printer) {
 	if subject != "" {
 		p.linef("")
 	}
+	p.review(outcome.Review)
 	for _, gap := range outcome.Unchecked {
 		p.linef("%s %s", styled{yellow, "Not checked:"}, gap)
 	}
 	r.printOutcome(p)
 	r.printSummary(p)
+}
+
+func (p *printer) review(items []review.Item) {
+	if len(items) == 0 {
+		return
+	}
+	p.linef("%s", styled{bold, "Is this still true after the change?"})
+	for _, item := range items {
+		p.linef("  %s  %s", styled{cyan, item.Place()}, knowledge.Shorten(item.Excerpt, 100))
+		p.linef("    %s", styled{dim, item.Message})
+	}
+	p.linef("")
 }
 
 func (p *printer) finding(f drift.Finding) {
@@ -76,8 +90,8 @@ func (r *checkRun) printOutcome(p *printer) {
 	}
 	if outcome.Waiting > 0 {
 		p.linef("Waiting for the merge: %s from changes that %s does not have yet, "+
-			"and entries are shared by every branch. Add --now to go ahead.",
-			knowledge.Count(outcome.Waiting, "finding in entries comes", "findings in entries come"),
+			"and entries and tasks are shared by every branch. Add --now to go ahead.",
+			knowledge.Count(outcome.Waiting, "finding comes", "findings come"),
 			cmp.Or(outcome.DefaultBranch, "the default branch"))
 	}
 }
@@ -101,7 +115,7 @@ func (r *checkRun) printSummary(p *printer) {
 		p.linef("%s in %s.", knowledge.Count(len(sure), "sure finding", "sure findings"), checked)
 	}
 	if !r.request.Fix && slices.ContainsFunc(sure, drift.Finding.CanFix) {
-		p.linef("%s", styled{dim, "`freshet check --fix` writes the new paths for you."})
+		p.linef("%s", styled{dim, "`freshet check --fix` writes the new paths and names for you."})
 	}
 	if slices.ContainsFunc(sure, func(f drift.Finding) bool { return f.Kind == drift.OriginDiffers }) {
 		p.linef("%s", styled{dim, originAdvice})

@@ -24,7 +24,7 @@ var Checkers = []Checker{
 	commandChecker,
 	versionChecker,
 	dateChecker,
-	symbolChecker,
+	nameChecker,
 	duplicateChecker,
 	originChecker,
 	guardChecker,
@@ -50,8 +50,6 @@ const (
 	ReadsHistory
 	// ReadsAllEntries needs no git.
 	ReadsAllEntries
-	// SearchesCode greps the whole tree, now and in the past.
-	SearchesCode
 )
 
 func (c Cost) needsGit() bool { return c != ReadsFiles && c != ReadsAllEntries }
@@ -68,6 +66,8 @@ type Pass struct {
 	AllEntries []knowledge.Entry
 	// FirstWritten returns the commit at which an entry first had some text, or "".
 	FirstWritten func(entry knowledge.Entry, text string) (string, error)
+	// IsForRead is set when an assistant is waiting, so that a checker takes the cheaper evidence.
+	IsForRead bool
 	// Change is set when the check is of one change.
 	Change *evidence.Change
 	// Guards are to be checked too. SettingsText is the file that has them.
@@ -102,6 +102,11 @@ func (p *Pass) add(file knowledge.Path, text string) *Document {
 	d := &Document{Text: &claims.Text{Document: &markdown.Document{Text: text}}, Subject: knowledge.FileSubject(file, text)}
 	p.others = append(p.others, d)
 	return d
+}
+
+// hasFindingAt reports whether an earlier checker has spoken of some words.
+func (p *Pass) hasFindingAt(d *Document, offset int) bool {
+	return slices.ContainsFunc(p.findings[d], func(f Finding) bool { return f.Field == "" && f.Start <= offset && offset < f.End() })
 }
 
 // Judge weighs one claim of a document. If git failed on the way, the findings may be wrong, and are named as unchecked instead.

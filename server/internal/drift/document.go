@@ -101,6 +101,8 @@ var sampleFolders = []string{
 	"testdata", "playground", "references", "vendor", "node_modules",
 }
 
+func (d *Document) isInSample() bool { return isInSample(d.source.Path.Dir()) }
+
 // isInSample reports whether a folder is part of a project within the project.
 func isInSample(folder knowledge.Path) bool { return hasSegment(folder, sampleFolders) }
 

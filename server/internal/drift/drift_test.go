@@ -89,7 +89,7 @@ func TestAnEntrysSymbolIsJudgedFromWhenItFirstNamedIt(t *testing.T) {
 	repo.Commit("Rename")
 	Must(api.UpdateEntry.Call(t.Context(), m.In(repo), api.UpdateParams{ID: id, Patch: knowledge.Patch{Description: new("Edited later")}}))
 	m.Write(repo, knowledge.Fields{Title: "After", Content: "Some library that we do not vendor also exports its own `computeTotal`."})
-	Equal(t, m.Findings(repo), "Before:1 possible symbol_missing computeTotal\n")
+	Equal(t, m.Findings(repo), "Before:1 sure symbol_missing computeTotal\n")
 }
 
 func TestDuplicatesNeedOverlappingScopes(t *testing.T) {

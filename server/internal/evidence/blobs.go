@@ -25,7 +25,7 @@ func (v *View) readBlobs(blobs []blob) []blob {
 		names.WriteString(b.revision + ":" + b.path.Rel() + "\n")
 	}
 	// If git stops half way, the blobs before are good, and textOf finds out about the rest.
-	out, _, _ := v.gitOnBlobs(names.String(), "cat-file", "--batch")
+	out, _ := v.gitOnBlobs(names.String(), "cat-file", "--batch")
 	for i := range blobs {
 		var header string
 		header, out, _ = strings.Cut(out, "\n")

@@ -69,3 +69,11 @@ func (v *View) IsCalled(name string) bool {
 		return ok && (before == "" || strings.ContainsAny(before[len(before)-1:], "-_+."))
 	})
 }
+
+func setOf(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}

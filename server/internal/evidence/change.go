@@ -31,22 +31,29 @@ func (v *View) Since(revision string) (Change, error) {
 	return Change{Base: base, Commits: setOf(listed)}, err
 }
 
-// ChangedFile is a file that a change added, edited or moved. Old is where it was before, or "" if it is new.
+// ChangedFile is a file that a change added, edited, moved or removed. Old is where it was before, or "" if it is new.
 type ChangedFile struct {
 	Path, Old knowledge.Path
+	IsRemoved bool
 	// Before and After are set by WithTexts. What is not text is empty.
 	Before, After string
 }
 
 // FilesOf lists the files that a change has left different from its base, with those that git does not track yet.
 func (v *View) FilesOf(change Change) (files []ChangedFile) {
-	listing, _ := v.git("diff", "-z", "--name-status", "--diff-filter=AMRT", "-M", "--ignore-submodules", change.Base, "--")
+	args := []string{"diff", "-z", "--name-status", "--diff-filter=ADMRT", "-M", "--ignore-submodules"}
+	if v.stage != nil {
+		args = append(args, "--cached")
+	}
+	listing, _ := v.git(append(args, change.Base, "--")...)
 	listed := map[knowledge.Path]bool{}
 	for fields := strings.Split(listing, "\x00"); len(fields) > 2; fields = fields[2:] {
 		file := ChangedFile{Path: knowledge.FromRoot(fields[1]), Old: knowledge.FromRoot(fields[1])}
 		switch fields[0][0] {
 		case 'A':
 			file.Old = ""
+		case 'D':
+			file.IsRemoved = true
 		case 'R':
 			file.Path = knowledge.FromRoot(fields[2])
 			fields = fields[1:]
@@ -56,7 +63,7 @@ func (v *View) FilesOf(change Change) (files []ChangedFile) {
 	}
 	var movedFrom map[knowledge.Path]knowledge.Path
 	for _, added := range v.status().added {
-		if listed[added] {
+		if listed[added] || len(v.status().added) > maxUntracked {
 			continue
 		}
 		if movedFrom == nil {
@@ -82,7 +89,9 @@ func (v *View) WithTexts(change Change, files []ChangedFile) []ChangedFile {
 		if file.Old != "" {
 			files[i].Before, blobs = v.textOf(blobs[0]), blobs[1:]
 		}
-		if _, inside := v.checkout.Follow(file.Path); inside {
+		if staged, differs := v.StagedText(file.Path); differs {
+			files[i].After = staged
+		} else if _, inside := v.checkout.Follow(file.Path); inside {
 			text, _ := textfile.Read(v.checkout.File(file.Path)) // what is not text says nothing
 			files[i].After = text.Content
 		}

@@ -97,26 +97,26 @@ func TestGitIsNotLeftToSearchAPartialCloneForWhatItLacks(t *testing.T) {
 		t.Run(format, func(t *testing.T) {
 			t.Setenv("GIT_DEFAULT_HASH", format)
 			repo, moved := movedAndEdited(t)
-			repo.Write("lib/b.ts", "export const later = 1;\n")
+			repo.Write("lib/b.ts", "export const laterOne = 1;\n")
 			head := repo.Commit("Rewrite")
 			repo.Git("config", "uploadpack.allowFilter", "true")
 			place := NewFolder(t)
 			place.Git("clone", "--filter=blob:none", "file://"+filepath.ToSlash(repo.Dir), "clone")
 			v := open(t, place.Sub("clone")).View(t.Context())
 			// The slow search follows a failed attempt to fetch, so git must know of nowhere to fetch from.
-			for _, command := range []string{"cat-file", "diff-tree", "blame", "grep"} {
+			for _, command := range []string{"cat-file", "diff-tree", "blame"} {
 				InterceptGit(t, command, "git config remote.origin.promisor >> '"+place.Path("promisors")+"'")
 			}
 			for _, askForMissing := range []func(){
 				func() { fateOfA(v) },
 				func() { v.HadTextAt("/lib/b.ts", moved, "line") },
-				func() { v.WrittenIn("/lib/b.ts", "export const later = 1;\n") },
-				func() { v.InCodeAt(moved, []string{"line"}) },
+				func() { v.WrittenIn("/lib/b.ts", "export const laterOne = 1;\n") },
+				func() { v.Sightings([]NameAt{{"lineCount", moved}}) },
 			} {
 				Equal(t, v.Try(askForMissing), false)
 			}
 			Equal(t, v.HadTextAt("/lib/b.ts", head, "later"), true)
-			Equal(t, v.InCodeAt(head, []string{"later", "line"}), map[string]bool{"later": true})
+			Equal(t, v.CommittedNames("laterOne"), NameCount{Code: 1})
 			Equal(t, len(v.WrittenIn("/docs/keep.md", "Kept\n")), 1)
 			Equal(t, place.Read("promisors"), "")
 		})
@@ -126,9 +126,9 @@ func TestGitIsNotLeftToSearchAPartialCloneForWhatItLacks(t *testing.T) {
 func TestARequestDoesNotWaitForWorkThatItDoesNotNeed(t *testing.T) {
 	repo, _ := movedAndEdited(t)
 	r, gate := open(t, repo), NewFolder(t)
-	InterceptGit(t, "grep", "touch '"+gate.Path("held")+"'; until [ -e '"+gate.Path("open")+"' ]; do sleep 0.01; done")
+	InterceptGit(t, "--batch-check", "touch '"+gate.Path("held")+"'; until [ -e '"+gate.Path("open")+"' ]; do sleep 0.01; done")
 	var slow sync.WaitGroup
-	slow.Go(func() { r.View(t.Context()).InCodeNow([]string{"line"}) })
+	slow.Go(func() { r.View(t.Context()).CommittedNames("lineCount") })
 	for checkout.FileStamp(gate.Path("held")) == checkout.NoFile {
 		time.Sleep(time.Millisecond)
 	}

@@ -9,28 +9,31 @@ import (
 
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/textfile"
+	"freshet/server/internal/wire"
 )
 
 const (
 	// cacheFormat is part of every cache key. Raise it when an answer would be worked out differently.
 	cacheFormat = "2"
 	maxFacts    = 10_000
+	olderSuffix = ".older"
 )
 
 // facts are answers that cost a run of git, saved under a key made of all that they depend on.
+// When their file is full it becomes the older of two, from which only those that are asked for again come back.
 type facts struct {
 	file string
 
 	// mu is never held while git runs.
 	mu sync.Mutex
-	// known is nil until it is first needed. learnt is what has yet to be saved.
-	known, learnt map[string]string
+	// known and older are nil until they are first needed. used is what this process has asked for, and learnt what has yet to be saved.
+	known, older, used, learnt map[string]string
 }
 
 // remember returns the saved answer to a question, or works it out. One that met a failure is not saved.
 func (v *View) remember(work func() string, question ...string) string {
 	facts := &v.repository.facts
-	key := knowledge.Digest(append(question, cacheFormat, v.shallowStamp())...)
+	key := v.keyOf(question)
 	if answer, ok := facts.get(key); ok {
 		return answer
 	}
@@ -63,25 +66,34 @@ func (f *facts) get(key string) (string, bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.known == nil {
-		f.known = f.read()
-		f.learnt = map[string]string{}
+		f.known, f.used, f.learnt = readFacts(f.file), map[string]string{}, map[string]string{}
 	}
 	answer, ok := f.known[key]
+	if !ok {
+		if f.older == nil {
+			f.older = readFacts(f.file + olderSuffix)
+		}
+		if answer, ok = f.older[key]; ok {
+			f.known[key], f.learnt[key] = answer, answer
+		}
+	}
+	if ok {
+		f.used[key] = answer
+	}
 	return answer, ok
 }
 
 func (f *facts) put(key, answer string) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.known[key] = answer
-	f.learnt[key] = answer
+	f.known[key], f.used[key], f.learnt[key] = answer, answer, answer
 }
 
-// read starts afresh if the file is missing, damaged or overgrown.
-func (f *facts) read() map[string]string {
+// readFacts starts afresh if the file is missing or damaged.
+func readFacts(file string) map[string]string {
 	var known map[string]string
-	data, _ := os.ReadFile(f.file)
-	if json.Unmarshal(data, &known) != nil || known == nil || len(known) > maxFacts {
+	data, _ := os.ReadFile(file)
+	if json.Unmarshal(data, &known) != nil || known == nil {
 		return map[string]string{}
 	}
 	return known
@@ -94,12 +106,18 @@ func (f *facts) save() {
 	if len(f.learnt) == 0 {
 		return
 	}
-	f.known = f.read()
+	f.known = readFacts(f.file)
 	maps.Copy(f.known, f.learnt)
-	clear(f.learnt)
-	if data, err := json.Marshal(f.known); err == nil {
-		writeCache(f.file, data)
+	if len(f.known) > max(maxFacts, 2*len(f.used)) {
+		writeCache(f.file+olderSuffix, wire.Marshal(f.known))
+		f.older, f.known = f.known, maps.Clone(f.used)
 	}
+	// A process that lives on would otherwise count all that it has ever asked.
+	if len(f.used) > maxFacts {
+		clear(f.used)
+	}
+	clear(f.learnt)
+	writeCache(f.file, wire.Marshal(f.known))
 }
 
 // writeCache ignores failure: without a cache, the next run is only slower.
@@ -107,4 +125,18 @@ func writeCache(file string, data []byte) {
 	if os.MkdirAll(filepath.Dir(file), 0o700) == nil {
 		_ = textfile.WriteOwn(file, data, textfile.Private)
 	}
+}
+
+// Recall returns an answer that a checker has saved with Note. Such an answer must not depend on HEAD or on the files.
+func (v *View) Recall(question ...string) (answer string, isKnown bool) {
+	return v.repository.facts.get(v.keyOf(question))
+}
+
+// Note saves the answer to a question that Recall did not know.
+func (v *View) Note(answer string, question ...string) {
+	v.repository.facts.put(v.keyOf(question), answer)
+}
+
+func (v *View) keyOf(question []string) string {
+	return knowledge.Digest(append(question, cacheFormat, v.shallowStamp())...)
 }

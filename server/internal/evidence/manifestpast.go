@@ -27,7 +27,12 @@ func (v *View) readManifest(file knowledge.Path) *Manifest {
 	var text string
 	v.stamp(v.checkout.File(file))
 	info, err := os.Stat(v.checkout.File(file))
+	staged, differs := v.StagedText(file)
 	switch {
+	case differs && staged == "":
+		return nil
+	case differs:
+		text = staged
 	case err != nil && v.sparse()[file]:
 		text = v.textOf(v.readBlobs([]blob{{revision: v.head().Commit, path: file}})[0])
 	case err != nil || !info.Mode().IsRegular() || info.Size() > maxManifestBytes:

@@ -14,17 +14,17 @@ import (
 //
 // Before git gives up on a blob that a partial clone lacks, it may parse every object in the clone to learn whether the blob was
 // promised, which takes seconds each time. So there it runs in a scratch repository that has the same objects and no remote.
-func (v *View) gitOnBlobs(input string, args ...string) (out, complaints string, err error) {
+func (v *View) gitOnBlobs(input string, args ...string) (string, error) {
 	if !v.partial() {
 		return v.gitAsItIs(input, args...)
 	}
 	scratch, err := os.MkdirTemp("", "freshet-git-")
 	if err != nil {
-		return "", "", err
+		return "", err
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
 	if err := writeRepository(scratch, v.head().Commit); err != nil {
-		return "", "", err
+		return "", err
 	}
 	return v.gitWith(input, args,
 		"GIT_DIR="+scratch,
@@ -34,24 +34,26 @@ func (v *View) gitOnBlobs(input string, args ...string) (out, complaints string,
 }
 
 // gitAsItIs runs a command in the checkout's own repository.
-func (v *View) gitAsItIs(input string, args ...string) (out, complaints string, err error) {
+func (v *View) gitAsItIs(input string, args ...string) (string, error) {
+	if v.stage != nil {
+		return v.gitWith(input, args, v.stage.variables...)
+	}
 	return v.gitWith(input, args)
 }
 
-func (v *View) gitWith(input string, args []string, variables ...string) (out, complaints string, err error) {
+func (v *View) gitWith(input string, args []string, variables ...string) (string, error) {
 	command := v.checkout.GitCommand(v.ctx, args...)
 	command.Env = append(command.Env, variables...)
 	var stdout, stderr strings.Builder
 	command.Stdin = strings.NewReader(input)
 	command.Stdout = &stdout
 	command.Stderr = &stderr
-	err = command.Run()
-	complaints = strings.TrimSpace(stderr.String())
+	err := command.Run()
 	if err != nil {
 		name := args[slices.IndexFunc(args, func(arg string) bool { return !strings.HasPrefix(arg, "-") })]
-		err = fmt.Errorf("git %s: %w: %s", name, cmp.Or(v.ctx.Err(), err), complaints)
+		err = fmt.Errorf("git %s: %w: %s", name, cmp.Or(v.ctx.Err(), err), strings.TrimSpace(stderr.String()))
 	}
-	return stdout.String(), complaints, err
+	return stdout.String(), err
 }
 
 // writeRepository makes a folder the least that git takes for a repository.

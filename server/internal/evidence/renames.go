@@ -139,7 +139,7 @@ func (v *View) diffOf(commit, similarity string, only []knowledge.Path) (diff, e
 	if known, ok := v.repository.renames.get(key); ok {
 		return known, nil
 	}
-	listing, _, err := v.gitOnBlobs("", args...)
+	listing, err := v.gitOnBlobs("", args...)
 	if err != nil {
 		return diff{}, err
 	}

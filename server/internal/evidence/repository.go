@@ -3,7 +3,11 @@
 package evidence
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
@@ -18,8 +22,9 @@ type Repository struct {
 	checkout checkout.Checkout
 	cacheDir string
 
-	// history is the snapshot that was last read. It is replaced, and never changed.
+	// history and names are the snapshots that were last read. Each is replaced, and never changed.
 	history atomic.Pointer[history]
+	names   atomic.Pointer[nameIndex]
 	facts   facts
 	renames renames
 	turns   turns
@@ -27,8 +32,27 @@ type Repository struct {
 
 // Open returns a worktree's evidence. It reads nothing until it is asked.
 func Open(c checkout.Checkout, cacheRoot string) *Repository {
-	dir := filepath.Join(cacheRoot, knowledge.Digest(c.CommonDir))
+	dir := CacheDirOf(c, cacheRoot)
 	return &Repository{checkout: c, cacheDir: dir, facts: facts{file: filepath.Join(dir, "facts.json")}}
+}
+
+// CacheDirOf is the folder for all that is cached about a clone, which its worktrees share.
+func CacheDirOf(c checkout.Checkout, cacheRoot string) string {
+	return filepath.Join(cacheRoot, knowledge.Digest(cmp.Or(c.CommonDir, c.Root)))
+}
+
+// sweep notes which clone its own cache is for, and removes the caches of clones that have been deleted.
+func (r *Repository) sweep() {
+	const note = "clone"
+	writeCache(filepath.Join(r.cacheDir, note), []byte(r.checkout.CommonDir))
+	root := filepath.Dir(r.cacheDir)
+	caches, _ := os.ReadDir(root)
+	for _, cache := range caches {
+		clone, err := os.ReadFile(filepath.Join(root, cache.Name(), note))
+		if _, statErr := os.Stat(string(clone)); err == nil && errors.Is(statErr, fs.ErrNotExist) {
+			_ = os.RemoveAll(filepath.Join(root, cache.Name()))
+		}
+	}
 }
 
 // Prepare reads the history into the cache, and returns the gaps in it.

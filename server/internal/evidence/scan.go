@@ -15,8 +15,13 @@ import (
 	"freshet/server/internal/markdown"
 )
 
-// A few histories are kept, so that switching branches extends a near one instead of starting again.
-const keptHistories = 6
+const (
+	// Some histories are kept, so that another branch or worktree extends a near one instead of starting again.
+	keptHistories = 16
+	// One is also kept for a commit this far back, from which a rebased branch can be extended.
+	anchorDistance = 200
+	anchorSuffix   = ".anchor"
+)
 
 // loadHistory returns the snapshot for HEAD: the one in memory, the one in the cache, or a new one. A failed scan is not kept.
 func (v *View) loadHistory() *history {
@@ -78,10 +83,23 @@ func readString(name string) (string, error) {
 	return text.String(), errors.Join(err, file.Close())
 }
 
-// scan reads history in one pass of git log, from the newest cached ancestor if there is one. It leaves
-// rename detection off, which reads no file content; Fate asks about the few commits that matter.
+// scan reads history from the newest cached ancestor. If there is none, it makes an anchor on its way.
 func (v *View) scan(head, series string) string {
 	base, earlier := v.cachedAncestor(head, series)
+	if base != "" {
+		return v.extend(base, earlier, head)
+	}
+	v.repository.sweep()
+	anchor, _ := v.git("rev-list", "--first-parent", "--skip="+strconv.Itoa(anchorDistance), "-1", head, "--")
+	if base = strings.TrimSpace(anchor); base != "" && v.Try(func() { earlier = v.extend("", "", base) }) {
+		writeCache(filepath.Join(v.repository.cacheDir, series+base+anchorSuffix), []byte(earlier))
+	}
+	return v.extend(base, earlier, head)
+}
+
+// extend adds the commits after base to its history, in one pass of git log. It leaves rename
+// detection off, which reads no file content; Fate asks about the few commits that matter.
+func (v *View) extend(base, earlier, head string) string {
 	revisions := []string{head}
 	if base != "" {
 		revisions = append(revisions, "^"+base)
@@ -117,9 +135,15 @@ func (v *View) cachedAncestor(head, series string) (commit, lines string) {
 		return time.Time{}
 	}
 	slices.SortFunc(files, func(a, b os.DirEntry) int { return savedAt(b).Compare(savedAt(a)) })
-	for i, file := range files {
+	var heads, anchors int
+	for _, file := range files {
+		name, isAnchor := strings.CutSuffix(file.Name(), anchorSuffix)
+		count := &heads
+		if isAnchor {
+			count = &anchors
+		}
 		location := filepath.Join(v.repository.cacheDir, file.Name())
-		if candidate, ok := strings.CutPrefix(file.Name(), series); ok && commit == "" && knowledge.IsID(candidate) {
+		if candidate, ok := strings.CutPrefix(name, series); ok && commit == "" && knowledge.IsID(candidate) {
 			// This also fails for a commit that git has since thrown away, which is no gap in the evidence.
 			if _, err := v.checkout.Git(v.ctx, "merge-base", "--is-ancestor", candidate, head); err == nil {
 				if cached, err := readString(location); err == nil && isHistory(cached) {
@@ -127,7 +151,7 @@ func (v *View) cachedAncestor(head, series string) (commit, lines string) {
 				}
 			}
 		}
-		if i >= keptHistories-1 {
+		if *count++; *count >= keptHistories {
 			_ = os.Remove(location)
 		}
 	}

@@ -65,7 +65,7 @@ func (v *View) WrittenIn(file knowledge.Path, text string) []string {
 	}
 	return strings.Fields(v.remember(func() string {
 		args := []string{"blame", "--no-ignore-revs-file", "--porcelain", "-w", "--contents", "-", "--", file.Rel()}
-		blame, _, err := v.gitOnBlobs(cmp.Or(text, "\n"), args...)
+		blame, err := v.gitOnBlobs(cmp.Or(text, "\n"), args...)
 		if err != nil {
 			v.failed(err)
 		}

@@ -25,12 +25,21 @@ type View struct {
 	// Listed is the checkout's files. A caller that has them already saves the view from listing them again.
 	Listed []knowledge.Path
 
-	head    func() checkout.Head
-	paths   func() *history
-	status  func() workingChanges
-	moves   func() commitChanges
-	sparse  func() map[knowledge.Path]bool
-	partial func() bool
+	head        func() checkout.Head
+	paths       func() *history
+	status      func() workingChanges
+	moves       func() commitChanges
+	sparse      func() map[knowledge.Path]bool
+	partial     func() bool
+	names       func() *nameIndex
+	uncommitted func() uncommittedCode
+	lastRead    struct {
+		commit string
+		files  []ChangedFile
+	}
+
+	// stage is set if the view looks at the index, and not at the files on disk.
+	stage *stage
 
 	onDisk    map[knowledge.Path]bool
 	manifests map[knowledge.Path]func() *Manifest
@@ -55,6 +64,8 @@ func (r *Repository) View(ctx context.Context) *View {
 	v.status = once(v, v.readStatus)
 	v.moves = once(v, v.readMoves)
 	v.sparse = once(v, v.readSparse)
+	v.names = once(v, v.loadNames)
+	v.uncommitted = once(v, v.readUncommitted)
 	v.partial = sync.OnceValue(v.isPartialClone)
 	switch {
 	case !r.checkout.HasGit():
@@ -94,6 +105,9 @@ func once[T any](v *View, work func() T) func() T {
 // HasHistory reports whether there is a git repository, and a git that can read it.
 func (v *View) HasHistory() bool { return v.checkout.HasGit() && v.Try(func() { v.head() }) }
 
+// Head is the commit that is checked out, or "" before the first.
+func (v *View) Head() string { return v.head().Commit }
+
 // Checkout returns the worktree.
 func (v *View) Checkout() checkout.Checkout { return v.checkout }
 
@@ -123,7 +137,7 @@ func (v *View) shallowStamp() string {
 
 // git runs a command that should succeed.
 func (v *View) git(args ...string) (string, bool) {
-	out, err := v.checkout.Git(v.ctx, args...)
+	out, err := v.gitAsItIs("", args...)
 	if err != nil {
 		v.failed(err)
 	}

@@ -20,6 +20,10 @@ const maxUntracked = 2000
 func (v *View) Exists(path knowledge.Path) bool { return v.isOnDisk(path) || v.sparse()[path] }
 
 func (v *View) isOnDisk(path knowledge.Path) bool {
+	// What is behind a link or in a submodule is in no index.
+	if v.stage != nil && (v.stage.has[path] || !v.isBeyondIndex(path)) {
+		return v.stage.has[path]
+	}
 	isThere, known := v.onDisk[path]
 	if !known {
 		isThere = v.checkout.Has(path)
@@ -63,11 +67,24 @@ func (v *View) NoteLeftOut(isInstructionFile func(knowledge.Path) bool) {
 	v.AddGap("This sparse checkout leaves out " + leftOut + ". Widen it with `git sparse-checkout add`.")
 }
 
-// workingChanges is how the files on disk differ from HEAD, as far as paths go.
+// workingChanges is how the files on disk differ from HEAD.
 type workingChanges struct {
 	removed commitChanges
 	// added is the files that HEAD lacks, staged or not.
-	added []knowledge.Path
+	added  []knowledge.Path
+	edited []knowledge.Path
+}
+
+// add takes a file with the letters that git gives its state.
+func (c *workingChanges) add(state string, file knowledge.Path) {
+	switch {
+	case strings.Contains(state, "D"):
+		c.removed[file] = ""
+	case state == "??" || strings.Contains(state, "A"):
+		c.added = append(c.added, file)
+	default:
+		c.edited = append(c.edited, file)
+	}
 }
 
 func (v *View) readStatus() workingChanges {
@@ -76,18 +93,15 @@ func (v *View) readStatus() workingChanges {
 		return changes
 	}
 	v.hasSurveyed = true
+	if v.stage != nil {
+		return v.readStagedStatus()
+	}
 	listing, _ := v.git("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules")
 	for entry := range strings.SplitSeq(listing, "\x00") {
 		if len(entry) < 4 || strings.HasSuffix(entry, "/") {
 			continue
 		}
-		state, file := entry[:2], knowledge.FromRoot(entry[3:])
-		switch {
-		case strings.Contains(state, "D"):
-			changes.removed[file] = ""
-		case state == "??" || strings.Contains(state, "A"):
-			changes.added = append(changes.added, file)
-		}
+		changes.add(entry[:2], knowledge.FromRoot(entry[3:]))
 	}
 	return changes
 }
@@ -111,6 +125,9 @@ func (v *View) readMoves() commitChanges {
 	status := v.status()
 	if len(status.added) == 0 {
 		return status.removed
+	}
+	if v.stage != nil {
+		return parseDiff(v.stagedChanges("--diff-filter=DR", "-M50%", "-l0")).removed
 	}
 	renamed, err := v.pairWithNewFiles(status.added)
 	if err != nil {

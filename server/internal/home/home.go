@@ -2,7 +2,6 @@
 package home
 
 import (
-	"cmp"
 	"context"
 	"log/slog"
 	"os"
@@ -85,12 +84,12 @@ func (h *Home) CacheDir() string { return filepath.Join(h.dir, "cache") }
 
 // CacheOf holds what has been worked out from a worktree's instruction files.
 func (h *Home) CacheOf(c checkout.Checkout) diskcache.Folder {
-	return diskcache.Folder{Dir: filepath.Join(h.CacheDir(), "files", knowledge.Digest(c.Root))}
+	return diskcache.Folder{Dir: filepath.Join(evidence.CacheDirOf(c, h.CacheDir()), "files", knowledge.Digest(c.Root))}
 }
 
 // Usage is what has been delivered in any worktree of a repository.
 func (h *Home) Usage(c checkout.Checkout) usage.Log {
-	return usage.Log{Dir: filepath.Join(h.CacheDir(), "delivered", knowledge.Digest(cmp.Or(c.CommonDir, c.Root)))}
+	return usage.Log{Dir: filepath.Join(evidence.CacheDirOf(c, h.CacheDir()), "delivered")}
 }
 
 // Stop cancels the background work, and so the git that it runs. ended is closed once all of it has returned.

@@ -40,7 +40,7 @@ type Server struct {
 
 // Serve speaks MCP on a pair of streams until the client closes its end.
 func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
-	return s.serve(ctx, in, out, allTools())
+	return s.serve(ctx, in, out, localTools())
 }
 
 func (s *Server) serve(ctx context.Context, in io.Reader, out io.Writer, tools []tool) error {

@@ -40,7 +40,7 @@ func connect(t *testing.T, extraTools ...tool) *client {
 	out, serverOut := io.Pipe()
 	done := make(chan error)
 	go func() {
-		done <- server.serve(context.Background(), serverIn, serverOut, append(allTools(), extraTools...))
+		done <- server.serve(context.Background(), serverIn, serverOut, append(localTools(), extraTools...))
 	}()
 	t.Cleanup(func() {
 		OK(t, in.Close())
@@ -98,8 +98,7 @@ func (c *client) write(path, title, content string) string {
 
 func TestToolDefinitionsAreCurrent(t *testing.T) {
 	line := connect(t).request("tools/list", object{})
-	const mostBytes, roomForAnotherTool = 16_000, 900
-	if len(line) > mostBytes-roomForAnotherTool || len(instructions) >= 2000 {
+	if len(line) > 16_000 || len(instructions) >= 2000 {
 		t.Errorf("tools/list has %d bytes, and the instructions %d", len(line), len(instructions))
 	}
 	for _, unsupported := range []string{`"null"`, "$ref", "anyOf", "oneOf", "allOf", `"type":[`, "outputSchema"} {
@@ -113,14 +112,14 @@ func TestToolDefinitionsAreCurrent(t *testing.T) {
 	OK(t, json.Unmarshal([]byte(line), &reply))
 	var indented bytes.Buffer
 	OK(t, json.Indent(&indented, reply.Result.Tools, "", "  "))
-	Equal(t, len(allTools()), 20)
+	Equal(t, len(localTools()), 21)
 	Golden(t, "testdata/tools.json", indented.String()+"\n")
 }
 
 func TestToolReferenceIsCurrent(t *testing.T) {
 	var table strings.Builder
 	table.WriteString("| Tool | When to call it | Arguments |\n|---|---|---|\n")
-	for _, tool := range allTools() {
+	for _, tool := range localTools() {
 		var names []string
 		for _, a := range tool.arguments {
 			names = append(names, "`"+a.name+"`"+map[bool]string{true: "*"}[a.isRequired])

@@ -108,6 +108,11 @@ func (s *Session) SectionAt(ctx context.Context, file string, line int) (knowled
 	return s.overlay.SubjectAt(ctx, path, line)
 }
 
+// Check runs a check for an assistant.
+func (s *Session) Check(ctx context.Context, paths []string, since string, all bool) (any, error) {
+	return s.Pipeline.Check(ctx, check.CheckParams{Paths: paths, Since: since, All: all})
+}
+
 // Context returns what an assistant is told before it works. With no paths it is about the session's folder.
 func (s *Session) Context(ctx context.Context, p delivery.ContextParams) (delivery.Context, error) {
 	if len(p.Paths) == 0 {

@@ -27,6 +27,14 @@ func GitHub(checked check.Checked) string {
 		}
 		fmt.Fprintf(&out, "::%s %stitle=Freshet %s %s::%s\n", level, place, f.Kind, f.ID[:8], annotationText.Replace(messageOf(f)))
 	}
+	for _, item := range checked.Review {
+		place, message := "", item.Place()+": "+item.Message
+		if item.File != "" {
+			place, message = fmt.Sprintf(
+				"file=%s,line=%d,endLine=%d,", annotationProperty.Replace(item.File), item.Line, item.EndLine), item.Message
+		}
+		fmt.Fprintf(&out, "::notice %stitle=Is this still true?::%s\n", place, annotationText.Replace(message))
+	}
 	for _, gap := range checked.Unchecked {
 		fmt.Fprintf(&out, "::warning title=Freshet could not check everything::%s\n", annotationText.Replace(gap))
 	}

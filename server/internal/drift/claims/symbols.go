@@ -1,6 +1,13 @@
 package claims
 
-import "freshet/server/internal/lazy"
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"freshet/server/internal/codename"
+	"freshet/server/internal/lazy"
+)
 
 var (
 	// A span that is one name, perhaps qualified or called: `Cart.addItem()`.
@@ -9,23 +16,104 @@ var (
 	severalWords = lazy.Regexp(`^_*[A-Za-z][A-Za-z0-9]*(?:[a-z0-9][A-Z]|_[A-Za-z])\w+$`)
 )
 
-// Symbol is an identifier in a code span.
-type Symbol struct {
+// Name is a mention of something in the code: a symbol, a flag, a variable, a setting or a package.
+type Name struct {
 	Start int
 	Name  string
+	Form  Form
+	// IsFlag is set if it is written with two dashes, and IsSymbol if it is an identifier with a code span to itself.
+	IsFlag, IsSymbol bool
 }
 
-// Symbols reads the identifiers that could be nothing else.
-func (t *Text) Symbols() (found []Symbol) {
-	for _, code := range t.Code {
-		if code.IsBlock {
-			continue
+// End is the offset just past the name.
+func (n Name) End() int { return n.Start + len(n.Name) }
+
+// CodeNames reads the names that could not be ordinary words, but for those that are part of a path or an address.
+func (t *Text) CodeNames() (found []Name) {
+	body := t.Text[t.BodyStart:]
+	for at, written := range codename.In(body) {
+		n := Name{Start: t.BodyStart + at, Name: written, Form: InProse}
+		n.IsFlag = strings.HasPrefix(written, "--") || strings.HasSuffix(body[:at], "--")
+		if code, isCode := t.CodeAt(n.Start); isCode && code.IsBlock {
+			n.Form = InBlock
+		} else if isCode {
+			n.Form, n.IsSymbol = InSpan, isSymbol(t.Slice(code.Span), n.Start-code.Start)
 		}
-		span := t.Slice(code.Span)
-		match := symbolSpan().FindStringSubmatchIndex(span)
-		if match != nil && severalWords().MatchString(span[match[2]:match[3]]) {
-			found = append(found, Symbol{Start: code.Start + match[2], Name: span[match[2]:match[3]]})
+		isHyphenated := n.Form == InProse && !n.IsFlag && written[0] != '@' && strings.Contains(written, "-")
+		isWithin := len(found) > 0 && n.Start < found[len(found)-1].End()
+		if !isHyphenated && !isWithin && !t.isVariableOfSample(n) && (n.IsSymbol || !isInPath(body[:at], written, body[at+len(written):])) {
+			found = append(found, n)
 		}
 	}
-	return found
+	own := t.samplesOwn(found)
+	return slices.DeleteFunc(found, func(n Name) bool { return own[n.Name] })
+}
+
+// madeInSample ends the words before a name that a sample of code makes up: a variable, a function, or the id of something.
+var madeInSample = lazy.Regexp(`(?:\b(?:const|let|var|function|def|func|fn|class)\s+|\b(?:id|name|key):\s*["'])$`)
+
+// samplesOwn returns the names that the text's code blocks define for themselves.
+func (t *Text) samplesOwn(names []Name) map[string]bool {
+	own, isNamedOutside := map[string]bool{}, map[string]bool{}
+	for _, n := range names {
+		if n.Form != InBlock {
+			isNamedOutside[n.Name] = true
+		} else if !own[n.Name] && madeInSample().MatchString(t.Text[max(0, n.Start-12):n.Start]) {
+			own[n.Name] = true
+		}
+	}
+	// A block may also quote a definition that the text is about.
+	maps.DeleteFunc(own, func(name string, _ bool) bool { return isNamedOutside[name] })
+	return own
+}
+
+// isVariableOfSample reports whether a name in a code block is written as a local variable is, and is not called or imported.
+func (t *Text) isVariableOfSample(n Name) bool {
+	isLowerCamel := n.Name[0] >= 'a' && !strings.ContainsAny(n.Name, "-_")
+	return n.Form == InBlock && isLowerCamel && !strings.ContainsAny(t.Text[n.End():min(len(t.Text), n.End()+1)], "(<:") && !t.IsImported(n)
+}
+
+// lead is what comes before a name in its code span, or on its line.
+func (t *Text) lead(n Name) string {
+	start := max(0, n.Start-200)
+	if code, ok := t.CodeAt(n.Start); ok && !code.IsBlock {
+		start = max(start, code.Start)
+	}
+	lead := t.Text[start:n.Start]
+	return strings.TrimLeft(lead[strings.LastIndexByte(lead, '\n')+1:], " \t$")
+}
+
+// IsImported reports whether a name is in a statement that imports it.
+func (t *Text) IsImported(n Name) bool {
+	return strings.HasPrefix(t.lead(n), "import ") || strings.HasPrefix(t.lead(n), "from ")
+}
+
+var commonTools = strings.Fields(`git gh npm npx pnpm yarn bun node deno tsc uv uvx pip python python3 pytest go cargo rustup docker
+	kubectl helm curl make aws gcloud terraform brew`)
+
+// MayBeAnotherTools reports whether a flag is given to a program that the repository is unlikely to have written.
+func (t *Text) MayBeAnotherTools(n Name) bool {
+	program, _, _ := strings.Cut(t.lead(n), " ")
+	return n.IsFlag && slices.Contains(commonTools, program)
+}
+
+func isSymbol(span string, offset int) bool {
+	if len(span) > 200 {
+		return false
+	}
+	match := symbolSpan().FindStringSubmatchIndex(span)
+	return match != nil && match[2] == offset && severalWords().MatchString(span[match[2]:match[3]])
+}
+
+var fileEnding = lazy.Regexp(`^\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|sh|sql|md[cx]?|json|ya?ml|toml|txt|html|css|test|spec|server|config)\b`)
+
+func isInPath(before, name, after string) bool {
+	if name[0] == '@' {
+		return strings.HasSuffix(before, "/") || fileEnding().MatchString(after[:min(len(after), 8)])
+	}
+	isAnchor := strings.HasSuffix(before, "#") && strings.Contains(name, "-")
+	// A folder that the program makes, such as .shop-cache/, is a name in its code.
+	startsPath := strings.HasPrefix(after, "/") && !strings.HasSuffix(before, ".")
+	return strings.HasSuffix(before, "/") || startsPath || isAnchor ||
+		(strings.HasPrefix(after, ".") && fileEnding().MatchString(after[:min(len(after), 8)]))
 }

@@ -1,0 +1,58 @@
+package check
+
+import (
+	"slices"
+
+	"freshet/server/internal/codename"
+	"freshet/server/internal/drift"
+	"freshet/server/internal/evidence"
+	"freshet/server/internal/instructions"
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/review"
+	"freshet/server/internal/textfile"
+)
+
+// Past this many files a change is a sweep, such as a reformatting, and its words say little.
+const mostReviewedFiles = 1000
+
+// toReview finds the passages that speak of what a change touched, and have no finding.
+func toReview(view *evidence.View, change evidence.Change, j job, findings []drift.Finding) []review.Item {
+	var changed []evidence.ChangedFile
+	isInstruction := func(path knowledge.Path) bool {
+		return slices.ContainsFunc(j.files, func(file instructions.File) bool { return file.Path == path })
+	}
+	isSound := view.Try(func() {
+		changed = slices.DeleteFunc(view.FilesOf(change), func(file evidence.ChangedFile) bool {
+			return !isInstruction(file.Path) && (!codename.IsCode(file.Path) || codename.IsAside(file.Path))
+		})
+		changed = view.WithTexts(change, changed[:min(len(changed), mostReviewedFiles)])
+	})
+	if !isSound {
+		view.AddGap("No passages are named for review, since git could not show the change.")
+		return []review.Item{}
+	}
+	var code []review.File
+	before := map[knowledge.Path]*string{}
+	for _, file := range changed {
+		if isInstruction(file.Path) {
+			before[file.Path] = new(textfile.UnixLines(file.Before))
+		} else if max(len(file.Before), len(file.After)) <= codename.MaxFileBytes {
+			code = append(code, review.File{Path: file.Path, Before: file.Before, After: file.After})
+		}
+	}
+	var texts []review.Text
+	for _, file := range j.files {
+		texts = append(texts, review.Text{Subject: knowledge.FileSubject(file.Path, file.Text), Before: before[file.Path]})
+	}
+	for _, entry := range j.entries {
+		texts = append(texts, review.Text{Subject: knowledge.EntrySubject(entry)})
+	}
+	for i := range texts {
+		for _, f := range findings {
+			if f.Subject.Key() == texts[i].Subject.Key() && f.Field == "" {
+				texts[i].Settled = append(texts[i].Settled, f.Line)
+			}
+		}
+	}
+	return review.Find(texts, code)
+}

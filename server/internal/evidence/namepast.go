@@ -1,0 +1,200 @@
+package evidence
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"freshet/server/internal/codename"
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/wire"
+)
+
+// A name may have been in very many files, and a few are enough to follow it by.
+const mostWitnesses = 50
+
+// Sighting is how some code had a name. With no files, it did not.
+type Sighting struct {
+	Files []knowledge.Path `json:",omitzero"`
+	// InProgram is set if it was not only in tests, samples and comments. IsDeclared is set if the repository itself defined it.
+	InProgram, IsDeclared bool `json:",omitzero"`
+}
+
+func (s *Sighting) see(file knowledge.Path, line, name string) {
+	if codename.IsComment(line) {
+		return
+	}
+	isAside := codename.IsAside(file)
+	s.merge(Sighting{Files: []knowledge.Path{file}, InProgram: !isAside, IsDeclared: codename.IsDeclared(line, name)})
+}
+
+// merge keeps only what the program itself shows, once that has the name.
+func (s *Sighting) merge(other Sighting) {
+	if other.InProgram && !s.InProgram {
+		*s = Sighting{InProgram: true}
+	}
+	if other.InProgram != s.InProgram {
+		return
+	}
+	s.IsDeclared = s.IsDeclared || other.IsDeclared
+	for _, file := range other.Files {
+		if len(s.Files) < mostWitnesses && !slices.Contains(s.Files, file) {
+			s.Files = append(s.Files, file)
+		}
+	}
+}
+
+// NameAt is a name that HEAD's program lacks, and the commit at which a text first had it.
+type NameAt struct{ Name, Commit string }
+
+// Sightings looks for each name in the code of its commit. Only the files that differ from HEAD can have it, and each is read once.
+func (v *View) Sightings(wanted []NameAt) map[NameAt]Sighting {
+	names, byCommit := map[string]bool{}, map[string][]version{}
+	var versions []version
+	placeOf := map[version]int{}
+	for _, each := range wanted {
+		names[each.Name] = true
+		if _, isListed := byCommit[each.Commit]; isListed {
+			continue
+		}
+		byCommit[each.Commit] = nil
+		for _, change := range v.changesBetween(v.head().Commit, each.Commit) {
+			byCommit[each.Commit] = append(byCommit[each.Commit], change.after)
+			if _, isKnown := placeOf[change.after]; !isKnown {
+				placeOf[change.after] = len(versions)
+				versions = append(versions, change.after)
+			}
+		}
+	}
+	inVersion := make([]map[string]Sighting, len(versions))
+	v.readCode(versions, func(i int, text string) { inVersion[i] = sightingsIn(versions[i].path, text, names) })
+	found := map[NameAt]Sighting{}
+	for commit, differing := range byCommit {
+		for _, each := range differing {
+			for name, seen := range inVersion[placeOf[each]] {
+				all := found[NameAt{name, commit}]
+				all.merge(seen)
+				found[NameAt{name, commit}] = all
+			}
+		}
+	}
+	return found
+}
+
+func sightingsIn(file knowledge.Path, text string, names map[string]bool) (found map[string]Sighting) {
+	for line := range strings.Lines(text) {
+		for _, name := range codename.In(line) {
+			if !names[name] {
+				continue
+			}
+			if found == nil {
+				found = map[string]Sighting{}
+			}
+			seen := found[name]
+			seen.see(file, line, name)
+			found[strings.Clone(name)] = seen
+		}
+	}
+	return found
+}
+
+// Removal is the change that took a name out of the code.
+type Removal struct {
+	// Commit is empty if that is not committed yet, or if IsKnown is not set.
+	Commit    string
+	IsKnown   bool
+	RenamedTo string
+}
+
+// UncommittedRemoval explains a name that HEAD has and the files no longer do.
+func (v *View) UncommittedRemoval(name string) (seen Sighting, _ Removal) {
+	files := v.uncommitted().files
+	for _, file := range files {
+		if strings.Contains(file.Before, name) {
+			seen.merge(sightingsIn(file.Path, file.Before, map[string]bool{name: true})[name])
+		}
+	}
+	return seen, Removal{IsKnown: true, RenamedTo: renamedIn(files, name)}
+}
+
+// renamedIn looks at the files that had the name, and at new ones, to which those may have moved.
+func renamedIn(files []ChangedFile, name string) string {
+	var before, after strings.Builder
+	for _, file := range files {
+		if file.Before == "" || strings.Contains(file.Before, name) {
+			before.WriteString(file.Before + "\n")
+			after.WriteString(file.After + "\n")
+		}
+	}
+	return codename.RenamedTo(name, before.String(), after.String())
+}
+
+// RemovalOf finds the commit that took a name out, starting from where it was seen.
+func (v *View) RemovalOf(at NameAt, seen Sighting) (removal Removal) {
+	find := func() string { return string(wire.Marshal(v.followName(at, seen))) }
+	question := []string{"removal of a name", at.Name, at.Commit}
+	_ = json.Unmarshal([]byte(v.remember(find, question...)), &removal) // a failure has left it empty, and the view knows
+	// The answer holds for every commit after that one. Another branch, or a rebase, has an answer of its own.
+	if !removal.IsKnown || !v.Includes(removal.Commit) {
+		_ = json.Unmarshal([]byte(v.Derive(find, question...)), &removal)
+	}
+	return removal
+}
+
+func (v *View) followName(at NameAt, seen Sighting) Removal {
+	whole := "(^|[^A-Za-z0-9_])" + at.Name + "([^A-Za-z0-9_-]|$)"
+	for range maxMoves {
+		args := []string{"--literal-pathspecs", "log", "-1", "--format=%H", "--no-patch", "--no-renames", "--no-textconv"}
+		args = append(args, "--pickaxe-regex", "-S"+whole, v.head().Commit, "^"+at.Commit, "--")
+		for _, file := range seen.Files {
+			args = append(args, file.Rel())
+		}
+		commit, err := v.gitOnBlobs("", args...)
+		if err != nil {
+			v.failed(err)
+		}
+		// A merge may have dropped it, which a log does not show.
+		if at.Commit = strings.TrimSpace(commit); at.Commit == "" {
+			break
+		}
+		files := v.codeChangedBy(at.Commit)
+		var stillThere Sighting
+		for _, file := range files {
+			if strings.Contains(file.After, at.Name) {
+				stillThere.merge(sightingsIn(file.Path, file.After, map[string]bool{at.Name: true})[at.Name])
+			}
+		}
+		if len(stillThere.Files) == 0 || stillThere.InProgram != seen.InProgram {
+			return Removal{Commit: at.Commit, IsKnown: true, RenamedTo: renamedIn(files, at.Name)}
+		}
+		seen = stillThere
+	}
+	return Removal{}
+}
+
+// codeChangedBy reads the code that a commit changed. The last one is kept, since one commit often takes out many names.
+func (v *View) codeChangedBy(commit string) []ChangedFile {
+	if v.lastRead.commit != commit {
+		changes := v.changesBetween(commit+"^", commit)
+		files := make([]ChangedFile, len(changes))
+		var versions []version
+		for i, change := range changes {
+			files[i].Path = change.after.path
+			versions = append(versions, change.before, change.after)
+		}
+		isSound := v.Try(func() {
+			v.readCode(versions, func(i int, text string) {
+				if i%2 == 0 {
+					files[i/2].Before = text
+				} else {
+					files[i/2].After = text
+				}
+			})
+		})
+		if !isSound {
+			return nil
+		}
+		v.lastRead.commit, v.lastRead.files = commit, files
+	}
+	return v.lastRead.files
+}

@@ -1,0 +1,131 @@
+package evidence
+
+import (
+	"cmp"
+	"fmt"
+	"runtime"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"freshet/server/internal/codename"
+	"freshet/server/internal/knowledge"
+)
+
+// Blobs are read in batches of about this size, so that memory does not grow with the repository.
+const batchBytes = 8 << 20
+
+// version is one file's content in git. id is a blob's, or is REVISION:PATH.
+type version struct {
+	path knowledge.Path
+	id   string
+}
+
+// codeChange is a file as it was before some change and after it. A version with no id is of a file that is not there.
+type codeChange struct{ before, after version }
+
+// changesBetween lists the files that differ between two commits. With from empty, that is every file of the other.
+func (v *View) changesBetween(from, to string) (changes []codeChange) {
+	if from == "" {
+		empty, _ := v.git("hash-object", "-t", "tree", "--stdin")
+		from = strings.TrimSpace(empty)
+	}
+	listing, err := v.gitOnBlobs("", "diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--no-renames", from, to, "--")
+	if err != nil {
+		v.failed(err)
+	}
+	for fields := strings.Split(listing, "\x00"); len(fields) > 2; fields = fields[2:] {
+		file, details := knowledge.FromRoot(fields[1]), strings.Fields(strings.TrimPrefix(fields[0], ":"))
+		change := codeChange{before: version{path: file}, after: version{path: file}}
+		// Links and submodules have other modes.
+		if strings.HasPrefix(details[0], "100") {
+			change.before.id = details[2]
+		}
+		if strings.HasPrefix(details[1], "100") {
+			change.after.id = details[3]
+		}
+		changes = append(changes, change)
+	}
+	return changes
+}
+
+// readCode calls use with the text of each version that is code, by its place in the list. Calls come from several goroutines.
+func (v *View) readCode(versions []version, use func(i int, text string)) {
+	batches := v.batchesOf(versions)
+	var readers errgroup.Group
+	readers.SetLimit(min(4, runtime.GOMAXPROCS(0)))
+	for _, batch := range batches {
+		readers.Go(func() error {
+			out, err := v.gitOnBlobs(idsOf(versions, batch), "cat-file", "--batch", "--buffer")
+			for _, i := range batch {
+				var header string
+				header, out, _ = strings.Cut(out, "\n")
+				size, isThere := sizeIn(header)
+				if !isThere || size >= len(out) {
+					return cmp.Or(err, fmt.Errorf("it cannot read %s", versions[i].path.Rel()))
+				}
+				if isText(out[:size]) {
+					use(i, out[:size])
+				}
+				out = out[size+1:]
+			}
+			return err
+		})
+	}
+	if err := readers.Wait(); err != nil {
+		v.failed(err)
+	}
+}
+
+func isText(content string) bool { return !strings.Contains(content[:min(len(content), 8000)], "\x00") }
+
+func sizeIn(header string) (size int, isThere bool) {
+	size, err := strconv.Atoi(header[strings.LastIndexByte(header, ' ')+1:])
+	return size, err == nil
+}
+
+func idsOf(versions []version, chosen []int) string {
+	var ids strings.Builder
+	for _, i := range chosen {
+		ids.WriteString(versions[i].id + "\n")
+	}
+	return ids.String()
+}
+
+// batchesOf asks git for the sizes, and leaves out what is too large to be code.
+func (v *View) batchesOf(versions []version) (batches [][]int) {
+	var code []int
+	for i, each := range versions {
+		if each.id != "" && codename.IsCode(each.path) && !strings.Contains(each.id, "\n") {
+			code = append(code, i)
+		}
+	}
+	if len(code) == 0 {
+		return nil
+	}
+	v.head() // the readers share it
+	sizes, err := v.gitOnBlobs(idsOf(versions, code), "cat-file", "--batch-check", "--buffer")
+	room := 0
+	for _, i := range code {
+		var header string
+		header, sizes, _ = strings.Cut(sizes, "\n")
+		size, isThere := sizeIn(header)
+		// A whole clone lacks a blob only if a size limit kept it out.
+		if !isThere && v.partial() {
+			err = cmp.Or(err, fmt.Errorf("it cannot read %s", versions[i].path.Rel()))
+		}
+		if !isThere || size > codename.MaxFileBytes {
+			continue
+		}
+		if room -= size; room < 0 || batches == nil {
+			batches, room = append(batches, nil), batchBytes
+		}
+		batches[len(batches)-1] = append(batches[len(batches)-1], i)
+	}
+	if err != nil {
+		v.failed(err)
+		return nil
+	}
+	return batches
+}
