@@ -530,6 +530,8 @@ export interface FindingParams {
   paths?: string[];
   all?: boolean;
   since?: string;
+  staged?: boolean;
+  files?: boolean;
   id: string;
 }
 
