@@ -29,8 +29,10 @@ const settingsMessage = "This file holds the repository's guards, so a person mu
 func (s Set) Judge(edit Edit) (verdict Verdict, isStopped bool) {
 	var messages []string
 	verdict.Action = Ask
+	whole := texts{textfile.UnixLines(edit.Before), textfile.UnixLines(edit.After)}
+	changed := whole.changedLines()
 	for _, g := range s.Guards {
-		if !g.Covers(edit.Path) || (g.pattern != nil && len(g.Added(edit.Before, edit.After)) == 0) {
+		if !g.Covers(edit.Path) || (g.pattern != nil && !g.addsMatch(whole, changed)) {
 			continue
 		}
 		if !slices.Contains(messages, g.Message) {
