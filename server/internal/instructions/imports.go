@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"slices"
 	"strings"
 
 	"freshet/server/internal/knowledge"
@@ -50,7 +51,7 @@ func (f *Finder) FollowImports() {
 func (f *Finder) importsOf(importer knowledge.Path) []knowledge.Path {
 	targets, known := f.imports[importer]
 	text := f.Files[f.seen[importer]].Text
-	if known || !mayImport(text) {
+	if known || !f.mayImport(importer, text) {
 		return targets
 	}
 	for _, written := range markdown.ParseFile(text).Imports() {
@@ -66,9 +67,12 @@ func (f *Finder) importsOf(importer knowledge.Path) []knowledge.Path {
 	return targets
 }
 
-// mayImport spares most texts a parse, since an import follows a space or starts the text.
-func mayImport(text string) bool {
-	return strings.HasPrefix(text, "@") || strings.Contains(text, "\n@") || strings.Contains(text, " @") || strings.Contains(text, "\t@")
+// mayImport spares most texts a parse, since nearly every word with an @ and no extension is a package or a person.
+func (f *Finder) mayImport(importer knowledge.Path, text string) bool {
+	return slices.ContainsFunc(markdown.PossibleImports(text), func(written string) bool {
+		target, inside := importer.Dir().Reach(written)
+		return path.Ext(written) != "" || (inside && f.Checkout.Has(target))
+	})
 }
 
 func (f *Finder) resolveImport(importer knowledge.Path, written string) (knowledge.Path, bool) {
