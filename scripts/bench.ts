@@ -20,7 +20,7 @@ const benchmarks: Record<string, (scratch: Scratch) => Promise<void>> = {
   team: (scratch) => benchTeam(scratch, verdicts, args.map(Number)),
   context: benchContext,
   sections: (scratch) => benchSections(scratch, verdicts, args),
-  guards: (scratch) => benchGuards(scratch, verdicts),
+  guards: (scratch) => benchGuards(scratch, verdicts, args),
   editor: benchEditor,
   check: (scratch) => benchCheck(scratch, args),
 };
@@ -29,7 +29,7 @@ main(async () => {
   const names = chosen ? [chosen] : ["scale", "team"];
   if (names.some((name) => !benchmarks[name])) {
     throw new Advice(
-      "Usage: npm run bench [-- scale | team [RATE...] | context | guards | editor | sections CLONE FILE | check CLONE...]",
+      "Usage: npm run bench [-- scale | team [RATE...] | context | guards [CLONE FOLDER] | editor | sections CLONE FILE | check CLONE...]",
     );
   }
   buildBinary();

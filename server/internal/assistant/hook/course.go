@@ -15,7 +15,7 @@ const turnsRemembered = 40
 const (
 	// beganIn is the folder that the assistant was started in, which decides what it has loaded.
 	beganIn = "began"
-	// delegatedTo names the subagent at work, for an assistant whose payloads do not.
+	// delegatedTo names the subagents at work, for an assistant whose payloads do not.
 	delegatedTo = "delegate"
 )
 
@@ -30,27 +30,32 @@ func (m *memory) follow(e Event, dir string) {
 	if e.begins || (m.facts[beganIn] == "" && isOwnFolder) {
 		m.note(beganIn, dir)
 	}
-	if e.tool.action == assistant.Delegate && e.kind == beforeTool {
-		m.note(delegatedTo, knowledge.NewToken())
-	} else if e.endsDelegation() {
-		m.note(delegatedTo, "")
-	}
+	m.note(delegatedTo, strings.Join(e.delegatesAfter(strings.Fields(m.facts[delegatedTo])), " "))
 	if e.forgets || (e.mayForget && m.countTurn() >= turnsRemembered) {
 		m.forget()
 	}
 }
 
-// endsDelegation includes a prompt, since no event follows a subagent that was cancelled.
-func (e Event) endsDelegation() bool {
-	return e.tool.action == assistant.Delegate || e.kind == prompted || e.kind == opening
+// delegatesAfter returns the unnamed subagents that are at work after an event, oldest first.
+func (e Event) delegatesAfter(working []string) []string {
+	switch {
+	case e.kind == prompted || e.kind == opening:
+		return nil // no event follows a subagent that was cancelled
+	case e.tool.action != assistant.Delegate:
+		return working
+	case e.kind == beforeTool:
+		return append(working, knowledge.NewToken())
+	}
+	return working[min(1, len(working)):]
 }
 
-// delegate returns the unnamed subagent that an event is from, or "".
+// delegate returns the unnamed subagent that an event is from, or "". Those that work at once are taken for the newest.
 func (e Event) delegate(m *memory) string {
-	if e.endsDelegation() {
+	working := strings.Fields(m.facts[delegatedTo])
+	if len(working) == 0 || e.kind == prompted || e.kind == opening {
 		return ""
 	}
-	return m.facts[delegatedTo]
+	return working[len(working)-1]
 }
 
 func echoMark(text string) string { return "e" + knowledge.Digest(text) }

@@ -56,7 +56,8 @@ func Parse(input []byte) (Event, bool) {
 	}
 	e := Event{
 		sender: assistant.Sender(p), name: p.Text("hookeventname"), prompt: p.Text("prompt"), tool: readToolCall(p),
-		session: cmp.Or(p.Text("conversationid"), p.Text("sessionid")), agent: p.Text("agentid"), agentType: p.Text("agenttype"),
+		session: cmp.Or(p.Text("conversationid"), p.Text("sessionid")),
+		agent:   p.Text("agentid"), agentType: cmp.Or(p.Text("agenttype"), p.Text("agentname")),
 	}
 	dialect := e.sender.Hooks
 	if e.name == "" && dialect.EventName != nil {

@@ -94,6 +94,15 @@ func TestGeminisSubagentIsToldApartByTheToolThatRunsIt(t *testing.T) {
 		Equal(t, w.fire(fromGemini, on("AfterTool"), delegate), "")
 	}
 	Equal(t, w.fire(fromGemini, on("AfterTool"), read), "")
+
+	// What the slower of two subagents is told has not reached their parent.
+	w.add(knowledge.Rule, "/web", "Forms", "Mind ~forms~.")
+	for _, event := range []string{"BeforeTool", "BeforeTool", "AfterTool"} {
+		w.fire(fromGemini, on(event), delegate)
+	}
+	Contains(t, w.fire(fromGemini, on("AfterTool"), read), "~forms~")
+	w.fire(fromGemini, on("AfterTool"), delegate)
+	w.sends(w.fire(fromGemini, on("AfterTool"), read), "forms")
 }
 
 func TestClaudeLoadsAgentsFilesOnlyWithNoClaudeFileAboveAndOnlyBelowItsStart(t *testing.T) {
@@ -252,4 +261,15 @@ func TestACompactionLeavesWhatOtherAgentsWereTold(t *testing.T) {
 	w.fire(fromClaude, on("PreCompact"), subagent)
 	w.sends(w.fire(fromClaude, on("UserPromptSubmit")))
 	w.sends(w.fire(fromClaude, w.after("Read", "web/login.tsx"), subagent), "units")
+}
+
+func TestAnEditHasItsRulesBeforehandUnlessItsFileWasRead(t *testing.T) {
+	w := newWorld(t)
+	w.add(knowledge.Rule, "/web", "Forms", "Mind ~forms~.")
+	w.sends(w.fire(fromClaude, w.after("Read", "web/login.tsx")), "forms")
+	w.add(knowledge.Rule, "/web", "Labels", "Mind ~labels~.")
+	w.sends(w.fire(fromClaude, w.after("Edit", "web/login.tsx"), on("PreToolUse")))
+	w.sends(w.fire(fromClaude, w.after("Edit", "web/login.tsx")), "labels")
+	w.fire(fromClaude, on("PreCompact"))
+	w.sends(w.fire(fromClaude, w.after("Edit", "web/login.tsx"), on("PreToolUse")), "forms", "labels")
 }

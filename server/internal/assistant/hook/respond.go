@@ -56,6 +56,9 @@ func (r *Response) Write(ctx context.Context, out io.Writer) error {
 	if isHeard {
 		r.findPaths(ctx)
 	}
+	if r.wasCovered() {
+		return nil
+	}
 	gathered, err := r.gather(ctx)
 	// A repository with no instructions at all is none of Freshet's business.
 	hasAny := len(r.paths) > 0 && (workspaceID != "" || len(gathered.Sections) > 0)
@@ -93,6 +96,18 @@ func (r *Response) findPaths(ctx context.Context) {
 	}
 }
 
+func coveredMark(path knowledge.Path) string { return "c" + knowledge.Digest(string(path)) }
+
+// wasCovered spares most edits the wait for their context, since the hook after their file was read has given it.
+// Whatever has changed since comes with the hook after the edit, which the model hears at the same moment.
+func (r *Response) wasCovered() bool {
+	if r.Event.kind != beforeTool || len(r.paths) == 0 {
+		return false
+	}
+	told := peek(r.memories, r.Event)
+	return !slices.ContainsFunc(r.paths, func(path knowledge.Path) bool { return !told.marks[coveredMark(path)] })
+}
+
 func (r *Response) gather(ctx context.Context) (api.Gathered, error) {
 	if len(r.paths) == 0 {
 		return api.Gathered{}, nil
@@ -128,6 +143,9 @@ func (r *Response) tell(ctx context.Context, gathered api.Gathered, told *memory
 	}
 	if e.kind == afterTool {
 		native.remember()
+		for _, path := range r.paths {
+			told.add(coveredMark(path))
+		}
 	}
 	if e.kind == opening && e.sender.Hooks.EchoesOpening {
 		told.add(echoMark(text))
