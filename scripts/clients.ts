@@ -10,13 +10,14 @@ import { guards } from "./clients/scenarios/guards";
 import { loop } from "./clients/scenarios/loop";
 import { claudesHooks, project } from "./clients/scenarios/project";
 import { rules } from "./clients/scenarios/rules";
+import { turn } from "./clients/scenarios/turn";
 import { install, type Scenario, Trial } from "./clients/trial";
 import { buildBinary } from "./lib/build";
 import { Advice, main, run, step } from "./lib/run";
 import { codeServer, withPowerShell } from "./lib/tools";
 
 const clients = [claude, codex, gemini, copilot, opencode];
-const scenarios = [loop, rules, guards, formats, project, claudesHooks];
+const scenarios = [loop, rules, guards, turn, formats, project, claudesHooks];
 
 const isolated = "--isolated";
 const named = process.argv.slice(2).filter((arg) => arg !== isolated);

@@ -5,7 +5,10 @@ import { text } from "node:stream/consumers";
 import { type Api, apis, type Body, type Call } from "./apis";
 
 /** A tool call, or how to make one from the text of the last tool's result. */
-export type Turn = Call | ((lastResult: string) => Call);
+export type Turn = Call | ((lastResult: string) => Call | undefined);
+
+/** Answers in words, so the turns after it are played only if a hook keeps the client going. */
+export const endTurn: Turn = () => undefined;
 
 /** Every string in a JSON value. */
 function textOf(value: unknown): string {

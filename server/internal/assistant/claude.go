@@ -11,8 +11,15 @@ func init() {
 			UserServers: "../.claude.json", ProjectServers: ".mcp.json", UserHooks: "settings.json", ProjectHooks: ".claude/settings.json",
 			ServerFields: []Field{{"type", "stdio"}},
 			HookList: HookList{
-				Events:      []string{"SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PreCompact"},
-				Matchers:    map[string]string{"PreToolUse": editTools, "PostToolUse": "Read|" + editTools + "|Bash|PowerShell"},
+				Events: []string{
+					"SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure",
+					"PreCompact", "Stop",
+				},
+				Matchers: map[string]string{
+					"PreToolUse": editTools, "PostToolUse": "Read|" + editTools + "|Bash|PowerShell",
+					// A command may edit before it fails.
+					"PostToolUseFailure": "Bash|PowerShell",
+				},
 				OldMatchers: []string{"Read|Edit|MultiEdit|Write|NotebookEdit"},
 				Grouped:     true, Timeout: Field{"timeout", 5},
 			},
@@ -24,6 +31,7 @@ func init() {
 			Sent:    func(Payload) bool { return true },
 			Tools:   Tools{Read: {"read"}, Edit: {"edit", "multiedit", "write", "notebookedit"}, Shell: {"bash", "powershell"}},
 			Refusal: nestedRefusal, CanAsk: true,
+			Continuation: blockStop,
 		},
 		Native: NativeFiles{
 			PerFolder: []string{"CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"},

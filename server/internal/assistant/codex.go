@@ -14,7 +14,7 @@ func init() {
 			Folder: ".codex", FolderVariable: "CODEX_HOME", Program: "codex",
 			UserServers: "config.toml", ProjectServers: ".codex/config.toml", UserHooks: "hooks.json", ProjectHooks: ".codex/hooks.json",
 			HookList: HookList{
-				Events:   []string{"SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "PostToolUse"},
+				Events:   []string{"SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop"},
 				Matchers: map[string]string{"PreToolUse": "apply_patch"},
 				Grouped:  true, ShKey: "command", PowerShellKey: "commandWindows", Timeout: Field{"timeout", 5},
 			},
@@ -30,6 +30,7 @@ func init() {
 			Tools:      Tools{Edit: {"apply_patch"}, Shell: {"bash", "exec_command"}},
 			// It takes "ask" for a failure of the hook, and runs the tool.
 			Refusal:               nestedRefusal,
+			Continuation:          blockStop,
 			ReportsCommandsFolder: true,
 		},
 		Native: NativeFiles{

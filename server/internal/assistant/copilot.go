@@ -17,7 +17,9 @@ func init() {
 			ServerFields: []Field{{"type", "stdio"}, {"tools", []string{"*"}}},
 			HookList: HookList{
 				// Copilot denies a call if preToolUse fails, so these commands must succeed for a teammate without Freshet.
-				Events:    []string{"sessionStart", "subagentStart", "userPromptSubmitted", "preToolUse", "postToolUse", "preCompact"},
+				Events: []string{
+					"sessionStart", "subagentStart", "userPromptSubmitted", "preToolUse", "postToolUse", "preCompact", "agentStop",
+				},
 				Matchers:  map[string]string{"preToolUse": "edit|create|apply_patch|str_replace_editor"},
 				Versioned: true, ShKey: "bash", PowerShellKey: "powershell", Timeout: Field{"timeoutSec", 5},
 			},
@@ -31,6 +33,7 @@ func init() {
 			Tools:      Tools{Read: {"view"}, Edit: {"edit", "create", "apply_patch", "str_replace_editor"}, Shell: {"bash", "powershell"}},
 			ContextKey: "additionalContext",
 			Refusal:    copilotRefusal, CanAsk: true,
+			Continuation:  blockStop,
 			EchoesOpening: true,
 		},
 		Native: NativeFiles{
@@ -60,6 +63,8 @@ func copilotEvent(p Payload) string {
 	switch {
 	case p.Has("toolresult"):
 		return "postToolUse"
+	case p.Has("stopreason") && !p.Has("agentname"):
+		return "agentStop"
 	case p.Has("error") || p.Has("stopreason"):
 		return ""
 	case p.Has("toolname"):

@@ -16,7 +16,7 @@ func init() {
 			UserServers: "settings.json", ProjectServers: ".gemini/settings.json",
 			UserHooks: "settings.json", ProjectHooks: ".gemini/settings.json",
 			HookList: HookList{
-				Events:   []string{"SessionStart", "BeforeAgent", "BeforeTool", "AfterTool", "PreCompress"},
+				Events:   []string{"SessionStart", "BeforeAgent", "BeforeTool", "AfterTool", "PreCompress", "AfterAgent"},
 				Matchers: map[string]string{"BeforeTool": "write_file|replace|invoke_agent"},
 				Grouped:  true, Timeout: Field{"timeout", 5000},
 			},
@@ -36,6 +36,7 @@ func init() {
 			Refusal: func(decision, reason string) map[string]any {
 				return map[string]any{"decision": decision, "reason": reason}
 			},
+			Continuation:             func(reason string) map[string]any { return map[string]any{"decision": "deny", "reason": reason} },
 			AnnouncesCompactionEarly: true,
 			EchoesOpening:            true, EchoEnd: "</hook_context>",
 		},

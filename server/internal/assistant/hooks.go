@@ -22,6 +22,8 @@ type Hooks struct {
 	// Refusal is the answer that stops a tool. decision is "deny", or "ask" if CanAsk.
 	Refusal func(decision, reason string) map[string]any
 	CanAsk  bool
+	// Continuation is the answer that keeps a turn from ending, and gives the model a reason. It is nil if there is none.
+	Continuation func(reason string) map[string]any
 
 	// AnnouncesCompactionEarly is set if it reports an automatic compaction before it has decided on one.
 	AnnouncesCompactionEarly bool
@@ -61,6 +63,11 @@ func ActionOf(tool string) Action {
 		}
 	}
 	return Other
+}
+
+// blockStop is Claude Code's way to continue a turn, which others have copied.
+func blockStop(reason string) map[string]any {
+	return map[string]any{"decision": "block", "reason": reason}
 }
 
 // nestedRefusal is Claude Code's form, which others have copied.

@@ -19,6 +19,7 @@ func init() {
 			},
 			DropsContextAt: []string{"userpromptsubmit"},
 			Refusal:        nestedRefusal, CanAsk: true,
+			Continuation: vsCodeContinuation,
 		},
 		Native: NativeFiles{
 			PerFolder: []string{"AGENTS.md", "CLAUDE.md", ".github/copilot-instructions.md"}, RootOnly: true,
@@ -26,4 +27,11 @@ func init() {
 			LoadsOn: []Action{Read, Edit},
 		},
 	})
+}
+
+// vsCodeContinuation has Claude's form too, since the Stop that Copilot sends to Claude's hooks looks like VS Code's.
+func vsCodeContinuation(reason string) map[string]any {
+	answer := blockStop(reason)
+	answer["hookSpecificOutput"] = map[string]string{"hookEventName": "Stop", "decision": "block", "reason": reason}
+	return answer
 }

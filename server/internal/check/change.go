@@ -22,6 +22,7 @@ func (j *job) changeIn(view *evidence.View) (*evidence.Change, error) {
 		return nil, nil
 	}
 	change, err := view.Since(j.since)
+	change.Edited = j.edited
 	return &change, err
 }
 

@@ -32,6 +32,8 @@ type CheckParams struct { //nolint:revive // the generated TypeScript has no pac
 	// Staged is Since HEAD, judged on git's index. Files leaves the stored entries out.
 	Staged bool `json:"staged,omitzero"`
 	Files  bool `json:"files,omitzero"`
+	// Edited narrows the change that Since names. See evidence.Change.
+	Edited map[knowledge.Path]string `json:"-"`
 }
 
 // Checked is the outcome of a check.
@@ -75,6 +77,7 @@ func (p Pipeline) Check(ctx context.Context, params CheckParams) (Checked, error
 	// The history is read while the files are found and the manifests compared.
 	p.Home.InBackground(func(ctx context.Context) { p.Prepare(ctx) })
 	j := job{most: drift.ReadsAllEntries, since: params.Since, isStaged: params.Staged, withPossible: params.All, marksUnmerged: true}
+	j.edited = params.Edited
 	found, err := instructions.Find(ctx, p.Folder, params.Paths, isDocument)
 	if err != nil {
 		return Checked{}, err

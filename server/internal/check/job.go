@@ -34,6 +34,7 @@ type job struct {
 	wantsFile func(knowledge.Path) bool
 
 	most          drift.Cost
+	edited        map[knowledge.Path]string
 	since         string
 	withPossible  bool
 	marksUnmerged bool

@@ -22,7 +22,15 @@ type Config struct {
 	Team string `json:"team"`
 	// Guards is left for package guard to read, so that a broken one costs no other setting.
 	Guards json.RawMessage `json:"guards"`
+	// EndOfTurn is what an assistant is asked about when its turn ends. Unless it is AskSure or AskNothing, it is findings and reviews.
+	EndOfTurn string `json:"end_of_turn"`
 }
+
+// The values of EndOfTurn that narrow it.
+const (
+	AskSure    = "sure"
+	AskNothing = "off"
+)
 
 // Config reads the checkout's settings. It ignores keys that it does not know, which a newer release may have written.
 func (c Checkout) Config() (Config, error) {

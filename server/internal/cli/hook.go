@@ -48,6 +48,7 @@ func (a *app) hookCommand() *cobra.Command {
 			}
 			run := &hookRun{app: a}
 			run.answered = a.within(command.Context(), hookDeadline, run.answer)
+			run.endTurn(command.Context())
 			a.within(context.WithoutCancel(command.Context()), hookWindUp, run.windUp)
 		},
 	}
@@ -111,6 +112,11 @@ func (r *hookRun) answer(ctx context.Context) error {
 	s.CheckTimeout = hookCheckTimeout
 	response := &hook.Response{Event: event, Session: s}
 	r.response.Store(response)
+	if event.EndsTurn() {
+		return nil
+	}
+	wait := r.followTurn(ctx, event, s)
+	defer wait()
 	return response.Write(ctx, r.app.Out)
 }
 

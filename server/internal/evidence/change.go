@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"freshet/server/internal/knowledge"
@@ -13,6 +14,8 @@ type Change struct {
 	// Base is the commit that it starts from.
 	Base    string
 	Commits map[string]bool
+	// Edited, if set, has the only files that count as changed, each with its text from before, which may never have been committed.
+	Edited map[knowledge.Path]string
 }
 
 // Since returns the change from the point at which HEAD left a revision.
@@ -71,7 +74,10 @@ func (v *View) FilesOf(change Change) (files []ChangedFile) {
 		}
 		files = append(files, ChangedFile{Path: added, Old: movedFrom[added]})
 	}
-	return files
+	return slices.DeleteFunc(files, func(file ChangedFile) bool {
+		_, isEdited := change.Edited[file.Path]
+		return change.Edited != nil && !isEdited
+	})
 }
 
 // WithTexts reads what some of a change's files said before it, and say now.
@@ -88,6 +94,11 @@ func (v *View) WithTexts(change Change, files []ChangedFile) []ChangedFile {
 	for i, file := range files {
 		if file.Old != "" {
 			files[i].Before, blobs = v.textOf(blobs[0]), blobs[1:]
+		}
+		if before, isEdited := change.Edited[file.Old]; isEdited {
+			files[i].Before = before
+		} else if before, isEdited := change.Edited[file.Path]; isEdited {
+			files[i].Before = before
 		}
 		if staged, differs := v.StagedText(file.Path); differs {
 			files[i].After = staged

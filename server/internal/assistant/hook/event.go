@@ -20,14 +20,17 @@ const (
 	prompted
 	beforeTool
 	afterTool
+	afterFailure
 	compacting
+	ending
 )
 
 var eventKinds = map[string]eventKind{
 	"sessionstart": opening, "subagentstart": opening,
-	"userpromptsubmit": prompted, "userpromptsubmitted": prompted, "beforeagent": prompted,
+	"userpromptsubmit": prompted, "userpromptsubmitted": prompted, "beforeagent": prompted, "beforesubmitprompt": prompted,
 	"pretooluse": beforeTool, "beforetool": beforeTool, "posttooluse": afterTool, "aftertool": afterTool,
 	"precompact": compacting, "postcompact": compacting, "precompress": compacting,
+	"stop": ending, "agentstop": ending, "afteragent": ending, "posttoolusefailure": afterFailure,
 }
 
 // Event is one hook call, in terms that are the same for every assistant.
@@ -40,6 +43,8 @@ type Event struct {
 	name   string
 	// session is empty if the assistant names none. agent and agentType are set in a subagent.
 	session, agent, agentType string
+	// isSubagents is set if the payload shows, in any way, that the event is a subagent's.
+	isSubagents bool
 	// begins is set when the assistant has just been started, in Dir.
 	begins bool
 	// forgets is set when the model no longer has what it was told, and mayForget when that may be so.
@@ -69,6 +74,10 @@ func Parse(input []byte) (Event, bool) {
 	e.session = cmp.Or(p.Text("parentagentid"), e.session)
 	if e.agent == "" && strings.EqualFold(e.name, "subagentStart") {
 		e.session = "" // what this subagent is told must not be counted as told to its parent
+	}
+	e.isSubagents = e.agent != "" || p.Text("parentagentid") != ""
+	if e.kind == ending && !e.mayContinue(p) {
+		return e, false
 	}
 	source := p.Text("source")
 	e.begins = e.kind == opening && e.agent == "" && source != "compact"

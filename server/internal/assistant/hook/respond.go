@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"path/filepath"
 	"slices"
 	"sync/atomic"
 
@@ -41,7 +40,7 @@ func (r *Response) Unchecked() [][]knowledge.Path {
 func (r *Response) Write(ctx context.Context, out io.Writer) error {
 	e, s := r.Event, r.Session
 	// Answering an event whose context is dropped would have those entries counted as delivered.
-	isHeard := e.kind != compacting && !e.isAt(e.sender.Hooks.DropsContextAt)
+	isHeard := e.kind != compacting && e.kind != afterFailure && !e.isAt(e.sender.Hooks.DropsContextAt)
 	if !isHeard && !e.changesCourse() {
 		return nil
 	}
@@ -49,7 +48,7 @@ func (r *Response) Write(ctx context.Context, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	r.memories = filepath.Join(s.Home.CacheDir(), "conversations")
+	r.memories = conversationsIn(s.Home.CacheDir())
 	if e.kind == prompted {
 		r.Event.prompt = e.ownWords(peek(r.memories, e))
 	}

@@ -1,0 +1,75 @@
+package hook
+
+import (
+	"fmt"
+	"strings"
+
+	"freshet/server/internal/drift"
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/review"
+)
+
+const (
+	maxItemLength = 500
+	// wordingRoom is for the headings and the request.
+	wordingRoom = 800
+
+	staleHeading  = "Your edits caused these findings:"
+	reviewHeading = "These passages speak of what you changed, and may no longer be true:"
+	request       = "For each one: mend it if your change made it wrong; flag it with pathrule_request_refresh if you cannot " +
+		"tell what it should say, or may not edit it; or ignore it if it is still true. Do not look for others. " +
+		"You will not be asked about these again."
+)
+
+// asking lists the items that are new to a conversation, as far as they fit.
+type asking struct {
+	told    *memory
+	room    int
+	leftOut int
+}
+
+// question words what the conversation has not been asked about, and marks it as asked. It is empty if there is nothing.
+func question(findings []drift.Finding, reviews []review.Item, told *memory) string {
+	a := asking{told: told, room: budget - wordingRoom}
+	var stale, doubtful string
+	for _, f := range findings {
+		place := review.Item{File: f.File, EntryID: f.EntryID, EntryTitle: f.EntryTitle, Line: f.Line}.Place()
+		// A finding's id would change when the edit is committed.
+		stale += a.item(knowledge.Digest(f.File, f.EntryID, f.Ref, f.LineText), place+": "+f.Message)
+	}
+	for _, item := range reviews {
+		excerpt := knowledge.Shorten(strings.TrimSpace(item.Excerpt), maxItemLength/2)
+		text := fmt.Sprintf("%s: %q %s", item.Place(), excerpt, item.Message)
+		doubtful += a.item(knowledge.Digest(item.File, item.EntryID, item.Excerpt), text)
+	}
+	if stale == "" && doubtful == "" {
+		return ""
+	}
+	parts := []string{"Freshet checked this repository's instructions against your edits."}
+	if stale != "" {
+		parts = append(parts, staleHeading+stale)
+	}
+	if doubtful != "" {
+		parts = append(parts, reviewHeading+doubtful)
+	}
+	if a.leftOut > 0 {
+		parts = append(parts, fmt.Sprintf("%d more did not fit here. freshet_check lists them, given since.", a.leftOut))
+	}
+	return strings.Join(append(parts, request), "\n\n")
+}
+
+// item returns a line of a list, or "". Being asked is a fact about the session, so that a compaction does not repeat it.
+func (a *asking) item(key, text string) string {
+	fact := "asked" + key
+	if a.told.facts[fact] != "" {
+		return ""
+	}
+	a.told.note(fact, "yes")
+	line := "\n- " + knowledge.Shorten(text, maxItemLength)
+	if len(line) > a.room {
+		a.leftOut++
+		return ""
+	}
+	a.room -= len(line)
+	return line
+}

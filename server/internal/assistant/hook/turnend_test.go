@@ -1,0 +1,217 @@
+package hook
+
+import (
+	"context"
+	"strings"
+	"testing"
+
+	. "freshet/server/internal/testkit"
+)
+
+const (
+	cartGuide = "# Cart\n\nPrices are added up by `computeTotal`.\n\nTaxes are in `src/tax.ts`.\n\n" +
+		"An upload retries with `exponentialBackoff` and `jitterMillis`\nbefore it gives up.\n"
+	cartCode     = "export function computeTotal(prices: number[]) {\n  return prices.reduce((a, b) => a + b, 0);\n}\n"
+	retryingCode = "export function upload(file) {\n  return retries(exponentialBackoff(jitterMillis), () => send(file));\n}\n"
+	onceCode     = "export function upload(file) {\n  return send(file);\n}\n"
+	renameSaid   = "CLAUDE.md:3: computeTotal was renamed sumBasket"
+)
+
+// shop is a repository with one conversation in it.
+type shop struct {
+	world
+	sender object
+}
+
+func newShop(t *testing.T) shop {
+	s := shop{newWorld(t), fromClaude}
+	s.repo.Write("CLAUDE.md", cartGuide)
+	s.repo.Write("src/cart.ts", cartCode)
+	s.repo.Write("src/tax.ts", "export const rate = 0.2;\n")
+	s.repo.Write("src/upload.ts", retryingCode)
+	s.repo.Write("src/wait.ts", "export const exponentialBackoff = 1;\nexport const jitterMillis = 2;\n")
+	s.repo.Commit("Start")
+	return s
+}
+
+func (s shop) follow(parts ...object) {
+	event, _ := Parse(payloadOf(s.repo.Dir, append(parts, s.sender)...))
+	OK(s.t, FollowTurn(s.t.Context(), event, s.home.CacheDir(), s.session().Checkout))
+}
+
+// work starts a turn, in which the assistant does something in its shell.
+func (s shop) work(do func()) {
+	s.follow(on("UserPromptSubmit"))
+	do()
+	s.follow(on("PostToolUse"), using("Bash", object{"command": "./work"}))
+}
+
+func (s shop) stop(parts ...object) string {
+	var out strings.Builder
+	if event, ok := Parse(payloadOf(s.repo.Dir, append(parts, s.sender)...)); ok {
+		response := Response{Event: event, Session: s.session()}
+		OK(s.t, response.AskAtEnd(s.t.Context(), &out))
+	}
+	return out.String()
+}
+
+func (s shop) turn(do func()) string {
+	s.work(do)
+	return s.stop(on("Stop"))
+}
+
+func (s shop) rename() {
+	s.repo.Write("src/cart.ts", strings.Replace(cartCode, "computeTotal", "sumBasket", 1))
+}
+
+func (s shop) dropRetries() { s.repo.Write("src/upload.ts", onceCode) }
+
+func (s shop) addTo(file string) { s.repo.Write(file, s.repo.Read(file)+"// More\n") }
+
+// branchWithDrift makes a branch named other, on which somebody else has made the guide stale.
+func (s shop) branchWithDrift() {
+	s.repo.Git("switch", "-c", "other")
+	s.rename()
+	s.dropRetries()
+	s.repo.Commit("Theirs")
+	s.repo.Git("switch", "-")
+}
+
+func TestATurnIsAskedOnceAboutWhatItsEditsCaused(t *testing.T) {
+	s := newShop(t)
+	answer := s.turn(func() {
+		s.rename()
+		s.dropRetries()
+		s.repo.Git("mv", "src/tax.ts", "src/vat.ts")
+	})
+	Contains(t, answer, renameSaid, "src/tax.ts moved to src/vat.ts", "CLAUDE.md:7", "An upload retries", "pathrule_request_refresh")
+	Equal(t, s.stop(on("Stop")), "")
+	s.repo.Commit("Mine")
+	s.fire(s.sender, on("PreCompact"))
+	Equal(t, s.stop(on("Stop")), "")
+}
+
+func TestATurnIsAskedAboutItsCommitsAndItsOwnLines(t *testing.T) {
+	s := newShop(t)
+	Contains(t, s.turn(func() {
+		s.repo.Git("switch", "-c", "mine")
+		s.rename()
+		s.repo.Commit("Mine")
+	}), renameSaid)
+	s.repo.Git("mv", "src/wait.ts", "src/delay.ts")
+	s.repo.Commit("Earlier")
+	Contains(t, s.turn(func() { s.repo.Write("CLAUDE.md", cartGuide+"\nSee `src/wait.ts`.\n") }), "src/wait.ts moved")
+}
+
+func TestATurnIsNotBlamedForOthersWork(t *testing.T) {
+	for name, play := range map[string]func(s shop) string{
+		"uncommitted before, in the same files, and then committed": func(s shop) string {
+			s.rename()
+			s.dropRetries()
+			s.repo.Git("mv", "src/tax.ts", "src/vat.ts")
+			return s.turn(func() {
+				s.addTo("src/cart.ts")
+				s.addTo("src/upload.ts")
+				s.addTo("src/vat.ts")
+				s.repo.Commit("All")
+			})
+		},
+		"stale before, on a line that it rewords": func(s shop) string {
+			s.repo.Git("mv", "src/tax.ts", "src/vat.ts")
+			s.repo.Commit("Earlier")
+			return s.turn(func() { s.repo.Write("CLAUDE.md", strings.Replace(cartGuide, "Taxes are", "Tax is", 1)) })
+		},
+		"a switch": func(s shop) string {
+			s.branchWithDrift()
+			return s.turn(func() {
+				s.repo.Git("switch", "other")
+				s.addTo("src/cart.ts")
+			})
+		},
+		"a pull that merges": func(s shop) string {
+			s.branchWithDrift()
+			return s.turn(func() {
+				s.addTo("src/tax.ts")
+				s.repo.Commit("Mine")
+				s.repo.Git("merge", "--no-edit", "other")
+			})
+		},
+		"a merge that is halfway": func(s shop) string {
+			s.branchWithDrift()
+			return s.turn(func() { s.repo.Git("merge", "--no-ff", "--no-commit", "other") })
+		},
+		"the person's edit, while it only reads": func(s shop) string {
+			s.follow(on("UserPromptSubmit"))
+			s.rename()
+			s.follow(on("PostToolUse"), using("Read", object{"file_path": "src/cart.ts"}))
+			return s.stop(on("Stop"))
+		},
+		"the person's edit, between turns": func(s shop) string {
+			s.turn(func() { s.addTo("src/tax.ts") })
+			s.rename()
+			return s.turn(func() { s.addTo("src/tax.ts") })
+		},
+	} {
+		t.Run(name, func(t *testing.T) { Equal(t, play(newShop(t)), "") })
+	}
+}
+
+func TestItsOwnCommitStillCountsAfterARebase(t *testing.T) {
+	s := newShop(t)
+	s.branchWithDrift()
+	answer := s.turn(func() {
+		s.repo.Git("mv", "src/tax.ts", "src/vat.ts")
+		s.repo.Commit("Mine")
+		s.repo.Git("rebase", "other")
+	})
+	Contains(t, answer, "src/tax.ts moved")
+	Equal(t, strings.Contains(answer, "computeTotal") || strings.Contains(answer, "upload"), false)
+}
+
+func TestTheSettingChoosesWhatIsAsked(t *testing.T) {
+	for setting, want := range map[string][]bool{"all": {true, true}, "sure": {true, false}, "off": {false, false}} {
+		s := newShop(t)
+		s.repo.Write(".freshet/config.json", `{"end_of_turn": "`+setting+`"}`)
+		answer := s.turn(func() {
+			s.rename()
+			s.dropRetries()
+		})
+		Equal(t, []bool{strings.Contains(answer, renameSaid), strings.Contains(answer, "An upload retries")}, want)
+	}
+}
+
+func TestEachAssistantIsContinuedInItsOwnDialectAndNeverTwice(t *testing.T) {
+	for _, c := range []struct {
+		sender, event, quiet object
+		want                 string
+	}{
+		{fromClaude, on("Stop"), object{"stop_hook_active": true}, `{"decision":"block","reason":"Freshet`},
+		{fromCodex, on("Stop"), object{"stop_hook_active": true}, `{"decision":"block","reason":"Freshet`},
+		{fromGemini, on("AfterAgent"), object{"stop_hook_active": true}, `{"decision":"deny","reason":"Freshet`},
+		{fromCopilot, object{"stopReason": "end_turn"}, object{"agentName": "explore"}, `{"decision":"block","reason":"Freshet`},
+		{fromCursor, on("stop"), object{"loop_count": 1}, `{"followup_message":"Freshet`},
+		{fromCursor, on("stop"), object{"status": "aborted"}, `{"followup_message":"Freshet`},
+		{fromVSCode, on("Stop"), object{"stop_hook_active": true}, `"hookSpecificOutput":{"decision":"block"`},
+	} {
+		s := newShop(t)
+		s.sender = c.sender
+		s.work(s.rename)
+		Equal(t, s.stop(c.event, c.quiet), "")
+		Contains(t, s.stop(c.event), c.want, renameSaid)
+	}
+}
+
+func TestWorkThatThereWasNoTimeToCheckIsLeftToAScanAndALaterTurn(t *testing.T) {
+	s := newShop(t)
+	s.work(s.rename)
+	event, _ := Parse(payloadOf(s.repo.Dir, on("Stop"), s.sender))
+	response := Response{Event: event, Session: s.session()}
+	record := turnRecordOf(s.home.CacheDir(), event, response.Session.Checkout)
+	late, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, err := response.checkWork(late, record, Must(record.work(t.Context(), response.Session.Checkout)))
+	Equal(t, err != nil && len(response.Unchecked()) == 1, true)
+
+	Equal(t, s.turn(func() {}), "")
+	Contains(t, s.turn(func() { s.addTo("src/tax.ts") }), renameSaid)
+}
