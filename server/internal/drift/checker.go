@@ -23,6 +23,7 @@ var Checkers = []Checker{
 	scopeChecker,
 	commandChecker,
 	versionChecker,
+	dependencyChecker,
 	dateChecker,
 	nameChecker,
 	duplicateChecker,

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"freshet/server/internal/drift/claims"
+	"freshet/server/internal/evidence"
 	"freshet/server/internal/instructions"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/markdown"
@@ -96,15 +97,10 @@ func (d *Document) isForOtherProjects() bool {
 	return (d.source.Format == instructions.Skill && !d.source.Path.Contains("/.")) || isInSample(d.source.Path.Dir())
 }
 
-var sampleFolders = []string{
-	"example", "examples", "demo", "demos", "sample", "samples", "template", "templates", "fixture", "fixtures", "__fixtures__",
-	"testdata", "playground", "references", "vendor", "node_modules",
-}
-
 func (d *Document) isInSample() bool { return isInSample(d.source.Path.Dir()) }
 
 // isInSample reports whether a folder is part of a project within the project.
-func isInSample(folder knowledge.Path) bool { return hasSegment(folder, sampleFolders) }
+func isInSample(folder knowledge.Path) bool { return evidence.IsInSample(folder) }
 
 func hasSegment(path knowledge.Path, names []string) bool {
 	return slices.ContainsFunc(strings.Split(string(path), "/"), func(segment string) bool { return slices.Contains(names, segment) })

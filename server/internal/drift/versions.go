@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -16,6 +17,9 @@ import (
 const VersionDrift FindingKind = "version_drift"
 
 var versionChecker = Checker{Kinds: []FindingKind{VersionDrift}, Cost: ReadsManifests, Check: checkVersions}
+
+// ownVersion is the name in a claim about the project itself, as in "Version: 1.4".
+const ownVersion = "version"
 
 var (
 	// aliases has the name in a manifest for some names in prose.
@@ -35,30 +39,61 @@ func checkVersions(p *Pass) {
 	}
 }
 
-// checkVersion compares a claim with the nearest folder that declares the dependency. If any file there agrees, the claim stands.
+// checkVersion compares a claim with the nearest folder that declares the dependency, or else with the packages below the text.
 func checkVersion(view *evidence.View, d *Document, claim claims.Version) []Finding {
 	for _, folder := range d.bases() {
-		var disagreeing []knowledge.Path
-		for _, file := range filesIn([]knowledge.Path{folder}, evidence.VersionFiles) {
-			name, requirement := requirementOf(claim, view.Manifest(file))
-			if name == "" {
-				continue
+		files := slices.DeleteFunc(filesIn([]knowledge.Path{folder}, evidence.VersionFiles), func(file knowledge.Path) bool {
+			name, _ := requirementOf(claim, view.Manifest(file))
+			return name == ""
+		})
+		if len(files) > 0 {
+			return checkVersionIn(view, d, claim, files)
+		}
+	}
+	var below []knowledge.Path
+	for _, name := range spellingsOf(claim) {
+		for _, file := range view.ManifestsWith(name) {
+			if found, _ := requirementOf(claim, view.ManifestIfValid(file)); found != "" && d.scope.Covers(file) {
+				below = append(below, file)
 			}
-			if agrees(claim, requirement, len(claim.Numbers)) {
-				return nil
-			}
+		}
+	}
+	return checkVersionIn(view, d, claim, below)
+}
+
+// Each manifest's past costs a run of git, and packages mostly move on together.
+const maxManifestsTraced = 4
+
+// checkVersionIn lets a claim stand if any of some manifests agrees.
+func checkVersionIn(view *evidence.View, d *Document, claim claims.Version, files []knowledge.Path) []Finding {
+	var disagreeing []knowledge.Path
+	for _, file := range files {
+		_, requirement := requirementOf(claim, view.Manifest(file))
+		switch {
+		case !agrees(claim, requirement, len(claim.Numbers)):
 			disagreeing = append(disagreeing, file)
+		case isExact(claim) && strings.Contains(requirement, ">") && !slices.Equal(claims.ParseNumbers(requirement), claim.Numbers):
+			// That a floor allows one exact release does not make it the one that is pinned beside it.
+		default:
+			return nil
 		}
-		for _, file := range disagreeing {
-			if f, ok := versionFinding(view, d, claim, file); ok {
-				return []Finding{f}
-			}
-		}
-		if len(disagreeing) > 0 {
-			break
+	}
+	for _, file := range disagreeing[:min(len(disagreeing), maxManifestsTraced)] {
+		if f, ok := versionFinding(view, d, claim, file); ok {
+			return []Finding{f}
 		}
 	}
 	return nil
+}
+
+// isExact reports whether a claim names one release, as 20.11.1 does.
+func isExact(claim claims.Version) bool {
+	return len(claim.Numbers) == 3 && !claim.IsMinimum && claim.UpTo == nil
+}
+
+// spellingsOf lists what a manifest may call a claim's dependency.
+func spellingsOf(claim claims.Version) []string {
+	return slices.Compact([]string{claim.Name, cmp.Or(aliases[claim.Name], claim.Name), strings.TrimSuffix(claim.Name, ".js")})
 }
 
 // versionFinding needs the manifest to have once said what the text says: that shows that the number is this dependency's version.
@@ -78,9 +113,13 @@ func versionFinding(view *evidence.View, d *Document, claim claims.Version, file
 	isIllustration := code.IsBlock && d.IsIllustration(code)
 	isMeant := !words.IsAboutAnotherVersion() && !words.SaysItIsGone() && !d.isForOtherProjects() && !isIllustration
 	isLargeStep := !agrees(claim, requirement, largeStep(claim, name))
+	// A text that copies a pin to its last number is meant to follow it, though few trouble to for a patch.
+	isPinned := isExact(claim) && !strings.ContainsAny(requirement, "^~><*") && !agrees(claim, requirement, 2)
+	// With no name before it, the number may be the version of anything.
+	isMeant = isMeant && (claim.Name != ownVersion || words.SaysItIsCurrent())
 	said := strings.NewReplacer("*", "", "`", "").Replace(claim.Written)
 	f := Finding{
-		Kind: VersionDrift, Confidence: sureIf(isMeant && isLargeStep), Ref: claim.Written, Start: claim.Start,
+		Kind: VersionDrift, Confidence: sureIf(isMeant && (isLargeStep || isPinned)), Ref: claim.Written, Start: claim.Start,
 		Message:  fmt.Sprintf("The text says %s, but %s has %s %s. It moved on%s.", said, file.Rel(), name, requirement, inCommit(commit)),
 		evidence: string(file) + strconv.Itoa(claims.ParseNumbers(requirement)[0]),
 	}
@@ -88,19 +127,24 @@ func versionFinding(view *evidence.View, d *Document, claim claims.Version, file
 	return f, true
 }
 
-// requirementOf finds a claim's dependency in a manifest: by name, as Next.js is next, or as the end of a Go module's path.
+// requirementOf finds a claim's dependency in a manifest: by name, as Next.js is next, as the package itself,
+// or as the end of a Go module's path.
 func requirementOf(claim claims.Version, m *evidence.Manifest) (name, requirement string) {
 	if m == nil {
 		return "", ""
 	}
-	for _, name := range []string{claim.Name, aliases[claim.Name], strings.TrimSuffix(claim.Name, ".js")} {
+	for _, name := range spellingsOf(claim) {
 		if len(claims.ParseNumbers(m.Versions[name])) > 0 {
 			return name, m.Versions[name]
 		}
 	}
+	isOwn := claim.Name == m.Name || claim.Name == ownVersion
+	if isOwn && len(claim.Numbers) > 1 && len(claims.ParseNumbers(m.Version)) > 0 {
+		return ownVersion, m.Version
+	}
 	for module, version := range m.Versions {
 		isModule := strings.Contains(module, ".") && strings.Contains(module, "/")
-		if isModule && path.Base(module) == claim.Name && (name == "" || module < name) {
+		if isModule && len(claims.ParseNumbers(version)) > 0 && path.Base(module) == claim.Name && (name == "" || module < name) {
 			name, requirement = module, version
 		}
 	}
@@ -114,6 +158,9 @@ func agrees(claim claims.Version, requirement string, depth int) bool {
 		depth := min(depth, len(required), len(claim.Numbers))
 		order := slices.Compare(claim.Numbers[:depth], required[:depth])
 		isFloor := strings.Contains(alternative, ">")
+		if last := min(len(claim.UpTo), len(required)); last > 0 && !isFloor && order < 0 {
+			return slices.Compare(required[:last], claim.UpTo[:last]) <= 0
+		}
 		// "18+" is still true of a project pinned at 20, and a project that needs 18 or later may well run on 20.
 		return order == 0 || (claim.IsMinimum && !isFloor && order < 0) || (isFloor && order > 0)
 	})

@@ -17,6 +17,15 @@ const (
 
 // Manifest returns a manifest as it is now, or nil if it is missing or cannot be read.
 func (v *View) Manifest(file knowledge.Path) *Manifest {
+	manifest := v.ManifestIfValid(file)
+	if fault := v.manifestFaults[file]; fault != "" {
+		v.AddGap(file.Rel() + " cannot be " + fault + ", so its commands and versions were not checked.")
+	}
+	return manifest
+}
+
+// ManifestIfValid is Manifest for a search of every package, in which a broken one, such as a test's, is no gap.
+func (v *View) ManifestIfValid(file knowledge.Path) *Manifest {
 	if v.manifests[file] == nil {
 		v.manifests[file] = once(v, func() *Manifest { return v.readManifest(file) })
 	}
@@ -40,14 +49,14 @@ func (v *View) readManifest(file knowledge.Path) *Manifest {
 	default:
 		read, err := textfile.Read(v.checkout.File(file))
 		if err != nil {
-			v.AddGap(file.Rel() + " cannot be read as text, so its commands and versions were not checked.")
+			v.manifestFaults[file] = "read as text"
 			return nil
 		}
 		text = read.Content
 	}
 	manifest := parseManifest(file.Base(), text)
 	if manifest == nil {
-		v.AddGap(file.Rel() + " cannot be parsed, so its commands and versions were not checked.")
+		v.manifestFaults[file] = "parsed"
 	}
 	return manifest
 }
@@ -97,7 +106,7 @@ func (v *View) LostIn(file knowledge.Path, what string, had func(*Manifest) bool
 			later = pasts[i].revision
 		}
 		return ""
-	}, "lost", string(file), what, head, v.stamp(v.checkout.File(file)))
+	}, "lost from", string(file), what, head, v.stamp(v.checkout.File(file)))
 	return strings.CutPrefix(answer, "in ")
 }
 

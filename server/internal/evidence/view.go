@@ -46,6 +46,10 @@ type View struct {
 	pasts     map[knowledge.Path]func() []pastManifest
 	revisions map[string]func() []Revision
 	failures  int
+
+	manifestFaults map[knowledge.Path]string
+	packages       func() packageIndex
+
 	// These are for Basis.
 	headStamp   string
 	stamps      map[string]string
@@ -66,6 +70,8 @@ func (r *Repository) View(ctx context.Context) *View {
 	v.sparse = once(v, v.readSparse)
 	v.names = once(v, v.loadNames)
 	v.uncommitted = once(v, v.readUncommitted)
+	v.manifestFaults = map[knowledge.Path]string{}
+	v.packages = once(v, v.loadPackages)
 	v.partial = sync.OnceValue(v.isPartialClone)
 	switch {
 	case !r.checkout.HasGit():
