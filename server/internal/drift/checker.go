@@ -20,6 +20,7 @@ import (
 // Checkers lists every check. A new kind of finding is a file that declares its Checker, and a line here.
 var Checkers = []Checker{
 	pathChecker,
+	anchorChecker,
 	scopeChecker,
 	commandChecker,
 	versionChecker,
@@ -135,7 +136,7 @@ func Links(d *Document, in checkout.Checkout) (links []Link) {
 	for _, m := range d.Paths {
 		// An entry has no folder of its own, so the editor cannot follow its links.
 		isEditors := m.Form == claims.InURL || (m.Form == claims.InLink && d.Subject.IsFile() && !m.IsRooted)
-		if isEditors || m.IsGlob() {
+		if isEditors || m.IsGlob() || m.IsChoice {
 			continue
 		}
 		if target := d.target(m, in.Has); target != "" {

@@ -2,13 +2,14 @@ package drift
 
 import (
 	"slices"
+	"strings"
 
 	"freshet/server/internal/drift/claims"
 	"freshet/server/internal/evidence"
 	"freshet/server/internal/knowledge"
 )
 
-// CommandMissing is a script, make target or just recipe that its manifest had, and has no more.
+// CommandMissing is a script, make target, just recipe or task that its manifest had, and has no more.
 const CommandMissing FindingKind = "command_missing"
 
 var commandChecker = Checker{Kinds: []FindingKind{CommandMissing}, Cost: ReadsHistory, Check: checkCommands}
@@ -26,6 +27,8 @@ func manifestsOf(program string) (own, included []string) {
 	switch program {
 	case "make":
 		return evidence.MakeFiles, []string{"*.mk", "*.just"}
+	case "task":
+		return evidence.TaskFiles, nil
 	case "just":
 		return evidence.JustFiles, []string{"*.mk", "*.just"}
 	}
@@ -33,7 +36,71 @@ func manifestsOf(program string) (own, included []string) {
 }
 
 func checkCommand(view *evidence.View, d *Document, command claims.Command) []Finding {
-	declares := func(m *evidence.Manifest) bool { return m != nil && m.Targets[command.Target] }
+	picked := pickedPackages(view, command)
+	if len(picked) == 0 {
+		return checkNearby(view, d, command)
+	}
+	declares := declaring(command)
+	if slices.ContainsFunc(picked, func(file knowledge.Path) bool { return declares(view.Manifest(file)) }) {
+		return nil
+	}
+	nearby := checkNearby(view, d, command)
+	for _, file := range picked[:min(len(picked), maxManifestsTraced)] {
+		commit, had := view.LostIn(file, "target "+command.Target, declares)
+		if !had {
+			continue
+		}
+		command.IsElsewhere = false
+		f := commandFinding(command, file, commit, !runsAsProgram(command, view.Manifest(file)) && d.meansCommand(command))
+		// Where the nearest manifest lost it too, the finding has always had that one in its id.
+		if len(nearby) > 0 {
+			f.evidence = nearby[0].evidence
+		}
+		return []Finding{f}
+	}
+	return nearby
+}
+
+func declaring(command claims.Command) func(*evidence.Manifest) bool {
+	return func(m *evidence.Manifest) bool { return m != nil && m.Targets[command.Target] }
+}
+
+// pickedPackages returns the manifests of the workspaces that a command picks, by name, name without scope, or folder.
+func pickedPackages(view *evidence.View, command claims.Command) (picked []knowledge.Path) {
+	if len(command.Packages) == 0 {
+		return nil
+	}
+	for _, file := range view.Manifests(evidence.PackageFiles...) {
+		manifest := view.ManifestIfValid(file)
+		isPicked := func(selector string) bool {
+			name := strings.ToLower(strings.Trim(selector, ".^"))
+			return manifest.Name == name || strings.HasSuffix(manifest.Name, "/"+name) || knowledge.Root.Join(selector) == file.Dir()
+		}
+		if manifest != nil && slices.ContainsFunc(command.Packages, isPicked) {
+			picked = append(picked, file)
+		}
+	}
+	return picked
+}
+
+// runsAsProgram reports whether a command may run a dependency's program by its name, as pnpm, yarn and bun do.
+func runsAsProgram(command claims.Command, m *evidence.Manifest) bool {
+	return m != nil && m.Versions[command.Target] != "" && command.Program != "npm"
+}
+
+func commandFinding(command claims.Command, file knowledge.Path, commit string, isSure bool) Finding {
+	f := Finding{
+		Kind: CommandMissing, Confidence: sureIf(isSure), Ref: command.Written, Start: command.Start,
+		Message:  "The target " + command.Target + " was removed from " + file.Rel() + inCommit(commit) + ".",
+		evidence: string(file),
+	}
+	f.causedBy(commit)
+	return f
+}
+
+// checkNearby looks for a command's target in the folders that a reader would run it from.
+func checkNearby(view *evidence.View, d *Document, command claims.Command) []Finding {
+	declares := declaring(command)
 	own, included := manifestsOf(command.Program)
 	var folders []knowledge.Path
 	for _, base := range d.bases() {
@@ -58,18 +125,13 @@ func checkCommand(view *evidence.View, d *Document, command claims.Command) []Fi
 		if !had {
 			continue
 		}
-		// pnpm, yarn and bun also run a dependency's program by its name, and a rule may come from an include.
-		mayStillRun := now != nil && ((now.Versions[command.Target] != "" && command.Program != "npm") || (now.Open && livesOn))
+		// A rule may also come from an include.
+		isIncluded := func(namespace string) bool { return strings.HasPrefix(command.Target, namespace) }
+		mayStillRun := now != nil && (runsAsProgram(command, now) || (now.Open && livesOn) || slices.ContainsFunc(now.Namespaces, isIncluded))
 		// If another package has it, the text may mean that one, unless it said so while this one had it too.
 		isProved := !mayStillRun &&
 			(!livesOn || (d.hasFile() && view.HadTextBefore(d.source.Path, commit, command.Written) && !d.NamesAFolder(command.Start)))
-		f := Finding{
-			Kind: CommandMissing, Confidence: sureIf(isProved && d.meansCommand(command)), Ref: command.Written, Start: command.Start,
-			Message:  "The target " + command.Target + " was removed from " + file.Rel() + inCommit(commit) + ".",
-			evidence: string(file),
-		}
-		f.causedBy(commit)
-		return []Finding{f}
+		return []Finding{commandFinding(command, file, commit, isProved && d.meansCommand(command))}
 	}
 	return nil
 }

@@ -66,6 +66,9 @@ type reading struct{ base, path knowledge.Path }
 // readings lists what a mention means from each folder that a reader would start from.
 func (d *Document) readings(m claims.Mention) (found []reading) {
 	bases := d.bases()
+	if m.IsFromOwnFolder {
+		bases = bases[:1]
+	}
 	if m.IsRooted {
 		bases = slices.Compact([]knowledge.Path{knowledge.Root, d.scope})
 	}

@@ -103,3 +103,12 @@ func TestDuplicatesNeedOverlappingScopes(t *testing.T) {
 	})
 	Equal(t, m.Findings(repo), "B:1 sure duplicate "+first+"\n")
 }
+
+func TestOppositeRulesAreNotDuplicates(t *testing.T) {
+	m, repo := sessionkit.New(t), NewRepo(t)
+	const reason = " to install the packages of this project, since the lock file depends on it."
+	first := m.Write(repo, knowledge.Fields{Title: "A", Content: "Always use npm, never pnpm," + reason})
+	m.Write(repo, knowledge.Fields{Title: "Opposite", Content: "Always use pnpm, never npm," + reason})
+	m.Write(repo, knowledge.Fields{Title: "Same", Content: "Use npm, never pnpm," + reason})
+	Equal(t, m.Findings(repo), "Same:1 sure duplicate "+first+"\n")
+}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/lazy"
 	"freshet/server/internal/search"
 )
 
@@ -47,7 +48,8 @@ func findDuplicates(entries []knowledge.Entry) map[string][]Finding {
 			earlier := holders[phrase]
 			for _, j := range earlier[max(0, len(earlier)-maxComparisons):] {
 				if j != twin && scopesOverlap(entry, entries[j]) {
-					if alike := similarity(phrases[i], phrases[j]); alike > best {
+					if alike := similarity(phrases[i], phrases[j]); alike > best &&
+						(alike < possibleSimilarity || !disagree(entry, entries[j])) {
 						best, twin = alike, j
 					}
 				}
@@ -106,4 +108,25 @@ func similarity(a, b []uint32) float64 {
 func scopesOverlap(a, b knowledge.Entry) bool {
 	sharesGlob := slices.ContainsFunc(a.Globs, func(glob string) bool { return slices.Contains(b.Globs, glob) })
 	return (a.NodePath.Covers(b.NodePath) || b.NodePath.Covers(a.NodePath)) && (len(a.Globs) == 0 || len(b.Globs) == 0 || sharesGlob)
+}
+
+var forbidding = lazy.Regexp(`(?i)\b(?:never|not|don['’]t|no|avoid|instead of|rather than)\s+(?:(?:use|using|run|an?|the)\s+)*\W*(\w+)`)
+
+// disagree reports whether one entry forbids what the other does not, as "npm, never pnpm" and "pnpm, never npm" do.
+func disagree(a, b knowledge.Entry) bool {
+	return forbidsMore(a.Content, b.Content) || forbidsMore(b.Content, a.Content)
+}
+
+func forbidsMore(text, other string) bool {
+	forbiddenToo, words := forbiddenIn(other), strings.Fields(search.Terms(other))
+	return slices.ContainsFunc(forbiddenIn(text), func(term string) bool {
+		return slices.Contains(words, term) && !slices.Contains(forbiddenToo, term)
+	})
+}
+
+func forbiddenIn(text string) (terms []string) {
+	for _, match := range forbidding().FindAllStringSubmatch(text, -1) {
+		terms = append(terms, strings.Fields(search.Terms(match[1]))...)
+	}
+	return terms
 }

@@ -77,7 +77,7 @@ func (c pathClaim) checkGlob() []Finding {
 		f := globFinding(c.view, glob, last)
 		f.Ref, f.Start = c.Written, c.Start
 		if f.Replacement != "" {
-			f.Replacement = respell(c.Mention, s, knowledge.FromRoot(f.Replacement))
+			f.Replacement = c.respell(s, knowledge.FromRoot(f.Replacement))
 		}
 		// A pattern of folders, such as envs/preview-*, usually names ones that come and go.
 		isDefinite := claims.HasExtension(c.Path) || last.Path.Rel() == fixedFolder(glob)

@@ -51,40 +51,26 @@ func (c pathClaim) check() []Finding {
 		return c.checkGlob()
 	}
 	s, ok := c.suspect()
-	if !ok || c.isEndOfLongerName() {
+	if !ok {
+		return c.checkLinkOfMovedFile()
+	}
+	if c.isEndOfLongerName() || c.isStartOfLongerName() || c.isLabelOfForeignLink() || c.isChoiceInGoneFolder(s) {
 		return nil
 	}
 	f, movedTo := goneFinding(c.view, s.Known)
 	f.Ref, f.Start = c.Written, c.Start
 	f.Confidence = sureIf(c.isSure(s))
 	if movedTo != "" {
-		f.Replacement = respell(c.Mention, s, movedTo)
+		f.Replacement = c.respell(s, movedTo)
 	}
 	return []Finding{f}
-}
-
-// isEndOfLongerName reports whether the words before a mention make it part of a name with spaces, as in "docs/Dev setup.md".
-func (c pathClaim) isEndOfLongerName() bool {
-	const mostWords = 4
-	text, start := c.d.Subject.Text, c.Start
-	for range mostWords {
-		if start == 0 || text[start-1] != ' ' {
-			return false
-		}
-		start = strings.LastIndexAny(text[:start-1], " \t\n`\"'(<[") + 1
-		longer := claims.NewMention(start, text[start:c.End()], text[start:c.End()], c.Form)
-		if c.d.target(longer, c.view.Exists) != "" || len(c.view.EndingIn(longer.Path)) > 0 {
-			return true
-		}
-	}
-	return false
 }
 
 func (c pathClaim) suspect() (suspect, bool) {
 	if c.d.target(c.Mention, c.view.Exists) != "" || (c.Form == claims.InURL && !c.view.IsCalled(c.Repository)) {
 		return suspect{}, false
 	}
-	isAnchored := c.IsRooted || c.Form == claims.InLink || strings.HasPrefix(c.Path, "../")
+	isAnchored := c.IsRooted || c.IsFromOwnFolder || c.Form == claims.InLink || strings.HasPrefix(c.Path, "../")
 	var gone []evidence.Known
 	var rivals []knowledge.Path
 	if !isAnchored {
@@ -167,7 +153,7 @@ func (c pathClaim) isSure(s suspect) bool {
 		return true
 	}
 	isIllustration := words.IsAnExample() || c.isShownAsSample(words)
-	if isIllustration || words.IsSomebodyElses() || c.pointsAtRival(s) || hasSegment(s.Path, outputFolders) {
+	if isIllustration || c.isPlacedInAnotherRepository(words) || words.IsSomebodyElses() || c.pointsAtRival(s) || hasSegment(s.Path, outputFolders) {
 		return false
 	}
 	isUnrivalled := c.LooksLikeAPath() && len(s.rivals) == 0
@@ -189,11 +175,12 @@ func (c pathClaim) isSure(s suspect) bool {
 // isSaidWithNewPath reports whether the text also names where the path went, as "use b, not a" does. Then it means the old one.
 func (c pathClaim) isSaidWithNewPath(s suspect) bool {
 	trail := c.view.FateOf(s.Known).Trail
-	return slices.ContainsFunc(c.d.SaidWith(c.Mention), func(other claims.Mention) bool {
+	namesNewPath := func(other claims.Mention) bool {
 		other.Path = fixedFolder(other.Path)
 		isNamed := func(path knowledge.Path) bool { return c.mayName(other, path) }
-		return !isNamed(s.Path) && slices.ContainsFunc(trail, isNamed)
-	})
+		return slices.ContainsFunc(trail, isNamed) && !isNamed(s.Path)
+	}
+	return len(trail) > 0 && len(c.d.SaidWith(c.Mention, namesNewPath)) > 0
 }
 
 // mayName reports whether a mention gives a path, in full or by its end.

@@ -10,11 +10,11 @@ import (
 )
 
 // respell writes a new path in the style of the mention that it replaces. It returns "" where that cannot be done in place.
-func respell(m claims.Mention, s suspect, movedTo knowledge.Path) string {
-	moved := string(movedTo)
+func (c pathClaim) respell(s suspect, movedTo knowledge.Path) string {
+	m, moved := c.Mention, string(movedTo)
 	var spelt string
 	switch {
-	case strings.ContainsAny(moved, "`\"'<>|\\") || (strings.Contains(moved, " ") && m.Form != claims.InSpan && m.Form < claims.InLink):
+	case strings.ContainsAny(moved, "`\"'<>|\\") || m.IsChoice:
 		return ""
 	case m.Form == claims.InTree:
 		// A row can be renamed, but moving it means redrawing the tree.
@@ -27,7 +27,7 @@ func respell(m claims.Mention, s suspect, movedTo knowledge.Path) string {
 		spelt = moved
 	case m.IsRooted:
 		spelt = movedTo.Rel()
-	case m.Form == claims.InLink || strings.HasPrefix(m.Written, "../") || s.base.Covers(movedTo):
+	case m.Form == claims.InLink || m.IsFromOwnFolder || strings.HasPrefix(m.Written, "../") || s.base.Covers(movedTo):
 		relative, err := filepath.Rel(string(s.base), moved)
 		if err != nil {
 			return ""
@@ -36,7 +36,10 @@ func respell(m claims.Mention, s suspect, movedTo knowledge.Path) string {
 	default:
 		spelt = movedTo.Rel()
 	}
-	if m.Form >= claims.InLink && strings.ContainsAny(spelt, " #?%") {
+	if !c.hasRoomFor(spelt) {
+		return ""
+	}
+	if m.Form >= claims.InLink && strings.ContainsAny(spelt, " #?%()") {
 		spelt = (&url.URL{Path: spelt}).EscapedPath()
 	}
 	if strings.HasPrefix(m.Written, "./") && !strings.HasPrefix(spelt, "../") {
@@ -49,4 +52,17 @@ func respell(m claims.Mention, s suspect, movedTo knowledge.Path) string {
 		spelt = strings.ReplaceAll(spelt, "/", `\`)
 	}
 	return spelt
+}
+
+// hasRoomFor reports whether a path would still be read whole in the mention's place. A link can escape anything,
+// and a code span of its own holds anything. Elsewhere a space or a bracket may end the name, or mean something to a shell.
+func (c pathClaim) hasRoomFor(spelt string) bool {
+	code, inCode := c.d.CodeAt(c.Start)
+	if c.Form >= claims.InLink || (inCode && !code.IsBlock && c.d.Slice(code.Span) == c.Written) {
+		return true
+	}
+	isNewMark := func(r rune) bool {
+		return strings.ContainsRune(" \t()[]{}$&;#!?*,=:", r) && !strings.ContainsRune(c.Written, r)
+	}
+	return !strings.ContainsFunc(spelt, isNewMark)
 }

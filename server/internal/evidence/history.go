@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/markdown"
 )
@@ -75,15 +77,31 @@ func (h *history) startingWith(prefix string) iter.Seq[Known] {
 
 // Lookup returns what history knows of a path.
 func (v *View) Lookup(file knowledge.Path) (Known, bool) {
-	for known := range v.paths().startingWith(reversed(string(file)) + "\t") {
-		return known, true
+	for _, spelling := range spellings(string(file)) {
+		for known := range v.paths().startingWith(reversed(spelling) + "\t") {
+			return known, true
+		}
 	}
 	return Known{}, false
 }
 
 // EndingIn returns the known paths whose last segments are suffix, such as "api/user.ts".
-func (v *View) EndingIn(suffix string) []Known {
-	return slices.Collect(v.paths().startingWith(reversed("/" + suffix)))
+func (v *View) EndingIn(suffix string) (found []Known) {
+	for _, spelling := range spellings("/" + suffix) {
+		found = slices.AppendSeq(found, v.paths().startingWith(reversed(spelling)))
+	}
+	return found
+}
+
+// spellings adds a name's other Unicode form: git may hold an accent apart from its letter, and the text show them as one.
+func spellings(name string) []string {
+	found := []string{name}
+	for _, form := range []norm.Form{norm.NFC, norm.NFD} {
+		if other := form.String(name); !slices.Contains(found, other) {
+			found = append(found, other)
+		}
+	}
+	return found
 }
 
 // GlobState says whether a glob from the root has ever matched a known path, and whether one that HEAD has still exists.

@@ -2,11 +2,13 @@ package evidence
 
 import (
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/lazy"
+	"freshet/server/internal/markdown"
 )
 
 // Manifest is what a build or runtime file declares.
@@ -21,6 +23,8 @@ type Manifest struct {
 	Open bool
 	// Namespaces are the prefixes of the targets that other files declare for it.
 	Namespaces []string
+	// Anchors are all that a Markdown file declares: the places in it that a link can name.
+	Anchors map[string]bool
 }
 
 // The manifests that declare targets, by what runs them.
@@ -58,6 +62,8 @@ func parseManifest(name, text string) *Manifest {
 		err = m.readPackage(text)
 	case name == "pnpm-workspace.yaml":
 		err = m.readCatalogs(text)
+	case IsMarkdown(name):
+		m.Anchors = markdown.ParseFile(text).Anchors()
 	case name == "go.mod":
 		err = m.readGoMod(text)
 	case name == "Gemfile":
@@ -85,6 +91,11 @@ func parseManifest(name, text string) *Manifest {
 		return nil
 	}
 	return m
+}
+
+// IsMarkdown reports whether a file's name is that of a Markdown document.
+func IsMarkdown(name string) bool {
+	return slices.Contains([]string{".md", ".mdc", ".mdx", ".markdown"}, strings.ToLower(path.Ext(name)))
 }
 
 var sampleFolders = []string{

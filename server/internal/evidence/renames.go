@@ -20,7 +20,9 @@ type commitChanges map[knowledge.Path]knowledge.Path
 
 // below lists the removed files at or below a path.
 func (c commitChanges) below(folder knowledge.Path) []knowledge.Path {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(c)), func(file knowledge.Path) bool { return !folder.Covers(file) })
+	files := slices.DeleteFunc(slices.Collect(maps.Keys(c)), func(file knowledge.Path) bool { return !folder.Covers(file) })
+	slices.Sort(files)
+	return files
 }
 
 // origins maps each new path to the old.
@@ -117,6 +119,11 @@ func (v *View) destinationIn(commit string, known Known) knowledge.Path {
 	if moved := exact.removed.destination(known); moved != "" || len(exact.added) == 0 {
 		return moved
 	}
+	if likely := exact.likelyPairs(known); likely != nil {
+		if few, err := v.diffOf(commit, "-M50%", likely); err == nil && few.removed.destination(known) != "" {
+			return few.removed.destination(known)
+		}
+	}
 	similar, err := v.diffOf(commit, "-M50%", nil)
 	if err != nil && len(exact.added) < maxPathArguments {
 		// The blob that cannot be read may be that of another file, which the commit also removed.
@@ -126,6 +133,45 @@ func (v *View) destinationIn(commit string, known Known) knowledge.Path {
 		v.failed(err)
 	}
 	return similar.removed.destination(known)
+}
+
+// likelyPairs returns some removed files at or below a path, each with the one added file whose path ends most as its own does.
+// It returns nil unless the diff is so large that comparing every removed file with every added one would be slow.
+func (d diff) likelyPairs(known Known) (paths []knowledge.Path) {
+	const quickComparisons = 250_000
+	if len(d.removed)*len(d.added) <= quickComparisons {
+		return nil
+	}
+	files := []knowledge.Path{known.Path}
+	if known.IsDir {
+		files = d.removed.below(known.Path)
+	}
+	// An even sample stands for a large folder.
+	for i := 0; i < len(files); i += 1 + 2*len(files)/maxPathArguments {
+		paths = append(paths, files[i])
+		best, most, isTied := knowledge.Path(""), 0, true
+		for _, added := range d.added {
+			if shared := sharedSegments(files[i], added); shared > most {
+				best, most, isTied = added, shared, false
+			} else if shared == most {
+				isTied = true
+			}
+		}
+		if !isTied {
+			paths = append(paths, best)
+		}
+	}
+	return paths
+}
+
+// sharedSegments counts the segments with which two paths both end.
+func sharedSegments(a, b knowledge.Path) (count int) {
+	for i := 1; i <= min(len(a), len(b)) && a[len(a)-i] == b[len(b)-i]; i++ {
+		if a[len(a)-i] == '/' {
+			count++
+		}
+	}
+	return count
 }
 
 // diffOf returns what a commit did to some paths, or with none to all.

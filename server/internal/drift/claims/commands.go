@@ -1,30 +1,40 @@
 package claims
 
 import (
+	"path"
 	"slices"
 	"strings"
 
 	"freshet/server/internal/lazy"
+	"freshet/server/internal/markdown"
 )
 
-// Command is a mention of a script, make target or just recipe.
+// Command is a mention of a script, make target, just recipe or task.
 type Command struct {
 	Start int
 	// Program is what runs it, such as npm or make.
 	Written, Program, Target string
-	// Folder is where the command says to run. IsElsewhere is set when it picks a package in a way that is not followed.
+	// Folder is where the command says to run. IsElsewhere is set when it picks its package or file in some other way.
 	Folder      string
 	IsElsewhere bool
+	// Packages are the workspaces that it picks, by name or by folder.
+	Packages []string
 }
 
 var (
-	runner = lazy.Regexp(`(?:^|[\s(;&|` + "`" + `])((npm|pnpm|yarn|bun|make|just)((?:[ \t]+[^\s;&|#)` + "`" + `]+)+))`)
-	// A cd earlier in the same span or block.
-	changeFolder = lazy.Regexp(`(?:^|[\s(;&|])cd[ \t]+([^\s;&|]+)`)
+	packageManagers = []string{"npm", "pnpm", "yarn", "bun"}
+	taskRunners     = []string{"make", "just", "task"}
+	namesARunner    = containsAny("npm ", "yarn ", "bun ", "make ", "just ", "task ")
+	wrappers        = []string{"sudo", "time", "env", "corepack"}
+
+	// Outside a command line, only "run" tells a command from words such as "make sure".
+	looseCommand = lazy.Regexp(`(?:^|[\s(;&|` + "`" + `])((?:npm|pnpm|yarn|bun)(?:[ \t]+[^\s;&|#)` + "`" + `]+){1,12})`)
+	argument     = lazy.Regexp(`\S+`)
 	targetName   = lazy.Regexp(`^\w[\w:./-]*$`)
 
-	folderFlags    = []string{"-C", "--dir", "--prefix", "--cwd", "--directory"}
-	elsewhereFlags = []string{"-F", "--filter", "-w", "--workspace", "workspace", "-f", "--file", "--justfile"}
+	folderFlags  = []string{"-C", "--dir", "--prefix", "--cwd", "--directory"}
+	packageFlags = []string{"-F", "--filter", "-w", "--workspace", "workspace"}
+	fileFlags    = []string{"-f", "--file", "--justfile", "--taskfile"}
 	// The package managers run a script by its bare name only when they have no command of that name.
 	builtIn = strings.Fields(`add audit bin cache ci config create dedupe deploy dlx exec fetch global i import info init install
 		link list ls outdated pack patch prune publish rebuild remove rm set setup store uninstall unlink up update upgrade
@@ -32,61 +42,126 @@ var (
 )
 
 func (t *Text) readCommands() (found []Command) {
-	for match := range t.matchesInLines(runner(), containsAny("npm ", "yarn ", "bun ", "make ", "just ")) {
-		start, program := match[2], t.Text[match[4]:match[5]]
-		code, inCode := t.CodeAt(start)
-		c, ok := readCommand(program, t.Text[match[6]:match[7]])
-		// In prose and in comments, "make" and "just" are words.
-		isCommandLine := inCode && startsCommand(t.Text[code.Start:start])
-		if !ok || (!isCommandLine && !strings.Contains(c.Written, " run ")) {
-			continue
+	for _, code := range t.Code {
+		if namesARunner(t.Slice(code.Span)) {
+			found = append(found, t.commandsIn(code)...)
 		}
-		if inCode && c.Folder == "" {
-			if moves := changeFolder().FindAllStringSubmatch(t.Text[code.Start:start], -1); len(moves) > 0 {
-				c.Folder = moves[len(moves)-1][1]
+	}
+	isRead := map[int]bool{}
+	for _, c := range found {
+		isRead[c.Start] = true
+	}
+	for match := range t.matchesInLines(looseCommand(), containsAny(" run ")) {
+		var words []word
+		for _, at := range argument().FindAllStringIndex(t.Text[match[2]:match[3]], -1) {
+			start, end := match[2]+at[0], match[2]+at[1]
+			words = append(words, word{start, end, t.Text[start:end]})
+		}
+		for _, c := range t.commandsOf(words, "") {
+			if !isRead[c.Start] && strings.Contains(c.Written, " run ") {
+				found = append(found, c)
 			}
 		}
-		c.Start = start
+	}
+	slices.SortStableFunc(found, func(a, b Command) int { return a.Start - b.Start })
+	return found
+}
+
+// commandsIn reads a span or block a line at a time, since a block is seldom one script, and follows its cd commands.
+func (t *Text) commandsIn(code markdown.Code) (found []Command) {
+	var folder string
+	for start, end := code.Start, code.Start; start < code.End; start = end {
+		end = min(code.End, markdown.LineEnd(t.Text, start))
+		for end < code.End && strings.HasSuffix(strings.TrimRight(t.Text[start:end], "\r\n"), `\`) {
+			end = min(code.End, markdown.LineEnd(t.Text, end))
+		}
+		line := t.Text[start:end]
+		if !namesARunner(line) && !strings.Contains(line, "cd ") {
+			continue
+		}
+		here, hasMoved, subshellEnd := folder, false, 0
+		for _, c := range parseShell(line, start) {
+			if c.subshellEnd != subshellEnd {
+				here, subshellEnd = folder, c.subshellEnd
+			}
+			if c.words[0].value != "cd" || len(c.words) == 1 {
+				found = append(found, t.commandsOf(c.words, here)...)
+				continue
+			}
+			// Each line's first cd starts from the top, unless it climbs: a block is usually a list of things to choose from.
+			if !hasMoved && !strings.HasPrefix(c.words[1].value, "..") {
+				here = ""
+			}
+			here, hasMoved = path.Join(here, c.words[1].value), true
+			if subshellEnd == 0 {
+				folder = here
+			}
+		}
+	}
+	return found
+}
+
+// commandsOf returns a Command for each target of one call, which is run in a folder.
+func (t *Text) commandsOf(words []word, folder string) (found []Command) {
+	for len(words) > 1 && (slices.Contains(wrappers, words[0].value) || strings.Contains(words[0].value, "=")) {
+		words = words[1:]
+	}
+	c := Command{Start: words[0].start, Program: words[0].value, Folder: folder}
+	if !slices.Contains(packageManagers, c.Program) && !slices.Contains(taskRunners, c.Program) {
+		return nil
+	}
+	for _, target := range c.readArguments(words[1:]) {
+		c.Target = strings.TrimRight(target.value, ".,:")
+		if !targetName().MatchString(c.Target) {
+			break
+		}
+		c.Written = t.Text[c.Start:max(c.Start, target.end-len(target.value)+len(c.Target))]
 		found = append(found, c)
 	}
 	return found
 }
 
-var commandStart = lazy.Regexp(`(?:^|\n|&&|\|\||;|\(|run:)[ \t]*(?:[$>][ \t]+)?(?:sudo[ \t]+|\w+=\S*[ \t]+)*$`)
-
-func startsCommand(before string) bool {
-	return commandStart().MatchString(before[strings.LastIndexByte(before, '\n')+1:])
-}
-
-var argument = lazy.Regexp(`\S+`)
-
-func readCommand(program, arguments string) (Command, bool) {
-	c := Command{Program: program}
-	isPackageManager := program != "make" && program != "just"
+// readArguments notes where the flags send a command, and returns its targets.
+func (c *Command) readArguments(words []word) (targets []word) {
+	isPackageManager := slices.Contains(packageManagers, c.Program)
+	takesSeveral := c.Program == "make" || c.Program == "task"
 	saidRun := false
-	var previous string
-	for _, at := range argument().FindAllStringIndex(arguments, -1) {
-		word := arguments[at[0]:at[1]]
-		flag, value, hasValue := strings.Cut(word, "=")
-		switch {
-		case slices.Contains(folderFlags, previous):
-			c.Folder = word
-		case slices.Contains(folderFlags, flag) && hasValue:
-			c.Folder = value
-		case slices.Contains(elsewhereFlags, previous), slices.Contains(elsewhereFlags, flag), word == "-r", word == "--recursive":
-			c.IsElsewhere = true
-		case strings.HasPrefix(word, "-") || hasValue:
-		case isPackageManager && !saidRun && (word == "run" || word == "run-script"):
-			saidRun = true
-		default:
-			c.Target = strings.TrimRight(word, ".,:")
-			c.Written = program + arguments[:at[0]] + c.Target
-			isScript := saidRun || !isPackageManager || runsBareScript(program, word)
-			return c, isScript && targetName().MatchString(c.Target)
+	for i := 0; i < len(words) && words[i].value != "--"; i++ {
+		text := words[i].value
+		flag, value, hasValue := strings.Cut(text, "=")
+		takeValue := func() string {
+			if !hasValue && i+1 < len(words) {
+				i++
+				return words[i].value
+			}
+			return value
 		}
-		previous = word
+		switch {
+		case len(targets) > 0 && !takesSeveral && c.Program != "npm":
+			return targets // the rest is the script's own
+		case c.Program == "pnpm" && (text == "-w" || text == "--workspace-root"):
+			c.Folder = ""
+		case slices.Contains(folderFlags, flag), c.Program == "task" && flag == "-d":
+			c.Folder = path.Join(c.Folder, takeValue())
+		case isPackageManager && slices.Contains(packageFlags, flag):
+			c.Packages = append(c.Packages, takeValue())
+			c.IsElsewhere = true
+		case slices.Contains(fileFlags, flag), c.Program == "task" && flag == "-t":
+			takeValue()
+			c.IsElsewhere = true
+		case text == "-r", text == "--recursive", text == "--workspaces":
+			c.IsElsewhere = true
+		case strings.HasPrefix(text, "-") || hasValue:
+		case isPackageManager && !saidRun && (text == "run" || text == "run-script"):
+			saidRun = true
+		case len(targets) > 0 && !takesSeveral:
+		case isPackageManager && !saidRun && !runsBareScript(c.Program, text):
+			return nil
+		default:
+			targets = append(targets, words[i])
+		}
 	}
-	return c, false
+	return targets
 }
 
 // runsBareScript reports whether a package manager takes a word for a script's name, with no "run" before it.

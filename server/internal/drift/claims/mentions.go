@@ -36,6 +36,8 @@ type Mention struct {
 	IsFolder      bool
 	// Repository is the name in an InURL mention.
 	Repository string
+	// IsFromOwnFolder is set after a variable such as ${CLAUDE_SKILL_DIR}, and IsChoice for one of the paths of a/{b,c}.ts.
+	IsFromOwnFolder, IsChoice bool
 }
 
 // End is the offset just past the words.
@@ -63,7 +65,7 @@ var (
 	ownBranch = lazy.Regexp(`^https?://[^/]+/[^/]+/([^/]+)/(?:(?:-/)?(?:blob|tree|raw)/|refs/heads/)?` +
 		`(?:main|master|HEAD)/([^#?]*[^#?.,;:])`)
 	// A segment may be a route folder, as in app/(shop)/[id]/page.tsx.
-	routeSegment = lazy.Regexp(`^(?:\[{1,2}[\w.-]+\]{1,2}|\([\w.-]+\))`)
+	routeSegment = lazy.Regexp(`^(?:\[{1,2}[\w.=-]+\]{1,2}|\([\w.$-]+\))`)
 )
 
 // readMentions lists, in order, all that could be a path. Most are not, and the evidence settles it.
@@ -71,12 +73,13 @@ func (t *Text) readMentions() []Mention {
 	// Each reader blanks what it has understood, so that the next does not read it again.
 	rest := []byte(t.Text)
 	blank(rest, 0, t.BodyStart)
-	found := slices.Concat(t.urlMentions(rest), t.linkMentions(rest), t.treeMentions(rest), t.spanMentions(rest), t.wordMentions(rest))
+	found := slices.Concat(t.urlMentions(rest), t.linkMentions(rest), t.treeMentions(rest), t.variableMentions(rest),
+		t.choiceMentions(rest), t.spanMentions(rest), t.wordMentions(rest))
 	found = slices.DeleteFunc(found, func(m Mention) bool {
 		return m.Path == "." || len(m.Path) > knowledge.MaxPathBytes || strings.Trim(m.Path, "./*") == ""
 	})
 	slices.SortStableFunc(found, func(a, b Mention) int { return a.Start - b.Start })
-	return found
+	return slices.Compact(found)
 }
 
 func blank(text []byte, start, end int) {
@@ -136,7 +139,7 @@ func (t *Text) linkMentions(rest []byte) (found []Mention) {
 func (t *Text) spanMentions(rest []byte) (found []Mention) {
 	for _, code := range t.Code {
 		text := string(rest[code.Start:code.End])
-		if code.IsBlock || !strings.ContainsAny(text, `/.\`) || strings.ContainsAny(text, "\n|<>{}=:\"'") {
+		if code.IsBlock || !strings.ContainsAny(text, `/.\`) || strings.ContainsAny(text, "\n|<>{}:\"") {
 			continue
 		}
 		switch {
@@ -145,9 +148,12 @@ func (t *Text) spanMentions(rest []byte) (found []Mention) {
 			if HasExtension(text) && strings.Contains(text[:strings.IndexByte(text, ' ')], "/") && text == t.Slice(code.Span) {
 				found = append(found, NewMention(code.Start, text, text, InSpan))
 			}
-		case strings.ContainsFunc(text, func(r rune) bool { return r == '\\' || r >= utf8.RuneSelf }):
+		case !strings.ContainsAny(text, "='") && strings.ContainsFunc(text, func(r rune) bool { return r == '\\' || r >= utf8.RuneSelf }):
 			found = append(found, NewMention(code.Start, text, text, InSpan))
 			blank(rest, code.Start, code.End)
+		case strings.ContainsAny(text, "()[]=,&!'%^") && HasExtension(text) && unicode.IsLetter(rune(text[len(text)-1])):
+			// It may be a name such as routes/a.($id).tsx, or code with a path in it.
+			found = append(found, NewMention(code.Start, text, text, InSpan))
 		}
 	}
 	return found

@@ -2,6 +2,7 @@ package claims
 
 import (
 	"slices"
+	"sort"
 	"strings"
 
 	"freshet/server/internal/lazy"
@@ -28,11 +29,15 @@ var (
 	labelToTarget = lazy.Regexp(`^[^\[\]]*\]\(\S*$`)
 )
 
-// SaidWith lists the other paths in a mention's sentence, and in the sentence on either side within its paragraph.
+// SaidWith lists the paths of interest in a mention's sentence, and in the sentence on either side within its paragraph.
 // In a code block they are those on its line.
-func (t *Text) SaidWith(m Mention) (others []Mention) {
-	for _, other := range t.Paths {
-		if t.followsClosely(m, other) || t.followsClosely(other, m) {
+func (t *Text) SaidWith(m Mention, isOfInterest func(Mention) bool) (others []Mention) {
+	first := sort.Search(len(t.Paths), func(i int) bool { return t.Paths[i].Start >= m.Start-2*reach })
+	for _, other := range t.Paths[first:] {
+		if other.Start > m.End()+reach {
+			break
+		}
+		if isOfInterest(other) && (t.followsClosely(m, other) || t.followsClosely(other, m)) {
 			others = append(others, other)
 		}
 	}
