@@ -524,7 +524,7 @@ export interface Finding {
   unmerged?: boolean;
 }
 
-export type FindingKind = "path_moved" | "path_deleted" | "scope_empty" | "command_missing" | "version_drift" | "date_passed" | "symbol_missing" | "name_gone" | "duplicate" | "origin_differs" | "guard_broken";
+export type FindingKind = "path_moved" | "path_deleted" | "anchor_missing" | "scope_empty" | "command_missing" | "version_drift" | "dependency_gone" | "date_passed" | "symbol_missing" | "name_gone" | "duplicate" | "origin_differs" | "guard_broken";
 
 export interface FindingParams {
   paths?: string[];

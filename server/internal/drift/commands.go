@@ -62,7 +62,7 @@ func checkCommand(view *evidence.View, d *Document, command claims.Command) []Fi
 }
 
 func declaring(command claims.Command) func(*evidence.Manifest) bool {
-	return func(m *evidence.Manifest) bool { return m != nil && m.Targets[command.Target] }
+	return func(m *evidence.Manifest) bool { return m.HasTarget(command.Target) }
 }
 
 // pickedPackages returns the manifests of the workspaces that a command picks, by name, name without scope, or folder.
@@ -121,13 +121,18 @@ func checkNearby(view *evidence.View, d *Document, command claims.Command) []Fin
 		if _, wasTracked := view.Lookup(file); !wasTracked || (now == nil && view.Exists(file)) {
 			continue
 		}
+		// A Taskfile that includes others, one of which has the task, has only been divided.
+		if command.Program == "task" && now != nil && now.Open && livesOn {
+			return nil
+		}
 		commit, had := view.LostIn(file, "target "+command.Target, declares)
 		if !had {
 			continue
 		}
 		// A rule may also come from an include.
 		isIncluded := func(namespace string) bool { return strings.HasPrefix(command.Target, namespace) }
-		mayStillRun := now != nil && (runsAsProgram(command, now) || (now.Open && livesOn) || slices.ContainsFunc(now.Namespaces, isIncluded))
+		mayStillRun := now != nil && (runsAsProgram(command, now) || (now.Open && livesOn) ||
+			slices.ContainsFunc(now.Namespaces, isIncluded))
 		// If another package has it, the text may mean that one, unless it said so while this one had it too.
 		isProved := !mayStillRun &&
 			(!livesOn || (d.hasFile() && view.HadTextBefore(d.source.Path, commit, command.Written) && !d.NamesAFolder(command.Start)))

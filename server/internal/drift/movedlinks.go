@@ -21,7 +21,7 @@ func (c pathClaim) checkLinkOfMovedFile() []Finding {
 		meant, inside := former.Path.Dir().Reach(c.Path)
 		// Many texts give their links from the root, wherever they are.
 		isFromRoot := meant == knowledge.Root.Join(c.Path) && !strings.HasPrefix(c.Path, "../")
-		if !inside || isFromRoot || meant == knowledge.Root || c.view.Exists(former.Path) || !c.view.Exists(meant) {
+		if !inside || isFromRoot || meant == knowledge.Root || !c.view.Exists(meant) || !c.view.IsGone(former) {
 			continue
 		}
 		fate := c.view.FateOf(former)

@@ -39,11 +39,26 @@ type suspect struct {
 }
 
 func checkPaths(p *Pass) {
+	p.View.ExpectGone(func() []evidence.Known { return missingPaths(p) })
 	for _, d := range p.Documents {
 		for _, m := range d.Paths {
 			p.Judge(d, pathClaim{Mention: m, d: d, view: p.View}.check)
 		}
 	}
+}
+
+// missingPaths lists the paths that the documents plainly name, that history knows and the checkout lacks.
+func missingPaths(p *Pass) (missing []evidence.Known) {
+	for _, d := range p.Documents {
+		for _, m := range d.Paths {
+			for _, r := range d.readings(m) {
+				if known, ok := p.View.Lookup(r.path); ok && !p.View.Exists(known.Path) {
+					missing = append(missing, known)
+				}
+			}
+		}
+	}
+	return missing
 }
 
 func (c pathClaim) check() []Finding {
@@ -153,7 +168,8 @@ func (c pathClaim) isSure(s suspect) bool {
 		return true
 	}
 	isIllustration := words.IsAnExample() || c.isShownAsSample(words)
-	if isIllustration || c.isPlacedInAnotherRepository(words) || words.IsSomebodyElses() || c.pointsAtRival(s) || hasSegment(s.Path, outputFolders) {
+	isForeign := words.IsSomebodyElses() || c.isPlacedInAnotherRepository(words)
+	if isIllustration || isForeign || c.pointsAtRival(s) || hasSegment(s.Path, outputFolders) {
 		return false
 	}
 	isUnrivalled := c.LooksLikeAPath() && len(s.rivals) == 0

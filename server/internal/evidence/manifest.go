@@ -25,6 +25,9 @@ type Manifest struct {
 	Namespaces []string
 	// Anchors are all that a Markdown file declares: the places in it that a link can name.
 	Anchors map[string]bool
+
+	// wildcards are the targets that stand for many, such as start:*.
+	wildcards []string
 }
 
 // The manifests that declare targets, by what runs them.

@@ -1,7 +1,9 @@
 package evidence
 
 import (
+	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -17,6 +19,15 @@ var (
 	justRecipe   = lazy.Regexp(`(?m)^(?:alias\s+([\w-]+)\s*:=|@?([A-Za-z_][\w-]*)(?:[ \t][^\n]*?)?:(?:[^=]|$))`)
 	justImport   = lazy.Regexp(`(?m)^(import|mod|set fallback)\b`)
 )
+
+// HasTarget reports whether a manifest, which may be nil, declares a target by name or by a wildcard.
+func (m *Manifest) HasTarget(name string) bool {
+	matches := func(wildcard string) bool {
+		isMatch, _ := path.Match(wildcard, name) // a malformed one matches nothing
+		return isMatch
+	}
+	return m != nil && (m.Targets[name] || slices.ContainsFunc(m.wildcards, matches))
+}
 
 func (m *Manifest) readTargets(text string, target, include *regexp.Regexp) {
 	m.Open = include.MatchString(text)
@@ -51,7 +62,9 @@ func (m *Manifest) readTasks(text string) error {
 	m.Open = file["includes"] != nil
 	for name := range table(file, "tasks") {
 		m.Targets[name] = true
-		m.Open = m.Open || strings.Contains(name, "*")
+		if strings.Contains(name, "*") {
+			m.wildcards = append(m.wildcards, name)
+		}
 		for _, alias := range stringsIn(table(file, "tasks", name)["aliases"]) {
 			m.Targets[alias] = true
 		}

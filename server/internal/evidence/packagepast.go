@@ -140,7 +140,7 @@ func (v *View) namesInBlobs(files map[string]knowledge.Path) map[string][]string
 	// Git is quicker with one file's versions together, since each is stored as a change to another.
 	slices.SortStableFunc(objects, func(a, b string) int { return strings.Compare(string(files[a]), string(files[b])) })
 	for batch := range slices.Chunk(objects, batchSize) {
-		out, _, _ := v.gitOnBlobs(strings.Join(batch, "\n")+"\n", "cat-file", "--batch", "--buffer") // a short answer is met below
+		out, _ := v.gitOnBlobs(strings.Join(batch, "\n")+"\n", "cat-file", "--batch", "--buffer") // a short answer is met below
 		for _, object := range batch {
 			var header string
 			header, out, _ = strings.Cut(out, "\n")

@@ -115,11 +115,14 @@ func (v *View) FilesStillNaming(dropped Dropped) int {
 		if where == "" {
 			where, run = "--untracked", v.gitAsItIs
 		}
+		if dropped.Commit == "" && v.stage != nil {
+			where = "--cached"
+		}
 		args := []string{"grep", "-z", "-I", "-l", "-i", "-w", "-F", "-e", dropped.Name, where, "--"}
 		for _, pattern := range recordsAndProse {
 			args = append(args, ":!"+pattern)
 		}
-		out, _, err := run("", args...)
+		out, err := run("", args...)
 		if err != nil && checkout.ExitCode(err) != 1 {
 			v.failed(err)
 		}

@@ -49,6 +49,8 @@ type View struct {
 
 	manifestFaults map[knowledge.Path]string
 	packages       func() packageIndex
+	ignored        map[string]bool
+	expected       func() []Known
 
 	// These are for Basis.
 	headStamp   string
@@ -71,6 +73,7 @@ func (r *Repository) View(ctx context.Context) *View {
 	v.names = once(v, v.loadNames)
 	v.uncommitted = once(v, v.readUncommitted)
 	v.manifestFaults = map[knowledge.Path]string{}
+	v.ignored = map[string]bool{}
 	v.packages = once(v, v.loadPackages)
 	v.partial = sync.OnceValue(v.isPartialClone)
 	switch {

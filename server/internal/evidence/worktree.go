@@ -183,27 +183,3 @@ func (v *View) gitInScratch(scratch, input string, args ...string) (string, erro
 	}
 	return string(out), nil
 }
-
-// IsIgnored reports whether git would ignore a path, whether or not it exists.
-func (v *View) IsIgnored(file knowledge.Path, isDir bool) bool {
-	// git refuses to look behind a symbolic link, so nothing there is ignored.
-	if folder, _ := v.checkout.Follow(file.Dir()); folder != file.Dir() {
-		return false
-	}
-	question := []string{"ignored", string(file), v.stamp(filepath.Join(v.checkout.CommonDir, "info", "exclude"))}
-	for _, folder := range file.Dir().Lineage() {
-		question = append(question, v.stamp(v.checkout.File(folder.Join(".gitignore"))))
-	}
-	return v.rememberIf(func() bool {
-		// A folder also counts when all that is in it is ignored, as with dist/*.
-		asked := "." + string(file)
-		if isDir {
-			asked += "/any-file"
-		}
-		_, err := v.checkout.GitWithInput(v.ctx, asked+"\x00", "-c", "core.excludesFile=", "check-ignore", "--no-index", "--stdin", "-z")
-		if err != nil && checkout.ExitCode(err) != 1 {
-			v.failed(err)
-		}
-		return err == nil
-	}, question...)
-}
