@@ -70,7 +70,8 @@ func (t *Text) readCommands() (found []Command) {
 // commandsIn reads a span or block a line at a time, since a block is seldom one script, and follows its cd commands.
 func (t *Text) commandsIn(code markdown.Code) (found []Command) {
 	var folder string
-	for start, end := code.Start, code.Start; start < code.End; start = end {
+	for end := code.Start; end < code.End; {
+		start := end
 		end = min(code.End, markdown.LineEnd(t.Text, start))
 		for end < code.End && strings.HasSuffix(strings.TrimRight(t.Text[start:end], "\r\n"), `\`) {
 			end = min(code.End, markdown.LineEnd(t.Text, end))
