@@ -21,8 +21,8 @@ import (
 // out of order, and closes the connection at the first one that fails.
 func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	ctx, stop := context.WithCancel(ctx)
-	defer stop()
 	s.start(ctx, stop)
+	defer s.endBackgroundWork()
 	s.conn = jsonrpc2.NewConn(forgivingStream{jsonrpc2.NewStream(stdio{in, out}), stop}, jsonrpc2.WithCodec(codec{}))
 	s.conn.Go(ctx, s.guard(protocol.CancelHandler(s.route(protocol.ServerHandler(s, nil)))))
 	select {

@@ -32,6 +32,8 @@ type Server struct {
 	// lifetime is for work that outlasts a request, whose own context is pooled.
 	lifetime context.Context
 	stop     context.CancelFunc
+	// working is read-locked by all such work, so that the server can wait for it to end.
+	working sync.RWMutex
 	// watchers has a *watcher for each folder.
 	watchers sync.Map
 	// askedFor has the location of each document that the editor has been asked to send.
@@ -174,7 +176,17 @@ func (s *Server) logFailure(what string, work func(context.Context) error) {
 		}
 	}()
 	defer s.survivePanic(&err)
+	if !s.working.TryRLock() {
+		return
+	}
+	defer s.working.RUnlock()
 	err = work(s.lifetime)
+}
+
+// endBackgroundWork returns once nothing is running git or writing the cache. No more is started.
+func (s *Server) endBackgroundWork() {
+	s.stop()
+	s.working.Lock()
 }
 
 // nudge wakes whoever waits on a channel, unless it is about to wake anyway.
