@@ -106,8 +106,17 @@ func isSpeltOtherwise(p *Pass, name claims.Name) bool {
 	if name.IsFlag && words[0] == "no" {
 		words = words[1:]
 	}
-	isThere := func(spelling string) bool { return p.countName(spelling).Code > 0 }
-	return len(words) > 0 && slices.ContainsFunc(codename.Spellings(words), isThere)
+	var spellings []string
+	if len(words) > 0 {
+		spellings = codename.Spellings(words)
+	}
+	// A variable may also be put together, as in `${provider}_BASE_URL`.
+	for at, c := range name.Name {
+		if isVariable && c == '_' && at > 0 {
+			spellings = append(spellings, name.Name[at:])
+		}
+	}
+	return slices.ContainsFunc(spellings, func(spelling string) bool { return p.countName(spelling).Code > 0 })
 }
 
 // findPasts searches for all the names that are new to the cache at once.
@@ -203,7 +212,7 @@ func (c *nameClaim) findings(p *Pass, seen evidence.Sighting, removal evidence.R
 
 // isSure needs the program to have defined the name itself, and the text to mean that one.
 func (c *nameClaim) isSure(seen evidence.Sighting, isPlain bool) bool {
-	isOwn := seen.IsDeclared && seen.InProgram && !c.d.MayBeAnotherTools(c.Name)
+	isOwn := seen.IsDeclared && seen.InProgram && !c.d.MayBeAnotherTools(c.Name) && !c.d.IsValue(c.Name)
 	words := c.d.WordingAround(c.Start, c.End())
 	if !isOwn || c.d.InComment(c.Start) || words.IsAnExample() || words.SaysItIsGone() {
 		return false

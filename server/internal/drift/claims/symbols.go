@@ -46,7 +46,14 @@ func (t *Text) CodeNames() (found []Name) {
 		}
 	}
 	own := t.samplesOwn(found)
-	return slices.DeleteFunc(found, func(n Name) bool { return own[n.Name] })
+	return slices.DeleteFunc(found, func(n Name) bool { return own[n.Name] || namesAStyle(n.Name) })
+}
+
+// namesAStyle reports whether a name is that of a way to write names, such as camelCase.
+func namesAStyle(name string) bool {
+	words := codename.Words(name)
+	return len(words) > 1 && words[len(words)-1] == "case" &&
+		slices.Contains([]string{"camel", "pascal", "snake", "kebab", "upper", "lower", "title"}, words[len(words)-2])
 }
 
 // madeInSample ends the words before a name that a sample of code makes up: a variable, a function, or the id of something.
@@ -87,6 +94,9 @@ func (t *Text) lead(n Name) string {
 func (t *Text) IsImported(n Name) bool {
 	return strings.HasPrefix(t.lead(n), "import ") || strings.HasPrefix(t.lead(n), "from ")
 }
+
+// IsValue reports whether a name is given to a variable or a flag, as in TERM=xterm-256color. Such values are often another program's.
+func (t *Text) IsValue(n Name) bool { return strings.HasSuffix(t.Text[:n.Start], "=") }
 
 var commonTools = strings.Fields(`git gh npm npx pnpm yarn bun node deno tsc uv uvx pip python python3 pytest go cargo rustup docker
 	kubectl helm curl make aws gcloud terraform brew`)
