@@ -37,7 +37,7 @@ export class Editor {
     const context = await chromium.launchPersistentContext(path.join(this.scratch.dir, "browser"), {
       executablePath: browser(false),
       args: ["--disable-gpu", "--disable-quic", ...loopbackOnly],
-      viewport: { width: 1280, height: 800 },
+      viewport: { width: 1280, height: 900 },
       permissions: ["clipboard-read", "clipboard-write"],
     });
     this.browser = context.browser();
