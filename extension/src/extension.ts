@@ -59,7 +59,7 @@ function start(context: vscode.ExtensionContext): void {
   const withCommands = [
     knowledge,
     new TasksView(backend),
-    new FindingsView(backend),
+    new FindingsView(backend, context.workspaceState),
     new ActiveFile(backend),
     new MentionsLens(backend),
   ];

@@ -1,20 +1,26 @@
 import * as vscode from "vscode";
-import type { Confidence } from "../../../shared/protocol";
-import type { Backend } from "../backend/backend";
-import { explainRepaired } from "../tasks/tasks";
+import type { Checked, Confidence } from "../../../shared/protocol";
+import { type Backend, codeOf } from "../backend/backend";
+import { askAndFlag, explainRepaired } from "../tasks/tasks";
 import { type Commands, lostRow, offer } from "../ui/commands";
 import { named } from "../ui/labels";
+import { messageOf } from "../ui/text";
 import { CheckingTree, gapRow } from "../views/checkingTree";
 import type { Row } from "../views/rows";
-import { type FindingRow, findingRow } from "./findingRows";
+import { type FindingRow, findingRow, type ReviewRow, reviewRow } from "./findingRows";
+import { AnsweredReviews } from "./reviews";
 
 const { t } = vscode.l10n;
 const everything = { all: true };
+const workingTree = { since: "HEAD" };
 
-/** What a check of the saved files and the entries finds. */
+/** What a check of the saved files and the entries finds, and the passages to review for the working tree's change. */
 export class FindingsView extends CheckingTree {
-  constructor(backend: Backend) {
+  private readonly answered: AnsweredReviews;
+
+  constructor(backend: Backend, state: vscode.Memento) {
     super(backend, "freshet.findings");
+    this.answered = new AnsweredReviews(state);
   }
 
   commands(): Commands {
@@ -25,15 +31,32 @@ export class FindingsView extends CheckingTree {
   }
 
   protected async rowsOf(folder: string): Promise<Row[]> {
-    const checked = await this.backend.call(folder, "check", everything);
+    const [checked, change] = await Promise.all([this.backend.call(folder, "check", everything), this.checkChange(folder)]);
+    // A broken guard is found only by checking the change.
+    const known = new Set(checked.findings.map(({ id }) => id));
+    const ofChange = change.findings.filter(({ id }) => !known.has(id)).map((each) => findingRow(folder, each, workingTree));
+    const reviews = await this.answered.unanswered(folder, change.review ?? []);
+    const reviewRows = reviews.map((review) => reviewRow(folder, review));
+    const gaps = new Set([...checked.unchecked, ...change.unchecked]);
     const rowsWith = (wanted: Confidence): Row[] =>
       checked.findings.filter(({ confidence }) => confidence === wanted).map((each) => findingRow(folder, each, everything));
     const rows = [
-      ...this.group(folder, "sure", t("Sure"), rowsWith("sure")),
+      ...this.group(folder, "sure", t("Sure"), [...ofChange, ...rowsWith("sure")]),
       ...this.group(folder, "possible", t("Possible"), rowsWith("possible")),
-      ...checked.unchecked.map(gapRow),
+      ...this.group(folder, "review", t("To Review"), reviewRows),
+      ...[...gaps].map(gapRow),
     ];
     return rows.length > 0 ? rows : [{ item: { label: t("Found nothing stale."), iconPath: new vscode.ThemeIcon("pass") } }];
+  }
+
+  /** A failure here must not cost the other groups. */
+  private async checkChange(folder: string): Promise<Pick<Checked, "findings" | "review" | "unchecked">> {
+    try {
+      return await this.backend.call(folder, "check", workingTree);
+    } catch (error) {
+      const hasNoCommit = codeOf(error) === "invalid_args";
+      return { findings: [], unchecked: hasNoCommit ? [] : [messageOf(error)] };
+    }
   }
 
   private group(folder: string, name: string, label: string, rows: Row[]): Row[] {
@@ -51,20 +74,32 @@ export class FindingsView extends CheckingTree {
     return [{ folder, item, children }];
   }
 
-  private async flag({ folder, finding }: FindingRow): Promise<void> {
+  private async flag(row: FindingRow | ReviewRow): Promise<void> {
+    if ("review" in row) return this.flagPassage(row);
+    const { folder, finding } = row;
     const task = await this.backend.call(folder, "flagFinding", finding);
     if (task.status === "applied") explainRepaired(this.backend, folder, task);
     else offer(t("Flagged {0} for repair.", named([{ title: task.subject_title }])));
   }
 
-  private async dismiss({ folder, finding }: FindingRow): Promise<void> {
-    await this.backend.call(folder, "dismissFinding", finding);
+  /** A review is only a question, so the person says what is wrong. */
+  private flagPassage({ folder, review }: ReviewRow): Promise<void> {
+    const { file, line, entry_id = "" } = review;
+    return askAndFlag(this.backend, folder, file ? { file: `/${file}`, line } : { subject_id: entry_id });
+  }
+
+  private async dismiss(row: FindingRow | ReviewRow): Promise<void> {
+    if ("review" in row) {
+      await this.answered.add(row.folder, row.review);
+      return this.reload();
+    }
+    await this.backend.call(row.folder, "dismissFinding", row.finding);
     // A dismissal in a file is in no change feed, and other views mark what has drifted.
     this.backend.announceReload();
   }
 }
 
-function chosenRow(target: unknown): FindingRow {
+function chosenRow(target: unknown): FindingRow | ReviewRow {
   if (!target || target === lostRow) throw new Error(t("The view was reloading, so nothing was done. Try again."));
-  return target as FindingRow;
+  return target as FindingRow | ReviewRow;
 }

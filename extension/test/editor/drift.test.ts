@@ -187,6 +187,29 @@ test("a finding's row flags its section, or says that it is still true", async (
   await editor.tidy();
 });
 
+test("a change to the code brings up the passage that speaks of it, to flag or to call still true", async () => {
+  const expiry = "`isExpired` compares `ageInDays` with `sessionDays`, and allows the last day.";
+  appendFileSync(agentsFile, `\n## Expiry\n\n${expiry}\n`);
+  scratch.git(folder, "add", ".");
+  scratch.git(folder, "commit", "-m", "Describe expiry");
+  // A hidden view watches nothing, and must catch up when it is shown.
+  await editor.collapse("Findings");
+  const source = path.join(folder, "src", "auth", "session.ts");
+  writeFileSync(source, readFileSync(source, "utf8").replace("ageInDays > sessionDays", "ageInDays >= sessionDays"));
+  await editor.expand("Findings");
+  const passage = editor.row("Findings", /^AGENTS.md:27, /);
+  await passage.click();
+  await editor.showsLine("AGENTS.md", expiry);
+  await editor.screenshot("findings-review");
+  await editor.rowAction(passage, "Flag for Repair");
+  await editor.pick("Contradicts the code");
+  await editor.answer("Say what looks wrong", "The last day is refused now");
+  await editor.lens("The last day is refused now").waitFor();
+  await editor.rowAction(passage, "Still True");
+  await passage.waitFor({ state: "detached" });
+  await editor.tidy();
+});
+
 test("the settings file completes guards, and underlines a wrong action", async () => {
   const settings = path.join(folder, ".freshet", "config.json");
   mkdirSync(path.dirname(settings), { recursive: true });
