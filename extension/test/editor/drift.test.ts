@@ -130,7 +130,8 @@ test("a source file's CodeLens lists the passages that name it", async () => {
   await editor.lens("named in 1 passage").click();
   await editor.choice("AGENTS.md:7").waitFor();
   await editor.screenshot("mentions");
-  await editor.pick("AGENTS.md:7");
+  // The pointer rests where the row has come up, so its tooltip may cover it.
+  await editor.page.keyboard.press("Enter");
   await editor.showsLine("AGENTS.md", "Sign-in and session handling live in `src/auth/session.ts`.");
 });
 
@@ -139,7 +140,7 @@ test("a search that nothing matches wholly offers partial matches", async () => 
   await editor.page.getByPlaceholder("Search titles and content").fill("zebra euro cents");
   await editor.choice(/Prices.*partial match/).waitFor();
   await editor.screenshot("search-near");
-  await editor.pick(/Prices.*partial match/);
+  await editor.page.keyboard.press("Enter");
   await editor.showsLine("AGENTS.md", "## Prices");
   await editor.tidy();
 });
