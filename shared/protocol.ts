@@ -899,6 +899,7 @@ export interface NodeList {
 
 export interface Options {
   watch_files?: boolean;
+  confirms_renames?: boolean;
 }
 
 export interface Origin {

@@ -136,7 +136,7 @@ export class Backend {
       { command: binary.path, args: ["lsp"] },
       {
         documentSelector: [{ scheme: entryScheme }, ...instructionGlobs.map((pattern) => ({ scheme: "file", pattern }))],
-        initializationOptions: { watch_files: true } satisfies Options,
+        initializationOptions: { watch_files: true, confirms_renames: true } satisfies Options,
         synchronize: { fileEvents: this.filesComeAndGo },
         outputChannel: this.log,
         revealOutputChannelOn: RevealOutputChannelOn.Never,

@@ -101,6 +101,7 @@ export function translateLenses(lenses: vscode.CodeLens[]): vscode.CodeLens[] {
     "freshet.restoreEntry": t("Deleted, and kept in the archive: Restore"),
     "freshet.repairWithAssistant": t("Repair with assistant"),
     "freshet.takeOver": t("Take over"),
+    "freshet.releaseTask": t("Release my claim"),
     "freshet.markApplied": t("Mark applied"),
     "freshet.rejectTask": t("Reject"),
     "freshet.reopenTask": t("Reopen"),

@@ -184,6 +184,9 @@ func (p Pipeline) run(ctx context.Context, j job) (Checked, error) {
 		IsForRead: j.isForRead, Change: change, Guards: j.guards, SettingsText: j.settings,
 		FirstWritten: func(entry knowledge.Entry, text string) (string, error) { return p.firstWritten(ctx, entry, text) },
 	}
+	if !j.isForRead {
+		pass.Moves = p.readMoveLog().Moves
+	}
 	result := Checked{Findings: []drift.Finding{}, FilesChecked: len(j.files), EntriesChecked: len(j.entries) + j.followers}
 	for _, f := range p.find(pass, j) {
 		f, isOfConcern := j.attribute(f)

@@ -3,12 +3,9 @@ package check
 import (
 	"context"
 	"errors"
-	"slices"
-	"strings"
 
 	"freshet/server/internal/api"
 	"freshet/server/internal/drift"
-	"freshet/server/internal/exchange"
 	"freshet/server/internal/instructions"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/sections"
@@ -53,35 +50,4 @@ func (p Pipeline) review(ctx context.Context, j job, library *sections.Library, 
 	checked, err := p.run(ctx, j)
 	checked.Library = library
 	return Reviewed{Checked: checked, Links: drift.Links(d, p.Folder.Checkout)}, err
-}
-
-// CheckMoved finds the entries that name some paths which have just moved. The files that
-// those entries were imported from are checked with them, so that a fix leaves the two agreeing.
-func (p Pipeline) CheckMoved(ctx context.Context, oldPaths []knowledge.Path) (Checked, error) {
-	j := job{most: drift.ReadsHistory, marksUnmerged: true}
-	mayNameOne := func(entry knowledge.Entry) bool {
-		text := exchange.Render(entry.Fields)
-		return slices.ContainsFunc(oldPaths, func(old knowledge.Path) bool { return strings.Contains(text, old.Base()) })
-	}
-	library := p.Library()
-	if err := p.addEntries(ctx, &j, library, mayNameOne); err != nil || len(j.entries)+j.followers == 0 {
-		return Checked{}, err
-	}
-	origins := &instructions.Finder{Checkout: p.Folder.Checkout}
-	for _, entry := range j.entries {
-		if entry.Origin != nil {
-			origins.AddFile(entry.Origin.File)
-		}
-	}
-	for _, file := range origins.Files {
-		j.addFile(file)
-	}
-	if err := j.finish(library, p.Folder.Checkout); err != nil {
-		return Checked{}, err
-	}
-	checked, err := p.run(ctx, j)
-	checked.Findings = slices.DeleteFunc(checked.Findings, func(f drift.Finding) bool {
-		return !slices.ContainsFunc(oldPaths, func(old knowledge.Path) bool { return f.OldPath != "" && old.Covers(f.OldPath) })
-	})
-	return checked, err
 }

@@ -22,6 +22,7 @@ var Checkers = []Checker{
 	pathChecker,
 	anchorChecker,
 	scopeChecker,
+	renameChecker,
 	commandChecker,
 	versionChecker,
 	dependencyChecker,
@@ -72,6 +73,8 @@ type Pass struct {
 	IsForRead bool
 	// Change is set when the check is of one change.
 	Change *evidence.Change
+	// Moves are the renames that editors have told of.
+	Moves []Move
 	// Guards are to be checked too. SettingsText is the file that has them.
 	Guards       []guard.Guard
 	SettingsText string
@@ -94,7 +97,7 @@ func (p *Pass) Run(most Cost) []Finding {
 	for _, d := range slices.Concat(p.Documents, p.others) {
 		findings := p.findings[d]
 		slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Or(strings.Compare(b.Field, a.Field), a.Start-b.Start) })
-		all = append(all, findings...)
+		all = append(all, joinLabels(d, findings)...)
 	}
 	return all
 }

@@ -80,6 +80,8 @@ type Finding struct {
 	OldPath knowledge.Path `json:"-"`
 	// IsOfTheChange is set if it was found by looking at the change under check.
 	IsOfTheChange bool `json:"-"`
+	// label is the same fix for the label of a link. Its offsets are from Start.
+	label Replacement
 	// evidence is what the ID depends on beside the text. It names no commit, since a rebase changes those.
 	evidence string
 }

@@ -17,6 +17,8 @@ var scopeChecker = Checker{Kinds: []FindingKind{ScopeEmpty}, Cost: ReadsHistory,
 
 // The fields of an entry that a finding can be about.
 const (
+	titleField        = "title"
+	descriptionField  = "description"
 	nodePathField     = "node_path"
 	globsField        = "globs"
 	relatedPathsField = "related_paths"

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"go.lsp.dev/protocol"
 
@@ -15,17 +16,18 @@ import (
 )
 
 // CodeLens implements protocol.Server.
-// Above a flagged entry, or the heading of a flagged section, it shows the reason and what can be done.
+// Above a flagged entry, or the heading of a flagged section, it shows what can be done and the reason.
+// The reason is last, since an editor cuts off what it has no room for.
 func (s *Server) CodeLens(ctx context.Context, params *protocol.CodeLensParams) (lenses []protocol.CodeLens, err error) {
 	d, err := s.openDocument(ctx, params.TextDocument.URI)
 	switch {
 	case d == nil || err != nil:
 	case d.ref.ID == "":
-		lenses, err = d.headingLenses(ctx)
+		lenses, err = s.headingLenses(ctx, d)
 	default:
 		var entry api.EntryResult
 		if entry, err = d.entry(ctx); err == nil {
-			lenses, err = d.entryLenses(ctx, entry.Entry, protocol.Position{})
+			lenses, err = s.entryLenses(ctx, d, entry.Entry, protocol.Position{})
 		}
 	}
 	return lenses, unlessAbsent(err)
@@ -39,13 +41,13 @@ func unlessAbsent(err error) error {
 	return err
 }
 
-func (d *document) headingLenses(ctx context.Context) (lenses []protocol.CodeLens, err error) {
+func (s *Server) headingLenses(ctx context.Context, d *document) (lenses []protocol.CodeLens, err error) {
 	files, err := d.caller.Pipeline.Library().Use(ctx, []instructions.File{d.file})
 	if err != nil {
 		return nil, err
 	}
 	for _, section := range files[0].Sections {
-		more, err := d.entryLenses(ctx, subjectOf(section), positionOf(d.text, section.HeadingStart))
+		more, err := s.entryLenses(ctx, d, subjectOf(section), positionOf(d.text, section.HeadingStart))
 		if err != nil {
 			return nil, err
 		}
@@ -62,7 +64,7 @@ func subjectOf(section *sections.Section) knowledge.Entry {
 	return section.Delivered()
 }
 
-func (d *document) entryLenses(ctx context.Context, entry knowledge.Entry, at protocol.Position) ([]protocol.CodeLens, error) {
+func (s *Server) entryLenses(ctx context.Context, d *document, entry knowledge.Entry, at protocol.Position) ([]protocol.CodeLens, error) {
 	ref := d.ref
 	ref.ID, ref.RefreshID = entry.ID, entry.OpenTaskID()
 	lens := func(title, command string) protocol.CodeLens {
@@ -81,30 +83,62 @@ func (d *document) entryLenses(ctx context.Context, entry knowledge.Entry, at pr
 		}
 		ref.RefreshID = entry.Warnings[at].AppliedRefreshID
 		repaired, _, _ := strings.Cut(entry.Warnings[at].Message, ", and this checkout")
-		notice := lens("⚠ "+lensText(repaired), "freshet.showTask")
+		notice := lens("⚠ "+lensText(repaired, longestReason), "freshet.showTask")
 		notice.Command.Tooltip = &entry.Warnings[at].Message
-		return []protocol.CodeLens{notice, lens("Reopen", "freshet.reopenTask")}, nil
+		return []protocol.CodeLens{lens("Reopen", "freshet.reopenTask"), notice}, nil
 	}
 	task, err := api.GetRefresh.Call(ctx, d.caller.Workspace, api.GetRefreshParams{RefreshID: ref.RefreshID})
 	if err != nil {
 		return nil, err
 	}
-	reason := lens("⚠ "+lensText(task.Reason), "freshet.showTask")
-	reason.Command.Tooltip = &task.Reason
-	lenses := []protocol.CodeLens{reason}
-	if task.Status == knowledge.InProgress {
+	var lenses []protocol.CodeLens
+	switch {
+	case task.Status != knowledge.InProgress:
+		lenses = append(lenses, lens("Repair with assistant", "freshet.repairWithAssistant"))
+	case task.ClaimedBy == d.person(ctx):
+		lenses = append(lenses, lens("Release my claim", "freshet.releaseTask"))
+	default:
 		held := ref
-		held.ClaimedBy = task.ClaimedBy
-		holder := lens("Being repaired by "+lensText(task.ClaimedBy), "freshet.showTask")
+		held.ClaimedBy = lensText(task.ClaimedBy, longestHolder)
+		holder := lens("Being repaired by "+held.ClaimedBy, "freshet.showTask")
 		holder.Command.Arguments = []protocol.LSPAny{wire.Marshal(held)}
 		lenses = append(lenses, holder, lens("Take over", "freshet.takeOver"))
-	} else {
-		lenses = append(lenses, lens("Repair with assistant", "freshet.repairWithAssistant"))
 	}
-	return append(lenses, lens("Mark applied", "freshet.markApplied"), lens("Reject", "freshet.rejectTask")), nil
+	if task.Status == knowledge.InProgress {
+		s.refreshLensesAt(task.LeaseEndsAt)
+	}
+	reason := lens("⚠ "+lensText(task.Reason, longestReason), "freshet.showTask")
+	reason.Command.Tooltip = &task.Reason
+	return append(lenses, lens("Mark applied", "freshet.markApplied"), lens("Reject", "freshet.rejectTask"), reason), nil
 }
 
-// lensText makes a user's words short enough to leave room for the actions.
-func lensText(text string) string {
-	return inert(knowledge.Shorten(strings.Join(strings.Fields(text), " "), 70))
+// person is the name under which the editor's user claims a task.
+func (d *document) person(ctx context.Context) string {
+	if team, _ := d.caller.Workspace.TeamStatus(ctx, api.NoParams{}); team.URL != "" {
+		return team.Email
+	}
+	return d.caller.Workspace.Author(ctx).Person
+}
+
+// refreshLensesAt has the editor ask again when a claim runs out, which no write announces.
+func (s *Server) refreshLensesAt(end time.Time) {
+	// A timer stands still while the machine sleeps, and a team's clock may be behind this one.
+	wait := min(max(time.Until(end), time.Second), time.Minute)
+	due := time.Now().Add(wait)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.lensesDue.Before(time.Now()) || due.Before(s.lensesDue.Add(-time.Second)) {
+		s.lensesDue = due
+		time.AfterFunc(wait, s.refreshLenses)
+	}
+}
+
+// The most characters of a user's words that a lens has.
+const (
+	longestReason = 70
+	longestHolder = 28
+)
+
+func lensText(text string, longest int) string {
+	return inert(knowledge.Shorten(strings.Join(strings.Fields(text), " "), longest))
 }

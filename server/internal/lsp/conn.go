@@ -15,30 +15,43 @@ import (
 	"freshet/server/internal/wire"
 )
 
-// Serve speaks LSP on a pair of streams until the editor exits or closes its end.
+// ErrNoShutdown is how Serve ends when the editor exits without asking for a shutdown first. LSP gives that the exit code 1.
+var ErrNoShutdown = errors.New("the editor sent exit with no shutdown before it")
+
+// Serve speaks LSP on a pair of streams until the editor exits or closes its end, or ctx is done.
 //
 // The connection is wired by hand because protocol.NewServer runs notifications
 // out of order, and closes the connection at the first one that fails.
 func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
-	ctx, stop := context.WithCancel(ctx)
+	ctx, stop := context.WithCancelCause(ctx)
 	s.start(ctx, stop)
-	defer s.endBackgroundWork()
-	s.conn = jsonrpc2.NewConn(forgivingStream{jsonrpc2.NewStream(stdio{in, out}), stop}, jsonrpc2.WithCodec(codec{}))
+	defer s.endWork()
+	s.conn = jsonrpc2.NewConn(newStream(in, out, func() { stop(nil) }), jsonrpc2.WithCodec(codec{}))
 	s.conn.Go(ctx, s.guard(protocol.CancelHandler(s.route(protocol.ServerHandler(s, nil)))))
+	var err error
 	select {
 	case <-ctx.Done():
-		return nil
 	case <-s.conn.Done():
-		return s.conn.Err()
+		err = s.conn.Err()
 	}
+	if cause := context.Cause(ctx); errors.Is(cause, ErrNoShutdown) {
+		return cause
+	}
+	if ctx.Err() != nil {
+		return nil
+	}
+	return err
 }
 
-// guard keeps a failed notification from closing the connection.
+// guard keeps a failed notification from closing the connection, and ends a call when the server ends.
 func (s *Server) guard(next jsonrpc2.Handler) jsonrpc2.Handler {
 	return func(ctx context.Context, request *jsonrpc2.Request) (any, error) {
 		isCall, method := request.IsCall(), strings.Clone(request.Method())
 		// The request's context is pooled. A child that watched it from a goroutine could wake after its reuse, and crash.
-		result, err := next(context.WithoutCancel(ctx), request)
+		ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+		defer cancel()
+		defer context.AfterFunc(s.serving, cancel)()
+		result, err := next(ctx, request)
 		if err == nil || isCall {
 			return result, rpcError(err)
 		}
@@ -53,10 +66,23 @@ func (s *Server) guard(next jsonrpc2.Handler) jsonrpc2.Handler {
 func (s *Server) route(standard jsonrpc2.Handler) jsonrpc2.Handler {
 	return func(ctx context.Context, request *jsonrpc2.Request) (result any, err error) {
 		defer s.survivePanic(&err)
+		if err := s.admit(request.Method()); err != nil {
+			return nil, err
+		}
+		if !s.working.TryRLock() {
+			return nil, context.Canceled
+		}
+		defer s.working.RUnlock()
 		// Every later message depends on initialize, so it is not overtaken.
 		if request.IsCall() && request.Method() != protocol.MethodInitialize {
 			jsonrpc2.Async(ctx)
 		}
+		defer func() {
+			// However a call that was cut short has failed, the cancellation is why.
+			if err != nil && ctx.Err() != nil {
+				err = ctx.Err()
+			}
+		}()
 		if method, ok := s.methods[request.Method()]; ok {
 			return s.callMethod(ctx, method, request.Params())
 		}
@@ -99,36 +125,6 @@ func rpcError(err error) error {
 	}
 	return &jsonrpc2.Error{Code: code, Message: failure.Message, Data: wire.Marshal(failure)}
 }
-
-// forgivingStream answers a frame that is not JSON-RPC and reads on, where the library would hang up.
-type forgivingStream struct {
-	jsonrpc2.Stream
-	// editorLeft ends the server at once, without waiting for calls that nobody will hear.
-	editorLeft func()
-}
-
-func (s forgivingStream) Read(ctx context.Context) (jsonrpc2.Message, int64, error) {
-	for {
-		message, size, err := s.Stream.Read(ctx)
-		if errors.Is(err, io.EOF) {
-			s.editorLeft()
-		}
-		refusal, ok := errors.AsType[*jsonrpc2.Error](err)
-		if !ok {
-			return message, size, err
-		}
-		if _, err := s.Write(ctx, jsonrpc2.NewResponse(jsonrpc2.ID{}, nil, refusal)); err != nil {
-			return nil, size, err
-		}
-	}
-}
-
-type stdio struct {
-	io.Reader
-	io.Writer
-}
-
-func (stdio) Close() error { return nil }
 
 // codec encodes the protocol's union types, and passes Freshet's own JSON through.
 type codec struct{}

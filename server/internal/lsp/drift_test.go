@@ -7,7 +7,6 @@ import (
 
 	"go.lsp.dev/uri"
 
-	"freshet/server/internal/api"
 	"freshet/server/internal/importer"
 	. "freshet/server/internal/testkit"
 )
@@ -74,22 +73,4 @@ func TestAnEntrysDiagnosticsArePastItsFrontMatter(t *testing.T) {
 		"---\ntitle: Title\nnode_path: /src/a.ts\nactivation: never\n---\n\nSee `src/a.ts`.")
 	Contains(t, published, `"start":{"line":6,"character":5}`, `"start":{"line":2,"character":11}`, "scope_empty",
 		`"start":{"line":3,"character":0}`, "not a valid activation")
-}
-
-func TestARenameIsFollowedOnlyIfThePersonSaysSo(t *testing.T) {
-	e := openEditor(t, movedRepo(t))
-	id := e.addOutside("Title", "See `src/a.ts`.")
-	for _, choice := range []string{waitAction, updateAction} {
-		Equal(t, Must(api.GetEntry.Call(t.Context(), e.outside, api.GetEntryParams{ID: id})).Version, 1)
-		e.notify("workspace/didRenameFiles", object{
-			"files": []object{{"oldUri": uri.File(e.repo.Path("src/a.ts")), "newUri": uri.File(e.repo.Path("src/b.ts"))}},
-		})
-		offer := e.await(e.notifications, "showMessageRequest")
-		Contains(t, offer, "1 entry names the old path of a.ts", "main does not have", `"actions":[{"title":"`+waitAction)
-		var request struct{ ID json.RawMessage }
-		OK(t, json.Unmarshal([]byte(offer), &request))
-		e.send(`{"jsonrpc":"2.0","id":` + string(request.ID) + `,"result":{"title":"` + choice + `"}}`)
-	}
-	e.await(e.notifications, `"action":"edit"`)
-	Contains(t, e.request("freshet/getEntry", object{"id": id}), "See `src/b.ts`.", `"version":2`)
 }

@@ -6,6 +6,7 @@ import (
 
 	"go.lsp.dev/protocol"
 
+	"freshet/server/internal/drift"
 	"freshet/server/internal/markdown"
 )
 
@@ -45,4 +46,11 @@ func touches(a, b protocol.Range) bool {
 		return p.Line < q.Line || (p.Line == q.Line && p.Character < q.Character)
 	}
 	return !isBefore(a.End, b.Start) && !isBefore(b.End, a.Start)
+}
+
+func editsFor(text string, replacements []drift.Replacement) (edits []protocol.TextEdit) {
+	for _, r := range replacements {
+		edits = append(edits, protocol.TextEdit{Range: rangeOf(text, r.Start, r.End), NewText: r.Text})
+	}
+	return edits
 }

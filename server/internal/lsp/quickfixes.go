@@ -3,6 +3,7 @@ package lsp
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
@@ -16,7 +17,11 @@ import (
 const (
 	flagFindingCommand    = "freshet.flagFinding"
 	dismissFindingCommand = "freshet.dismissFinding"
+	// fixFindingCommand is for an editor whose code actions cannot carry an edit.
+	fixFindingCommand = "freshet.fixFinding"
 )
+
+var findingCommands = []string{flagFindingCommand, dismissFindingCommand, fixFindingCommand}
 
 // findingRef is the argument of those commands.
 type findingRef struct {
@@ -30,19 +35,58 @@ func (s *Server) CodeAction(ctx context.Context, params *protocol.CodeActionPara
 	if len(params.Context.Diagnostics) == 0 && params.Context.TriggerKind == protocol.CodeActionTriggerKindAutomatic {
 		return nil, nil
 	}
+	if !wantsQuickFixes(params.Context.Only) {
+		return nil, nil
+	}
 	r, err := s.review(ctx, params.TextDocument.URI)
 	if r == nil || err != nil {
 		return nil, err
 	}
+	client := s.client()
 	for _, f := range r.Findings {
-		if touches(params.Range, rangeOf(r.text, f.Start, f.End())) {
-			actions = append(actions, r.quickFixes(f)...)
+		if !touches(params.Range, r.reachOf(f)) {
+			continue
+		}
+		for _, action := range r.quickFixes(f) {
+			if fitted, ok := client.fit(action, findingRef{URI: r.uri.String(), Finding: f.ID}); ok {
+				actions = append(actions, fitted)
+			}
 		}
 	}
 	return actions, nil
 }
 
-func (r *review) quickFixes(f drift.Finding) (actions []protocol.CommandOrCodeAction) {
+// wantsQuickFixes reads the kinds that a request is limited to. The empty kind is above them all.
+func wantsQuickFixes(only []protocol.CodeActionKind) bool {
+	return len(only) == 0 || slices.Contains(only, protocol.CodeActionKindQuickFix) || slices.Contains(only, "")
+}
+
+// reachOf is where a finding's quick fixes are offered. For a link, that starts at its label.
+func (r *review) reachOf(f drift.Finding) protocol.Range {
+	return rangeOf(r.text, inText(f)[0].Start, f.End())
+}
+
+// inText lists a finding's replacements, once the review has found its place in the tab.
+func inText(f drift.Finding) []drift.Replacement {
+	f.Field = ""
+	return drift.Replacements([]drift.Finding{f})
+}
+
+// fit gives an action the form that the editor can take. It reports false if there is none.
+func (c client) fit(action *protocol.CodeAction, ref findingRef) (protocol.CommandOrCodeAction, bool) {
+	if !c.marksPreferredActions() {
+		action.IsPreferred = nil
+	}
+	switch {
+	case c.takesActionLiterals():
+		return action, true
+	case action.Edit == nil:
+		return &action.Command, true
+	}
+	return &protocol.Command{Title: action.Title, Command: fixFindingCommand, Arguments: []protocol.LSPAny{wire.Marshal(ref)}}, c.appliesEdits()
+}
+
+func (r *review) quickFixes(f drift.Finding) (actions []*protocol.CodeAction) {
 	diagnostic := r.diagnostic(f)
 	add := func(title string) *protocol.CodeAction {
 		action := &protocol.CodeAction{
@@ -60,9 +104,7 @@ func (r *review) quickFixes(f drift.Finding) (actions []protocol.CommandOrCodeAc
 	}
 	if f.Replacement != "" {
 		action := add("Use the new path " + f.Replacement)
-		action.Edit = &protocol.WorkspaceEdit{
-			Changes: map[uri.URI][]protocol.TextEdit{r.uri: {{Range: diagnostic.Range, NewText: f.Replacement}}},
-		}
+		action.Edit = &protocol.WorkspaceEdit{Changes: map[uri.URI][]protocol.TextEdit{r.uri: editsFor(r.text, inText(f))}}
 		// A file is on the branch, while an entry and a task are shared by them all.
 		isEarly := f.Unmerged && !f.Subject.IsFile()
 		action.IsPreferred = new(!isEarly)
@@ -85,7 +127,7 @@ func (r *review) quickFixes(f drift.Finding) (actions []protocol.CommandOrCodeAc
 // ExecuteCommand implements protocol.Server.
 func (s *Server) ExecuteCommand(ctx context.Context, params *protocol.ExecuteCommandParams) (protocol.LSPAny, error) {
 	var ref findingRef
-	if (params.Command != flagFindingCommand && params.Command != dismissFindingCommand) || len(params.Arguments) != 1 {
+	if !slices.Contains(findingCommands, params.Command) || len(params.Arguments) != 1 {
 		return nil, knowledge.Errorf(knowledge.InvalidArgs, "Use a command from one of Freshet's code actions, with its argument.")
 	}
 	if err := wire.Unmarshal(params.Arguments[0], &ref); err != nil {
@@ -103,11 +145,22 @@ func (s *Server) ExecuteCommand(ctx context.Context, params *protocol.ExecuteCom
 	if err != nil {
 		return nil, err
 	}
-	if params.Command == dismissFindingCommand {
+	switch params.Command {
+	case dismissFindingCommand:
 		err = r.caller.Pipeline.Dismiss(ctx, f)
-	} else {
+	case fixFindingCommand:
+		err = s.fixInTab(ctx, r, f)
+	default:
 		_, err = openTask(ctx, r.caller, r.Library, f)
 	}
 	s.reviewAll()
 	return protocol.LSPAny("null"), err
+}
+
+func (s *Server) fixInTab(ctx context.Context, r *review, f drift.Finding) error {
+	if f.Replacement == "" {
+		return knowledge.Errorf(knowledge.InvalidArgs, "That finding has no fix.")
+	}
+	f.Field = ""
+	return tabs{s}.replace(ctx, r.uri, r.text, drift.Fix(r.text, []drift.Finding{f}))
 }

@@ -16,14 +16,7 @@ import (
 	"freshet/server/internal/wire"
 )
 
-// documentMethods are those that an editor uses only for the documents that it has been asked for.
-var documentMethods = []string{
-	protocol.MethodTextDocumentDidOpen, protocol.MethodTextDocumentDidChange, protocol.MethodTextDocumentDidSave,
-	protocol.MethodTextDocumentDidClose, protocol.MethodTextDocumentCodeLens, protocol.MethodTextDocumentCodeAction,
-	protocol.MethodTextDocumentDocumentLink,
-}
-
-// documentOptions serves as the options of each of those methods.
+// documentOptions serves as the options of each method that is registered.
 type documentOptions struct {
 	Selector        []documentFilter              `json:"documentSelector"`
 	SyncKind        protocol.TextDocumentSyncKind `json:"syncKind"`
@@ -46,6 +39,10 @@ var globEscaper = strings.NewReplacer("[", "?", "]", "?", "{", "?", "}", "?", "*
 // askForDocuments has the editor send the instruction files that its own patterns miss. One that @ brings in can have any name.
 // None is ever given back, since a document that has stopped being one is simply found to have nothing to show.
 func (s *Server) askForDocuments(ctx context.Context, caller *session.Session, files []instructions.File) error {
+	methods := s.client().registrable()
+	if len(methods) == 0 {
+		return nil
+	}
 	options := documentOptions{
 		SyncKind: protocol.TextDocumentSyncKindFull, CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix},
 	}
@@ -65,7 +62,7 @@ func (s *Server) askForDocuments(ctx context.Context, caller *session.Session, f
 		return nil
 	}
 	var params protocol.RegistrationParams
-	for _, method := range documentMethods {
+	for _, method := range methods {
 		registration := protocol.Registration{ID: rand.Text(), Method: method, RegisterOptions: wire.Marshal(options)}
 		params.Registrations = append(params.Registrations, registration)
 	}

@@ -1,108 +1,217 @@
 package lsp
 
 import (
-	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
+	"sync"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
-	"freshet/server/internal/check"
+	"freshet/server/internal/drift"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/session"
 )
 
-const (
-	waitAction   = "Wait for the Merge"
-	updateAction = "Update Now"
-)
+// renameAnnotation marks the edits that an editor is to ask about.
+const renameAnnotation = "freshet.rename"
 
-// DidRenameFiles implements protocol.Server. One message offers to update all the entries that name the old paths.
-func (s *Server) DidRenameFiles(_ context.Context, params *protocol.RenameFilesParams) error {
-	s.reviewAll()
-	byFolder := map[string][]string{}
-	for _, file := range params.Files {
-		if old, err := uri.Parse(strings.Clone(file.OldURI)); err == nil && old.IsFile() {
-			folder := s.folderOf(old.FsPath())
-			byFolder[folder] = append(byFolder[folder], old.FsPath())
+// renames is what a window has said of its renames.
+type renames struct {
+	mu sync.Mutex
+	// announced is the latest rename that the editor asked about beforehand. An Undo or a Redo is not announced.
+	announced []protocol.FileRename
+	// editsFiles is set once it has asked, since the files' edits are then its own to make and to undo.
+	editsFiles bool
+
+	// updating guards updates, and keeps an Undo from overtaking the update that it takes back.
+	updating sync.Mutex
+	updates  []update
+}
+
+// rename is the part of one rename in the editor that is within one checkout.
+type rename struct {
+	folder string
+	moves  []drift.Move
+}
+
+func (r rename) oldPaths() (paths []knowledge.Path) {
+	for _, move := range r.moves {
+		paths = append(paths, move.From)
+	}
+	return paths
+}
+
+// undoes reports whether a rename puts back all that another moved.
+func (r rename) undoes(earlier rename) bool {
+	isLeft := func(move drift.Move) bool { return !slices.Contains(r.moves, drift.Move{From: move.To, To: move.From}) }
+	return r.folder == earlier.folder && !slices.ContainsFunc(earlier.moves, isLeft)
+}
+
+// readRenames leaves out a file that moves to another checkout, for which no path can be written.
+func (s *Server) readRenames(ctx context.Context, files []protocol.FileRename) (found []rename) {
+	for _, file := range files {
+		from, to := locationOf(file.OldURI), locationOf(file.NewURI)
+		if from == "" || to == "" {
+			continue
+		}
+		folder := s.folderOf(from)
+		caller, err := s.open(ctx, folder)
+		if err != nil {
+			continue
+		}
+		old, wasInside := caller.Checkout.Relative(ctx, from)
+		moved, isInside := caller.Checkout.Relative(ctx, to)
+		if !wasInside || !isInside || old == knowledge.Root {
+			continue
+		}
+		at := slices.IndexFunc(found, func(r rename) bool { return r.folder == folder })
+		if at < 0 {
+			at = len(found)
+			found = append(found, rename{folder: folder})
+		}
+		found[at].moves = append(found[at].moves, drift.Move{From: old, To: moved})
+	}
+	return found
+}
+
+func locationOf(address string) string {
+	parsed, err := uri.Parse(strings.Clone(address))
+	if err != nil || !parsed.IsFile() {
+		return ""
+	}
+	return parsed.FsPath()
+}
+
+// WillRenameFiles implements protocol.Server. The instruction files' edits become part of the rename, and of its Undo.
+func (s *Server) WillRenameFiles(ctx context.Context, params *protocol.RenameFilesParams) (*protocol.WorkspaceEdit, error) {
+	client := s.client()
+	if !client.asksBeforeRenameEdits() {
+		return nil, nil
+	}
+	s.renames.mu.Lock()
+	s.renames.announced, s.renames.editsFiles = cloneRenames(params.Files), true
+	s.renames.mu.Unlock()
+
+	var changes []tabChange
+	for _, r := range s.readRenames(ctx, params.Files) {
+		more, err := s.planRename(ctx, r)
+		if err != nil {
+			return nil, err
+		}
+		changes = append(changes, more...)
+	}
+	if len(changes) == 0 {
+		return nil, nil
+	}
+	edit := client.workspaceEdit(changes...)
+	if !client.ConfirmsRenames {
+		askAbout(&edit)
+	}
+	return &edit, nil
+}
+
+// cloneRenames copies what is only lent for the length of a request.
+func cloneRenames(files []protocol.FileRename) (clones []protocol.FileRename) {
+	for _, file := range files {
+		clones = append(clones, protocol.FileRename{OldURI: strings.Clone(file.OldURI), NewURI: strings.Clone(file.NewURI)})
+	}
+	return clones
+}
+
+func (s *Server) planRename(ctx context.Context, r rename) (changes []tabChange, err error) {
+	caller, err := s.open(ctx, r.folder)
+	if err != nil {
+		return nil, err
+	}
+	files, err := caller.Pipeline.FilesAsShown(ctx)
+	if err != nil {
+		return nil, err
+	}
+	fixable, left := splitFixable(caller.Pipeline.PlanMoves(ctx, files, r.moves))
+	s.tellOfLeft(ctx, left)
+	for _, group := range bySubject(fixable) {
+		changes = append(changes, s.changeOfFile(caller, group))
+	}
+	return changes, nil
+}
+
+func (s *Server) changeOfFile(caller *session.Session, findings []drift.Finding) tabChange {
+	subject := findings[0].Subject
+	location := caller.Checkout.File(subject.File)
+	change := tabChange{address: uri.File(s.asOpened(location)), edits: editsFor(subject.Text, drift.Replacements(findings))}
+	if address, _, isOpen := (tabs{s}).find(location); isOpen {
+		change.address = address
+		_, change.version = tabs{s}.read(address)
+	}
+	return change
+}
+
+// askAbout has the editor ask the person before it makes an edit.
+func askAbout(edit *protocol.WorkspaceEdit) {
+	edit.ChangeAnnotations = map[protocol.ChangeAnnotationIdentifier]protocol.ChangeAnnotation{
+		renameAnnotation: {Label: "Update the paths in instruction files", NeedsConfirmation: new(true)},
+	}
+	for _, change := range edit.DocumentChanges {
+		edits := change.(*protocol.TextDocumentEdit).Edits
+		for i, plain := range edits {
+			edits[i] = &protocol.AnnotatedTextEdit{TextEdit: *plain.(*protocol.TextEdit), AnnotationID: renameAnnotation}
 		}
 	}
-	for folder, files := range byFolder {
-		s.inBackground("offering to follow a rename", func(ctx context.Context) error { return s.offerToFollow(ctx, folder, files) })
-	}
-	return nil
 }
 
-func (s *Server) offerToFollow(ctx context.Context, folder string, files []string) error {
-	caller, err := s.open(ctx, folder)
-	if err != nil {
-		return err
-	}
-	oldPaths, err := caller.ResolveAll(ctx, files)
-	if err != nil {
-		return err
-	}
-	fixes, branch, err := plannedFixes(ctx, caller, oldPaths)
-	if err != nil || len(fixes) == 0 {
-		return err
-	}
-	var choice *protocol.MessageActionItem
-	offer := protocol.ShowMessageRequestParams{
-		Type: protocol.MessageTypeInfo, Message: inert(offerText(fixes, oldPaths, branch)),
-		Actions: []protocol.MessageActionItem{{Title: waitAction}, {Title: updateAction}},
-	}
-	_, err = s.conn.Call(ctx, protocol.MethodWindowShowMessageRequest, &offer, &choice)
-	if err != nil || choice == nil || choice.Title != updateAction {
-		return err
-	}
-	// The message may have stood a long while, so the edits are worked out afresh.
-	fixes, _, err = plannedFixes(ctx, caller, oldPaths)
-	if err == nil {
-		err = caller.Pipeline.ApplyFixes(ctx, fixes)
-	}
-	if err != nil {
-		message := protocol.ShowMessageParams{Type: protocol.MessageTypeError, Message: inert(err.Error())}
-		return s.conn.Notify(ctx, protocol.MethodWindowShowMessage, &message)
-	}
-	return nil
-}
-
-// plannedFixes returns nothing unless an entry is among them: a file alone has its diagnostics.
-// It also names the default branch.
-func plannedFixes(ctx context.Context, caller *session.Session, oldPaths []knowledge.Path) ([]check.Fix, string, error) {
-	checked, err := caller.Pipeline.CheckMoved(ctx, oldPaths)
-	ready, _ := checked.Fixable(true)
-	if len(ready) == 0 || ready[0].EntryID == "" {
-		return nil, "", err
-	}
-	return check.PlanFixes(ready), checked.DefaultBranch, err
-}
-
-func offerText(fixes []check.Fix, oldPaths []knowledge.Path, branch string) string {
-	var entries int
-	var files []string
-	for _, fix := range fixes {
-		if fix.File == "" {
-			entries++
+func splitFixable(findings []drift.Finding) (fixable, left []drift.Finding) {
+	for _, f := range findings {
+		if f.CanFix() {
+			fixable = append(fixable, f)
 		} else {
-			files = append(files, fix.File)
+			left = append(left, f)
 		}
 	}
-	who, what := "1 entry names", oldPaths[0].Base()
-	if entries > 1 {
-		who = fmt.Sprint(entries, " entries name")
-	}
-	if len(oldPaths) > 1 {
-		what = "the files that moved"
-	}
-	if len(files) > 0 {
-		what += ", and so does " + strings.Join(files, ", ")
-	}
-	return fmt.Sprintf("%s the old path of %s. Entries are shared by every branch, and %s does not have this move yet.",
-		who, what, cmp.Or(branch, "the default branch"))
+	return fixable, left
 }
 
-// inert keeps a user's text from becoming a link or an icon in the editor.
-var inert = strings.NewReplacer("](", "]\u200b(", "$(", "$\u200b(").Replace
+// tellOfLeft names the places that a rename makes stale, and that no edit can mend.
+func (s *Server) tellOfLeft(ctx context.Context, left []drift.Finding) {
+	var places []string
+	for _, f := range left {
+		if f.Subject.IsFile() {
+			places = append(places, fmt.Sprint(f.File, ":", f.Line))
+		} else {
+			places = append(places, knowledge.Quote(f.EntryTitle))
+		}
+	}
+	if len(places) > 0 {
+		s.tell(ctx, protocol.MessageTypeWarning, "The new path does not fit in "+someOf(slices.Compact(places))+". Edit that yourself.")
+	}
+}
+
+// DidRenameFiles implements protocol.Server. It offers to update what the editor's own edit does not reach.
+func (s *Server) DidRenameFiles(ctx context.Context, params *protocol.RenameFilesParams) error {
+	defer s.reviewAll()
+	s.renames.mu.Lock()
+	editsFiles := s.renames.editsFiles || s.client().ConfirmsRenames
+	mayBeUndo := editsFiles && !slices.Equal(s.renames.announced, params.Files)
+	s.renames.announced = nil
+	s.renames.mu.Unlock()
+
+	for _, r := range s.readRenames(ctx, params.Files) {
+		caller, err := s.open(ctx, r.folder)
+		if err != nil {
+			return err
+		}
+		// This is done on the read loop, which keeps the moves in order.
+		if err := caller.Pipeline.NoteMoves(ctx, r.moves); err != nil {
+			return err
+		}
+		s.inBackground("following a rename", func(ctx context.Context) error {
+			if mayBeUndo {
+				s.takeBack(ctx, caller, r)
+			}
+			return s.offerUpdate(ctx, caller, updateOffer{rename: r, oldPaths: r.oldPaths(), withFiles: !editsFiles})
+		})
+	}
+	return nil
+}

@@ -17,8 +17,12 @@ const twoSections = "## One\n\nThe first.\n\n## Two\n\nThe second.\n"
 
 // openVSCode has the capabilities and options of the extension.
 func openVSCode(t *testing.T, repo Folder) *editor {
-	capabilities := object{"workspace": object{"applyEdit": true, "workspaceEdit": object{"documentChanges": true}}}
-	return openEditorWith(t, repo, capabilities, object{"watch_files": true})
+	dynamic := object{"dynamicRegistration": true}
+	capabilities := object{
+		"workspace":    object{"applyEdit": true, "workspaceEdit": object{"documentChanges": true}},
+		"textDocument": object{"synchronization": dynamic, "codeLens": dynamic},
+	}
+	return openEditorWith(t, repo, capabilities, object{"watch_files": true, "confirms_renames": true})
 }
 
 // answer waits for a request from the server, answers it, and returns it.
@@ -71,6 +75,7 @@ func TestTheEditorIsAskedOnceForEachImportedDocument(t *testing.T) {
 	asked := e.answer("client/registerCapability", "null")
 	Contains(t, asked, `"pattern":"first.md"`, uri.File(repo.Path("docs")).String(), "textDocument/didOpen", "textDocument/codeLens")
 	Equal(t, strings.Contains(asked, "AGENTS.md"), false)
+	Equal(t, strings.Contains(asked, "textDocument/documentLink"), false)
 
 	repo.Write("CLAUDE.md", "@docs/first.md\n@docs/second.txt\n")
 	asked = e.answer("client/registerCapability", "null")
@@ -97,13 +102,13 @@ func TestAnEditOfAnOpenFileNamesTheVersionOfItsTab(t *testing.T) {
 	repo.Write("AGENTS.md", twoSections)
 	e := openVSCode(t, repo)
 	e.open(uri.File(repo.Path("AGENTS.md")), twoSections)
-	deletion := object{"jsonrpc": "2.0", "id": 1, "method": "freshet/deleteEntries", "params": object{"ids": e.sectionIDs()[:1]}}
+	deletion := object{"ids": e.sectionIDs()[:1]}
 
-	e.send(string(wire.Marshal(deletion)))
+	e.call("freshet/deleteEntries", deletion)
 	Contains(t, e.answer("workspace/applyEdit", `{"applied":false}`), "documentChanges", `"version":1`)
 	Contains(t, e.await(e.replies, ""), `"code":"conflict"`)
 
-	e.send(string(wire.Marshal(deletion)))
+	e.call("freshet/deleteEntries", deletion)
 	e.answer("workspace/applyEdit", `{"applied":true}`)
 	Contains(t, e.answer(SaveRequest, "null"), `"text":"## Two\n\nThe second.\n"`)
 	Contains(t, e.await(e.replies, ""), `"archived":true`)

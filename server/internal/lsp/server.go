@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
+	"time"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
@@ -29,38 +30,38 @@ type Server struct {
 
 	conn    jsonrpc2.Conn
 	methods map[string]Method
-	// lifetime is for work that outlasts a request, whose own context is pooled.
-	lifetime context.Context
-	stop     context.CancelFunc
-	// working is read-locked by all such work, so that the server can wait for it to end.
+	// serving ends with the connection.
+	serving context.Context
+	stop    context.CancelCauseFunc
+	// lifetime is for work that outlasts a request, whose own context is pooled. It ends at the shutdown.
+	lifetime    context.Context
+	endLifetime context.CancelFunc
+	// working is read-locked by all such work and by each call, so that the server can wait for them to end.
 	working sync.RWMutex
 	// watchers has a *watcher for each folder.
 	watchers sync.Map
 	// askedFor has the location of each document that the editor has been asked to send.
 	askedFor sync.Map
+	renames  renames
 
-	mu           sync.Mutex
-	folders      []string
-	documents    map[uri.URI]string
-	capabilities protocol.ClientCapabilities
-	options      Options
+	mu        sync.Mutex
+	phase     phase
+	folders   []string
+	documents map[uri.URI]string
+	editor    client
 	// versions has the editor's number for the text of each document, unless Freshet has edited it since.
 	versions map[uri.URI]int32
 	// unreviewed is the documents whose diagnostics are due, and reviewDue wakes the reviewer.
 	unreviewed map[uri.URI]bool
 	reviewDue  chan struct{}
+	// lensesDue is when the editor will next be asked to draw its lenses again.
+	lensesDue time.Time
 }
 
-// Options is what an editor may send as its initializationOptions.
-type Options struct {
-	// WatchFiles is for an editor that has views of its own, and sends only the files that match instructions.Globs.
-	// It gets FilesNotification, and is asked for any other instruction file by a dynamic registration.
-	WatchFiles bool `json:"watch_files,omitzero"`
-}
-
-func (s *Server) start(lifetime context.Context, stop context.CancelFunc) {
-	s.lifetime, s.stop, s.documents = lifetime, stop, map[uri.URI]string{}
-	s.versions = map[uri.URI]int32{}
+func (s *Server) start(serving context.Context, stop context.CancelCauseFunc) {
+	s.serving, s.stop = serving, stop
+	s.lifetime, s.endLifetime = context.WithCancel(serving)
+	s.documents, s.versions = map[uri.URI]string{}, map[uri.URI]int32{}
 	s.unreviewed, s.reviewDue = map[uri.URI]bool{}, make(chan struct{}, 1)
 	if s.methods == nil {
 		s.methods = map[string]Method{}
@@ -74,14 +75,18 @@ func (s *Server) start(lifetime context.Context, stop context.CancelFunc) {
 func (s *Server) Initialize(_ context.Context, params *protocol.InitializeParams) (*protocol.InitializeResult, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.capabilities, s.folders = params.Capabilities, nil
-	_ = json.Unmarshal(params.InitializationOptions, &s.options) // most editors send none
+	var options Options
+	_ = json.Unmarshal(params.InitializationOptions, &options) // most editors send none
+	s.editor, s.phase = newClient(params.Capabilities, options), initializing
 	folders, _ := params.WorkspaceFolders.Get()
 	for _, folder := range folders {
 		s.folders = append(s.folders, folder.URI.FsPath())
 	}
 	if root := params.RootURI; len(folders) == 0 && root != nil { //nolint:staticcheck // some editors send nothing newer
 		s.folders = []string{root.FsPath()}
+	}
+	everyFile := protocol.FileOperationRegistrationOptions{
+		Filters: []protocol.FileOperationFilter{{Scheme: new("file"), Pattern: protocol.FileOperationPattern{Glob: "**"}}},
 	}
 	return &protocol.InitializeResult{
 		ServerInfo: protocol.ServerInfo{Name: "freshet", Version: protocol.NewOptional(s.Version)},
@@ -95,35 +100,15 @@ func (s *Server) Initialize(_ context.Context, params *protocol.InitializeParams
 			},
 			CompletionProvider:     &protocol.CompletionOptions{TriggerCharacters: []string{" ", "/"}},
 			DocumentLinkProvider:   &protocol.DocumentLinkOptions{},
-			ExecuteCommandProvider: protocol.ExecuteCommandOptions{Commands: []string{flagFindingCommand, dismissFindingCommand}},
+			ExecuteCommandProvider: protocol.ExecuteCommandOptions{Commands: findingCommands},
 			Workspace: &protocol.WorkspaceOptions{
 				WorkspaceFolders: &protocol.WorkspaceFoldersServerCapabilities{
 					Supported: new(true), ChangeNotifications: protocol.Boolean(true),
 				},
-				FileOperations: &protocol.FileOperationOptions{
-					DidRename: protocol.FileOperationRegistrationOptions{
-						Filters: []protocol.FileOperationFilter{{Pattern: protocol.FileOperationPattern{Glob: "**"}}},
-					},
-				},
+				FileOperations: &protocol.FileOperationOptions{WillRename: everyFile, DidRename: everyFile},
 			},
 		},
 	}, nil
-}
-
-// Initialized implements protocol.Server.
-func (s *Server) Initialized(context.Context, *protocol.InitializedParams) error {
-	s.watchFolders()
-	go s.reviewWhenDue(s.lifetime)
-	return nil
-}
-
-// Shutdown implements protocol.Server. Every write is already on disk.
-func (*Server) Shutdown(context.Context) error { return nil }
-
-// Exit implements protocol.Server.
-func (s *Server) Exit(context.Context) error {
-	s.stop()
-	return nil
 }
 
 // DidChangeWorkspaceFolders implements protocol.Server.
@@ -181,12 +166,6 @@ func (s *Server) logFailure(what string, work func(context.Context) error) {
 	}
 	defer s.working.RUnlock()
 	err = work(s.lifetime)
-}
-
-// endBackgroundWork returns once nothing is running git or writing the cache. No more is started.
-func (s *Server) endBackgroundWork() {
-	s.stop()
-	s.working.Lock()
 }
 
 // nudge wakes whoever waits on a channel, unless it is about to wake anyway.

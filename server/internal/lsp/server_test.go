@@ -45,6 +45,12 @@ func openEditor(t *testing.T, repo Folder) *editor {
 }
 
 func openEditorWith(t *testing.T, repo Folder, capabilities, options object) *editor {
+	e := startServer(t, repo)
+	e.initialize(capabilities, options)
+	return e
+}
+
+func startServer(t *testing.T, repo Folder) *editor {
 	dir := t.TempDir()
 	bug := Method{Params: reflect.TypeFor[struct{}](), run: func(context.Context, *session.Session, any) (any, error) { panic("boom") }}
 	server := &Server{Home: home.New(dir, time.Now), Log: slog.New(slog.DiscardHandler), methods: map[string]Method{"freshet/bug": bug}}
@@ -65,13 +71,16 @@ func openEditorWith(t *testing.T, repo Folder, capabilities, options object) *ed
 		OK(t, <-e.exited)
 		OK(t, errors.Join(server.Home.Close(), otherHome.Close(), out.Close()))
 	})
-	folders := []object{{"uri": uri.File(repo.Dir), "name": "repo"}}
-	Contains(t, e.request("initialize", object{
+	return e
+}
+
+func (e *editor) initialize(capabilities, options object) {
+	folders := []object{{"uri": uri.File(e.repo.Dir), "name": "repo"}}
+	Contains(e.t, e.request("initialize", object{
 		"processId": nil, "rootUri": nil, "capabilities": capabilities, "initializationOptions": options, "workspaceFolders": folders,
 	}), "codeLensProvider")
 	e.notify("initialized", object{})
 	e.request("freshet/describeFolder", nil)
-	return e
 }
 
 func (e *editor) receive(out *bufio.Reader) {
@@ -101,9 +110,14 @@ func (e *editor) notify(method string, params any) {
 	e.send(string(wire.Marshal(object{"jsonrpc": "2.0", "method": method, "params": params})))
 }
 
+// call does not wait for the reply.
+func (e *editor) call(method string, params any) {
+	e.send(string(wire.Marshal(object{"jsonrpc": "2.0", "id": 1, "method": method, "params": params})))
+}
+
 func (e *editor) request(method string, params any) string {
 	e.t.Helper()
-	e.send(string(wire.Marshal(object{"jsonrpc": "2.0", "id": 1, "method": method, "params": params})))
+	e.call(method, params)
 	return e.await(e.replies, "")
 }
 
@@ -158,6 +172,9 @@ func TestAFlaggedEntryHasCodeLenses(t *testing.T) {
 	Must(api.ClaimRefresh.Call(t.Context(), e.outside, api.ClaimParams{RefreshID: task.ID, ClaimedBy: "Helper"}))
 	Contains(t, lenses(), "Being repaired by Helper", "Take over")
 	Equal(t, strings.Count(lenses(), `"claimed_by":"Helper"`), 1)
+	e.request("freshet/claimRefresh", object{"refresh_id": task.ID, "force": true})
+	Contains(t, lenses(), "Release my claim")
+	Equal(t, strings.Contains(lenses(), "Being repaired"), false)
 }
 
 func TestADocumentIsSavedOnlyFromItsCurrentVersion(t *testing.T) {
@@ -210,6 +227,6 @@ func TestTheServerOutlivesBadMessagesAndAPanic(t *testing.T) {
 func TestQuickRequestsDoNotOutliveTheirContext(t *testing.T) {
 	e := openEditor(t, NewRepo(t))
 	for range 2000 {
-		Contains(t, e.request("shutdown", nil), `"result":null`)
+		Contains(t, e.request("textDocument/hover", object{}), "-32601")
 	}
 }

@@ -3,6 +3,7 @@ package lsp
 import (
 	"context"
 	"maps"
+	"path"
 	"path/filepath"
 	"slices"
 
@@ -32,9 +33,8 @@ type tabs struct{ server *Server }
 func (t tabs) find(location string) (address uri.URI, text string, isOpen bool) {
 	t.server.mu.Lock()
 	documents := maps.Clone(t.server.documents)
-	offered := t.server.capabilities.Workspace
 	t.server.mu.Unlock()
-	if offered == nil || offered.ApplyEdit == nil || !*offered.ApplyEdit {
+	if !t.server.client().appliesEdits() {
 		return "", "", false
 	}
 	for _, address := range slices.Sorted(maps.Keys(documents)) {
@@ -60,51 +60,50 @@ func (t tabs) read(address uri.URI) (text string, version *int32) {
 	return t.server.documents[address], version
 }
 
-// workspaceEdit names the version that it is for where the editor allows, which then refuses it if the person has typed since.
-func (t tabs) workspaceEdit(address uri.URI, version *int32, edits []protocol.TextEdit) protocol.WorkspaceEdit {
-	t.server.mu.Lock()
-	offered := t.server.capabilities.Workspace.WorkspaceEdit
-	t.server.mu.Unlock()
-	if offered == nil || offered.DocumentChanges == nil || !*offered.DocumentChanges {
-		return protocol.WorkspaceEdit{Changes: map[uri.URI][]protocol.TextEdit{address: edits}}
-	}
-	change := &protocol.TextDocumentEdit{}
-	change.TextDocument.URI, change.TextDocument.Version = address, version
-	for _, edit := range edits {
-		change.Edits = append(change.Edits, &edit)
-	}
-	return protocol.WorkspaceEdit{DocumentChanges: []protocol.DocumentChange{change}}
-}
-
 func (t tabs) Edit(ctx context.Context, location, before, after string, save bool) error {
 	address, _, isOpen := t.find(location)
-	text, version := t.read(address)
-	if !isOpen || text != before {
-		return knowledge.Errorf(knowledge.Conflict,
-			"%s has just changed in the editor, and was left alone. Try again.", filepath.Base(location))
+	if !isOpen {
+		return changedInEditor(filepath.Base(location))
 	}
-	var edits []protocol.TextEdit
-	for _, edit := range udiff.Lines(before, after) {
-		edits = append(edits, protocol.TextEdit{Range: rangeOf(before, edit.Start, edit.End), NewText: edit.New})
-	}
-	var answer protocol.ApplyWorkspaceEditResult
-	params := protocol.ApplyWorkspaceEditParams{Edit: t.workspaceEdit(address, version, edits)}
-	if _, err := t.server.conn.Call(ctx, protocol.MethodWorkspaceApplyEdit, &params, &answer); err != nil {
+	if err := t.replace(ctx, address, before, after); err != nil {
 		return err
 	}
-	if !answer.Applied {
-		return knowledge.Errorf(knowledge.Conflict, "The editor did not take the change to %s. Try again.", filepath.Base(location))
-	}
-	// The editor's own notice of the change may come after the next call.
-	t.server.mu.Lock()
-	if t.server.documents[address] == before {
-		t.server.documents[address] = after
-		delete(t.server.versions, address)
-	}
-	t.server.mu.Unlock()
 	if save {
 		// An editor that does not know this request leaves the tab unsaved, as it would after any edit.
 		_, _ = t.server.conn.Call(ctx, SaveRequest, jsonrpc2.RawMessage(wire.Marshal(SaveParams{URI: address.String(), Text: after})), nil)
 	}
 	return nil
+}
+
+// replace edits the lines in which two texts differ, if a tab still has the first.
+func (t tabs) replace(ctx context.Context, address uri.URI, before, after string) error {
+	name := path.Base(address.Path())
+	text, version := t.read(address)
+	if text != before {
+		return changedInEditor(name)
+	}
+	change := tabChange{address: address, version: version}
+	for _, edit := range udiff.Lines(before, after) {
+		change.edits = append(change.edits, protocol.TextEdit{Range: rangeOf(before, edit.Start, edit.End), NewText: edit.New})
+	}
+	var answer protocol.ApplyWorkspaceEditResult
+	params := protocol.ApplyWorkspaceEditParams{Edit: t.server.client().workspaceEdit(change)}
+	if _, err := t.server.conn.Call(ctx, protocol.MethodWorkspaceApplyEdit, &params, &answer); err != nil {
+		return err
+	}
+	if !answer.Applied {
+		return knowledge.Errorf(knowledge.Conflict, "The editor did not take the change to %s. Try again.", name)
+	}
+	// The editor's own notice of the change may come after the next call.
+	t.server.mu.Lock()
+	defer t.server.mu.Unlock()
+	if t.server.documents[address] == before {
+		t.server.documents[address] = after
+		delete(t.server.versions, address)
+	}
+	return nil
+}
+
+func changedInEditor(name string) error {
+	return knowledge.Errorf(knowledge.Conflict, "%s has just changed in the editor, and was left alone. Try again.", name)
 }

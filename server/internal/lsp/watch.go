@@ -73,6 +73,7 @@ func (s *Server) watchFolders() {
 		s.watchers.Store(folder, w)
 		w.findStart(ctx)
 		go w.run(ctx)
+		go s.watchForMerges(ctx, folder)
 	}
 }
 
@@ -154,10 +155,11 @@ func (w *watcher) read(ctx context.Context, params api.ChangesParams) (api.Chang
 // storeChanged has the editor ask again for what standard LSP shows.
 func (s *Server) storeChanged() {
 	s.reviewAll()
-	s.mu.Lock()
-	offered := s.capabilities.Workspace
-	s.mu.Unlock()
-	if offered != nil && offered.CodeLens != nil && offered.CodeLens.RefreshSupport != nil && *offered.CodeLens.RefreshSupport {
+	s.refreshLenses()
+}
+
+func (s *Server) refreshLenses() {
+	if s.client().refreshesLenses() {
 		s.inBackground("refreshing code lenses", func(ctx context.Context) error {
 			_, err := s.conn.Call(ctx, protocol.MethodWorkspaceCodeLensRefresh, nil, nil)
 			return err

@@ -43,9 +43,7 @@ type fileWatcher struct {
 // watchFiles returns the channel that asks for a search.
 func (s *Server) watchFiles(ctx context.Context, folder string) chan struct{} {
 	w := &fileWatcher{server: s, folder: folder, wake: make(chan struct{}, 1)}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.options.WatchFiles {
+	if s.client().WatchFiles {
 		go w.run(ctx)
 	}
 	return w.wake

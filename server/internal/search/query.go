@@ -12,12 +12,14 @@ const maxQueryWords = 32
 // Query is the words that a caller looks for. Any text makes a valid one.
 type Query []Clause
 
-// Clause is one word of a query. It matches text that has Term, or all of Parts:
+// Clause is one word of a query. It matches text that has Term, one of Others, or all of Parts:
 // GitHub finds both "github" and "git hub".
 type Clause struct {
 	Term string
 	// Prefix lets Term match the start of a longer term.
 	Prefix bool
+	// Others are the shorter stems that an unfinished word may turn out to have.
+	Others []string
 	Parts  []string
 }
 
@@ -48,8 +50,17 @@ func Parse(text string) Query {
 // ParseTyped is Parse for a search. With partial, the last word may be unfinished.
 func ParseTyped(text string, partial bool) Query {
 	query := Parse(text)
-	if partial && len(query) > 0 && !strings.HasSuffix(text, " ") {
-		query[len(query)-1].Prefix = true
+	if !partial || len(query) == 0 || strings.HasSuffix(text, " ") {
+		return query
+	}
+	var typed word
+	for w := range words(text) {
+		typed = w
+	}
+	last := &query[len(query)-1]
+	last.Prefix = true
+	if !typed.unspaced && typed.terms()[0] == last.Term {
+		*last = last.unfinished(fold(typed.text))
 	}
 	return query
 }
@@ -94,7 +105,7 @@ func (q Query) Matches(text string) int {
 }
 
 func (c Clause) hasTerm(term string) bool {
-	return term == c.Term || (c.Prefix && strings.HasPrefix(term, c.Term))
+	return term == c.Term || (c.Prefix && strings.HasPrefix(term, c.Term)) || slices.Contains(c.Others, term)
 }
 
 // Snippet returns a line's worth of content around the first word that the query looks for.
@@ -125,7 +136,7 @@ func (q Query) Snippet(content string) string {
 // wordStarts lists how a plain word must start if it is to match, which spares stemming the others.
 func (q Query) wordStarts() (starts []string) {
 	for _, clause := range q {
-		for _, term := range append([]string{clause.Term}, clause.Parts...) {
+		for _, term := range slices.Concat([]string{clause.Term}, clause.Others, clause.Parts) {
 			starts = append(starts, term[:max(0, len(term)-maxRespelled)])
 		}
 	}

@@ -21,3 +21,25 @@ func TestASnippetFindsAWordHoweverItsStemIsSpelled(t *testing.T) {
 		}
 	}
 }
+
+func TestAWordIsFoundAtEveryLetterOfItsTyping(t *testing.T) {
+	words := strings.Fields(`configuration configurations configured running stopped happiness analysis anything bodyguard retries
+		authentication authorization generalization dependencies availability compatibility deployment deployments carefully
+		automatically organizational initializing technologies sensitivity validator hoping dying usefulness userConfiguration Migración`)
+	for _, word := range words {
+		for end := range word + " " {
+			if typed := word[:end]; typed != "" && ParseTyped(typed, true).Matches("The "+word) != 1 {
+				t.Errorf("%s is lost at %s", word, typed)
+			}
+		}
+	}
+}
+
+func TestAnUnfinishedWordDoesNotFindEveryShorterOne(t *testing.T) {
+	for _, pair := range [][2]string{{"configura", "config"}, {"categor", "cat"}, {"configura ", "configuration"}} {
+		typed, text := pair[0], pair[1]
+		if ParseTyped(typed, true).Matches(text) != 0 {
+			t.Errorf("%q finds %s", typed, text)
+		}
+	}
+}

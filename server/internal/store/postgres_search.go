@@ -74,10 +74,10 @@ type phrase struct {
 	prefix bool
 }
 
-// phrasesOf lists a clause's term, and then its parts.
+// phrasesOf lists a clause's term, its others, and then its parts.
 func phrasesOf(clause search.Clause) []phrase {
 	phrases := []phrase{{clause.Term, clause.Prefix}}
-	for _, part := range clause.Parts {
+	for _, part := range slices.Concat(clause.Others, clause.Parts) {
 		if part != "" {
 			phrases = append(phrases, phrase{term: part})
 		}
@@ -111,10 +111,12 @@ func (*postgres) matching(tx *Tx, query search.Query, every bool) *conditions {
 		for _, p := range phrasesOf(clause) {
 			anywhere = append(anywhere, "("+p.in(0)+" | "+p.in(1)+")")
 		}
-		if len(anywhere) > 1 {
-			anywhere[0] = "(" + anywhere[0] + " | " + strings.Join(anywhere[1:], " & ") + ")"
+		whole := 1 + len(clause.Others)
+		choices, parts := anywhere[:whole], anywhere[whole:]
+		if len(parts) > 0 {
+			choices = append(choices, strings.Join(parts, " & "))
 		}
-		clauses = append(clauses, anywhere[0])
+		clauses = append(clauses, "("+strings.Join(choices, " | ")+")")
 	}
 	operator := " | "
 	if every {
@@ -220,7 +222,7 @@ func (m termMatch) dropLoneParts(query search.Query) {
 	rest := m.counts
 	for _, clause := range query {
 		size := termColumns * len(phrasesOf(clause))
-		parts := rest[termColumns:size]
+		parts := rest[termColumns*(1+len(clause.Others)) : size]
 		for part := range slices.Chunk(parts, termColumns) {
 			if slices.Max(part) == 0 {
 				clear(parts)

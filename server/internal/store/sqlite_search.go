@@ -50,13 +50,14 @@ func (s *sqlite) countMatches(tx *Tx, clause search.Clause, limit int) (int, err
 func matchExpression(query search.Query, every bool) string {
 	clauses := make([]string, len(query))
 	for i, clause := range query {
-		clauses[i] = clause.Term
+		choices := append([]string{clause.Term}, clause.Others...)
 		if clause.Prefix {
-			clauses[i] += "*"
+			choices[0] += "*"
 		}
 		if len(clause.Parts) > 0 {
-			clauses[i] = "(" + clauses[i] + " OR (" + strings.Join(clause.Parts, " AND ") + "))"
+			choices = append(choices, "("+strings.Join(clause.Parts, " AND ")+")")
 		}
+		clauses[i] = "(" + strings.Join(choices, " OR ") + ")"
 	}
 	if every {
 		return strings.Join(clauses, " AND ")

@@ -202,8 +202,8 @@ func TestScoresAreThoseOfSQLite(t *testing.T) {
 			return tx.AppendVersions(&gone, knowledge.Version{EntryID: "0", Number: 2, Fields: gone.Fields, Archived: true})
 		}))
 		OK(t, db.Read(t.Context(), "w", func(tx *Tx) error {
-			for _, query := range []string{"retry", "git user", "GitHub hook", "userId git", "用", "登录"} {
-				words := search.Parse(query)
+			for _, query := range []string{"retry ", "git user ", "GitHub hook ", "userId git ", "用 ", "登录 ", "git retryin", "getUserIdi"} {
+				words := search.ParseTyped(query, true)
 				withEveryWord := Must(tx.Search(words, EntryFilter{}))
 				Equal(t, len(withEveryWord) > 0, true)
 				all = append(all, withEveryWord, Must(tx.SearchAny(words, EntryFilter{})))
