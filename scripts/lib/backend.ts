@@ -1,7 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import { pathToFileURL } from "node:url";
-import { createMessageConnection, type MessageConnection } from "vscode-jsonrpc/node";
+import { CancellationToken, createMessageConnection, type MessageConnection } from "vscode-jsonrpc/node";
 import type { Methods } from "../../shared/protocol";
 import { binaryPath } from "./build";
 
@@ -25,8 +25,12 @@ export class BackendProcess {
     return new BackendProcess(child, connection, folder);
   }
 
-  call<Name extends keyof Methods>(name: Name, params: Methods[Name]["params"]): Promise<Methods[Name]["result"]> {
-    return this.connection.sendRequest(name, { folder: this.folder, ...params });
+  call<Name extends keyof Methods>(
+    name: Name,
+    params: Methods[Name]["params"],
+    token = CancellationToken.None,
+  ): Promise<Methods[Name]["result"]> {
+    return this.connection.sendRequest(name, { folder: this.folder, ...params }, token);
   }
 
   async stop(): Promise<void> {

@@ -83,6 +83,12 @@ export function codeServer(): Tool | undefined {
     : undefined;
 }
 
+/** The Neovim that the manual names, if conda-forge can give it. */
+export function neovim(): string | undefined {
+  const prefix = fromCondaForge("nvim", "0.12.2");
+  return prefix && path.join(prefix, "bin", "nvim");
+}
+
 /** A tool written in Go: from conda-forge, or failing that from its source. */
 function goTool(name: string, version: string, source: string): string {
   const built = path.join(cacheDir, `${name}-${version}-built`, `${name}${exe}`);

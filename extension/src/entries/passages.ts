@@ -26,8 +26,13 @@ export function openPassageCommand(folder: string, passage: Passage): vscode.Com
 export async function openPassage(backend: Backend, folder: string, passage: Passage): Promise<void> {
   const { file, entry_id = "", line, column = 1, end_line } = passage;
   if (!file) return openEntry(backend, { folder, id: entry_id });
-  const start = new vscode.Position(Math.max(line - 1, 0), Math.max(column - 1, 0));
-  const end = end_line ? new vscode.Position(end_line - 1, Number.MAX_SAFE_INTEGER) : start;
   const document = await vscode.workspace.openTextDocument(await uriOf(backend, folder, file));
+  const start = new vscode.Position(Math.max(line - 1, 0), unitsBefore(document.getText().split("\n")[line - 1] ?? "", column));
+  const end = end_line ? new vscode.Position(end_line - 1, Number.MAX_SAFE_INTEGER) : start;
   await vscode.window.showTextDocument(document, { selection: document.validateRange(new vscode.Range(start, end)) });
+}
+
+/** The backend's columns count characters, and VS Code's count UTF-16 units, of which an emoji has two. */
+function unitsBefore(line: string, column: number): number {
+  return [...line].slice(0, Math.max(column - 1, 0)).join("").length;
 }

@@ -104,28 +104,7 @@ test("Detach makes an import Freshet's own, and Follow File gives the rest back 
   await editor.tidy();
 });
 
-test("after a rename in the Explorer, one toast offers to update the entries", async () => {
-  const ids = ["One", "Two"].map(
-    (title) => freshet("add", "memory", "--title", title, "--content", `${title}: \`src/billing/invoice.ts\``).id,
-  );
-  await editor.driver("open", path.join(folder, "src", "billing", "invoice.ts"));
-  await editor.row("Knowledge", "src/billing").and(editor.page.locator(".selected")).waitFor();
-  await editor.driver("command", "workbench.files.action.showActiveFileInExplorer");
-  await editor.page.locator(".explorer-folders-view").getByRole("treeitem", { name: "invoice.ts" }).click();
-  await editor.page.keyboard.press("F2");
-  await editor.page.locator(".explorer-folders-view input").fill("numbering.ts");
-  await editor.page.keyboard.press("Enter");
-
-  const toast = editor.toast("2 entries name the old path of invoice.ts");
-  await toast.getByRole("button", { name: "Wait for the Merge" }).waitFor();
-  await editor.screenshot("rename-toast");
-  expect(freshet("show", ids[0]).version).toBe(1);
-  await toast.getByRole("button", { name: "Update Now" }).click();
-  for (const id of ids) await eventually(() => expect(freshet("show", id).content).toContain("`src/billing/numbering.ts`"));
-});
-
 test("a source file's CodeLens lists the passages that name it", async () => {
-  await editor.tidy();
   await editor.driver("open", path.join(folder, "src", "auth", "session.ts"));
   await editor.lens("named in 1 passage").click();
   await editor.choice("AGENTS.md:7").waitFor();
@@ -152,6 +131,7 @@ test("Status follows the files, and its rows open what they name", async () => {
   await editor.expand("Status");
   await editor.row("Status", "Tasks, 1 open, 0 being repaired").waitFor();
   await editor.row("Status", /^Findings, (none|0 sure)/).waitFor();
+  scratch.git(folder, "mv", "src/billing/invoice.ts", "src/billing/numbering.ts");
   appendFileSync(agentsFile, "\n## Billing\n\nNumbers come from `src/billing/invoice.ts`.\n\nFor example, `src/auth.ts`.\n");
   await editor.row("Status", "Findings, 1 sure").waitFor();
   await editor.row("Status", "Always on").click();

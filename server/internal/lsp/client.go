@@ -50,8 +50,12 @@ func (c client) refreshesLenses() bool { return orZero(orZero(c.workspace.CodeLe
 
 // asksBeforeRenameEdits is false for an editor that would make them unasked. That one is asked by the server, after the rename.
 func (c client) asksBeforeRenameEdits() bool {
-	takesAnnotations := orZero(c.edits.DocumentChanges) && c.edits.ChangeAnnotationSupport != nil
-	return c.appliesEdits() && (c.ConfirmsRenames || takesAnnotations)
+	return c.appliesEdits() && (c.ConfirmsRenames || c.edits.ChangeAnnotationSupport != nil)
+}
+
+// takesDocumentChanges counts annotations too, which only those can carry. Neovim declares no more than that.
+func (c client) takesDocumentChanges() bool {
+	return orZero(c.edits.DocumentChanges) || c.edits.ChangeAnnotationSupport != nil
 }
 
 // takesActionLiterals is false for an editor whose code actions can only be commands.
@@ -93,7 +97,7 @@ type tabChange struct {
 
 // workspaceEdit names the versions that it is for where the editor allows, which then refuses it if the person has typed since.
 func (c client) workspaceEdit(changes ...tabChange) (edit protocol.WorkspaceEdit) {
-	if !orZero(c.edits.DocumentChanges) {
+	if !c.takesDocumentChanges() {
 		edit.Changes = map[uri.URI][]protocol.TextEdit{}
 		for _, change := range changes {
 			edit.Changes[change.address] = change.edits

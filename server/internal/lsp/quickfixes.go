@@ -83,7 +83,8 @@ func (c client) fit(action *protocol.CodeAction, ref findingRef) (protocol.Comma
 	case action.Edit == nil:
 		return &action.Command, true
 	}
-	return &protocol.Command{Title: action.Title, Command: fixFindingCommand, Arguments: []protocol.LSPAny{wire.Marshal(ref)}}, c.appliesEdits()
+	fix := protocol.Command{Title: action.Title, Command: fixFindingCommand, Arguments: []protocol.LSPAny{wire.Marshal(ref)}}
+	return &fix, c.appliesEdits()
 }
 
 func (r *review) quickFixes(f drift.Finding) (actions []*protocol.CodeAction) {

@@ -87,7 +87,8 @@ func TestARenameRewritesEveryKindOfMention(t *testing.T) {
 		{"a rule's globs", ".cursor/rules/pay.mdc", "src/pay", "src/till",
 			"---\nglobs: src/pay/**, web/*.ts\n---\nPay.\n", "---\nglobs: src/till/**, web/*.ts\n---\nPay.\n"},
 		{"a file that moves with its folder", "src/pay/AGENTS.md", "src/pay", "lib/deep/pay",
-			"`card.ts`, [it](card.ts), [a](../a.ts), `src/pay/card.ts`", "`card.ts`, [it](card.ts), [a](../../../src/a.ts), `lib/deep/pay/card.ts`"},
+			"`card.ts`, [it](card.ts), [a](../a.ts), `src/pay/card.ts`",
+			"`card.ts`, [it](card.ts), [a](../../../src/a.ts), `lib/deep/pay/card.ts`"},
 		{"a file that moves alone", "CLAUDE.md", "CLAUDE.md", "web/CLAUDE.md",
 			"@docs/guide.md\n\n[a](src/a.ts), `src/a.ts`", "@../docs/guide.md\n\n[a](../src/a.ts), `src/a.ts`"},
 	}
