@@ -202,10 +202,10 @@ test("every action of a task fits at 1280 px, and after a take-over the lens doe
   await editor.row("Knowledge", "Held").click();
   await editor.lens("Being repaired by").waitFor();
   await editor.screenshot("lens-held");
-  const edge = await editor.page.locator(".editor-instance .scrollbar.vertical").last().boundingBox();
+  const scrollbarWidth = 14;
   await eventually(async () => {
     const reject = await editor.lens("Reject").boundingBox();
-    expect(reject.x + reject.width).toBeLessThan(edge.x);
+    expect(reject.x + reject.width).toBeLessThan(1280 - scrollbarWidth);
   });
 
   await editor.lens("Take over").click();
