@@ -94,27 +94,31 @@ describe.each(["off", "afterDelay"])("with Auto Save %s", (autoSave) => {
     expect(existsSync(path.join(folder, "lib", first))).toBe(true);
     await expectShown("AGENTS.md", `Typed: lib/${first} .`);
     await expectShown("lib/CLAUDE.md", `\`${first}\``);
+    await eventually(() => expect(onDisk("AGENTS.md") + onDisk("lib/CLAUDE.md")).not.toContain(second));
     await editor.tidy();
   });
 
   test("a second rename follows the first into an entry's tab, and what I skip is reported", async () => {
+    // A tab whose title changes is opened anew, and would take the focus.
+    const title = `Draft with Auto Save ${autoSave}`;
+    const draft = addEntry(title, `It is \`lib/${first}\`.`);
     await editor.showSidebar();
-    await editor.row("Knowledge", `About lib/${first}`).click();
+    await editor.row("Knowledge", title).click();
     await editor.showsText(`It is \`lib/${first}\`.`);
     await editor.typeAtEnd(" Mine.");
-    if (autoSave !== "off") await eventually(() => expect(freshet("show", id).content).toContain("Mine."));
+    if (autoSave !== "off") await eventually(() => expect(freshet("show", draft).content).toContain("Mine."));
     await rename(first, second);
     await editor.dialogButton("OK").click();
     await editor.clickToast(`old path of ${first}`, "Update Now");
-    await editor.page.getByRole("tab", { name: /^About lib/ }).click();
+    await editor.page.getByRole("tab", { name: title }).click();
     await editor.showsText(`It is \`lib/${second}\`. Mine.`);
     await editor.driver("command", "workbench.action.files.saveAll");
-    await eventually(() => expect(freshet("show", id).content).toBe(`It is \`lib/${second}\`. Mine.`));
+    await eventually(() => expect(freshet("show", draft).content).toBe(`It is \`lib/${second}\`. Mine.`));
 
     await rename(second, third);
     await editor.dialogButton("Skip Changes").click();
     await editor.clickToast(`old path of ${second}`, "Update Now");
-    await eventually(() => expect(freshet("show", id).content).toContain(third));
+    await eventually(() => expect(freshet("show", draft).content).toContain(third));
     await editor.palette("Freshet: Check for Stale Knowledge");
     await editor.choice(`lib/${second} moved to lib/${third}`).waitFor();
     await editor.page.keyboard.press("Escape");

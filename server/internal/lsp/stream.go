@@ -18,8 +18,8 @@ import (
 )
 
 const (
-	// MaxFrameBytes is the size of the largest message that is read.
-	MaxFrameBytes = 32 << 20
+	// MaxFrameBytes is the size of the largest message that is read. It holds the largest instruction file, escapes and all.
+	MaxFrameBytes = 12 << 20
 	// bufferBytes bounds a line of a header, and how much of a larger message is searched for its id.
 	bufferBytes = 4096
 	// idTimeout is how long that much of it may take to arrive.
