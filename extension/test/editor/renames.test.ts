@@ -4,8 +4,8 @@ import { beforeAll, describe, expect, test } from "vitest";
 import { eventually } from "../../../scripts/lib/waiting";
 import { scratch, sharedEditor } from "../support/suite";
 
-// TypeScript would ask about each renamed file too.
-const editor = sharedEditor({ "typescript.updateImportsOnFileMove.enabled": "never", "files.autoSaveDelay": 100 });
+// Following the active file could bring Freshet's sidebar back over the Explorer.
+const editor = sharedEditor({ "freshet.followActiveFile": false, "files.autoSaveDelay": 100 });
 const folder = scratch.demo("renames", {
   "AGENTS.md": "## lib/off.txt\n\nSee [lib/off.txt](lib/off.txt).\n\n## lib/afterDelay.txt\n\nSee [it](lib/afterDelay.txt).\n",
   "lib/CLAUDE.md": "## Here\n\nThe configuration is in `off.txt` and `afterDelay.txt`.\n",
@@ -25,12 +25,21 @@ beforeAll(async () => {
   await editor.row("Knowledge", "Links").waitFor();
 });
 
+/** A click on the sidebar's icon would leave its tooltip over the rows. */
+async function openEntry(title: string): Promise<void> {
+  await editor.page.mouse.move(0, 0);
+  await editor.driver("command", "freshet.knowledge.focus");
+  await editor.row("Knowledge", title).click();
+}
+
 async function selectInExplorer(file: string): Promise<void> {
   await editor.driver("command", "workbench.files.action.focusFilesExplorer");
   await eventually(async () => {
     if ((await explorerRow("lib").getAttribute("aria-expanded")) === "false") await explorerRow("lib").click();
     expect(await explorerRow(file).isVisible()).toBe(true);
   });
+  // The tooltip of a row under a resting pointer would cover the next.
+  await editor.page.mouse.move(0, 0);
   await explorerRow(file).click();
   await eventually(async () => expect(await editor.driver("activeTab")).toBe(file));
 }
@@ -102,8 +111,7 @@ describe.each(["off", "afterDelay"])("with Auto Save %s", (autoSave) => {
     // A tab whose title changes is opened anew, and would take the focus.
     const title = `Draft with Auto Save ${autoSave}`;
     const draft = addEntry(title, `It is \`lib/${first}\`.`);
-    await editor.showSidebar();
-    await editor.row("Knowledge", title).click();
+    await openEntry(title);
     await editor.showsText(`It is \`lib/${first}\`.`);
     await editor.typeAtEnd(" Mine.");
     if (autoSave !== "off") await eventually(() => expect(freshet("show", draft).content).toContain("Mine."));
@@ -190,8 +198,7 @@ test("an underline goes when a terminal puts the file back", async () => {
   const [there, away] = ["back.txt", "away.txt"].map((name) => path.join(folder, "lib", name));
   renameSync(there, away);
   addEntry("Coming back", "See `lib/back.txt`.");
-  await editor.showSidebar();
-  await editor.row("Knowledge", "Coming back").click();
+  await openEntry("Coming back");
   await editor.squiggle().waitFor();
   renameSync(away, there);
   await editor.squiggle().waitFor({ state: "detached" });
@@ -203,7 +210,7 @@ test("every action of a task fits at 1280 px, and after a take-over the lens doe
   const assistant = await scratch.assistant(folder, "An assistant whose maker gave it a remarkably long name");
   await assistant.call("pathrule_get_refresh_brief", { refresh_id });
   await assistant.close();
-  await editor.row("Knowledge", "Held").click();
+  await openEntry("Held");
   await editor.lens("Being repaired by").waitFor();
   await editor.screenshot("lens-held");
   const scrollbarWidth = 14;
@@ -234,7 +241,7 @@ test("the holder's lens goes when the claim runs out, though nothing is written"
   const soon = new Date(Date.now() + 4000).toISOString();
   writeFileSync(file, readFileSync(file, "utf8").replace(/"lease_ends_at":"[^"]+"/, `"lease_ends_at":"${soon}"`));
   freshet("import", file);
-  await editor.row("Knowledge", "Lapsing").click();
+  await openEntry("Lapsing");
   await editor.lens("It is old").waitFor();
   await editor.lens("Repair with assistant").waitFor();
   expect(await editor.lens("Being repaired by").count()).toBe(0);

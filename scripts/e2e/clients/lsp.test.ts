@@ -8,6 +8,7 @@ import { onPath } from "../../lib/run";
 import { Scratch } from "../../lib/scratch";
 import { eventually } from "../../lib/waiting";
 
+const isUnix = process.platform !== "win32";
 const scratch = new Scratch();
 const folder = scratch.demo();
 afterAll(() => scratch.remove());
@@ -26,7 +27,7 @@ async function busyBackend(token?: CancellationTokenSource["token"]) {
 
 const hasEnded = (pid: number) => eventually(() => expect(() => process.kill(pid, 0)).toThrow());
 
-test("a cancelled call stops its git, and the server goes on", async () => {
+test.runIf(isUnix)("a cancelled call stops its git, and the server goes on", async () => {
   const cancellation = new CancellationTokenSource();
   const { backend, outcome, git } = await busyBackend(cancellation.token);
   cancellation.cancel();
@@ -36,7 +37,7 @@ test("a cancelled call stops its git, and the server goes on", async () => {
   await backend.stop();
 });
 
-test.each(["SIGINT", "SIGTERM"] as const)("%s ends a busy server and its git", async (signal) => {
+test.runIf(isUnix).each(["SIGINT", "SIGTERM"] as const)("%s ends a busy server and its git", async (signal) => {
   const { backend, git } = await busyBackend();
   backend.process.kill(signal);
   expect(await once(backend.process, "exit")).toEqual([0, null]);
