@@ -372,6 +372,7 @@ export interface DeleteParams {
   refresh_id?: string;
   refresh_note?: string;
   claim_token?: string;
+  last_report_read?: number;
   force?: boolean;
   seen?: Seen;
 }
@@ -954,6 +955,7 @@ export interface PermitParams {
   refresh_id?: string;
   refresh_note?: string;
   claim_token?: string;
+  last_report_read?: number;
   force?: boolean;
   seen?: Seen;
 }
@@ -1093,6 +1095,7 @@ export interface ResolveParams {
   note?: string;
   claim_token?: string;
   force?: boolean;
+  last_report_read?: number;
   findings?: string[];
   seen?: Seen;
 }
@@ -1131,6 +1134,8 @@ export type Role = "viewer" | "member" | "admin" | "owner";
 export interface RoleParams {
   email: string;
   role: Role;
+  only_new?: boolean;
+  expected_role?: Role;
 }
 
 export interface SaveDocumentParams {
@@ -1141,6 +1146,7 @@ export interface SaveDocumentParams {
   refresh_id?: string;
   refresh_note?: string;
   claim_token?: string;
+  last_report_read?: number;
   force?: boolean;
   seen?: Seen;
 }
@@ -1384,6 +1390,7 @@ export interface UpdateParams {
   refresh_id?: string;
   refresh_note?: string;
   claim_token?: string;
+  last_report_read?: number;
   force?: boolean;
   seen?: Seen;
 }

@@ -6,7 +6,7 @@ import type { Invited, Methods, Role } from "../../shared/protocol";
 import { binaryPath } from "./build";
 import type { Scratch } from "./scratch";
 
-type Operation = keyof Methods extends `freshet/${infer Name}` ? Name : never;
+export type Operation = keyof Methods extends `freshet/${infer Name}` ? Name : never;
 
 /** `freshet serve`, as a process on loopback. It starts again on the same port. */
 export class TeamServer {

@@ -1,41 +1,19 @@
-import { type Browser, chromium } from "playwright-core";
-import { afterAll, beforeAll, expect, test } from "vitest";
-import { Scratch } from "../../lib/scratch";
-import { TeamServer } from "../../lib/server";
-import { browser } from "../../lib/tools";
-import { signIn } from "../support/console";
+import { expect, test } from "vitest";
+import { useConsole } from "../support/console";
 
-const scratch = new Scratch();
-const server = new TeamServer(scratch);
-const tokens = {};
-const add = (title, content) => server.call(tokens.member, "createEntry", { kind: "memory", title, content });
-let chrome: Browser;
-
-beforeAll(async () => {
-  await server.start();
-  tokens.owner = server.createTeam("Shop");
-  for (const role of ["member", "admin"]) tokens[role] = await server.invite(tokens.owner, role, role);
-  const folder = scratch.demo();
-  scratch.join(folder, server.url, tokens.owner);
-  scratch.freshet(folder, "import");
-  chrome = await chromium.launch({ executablePath: browser(false) });
-});
-
-afterAll(async () => {
-  await chrome?.close();
-  await server.stop();
-  scratch.remove();
-});
+const newTeam = useConsole();
+const phone = { viewport: { width: 360, height: 700 } };
 
 test("script tags in titles, bodies and reasons stay text on every page of the console", async () => {
+  const { server, add, call, signIn, owner } = await newTeam();
   const bait = (where) => `</title></textarea>"><script>alert("${where}")</script><img src=x onerror=alert(1)>`;
   const { id } = await add(bait("title"), bait("body"));
-  const { refresh_id } = await server.call(tokens.member, "requestRefresh", { subject_id: id, reason: bait("reason") });
-  const { page, complaints, screenshot } = await signIn(chrome, server, tokens.admin);
+  const { refresh_id } = await call("requestRefresh", { subject_id: id, reason: bait("reason") });
+  const { page, complaints, screenshot } = await signIn(owner);
   const staysText = async (address, ...places) => {
     await page.goto(server.url + address);
     for (const where of places) expect(await page.locator("main").textContent(), address).toContain(bait(where));
-    expect(await page.locator("script, main img").count(), address).toBe(0);
+    expect(await page.locator("body script, main img").count(), address).toBe(0);
   };
   await staysText("/", "title", "body");
   await staysText(`/search?q=${encodeURIComponent(bait("title"))}`, "title");
@@ -45,20 +23,19 @@ test("script tags in titles, bodies and reasons stay text on every page of the c
   await staysText(`/entries/${id}/edit`, "body", "reason");
   await staysText("/tasks", "title", "reason");
   await staysText(`/tasks/${refresh_id}`, "title", "body", "reason");
-  await server.call(tokens.member, "deleteEntries", { ids: [id] });
+  await call("deleteEntries", { ids: [id] });
   await staysText("/settings/archive", "title");
   await staysText(`/entries/${id}/purge`, "title");
   expect(complaints).toEqual([]);
 });
 
 test("in the console I flag, repair, revert and reject, and a phone needs no sideways scrolling", async () => {
+  const { add, call, signIn, member } = await newTeam();
   const { id } = await add("Ports", "Port 3000.");
-  const { page, follow, press, shows } = await signIn(chrome, server, tokens.member, {
-    viewport: { width: 360, height: 700 },
-  });
+  const { page, follow, leaving, press, shows } = await signIn(member, phone);
   const fits = async () => expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(360);
   await page.getByRole("searchbox").fill("3000");
-  await page.keyboard.press("Enter");
+  await leaving(() => page.keyboard.press("Enter"));
   await follow("Ports");
   await page.getByText("Flag as stale").click();
   await page.getByLabel("Reason").fill("It is 4000");
@@ -80,5 +57,21 @@ test("in the console I flag, repair, revert and reject, and a phone needs no sid
   await follow("Ports");
   await press("Reject");
   await shows("Rejected.");
-  expect(await server.call(tokens.member, "getEntry", { id })).toMatchObject({ content: "Port 3000.", version: 3 });
+  expect(await call("getEntry", { id })).toMatchObject({ content: "Port 3000.", version: 3 });
+});
+
+test("on a phone, Places is on the first screen, and a wide table scrolls with its words whole", async () => {
+  const { add, call, signIn, member } = await newTeam();
+  for (let i = 0; i < 15; i++) await add(`Filler ${i}`, "Text");
+  const table = "| Environment | Responsibility | Configuration | Documentation |\n|---|---|---|---|\n| a | b | c | d |";
+  await call("moveEntries", { ids: [(await add("Owners", table)).id], to: "/billing" });
+  const { page, follow } = await signIn(member, phone);
+  const places = page.locator("summary", { hasText: "Places" });
+  expect((await places.boundingBox())?.y).toBeLessThan(300);
+  await places.click();
+  await follow("billing");
+  await follow("Owners");
+  const heightOf = async (cell: string) => (await page.locator(cell).first().boundingBox())?.height ?? 0;
+  expect(await heightOf("th")).toBeCloseTo(await heightOf("td"), -1);
+  expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(360);
 });

@@ -21,7 +21,9 @@ function storiedEntry() {
     status: "applied",
     closed_at: daysAgo(days - 3),
   }));
-  const content = "1. Run `npm test`.\n2. Tag the commit.\n\n| Step | Who |\n|---|---|\n| Notes | Whoever tags |\n";
+  const table =
+    "| Environment | Responsibility | Configuration |\n|---|---|---|\n| Production | Whoever tags | `deploy/production.yaml` |";
+  const content = `1. Run \`npm test\`.\n2. Tag the commit.\n\n${table}\n`;
   return { kind: "skill", title: "Cut a release", content, refreshes: [...closed, { ...task(9), status: "pending" }] };
 }
 
@@ -37,17 +39,26 @@ test("every page of the console, light, dark and on a phone", async () => {
   const { id, content } = scratch.entry(folder, "Sessions");
   freshet("edit", id, "--content", content.replace("30", "14"));
   const { refresh_id } = freshet("refresh", "request", id, "--reason", "src/auth.ts moved to src/auth/session.ts");
-  freshet("delete", freshet("add", "memory", "--title", "Launch freeze", "--content", "No deploys.").id);
+  const deleted = freshet("add", "memory", "--title", "Launch freeze", "--content", "No deploys.").id;
+  freshet("delete", deleted);
+  const { tokens } = await server.call(token, "listTokens", {});
   const pages = {
     knowledge: "/",
     search: "/search?q=session",
     entry: `/entries/${id}`,
+    table: `/entries/${scratch.entry(folder, "Cut a release").id}`,
+    deleted: `/entries/${deleted}`,
+    purge: `/entries/${deleted}/purge`,
+    new: "/new?kind=rule",
     history: `/entries/${id}/history`,
     edit: `/entries/${id}/edit`,
     tasks: "/tasks",
     task: `/tasks/${refresh_id}`,
     members: "/settings",
     tokens: "/settings/tokens",
+    remove: "/settings/remove?email=viewer@example.com",
+    revoke: `/settings/tokens/${tokens[0].id}`,
+    missing: "/nowhere",
     archive: "/settings/archive",
     signin: "/signin",
   };
@@ -55,10 +66,27 @@ test("every page of the console, light, dark and on a phone", async () => {
   onTestFinished(() => chrome.close());
   const looks = { light: {}, dark: { colorScheme: "dark" }, phone: { viewport: { width: 390, height: 800 } } };
   for (const [look, options] of Object.entries(looks)) {
-    const { page, screenshot } = await signIn(chrome, server, token, options);
+    const tab = await signIn(chrome, server, token, options);
+    const picture = (name) => tab.screenshot(`console-${name}-${look}`);
     for (const [name, address] of Object.entries(pages)) {
-      await page.goto(server.url + address);
-      await screenshot(`console-${name}-${look}`);
+      await tab.open(address);
+      await picture(name);
     }
+
+    // These pages answer a form.
+    await tab.open(pages.members);
+    await tab.field("Email").fill("viewer@example.com");
+    await tab.press("Invite");
+    await picture("reinvite");
+    await tab.press("Make a new token");
+    await picture("secret");
+    await tab.open(pages.edit);
+    await tab.field("Content").fill("A session lasts a week.");
+    freshet("edit", id, "--content", `${content} Seen in ${look}.`);
+    await tab.press("Save");
+    await picture("conflict");
+    await tab.page.context().clearCookies();
+    await tab.press("Save");
+    await picture("held");
   }
 });

@@ -136,6 +136,8 @@ type ResolveParams struct {
 	Note       string           `json:"note,omitzero"`
 	ClaimToken string           `json:"claim_token,omitzero"`
 	Force      bool             `json:"force,omitzero"`
+	// LastReportRead is the number of the newest report that the caller was shown. Later ones become a new task.
+	LastReportRead int `json:"last_report_read,omitzero"`
 	// Findings are further findings that the task turns out to be about.
 	Findings []string `json:"findings,omitzero"`
 	Seen     *Seen    `json:"seen,omitzero"`

@@ -35,13 +35,16 @@ func (p *MemberParams) clean() (err error) {
 type RoleParams struct {
 	MemberParams
 	Role knowledge.Role `json:"role"`
+	// OnlyNew refuses somebody who is a member already. ExpectedRole refuses a member who has another role than that now.
+	OnlyNew      bool           `json:"only_new,omitzero"`
+	ExpectedRole knowledge.Role `json:"expected_role,omitzero"`
 }
 
 func (p *RoleParams) clean() error {
 	if p.Role == "" {
 		return knowledge.Errorf(knowledge.InvalidArgs, "The role is missing. Use one of: %s.", strings.Join(p.Role.Values(), ", "))
 	}
-	return cmp.Or(p.MemberParams.clean(), knowledge.CheckEnum("role", p.Role))
+	return cmp.Or(p.MemberParams.clean(), knowledge.CheckEnum("role", p.Role), knowledge.CheckEnum("expected_role", p.ExpectedRole))
 }
 
 // Invited is a member, and a token for them that is shown this once.

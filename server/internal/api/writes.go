@@ -138,6 +138,8 @@ type Guard struct {
 	RefreshID         string `json:"refresh_id,omitzero"`
 	RefreshNote       string `json:"refresh_note,omitzero"`
 	ClaimToken        string `json:"claim_token,omitzero"`
+	// LastReportRead is the number of the task's newest report that the caller was shown. Later ones become a new task.
+	LastReportRead int `json:"last_report_read,omitzero"`
 	// Force lets a person repair a task that somebody else holds.
 	Force bool `json:"force,omitzero"`
 	// Seen is set when the repair was also made in a file.

@@ -50,6 +50,13 @@ func (u *unit) assignRole(p api.RoleParams) (knowledge.Member, error) {
 	if err := cmp.Or(u.mayManage(member.Role), u.mayManage(p.Role)); err != nil {
 		return member, err
 	}
+	switch {
+	case found && p.OnlyNew:
+		return member, knowledge.Errorf(knowledge.Duplicate, "%s is in the team already, as %s. Nothing was changed.", p.Email, member.Role)
+	case p.ExpectedRole != "" && (!found || p.ExpectedRole != member.Role):
+		return member, knowledge.Errorf(knowledge.Conflict,
+			"%s is no longer %s, so nothing was changed. Look at the members again.", p.Email, p.ExpectedRole)
+	}
 	if p.Role != member.Role {
 		if err := u.keepAnOwner(member); err != nil {
 			return member, err

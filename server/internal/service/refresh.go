@@ -69,7 +69,8 @@ func (u *unit) resolveRefresh(p api.ResolveParams) (api.Resolved, error) {
 		err = u.saveTask(task)
 	} else {
 		task.AddFindings(p.Findings)
-		result.FollowUpID, err = u.closeTask(&task, p.Status, knowledge.Verdict{Note: p.Note}, task.IsHeldBy(by))
+		knowsWhatWasRead := noteRead(&task, by, p.LastReportRead)
+		result.FollowUpID, err = u.closeTask(&task, p.Status, knowledge.Verdict{Note: p.Note}, knowsWhatWasRead)
 	}
 	result.Refresh = task.View(entry)
 	return result, err

@@ -11,7 +11,9 @@ import (
 type repair struct {
 	task knowledge.Task
 	held bool
-	note string
+	// knowsWhatWasRead is set if the task says which of its reports the writer has seen.
+	knowsWhatWasRead bool
+	note             string
 }
 
 func (r *repair) taskID() string {
@@ -62,7 +64,17 @@ func (u *unit) permitRepair(entry knowledge.Entry, g api.Guard) (*repair, error)
 	if err := cmp.Or(task.Permit(by), u.weighRepair(&task, g.Seen, by)); err != nil {
 		return nil, err
 	}
-	return &repair{task: task, held: task.IsHeldBy(by), note: g.RefreshNote}, nil
+	knowsWhatWasRead := noteRead(&task, by, g.LastReportRead)
+	return &repair{task: task, held: task.IsHeldBy(by), knowsWhatWasRead: knowsWhatWasRead, note: g.RefreshNote}, nil
+}
+
+// noteRead reports whether it is known which reports the closer of a task has read: by their own word, or from their brief.
+func noteRead(task *knowledge.Task, by knowledge.Claimant, lastReportRead int) bool {
+	if lastReportRead <= 0 {
+		return task.IsHeldBy(by)
+	}
+	task.LastReportRead = lastReportRead
+	return true
 }
 
 // permitFileRepair refuses all that closing the task would, so that a file is written only for a repair that will be accepted.
@@ -115,15 +127,15 @@ func (u *unit) finishRepair(r *repair, closingVersion int) (api.Repaired, error)
 		return api.Repaired{}, nil
 	}
 	verdict := knowledge.Verdict{Note: r.note, ClosedByVersion: closingVersion}
-	followUpID, err := u.closeTask(&r.task, knowledge.Applied, verdict, r.held)
+	followUpID, err := u.closeTask(&r.task, knowledge.Applied, verdict, r.knowsWhatWasRead)
 	return api.Repaired{RefreshResolved: true, FollowUpID: followUpID}, err
 }
 
-// closeTask closes an open task. With byHolder, reports that the holder has not read become a new task, whose id it returns.
-func (u *unit) closeTask(task *knowledge.Task, status knowledge.Status, verdict knowledge.Verdict, byHolder bool) (string, error) {
+// closeTask closes an open task. With keepUnread, reports that its closer has not read become a new task, whose id it returns.
+func (u *unit) closeTask(task *knowledge.Task, status knowledge.Status, verdict knowledge.Verdict, keepUnread bool) (string, error) {
 	var followUp knowledge.Task
 	hasUnread := false
-	if byHolder {
+	if keepUnread {
 		followUp, hasUnread = task.SplitUnread()
 	}
 	verdict.ClosedBy = u.actor.Name()

@@ -62,36 +62,19 @@ func (s *Service) Do(ctx context.Context, actor knowledge.Actor, op *api.Operati
 		transact = s.db.Write
 	}
 	err = transact(ctx, s.workspaceID, func(tx *store.Tx) (err error) {
-		result, err = newUnit(tx, actor, s.clock).run(api.RequestID(ctx), op, params)
+		result, err = newUnit(tx, actor, s.clock).run(ctx, op, params)
 		return err
 	})
 	return result, err
 }
 
-func (u *unit) run(requestID string, op *api.Operation, params any) (any, error) {
+func (u *unit) run(ctx context.Context, op *api.Operation, params any) (any, error) {
+	if !op.Writes {
+		return handlers[op].run(u, params)
+	}
 	if err := u.recheckToken(op); err != nil {
 		return nil, err
 	}
-	if op.Writes && requestID != "" && !op.ReturnsSecret {
-		return u.runOnce(requestID, op, params)
-	}
-	return handlers[op].run(u, params)
-}
-
-// runOnce answers a repeated write with its first result.
-func (u *unit) runOnce(requestID string, op *api.Operation, params any) (any, error) {
-	key := knowledge.Digest(u.actor.Person, op.Name, requestID)
-	remembered, err := u.tx.RememberedResult(key)
-	if err != nil {
-		return nil, err
-	}
-	if remembered != "" {
-		result := reflect.New(op.Result).Interface()
-		return result, api.Decode([]byte(remembered), result)
-	}
-	result, err := handlers[op].run(u, params)
-	if err != nil {
-		return nil, err
-	}
-	return result, u.tx.RememberResult(key, api.Encode(result), u.now)
+	blank := reflect.New(op.Result).Interface()
+	return u.once(u.attemptOf(ctx, op.Name, op.ReturnsSecret), blank, func() (any, error) { return handlers[op].run(u, params) })
 }

@@ -58,20 +58,28 @@ func (t Teams) SignIn(ctx context.Context, secret string, kind knowledge.TokenKi
 	}
 	err = t.DB.Write(ctx, who.WorkspaceID, func(tx *store.Tx) error {
 		u := newUnit(tx, who.Actor, t.Clock)
-		grant, found, err := tx.Grant(who.TokenID, u.now)
-		if err != nil || !found {
-			return cmp.Or(err, errUnknownToken)
+		issued, err := u.once(u.attemptOf(WithSeal(ctx, secret), "signIn", true), &api.Issued{}, u.startSession)
+		if err == nil {
+			session = *issued.(*api.Issued)
 		}
-		session, err = u.issue(knowledge.Token{
-			Email: grant.Email, Kind: knowledge.SessionToken, Name: "Browser",
-			ParentID: cmp.Or(grant.ParentID, grant.ID), ExpiresAt: u.now.Add(api.SessionLifetime),
-		})
-		if err != nil || kind != knowledge.LinkToken {
-			return err
-		}
-		return tx.RemoveToken(grant.ID)
+		return err
 	})
 	return session, err
+}
+
+func (u *unit) startSession() (any, error) {
+	grant, found, err := u.tx.Grant(u.actor.TokenID, u.now)
+	if err != nil || !found {
+		return nil, cmp.Or(err, errUnknownToken)
+	}
+	session, err := u.issue(knowledge.Token{
+		Email: grant.Email, Kind: knowledge.SessionToken, Name: "Browser",
+		ParentID: cmp.Or(grant.ParentID, grant.ID), ExpiresAt: u.now.Add(api.SessionLifetime),
+	})
+	if err != nil || grant.Kind != knowledge.LinkToken {
+		return &session, err
+	}
+	return &session, u.tx.RemoveToken(grant.ID)
 }
 
 // Create makes a workspace with its owner. It is for whoever can reach the database.

@@ -58,7 +58,7 @@ func (u *unit) revokeToken(p api.TokenID) (knowledge.Token, error) {
 
 // recheckToken reads the actor's role again under the lock, so that a write which waited there cannot outlive a revocation.
 func (u *unit) recheckToken(op *api.Operation) error {
-	if !op.Writes || u.actor.TokenID == "" {
+	if u.actor.TokenID == "" {
 		return nil
 	}
 	grant, found, err := u.tx.Grant(u.actor.TokenID, u.now)

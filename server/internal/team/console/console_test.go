@@ -64,7 +64,6 @@ var permissions = []struct {
 	{"viewer", "GET /settings/tokens", ""},
 	{"viewer", "POST /settings/tokens", "name=N"},
 	{"viewer", "GET /settings/archive", ""},
-	{"viewer", "POST /signout", ""},
 	{"member", "GET /new", ""},
 	{"member", "POST /new", "kind=rule&title=T&content=C"},
 	{"member", "GET /entries/$ENTRY/edit", ""},
@@ -73,11 +72,13 @@ var permissions = []struct {
 	{"member", "POST /entries/$ENTRY/delete", ""},
 	{"member", "POST /tasks/$TASK", "status=rejected"},
 	{"admin", "POST /entries/$DELETED/restore", ""},
+	{"admin", "POST /settings/archive/$DELETED", ""},
 	{"admin", "GET /entries/$DELETED/purge", ""},
 	{"admin", "POST /entries/$DELETED/purge", ""},
 	{"admin", "POST /settings/invite", "email=new@example.com&role=member"},
 	{"admin", "POST /settings/role", "email=extra@example.com&role=viewer"},
 	{"admin", "POST /settings/remove", "email=extra@example.com"},
+	{"admin", "GET /settings/tokens/$TOKEN", ""},
 	{"admin", "POST /settings/tokens/$TOKEN", ""},
 	{"owner", "POST /settings/invite", "email=new@example.com&role=admin"},
 	{"owner", "POST /settings/role", "email=admin@example.com&role=owner"},
@@ -86,7 +87,7 @@ var permissions = []struct {
 
 func TestEveryPageAsEveryone(t *testing.T) {
 	t.Parallel()
-	server, tried := teamkit.Start(t, NewDatabase(t), 0), map[string]bool{"/": true}
+	server, tried := teamkit.Start(t, NewDatabase(t), 0), map[string]bool{}
 	for _, p := range permissions {
 		tried[regexp.MustCompile(`\$\w+`).ReplaceAllString(strings.Split(p.request, "?")[0], "{id}")] = true
 		t.Run(p.request, func(t *testing.T) {
@@ -94,7 +95,7 @@ func TestEveryPageAsEveryone(t *testing.T) {
 				b := signIn(team, token)
 				return func() (knowledge.Code, string) {
 					switch reply := b.send(p.request, p.form); {
-					case reply.Status == 401 || (reply.Header.Get("Location") == "/signin" && reply.Header.Get("Set-Cookie") == ""):
+					case reply.Status == 401 || strings.HasPrefix(reply.Header.Get("Location"), "/signin"):
 						return knowledge.AuthRequired, reply.Body
 					case reply.Status == 403:
 						return knowledge.PermissionDenied, reply.Body
@@ -107,7 +108,7 @@ func TestEveryPageAsEveryone(t *testing.T) {
 			})
 		})
 	}
-	for pattern := range console.Pages {
+	for _, pattern := range console.Routes() {
 		if !tried[strings.TrimSuffix(pattern, "{$}")] {
 			t.Errorf("%s is not in the table", pattern)
 		}
@@ -161,7 +162,7 @@ func TestARefusedEditKeepsItsText(t *testing.T) {
 	const mine = "kind=memory&title=T&content=My+words"
 	Contains(t, b.send("POST /entries/$ENTRY/edit", mine+"&version_id=$VERSION&globs=%5B").Body, "not a valid glob", "My words</textarea>")
 	Contains(t, b.send("POST /entries/$ENTRY/edit", mine+"&version_id=older").Body,
-		"Somebody changed", "<del>classified text</del>", "My words</textarea>", `name="version_id" value="`+team.VersionID)
+		"has changed the same part", "<del>classified text</del>", "My words</textarea>", `name="version_id" value="`+team.VersionID)
 }
 
 func TestMarkdownLoadsAndRunsNothing(t *testing.T) {
@@ -174,4 +175,49 @@ func TestMarkdownLoadsAndRunsNothing(t *testing.T) {
 	Contains(t, article, "<strong>Bold</strong>", "&lt;b onclick=x&gt;", `href="https://example.com/&#34;a"`,
 		"picture", "&lt;script&gt;alert(3)")
 	Equal(t, regexp.MustCompile(`<script|<img|<b |href="javascript`).FindString(article), "")
+}
+
+func TestAnybodySignsOut(t *testing.T) {
+	team := newTeam(t)
+	b := signIn(team, team.Tokens["viewer"])
+	Equal(t, b.isSignedIn(), true)
+	b.send("POST /signout", "")
+	Equal(t, b.isSignedIn(), false)
+}
+
+func TestASessionFromTheFirstReleaseOpensOnlyItsOwnWorkspace(t *testing.T) {
+	team := newTeam(t)
+	for who, status := range map[string]int{"member": http.StatusOK, "outsider": http.StatusSeeOther} {
+		b := signIn(team, team.Tokens[who])
+		b.cookie = "freshet_session=" + strings.Split(b.cookie, "=")[1]
+		Equal(t, b.isSignedIn(), true)
+		Equal(t, b.send("GET /w/"+team.WorkspaceID+"/tasks", "").Status, status)
+	}
+}
+
+func TestASignInLeadsNowhereElse(t *testing.T) {
+	team := newTeam(t)
+	home := "/w/" + team.WorkspaceID + "/"
+	for next, want := range map[string]string{
+		home + "tasks": home + "tasks", "/tasks": home + "tasks", "/w/other/tasks": home + "?done=other-workspace",
+		"//elsewhere.example": home, `/\elsewhere.example`: home, "https://elsewhere.example": home,
+		home + "../..//elsewhere.example": "/elsewhere.example",
+	} {
+		reply := browser{team: team}.send("POST /signin", "token="+team.Tokens["viewer"]+"&next="+url.QueryEscape(next))
+		Equal(t, reply.Header.Get("Location"), want)
+	}
+}
+
+func TestARepeatedFormShowsItsTokenOnlyToItsSessionAndOnlyWhileItWorks(t *testing.T) {
+	team := newTeam(t)
+	b, other := signIn(team, team.Tokens["member"]), signIn(team, team.Tokens["member"])
+	send := func(from browser) string { return from.send("POST /settings/tokens", "name=Laptop&form_id=1").Body }
+	secretIn := regexp.MustCompile(`freshet_\w{40}`).FindString
+	secret := secretIn(send(b))
+	Equal(t, secretIn(send(b)), secret)
+	Equal(t, secretIn(send(other)) == secret, false)
+
+	id := Must(team.Authenticate(t.Context(), secret, knowledge.PersonalToken)).TokenID
+	Must(api.RevokeToken.Call(t.Context(), team.Client("member"), api.TokenID{ID: id}))
+	Contains(t, send(b), "has been revoked")
 }

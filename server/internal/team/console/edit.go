@@ -2,6 +2,8 @@ package console
 
 import (
 	"cmp"
+	"fmt"
+	"strconv"
 	"strings"
 
 	"freshet/server/internal/api"
@@ -10,14 +12,15 @@ import (
 	"freshet/server/internal/textfile"
 )
 
-// draft is the editor's form.
+// draft is the editor's form. Its version is the one that the edit starts from.
 type draft struct {
 	knowledge.Entry
+	IsOutdated bool
+	// Task is the entry's open task, if it has one.
+	Task knowledge.Refresh
 	// Conflict is how the form differs from a version that was saved meanwhile.
 	Conflict []diffLine
 }
-
-func entryPath(id string) string { return "/entries/" + id }
 
 func (v *visit) typedFields() knowledge.Fields {
 	lines := func(name string) (items []string) {
@@ -43,100 +46,173 @@ func (v *visit) typedFields() knowledge.Fields {
 	}
 }
 
+// number reads a field that counts from 1. Anything else is 0.
+func (v *visit) number(name string) int {
+	number, _ := strconv.Atoi(v.field(name))
+	return number
+}
+
+// showDraft shows the editor even to somebody who may not save, since their role may have changed under a draft.
+func (v *visit) showDraft(title string, d draft) error {
+	v.Problem = cmp.Or(v.Problem, api.UpdateEntry.Permit(v.session.Actor))
+	return v.render("editor", title+" "+string(d.Kind), d)
+}
+
 func showNewEntry(v *visit) error {
 	fields := v.typedFields()
 	fields.Kind = cmp.Or(fields.Kind, knowledge.Memory)
 	fields.NodePath = cmp.Or(fields.NodePath, knowledge.Root)
-	if err := cmp.Or(knowledge.CheckEnum("kind", fields.Kind), api.CreateEntry.Permit(v.who.Actor)); err != nil {
+	if err := knowledge.CheckEnum("kind", fields.Kind); err != nil {
 		return err
 	}
-	return v.render("editor", "New "+string(fields.Kind), draft{Entry: knowledge.Entry{Fields: fields}})
+	return v.showDraft("New", draft{Entry: knowledge.Entry{Fields: fields}})
 }
 
 func createEntry(v *visit) error {
-	created, err := call(v, api.CreateEntry, api.CreateParams{Fields: v.typedFields()})
+	fields := v.typedFields()
+	created, err := call(v, api.CreateEntry, api.CreateParams{Fields: fields})
 	if err != nil {
-		return v.showRefused(err, showNewEntry)
+		return explainSave(err, fields)
 	}
 	return v.redirect(entryPath(created.ID), "created")
 }
 
+// editorAddress names the version that the edit starts from. So when Back or a reload puts a draft into the page, its base is there too.
+func (v *visit) editorAddress(version int) string {
+	return fmt.Sprintf("%s%s/edit?version=%d", v.Base(), entryPath(v.id()), version)
+}
+
 func showEditor(v *visit) error {
-	entry, err := call(v, api.GetEntry, api.GetEntryParams{ID: v.id()})
-	if err := cmp.Or(err, api.UpdateEntry.Permit(v.who.Actor)); err != nil {
+	current, err := call(v, api.GetEntry, api.GetEntryParams{ID: v.id()})
+	if err != nil {
 		return err
 	}
-	return v.render("editor", "Edit "+string(entry.Kind), draft{Entry: entry.Entry})
+	if v.number("version") == 0 && v.May(knowledge.MemberRole) {
+		v.goTo(v.editorAddress(current.Version))
+		return nil
+	}
+	base, err := v.version(cmp.Or(v.number("version"), current.Version))
+	if err != nil {
+		return err
+	}
+	return v.showEdit(draft{Entry: base.Entry()})
+}
+
+func showTypedEdit(v *visit) error {
+	typed := knowledge.Entry{ID: v.id(), Fields: v.typedFields(), Version: v.number("version"), VersionID: v.field("version_id")}
+	return v.showEdit(draft{Entry: typed})
+}
+
+// showEdit adds how the entry stands now. If that cannot be read, the draft is still shown.
+func (v *visit) showEdit(d draft) error {
+	v.address = v.editorAddress(d.Version)
+	current, err := call(v, api.GetEntry, api.GetEntryParams{ID: v.id()})
+	d.IsOutdated = err == nil && current.VersionID != d.VersionID
+	if taskID := current.OpenTaskID(); taskID != "" {
+		d.Task, _ = call(v, api.GetRefresh, api.GetRefreshParams{RefreshID: taskID}) // without it, no repair is offered
+	}
+	return v.showDraft("Edit", d)
+}
+
+// mergeTyped returns the form's fields on top of the entry as it is now, and whether that undoes nobody's change.
+func (v *visit) mergeTyped() (_ knowledge.Entry, isMerged bool, err error) {
+	current, err := call(v, api.GetEntry, api.GetEntryParams{ID: v.id()})
+	if err != nil {
+		return knowledge.Entry{}, false, err
+	}
+	entry := current.Entry
+	mine := v.typedFields()
+	mine.Kind = entry.Kind
+	if mine, err = mine.Clean(); err != nil {
+		return entry, false, err
+	}
+	base := entry
+	if entry.VersionID != v.field("version_id") {
+		version, err := v.version(v.number("version"))
+		if err != nil || version.VersionID != v.field("version_id") {
+			// With no base to tell whose change is whose, the person must compare the two.
+			entry.Fields = mine
+			return entry, false, nil
+		}
+		base = version.Entry()
+	}
+	entry.Fields, isMerged = mergeFields(base.Fields, entry.Fields, mine)
+	return entry, isMerged, nil
 }
 
 func saveEntry(v *visit) error {
-	fields := v.typedFields()
-	base := cmp.Or(v.field("version_id"), "unknown")
-	saved, err := call(v, api.UpdateEntry, api.UpdateParams{
-		ID: v.id(), Patch: fields.AsPatch(), Guard: api.Guard{ExpectedVersionID: base, RefreshID: v.field("refresh_id")},
-	})
-	if err == nil {
-		return v.redirect(entryPath(saved.ID), noticeIf(saved.Changed, "saved"))
-	}
-	// Whatever went wrong, the text comes back.
-	kept := draft{Entry: knowledge.Entry{ID: v.id(), Fields: fields, VersionID: base}}
-	current, readErr := call(v, api.GetEntry, api.GetEntryParams{ID: v.id()})
-	kept.Warnings = current.Warnings
-	wasEditedMeanwhile := readErr == nil && current.VersionID != base && !current.Archived
-	if wasEditedMeanwhile && knowledge.CodeOf(err) == knowledge.Conflict {
-		kept.VersionID = current.VersionID
-		kept.Conflict = diffOf(exchange.Render(current.Fields), exchange.Render(fields))
-		err = knowledge.Errorf(knowledge.Conflict,
-			"Somebody changed this entry while you were editing it, and nothing was saved. "+
-				"Below is what saving again would do to their version.")
-	}
-	v.Problem = err
-	return v.render("editor", "Edit entry", kept)
-}
-
-func flagEntry(v *visit) error {
-	flag := api.FlagParams{SubjectID: v.id(), Kind: knowledge.TaskKind(v.field("task_kind")), Reason: v.field("reason")}
-	task, err := call(v, api.RequestRefresh, flag)
+	merged, isMerged, err := v.mergeTyped()
 	if err != nil {
-		return v.showRefused(err, showEntry)
+		return explainSave(err, v.typedFields())
 	}
-	return v.redirect(entryPath(task.SubjectID), "flagged")
+	guard := api.Guard{ExpectedVersionID: merged.VersionID, RefreshID: v.field("refresh_id"), LastReportRead: v.number("last_report")}
+	if !isMerged {
+		// The service refuses this, unless it is a repeat of a save that was made.
+		guard.ExpectedVersionID = cmp.Or(v.field("version_id"), "unknown")
+	}
+	saved, err := call(v, api.UpdateEntry, api.UpdateParams{ID: v.id(), Patch: merged.AsPatch(), Guard: guard})
+	switch {
+	case knowledge.CodeOf(err) == knowledge.Conflict:
+		return v.explainConflict()
+	case err != nil:
+		return explainSave(err, merged.Fields)
+	case saved.FollowUpID != "":
+		return v.redirect(taskPath(saved.FollowUpID), "unread")
+	}
+	return v.redirect(entryPath(saved.ID), saveNotice(saved, v.number("version")))
 }
 
-// TaskKinds lists what a flag can say.
-func (*visit) TaskKinds() []string { return knowledge.Drift.Values() }
-
-func (v *visit) entryIDs() api.EntryIDs { return api.EntryIDs{IDs: []string{v.id()}} }
-
-// deleteEntry asks nothing: the entry's page then offers Undo.
-func deleteEntry(v *visit) error {
-	_, err := call(v, api.DeleteEntries, api.DeleteParams{EntryIDs: v.entryIDs()})
-	if err != nil {
-		return err
+func saveNotice(saved api.WriteResult, baseVersion int) string {
+	wasMerged := saved.Changed && baseVersion > 0 && saved.Version > baseVersion+1
+	switch {
+	case saved.RefreshResolved && !saved.Changed:
+		return "closed"
+	case saved.RefreshResolved && wasMerged:
+		return "merged-repaired"
+	case saved.RefreshResolved:
+		return "repaired"
+	case wasMerged:
+		return "merged"
 	}
-	return v.redirect(entryPath(v.id()), "deleted")
+	return noticeIf(saved.Changed, "saved")
 }
 
-func restoreEntry(v *visit) error {
-	_, err := call(v, api.RestoreEntries, v.entryIDs())
-	if err != nil {
-		return err
+// explainSave rewords the refusals that speak of flags and fields which the console does not have.
+func explainSave(err error, fields knowledge.Fields) error {
+	code := knowledge.CodeOf(err)
+	switch {
+	case code == knowledge.Duplicate:
+		return knowledge.Errorf(code, "There is a %s titled %s at %s already. Edit that one, or choose another title.",
+			fields.Kind, knowledge.Quote(fields.Title), cmp.Or(fields.NodePath, knowledge.Root))
+	case code == knowledge.Claimed:
+		return knowledge.Errorf(code, "Somebody else has claimed this entry's task, and nothing was saved. "+
+			"Untick “This repairs its task” to save without closing it.")
+	case code == knowledge.TooLarge && max(len(fields.Globs), len(fields.RelatedPaths)) > knowledge.MaxScopeItems:
+		return knowledge.Errorf(code, "An entry can have %d globs and as many further paths. Use fewer, wider ones.", knowledge.MaxScopeItems)
 	}
-	return v.redirect(entryPath(v.id()), "restored")
+	return err
 }
 
-func confirmPurge(v *visit) error {
-	entry, err := call(v, api.GetEntry, api.GetEntryParams{ID: v.id()})
-	if err := cmp.Or(err, api.PurgeEntries.Permit(v.who.Actor), api.CheckPurgeable(entry.Entry)); err != nil {
-		return err
-	}
-	return v.render("purge", "Purge this entry?", entry)
-}
-
-func purgeEntry(v *visit) error {
-	_, err := call(v, api.PurgeEntries, api.PurgeParams{EntryIDs: v.entryIDs(), Confirmed: true})
+// explainConflict says what has happened since the editor was opened. For a rival edit, it shows the draft on top of that.
+func (v *visit) explainConflict() error {
+	merged, _, err := v.mergeTyped()
 	if err != nil {
 		return err
 	}
-	return v.redirect("/settings/archive", "purged")
+	theirs, err := v.version(merged.Version)
+	switch {
+	case err != nil:
+		return err
+	case theirs.Archived:
+		return knowledge.Errorf(knowledge.Conflict,
+			"%s deleted this entry, and nothing was saved. Restore it from the archive in Settings, then save again.", theirs.Name())
+	case v.field("refresh_id") != "" && v.field("refresh_id") != merged.OpenTaskID():
+		return knowledge.Errorf(knowledge.Conflict, "The task was closed meanwhile, and nothing was saved. Save again to keep your edit.")
+	}
+	v.Problem = knowledge.Errorf(knowledge.Conflict,
+		"%s has changed the same part of this entry, and this edit was not saved. Below is what saving again would do to that version.",
+		theirs.Name())
+	before := textfile.UnixLines(exchange.Render(theirs.Fields))
+	after := textfile.UnixLines(exchange.Render(merged.Fields))
+	return v.showEdit(draft{Entry: merged, Conflict: diffOf(before, after)})
 }

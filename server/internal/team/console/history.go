@@ -2,7 +2,6 @@ package console
 
 import (
 	"cmp"
-	"strconv"
 	"strings"
 
 	"freshet/server/internal/api"
@@ -45,8 +44,7 @@ func showHistory(v *visit) (err error) {
 	if c.History, err = call(v, api.GetHistory, api.HistoryParams{ID: v.id(), Page: v.page()}); err != nil {
 		return err
 	}
-	number, _ := strconv.Atoi(v.field("version")) // anything else means the newest
-	if c.Shown, err = v.version(cmp.Or(number, c.Current.Version)); err != nil {
+	if c.Shown, err = v.version(cmp.Or(v.number("version"), c.Current.Version)); err != nil {
 		return err
 	}
 	before := ""
@@ -62,9 +60,13 @@ func showHistory(v *visit) (err error) {
 }
 
 func revertEntry(v *visit) error {
-	number, _ := strconv.Atoi(v.field("version")) // the service refuses version 0
+	number := v.number("version") // the service refuses version 0
 	guard := api.Guard{ExpectedVersionID: v.field("version_id")}
 	reverted, err := call(v, api.UpdateEntry, api.UpdateParams{ID: v.id(), RevertTo: &number, Guard: guard})
+	if knowledge.CodeOf(err) == knowledge.Conflict {
+		return knowledge.Errorf(knowledge.Conflict,
+			"This entry has changed since that page was loaded, so it was not reverted. Look at its newest version first.")
+	}
 	if err != nil {
 		return err
 	}

@@ -17,6 +17,7 @@ import (
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"markdown": renderMarkdown, "ago": ago, "join": strings.Join, "excerpt": excerpt,
+		"asset": assetAddress, "home": homeOf, "lastReport": lastReport,
 		"words": func(name any) string { return strings.ReplaceAll(fmt.Sprint(name), "_", " ") },
 		"list":  func(items ...any) []any { return items },
 	}).ParseFS(files, "templates/*.tmpl"))
@@ -31,7 +32,7 @@ type page struct {
 
 // Section is the part of the console that the page is in.
 func (p page) Section() string {
-	section, _, _ := strings.Cut(strings.TrimPrefix(p.r.URL.Path, "/"), "/")
+	section, _, _ := strings.Cut(p.path(), "/")
 	if section != "tasks" && section != "settings" {
 		return "knowledge"
 	}

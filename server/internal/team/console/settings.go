@@ -1,6 +1,8 @@
 package console
 
 import (
+	"slices"
+
 	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
 )
@@ -15,9 +17,6 @@ func (v *visit) Roles() (roles []knowledge.Role) {
 	return roles
 }
 
-// SessionID is the token of this browser.
-func (v *visit) SessionID() string { return v.who.TokenID }
-
 func showMembers(v *visit) error {
 	list, err := call(v, api.ListMembers, api.NoParams{})
 	if err != nil {
@@ -29,61 +28,77 @@ func showMembers(v *visit) error {
 func (v *visit) member() api.MemberParams { return api.MemberParams{Email: v.field("email")} }
 
 func (v *visit) memberAndRole() api.RoleParams {
-	return api.RoleParams{MemberParams: v.member(), Role: knowledge.Role(v.field("role"))}
-}
-
-func inviteMember(v *visit) error {
-	invited, err := call(v, api.InviteMember, v.memberAndRole())
-	if err != nil {
-		return v.showRefused(err, showMembers)
+	return api.RoleParams{
+		MemberParams: v.member(), Role: knowledge.Role(v.field("role")), ExpectedRole: knowledge.Role(v.field("expected_role")),
 	}
-	return v.render("secret", "A token for "+invited.Email, api.Issued{Secret: invited.Token})
 }
 
-func setRole(v *visit) error {
-	if _, err := call(v, api.SetRole, v.memberAndRole()); err != nil {
-		return v.showRefused(err, showMembers)
-	}
-	return v.redirect("/settings", "role")
-}
-
-func confirmRemoval(v *visit) error {
+// namedMember returns the member whose address is in the form.
+func (v *visit) namedMember() (knowledge.Member, error) {
 	email, err := knowledge.CleanEmail(v.field("email"))
+	if err != nil {
+		return knowledge.Member{}, err
+	}
+	list, err := call(v, api.ListMembers, api.NoParams{})
+	if err != nil {
+		return knowledge.Member{}, err
+	}
+	at := slices.IndexFunc(list.Members, func(m knowledge.Member) bool { return m.Email == email })
+	if at < 0 {
+		return knowledge.Member{}, knowledge.Errorf(knowledge.NotFound, "%s is not a member of this team.", email)
+	}
+	return list.Members[at], nil
+}
+
+// inviteMember changes nobody's role. For somebody who is a member already, it offers a new token.
+func inviteMember(v *visit) error {
+	invitation := v.memberAndRole()
+	invitation.OnlyNew = invitation.ExpectedRole == ""
+	invited, err := call(v, api.InviteMember, invitation)
+	if knowledge.CodeOf(err) == knowledge.Duplicate {
+		v.Problem = err
+		return offerNewToken(v)
+	}
 	if err != nil {
 		return err
 	}
-	return v.render("remove", "Remove this member?", email)
+	return v.showSecret("A token for "+invited.Email, api.Issued{Secret: invited.Token})
+}
+
+func offerNewToken(v *visit) error {
+	member, err := v.namedMember()
+	if err != nil {
+		return err
+	}
+	return v.render("reinvite", "Give them a new token?", member)
+}
+
+func setRole(v *visit) error {
+	change := v.memberAndRole()
+	if _, err := call(v, api.SetRole, change); err != nil {
+		// Somebody who has just given up their own role is refused the second click of a double click.
+		member, _ := v.namedMember() // if that fails too, the first refusal stands
+		gaveItUp := member.Email == v.Team.Email && member.Role == change.Role && change.ExpectedRole != ""
+		if !gaveItUp {
+			return err
+		}
+	}
+	return v.redirect("settings", noticeIf(change.Role != change.ExpectedRole, "role"))
+}
+
+func confirmRemoval(v *visit) error {
+	member, err := v.namedMember()
+	if err != nil {
+		return err
+	}
+	return v.render("remove", "Remove this member?", member.Email)
 }
 
 func removeMember(v *visit) error {
 	if _, err := call(v, api.RevokeMember, v.member()); err != nil {
-		return v.showRefused(err, showMembers)
-	}
-	return v.redirect("/settings", "removed")
-}
-
-func showTokens(v *visit) error {
-	list, err := call(v, api.ListTokens, api.NoParams{})
-	if err != nil {
 		return err
 	}
-	return v.render("tokens", "Tokens", list)
-}
-
-func createToken(v *visit) error {
-	issued, err := call(v, api.CreateToken, api.TokenParams{Name: v.field("name"), Assistant: v.field("assistant") != ""})
-	if err != nil {
-		return v.showRefused(err, showTokens)
-	}
-	return v.render("secret", "Your new token", issued)
-}
-
-func revokeToken(v *visit) error {
-	_, err := call(v, api.RevokeToken, api.TokenID{ID: v.id()})
-	if err != nil {
-		return err
-	}
-	return v.redirect("/settings/tokens", "revoked")
+	return v.redirect("settings", "removed")
 }
 
 func showArchive(v *visit) error {

@@ -3,9 +3,12 @@ package console
 import (
 	"cmp"
 	"fmt"
+	"net/url"
+	"strings"
 
 	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/textfile"
 )
 
 func showQueue(v *visit) error {
@@ -44,14 +47,36 @@ func showTask(v *visit) error {
 	}{task, entry.Entry})
 }
 
-func resolveTask(v *visit) error {
-	task, err := call(v, api.ResolveRefresh, api.ResolveParams{
-		RefreshID: v.id(), Status: knowledge.Status(v.field("status")), Note: v.field("note"), Force: v.field("force") != "",
-	})
-	if err != nil {
-		return v.showRefused(err, showTask)
+func taskPath(id string) string { return "tasks/" + url.PathEscape(id) }
+
+// lastReport is the number of the newest report on a page, so that closing the task from there leaves later ones open.
+func lastReport(reports []knowledge.Report) int {
+	if len(reports) == 0 {
+		return 0
 	}
-	return v.redirect("/tasks", string(task.Status))
+	return reports[len(reports)-1].Number
+}
+
+func resolveTask(v *visit) error {
+	verdict := api.ResolveParams{
+		RefreshID: v.id(), Status: knowledge.Status(v.field("status")), Note: textfile.UnixLines(strings.TrimSpace(v.field("note"))),
+		Force: v.field("force") != "", LastReportRead: v.number("last_report"),
+	}
+	task, err := call(v, api.ResolveRefresh, verdict)
+	// The service accepts a verdict that the task has already, and keeps the earlier one.
+	keptAnother := err == nil && !task.Status.IsOpen() && (task.ClosedBy != v.session.Name() || task.Note != verdict.Note)
+	switch code := knowledge.CodeOf(err); {
+	case code == knowledge.Conflict || keptAnother:
+		return knowledge.Errorf(knowledge.Conflict, "This task had been closed already, so nothing was changed.")
+	case code == knowledge.Claimed:
+		return knowledge.Errorf(code,
+			"Somebody else has claimed this task, so nothing was changed. Wait for them, or have an admin take it over here.")
+	case err != nil:
+		return err
+	case task.FollowUpID != "":
+		return v.redirect(taskPath(task.FollowUpID), "unread")
+	}
+	return v.redirect("tasks", string(task.Status))
 }
 
 // chart is the queue's health in the units of its drawing.

@@ -11,6 +11,7 @@ import (
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/service"
 	"freshet/server/internal/team"
+	"freshet/server/internal/team/console"
 )
 
 var (
@@ -41,12 +42,14 @@ func (s *Server) Admit(r *http.Request, secret string, kinds ...knowledge.TokenK
 }
 
 // StartSession exchanges a secret for that of a browser's session.
-func (s *Server) StartSession(r *http.Request, secret string, kind knowledge.TokenKind) (api.Issued, error) {
-	if _, err := s.Admit(r, secret, kind); err != nil {
-		return api.Issued{}, err
+func (s *Server) StartSession(r *http.Request, secret string, kind knowledge.TokenKind) (console.Session, error) {
+	who, err := s.Admit(r, secret, kind)
+	if err != nil {
+		return console.Session{}, err
 	}
-	session, err := s.SignIn(r.Context(), secret, kind)
-	return session, s.redact(err)
+	issued, err := s.SignIn(r.Context(), secret, kind)
+	who.TokenID = issued.ID
+	return console.Session{Identity: who, Secret: issued.Secret}, s.redact(err)
 }
 
 // As returns a caller that acts as somebody. Its failures say nothing of the server's machine.

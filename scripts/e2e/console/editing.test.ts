@@ -1,0 +1,141 @@
+import { expect, test } from "vitest";
+import { useConsole } from "../support/console";
+
+const newTeam = useConsole();
+
+/** A member in the editor of an entry, which the owner can change meanwhile. */
+async function editing(content: string, options = {}) {
+  const team = await newTeam();
+  const { id } = await team.add("Ports", content);
+  const tab = await team.signIn(team.member, options);
+  await tab.follow("Ports");
+  await tab.follow("Edit");
+  return { team, tab, id, stored: () => team.call("getEntry", { id }) };
+}
+
+test.for([true, false])(
+  "after Back my draft keeps its base, and overwrites no teammate (script: %s)",
+  async (javaScriptEnabled) => {
+    const { team, tab, id, stored } = await editing("Port 3000.", { javaScriptEnabled });
+    await tab.field("Content").press("End");
+    await tab.page.keyboard.type(" Mine.");
+    await tab.follow("Refresh tasks");
+    await team.call("updateEntry", { id, content: "Port 4000.", title: "All ports" });
+    await tab.back();
+    await expect.poll(() => tab.field("Content").inputValue(), { timeout: 30_000 }).toBe("Port 3000. Mine.");
+    await tab.press("Save");
+    await tab.shows("owner@example.com has changed the same part");
+    expect(await tab.page.locator(".diff del").allTextContents()).toEqual(["Port 4000."]);
+    expect(await stored()).toMatchObject({ content: "Port 4000." });
+    await tab.press("Save");
+    expect(await stored()).toMatchObject({ content: "Port 3000. Mine.", title: "All ports" });
+  },
+);
+
+test("what I type on the page of a conflict survives Back, and Cancel discards it", async () => {
+  const { team, tab, id } = await editing("Port 3000.");
+  await tab.field("Content").fill("Port 5000.");
+  await team.call("updateEntry", { id, content: "Port 4000." });
+  await tab.press("Save");
+  await tab.field("Content").fill("Ports 4000 and 5000.");
+  await tab.follow("Settings");
+  await tab.back();
+  expect(await tab.field("Content").inputValue()).toBe("Ports 4000 and 5000.");
+  await tab.follow("Cancel");
+  await tab.follow("Edit");
+  expect(await tab.field("Content").inputValue()).toBe("Port 4000.");
+});
+
+test("edits of different lines merge, and a double click on Save says that it saved", async () => {
+  const { team, tab, id, stored } = await editing("Web: 3000\nAPI: 3001\nDocs: 3002");
+  await tab.field("Content").fill("Web: 8080\nAPI: 3001\nDocs: 3002");
+  await team.call("updateEntry", { id, content: "Web: 3000\nAPI: 3001\nDocs: 9000", globs: ["src/**"] });
+  await tab.button("Save").dblclick();
+  await tab.shows("together with the changes that were made while you were editing");
+  expect(await stored()).toMatchObject({ content: "Web: 8080\nAPI: 3001\nDocs: 9000", globs: ["src/**"], version: 3 });
+  await tab.page.reload();
+  expect(await tab.page.getByRole("status").count()).toBe(0);
+});
+
+test("an entry keeps its CRLF line ends, saved unchanged or edited", async () => {
+  const { tab, stored } = await editing("One\r\nTwo\r\n");
+  await tab.press("Save");
+  await tab.shows("Nothing had changed.");
+  await tab.follow("Edit");
+  await tab.field("Content").fill("One\nThree\n");
+  await tab.press("Save");
+  expect(await stored()).toMatchObject({ content: "One\r\nThree\r\n", version: 2 });
+});
+
+test("my draft outlasts a change of my role, and the entry's deletion and purge", async () => {
+  const { team, tab, id, stored } = await editing("Port 3000.");
+  await tab.field("Content").fill("Port 5000.");
+  await team.call("setRole", { email: "member@example.com", role: "viewer" });
+  await tab.press("Save");
+  await tab.shows("Your role in this team is viewer");
+  await tab.page.reload();
+  await team.call("setRole", { email: "member@example.com", role: "member" });
+  await tab.press("Save");
+  expect(await stored()).toMatchObject({ content: "Port 5000." });
+
+  await tab.follow("Edit");
+  await tab.field("Content").fill("Port 6000.");
+  await team.call("deleteEntries", { ids: [id] });
+  await tab.press("Save");
+  await tab.shows("owner@example.com deleted this entry");
+  await team.call("purgeEntries", { ids: [id], confirmed: true });
+  await tab.press("Save");
+  expect(await tab.field("Content").inputValue()).toBe("Port 6000.");
+});
+
+test("a save that only closes the task says so, and a report that came meanwhile stays open", async () => {
+  const { team, tab, id } = await editing("Port 3000.");
+  const flag = (reason: string) => team.call("requestRefresh", { subject_id: id, reason });
+  await flag("It moved");
+  await tab.page.reload();
+  await tab.field("This repairs its task").check();
+  await flag("The host is wrong too");
+  await tab.press("Save");
+  await tab.shows("a report arrived after you opened the page");
+  expect(await tab.page.locator(".reason").allTextContents()).toEqual(["The host is wrong too"]);
+
+  await flag("So is the path");
+  await tab.press("Reject");
+  expect(await tab.page.locator(".reason").allTextContents()).toEqual(["So is the path"]);
+
+  await tab.follow("Repair");
+  await tab.field("This repairs its task").check();
+  await tab.press("Save");
+  await tab.shows("The task was closed. The entry is as it was.");
+  expect(await team.call("listRefreshes", {})).toMatchObject({ total: 0 });
+});
+
+test("refusals speak of what is on the page, and keep my words", async () => {
+  const { team, tab, id } = await editing("Port 3000.");
+  const refuses = async (button: string, words: string) => {
+    await tab.press(button);
+    const said = await tab.page.getByRole("alert").textContent();
+    expect(said).toContain(words);
+    expect(said).not.toMatch(/--|_|allow the duplicate/);
+  };
+  await team.add("Hosts", "One host.");
+  const { refresh_id } = await team.call("requestRefresh", { subject_id: id, reason: "It moved" });
+  await tab.field("Title").fill("Hosts");
+  await refuses("Save", "There is a memory titled");
+  await tab.field("Title").fill("Ports");
+  await tab.field("This repairs its task").check();
+  await team.call("claimRefresh", { refresh_id });
+  await refuses("Save", "Somebody else has claimed");
+
+  await tab.open(`/tasks/${refresh_id}`);
+  await tab.field("Note").fill("I looked");
+  await refuses("Reject", "Somebody else has claimed");
+  await team.call("resolveRefresh", { refresh_id, status: "rejected" });
+  await refuses("Reject", "had been closed already");
+  expect(await tab.field("Note").inputValue()).toBe("I looked");
+
+  await team.call("updateEntry", { id, content: "Port 4000." });
+  await tab.open(`/entries/${id}/history?version=1`);
+  await team.call("updateEntry", { id, content: "Port 5000." });
+  await refuses("Revert to this version", "has changed since that page was loaded");
+});
