@@ -98,7 +98,7 @@ test("revoking asks first, warns of somebody's only token, and never locks the l
   await owner.press("Revoke");
   await owner.shows("The token was not revoked");
 
-  const member = await team.signIn(team.member);
+  const member = await team.signIn(team.member, {});
   await member.open("/settings/tokens");
   await member.follow("Revoke Invitation of member");
   await member.shows("This is your only personal token");

@@ -58,14 +58,20 @@ export function tabOf(page: Page, server: TeamServer) {
 
 export type Tab = ReturnType<typeof tabOf>;
 
-/** A browser of somebody's own, signed in to the console. */
-export async function signIn(chrome: Browser, server: TeamServer, token: string, options: BrowserContextOptions = {}) {
-  const context = await chrome.newContext({ viewport: { width: 1280, height: 800 }, ...options });
-  const tab = tabOf(await context.newPage(), server);
+const newPage = async (chrome: Browser, options: BrowserContextOptions = {}) =>
+  (await chrome.newContext({ viewport: { width: 1280, height: 800 }, ...options })).newPage();
+
+async function signInOn(page: Page, server: TeamServer, token: string) {
+  const tab = tabOf(page, server);
   await tab.open("/");
   await tab.enterToken(token);
   await tab.button("Sign out").waitFor();
   return tab;
+}
+
+/** A browser of somebody's own, signed in to the console. */
+export async function signIn(chrome: Browser, server: TeamServer, token: string, options?: BrowserContextOptions) {
+  return signInOn(await newPage(chrome, options), server, token);
 }
 
 /** A server and a browser for the tests of one file. Each test makes a team of its own. */
@@ -73,12 +79,17 @@ export function useConsole() {
   const scratch = new Scratch();
   const server = new TeamServer(scratch);
   let chrome: Browser;
+  // Starting a browser's process takes as long as a test, so all tests share one tab unless they ask for options.
+  let shared: Page;
   beforeAll(async () => {
     await server.start();
     chrome = await chromium.launch({ executablePath: browser(false) });
+    shared = await newPage(chrome);
   });
   afterEach(async () => {
-    for (const context of chrome.contexts()) await context.close();
+    for (const event of ["dialog", "pageerror", "console", "request"]) shared.removeAllListeners(event);
+    await shared.context().clearCookies();
+    for (const page of chrome.contexts().flatMap((context) => context.pages())) if (page !== shared) await page.close();
   });
   afterAll(async () => {
     await chrome?.close();
@@ -97,7 +108,8 @@ export function useConsole() {
       call,
       add: (title: string, content: string) =>
         call("createEntry", { kind: "memory", title, content, node_path: "/", globs: [], related_paths: [], activation: "auto" }),
-      signIn: (token: string, options?: BrowserContextOptions) => signIn(chrome, server, token, options),
+      signIn: (token: string, options?: BrowserContextOptions) =>
+        options ? signIn(chrome, server, token, options) : signInOn(shared, server, token),
       sessions: async () => (await call("listTokens", {})).tokens.filter(({ kind }) => kind === "session"),
       async endSessions() {
         for (const { id } of await this.sessions()) await call("revokeToken", { id });
