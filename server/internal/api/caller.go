@@ -1,6 +1,9 @@
 package api
 
-import "context"
+import (
+	"context"
+	"reflect"
+)
 
 // Caller runs operations on somebody's behalf. params is a pointer to the operation's Params, and the result a
 // pointer to its Result. The service, a team's client and a session are all callers.
@@ -20,10 +23,16 @@ func (op Op[P, R]) Call(ctx context.Context, caller Caller, params P) (R, error)
 
 // Validate checks and cleans a pointer to an operation's Params, as far as that needs no lock and no store.
 func Validate(params any) error {
-	if checked, ok := params.(interface{ clean() error }); ok {
-		return checked.clean()
+	if err := eachValue("", reflect.ValueOf(params), checkList); err != nil {
+		return err
 	}
-	return nil
+	if checked, ok := params.(interface{ clean() error }); ok {
+		if err := checked.clean(); err != nil {
+			return err
+		}
+	}
+	// Strings come last, since cleaning trims some, and has better advice for others.
+	return eachValue("", reflect.ValueOf(params), checkString)
 }
 
 type requestIDKey struct{}

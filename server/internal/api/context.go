@@ -17,10 +17,6 @@ type GatherParams struct {
 }
 
 func (p *GatherParams) clean() error {
-	if len(p.Paths) > knowledge.MaxScopeItems {
-		return knowledge.Errorf(knowledge.TooLarge,
-			"%d paths were given and the limit is %d. Name their folders instead.", len(p.Paths), knowledge.MaxScopeItems)
-	}
 	cleaned := []knowledge.Path{}
 	for _, raw := range p.Paths {
 		path, err := raw.Clean()

@@ -148,19 +148,34 @@ func (p *RecordsParams) clean() error {
 		return err
 	}
 	for _, task := range p.SectionTasks {
-		if err := task.Clean(); err != nil {
+		if err := CheckSectionTask(task); err != nil {
 			return err
-		}
-		if task.ID == "" || !task.IsOnSection() {
-			return knowledge.Errorf(knowledge.InvalidArgs,
-				"The task %s on a section is damaged. Remove that line.", knowledge.Quote(task.ID))
 		}
 	}
 	for _, tombstone := range p.Tombstones {
-		if !knowledge.IsID(tombstone.EntryID) || (tombstone.OriginKey != "" && !knowledge.IsID(tombstone.OriginKey)) {
-			return knowledge.Errorf(knowledge.InvalidArgs,
-				"The record of purged entry %s is damaged. Remove that line.", knowledge.Quote(tombstone.EntryID))
+		if err := CheckTombstone(tombstone); err != nil {
+			return err
 		}
+	}
+	return nil
+}
+
+// CheckSectionTask validates one of an import's SectionTasks.
+func CheckSectionTask(task knowledge.Task) error {
+	if err := task.Clean(); err != nil {
+		return err
+	}
+	if task.ID == "" || !task.IsOnSection() {
+		return knowledge.Errorf(knowledge.InvalidArgs, "The task %s on a section is damaged. Remove that line.", knowledge.Quote(task.ID))
+	}
+	return nil
+}
+
+// CheckTombstone validates one of an import's Tombstones.
+func CheckTombstone(tombstone knowledge.Tombstone) error {
+	if !knowledge.IsID(tombstone.EntryID) || (tombstone.OriginKey != "" && !knowledge.IsID(tombstone.OriginKey)) {
+		return knowledge.Errorf(knowledge.InvalidArgs,
+			"The record of purged entry %s is damaged. Remove that line.", knowledge.Quote(tombstone.EntryID))
 	}
 	return nil
 }

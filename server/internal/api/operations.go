@@ -35,6 +35,7 @@ var (
 	PermitRepair    = writes[PermitParams, Permitted]("permitRepair")
 	ReopenRefresh   = writes[ReopenParams, knowledge.Refresh]("reopenRefresh")
 	DismissFindings = writes[FlagParams, knowledge.Refresh]("dismissFindings")
+	WriteBatch      = writes[BatchParams, Batched]("writeBatch").needing(knowledge.ViewerRole)
 
 	ListOriginFiles = reads[NoParams, OriginFiles]("listOriginFiles")
 	ListSourceFiles = reads[NoParams, SourceFiles]("listSourceFiles")
@@ -74,7 +75,7 @@ type Operation struct {
 	Params, Result reflect.Type
 	// Role is the least that may call it in a team.
 	Role knowledge.Role
-	// Bulk is set if its params may be a whole workspace.
+	// Bulk is set if its params may be a whole workspace. Even a plan is then costly, and is not for viewers.
 	Bulk bool
 	// ReturnsSecret keeps its result from being stored for a retry.
 	ReturnsSecret bool
@@ -116,7 +117,7 @@ func (op Op[P, R]) inTeams() Op[P, R] {
 
 func (op Op[P, R]) bulk() Op[P, R] {
 	op.Bulk = true
-	return op
+	return op.needing(knowledge.MemberRole)
 }
 
 func (op Op[P, R]) secret() Op[P, R] {

@@ -128,7 +128,7 @@ func (p *UpdateParams) clean() error {
 	if p.RevertTo != nil && p.Patch != (knowledge.Patch{}) {
 		return knowledge.Errorf(knowledge.InvalidArgs, "A revert brings back a whole version. Make other changes in a second call.")
 	}
-	return cmp.Or(p.Origin.Clean(), p.Guard.clean())
+	return cmp.Or(p.CheckLimits(), p.Origin.Clean(), p.Guard.clean())
 }
 
 // Guard says which version a write is based on, and which task it repairs.

@@ -3,6 +3,7 @@ package check
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"freshet/server/internal/api"
 	"freshet/server/internal/drift"
@@ -93,62 +94,99 @@ func (p Pipeline) ApplyFixes(ctx context.Context, fixes []Fix) error {
 			return err
 		}
 	}
-	for _, fix := range fixes {
-		var err error
-		if fix.subject.IsFile() {
-			err = p.fixFile(ctx, files[fix.subject.File], fix)
-		} else {
-			err = p.fixEntry(ctx, *fix.subject.Entry, fix.findings)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (p Pipeline) fixFile(ctx context.Context, file textfile.File, fix Fix) error {
-	if err := file.Rewrite(ctx, fix.subject.Text, drift.Fix(fix.subject.Text, fix.findings)); err != nil {
+	waiting := sync.OnceValues(func() (map[string]knowledge.Task, error) { return p.waitingTasks(ctx) })
+	if err := p.fixEntries(ctx, fixes, waiting); err != nil {
 		return err
 	}
-	// The file is fixed whether or not its tasks can be closed. One that stays open shows as edited since it was flagged.
-	fixed, _ := p.Library().File(ctx, fix.subject.File, fix.subject.File)
-	if fixed == nil {
-		return nil
-	}
-	var ids []string
-	for _, f := range fix.findings {
-		ids = append(ids, f.ID, f.Alias)
-	}
-	for _, section := range fixed.Sections {
-		if section.OpenTaskID() == "" {
+	var fixed []Fix
+	defer func() { p.closeMendedTasks(ctx, fixed, waiting) }()
+	for _, fix := range fixes {
+		if !fix.subject.IsFile() {
 			continue
 		}
-		task, err := api.GetRefresh.Call(ctx, p.Store, api.GetRefreshParams{RefreshID: section.OpenTaskID()})
-		if err == nil && isMendedBy(task.Task, ids) {
-			verdict := api.ResolveParams{RefreshID: task.ID, Status: knowledge.Applied, Seen: section.Seen()}
-			_, _ = api.ResolveRefresh.Call(ctx, p.Store, verdict)
+		if err := files[fix.subject.File].Rewrite(ctx, fix.subject.Text, drift.Fix(fix.subject.Text, fix.findings)); err != nil {
+			return err
 		}
+		fixed = append(fixed, fix)
 	}
 	return nil
 }
 
-func (p Pipeline) fixEntry(ctx context.Context, entry knowledge.Entry, findings []drift.Finding) error {
-	update := api.UpdateParams{
-		ID: entry.ID, Patch: drift.FixEntry(entry.Fields, findings).AsPatch(), AllowDuplicate: true,
-		Guard: api.Guard{ExpectedVersionID: entry.VersionID},
+// waitingTasks loads the tasks that a fix may close, by id, when they are first needed.
+type waitingTasks func() (map[string]knowledge.Task, error)
+
+func (p Pipeline) waitingTasks(ctx context.Context) (map[string]knowledge.Task, error) {
+	list, err := api.ListRefreshes.Call(ctx, p.Store, api.ListRefreshesParams{Statuses: []knowledge.Status{knowledge.Pending}})
+	tasks := map[string]knowledge.Task{}
+	for _, task := range list.Refreshes {
+		tasks[task.ID] = task.Task
 	}
-	if taskID := entry.OpenTaskID(); taskID != "" {
-		task, err := api.GetRefresh.Call(ctx, p.Store, api.GetRefreshParams{RefreshID: taskID})
-		if err != nil {
-			return err
+	return tasks, err
+}
+
+func (p Pipeline) fixEntries(ctx context.Context, fixes []Fix, waiting waitingTasks) error {
+	var updates []api.UpdateParams
+	for _, fix := range fixes {
+		if fix.subject.IsFile() {
+			continue
 		}
-		if isMendedBy(task.Task, idsOf(findings)) {
-			update.RefreshID = taskID
+		entry := fix.subject.Entry
+		update := api.UpdateParams{
+			ID: entry.ID, Patch: drift.FixEntry(entry.Fields, fix.findings).AsPatch(), AllowDuplicate: true,
+			Guard: api.Guard{ExpectedVersionID: entry.VersionID},
+		}
+		if taskID := entry.OpenTaskID(); taskID != "" {
+			tasks, err := waiting()
+			if err != nil {
+				return err
+			}
+			if isMendedBy(tasks[taskID], idsOf(fix.findings)) {
+				update.RefreshID = taskID
+			}
+		}
+		updates = append(updates, update)
+	}
+	return api.UpdateAll(ctx, p.Store, updates)
+}
+
+// closeMendedTasks reports no failure: the files are fixed anyway, and a task that stays open shows as edited since it was flagged.
+func (p Pipeline) closeMendedTasks(ctx context.Context, fixed []Fix, waiting waitingTasks) {
+	if len(fixed) == 0 {
+		return
+	}
+	var paths []knowledge.Path
+	for _, fix := range fixed {
+		paths = append(paths, fix.subject.File)
+	}
+	library := p.Library()
+	_, _ = library.Around(ctx, paths) // this asks the store about them all at once
+	var verdicts []api.ResolveParams
+	for _, fix := range fixed {
+		file, _ := library.File(ctx, fix.subject.File, fix.subject.File)
+		if file == nil {
+			continue
+		}
+		var ids []string
+		for _, f := range fix.findings {
+			ids = append(ids, f.ID, f.Alias)
+		}
+		for _, section := range file.Sections {
+			taskID := section.OpenTaskID()
+			if taskID == "" {
+				continue
+			}
+			if tasks, _ := waiting(); isMendedBy(tasks[taskID], ids) {
+				verdicts = append(verdicts, api.ResolveParams{RefreshID: taskID, Status: knowledge.Applied, Seen: section.Seen()})
+			}
 		}
 	}
-	_, err := api.UpdateEntry.Call(ctx, p.Store, update)
-	return err
+	if api.ResolveAll(ctx, p.Store, verdicts) == nil {
+		return
+	}
+	// One that is refused must not keep the others open.
+	for _, verdict := range verdicts {
+		_, _ = api.ResolveRefresh.Call(ctx, p.Store, verdict)
+	}
 }
 
 // isMendedBy reports whether a waiting task says no more than some findings do.

@@ -20,7 +20,7 @@ func FlagFor(findings []drift.Finding) api.FlagParams {
 	reason := strings.NewReplacer("`", "'", "~~~", "~").Replace(strings.Join(messagesOf(findings), " "))
 	flag := api.FlagParams{
 		SubjectID: findings[0].EntryID, Kind: knowledge.DuplicateEntry, Reason: knowledge.Shorten(reason, knowledge.MaxRemarkChars),
-		Findings: idsOf(findings), FromCheck: true,
+		Findings: idsOf(findings[:min(len(findings), knowledge.MaxFindings)]), FromCheck: true,
 	}
 	if slices.ContainsFunc(findings, func(f drift.Finding) bool { return f.Kind != drift.Duplicate }) {
 		flag.Kind = knowledge.Drift
@@ -38,27 +38,45 @@ func idsOf(findings []drift.Finding) (ids []string) {
 // FlagFindings opens a task for each entry and section that has findings. library must have the texts that were checked.
 // A section is passed over if it is personal, or if an edited import has taken its place, which has findings of its own.
 func (p Pipeline) FlagFindings(ctx context.Context, library *sections.Library, findings []drift.Finding) ([]api.Flagged, error) {
-	tasks := []api.Flagged{}
+	var flags []api.FlagParams
+	// flaggedSections has the section of each flag, or nil for an entry.
+	var flaggedSections []*sections.Section
+	var repaired []api.Flagged
 	for _, group := range groupBy(findings, func(f drift.Finding) string { return cmp.Or(f.SectionID, f.Subject.Key()) }) {
-		var task api.Flagged
+		flag := FlagFor(group)
+		section := library.Paired(group[0].SectionID)
 		var err error
-		switch section := library.Paired(group[0].SectionID); {
+		switch {
 		case !group[0].Subject.IsFile():
-			task, err = api.RequestRefresh.Call(ctx, p.Store, FlagFor(group))
+			section = nil
 		case section == nil || section.HasEditedImport():
 			continue
+		case section.IsRepairedElsewhere():
+			task, err := library.Flag(ctx, section, flag)
+			if err != nil {
+				return nil, err
+			}
+			repaired = append(repaired, task)
+			continue
 		default:
-			task, err = library.Flag(ctx, section, FlagFor(group))
+			flag, err = library.AimFlag(ctx, section, flag)
 		}
-		switch {
-		case errors.Is(err, sections.ErrPrivate) || errors.Is(err, sections.ErrOldServer):
-		case err != nil:
-			return tasks, err
-		default:
-			tasks = append(tasks, task)
+		if errors.Is(err, sections.ErrPrivate) || errors.Is(err, sections.ErrOldServer) {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		flags = append(flags, flag)
+		flaggedSections = append(flaggedSections, section)
+	}
+	tasks, err := api.FlagAll(ctx, p.Store, flags)
+	for i, task := range tasks {
+		if section := flaggedSections[i]; section != nil {
+			tasks[i].Refresh = section.Describe(task.Refresh)
 		}
 	}
-	return tasks, nil
+	return append(tasks, repaired...), err
 }
 
 // Dismiss remembers that a finding is wrong: for a file in the repository, and for an entry as a rejected task.

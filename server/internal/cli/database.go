@@ -55,10 +55,28 @@ func withTeams(ctx context.Context, database string, work func(service.Teams) er
 	return work(service.Teams{DB: db, Clock: time.Now})
 }
 
+// needDatabase keeps a mistyped name from becoming a new database.
+func needDatabase(ctx context.Context, database string) error {
+	isOurs, err := store.IsDatabase(ctx, database)
+	if err != nil || isOurs {
+		return err
+	}
+	place := database
+	if store.IsURL(database) {
+		place = "that URL" // which may hold a password
+	}
+	return knowledge.Errorf(knowledge.NotFound, "There is no database at %s. Give --database as you do to `freshet serve`.", place)
+}
+
 // ownerCommand declares a command that makes somebody an owner, and prints their token.
-func (a *app) ownerCommand(use, short, example string, give ownerMaker) *cobra.Command {
+func (a *app) ownerCommand(use, short, example string, give ownerMaker, mayMakeDatabase bool) *cobra.Command {
 	var owner string
 	command := a.serverCommand(use, short, example, func(ctx context.Context, database string, args []string) error {
+		if !mayMakeDatabase {
+			if err := needDatabase(ctx, database); err != nil {
+				return err
+			}
+		}
 		return withTeams(ctx, database, func(teams service.Teams) error {
 			invited, err := give(teams, ctx, args[0], owner)
 			all, _ := teams.DB.Workspaces(ctx) // it is only for a hint

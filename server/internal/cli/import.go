@@ -1,10 +1,9 @@
 package cli
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,7 +17,8 @@ import (
 	"freshet/server/internal/instructions"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/session"
-	"freshet/server/internal/textfile"
+	"freshet/server/internal/spool"
+	"freshet/server/internal/team"
 )
 
 func (a *app) importCommand() *cobra.Command {
@@ -97,34 +97,26 @@ func (a *app) importExports(ctx context.Context, s *session.Session, names []str
 		if name == standardInput {
 			name = "-" // it cannot be opened by name if it is a socket, or on Windows
 		}
-		in, err := a.openInput(name)
+		lines, err := interruptibly(ctx, func() (jsonLines, error) { return a.openJSONLines(name) })
 		if err != nil {
 			return err
 		}
-		defer func() { _ = in.Close() }() // it is only read
-		lines, err := rereadable(in)
-		if err != nil {
-			return fmt.Errorf("%s: %w", name, textfile.ReadError(err))
+		defer lines.discard()
+		// A team's server would refuse it, and only after all of it had been read and held here.
+		if joined, _ := s.Checkout.Team(); joined.URL != "" && lines.size > team.MaxBulkBytes {
+			return team.TooLarge(team.MaxBulkBytes)
 		}
-		if err := batch.AddJSONLines(name, lines); err != nil {
-			return err
+		if err := batch.AddJSONLines(name, spool.Until(ctx, lines)); err != nil {
+			return cmp.Or(ctx.Err(), err)
 		}
 	}
 	bar := newProgressBar(a.Err, batch.Count)
 	report, err := s.Importer.ImportExport(ctx, batch, dryRun, bar.update)
 	bar.clear()
-	return a.showImport(importer.Imported{ImportReport: report, Files: names, Problems: []instructions.Problem{}, DryRun: dryRun}, err)
-}
-
-// rereadable returns a regular file as it is, and a pipe's bytes in memory.
-func rereadable(in io.Reader) (io.ReaderAt, error) {
-	if file, ok := in.(*os.File); ok {
-		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
-			return file, nil
-		}
+	if err != nil {
+		return cmp.Or(ctx.Err(), err)
 	}
-	data, err := io.ReadAll(in)
-	return bytes.NewReader(data), err
+	return a.showImport(importer.Imported{ImportReport: report, Files: names, Problems: []instructions.Problem{}, DryRun: dryRun}, nil)
 }
 
 func (a *app) showImport(result importer.Imported, err error) error {

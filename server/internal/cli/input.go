@@ -37,25 +37,15 @@ func (a *app) givenContent(f contentFlags) (*string, error) {
 	if !f.command.Flags().Changed("file") {
 		return ifGiven(f.command, "content", f.content), nil
 	}
-	in, err := a.openInput(f.file)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = in.Close() }() // it was only read
-	content, err := readContent(f.file, in)
+	content, err := interruptibly(f.command.Context(), func() (string, error) {
+		in, err := a.openInput(f.file)
+		if err != nil {
+			return "", err
+		}
+		defer func() { _ = in.Close() }() // it was only read
+		return readContent(f.file, in)
+	})
 	return &content, err
-}
-
-// openInput opens a file named on the command line, where - is standard input.
-func (a *app) openInput(name string) (io.ReadCloser, error) {
-	if name == "-" {
-		return io.NopCloser(a.In), nil
-	}
-	file, err := os.Open(a.onDisk(name))
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name, textfile.ReadError(err))
-	}
-	return file, nil
 }
 
 // onDisk reads a file's name as from the -C folder.
@@ -87,7 +77,7 @@ func readContent(name string, in io.Reader) (string, error) {
 func (a *app) compose(ctx context.Context, initial string, save func(string) error) error {
 	editor := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"))
 	if !isTerminal(a.In) {
-		content, err := readContent("standard input", a.In)
+		content, err := interruptibly(ctx, func() (string, error) { return readContent("standard input", a.In) })
 		switch {
 		case err != nil:
 			return err

@@ -27,13 +27,17 @@ func (a *app) joinCommand() *cobra.Command {
 			"freshet team join https://freshet.example.com --push   # and upload your entries\n"+
 			"freshet team join   # the server that the repository names",
 		func(ctx context.Context, s *session.Session, args []string) (err error) {
+			if params.Personal && !params.Push {
+				return misuse("--personal says what --push uploads. Give both, or neither.")
+			}
 			if params.URL, err = a.serverToJoin(ctx, s, args, params.AllowHTTP); err != nil {
 				return err
 			}
 			if params.Token, err = a.readToken(ctx, params.URL, s.Workspace.KeptToken(params.URL)); err != nil {
 				return err
 			}
-			if params.Push && !params.DryRun && !yes && !a.asJSON {
+			previews := params.Push && !params.DryRun && !yes && !a.asJSON
+			if previews {
 				if err := a.previewPush(ctx, s, params); err != nil {
 					return err
 				}
@@ -42,9 +46,15 @@ func (a *app) joinCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.show(joined, func(p *printer) { p.joined(joined) })
+			return a.show(joined, func(p *printer) {
+				if !previews {
+					p.uploads(joined)
+				}
+				p.joined(joined)
+			})
 		})
 	command.Flags().BoolVar(&params.Push, "push", false, "upload the local workspace with its history; safe to repeat")
+	command.Flags().BoolVar(&params.Personal, "personal", false, "with --push, also upload entries imported from personal files")
 	command.Flags().BoolVar(&params.DryRun, "dry-run", false, "show what would happen, and change nothing")
 	command.Flags().BoolVar(&yes, "yes", false, "push without a preview, or at a terminal its question")
 	command.Flags().BoolVar(&params.AllowHTTP, "allow-http", false, "allow plain HTTP beyond this machine")
@@ -114,12 +124,42 @@ func (a *app) previewPush(ctx context.Context, s *session.Session, params worksp
 	if err != nil {
 		return err
 	}
+	newPrinter(a.Err).uploads(plan)
 	newPrinter(a.Err).pushed(plan)
 	newPrinter(a.Err).doubtRepository(plan)
 	if isTerminal(a.In) && !a.confirm(ctx, "Join and push?") {
 		return knowledge.Errorf(knowledge.PermissionDenied, "Nothing was changed. Leave out --push to join without uploading.")
 	}
 	return nil
+}
+
+// uploads names what a push sends, and what it keeps back.
+func (p *printer) uploads(joined workspace.Joined) {
+	if len(joined.Uploads) > 0 {
+		p.linef("The push has %s, with all versions and tasks:", knowledge.Count(len(joined.Uploads), "entry", "entries"))
+		p.uploadLines(joined.Uploads)
+	}
+	if len(joined.LeftOut) > 0 {
+		p.linef("It leaves out %s from personal files, which --personal would add:", knowledge.Count(len(joined.LeftOut), "entry", "entries"))
+		p.uploadLines(joined.LeftOut)
+	}
+}
+
+func (p *printer) uploadLines(uploads []workspace.Upload) {
+	const most = 200
+	for _, upload := range uploads[:min(len(uploads), most)] {
+		about := ""
+		if upload.File != "" {
+			about = ", from " + upload.File
+		}
+		if upload.Archived {
+			about += ", in the archive"
+		}
+		p.linef("  %s %s \"%s\"%s", styled{cyan, upload.ID}, upload.Kind, upload.Title, about)
+	}
+	if len(uploads) > most {
+		p.linef("  and %d more, which --dry-run --json lists", len(uploads)-most)
+	}
 }
 
 func (p *printer) pushed(joined workspace.Joined) {

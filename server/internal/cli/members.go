@@ -28,7 +28,14 @@ func (a *app) inviteCommand() *cobra.Command {
 	command := a.command("invite EMAIL", "Add a member, or give one a new token", "freshet team invite dev@example.com --role member",
 		func(ctx context.Context, s *session.Session, args []string) error {
 			params.Email = args[0]
+			before, _ := api.ListMembers.Call(ctx, s, api.NoParams{}) // the invitation says what is wrong
 			invited, err := api.InviteMember.Call(ctx, s, params)
+			for _, member := range before.Members {
+				if err == nil && member.Email == invited.Email && member.Role != invited.Role {
+					newPrinter(a.Err).linef("%s was in the team already. Their role has changed from %s to %s.",
+						member.Email, member.Role, invited.Role)
+				}
+			}
 			joined, _ := s.Checkout.Team() // the call has read it
 			return a.showInvited(invited, joined.URL, err)
 		})

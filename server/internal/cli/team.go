@@ -15,14 +15,14 @@ import (
 func (a *app) teamCommand() *cobra.Command {
 	return parent("team", "Share one workspace through a server",
 		a.ownerCommand("create NAME", "On the server's machine, make a workspace and its owner",
-			"freshet team create shop --owner owner@example.com", service.Teams.Create),
+			"freshet team create shop --owner owner@example.com", service.Teams.Create, true),
 		a.joinCommand(),
 		a.command("status", "Show which team this repository is in, and your role", "freshet team status", a.teamStatus),
 		a.command("leave", "Return to the local workspace, and forget the token", "freshet team leave", a.leaveTeam),
 		a.command("console", "Print a link that signs a browser in to the web console, once", "freshet team console", a.consoleLink),
 		a.membersCommand(), a.inviteCommand(), a.roleCommand(), a.revokeCommand(), a.tokenCommand(),
 		a.ownerCommand("recover WORKSPACE", "On the server's machine, give a locked-out team an owner",
-			"freshet team recover shop --owner owner@example.com", service.Teams.Recover),
+			"freshet team recover shop --owner owner@example.com", service.Teams.Recover, false),
 		a.backupCommand(),
 	)
 }

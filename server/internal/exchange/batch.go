@@ -32,7 +32,14 @@ func (b *Batch) Add(export Export) {
 
 // AddJSONLines adds a file, and refuses it if a line cannot be read. It must stay open while the batch is in use.
 func (b *Batch) AddJSONLines(name string, in io.ReaderAt) error {
-	lines := func() iter.Seq2[exportLine, error] { return readLines(name, io.NewSectionReader(in, 0, math.MaxInt64)) }
+	whole := func() io.Reader { return io.NewSectionReader(in, 0, math.MaxInt64) }
+	if err := CheckLineLengths(name, whole()); err != nil {
+		return err
+	}
+	if err := checkLongLines(name, whole()); err != nil {
+		return err
+	}
+	lines := func() iter.Seq2[exportLine, error] { return readLines(name, whole()) }
 	for line, err := range lines() {
 		switch {
 		case err != nil:

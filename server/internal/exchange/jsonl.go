@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"iter"
@@ -17,11 +16,10 @@ import (
 	"freshet/server/internal/wire"
 )
 
-const (
-	exportFormat = 1
-	// A line holds an entry with every version of it.
-	maxLineBytes = 512 << 20
-)
+const exportFormat = 1
+
+var errNotOneObject = knowledge.Errorf(knowledge.InvalidArgs,
+	"That is not one whole JSON object. Put each entry on a line of its own, with no comments, commas or brackets around it.")
 
 // Export is the entries, tombstones and tasks on sections of an export, or of one page of it.
 type Export struct {
@@ -64,9 +62,8 @@ func (e Export) writeLines(out io.Writer) error {
 func readLines(name string, in io.Reader) iter.Seq2[exportLine, error] {
 	return func(yield func(exportLine, error) bool) {
 		lines := bufio.NewScanner(textfile.Reader(in))
-		lines.Buffer(nil, maxLineBytes)
-		number := 1
-		for ; lines.Scan(); number++ {
+		lines.Buffer(nil, maxLineBytes+1)
+		for number := 1; lines.Scan(); number++ {
 			text := bytes.TrimSpace(lines.Bytes())
 			if len(text) == 0 {
 				continue
@@ -81,11 +78,7 @@ func readLines(name string, in io.Reader) iter.Seq2[exportLine, error] {
 				return
 			}
 		}
-		switch err := lines.Err(); {
-		case errors.Is(err, bufio.ErrTooLong):
-			yield(exportLine{}, knowledge.Errorf(knowledge.TooLarge,
-				"%s, line %d is over the limit of 512 MiB. Put one entry on each line.", name, number))
-		case err != nil:
+		if err := lines.Err(); err != nil {
 			yield(exportLine{}, fmt.Errorf("%s: %w", name, textfile.ReadError(err)))
 		}
 	}
@@ -98,8 +91,7 @@ func parseLine(text []byte) (line exportLine, err error) {
 	err = wire.Unmarshal(text, &line)
 	switch {
 	case err != nil && !json.Valid(text):
-		return line, knowledge.Errorf(knowledge.InvalidArgs,
-			"That is not one whole JSON object. Put each entry on a line of its own, with no comments, commas or brackets around it.")
+		return line, errNotOneObject
 	case err == nil && line.Format != nil && *line.Format != exportFormat:
 		return line, knowledge.Errorf(knowledge.InvalidArgs,
 			"This export has format %d, and this Freshet reads format %d. Update Freshet.", *line.Format, exportFormat)

@@ -29,6 +29,21 @@ func (f *Finder) Personal(ctx context.Context) (map[knowledge.Path]bool, error) 
 	return personal, nil
 }
 
+// PersonalAmong is Personal, with those of some more files that are personal by name or ignored. They need not exist any longer.
+func (f *Finder) PersonalAmong(ctx context.Context, more []knowledge.Path) (map[knowledge.Path]bool, error) {
+	personal, err := f.Personal(ctx)
+	if err != nil {
+		return nil, err
+	}
+	ignored, err := f.ignored(ctx, more)
+	for _, file := range more {
+		if ignored[file] || file.Base() == personalName {
+			personal[file] = true
+		}
+	}
+	return personal, err
+}
+
 // private returns the files and links that are personal by their name, or because git ignores them.
 func (f *Finder) private(ctx context.Context) (map[knowledge.Path]bool, error) {
 	files := make([]knowledge.Path, len(f.Files))

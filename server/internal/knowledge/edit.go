@@ -47,6 +47,16 @@ func (p Patch) Apply(fields Fields) (Fields, error) {
 	return fields.Clean()
 }
 
+// CheckLimits refuses a patch that is too large for any entry, which takes no entry to tell.
+func (p Patch) CheckLimits() error {
+	p.ContentEdit = nil
+	_, err := p.Apply(Fields{Kind: Rule, Title: "Any", Content: "Any"})
+	if CodeOf(err) != TooLarge {
+		return nil
+	}
+	return err
+}
+
 // AsPatch returns the patch that turns any entry of this kind into f.
 func (f Fields) AsPatch() Patch {
 	return Patch{

@@ -18,6 +18,8 @@ const (
 	MaxContentBytes     = 256 << 10
 	MaxPathBytes        = 1024
 	MaxScopeItems       = 100
+	// MaxFindings is for a request, and for what flags can add up to on one task. An imported task may have more.
+	MaxFindings = 5000
 )
 
 // A fence opens a line (possibly in a quote or list item), or is a pair of triple backticks anywhere.

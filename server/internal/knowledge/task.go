@@ -109,8 +109,13 @@ func (t *Task) AddReport(report Report) bool {
 // AddFindings notes further findings that the task is about, and reports whether any was new.
 func (t *Task) AddFindings(fingerprints []string) bool {
 	before := len(t.Findings)
+	known := map[string]bool{}
+	for _, fingerprint := range t.Findings {
+		known[fingerprint] = true
+	}
 	for _, fingerprint := range fingerprints {
-		if !slices.Contains(t.Findings, fingerprint) {
+		if !known[fingerprint] {
+			known[fingerprint] = true
 			t.Findings = append(t.Findings, fingerprint)
 		}
 	}

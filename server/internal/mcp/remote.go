@@ -16,13 +16,20 @@ import (
 // RemoteHandler serves one HTTP request for somebody who has been admitted, through the caller that as gives.
 type RemoteHandler func(w http.ResponseWriter, r *http.Request, who service.Identity, as func(service.Identity) api.Caller)
 
-type openerKey struct{}
+type (
+	openerKey  struct{}
+	requestKey struct{}
+)
 
 // Remote serves the tools over streamable HTTP. It keeps no sessions, so any server can answer any request.
 func (s *Server) Remote(maxBodyBytes int64) RemoteHandler {
 	server := s.sdkServer(allTools(), func(ctx context.Context, assistant string, common commonArguments) (Workspace, error) {
 		return ctx.Value(openerKey{}).(opener)(ctx, assistant, common)
 	})
+	// The SDK would let a call go on after its client has hung up.
+	server.AddReceivingMiddleware(endingWith(func(ctx context.Context) context.Context {
+		return ctx.Value(requestKey{}).(context.Context)
+	}))
 	handler := sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, &sdk.StreamableHTTPOptions{
 		Stateless: true, JSONResponse: true, MaxRequestBodyBytes: maxBodyBytes,
 		// It would refuse a proxy on the same machine, and a page that rebinds its name has no token.
@@ -37,7 +44,9 @@ func (s *Server) Remote(maxBodyBytes int64) RemoteHandler {
 			acting.Assistant = cmp.Or(who.Assistant, assistant)
 			return remote{Caller: as(acting), id: who.WorkspaceID}, nil
 		})
-		handler.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), openerKey{}, open)))
+		ctx := context.WithValue(r.Context(), openerKey{}, open)
+		ctx = context.WithValue(ctx, requestKey{}, r.Context())
+		handler.ServeHTTP(w, r.WithContext(ctx))
 	}
 }
 

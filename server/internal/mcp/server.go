@@ -45,10 +45,26 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 
 func (s *Server) serve(ctx context.Context, in io.Reader, out io.Writer, tools []tool) error {
 	s.process = knowledge.NewToken()
-	if err := s.sdkServer(tools, s.openFolder).Run(ctx, newTransport(in, out)); err != nil && ctx.Err() == nil && !errors.Is(err, io.EOF) {
+	server := s.sdkServer(tools, s.openFolder)
+	// Once ctx has ended the SDK waits for the calls under way, and does not tell them.
+	server.AddReceivingMiddleware(endingWith(func(context.Context) context.Context { return ctx }))
+	if err := server.Run(ctx, newTransport(in, out)); err != nil && ctx.Err() == nil && !errors.Is(err, io.EOF) {
 		return err
 	}
 	return nil
+}
+
+// endingWith cancels each call when the context that lifetimeOf gives for it ends.
+func endingWith(lifetimeOf func(context.Context) context.Context) sdk.Middleware {
+	return func(next sdk.MethodHandler) sdk.MethodHandler {
+		return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
+			ctx, cancel := context.WithCancel(ctx)
+			defer cancel()
+			forget := context.AfterFunc(lifetimeOf(ctx), cancel)
+			defer forget()
+			return next(ctx, method, request)
+		}
+	}
 }
 
 // Workspace is what the tools work on: a checkout's, or over HTTP a team's alone.

@@ -12,15 +12,29 @@ import (
 // Flag opens or joins the one task of a section and of the import that follows it.
 // Where the text has been repaired on another branch, it returns that task and adds nothing.
 func (l *Library) Flag(ctx context.Context, s *Section, flag api.FlagParams) (api.Flagged, error) {
-	if s.OpenTaskID() == "" && s.Repaired != nil {
+	if s.IsRepairedElsewhere() {
 		task, err := api.GetRefresh.Call(ctx, l.store, api.GetRefreshParams{RefreshID: s.Repaired.ID})
 		return api.Flagged{Refresh: s.Describe(task)}, err
 	}
-	if _, err := l.knownFiles(ctx); err != nil {
+	flag, err := l.AimFlag(ctx, s, flag)
+	if err != nil {
 		return api.Flagged{}, err
 	}
+	flagged, err := api.RequestRefresh.Call(ctx, l.store, flag)
+	flagged.Refresh = s.Describe(flagged.Refresh)
+	return flagged, err
+}
+
+// IsRepairedElsewhere reports whether a flag would add nothing, since the section's task was applied on another branch.
+func (s *Section) IsRepairedElsewhere() bool { return s.OpenTaskID() == "" && s.Repaired != nil }
+
+// AimFlag returns a flag as the store must be sent it, to be about a section.
+func (l *Library) AimFlag(ctx context.Context, s *Section, flag api.FlagParams) (api.FlagParams, error) {
+	if _, err := l.knownFiles(ctx); err != nil {
+		return flag, err
+	}
 	if err := l.refusePrivate(ctx, s); err != nil {
-		return api.Flagged{}, err
+		return flag, err
 	}
 	flag.SubjectID, flag.SubjectType, flag.File, flag.Heading, flag.Line = "", "", "", "", 0
 	flag.Section = s.Ref()
@@ -37,9 +51,7 @@ func (l *Library) Flag(ctx context.Context, s *Section, flag api.FlagParams) (ap
 			flag.Section.Occurrence++
 		}
 	}
-	flagged, err := api.RequestRefresh.Call(ctx, l.store, flag)
-	flagged.Refresh = s.Describe(flagged.Refresh)
-	return flagged, err
+	return flag, nil
 }
 
 // ErrPrivate refuses to tell a team of a personal file.

@@ -15,7 +15,7 @@ func (u *unit) forEach(ids []string, kind knowledge.Kind, change entryChange) (a
 	}
 	var entries []knowledge.Entry
 	seen := map[string]bool{}
-	for _, id := range ids {
+	for _, id := range distinctIDs(ids) {
 		entry, err := u.entry(id, kind)
 		if err != nil {
 			return api.EntryList{}, err

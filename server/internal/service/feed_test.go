@@ -121,6 +121,11 @@ func TestEveryWriteReachesTheFeed(t *testing.T) {
 		{api.RequestRefresh.Operation, func(f feedFixture) any {
 			return &api.FlagParams{SubjectID: f.entry, Reason: "More"}
 		}, []string{"task"}},
+		{api.WriteBatch.Operation, func(f feedFixture) any {
+			return &api.BatchParams{
+				Updates: []api.UpdateParams{edit(f.entry, "two", api.Guard{})}, Flags: []api.FlagParams{{SubjectID: f.entry, Reason: "More"}},
+			}
+		}, []string{"edit", "task"}},
 		{api.ClaimRefresh.Operation, func(f feedFixture) any { return &api.ClaimParams{RefreshID: f.taskID} }, []string{"task"}},
 		{api.ResolveRefresh.Operation, func(f feedFixture) any {
 			return &api.ResolveParams{RefreshID: f.taskID, Status: knowledge.Rejected}

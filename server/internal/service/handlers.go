@@ -33,6 +33,7 @@ var handlers = byOperation(
 	handle(api.PermitRepair, (*unit).permitFileRepair),
 	handle(api.ReopenRefresh, (*unit).reopenRefresh),
 	handle(api.DismissFindings, (*unit).dismissFindings),
+	handle(api.WriteBatch, (*unit).writeBatch),
 	handle(api.ListOriginFiles, (*unit).listOriginFiles),
 	handle(api.ListSourceFiles, (*unit).listSourceFiles),
 	handle(api.GetFileRecords, (*unit).getFileRecords),

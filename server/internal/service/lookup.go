@@ -52,6 +52,20 @@ func (u *unit) task(id string) (knowledge.Task, error) {
 	return task, err
 }
 
+func plainID(id string) string { return strings.ToLower(strings.TrimSpace(id)) }
+
+// distinctIDs drops the repeats from a request's ids, each of which would cost a query under the lock.
+func distinctIDs(ids []string) (distinct []string) {
+	seen := map[string]bool{}
+	for _, id := range ids {
+		if !seen[plainID(id)] {
+			seen[plainID(id)] = true
+			distinct = append(distinct, id)
+		}
+	}
+	return distinct
+}
+
 // finder looks up entries or tasks by id.
 type finder[T any] struct {
 	noun, advice string
@@ -63,7 +77,7 @@ type finder[T any] struct {
 // whole, so that an id that it made up cannot land on some entry by chance.
 func (f finder[T]) find(id string, actor knowledge.Actor) (T, error) {
 	var none T
-	id = strings.ToLower(strings.TrimSpace(id))
+	id = plainID(id)
 	if id == "" {
 		return none, knowledge.Errorf(knowledge.InvalidArgs, "The %s's id is missing. %s", f.noun, f.advice)
 	}

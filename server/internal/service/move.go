@@ -1,6 +1,8 @@
 package service
 
 import (
+	"slices"
+
 	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/store"
@@ -16,7 +18,11 @@ func (u *unit) moveEntries(p api.MoveParams) (api.Spans, error) {
 			targets[entry.ID] = target
 		}
 	}
-	for _, branch := range p.Branches {
+	for i, branch := range p.Branches {
+		// An earlier branch has taken all of its entries, so they need not be read again.
+		if slices.ContainsFunc(p.Branches[:i], func(earlier api.Branch) bool { return earlier.From.Covers(branch.From) }) {
+			continue
+		}
 		below, err := u.tx.Entries(store.EntryFilter{Path: branch.From}, "", 0)
 		if err != nil {
 			return moved, err
@@ -25,7 +31,7 @@ func (u *unit) moveEntries(p api.MoveParams) (api.Spans, error) {
 			plan(entry, branch.To.Join(entry.NodePath.Below(branch.From)))
 		}
 	}
-	for _, id := range p.IDs {
+	for _, id := range distinctIDs(p.IDs) {
 		entry, err := u.entry(id, "")
 		if err != nil {
 			return moved, err

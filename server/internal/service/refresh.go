@@ -24,6 +24,11 @@ func (u *unit) requestRefresh(p api.FlagParams) (api.Flagged, error) {
 	task.Locate(p.Section)
 	isNewReport := task.AddReport(report)
 	hasNewFindings := task.AddFindings(p.Findings)
+	if hasNewFindings && len(task.Findings) > knowledge.MaxFindings {
+		return api.Flagged{}, knowledge.Errorf(knowledge.TooLarge,
+			"Task %s would have over %d findings, which is the limit. Resolve it first, or flag without findings.",
+			task.ID, knowledge.MaxFindings)
+	}
 	if !isOpen || isNewReport || hasNewFindings {
 		err = u.saveTask(task)
 	}

@@ -41,6 +41,22 @@ func Open(ctx context.Context, location string) (*DB, error) {
 	return db.prepare(ctx, migrations(db.engine))
 }
 
+// IsDatabase reports whether a location holds a database of Freshet's, of any release. It makes and changes nothing.
+func IsDatabase(ctx context.Context, location string) (isOurs bool, err error) {
+	db, err := connect(location)
+	if err != nil {
+		return false, err
+	}
+	if db.engine.exists() {
+		err = db.ReadOne(ctx, "", func(tx *Tx) error {
+			version, err := tx.engine.storedVersion(tx)
+			isOurs = version > 0
+			return err
+		})
+	}
+	return isOurs, errors.Join(err, db.Close())
+}
+
 func connect(location string) (*DB, error) {
 	if IsURL(location) {
 		return postgresDB(location)

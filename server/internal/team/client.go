@@ -16,6 +16,7 @@ import (
 	"os"
 	"reflect"
 	"slices"
+	"strconv"
 	"sync/atomic"
 	"time"
 
@@ -28,9 +29,12 @@ const (
 	// A server that takes this long to connect, or to answer for its health, is taken to be down.
 	connectTimeout = 2 * time.Second
 	// A write that may have been made is repeated for this long, to learn its result.
-	confirmTimeout  = 10 * time.Second
-	callTimeout     = 2 * time.Minute
-	bulkCallTimeout = 30 * time.Minute
+	confirmTimeout = 10 * time.Second
+	// A call waits this long in all, over a few attempts, for a server that has asked it to come back later.
+	retryAfterTimeout  = 10 * time.Second
+	retryAfterAttempts = 4
+	callTimeout        = 2 * time.Minute
+	bulkCallTimeout    = 30 * time.Minute
 )
 
 var httpClient = &http.Client{
@@ -56,6 +60,8 @@ type unanswered struct {
 	cause error
 	// mayHaveRun is set unless it is known that the service never saw it.
 	mayHaveRun bool
+	// retryAfter is how long the server asked to be left alone, if it did.
+	retryAfter time.Duration
 }
 
 func (u unanswered) Error() string { return u.cause.Error() }
@@ -93,6 +99,7 @@ func (c Client) Do(ctx context.Context, op *api.Operation, params any) (any, err
 func (c Client) sendWithRetries(ctx context.Context, op *api.Operation, body []byte, result any) error {
 	// confirmBy is set once an attempt at a write may have been applied.
 	var confirmBy time.Time
+	var waited time.Duration
 	for attempt := 1; ; attempt++ {
 		started := time.Now()
 		err := c.send(ctx, op, body, result)
@@ -114,10 +121,15 @@ func (c Client) sendWithRetries(ctx context.Context, op *api.Operation, body []b
 		}
 		// A failure that came at once may be a stale connection, or one dead server among several.
 		worthRepeating := attempt < 3 && time.Since(started) < connectTimeout/2
-		if !worthRepeating && time.Now().After(confirmBy) {
+		pause := min(time.Duration(attempt*attempt)*20*time.Millisecond, time.Second)
+		if failure.retryAfter > 0 {
+			pause = failure.retryAfter
+			waited += pause
+			worthRepeating = attempt < retryAfterAttempts && waited <= retryAfterTimeout
+		}
+		if !worthRepeating && time.Now().Add(failure.retryAfter).After(confirmBy) {
 			return c.giveUp(failure.cause, !confirmBy.IsZero())
 		}
-		pause := min(time.Duration(attempt*attempt)*20*time.Millisecond, time.Second)
 		select {
 		case <-ctx.Done():
 		case <-time.After(pause):
@@ -173,7 +185,7 @@ func (c Client) send(ctx context.Context, op *api.Operation, body []byte, result
 	defer func() { _ = response.Body.Close() }() // it was only read
 	reply, err := io.ReadAll(response.Body)
 	if err != nil {
-		return unanswered{plainCause(err), true}
+		return unanswered{cause: plainCause(err), mayHaveRun: true}
 	}
 	return c.readReply(response, reply, result)
 }
@@ -188,7 +200,7 @@ func (c Client) explainSendFailure(err error, hadConnected bool) error {
 		return knowledge.Errorf(knowledge.Offline,
 			"%s answers in plain HTTP, and nothing was sent. Give its address with http://, or put TLS in front of it.", c.Origin)
 	}
-	return unanswered{plainCause(err), hadConnected}
+	return unanswered{cause: plainCause(err), mayHaveRun: hadConnected}
 }
 
 // cancelIfFrozen asks for the server's health while a call is slow, to tell a wait for a lock from a server that will never answer.
@@ -247,9 +259,13 @@ func (c Client) readReply(response *http.Response, reply []byte, result any) err
 	switch {
 	case status == http.StatusServiceUnavailable || status == http.StatusTooManyRequests:
 		// A proxy may say 503 of a request that it has passed on.
-		return unanswered{cause, status == http.StatusServiceUnavailable && envelope.Error == nil}
+		failure := unanswered{cause, status == http.StatusServiceUnavailable && envelope.Error == nil, retryAfter(response.Header)}
+		if envelope.Error == nil && failure.retryAfter > 0 {
+			failure.cause = fmt.Errorf("%w, asking for a wait of %v", cause, failure.retryAfter.Round(time.Second))
+		}
+		return failure
 	case status == http.StatusBadGateway || status == http.StatusGatewayTimeout:
-		return unanswered{cause, true}
+		return unanswered{cause: cause, mayHaveRun: true}
 	case envelope.Error != nil:
 		return cause
 	case status == http.StatusRequestEntityTooLarge:
@@ -258,4 +274,16 @@ func (c Client) readReply(response *http.Response, reply []byte, result any) err
 	}
 	return knowledge.Errorf(knowledge.Offline,
 		"%s did not answer as a Freshet server (%v). Check the address and its scheme; redirects are not followed.", c.Origin, cause)
+}
+
+// retryAfter reads a wait in seconds, or until a date. It is 0 if there is none.
+func retryAfter(header http.Header) time.Duration {
+	value := header.Get("Retry-After")
+	if seconds, err := strconv.ParseUint(value, 10, 32); err == nil {
+		return time.Duration(seconds) * time.Second
+	}
+	if date, err := http.ParseTime(value); err == nil {
+		return max(0, time.Until(date))
+	}
+	return 0
 }

@@ -2,14 +2,11 @@ package workspace
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"freshet/server/internal/api"
 	"freshet/server/internal/checkout"
-	"freshet/server/internal/exchange"
 	"freshet/server/internal/home"
-	"freshet/server/internal/instructions"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/team"
 )
@@ -43,8 +40,10 @@ type JoinParams struct {
 	Token     string `json:"token,omitzero"`
 	AllowHTTP bool   `json:"allow_http,omitzero"`
 	// Push uploads the local workspace, with its history.
-	Push   bool `json:"push,omitzero"`
-	DryRun bool `json:"dry_run,omitzero"`
+	Push bool `json:"push,omitzero"`
+	// Personal has it also upload the entries that were imported from personal files.
+	Personal bool `json:"personal,omitzero"`
+	DryRun   bool `json:"dry_run,omitzero"`
 }
 
 // Joined is the team that was joined, or with DryRun would be.
@@ -52,6 +51,9 @@ type Joined struct {
 	api.Team
 	URL    string            `json:"url"`
 	Pushed *api.ImportReport `json:"pushed,omitzero"`
+	// Uploads names the entries that a push sends, and LeftOut those that it keeps back as personal.
+	Uploads []Upload `json:"uploads,omitzero"`
+	LeftOut []Upload `json:"left_out,omitzero"`
 	// LocalEntries counts the live entries of the local workspace, which is kept.
 	LocalEntries int `json:"local_entries"`
 	// Unrelated is set if the team's entries were written at commits that this repository does not have.
@@ -99,7 +101,7 @@ func (c *Caller) Join(ctx context.Context, p JoinParams) (joined Joined, err err
 	}
 	joined.DryRun = p.DryRun
 	if p.Push {
-		if joined.Pushed, err = c.push(ctx, client, p.DryRun); err != nil {
+		if err := c.push(ctx, client, p, &joined); err != nil {
 			return joined, err
 		}
 	}
@@ -125,52 +127,6 @@ func (c *Caller) isUnrelatedTo(ctx context.Context, client team.Client) bool {
 	}
 	known, err := c.folder.Checkout.GitWithInput(ctx, strings.Join(commits, ""), "cat-file", "--batch-check")
 	return err == nil && !strings.Contains(known, " commit ")
-}
-
-// push is one import, so it is made whole or not at all.
-func (c *Caller) push(ctx context.Context, client team.Client, dryRun bool) (*api.ImportReport, error) {
-	params := api.RecordsParams{Records: []knowledge.Record{}, Push: true}
-	err := exchange.Pages(ctx, local{c}, func(page exchange.Export) error {
-		params.Records = append(params.Records, page.Records...)
-		params.SectionTasks = append(params.SectionTasks, page.SectionTasks...)
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	if params.SectionTasks, err = c.withoutPersonal(ctx, params.SectionTasks); err != nil {
-		return nil, err
-	}
-	for _, record := range params.Records {
-		for i, task := range record.Refreshes {
-			// A claim is on this machine's copy.
-			if task.Status == knowledge.InProgress {
-				record.Refreshes[i].Reopen()
-			}
-		}
-	}
-	op := api.ImportRecords
-	if dryRun {
-		op = api.PlanRecords
-	}
-	report, err := op.Call(ctx, client, params)
-	return &report, err
-}
-
-// withoutPersonal keeps the tasks on files that this checkout shows to be the team's.
-func (c *Caller) withoutPersonal(ctx context.Context, tasks []knowledge.Task) ([]knowledge.Task, error) {
-	if len(tasks) == 0 {
-		return nil, nil
-	}
-	finder, err := instructions.All(ctx, c.folder)
-	if err != nil {
-		return nil, err
-	}
-	personal, err := finder.Personal(ctx)
-	return slices.DeleteFunc(tasks, func(task knowledge.Task) bool {
-		isHere := slices.ContainsFunc(finder.Files, func(file instructions.File) bool { return file.Path == task.Section.File })
-		return !isHere || personal[task.Section.File]
-	}), err
 }
 
 func (c *Caller) pointToTeam(ctx context.Context, joined Joined, token string) error {

@@ -2,13 +2,9 @@ package server
 
 import (
 	"cmp"
-	"errors"
-	"io"
 	"net/http"
-	"reflect"
 	"slices"
 	"strconv"
-	"time"
 
 	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
@@ -16,8 +12,6 @@ import (
 	"freshet/server/internal/team"
 	"freshet/server/internal/wire"
 )
-
-const bulkTimeout = 30 * time.Minute
 
 func (s *Server) operation(w http.ResponseWriter, r *http.Request, who service.Identity) {
 	if r.Method != http.MethodPost {
@@ -27,7 +21,7 @@ func (s *Server) operation(w http.ResponseWriter, r *http.Request, who service.I
 	}
 	result, err := s.call(w, r, who)
 	if err != nil {
-		fail(w, r, team.StatusOf(knowledge.CodeOf(err)), err)
+		refuse(w, r, err)
 		return
 	}
 	succeed(w, api.Encode(result))
@@ -46,9 +40,38 @@ func (s *Server) call(w http.ResponseWriter, r *http.Request, who service.Identi
 	if err := op.Permit(who.Actor); err != nil {
 		return nil, err
 	}
-	request, params, err := readRequest(w, r, op)
+	return s.receiveAndRun(w, r, who, op)
+}
+
+// receiveAndRun measures a body before it decodes any of it, and decodes and runs one bulk request at a time.
+func (s *Server) receiveAndRun(w http.ResponseWriter, r *http.Request, who service.Identity, op *api.Operation) (any, error) {
+	if op.Bulk {
+		allowTimeForBulk(w)
+	}
+	leaveOwnQueue, err := s.turns.takeToSend(r, who)
 	if err != nil {
-		return nil, err
+		return nil, s.redact(err)
+	}
+	defer leaveOwnQueue()
+	body := newBody(op)
+	defer body.Discard()
+	if err := body.receive(w, r, team.BodyLimit(op)); err != nil {
+		return nil, s.redact(err)
+	}
+	if op.Bulk {
+		leave, err := s.turns.take(r.Context(), bulkQueue)
+		if err != nil {
+			return nil, s.redact(err)
+		}
+		defer leave()
+	}
+	return s.run(r, who, op, body)
+}
+
+func (s *Server) run(r *http.Request, who service.Identity, op *api.Operation, body *body) (any, error) {
+	request, params, err := body.decode(r.Context(), op)
+	if err != nil {
+		return nil, s.redact(err)
 	}
 	who, err = describeCaller(who, request)
 	if err != nil {
@@ -65,41 +88,6 @@ func (s *Server) call(w http.ResponseWriter, r *http.Request, who service.Identi
 	return s.As(who).Do(api.WithRequestID(r.Context(), request.RequestID), op, params)
 }
 
-func readRequest(w http.ResponseWriter, r *http.Request, op *api.Operation) (_ team.Context, params any, err error) {
-	body, err := readBody(w, r, op)
-	if err != nil {
-		return team.Context{}, nil, err
-	}
-	var request team.Request
-	if len(body) > 0 {
-		if err := wire.Unmarshal(body, &request); err != nil {
-			return team.Context{}, nil, err
-		}
-	}
-	params = reflect.New(op.Params).Interface()
-	if len(request.Params) > 0 {
-		err = wire.Unmarshal(request.Params, params)
-	}
-	return request.Context, params, err
-}
-
-func readBody(w http.ResponseWriter, r *http.Request, op *api.Operation) ([]byte, error) {
-	if op.Bulk {
-		// If these fail, the server's usual deadlines hold.
-		controller := http.NewResponseController(w)
-		_ = controller.SetReadDeadline(time.Now().Add(bulkTimeout))
-		_ = controller.SetWriteDeadline(time.Now().Add(bulkTimeout))
-	}
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, team.BodyLimit(op)))
-	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return nil, team.TooLarge(tooLarge.Limit)
-	}
-	if err != nil {
-		return nil, knowledge.Errorf(knowledge.InvalidArgs, "The request's body did not arrive whole. Send it again.")
-	}
-	return body, nil
-}
-
 // describeCaller adds what a client says of itself, none of which can raise its rights.
 func describeCaller(who service.Identity, stated team.Context) (_ service.Identity, err error) {
 	if stated.WorkspaceID != "" && stated.WorkspaceID != who.WorkspaceID {
@@ -111,6 +99,7 @@ func describeCaller(who service.Identity, stated team.Context) (_ service.Identi
 		err = cmp.Or(err, problem)
 		return cleaned
 	}
+	err = api.Validate(&stated)
 	who.Assistant = cmp.Or(who.Assistant, line("assistant", stated.Assistant))
 	who.Process = line("process", stated.Process)
 	who.Branch = line("branch", stated.Branch)
@@ -119,6 +108,10 @@ func describeCaller(who service.Identity, stated team.Context) (_ service.Identi
 }
 
 func succeed(w http.ResponseWriter, result any) { reply(w, http.StatusOK, wire.Success(result)) }
+
+func refuse(w http.ResponseWriter, r *http.Request, err error) {
+	fail(w, r, team.StatusOf(knowledge.CodeOf(err)), err)
+}
 
 func fail(w http.ResponseWriter, r *http.Request, status int, err error) {
 	logFieldsOf(r.Context()).code = knowledge.CodeOf(err)

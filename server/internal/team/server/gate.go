@@ -76,9 +76,9 @@ func (s *Server) redact(err error) error {
 		s.Log.Error("the database is not answering", "error", err)
 		return errDatabaseDown
 	case code == knowledge.Internal:
-		s.Log.Error("the database failed", "error", err)
+		s.Log.Error("the database or the disk failed", "error", err)
 		return knowledge.Errorf(knowledge.Internal,
-			"The team's server has a problem with its database. Tell its admin: the server's log says what to do.")
+			"The team's server has a problem with its database or its disk. Tell its admin: the server's log says what to do.")
 	}
 	return err
 }

@@ -41,8 +41,7 @@ var operations = map[string]permission{
 	"listOriginFiles":   {"viewer", `{}`},
 	"listSourceFiles":   {"viewer", `{}`},
 	"getFileRecords":    {"viewer", `{"files":["AGENTS.md"]}`},
-	"planSections":      {"viewer", sections},
-	"planRecords":       {"viewer", records},
+	"writeBatch":        {"viewer", `{"flags":[{"subject_id":"$ENTRY","reason":"R"}]}`},
 	"exportRecords":     {"viewer", `{}`},
 	"getHealth":         {"viewer", `{}`},
 	"describeTeam":      {"viewer", `{}`},
@@ -66,6 +65,11 @@ var operations = map[string]permission{
 	"importSections":  {"member", sections},
 	"importRecords":   {"member", records},
 	"undoImport":      {"member", `{}`},
+	"planSections":    {"member", sections},
+	"planRecords":     {"member", records},
+
+	"writeBatch of updates":  {"member", `{"updates":[{"id":"$ENTRY","title":"T"}]}`},
+	"writeBatch of verdicts": {"member", `{"verdicts":[{"refresh_id":"$TASK","status":"rejected"}]}`},
 
 	"restoreEntries of another's":     {"admin", `{"ids":["$DELETED"]}`},
 	"updateEntry restoring another's": {"admin", `{"id":"$DELETED","restore":true}`},

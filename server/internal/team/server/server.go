@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"time"
 
-	"freshet/server/internal/mcp"
 	"freshet/server/internal/service"
 	"freshet/server/internal/store"
 	"freshet/server/internal/team"
@@ -29,6 +28,7 @@ type Server struct {
 
 	members, badTokens *limiter
 	feeds              feeds
+	turns              turns
 }
 
 // Handler returns the server's routes. Once stopping is done, requests that only wait are answered.
@@ -36,13 +36,11 @@ func (s *Server) Handler(stopping context.Context) http.Handler {
 	s.members = newLimiter(s.RateLimit)
 	s.badTokens = newLimiter(min(s.RateLimit, badTokenRate))
 	s.feeds.stopping = stopping
+	s.turns.stopping = stopping
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET "+team.HealthPath, s.health)
 	routes.Handle(team.APIPath+"{operation}", s.withBearer(s.operation))
-	tools := (&mcp.Server{Version: s.Version, Log: s.Log}).Remote(team.MaxBodyBytes)
-	routes.Handle("/mcp", s.withBearer(func(w http.ResponseWriter, r *http.Request, who service.Identity) {
-		tools(w, r, who, s.As)
-	}))
+	routes.Handle("/mcp", s.tools())
 	routes.Handle("/", console.New(s))
 	return s.logged(routes)
 }

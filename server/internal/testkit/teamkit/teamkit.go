@@ -30,6 +30,8 @@ type Server struct {
 	T     *testing.T
 	URL   string
 	Clock *Clock
+	// Routes is what answers at URL.
+	Routes http.Handler
 
 	mu  sync.Mutex
 	log bytes.Buffer
@@ -46,7 +48,8 @@ func Start(t *testing.T, database string, rateLimit int) *Server {
 		RateLimit: rateLimit,
 		Log:       slog.New(slog.NewJSONHandler(s, nil)),
 	}
-	listening := httptest.NewServer(s.Handler(t.Context()))
+	s.Routes = s.Handler(t.Context())
+	listening := httptest.NewServer(s.Routes)
 	t.Cleanup(listening.Close)
 	s.URL = listening.URL
 	return s

@@ -1,0 +1,78 @@
+package exchange
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/textfile"
+	"freshet/server/internal/wire"
+)
+
+const (
+	// A line holds an entry with every version of it.
+	maxLineBytes = 512 << 20
+	// A line that is no longer than this costs little to decode, whatever is in it.
+	shortLineBytes = 512 << 10
+)
+
+// lineLimits are met by every export, whose objects are versions, tasks and reports of hundreds of bytes.
+var lineLimits = wire.Limits{StringBytes: knowledge.MaxContentBytes, Objects: 100_000, ObjectBytes: 64}
+
+// eachPiece hands over each line in pieces of at most shortLineBytes, so that none is ever held whole.
+func eachPiece(name string, in io.Reader, use func(piece []byte, isFirst, isLast bool) error) error {
+	lines := bufio.NewReaderSize(textfile.Reader(in), shortLineBytes)
+	isFirst := true
+	for number := 1; ; {
+		piece, readErr := lines.ReadSlice('\n')
+		isLast := !errors.Is(readErr, bufio.ErrBufferFull)
+		if err := use(piece, isFirst, isLast); err != nil {
+			return fmt.Errorf("%s, line %d: %w", name, number, err)
+		}
+		switch {
+		case errors.Is(readErr, io.EOF):
+			return nil
+		case isLast && readErr != nil:
+			return fmt.Errorf("%s: %w", name, textfile.ReadError(readErr))
+		case isLast:
+			number++
+		}
+		isFirst = isLast
+	}
+}
+
+// CheckLineLengths reads to the end of the input, or of the limit of its first line that is too long. name is for messages.
+func CheckLineLengths(name string, in io.Reader) error {
+	length := 0
+	return eachPiece(name, in, func(piece []byte, isFirst, _ bool) error {
+		if isFirst {
+			length = 0
+		}
+		length += len(piece)
+		if length > maxLineBytes {
+			return knowledge.Errorf(knowledge.TooLarge, "It is over the limit of 512 MiB. Put one entry on each line.")
+		}
+		return nil
+	})
+}
+
+// checkLongLines refuses a long line that can be no entry, before it is held in memory to be decoded.
+func checkLongLines(name string, in io.Reader) error {
+	var meter wire.Meter
+	return eachPiece(name, in, func(piece []byte, isFirst, isLast bool) error {
+		if isFirst && isLast {
+			return nil
+		}
+		if isFirst && !bytes.HasPrefix(bytes.TrimSpace(piece), []byte("{")) {
+			return errNotOneObject
+		}
+		if isFirst {
+			meter = wire.Meter{Limits: lineLimits}
+		}
+		_, err := meter.Write(piece)
+		return err
+	})
+}

@@ -1,0 +1,54 @@
+package server
+
+import (
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/mcp"
+	"freshet/server/internal/service"
+	"freshet/server/internal/team"
+	"freshet/server/internal/wire"
+)
+
+// toolLimits also bound a batch of calls, which counts as one request against the rate limit.
+var toolLimits = wire.Limits{Objects: 500, Values: 20_000}
+
+// tools serves MCP to remote assistants.
+func (s *Server) tools() http.HandlerFunc {
+	serve := (&mcp.Server{Version: s.Version, Log: s.Log}).Remote(team.MaxBodyBytes)
+	admitted := s.withBearer(func(w http.ResponseWriter, r *http.Request, who service.Identity) {
+		message := &body{meter: wire.Meter{Limits: toolLimits}}
+		defer message.Discard()
+		leave, err := s.turns.takeToSend(r, who)
+		if err == nil {
+			defer leave()
+			err = message.receive(w, r, team.MaxBodyBytes)
+		}
+		if err != nil {
+			refuse(w, r, s.redact(err))
+			return
+		}
+		r.Body = io.NopCloser(io.NewSectionReader(message, 0, message.Size()))
+		serve(w, r, who, s.As)
+	})
+	return func(w http.ResponseWriter, r *http.Request) {
+		if !isFromOwnOrigin(r) {
+			refuse(w, r, knowledge.Errorf(knowledge.PermissionDenied,
+				"A web page of another origin may not call these tools. Call them from a program, which sends no Origin header."))
+			return
+		}
+		admitted(w, r)
+	}
+}
+
+// isFromOwnOrigin is the check that MCP requires of a server. A proxy may have changed the scheme, so only the host counts.
+func isFromOwnOrigin(r *http.Request) bool {
+	if _, isFromPage := r.Header["Origin"]; !isFromPage {
+		return true
+	}
+	origin, err := url.Parse(r.Header.Get("Origin"))
+	return err == nil && origin.Host != "" && strings.EqualFold(origin.Host, r.Host)
+}

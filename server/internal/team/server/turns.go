@@ -1,0 +1,61 @@
+package server
+
+import (
+	"context"
+	"net/http"
+	"sync"
+	"time"
+
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/service"
+	"freshet/server/internal/store"
+)
+
+// smallBodyBytes is the most that a member may send in many requests at once.
+const smallBodyBytes = 64 << 10
+
+// bulkQueue is the one that all imports share. No member's queue has that name.
+const bulkQueue = "bulk"
+
+var (
+	errNoTurn = knowledge.Errorf(knowledge.Busy,
+		"The server takes one large request at a time, and has been busy with another for %v. Nothing was changed. Try again later.",
+		store.LockWait)
+	errStopping = knowledge.Errorf(knowledge.Busy, "The server is stopping, and nothing was changed. Try again in a moment.")
+)
+
+// turns lets costly requests through one at a time, in each of any number of queues.
+type turns struct {
+	stopping context.Context
+	queues   sync.Map
+}
+
+func (t *turns) take(ctx context.Context, name string) (leave func(), err error) {
+	stored, _ := t.queues.LoadOrStore(name, make(chan struct{}, 1))
+	queue := stored.(chan struct{})
+	leave = func() { <-queue }
+	// A request that need not wait is served even while the server stops.
+	select {
+	case queue <- struct{}{}:
+		return leave, nil
+	default:
+	}
+	select {
+	case queue <- struct{}{}:
+		return leave, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case <-t.stopping.Done():
+		return nil, errStopping
+	case <-time.After(store.LockWait):
+		return nil, errNoTurn
+	}
+}
+
+// takeToSend has a member send their large bodies one at a time. A slow upload then holds up nobody else.
+func (t *turns) takeToSend(r *http.Request, who service.Identity) (leave func(), err error) {
+	if r.ContentLength >= 0 && r.ContentLength <= smallBodyBytes {
+		return func() {}, nil
+	}
+	return t.take(r.Context(), who.WorkspaceID+" "+who.Person)
+}
