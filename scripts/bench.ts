@@ -4,6 +4,7 @@ import { benchCheck } from "./bench/check";
 import { benchContext } from "./bench/context";
 import { benchEditor } from "./bench/editor";
 import { benchGuards } from "./bench/guards";
+import { benchLimits } from "./bench/limits";
 import { benchScale } from "./bench/scale";
 import { benchSections } from "./bench/sections";
 import { Verdicts } from "./bench/targets";
@@ -18,6 +19,7 @@ const verdicts = new Verdicts();
 const benchmarks: Record<string, (scratch: Scratch) => Promise<void>> = {
   scale: (scratch) => benchScale(scratch, verdicts),
   team: (scratch) => benchTeam(scratch, verdicts, args.map(Number)),
+  limits: (scratch) => benchLimits(scratch, verdicts),
   context: benchContext,
   sections: (scratch) => benchSections(scratch, verdicts, args),
   guards: (scratch) => benchGuards(scratch, verdicts, args),
@@ -29,7 +31,8 @@ main(async () => {
   const names = chosen ? [chosen] : ["scale", "team"];
   if (names.some((name) => !benchmarks[name])) {
     throw new Advice(
-      "Usage: npm run bench [-- scale | team [RATE...] | context | guards [CLONE FOLDER] | editor | sections CLONE FILE | check CLONE...]",
+      "Usage: npm run bench [-- scale | team [RATE...] | limits | context | guards [CLONE FOLDER] | editor | " +
+        "sections CLONE FILE | check CLONE...]",
     );
   }
   buildBinary();

@@ -24,6 +24,7 @@ export interface Methods {
   "freshet/permitRepair": { params: PermitParams; result: Permitted };
   "freshet/reopenRefresh": { params: ReopenParams; result: Refresh };
   "freshet/dismissFindings": { params: FlagParams; result: Refresh };
+  "freshet/writeBatch": { params: BatchParams; result: Batched };
   "freshet/listOriginFiles": { params: NoParams; result: OriginFiles };
   "freshet/listSourceFiles": { params: NoParams; result: SourceFiles };
   "freshet/getFileRecords": { params: FilesParams; result: FileRecords };
@@ -86,6 +87,7 @@ export const writingMethods: (keyof Methods)[] = [
   "freshet/permitRepair",
   "freshet/reopenRefresh",
   "freshet/dismissFindings",
+  "freshet/writeBatch",
   "freshet/followOrigins",
   "freshet/detachOrigins",
   "freshet/importSections",
@@ -198,6 +200,16 @@ export interface Author {
   assistant?: string;
   branch?: string;
   commit?: string;
+}
+
+export interface BatchParams {
+  updates?: UpdateParams[];
+  verdicts?: ResolveParams[];
+  flags?: FlagParams[];
+}
+
+export interface Batched {
+  flagged: Flagged[];
 }
 
 export interface Branch {
@@ -765,6 +777,7 @@ export interface JoinParams {
   token?: string;
   allow_http?: boolean;
   push?: boolean;
+  personal?: boolean;
   dry_run?: boolean;
 }
 
@@ -775,6 +788,8 @@ export interface Joined {
   role: Role;
   url: string;
   pushed?: ImportReport;
+  uploads?: Upload[];
+  left_out?: Upload[];
   local_entries: number;
   unrelated: boolean;
   dry_run: boolean;
@@ -1393,6 +1408,14 @@ export interface UpdateParams {
   last_report_read?: number;
   force?: boolean;
   seen?: Seen;
+}
+
+export interface Upload {
+  id: string;
+  kind: Kind;
+  title: string;
+  file?: string;
+  archived?: boolean;
 }
 
 export interface Version {

@@ -15,6 +15,9 @@ export const targets = {
   hookRatio: 4,
   /** A hook before an edit, with 50 guards and nothing to say, against `--version`. */
   guardRatio: 2.5,
+  /** An input that is too large is refused within this time, and this much more memory. */
+  refusalMilliseconds: 1000,
+  refusalMegabytes: 100,
 };
 
 /** Collects the targets that a run misses, so that it can print every figure before it fails. */

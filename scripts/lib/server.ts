@@ -19,6 +19,10 @@ export class TeamServer {
     private readonly flags: string[] = [],
   ) {}
 
+  get pid(): number | undefined {
+    return this.process?.pid;
+  }
+
   async start(): Promise<this> {
     const listen = this.url ? new URL(this.url).host : "127.0.0.1:0";
     const args = ["serve", "--listen", listen, "--database", this.database, ...this.flags];

@@ -140,7 +140,8 @@ func (p *printer) uploads(joined workspace.Joined) {
 		p.uploadLines(joined.Uploads)
 	}
 	if len(joined.LeftOut) > 0 {
-		p.linef("It leaves out %s from personal files, which --personal would add:", knowledge.Count(len(joined.LeftOut), "entry", "entries"))
+		p.linef("It leaves out %s from personal files, which --personal would add:",
+			knowledge.Count(len(joined.LeftOut), "entry", "entries"))
 		p.uploadLines(joined.LeftOut)
 	}
 }

@@ -47,11 +47,12 @@ func TestABusyCallEndsWhenItIsCancelledOrTheProcessIsStopped(t *testing.T) {
 					Must(io.WriteString(client, `{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":2}}`+"\n"))
 				},
 			}[how]}
-			open := func(context.Context, string, string, string) (Workspace, error) {
+			server := &Server{Log: slog.Default()}
+			server.Open = func(context.Context, string, string, string) (Workspace, error) {
 				return remote{Caller: workspace}, nil
 			}
 			served := make(chan error)
-			go func() { served <- (&Server{Open: open, Log: slog.Default()}).Serve(ctx, in, io.Discard) }()
+			go func() { served <- server.Serve(ctx, in, io.Discard) }()
 			Must(io.WriteString(client, greeting+busyCall))
 			Equal(t, <-workspace.ended, context.Canceled)
 			OK(t, client.Close())

@@ -123,7 +123,8 @@ func TestEveryWriteReachesTheFeed(t *testing.T) {
 		}, []string{"task"}},
 		{api.WriteBatch.Operation, func(f feedFixture) any {
 			return &api.BatchParams{
-				Updates: []api.UpdateParams{edit(f.entry, "two", api.Guard{})}, Flags: []api.FlagParams{{SubjectID: f.entry, Reason: "More"}},
+				Updates: []api.UpdateParams{edit(f.entry, "two", api.Guard{})},
+				Flags:   []api.FlagParams{{SubjectID: f.entry, Reason: "More"}},
 			}
 		}, []string{"edit", "task"}},
 		{api.ClaimRefresh.Operation, func(f feedFixture) any { return &api.ClaimParams{RefreshID: f.taskID} }, []string{"task"}},

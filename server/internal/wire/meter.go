@@ -164,7 +164,8 @@ func (m *Meter) check() error {
 	isOver := func(count, limit int64) bool { return limit > 0 && count > limit }
 	switch {
 	case m.list != nil && m.list.commas >= m.list.MaxItems:
-		return knowledge.Errorf(knowledge.TooLarge, "%s has over %d items, which is the limit. Send it in parts.", m.list.name, m.list.MaxItems)
+		return knowledge.Errorf(knowledge.TooLarge,
+			"%s has over %d items, which is the limit. Send it in parts.", m.list.name, m.list.MaxItems)
 	case isOver(m.stringBytes, limits.StringBytes):
 		return m.refuse("a text of over %d KiB", limits.StringBytes>>10)
 	case isOver(used.bytes, limits.Bytes):

@@ -35,7 +35,8 @@ func decodeItems(text string) (texts []string, err error) {
 }
 
 func TestAListIsMeasuredAndDecodedApart(t *testing.T) {
-	const text = `{"a":"items","params":{"items" : [{"text":"]\",{"},{"text":"\u0041\u0041\u0041\u0041\u0041\u0041\u0041\\"},{},{}],"b":[1]}}`
+	const text = `{"a":"items","params":{"items" : [{"text":"]\",{"},` +
+		`{"text":"\u0041\u0041\u0041\u0041\u0041\u0041\u0041\\"},{},{}],"b":[1]}}`
 	rest := Must(Must(measure(text)).WithoutLists(strings.NewReader(text)))
 	Equal(t, string(rest), `{"a":"items","params":{"items" : [],"b":[1]}}`)
 	Equal(t, Must(decodeItems(text)), []string{`]",{`, `AAAAAAA\`, "", ""})

@@ -188,7 +188,8 @@ func explainSave(err error, fields knowledge.Fields) error {
 		return knowledge.Errorf(code, "Somebody else has claimed this entry's task, and nothing was saved. "+
 			"Untick “This repairs its task” to save without closing it.")
 	case code == knowledge.TooLarge && max(len(fields.Globs), len(fields.RelatedPaths)) > knowledge.MaxScopeItems:
-		return knowledge.Errorf(code, "An entry can have %d globs and as many further paths. Use fewer, wider ones.", knowledge.MaxScopeItems)
+		return knowledge.Errorf(code,
+			"An entry can have %d globs and as many further paths. Use fewer, wider ones.", knowledge.MaxScopeItems)
 	}
 	return err
 }

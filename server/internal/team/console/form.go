@@ -39,7 +39,8 @@ func (f form) receive(v *visit) {
 	}
 	switch {
 	case knowledge.CodeOf(err) == knowledge.AuthRequired:
-		v.holdForm(knowledge.Errorf(knowledge.AuthRequired, "Your sign-in has ended. Sign in again to go back to the form, as you left it."))
+		v.holdForm(knowledge.Errorf(knowledge.AuthRequired,
+			"Your sign-in has ended. Sign in again to go back to the form, as you left it."))
 	case err != nil:
 		v.Problem = err
 		if v.caller == nil || f.showAgain(v) != nil {
