@@ -24,7 +24,7 @@ const benchmarks: Record<string, (scratch: Scratch) => Promise<void>> = {
   sections: (scratch) => benchSections(scratch, verdicts, args),
   guards: (scratch) => benchGuards(scratch, verdicts, args),
   editor: benchEditor,
-  check: (scratch) => benchCheck(scratch, args),
+  check: (scratch) => benchCheck(scratch, verdicts, args),
 };
 
 main(async () => {

@@ -3,33 +3,45 @@ import { rmSync } from "node:fs";
 import * as path from "node:path";
 import { Advice, capture } from "../lib/run";
 import type { Scratch } from "../lib/scratch";
-import { fromNpm } from "../lib/tools";
-import { duration, median, printHeader, printRow } from "./measure";
+import { duration, median, printHeader, printRow, sideBySide } from "./measure";
+import { targets, type Verdicts } from "./targets";
 
-const peerVersion = "0.14.1";
-
-/** Times `freshet check` beside ctxlint, each with its default checks, on clones that the caller names. */
-export async function benchCheck(scratch: Scratch, repositories: string[]): Promise<void> {
-  if (repositories.length === 0) throw new Advice("Name the clones to check: npm run bench -- check REPOSITORY...");
-  const ctxlint = path.join(fromNpm("@yawlabs/ctxlint", peerVersion), "ctxlint");
-  printHeader("Repository", "Commits", `ctxlint ${peerVersion}`, "Cold", "Times faster", "Warm");
+/** Times `freshet check` on clones that the caller names. It moves each one's branch back by a commit for a moment. */
+export async function benchCheck(scratch: Scratch, verdicts: Verdicts, repositories: string[]): Promise<void> {
+  if (repositories.length === 0) throw new Advice("Name the clones to check: npm run bench -- check CLONE...");
+  printHeader("Repository", "Commits", "`git log`", "Cold", "Warm", "Warm `--all`", "`--staged`");
   for (const named of repositories) {
     const cwd = path.resolve(process.env.INIT_CWD ?? ".", named);
-    const peer = await median(1, () => {
-      const { stdout, stderr } = spawnSync(ctxlint, ["--format", "json"], {
-        cwd,
-        env: scratch.env,
-        encoding: "utf8",
-        maxBuffer: 1 << 28,
-      });
-      if (!stdout.startsWith("{")) throw new Advice(`ctxlint failed in ${cwd}: ${stderr}`);
-    });
-    const cold = await median(3, () => {
+    const check = (...flags: string[]): unknown => scratch.freshet(cwd, "check", ...flags);
+    const log = await median(3, () => spawnSync("git", ["log", "--name-status"], { cwd, env: scratch.env, stdio: "ignore" }));
+    const cold = await median(1, () => {
       rmSync(scratch.env.FRESHET_HOME, { recursive: true, force: true });
-      scratch.freshet(cwd, "check");
+      check();
     });
-    const warm = await median(9, () => scratch.freshet(cwd, "check"));
-    const commits = capture("git", ["rev-list", "--count", "HEAD"], { cwd }).trim();
-    printRow(path.basename(cwd), commits, duration(peer), duration(cold), (peer / cold).toFixed(1), duration(warm));
+    const [warm = 0, all = 0] = await sideBySide(5, [() => check(), () => check("--all")]);
+    const staged = await timeStaged(cwd, check);
+    const cell = (name: string, time: number, most: number): string =>
+      verdicts.isMet(`${name} of ${path.basename(cwd)}`, duration(most), time <= most) ? duration(time) : `**${duration(time)}**`;
+    printRow(
+      path.basename(cwd),
+      capture("git", ["rev-list", "--count", "HEAD"], { cwd }).trim(),
+      duration(log),
+      cell("Cold", cold, Math.max(targets.coldCheckRatio * log, targets.checkFloorMilliseconds)),
+      cell("Warm", warm, targets.warmCheckMilliseconds),
+      cell("--all", all, targets.allRatio * warm),
+      cell("--staged", staged, targets.warmCheckMilliseconds),
+    );
+  }
+}
+
+/** Stages the last commit again, with a cache that is warm for the one before it. */
+async function timeStaged(cwd: string, check: (...flags: string[]) => unknown): Promise<number> {
+  const head = capture("git", ["rev-parse", "HEAD"], { cwd }).trim();
+  capture("git", ["reset", "--quiet", "--soft", "HEAD^"], { cwd });
+  try {
+    check();
+    return await median(5, () => check("--staged"));
+  } finally {
+    capture("git", ["reset", "--quiet", "--soft", head], { cwd });
   }
 }

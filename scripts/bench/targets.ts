@@ -18,6 +18,12 @@ export const targets = {
   /** An input that is too large is refused within this time, and this much more memory. */
   refusalMilliseconds: 1000,
   refusalMegabytes: 100,
+  /** A cold `check` against one `git log --name-status`, unless it is within `checkFloorMilliseconds`. */
+  coldCheckRatio: 4,
+  checkFloorMilliseconds: 1000,
+  /** A warm `check`, and `--staged`. A warm `--all` is measured against the first. */
+  warmCheckMilliseconds: 300,
+  allRatio: 2,
 };
 
 /** Collects the targets that a run misses, so that it can print every figure before it fails. */
@@ -26,9 +32,13 @@ export class Verdicts {
 
   /** Returns the table cell for one target. */
   cell(name: string, target: string, isMet: boolean): string {
-    if (isMet) return `${target}: met`;
-    this.missed.push(`${name} (${target})`);
-    return `${target}: MISSED`;
+    return `${target}: ${this.isMet(name, target, isMet) ? "met" : "MISSED"}`;
+  }
+
+  /** Notes how one target came out, and hands that back. */
+  isMet(name: string, target: string, isMet: boolean): boolean {
+    if (!isMet) this.missed.push(`${name} (${target})`);
+    return isMet;
   }
 
   failIfMissed(): void {

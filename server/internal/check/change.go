@@ -1,10 +1,13 @@
 package check
 
 import (
+	"context"
+	"os"
 	"slices"
 
 	"freshet/server/internal/drift"
 	"freshet/server/internal/evidence"
+	"freshet/server/internal/instructions"
 )
 
 // changeIn returns the change that a job is about, or nil. For the staged one, it has the job and the view look at the index.
@@ -30,15 +33,21 @@ func (j *job) lookAtIndex(view *evidence.View) error {
 	if err := view.LookAtIndex(); err != nil {
 		return err
 	}
-	j.files = slices.Clone(j.files)
-	for i, file := range j.files {
+	j.files = j.asStaged(view, j.files)
+	j.linked = j.asStaged(view, j.linked)
+	return nil
+}
+
+func (j *job) asStaged(view *evidence.View, files []instructions.File) []instructions.File {
+	files = slices.Clone(files)
+	for i, file := range files {
 		if text, differs := view.StagedText(file.Path); differs {
-			j.files[i].Text = text
+			files[i].Text = text
 			// Its sections were cut from the text on disk.
 			delete(j.paired, file.Path)
 		}
 	}
-	return nil
+	return files
 }
 
 // causedBy reports whether a change made a text stale: by what it did to the code, or by the lines that it wrote.
@@ -47,4 +56,15 @@ func causedBy(view *evidence.View, change evidence.Change, f drift.Finding) bool
 		return true
 	}
 	return f.Subject.IsFile() && !view.HadTextAt(f.Subject.File, change.Base, f.LineText)
+}
+
+// pathsForChange drops all of some paths if one is a source file, since a change to it can make any text stale.
+func (p Pipeline) pathsForChange(ctx context.Context, paths []string) []string {
+	for _, raw := range paths {
+		path, err := p.Folder.Resolve(ctx, raw)
+		if info, statErr := os.Stat(p.Folder.Checkout.File(path)); err == nil && statErr == nil && !info.IsDir() && !isDocument(path) {
+			return nil
+		}
+	}
+	return paths
 }

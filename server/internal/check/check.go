@@ -42,6 +42,8 @@ type Checked struct {
 	FilesChecked     int             `json:"files_checked"`
 	EntriesChecked   int             `json:"entries_checked"`
 	PossibleNotShown int             `json:"possible_not_shown"`
+	// DocumentsChecked counts the other files that the instruction files send their reader to.
+	DocumentsChecked int `json:"documents_checked,omitzero"`
 	// Unchecked says what could not be checked, and why.
 	Unchecked []string `json:"unchecked"`
 	// Review is set in a check of one change.
@@ -78,6 +80,9 @@ func (p Pipeline) Check(ctx context.Context, params CheckParams) (Checked, error
 	p.Home.InBackground(func(ctx context.Context) { p.Prepare(ctx) })
 	j := job{most: drift.ReadsAllEntries, since: params.Since, isStaged: params.Staged, withPossible: params.All, marksUnmerged: true}
 	j.edited = params.Edited
+	if params.Staged || params.Since != "" {
+		params.Paths = p.pathsForChange(ctx, params.Paths)
+	}
 	found, err := instructions.Find(ctx, p.Folder, params.Paths, isDocument)
 	if err != nil {
 		return Checked{}, err
@@ -85,14 +90,15 @@ func (p Pipeline) Check(ctx context.Context, params CheckParams) (Checked, error
 	j.listed = found.Listed
 	j.wantsFile = func(file knowledge.Path) bool {
 		_, known := instructions.Recognize(file)
-		isCovered := slices.ContainsFunc(found.Asked, func(asked knowledge.Path) bool { return asked.Covers(file) })
-		return known && isCovered && !found.Config.Excludes(file)
+		return known && found.Wants(file)
 	}
 	if len(params.Paths) == 0 {
 		p.addGuards(&j)
 	}
 	library := p.Library()
 	addFiles(ctx, &j, library, found.Finder)
+	linked, problems := p.linkedDocuments(found)
+	j.linked, j.unchecked = linked, append(j.unchecked, problems...)
 	isAsked := func(entry knowledge.Entry) bool {
 		return slices.ContainsFunc(found.Asked, func(asked knowledge.Path) bool {
 			return asked.Covers(entry.NodePath) || (entry.Origin != nil && asked.Covers(entry.Origin.File))
@@ -188,6 +194,8 @@ func (p Pipeline) run(ctx context.Context, j job) (Checked, error) {
 		pass.Moves = p.readMoveLog().Moves
 	}
 	result := Checked{Findings: []drift.Finding{}, FilesChecked: len(j.files), EntriesChecked: len(j.entries) + j.followers}
+	result.DocumentsChecked = len(j.linked)
+	var hidden []drift.Finding
 	for _, f := range p.find(pass, j) {
 		f, isOfConcern := j.attribute(f)
 		switch {
@@ -195,11 +203,12 @@ func (p Pipeline) run(ctx context.Context, j job) (Checked, error) {
 		case j.withPossible || f.Confidence == drift.Sure:
 			result.Findings = append(result.Findings, f)
 		default:
-			result.PossibleNotShown++
+			hidden = append(hidden, f)
 		}
 	}
+	result.PossibleNotShown = len(hidden)
 	if change != nil {
-		result.Review = toReview(view, *change, j, result.Findings)
+		result.Review = toReview(view, *change, j, result.Findings, hidden)
 	}
 	if j.marksUnmerged {
 		result.DefaultBranch = markUnmerged(view, result.Findings)

@@ -100,3 +100,20 @@ func TestAPanicInACheckIsLoggedAndCostsOnlyTheWarnings(t *testing.T) {
 	Equal(t, []any{entry.Title, entry.ReferencesChecked}, []any{"Auth", false})
 	Contains(t, log.String(), "a bug", "git_test.go")
 }
+
+func TestAWarmReadOfUnchangedFilesRunsNoGit(t *testing.T) {
+	repo, _ := staleRepo(t)
+	repo.Write("package.json", `{"dependencies": {"@acme.dev/sdk": "1", "zod": "4"}}`)
+	repo.Write("CLAUDE.md", "Import from the `sdk`, and validate with `zod`.\n")
+	repo.Commit("Depend")
+	m := sessionkit.New(t)
+	read := func() []api.Candidate {
+		return Must(api.GatherContext.Call(t.Context(), m.In(repo), api.GatherParams{})).Sections
+	}
+	m.Check(repo)
+	first := read()
+	asked := NewFolder(t)
+	asked.Write("log", "")
+	InterceptGit(t, "-z", `echo "$*" >> '`+asked.Path("log")+`'`)
+	Equal(t, []any{read(), len(first[0].Warnings), asked.Read("log")}, []any{first, 4, ""})
+}

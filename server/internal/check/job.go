@@ -15,6 +15,8 @@ import (
 type job struct {
 	files   []instructions.File
 	entries []knowledge.Entry
+	// linked is the documents that the files send their reader to. They have no sections.
+	linked []instructions.File
 	// followers counts the imports that are checked as their files.
 	followers int
 	// allEntries is what an entry may duplicate.
@@ -118,5 +120,5 @@ func (j *job) attribute(f drift.Finding) (drift.Finding, bool) {
 
 // documents reads the files and the entries for their claims.
 func (j *job) documents(cache *drift.Documents) []*drift.Document {
-	return append(inParallel(j.files, cache.Of), inParallel(j.entries, drift.EntryDocument)...)
+	return append(inParallel(slices.Concat(j.files, j.linked), cache.Of), inParallel(j.entries, drift.EntryDocument)...)
 }

@@ -60,6 +60,7 @@ func (p Pipeline) dismissByID(ctx context.Context, r Request) (dismissed []drift
 	if len(r.Dismiss) == 0 {
 		return nil, nil
 	}
+	r.All = true
 	checked, err := p.Check(ctx, r.CheckParams)
 	if err != nil {
 		return nil, err
@@ -86,7 +87,7 @@ func (c Checked) withID(start string) (drift.Finding, error) {
 	}
 	if len(matches) == 0 || start == "" {
 		return drift.Finding{}, knowledge.Errorf(knowledge.NotFound,
-			"No finding has the id %s. Run `freshet check` for the ids; a possible finding needs --all here too.", knowledge.Quote(start))
+			"No finding has the id %s. Run `freshet check` for the ids.", knowledge.Quote(start))
 	}
 	if slices.ContainsFunc(matches, func(f drift.Finding) bool { return f.ID != matches[0].ID }) {
 		return drift.Finding{}, knowledge.Errorf(knowledge.InvalidArgs,
@@ -106,7 +107,12 @@ func (p Pipeline) offerFixes(ctx context.Context, r Request, outcome *Outcome) (
 	if len(diffs) == 0 || !r.Agrees(diffs...) {
 		return nil
 	}
-	if err := p.ApplyFixes(ctx, outcome.Fixes); err != nil {
+	err = p.ApplyFixes(ctx, outcome.Fixes)
+	if r.Staged && knowledge.CodeOf(err) == knowledge.Conflict {
+		return knowledge.Errorf(knowledge.Conflict,
+			"A file to fix has changes that are not staged. Stage them with `git add`, or run `freshet check --fix` without --staged.")
+	}
+	if err != nil {
 		return err
 	}
 	outcome.Fixed = true

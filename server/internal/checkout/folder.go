@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/lazy"
 	"freshet/server/internal/textfile"
 )
 
@@ -88,7 +89,10 @@ func (f Folder) ResolveFile(ctx context.Context, raw string) (knowledge.Path, er
 	return path, nil
 }
 
-// ResolveAll is Resolve for a list.
+// As in a.ts:12, a.ts:12:5 and a.ts#L1-2.
+var lineSuffix = lazy.Regexp(`(:\d[\d:-]*|#L\d[\dL-]*)$`)
+
+// ResolveAll is Resolve for a list, in which a file may come with a line.
 func (f Folder) ResolveAll(ctx context.Context, raw []string) ([]knowledge.Path, error) {
 	paths := knowledge.AsPaths(raw)
 	// The service refuses a longer list, so there is no call to resolve the rest.
@@ -96,6 +100,10 @@ func (f Folder) ResolveAll(ctx context.Context, raw []string) ([]knowledge.Path,
 		path, err := f.Resolve(ctx, raw[i])
 		if err != nil {
 			return nil, err
+		}
+		file := knowledge.Path(lineSuffix().ReplaceAllString(string(path), ""))
+		if file != path && !f.Checkout.Has(path) && f.Checkout.Has(file) {
+			path = file
 		}
 		paths[i] = path
 	}

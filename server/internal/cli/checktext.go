@@ -80,6 +80,9 @@ func (r *checkRun) printOutcome(p *printer) {
 		for _, fix := range outcome.Fixes {
 			p.linef("Fixed %s.", cmp.Or(fix.File, "entry "+fix.EntryID))
 		}
+		if r.request.Staged {
+			p.linef("Freshet stages nothing, so the commit has these findings until you run `git add`.")
+		}
 	case len(outcome.Fixes) > 0:
 		p.linef(nothingChanged)
 	case r.request.Fix && outcome.Waiting == 0:
@@ -98,8 +101,11 @@ func (r *checkRun) printOutcome(p *printer) {
 
 func (r *checkRun) printSummary(p *printer) {
 	sure, _ := r.outcome.Flaggable(true)
-	checked := knowledge.Count(r.outcome.FilesChecked, "file", "files") + " and " +
-		knowledge.Count(r.outcome.EntriesChecked, "entry", "entries")
+	checked := knowledge.Count(r.outcome.FilesChecked, "file", "files")
+	if r.outcome.DocumentsChecked > 0 {
+		checked += ", " + knowledge.Count(r.outcome.DocumentsChecked, "linked document", "linked documents")
+	}
+	checked += " and " + knowledge.Count(r.outcome.EntriesChecked, "entry", "entries")
 	switch possible := len(r.outcome.Findings) - len(sure); {
 	case r.outcome.FilesChecked+r.outcome.EntriesChecked == 0 && len(r.outcome.Unchecked) > 0:
 		p.linef("Checked no instruction files, such as AGENTS.md, and no entries.")

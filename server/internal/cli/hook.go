@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -88,7 +89,7 @@ func (r *hookRun) answer(ctx context.Context) error {
 	input, err := io.ReadAll(io.LimitReader(r.app.In, maxHookInput))
 	event, isRelevant := hook.Parse(input)
 	if err != nil || !isRelevant {
-		return err
+		return cmp.Or(err, errors.New("its input is not the JSON of an event that Freshet answers"))
 	}
 	folder, err := filepath.Abs(cmp.Or(event.Dir, r.app.dir))
 	if err != nil {

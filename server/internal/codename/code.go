@@ -61,22 +61,13 @@ func IsDeclared(line, name string) bool {
 		(startsMember().MatchString(before) && followsMember().MatchString(strings.TrimRight(after, "\r\n")))
 }
 
+// A longer line is data, or generated.
+const longestLine = 500
+
 // RenamedTo returns what a change plainly renamed a name to, or "". Plainly means that most of the lines which had it
 // are there still but for one other name, which is the same in all of them, and new to those files.
 func RenamedTo(name, before, after string) string {
-	newLines := map[string][]string{}
-	oldNames := map[string]bool{}
-	for _, old := range In(before) {
-		oldNames[old] = true
-	}
-	for line := range strings.Lines(after) {
-		for _, other := range In(line) {
-			if !oldNames[other] {
-				blanked := strings.TrimSpace(strings.ReplaceAll(line, other, "\x00"))
-				newLines[blanked] = append(newLines[blanked], other)
-			}
-		}
-	}
+	newNames := newNamesByLine(before, after)
 	var renames []string
 	lines := 0
 	for line := range strings.Lines(before) {
@@ -85,13 +76,39 @@ func RenamedTo(name, before, after string) string {
 		}
 		lines++
 		// A line that has little but the name, as in a list, could have become any other.
-		blanked := strings.TrimSpace(strings.ReplaceAll(line, name, "\x00"))
-		if found := slices.Compact(newLines[blanked]); len(found) == 1 && len(blanked) >= 2*shortest {
-			renames = append(renames, found[0])
+		if rest := without(line, name); len(newNames[rest]) == 1 && len(rest) >= 2*shortest {
+			renames = append(renames, newNames[rest][0])
 		}
 	}
 	if 2*len(renames) <= lines || len(slices.Compact(renames)) > 1 {
 		return ""
 	}
 	return renames[0]
+}
+
+// newNamesByLine lists the names that only the later text has, by what is left of their lines without them.
+func newNamesByLine(before, after string) map[string][]string {
+	oldNames := map[string]bool{}
+	for _, old := range In(before) {
+		oldNames[old] = true
+	}
+	newNames := map[string][]string{}
+	for line := range strings.Lines(after) {
+		if len(line) > longestLine {
+			continue
+		}
+		for _, name := range In(line) {
+			if oldNames[name] {
+				continue
+			}
+			if rest := without(line, name); !slices.Contains(newNames[rest], name) && len(newNames[rest]) < 2 {
+				newNames[rest] = append(newNames[rest], name)
+			}
+		}
+	}
+	return newNames
+}
+
+func without(line, name string) string {
+	return strings.TrimSpace(strings.ReplaceAll(line, name, "\x00"))
 }

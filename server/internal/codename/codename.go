@@ -13,10 +13,12 @@ const shortest, longest = 6, 80
 func isLetter(c byte) bool { return (c|0x20) >= 'a' && (c|0x20) <= 'z' }
 func isUpper(c byte) bool  { return c >= 'A' && c <= 'Z' }
 func isDigit(c byte) bool  { return c >= '0' && c <= '9' }
-func isInName(c byte) bool { return isLetter(c) || isDigit(c) || c == '_' || c == '-' }
+
+// IsInName reports whether a name can have a character.
+func IsInName(c byte) bool { return isLetter(c) || isDigit(c) || c == '_' || c == '-' }
 
 func endOfRun(text string, at int) int {
-	for at < len(text) && isInName(text[at]) {
+	for at < len(text) && IsInName(text[at]) {
 		at++
 	}
 	return at
@@ -26,7 +28,7 @@ func endOfRun(text string, at int) int {
 func In(text string) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		for at := 0; at < len(text); at++ {
-			if !isInName(text[at]) {
+			if !IsInName(text[at]) {
 				continue
 			}
 			start, end := at, endOfRun(text, at)

@@ -34,6 +34,7 @@ func TestARenameMustBePlain(t *testing.T) {
 	} {
 		Equal(t, RenamedTo("oldName", before, after), want)
 	}
+	Equal(t, RenamedTo("oldName", strings.Repeat("total = oldName(x)\n", 5), strings.Repeat("total = newName(x)\n", 5)), "newName")
 	Equal(t, RenamedTo("oldName", "list = [\n  oldName,\n]", "list = [\n  newName,\n]"), "")
 	Equal(t, RenamedTo("oldName", "value = oldName(x) + 1\notherName()", "value = otherName(x) + 1\notherName()"), "")
 }

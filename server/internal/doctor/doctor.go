@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"freshet/server/internal/assistant/connect"
-	"freshet/server/internal/guard"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/mcp"
 	"freshet/server/internal/sections"
@@ -51,7 +50,7 @@ func Examine(ctx context.Context, s *session.Session, user connect.Place, versio
 	d.checkStore(ctx)
 	d.checkGit(ctx)
 	d.checkFiles(ctx)
-	d.checkGuards()
+	d.checkSettings(ctx)
 	for _, client := range connect.All() {
 		d.checkClient(ctx, client)
 	}
@@ -91,16 +90,6 @@ func (d *doctor) checkFiles(ctx context.Context) {
 			knowledge.Count(len(files), "file", "files"), knowledge.Count(count, "section", "sections"))
 	} else if len(library.Unread) == 0 {
 		d.say(subject, Caution, "Write what your assistants should know in AGENTS.md.", "This repository has none with any text.")
-	}
-}
-
-func (d *doctor) checkGuards() {
-	set, problems := guard.Load(d.session.Checkout)
-	for _, problem := range problems {
-		d.say("Guards", Problem, "", "%v", problem)
-	}
-	if len(set.Guards) > 0 {
-		d.say("Guards", Healthy, "", "%s.", knowledge.Count(len(set.Guards), "holds", "hold"))
 	}
 }
 

@@ -116,6 +116,9 @@ func (p *Pass) hasFindingAt(d *Document, offset int) bool {
 
 // Judge weighs one claim of a document. If git failed on the way, the findings may be wrong, and are named as unchecked instead.
 func (p *Pass) Judge(d *Document, weigh func() []Finding) {
+	if p.Context.Err() != nil {
+		return
+	}
 	var findings []Finding
 	isSound := p.View.Try(func() { findings = weigh() })
 	for _, f := range findings {

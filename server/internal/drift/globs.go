@@ -85,7 +85,25 @@ func (c pathClaim) checkGlob() []Finding {
 		f.Confidence = sureIf(isDefinite && c.isSure(s))
 		return []Finding{f}
 	}
-	return nil
+	return c.checkPartialGlob()
+}
+
+// checkPartialGlob weighs a glob that gives only the end of its paths. Which folder it starts from is a guess, so it is never sure.
+func (c pathClaim) checkPartialGlob() []Finding {
+	if c.IsRooted || !claims.HasExtension(c.Path) || strings.HasPrefix(c.Path, ".") {
+		return nil
+	}
+	glob := "**/" + c.Path
+	if ever, now := c.view.GlobState(glob); !ever || now {
+		return nil
+	}
+	last := c.view.LastMatch(glob)
+	if !c.view.IsGone(last) || !c.wasThereWhenWritten(c.Written, last) {
+		return nil
+	}
+	f := globFinding(c.view, c.Path, last)
+	f.Ref, f.Start, f.Confidence = c.Written, c.Start, Possible
+	return []Finding{f}
 }
 
 // foldersWhereItMatches returns a folder from which the mentioned glob still matches, if there is one.

@@ -206,7 +206,9 @@ func (c *nameClaim) findings(p *Pass, seen evidence.Sighting, removal evidence.R
 	// Whoever has just removed a name is the one to ask about it, and a rename leaves no doubt of what the text should say.
 	isUnderCheck := p.Change != nil && (removal.Commit == "" || p.Change.Commits[removal.Commit])
 	isPlain := isRenamed || (isUnderCheck && c.now.Aside <= lingering)
-	f.Confidence = sureIf(removal.IsKnown && !isSpeltOtherwise(p, c.Name) && c.isSure(seen, isPlain))
+	// A change that gives a name other words has not just respelt it.
+	isReworded := isRenamed && !slices.Equal(codename.Words(f.Ref), codename.Words(f.Replacement))
+	f.Confidence = sureIf(removal.IsKnown && (isReworded || !isSpeltOtherwise(p, c.Name)) && c.isSure(seen, isPlain))
 	return []Finding{f}
 }
 

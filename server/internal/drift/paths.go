@@ -36,6 +36,8 @@ type suspect struct {
 	isExact bool
 	// rivals are the folders from which the mention still names something.
 	rivals []knowledge.Path
+	// isFindable is set for a bare name that a search still finds, so that the text is at most less helpful than it was.
+	isFindable bool
 }
 
 func checkPaths(p *Pass) {
@@ -93,8 +95,10 @@ func (c pathClaim) suspect() (suspect, bool) {
 	}
 	for _, r := range c.d.readings(c.Mention) {
 		if known, ok := c.view.Lookup(r.path); ok && c.fits(known) {
-			// A bare name that can still be found in the text's own part of the tree is no less true than it was.
-			isGone := (len(rivals) == 0 || !c.IsBare()) && c.view.IsGone(known) && (isAnchored || !c.IsBare() || !c.hasNewNamesake())
+			if len(rivals) > 0 && c.IsBare() {
+				return suspect{Known: known, base: r.base, isExact: true, isFindable: true}, c.leftAfterWritten(known)
+			}
+			isGone := c.view.IsGone(known) && (isAnchored || !c.IsBare() || !c.hasNewNamesake())
 			return suspect{Known: known, base: r.base, isExact: true, rivals: rivals}, isGone
 		}
 	}
@@ -108,6 +112,12 @@ func (c pathClaim) suspect() (suspect, bool) {
 	// The one that went last is the likeliest, but not if the text was written only afterwards.
 	best := gone[max(0, slices.IndexFunc(gone, func(k evidence.Known) bool { return c.wasThereWhenWritten(c.Written, k) }))]
 	return suspect{Known: best, base: c.baseOf(best.Path)}, true
+}
+
+// leftAfterWritten reports whether a document that the text named in the right place has since moved, under the same name.
+func (c pathClaim) leftAfterWritten(known evidence.Known) bool {
+	return evidence.IsMarkdown(c.Path) && c.view.IsGone(known) && c.view.FateOf(known).MovedTo.Base() == c.Path &&
+		c.wasThereWhenWritten(c.d.LineAt(c.Start), known)
 }
 
 func (c pathClaim) fits(known evidence.Known) bool { return known.IsDir || !c.IsFolder }
@@ -127,7 +137,7 @@ func (c pathClaim) namesakes() (missing []evidence.Known, rivals []knowledge.Pat
 	for _, known := range all {
 		if len(rivals) < maxCandidates && known.InHead && c.view.Exists(known.Path) {
 			rivals = append(rivals, c.baseOf(known.Path))
-		} else if !isInSample(c.baseOf(known.Path)) {
+		} else if base := c.baseOf(known.Path); !isInSample(base) || c.comesAfter(base) {
 			missing = append(missing, known)
 		}
 	}
@@ -161,7 +171,7 @@ func (c pathClaim) isSure(s suspect) bool {
 	if (words.SaysItIsGone() || (!isLink && words.SpeaksOfMaking())) && !c.wasThereWhenWritten(d.LineAt(c.Start), s.Known) {
 		return false
 	}
-	if d.InComment(c.Start) || c.isSaidWithNewPath(s) {
+	if s.isFindable || d.InComment(c.Start) || c.isSaidWithNewPath(s) {
 		return false
 	}
 	if isLink {
@@ -214,9 +224,11 @@ func (c pathClaim) isShownAsSample(words claims.Wording) bool {
 }
 
 // pointsAtRival reports whether the text names a folder from which the mention still holds, as a heading about a package does.
-func (c pathClaim) pointsAtRival(s suspect) bool {
-	section := c.d.HeadingText(c.Start) + "\n" + c.d.Subject.Text[max(0, c.Start-600):c.Start]
-	return slices.ContainsFunc(s.rivals, func(folder knowledge.Path) bool { return strings.Contains(section, folder.Rel()) })
+func (c pathClaim) pointsAtRival(s suspect) bool { return slices.ContainsFunc(s.rivals, c.comesAfter) }
+
+// comesAfter reports whether a folder is named shortly before the mention, or in its heading.
+func (c pathClaim) comesAfter(folder knowledge.Path) bool {
+	return strings.Contains(c.d.HeadingText(c.Start)+"\n"+c.d.Subject.Text[max(0, c.Start-600):c.Start], folder.Rel())
 }
 
 // goneFinding says what became of a path, and returns where it is now, if anywhere.

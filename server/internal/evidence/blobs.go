@@ -2,9 +2,9 @@ package evidence
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
+	"freshet/server/internal/checkout"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/textfile"
 )
@@ -27,16 +27,10 @@ func (v *View) readBlobs(blobs []blob) []blob {
 	// If git stops half way, the blobs before are good, and textOf finds out about the rest.
 	out, _ := v.gitOnBlobs(names.String(), "cat-file", "--batch")
 	for i := range blobs {
-		var header string
-		header, out, _ = strings.Cut(out, "\n")
-		size, err := strconv.Atoi(header[strings.LastIndexByte(header, ' ')+1:])
-		if err != nil || size >= len(out) {
-			continue
-		}
-		decoded, _ := textfile.Decode([]byte(out[:size])) // what is not text says nothing
+		var content string
+		content, out, blobs[i].wasRead = checkout.CutObject(out)
+		decoded, _ := textfile.Decode([]byte(content)) // what is not text says nothing
 		blobs[i].text = decoded.Content
-		blobs[i].wasRead = true
-		out = out[size+1:]
 	}
 	return blobs
 }

@@ -35,7 +35,7 @@ func (v *View) DefaultBranch() DefaultBranch {
 		own = slices.DeleteFunc(own, func(ref string) bool { return !slices.Contains(refs, ref) })
 		if len(own) > 0 && v.head().Commit != "" {
 			ahead, _ := v.git(slices.Concat([]string{"rev-list", "HEAD", "--not"}, own, []string{"--"})...)
-			return DefaultBranch{Name: name, refs: own, ahead: setOf(ahead)}
+			return DefaultBranch{Name: name, refs: own, ahead: knowledge.SetOf(ahead)}
 		}
 	}
 	return DefaultBranch{}
@@ -68,12 +68,4 @@ func (v *View) IsCalled(name string) bool {
 		before, ok := strings.CutSuffix(own, strings.ToLower(name))
 		return ok && (before == "" || strings.ContainsAny(before[len(before)-1:], "-_+."))
 	})
-}
-
-func setOf(words string) map[string]bool {
-	set := map[string]bool{}
-	for word := range strings.FieldsSeq(words) {
-		set[word] = true
-	}
-	return set
 }

@@ -31,7 +31,7 @@ func (v *View) Since(revision string) (Change, error) {
 	}
 	base := strings.TrimSpace(out)
 	listed, err := v.checkout.Git(v.ctx, "rev-list", "HEAD", "^"+base, "--")
-	return Change{Base: base, Commits: setOf(listed)}, err
+	return Change{Base: base, Commits: knowledge.SetOf(listed)}, err
 }
 
 // ChangedFile is a file that a change added, edited, moved or removed. Old is where it was before, or "" if it is new.

@@ -14,7 +14,7 @@ import (
 
 const (
 	// cacheFormat is part of every cache key. Raise it when an answer would be worked out differently.
-	cacheFormat = "2"
+	cacheFormat = "3"
 	maxFacts    = 10_000
 	olderSuffix = ".older"
 )

@@ -27,7 +27,8 @@ type Manifest struct {
 	Anchors map[string]bool
 
 	// wildcards are the targets that stand for many, such as start:*.
-	wildcards []string
+	wildcards  []string
+	isGoModule bool
 }
 
 // The manifests that declare targets, by what runs them.
@@ -109,5 +110,9 @@ var sampleFolders = []string{
 // IsInSample reports whether a folder is part of a project within the project.
 func IsInSample(folder knowledge.Path) bool {
 	segments := strings.Split(string(folder), "/")
+	// A skill's references are its own pages.
+	if slices.Contains(segments, "skills") && folder.Base() == "references" {
+		segments = segments[:len(segments)-1]
+	}
 	return slices.ContainsFunc(segments, func(segment string) bool { return slices.Contains(sampleFolders, segment) })
 }

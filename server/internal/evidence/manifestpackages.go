@@ -59,6 +59,7 @@ func (m *Manifest) readGoMod(text string) error {
 	if err != nil {
 		return err
 	}
+	m.isGoModule = true
 	if file.Go != nil {
 		m.Versions["go"] = ">=" + file.Go.Version
 	}

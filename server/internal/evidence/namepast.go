@@ -58,11 +58,11 @@ func (v *View) Sightings(wanted []NameAt) map[NameAt]Sighting {
 			continue
 		}
 		byCommit[each.Commit] = nil
-		for _, change := range v.changesBetween(v.head().Commit, each.Commit) {
-			byCommit[each.Commit] = append(byCommit[each.Commit], change.after)
-			if _, isKnown := placeOf[change.after]; !isKnown {
-				placeOf[change.after] = len(versions)
-				versions = append(versions, change.after)
+		for _, lost := range v.versionsOnlyIn(each.Commit) {
+			byCommit[each.Commit] = append(byCommit[each.Commit], lost)
+			if _, isKnown := placeOf[lost]; !isKnown {
+				placeOf[lost] = len(versions)
+				versions = append(versions, lost)
 			}
 		}
 	}
@@ -79,6 +79,23 @@ func (v *View) Sightings(wanted []NameAt) map[NameAt]Sighting {
 		}
 	}
 	return found
+}
+
+// versionsOnlyIn lists a commit's files whose content HEAD's program does not have, in that place or another.
+func (v *View) versionsOnlyIn(commit string) (versions []version) {
+	changes := v.changesBetween(v.head().Commit, commit)
+	isInProgram := map[string]bool{}
+	for _, change := range changes {
+		if file := change.before.path; change.before.id != "" && codename.IsCode(file) && !codename.IsAside(file) {
+			isInProgram[change.before.id] = true
+		}
+	}
+	for _, change := range changes {
+		if change.after.id != "" && !isInProgram[change.after.id] {
+			versions = append(versions, change.after)
+		}
+	}
+	return versions
 }
 
 func sightingsIn(file knowledge.Path, text string, names map[string]bool) (found map[string]Sighting) {
@@ -98,6 +115,13 @@ func sightingsIn(file knowledge.Path, text string, names map[string]bool) (found
 	return found
 }
 
+func sightingIn(file knowledge.Path, text, name string) Sighting {
+	if !strings.Contains(text, name) {
+		return Sighting{}
+	}
+	return sightingsIn(file, text, map[string]bool{name: true})[name]
+}
+
 // Removal is the change that took a name out of the code.
 type Removal struct {
 	// Commit is empty if that is not committed yet, or if IsKnown is not set.
@@ -110,9 +134,7 @@ type Removal struct {
 func (v *View) UncommittedRemoval(name string) (seen Sighting, _ Removal) {
 	files := v.uncommitted().files
 	for _, file := range files {
-		if strings.Contains(file.Before, name) {
-			seen.merge(sightingsIn(file.Path, file.Before, map[string]bool{name: true})[name])
-		}
+		seen.merge(sightingIn(file.Path, file.Before, name))
 	}
 	return seen, Removal{IsKnown: true, RenamedTo: renamedIn(files, name)}
 }
@@ -120,9 +142,20 @@ func (v *View) UncommittedRemoval(name string) (seen Sighting, _ Removal) {
 // renamedIn looks at the files that had the name, and at new ones, to which those may have moved.
 func renamedIn(files []ChangedFile, name string) string {
 	var before, after strings.Builder
+	var added []ChangedFile
 	for _, file := range files {
-		if file.Before == "" || strings.Contains(file.Before, name) {
+		switch {
+		case file.Before == "":
+			added = append(added, file)
+		case strings.Contains(file.Before, name):
 			before.WriteString(file.Before + "\n")
+			after.WriteString(file.After + "\n")
+		}
+	}
+	// A sweep that adds more files than this would have to be read whole for each name.
+	const mostAdded = 200
+	if len(added) <= mostAdded {
+		for _, file := range added {
 			after.WriteString(file.After + "\n")
 		}
 	}
@@ -131,7 +164,7 @@ func renamedIn(files []ChangedFile, name string) string {
 
 // RemovalOf finds the commit that took a name out, starting from where it was seen.
 func (v *View) RemovalOf(at NameAt, seen Sighting) (removal Removal) {
-	find := func() string { return string(wire.Marshal(v.followName(at, seen))) }
+	find := once(v, func() string { return string(wire.Marshal(v.followName(at, seen))) })
 	question := []string{"removal of a name", at.Name, at.Commit}
 	_ = json.Unmarshal([]byte(v.remember(find, question...)), &removal) // a failure has left it empty, and the view knows
 	// The answer holds for every commit after that one. Another branch, or a rebase, has an answer of its own.
@@ -142,59 +175,80 @@ func (v *View) RemovalOf(at NameAt, seen Sighting) (removal Removal) {
 }
 
 func (v *View) followName(at NameAt, seen Sighting) Removal {
-	whole := "(^|[^A-Za-z0-9_])" + at.Name + "([^A-Za-z0-9_-]|$)"
+	newest := v.head().Commit
 	for range maxMoves {
-		args := []string{"--literal-pathspecs", "log", "-1", "--format=%H", "--no-patch", "--no-renames", "--no-textconv"}
-		args = append(args, "--pickaxe-regex", "-S"+whole, v.head().Commit, "^"+at.Commit, "--")
-		for _, file := range seen.Files {
-			args = append(args, file.Rel())
-		}
-		commit, err := v.gitOnBlobs("", args...)
-		if err != nil {
-			v.failed(err)
-		}
+		commit := v.lastChangeTo(at, seen.Files, newest)
 		// A merge may have dropped it, which a log does not show.
-		if at.Commit = strings.TrimSpace(commit); at.Commit == "" {
+		if commit == "" {
 			break
 		}
-		files := v.codeChangedBy(at.Commit)
-		var stillThere Sighting
+		files := v.codeChangedBy(commit)
+		var before, after Sighting
 		for _, file := range files {
-			if strings.Contains(file.After, at.Name) {
-				stillThere.merge(sightingsIn(file.Path, file.After, map[string]bool{at.Name: true})[at.Name])
-			}
+			before.merge(sightingIn(file.Path, file.Before, at.Name))
+			after.merge(sightingIn(file.Path, file.After, at.Name))
 		}
-		if len(stillThere.Files) == 0 || stillThere.InProgram != seen.InProgram {
-			return Removal{Commit: at.Commit, IsKnown: true, RenamedTo: renamedIn(files, at.Name)}
+		switch {
+		case len(before.Files) == 0:
+			// That commit was about a longer name which ends in this one.
+			newest = commit + "^"
+		case len(after.Files) == 0 || after.InProgram != seen.InProgram:
+			return Removal{Commit: commit, IsKnown: true, RenamedTo: renamedIn(files, at.Name)}
+		default:
+			at.Commit, seen, newest = commit, after, v.head().Commit
 		}
-		seen = stillThere
 	}
 	return Removal{}
 }
 
-// codeChangedBy reads the code that a commit changed. The last one is kept, since one commit often takes out many names.
-func (v *View) codeChangedBy(commit string) []ChangedFile {
-	if v.lastRead.commit != commit {
-		changes := v.changesBetween(commit+"^", commit)
-		files := make([]ChangedFile, len(changes))
-		var versions []version
-		for i, change := range changes {
-			files[i].Path = change.after.path
-			versions = append(versions, change.before, change.after)
-		}
-		isSound := v.Try(func() {
-			v.readCode(versions, func(i int, text string) {
-				if i%2 == 0 {
-					files[i/2].Before = text
-				} else {
-					files[i/2].After = text
-				}
-			})
-		})
-		if !isSound {
-			return nil
-		}
-		v.lastRead.commit, v.lastRead.files = commit, files
+// lastChangeTo returns the last commit, up to newest, that changed how often some files have a name.
+func (v *View) lastChangeTo(at NameAt, files []knowledge.Path, newest string) string {
+	args := []string{"--literal-pathspecs", "log", "-1", "--format=%H", "--no-patch", "--no-renames", "--no-textconv"}
+	// A pattern that also looked at what comes before the name would be five times slower.
+	args = append(args, "--pickaxe-regex", "-S"+at.Name+"([^A-Za-z0-9_-]|$)", newest, "^"+at.Commit, "--")
+	for _, file := range files {
+		args = append(args, file.Rel())
 	}
-	return v.lastRead.files
+	commit, err := v.gitOnBlobs("", args...)
+	if err != nil {
+		v.failed(err)
+	}
+	return strings.TrimSpace(commit)
+}
+
+// codeChangedBy reads the code that a commit changed. It is kept for a while, since one commit often takes out many names.
+func (v *View) codeChangedBy(commit string) []ChangedFile {
+	const mostKeptBytes = 64 << 20
+	if files, isKept := v.readCommits[commit]; isKept {
+		return files
+	}
+	var files []ChangedFile
+	if !v.Try(func() { files = v.readChanges(v.changesBetween(commit+"^", commit)) }) {
+		return nil
+	}
+	if v.readCommits == nil || v.readBytes > mostKeptBytes {
+		v.readCommits, v.readBytes = map[string][]ChangedFile{}, 0
+	}
+	for _, file := range files {
+		v.readBytes += len(file.Before) + len(file.After)
+	}
+	v.readCommits[commit] = files
+	return files
+}
+
+func (v *View) readChanges(changes []codeChange) []ChangedFile {
+	files := make([]ChangedFile, len(changes))
+	var versions []version
+	for i, change := range changes {
+		files[i].Path = change.after.path
+		versions = append(versions, change.before, change.after)
+	}
+	v.readCode(versions, func(i int, text string) {
+		if i%2 == 0 {
+			files[i/2].Before = text
+		} else {
+			files[i/2].After = text
+		}
+	})
+	return files
 }

@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"runtime"
-	"strconv"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
 
+	"freshet/server/internal/checkout"
 	"freshet/server/internal/codename"
 	"freshet/server/internal/knowledge"
 )
@@ -52,23 +53,37 @@ func (v *View) changesBetween(from, to string) (changes []codeChange) {
 
 // readCode calls use with the text of each version that is code, by its place in the list. Calls come from several goroutines.
 func (v *View) readCode(versions []version, use func(i int, text string)) {
-	batches := v.batchesOf(versions)
+	// A file that has only moved is read once.
+	places := map[string][]int{}
+	var distinct []version
+	for i, each := range versions {
+		if each.id == "" || !codename.IsCode(each.path) || strings.Contains(each.id, "\n") {
+			continue
+		}
+		if places[each.id] == nil {
+			distinct = append(distinct, each)
+		}
+		places[each.id] = append(places[each.id], i)
+	}
+	// Git is quicker with one file's versions together, since each is stored as a change to another.
+	slices.SortStableFunc(distinct, func(a, b version) int { return strings.Compare(a.path.Base(), b.path.Base()) })
 	var readers errgroup.Group
 	readers.SetLimit(min(4, runtime.GOMAXPROCS(0)))
-	for _, batch := range batches {
+	for _, batch := range v.batchesOf(distinct) {
 		readers.Go(func() error {
-			out, err := v.gitOnBlobs(idsOf(versions, batch), "cat-file", "--batch", "--buffer")
-			for _, i := range batch {
-				var header string
-				header, out, _ = strings.Cut(out, "\n")
-				size, isThere := sizeIn(header)
-				if !isThere || size >= len(out) {
-					return cmp.Or(err, fmt.Errorf("it cannot read %s", versions[i].path.Rel()))
+			out, err := v.gitOnBlobs(idsOf(batch), "cat-file", "--batch", "--buffer")
+			for _, each := range batch {
+				content, rest, isThere := checkout.CutObject(out)
+				out = rest
+				if !isThere {
+					return cmp.Or(err, fmt.Errorf("it cannot read %s", each.path.Rel()))
 				}
-				if isText(out[:size]) {
-					use(i, out[:size])
+				if !isText(content) {
+					continue
 				}
-				out = out[size+1:]
+				for _, i := range places[each.id] {
+					use(i, content)
+				}
 			}
 			return err
 		})
@@ -80,40 +95,28 @@ func (v *View) readCode(versions []version, use func(i int, text string)) {
 
 func isText(content string) bool { return !strings.Contains(content[:min(len(content), 8000)], "\x00") }
 
-func sizeIn(header string) (size int, isThere bool) {
-	size, err := strconv.Atoi(header[strings.LastIndexByte(header, ' ')+1:])
-	return size, err == nil
-}
-
-func idsOf(versions []version, chosen []int) string {
+func idsOf(versions []version) string {
 	var ids strings.Builder
-	for _, i := range chosen {
-		ids.WriteString(versions[i].id + "\n")
+	for _, each := range versions {
+		ids.WriteString(each.id + "\n")
 	}
 	return ids.String()
 }
 
 // batchesOf asks git for the sizes, and leaves out what is too large to be code.
-func (v *View) batchesOf(versions []version) (batches [][]int) {
-	var code []int
-	for i, each := range versions {
-		if each.id != "" && codename.IsCode(each.path) && !strings.Contains(each.id, "\n") {
-			code = append(code, i)
-		}
-	}
-	if len(code) == 0 {
+func (v *View) batchesOf(versions []version) (batches [][]version) {
+	if len(versions) == 0 {
 		return nil
 	}
 	v.head() // the readers share it
-	sizes, err := v.gitOnBlobs(idsOf(versions, code), "cat-file", "--batch-check", "--buffer")
+	sizes, err := v.gitOnBlobs(idsOf(versions), "cat-file", "--batch-check", "--buffer")
 	room := 0
-	for _, i := range code {
-		var header string
-		header, sizes, _ = strings.Cut(sizes, "\n")
-		size, isThere := sizeIn(header)
+	for _, each := range versions {
+		size, rest, isThere := checkout.CutObjectSize(sizes)
+		sizes = rest
 		// A whole clone lacks a blob only if a size limit kept it out.
 		if !isThere && v.partial() {
-			err = cmp.Or(err, fmt.Errorf("it cannot read %s", versions[i].path.Rel()))
+			err = cmp.Or(err, fmt.Errorf("it cannot read %s", each.path.Rel()))
 		}
 		if !isThere || size > codename.MaxFileBytes {
 			continue
@@ -121,7 +124,7 @@ func (v *View) batchesOf(versions []version) (batches [][]int) {
 		if room -= size; room < 0 || batches == nil {
 			batches, room = append(batches, nil), batchBytes
 		}
-		batches[len(batches)-1] = append(batches[len(batches)-1], i)
+		batches[len(batches)-1] = append(batches[len(batches)-1], each)
 	}
 	if err != nil {
 		v.failed(err)

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"freshet/server/internal/checkout"
 	"freshet/server/internal/knowledge"
 )
 
@@ -70,7 +71,7 @@ func (v *View) movePast(from packagePast, head string) packagePast {
 	if from.Commit != "" {
 		// This fails for a commit that git has since thrown away, which is no gap in the evidence.
 		if listed, err := v.checkout.Git(v.ctx, "rev-list", from.Commit, "^"+head, "--"); err == nil {
-			left := setOf(listed)
+			left := knowledge.SetOf(listed)
 			past.Drops = slices.DeleteFunc(from.Drops, func(d drop) bool { return left[d.Commit] })
 			revisions = append(revisions, "^"+from.Commit)
 		}
@@ -109,12 +110,9 @@ func isNoBlob(id string) bool { return strings.Trim(id, "0") == "" }
 
 // manifestEdits lists the edits and deletions of manifests, newest first.
 func (v *View) manifestEdits(revisions []string) (edits []manifestEdit) {
-	args := []string{"log", "-z", "--raw", "--no-abbrev", "--no-renames", "--full-history", "--diff-filter=MD", "--format=%x01%H %ct"}
-	args = append(append(args, revisions...), "--")
-	for _, name := range dependencyFiles {
-		args = append(args, "*"+name)
-	}
-	log, _ := v.git(args...)
+	args := []string{"log", "-z", "--raw", "--no-abbrev", "--no-renames", "--diff-filter=MD", "--format=%x01%H %ct"}
+	// Git lists every file sooner than it matches each against patterns.
+	log, _ := v.git(slices.Concat(args, revisions, []string{"--"})...)
 	for record := range strings.SplitSeq(log, "\x01") {
 		fields := strings.Split(record, "\x00")
 		commit, seconds, _ := strings.Cut(fields[0], " ")
@@ -142,15 +140,12 @@ func (v *View) namesInBlobs(files map[string]knowledge.Path) map[string][]string
 	for batch := range slices.Chunk(objects, batchSize) {
 		out, _ := v.gitOnBlobs(strings.Join(batch, "\n")+"\n", "cat-file", "--batch", "--buffer") // a short answer is met below
 		for _, object := range batch {
-			var header string
-			header, out, _ = strings.Cut(out, "\n")
-			size, err := strconv.Atoi(header[strings.LastIndexByte(header, ' ')+1:])
-			if err != nil || size >= len(out) {
+			text, rest, isThere := checkout.CutObject(out)
+			out = rest
+			if !isThere {
 				v.failed(errors.New("it cannot read a past version of " + files[object].Rel()))
 				return names
 			}
-			text := out[:size]
-			out = out[size+1:]
 			key := files[object].Base() + withoutVersions(text)
 			if _, isKnown := parsed[key]; !isKnown {
 				parsed[key] = parseManifest(files[object].Base(), text).packageNames()
@@ -175,8 +170,8 @@ func withoutVersions(text string) string {
 	return string(kept)
 }
 
-// packageNames lists a manifest's own name and its dependencies, with each Go module also by the end of its path.
-// It is nil only if the manifest is.
+// packageNames lists a manifest's own name and its dependencies, with each Go module, and a name such as @biomejs/biome,
+// also by its end. It is nil only if the manifest is.
 func (m *Manifest) packageNames() []string {
 	if m == nil {
 		return nil
@@ -187,8 +182,8 @@ func (m *Manifest) packageNames() []string {
 	}
 	for name := range m.Versions {
 		names = append(names, name)
-		if host, _, ok := strings.Cut(name, "/"); ok && strings.Contains(host, ".") {
-			names = append(names, path.Base(name))
+		if end := path.Base(name); m.isGoModule || name == scopedName(end) {
+			names = append(names, end)
 		}
 	}
 	slices.Sort(names)

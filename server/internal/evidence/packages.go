@@ -87,20 +87,22 @@ func (m *Manifest) hasPackage(name string) bool {
 	if _, ok := m.Versions[name]; ok || m.Name == name {
 		return true
 	}
-	// Only a Go module goes by a second name.
-	return m.Versions["go"] != "" && slices.Contains(m.packageNames(), name)
+	return slices.Contains(m.packageNames(), name)
 }
 
 // HasKin reports whether a package at HEAD has a word as a part of its name, as @acme/redis has redis.
 func (v *View) HasKin(word string) bool {
 	for name := range v.packages().holders {
 		isSeparator := func(r rune) bool { return strings.ContainsRune("@/-_.", r) }
-		if name != word && strings.Contains(name, word) && slices.Contains(strings.FieldsFunc(name, isSeparator), word) {
+		if name != word && name != scopedName(word) && strings.Contains(name, word) && slices.Contains(strings.FieldsFunc(name, isSeparator), word) {
 			return true
 		}
 	}
 	return false
 }
+
+// scopedName is how a project is often published when its plain name is taken.
+func scopedName(project string) string { return "@" + project + "js/" + project }
 
 // recordsAndProse say nothing about whether a package is in use.
 var recordsAndProse = []string{

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -44,7 +45,7 @@ func (v *View) gitAsItIs(input string, args ...string) (string, error) {
 func (v *View) gitWith(input string, args []string, variables ...string) (string, error) {
 	command := v.checkout.GitCommand(v.ctx, args...)
 	command.Env = append(command.Env, variables...)
-	var stdout, stderr strings.Builder
+	var stdout, stderr bytes.Buffer
 	command.Stdin = strings.NewReader(input)
 	command.Stdout = &stdout
 	command.Stderr = &stderr

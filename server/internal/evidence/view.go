@@ -33,10 +33,9 @@ type View struct {
 	partial     func() bool
 	names       func() *nameIndex
 	uncommitted func() uncommittedCode
-	lastRead    struct {
-		commit string
-		files  []ChangedFile
-	}
+	// readCommits has the code that some commits changed, and readBytes its size.
+	readCommits map[string][]ChangedFile
+	readBytes   int
 
 	// stage is set if the view looks at the index, and not at the files on disk.
 	stage *stage

@@ -110,7 +110,5 @@ func (s Set) IsEmpty() bool { return len(s.Guards) == 0 && !s.hasBroken }
 
 // Covers reports whether one of the guard's globs matches a file, or a folder above it.
 func (g Guard) Covers(file knowledge.Path) bool {
-	return slices.ContainsFunc(g.Globs, func(glob string) bool {
-		return knowledge.MatchesGlob(glob, file) || knowledge.MatchesGlob(glob+"/**", file)
-	})
+	return knowledge.GlobsCover(g.Globs, file)
 }

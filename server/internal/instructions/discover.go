@@ -74,6 +74,11 @@ type Found struct {
 	Asked, Listed []knowledge.Path
 }
 
+// Wants reports whether a file is among those that were asked for, and is not excluded.
+func (f Found) Wants(file knowledge.Path) bool {
+	return slices.ContainsFunc(f.Asked, func(asked knowledge.Path) bool { return asked.Covers(file) }) && !f.Config.Excludes(file)
+}
+
 // Find reads the instruction files below some paths, or with none below the root, and what they import.
 // A path that names a file is read if reads agrees.
 func Find(ctx context.Context, in checkout.Folder, paths []string, reads func(knowledge.Path) bool) (Found, error) {

@@ -2,6 +2,7 @@ package knowledge
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -96,4 +97,9 @@ func globPattern(glob string) string {
 		previous = token
 	}
 	return "(?s)^" + pattern.String() + "$"
+}
+
+// GlobsCover reports whether one of some globs matches a file, or a folder above it.
+func GlobsCover(globs []string, file Path) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool { return MatchesGlob(glob, file) || MatchesGlob(glob+"/**", file) })
 }

@@ -105,3 +105,12 @@ func Names[S ~string](values ...S) []string {
 	}
 	return list
 }
+
+// SetOf returns the words of a text as a set.
+func SetOf(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}

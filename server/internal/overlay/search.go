@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/search"
@@ -82,11 +84,20 @@ func searchable(files []*sections.File, p api.SearchParams) (entries []knowledge
 	for _, section := range sections.Of(files) {
 		entry := section.Delivered()
 		isDelivered := section.StandsAlone() || section.IsFollowed
-		if isDelivered && passes(entry, p.Kind, false) && cmp.Or(p.Path, knowledge.Root).Covers(entry.NodePath) {
+		if isDelivered && passes(entry, p.Kind, false) && isAbout(entry, cmp.Or(p.Path, knowledge.Root)) {
 			entries = append(entries, entry)
 		}
 	}
 	return entries
+}
+
+// isAbout reports whether a section is at or below a path, or its globs reach there. A rule file's place is the root, whatever it is for.
+func isAbout(entry knowledge.Entry, path knowledge.Path) bool {
+	return path.Covers(entry.NodePath) || slices.ContainsFunc(entry.Globs, func(glob string) bool {
+		start, _ := doublestar.SplitPattern(glob)
+		folder := knowledge.Root.Join(start)
+		return path.Covers(folder) || folder.Covers(path)
+	})
 }
 
 // near ranks the store's near matches among the sections.

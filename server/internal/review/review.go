@@ -17,7 +17,7 @@ import (
 const Most = 5
 
 // leastScore leaves an ordinary commit with under one passage, on average. Two rare words that it removed reach it.
-const leastScore = 16.5
+const leastScore = 14
 
 // Item is a passage that may now be wrong. It is a question, and not a finding.
 type Item struct {

@@ -18,28 +18,16 @@ type word struct {
 }
 
 // commonWords are in every change, or every text.
-var commonWords = setOf(`the and for with from that this not are was has have will can you your all any into when then than but its
+var commonWords = knowledge.SetOf(`the and for with from that this not are was has have will can you your all any into when then than but its
 	use used using new get set let var const func function def return import export type class interface string int bool boolean true
 	false nil null none err error else self async await public private default value name should must only also each via see add run`)
-
-func setOf(words string) map[string]bool {
-	set := map[string]bool{}
-	for each := range strings.FieldsSeq(words) {
-		set[each] = true
-	}
-	return set
-}
-
-func isInWord(c byte) bool {
-	return c == '_' || c == '-' || (c >= '0' && c <= '9') || ((c|0x20) >= 'a' && (c|0x20) <= 'z')
-}
 
 // wordsOf yields a name such as retryCount or retry-count as one word, the same for both, and then each of its parts.
 func wordsOf(text string) iter.Seq[word] {
 	return func(yield func(word) bool) {
 		for at := 0; at < len(text); at++ {
 			start := at
-			for at < len(text) && isInWord(text[at]) {
+			for at < len(text) && codename.IsInName(text[at]) {
 				at++
 			}
 			written := strings.TrimRight(text[start:at], "-_")
@@ -69,7 +57,9 @@ func singular(word string) string {
 
 // touch is what a change did with a word, and one file in which it did so.
 type touch struct {
-	isRemoved, isAdded, isInFileName bool
+	// removed and added count it in the lines that changed.
+	removed, added int
+	isInFileName   bool
 	// leftAFile is set if some file had it, and no longer does.
 	leftAFile bool
 	file      knowledge.Path
@@ -79,13 +69,16 @@ type touch struct {
 func (t touch) weight() float64 {
 	weight := 0.6
 	switch {
-	case t.leftAFile && !t.isAdded:
+	case t.leftAFile && t.added == 0:
 		weight = 2
 	case t.leftAFile:
 		weight = 1.6
-	case t.isRemoved && !t.isAdded:
+	case t.removed > 0 && t.added == 0:
 		weight = 1.3
-	case t.isRemoved:
+	case t.removed > 0 && t.removed == t.added:
+		// It only stood beside what changed.
+		weight = 0.4
+	case t.removed > 0:
 		weight = 1
 	}
 	if t.isInFileName {
@@ -117,9 +110,9 @@ func wordsTouchedBy(files []File) map[string]touch {
 			if !kept[key] && !t.leftAFile {
 				t.leftAFile, t.file = true, file.Path
 			}
-			t.isRemoved = true
+			t.removed++
 		})
-		mark(added, file.Path, func(_ string, t *touch) { t.isAdded = true })
+		mark(added, file.Path, func(_ string, t *touch) { t.added++ })
 		stem, _, _ := strings.Cut(strings.TrimPrefix(file.Path.Base(), "."), ".")
 		mark(stem, file.Path, func(_ string, t *touch) { t.isInFileName = true })
 	}

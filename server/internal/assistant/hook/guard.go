@@ -37,7 +37,7 @@ func Refuse(ctx context.Context, e Event, dir string, out io.Writer) (isRefused 
 	if !j.denies && e.sender.Hooks.CanAsk {
 		decision = guard.Ask
 	} else if !j.denies {
-		reason += " " + cannotAsk
+		reason += "\n" + cannotAsk
 	}
 	_, err = out.Write(append(wire.Marshal(e.sender.Hooks.Refusal(string(decision), reason)), '\n'))
 	return true, err

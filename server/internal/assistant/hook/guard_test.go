@@ -159,3 +159,10 @@ func TestNothingButAnEditIsStopped(t *testing.T) {
 		Equal(t, refusal(t, repo, append([]object{fromClaude, on("PreToolUse")}, parts...)...), "")
 	}
 }
+
+func TestBrokenSettingsAreToldOnce(t *testing.T) {
+	w := newWorld(t)
+	w.repo.Write(".freshet/config.json", `{"guards": [{"globs": ["**"], "forbid": "fmt\.Println", "message": "Log."}]}`)
+	Contains(t, w.fire(fromClaude, on("SessionStart")), "hold its guards", "a backslash is written twice")
+	Equal(t, w.fire(fromClaude, on("PostToolUse"), using("Read", object{"file_path": w.repo.Path("web/login.tsx")})), "")
+}

@@ -59,10 +59,18 @@ func (r *Response) Write(ctx context.Context, out io.Writer) error {
 		return nil
 	}
 	gathered, err := r.gather(ctx)
+	if err != nil {
+		return err
+	}
+	if len(gathered.Unread) > 0 {
+		if hasTold, err := r.tellOfBrokenSettings(ctx, out); hasTold || err != nil {
+			return err
+		}
+	}
 	// A repository with no instructions at all is none of Freshet's business.
 	hasAny := len(r.paths) > 0 && (workspaceID != "" || len(gathered.Sections) > 0)
-	if err != nil || (!hasAny && !e.changesCourse()) {
-		return err
+	if !hasAny && !e.changesCourse() {
+		return nil
 	}
 	told, err := recall(ctx, r.memories, e)
 	if err != nil {
@@ -78,6 +86,28 @@ func (r *Response) Write(ctx context.Context, out io.Writer) error {
 		return nil
 	}
 	return r.tell(ctx, gathered, told, out)
+}
+
+// tellOfBrokenSettings says once why the instructions and the guards have stopped, which nobody would notice otherwise.
+func (r *Response) tellOfBrokenSettings(ctx context.Context, out io.Writer) (hasTold bool, err error) {
+	_, broken := r.Session.Checkout.Config()
+	if broken == nil {
+		return false, nil
+	}
+	told, err := recall(ctx, r.memories, r.Event)
+	if err != nil {
+		return false, err
+	}
+	defer told.unlock()
+	mark := "s" + knowledge.Digest(broken.Error())
+	if told.marks[mark] {
+		return false, nil
+	}
+	told.add(mark)
+	told.save()
+	text := "Tell the user that Freshet cannot send this repository's instruction files, or hold its guards. " + broken.Error()
+	_, err = out.Write(append(r.Event.answer(text), '\n'))
+	return true, err
 }
 
 // findPaths keeps the event's paths that are in the workspace. A start or a prompt is also about the working folder.

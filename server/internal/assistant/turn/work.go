@@ -5,7 +5,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"freshet/server/internal/checkout"
@@ -112,21 +111,19 @@ func committed(
 	for _, path := range paths {
 		names.WriteString(commitOf(path) + ":" + path.Rel() + "\n")
 	}
-	out, err := in.GitWithInput(ctx, names.String(), "cat-file", "--batch=%(objectsize)")
+	out, err := in.GitWithInput(ctx, names.String(), "cat-file", "--batch")
 	if err != nil {
 		return nil, err
 	}
 	for _, path := range paths {
-		var header string
-		header, out, _ = strings.Cut(out, "\n")
-		size, err := strconv.Atoi(header)
-		if err != nil || size >= len(out) {
-			contents[path] = content{} // git says that it is missing
+		object, rest, isThere := checkout.CutObject(out)
+		out = rest
+		if !isThere {
+			contents[path] = content{}
 			continue
 		}
-		text, err := textfile.Decode([]byte(out[:size]))
+		text, err := textfile.Decode([]byte(object))
 		contents[path] = contentOf(text.Content, err)
-		out = out[size+1:]
 	}
 	return contents, nil
 }
