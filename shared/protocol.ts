@@ -305,6 +305,7 @@ export interface Checked {
   files_checked: number;
   entries_checked: number;
   possible_not_shown: number;
+  documents_checked?: number;
   unchecked: string[];
   review?: Item[];
   default_branch?: string;

@@ -57,6 +57,10 @@ func IsDeclared(line, name string) bool {
 	before, after, _ := strings.Cut(line, name)
 	opening := strings.TrimRight(before, "-")
 	isQuoted := (strings.HasSuffix(opening, `"`) || strings.HasSuffix(opening, "'")) && strings.IndexAny(after, `"', `) == 0
+	// With no space, lower_case=1 passes an argument.
+	if strings.HasPrefix(after, "=") && name != strings.ToUpper(name) {
+		return afterKeyword().MatchString(before)
+	}
 	return isQuoted || afterKeyword().MatchString(before) || strings.HasSuffix(before, "env.") ||
 		(startsMember().MatchString(before) && followsMember().MatchString(strings.TrimRight(after, "\r\n")))
 }

@@ -216,7 +216,7 @@ func (c *nameClaim) findings(p *Pass, seen evidence.Sighting, removal evidence.R
 func (c *nameClaim) isSure(seen evidence.Sighting, isPlain bool) bool {
 	isOwn := seen.IsDeclared && seen.InProgram && !c.d.MayBeAnotherTools(c.Name) && !c.d.IsValue(c.Name)
 	words := c.d.WordingAround(c.Start, c.End())
-	if !isOwn || c.d.InComment(c.Start) || words.IsAnExample() || words.SaysItIsGone() {
+	if !isOwn || c.d.InComment(c.Start) || c.d.IllustratesAPoint(c.Name) || words.SaysItIsGone() {
 		return false
 	}
 	// A flag of one word may still be declared, without its dashes.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"freshet/server/internal/codename"
 	"freshet/server/internal/drift/claims"
 	"freshet/server/internal/evidence"
 	"freshet/server/internal/instructions"
@@ -192,6 +193,8 @@ func (c pathClaim) isSure(s suspect) bool {
 		return true
 	case c.IsBare() && (c.IsRooted || (!s.isExact && !d.scope.Covers(s.Path))):
 		return false
+	case c.IsBare() && !s.isExact && strings.HasPrefix(c.Path, ".") && codename.IsAside(s.Path):
+		return false // a test's copy of some tool's settings
 	case !d.hasFile() && c.Form == claims.InSpan && isUnrivalled && (s.isExact || !c.IsBare()):
 		return true // somebody wrote this entry about this repository, and on purpose
 	}

@@ -94,7 +94,8 @@ func (m *Manifest) hasPackage(name string) bool {
 func (v *View) HasKin(word string) bool {
 	for name := range v.packages().holders {
 		isSeparator := func(r rune) bool { return strings.ContainsRune("@/-_.", r) }
-		if name != word && name != scopedName(word) && strings.Contains(name, word) && slices.Contains(strings.FieldsFunc(name, isSeparator), word) {
+		isOther := name != word && name != scopedName(word)
+		if isOther && strings.Contains(name, word) && slices.Contains(strings.FieldsFunc(name, isSeparator), word) {
 			return true
 		}
 	}

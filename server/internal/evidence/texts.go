@@ -25,14 +25,22 @@ func (v *View) HadTextBefore(document knowledge.Path, commit, text string) bool 
 // document may have lived then: under its name elsewhere, and as the AGENTS.md or CLAUDE.md of its folder.
 func (v *View) HadTextAt(document knowledge.Path, revision, text string) bool {
 	return v.rememberIf(func() bool {
+		blobs := v.versionsAt(document, revision)
+		hasText := func(b blob) bool { return strings.Contains(b.text, text) }
+		return slices.ContainsFunc(blobs, hasText) || strings.Contains(v.textOf(blobs...), text)
+	}, "had text", string(document), revision, text)
+}
+
+// versionsAt reads a document wherever it may have been at a revision. The last answer is kept, since its lines are asked about in turn.
+func (v *View) versionsAt(document knowledge.Path, revision string) []blob {
+	if key := revision + ":" + string(document); v.lastVersions.key != key {
 		var blobs []blob
 		for _, place := range v.formerPlaces(document) {
 			blobs = append(blobs, blob{revision: revision, path: place})
 		}
-		blobs = v.readBlobs(blobs)
-		hasText := func(b blob) bool { return strings.Contains(b.text, text) }
-		return slices.ContainsFunc(blobs, hasText) || strings.Contains(v.textOf(blobs...), text)
-	}, "had text", string(document), revision, text)
+		v.lastVersions.key, v.lastVersions.blobs = key, v.readBlobs(blobs)
+	}
+	return v.lastVersions.blobs
 }
 
 // formerPlaces lists only paths that some commit had, so that git is not asked about the others.

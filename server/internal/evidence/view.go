@@ -34,8 +34,12 @@ type View struct {
 	names       func() *nameIndex
 	uncommitted func() uncommittedCode
 	// readCommits has the code that some commits changed, and readBytes its size.
-	readCommits map[string][]ChangedFile
-	readBytes   int
+	readCommits  map[string][]ChangedFile
+	readBytes    int
+	lastVersions struct {
+		key   string
+		blobs []blob
+	}
 
 	// stage is set if the view looks at the index, and not at the files on disk.
 	stage *stage

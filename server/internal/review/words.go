@@ -18,7 +18,8 @@ type word struct {
 }
 
 // commonWords are in every change, or every text.
-var commonWords = knowledge.SetOf(`the and for with from that this not are was has have will can you your all any into when then than but its
+var commonWords = knowledge.SetOf(`
+	the and for with from that this not are was has have will can you your all any into when then than but its
 	use used using new get set let var const func function def return import export type class interface string int bool boolean true
 	false nil null none err error else self async await public private default value name should must only also each via see add run`)
 

@@ -7,6 +7,7 @@ import (
 
 	"freshet/server/internal/codename"
 	"freshet/server/internal/lazy"
+	"freshet/server/internal/markdown"
 )
 
 var (
@@ -97,6 +98,33 @@ func (t *Text) IsImported(n Name) bool {
 
 // IsValue reports whether a name is given to a variable or a flag, as in TERM=xterm-256color. Such values are often another program's.
 func (t *Text) IsValue(n Name) bool { return strings.HasSuffix(t.Text[:n.Start], "=") }
+
+var (
+	listItem    = lazy.Regexp(`^\s*(?:[-*+]|\d+[.)]) `)
+	styleBefore = lazy.Regexp(`(?i)\b(camel|pascal|snake|kebab)[-_ ]?case\b`)
+	etcAfter    = lazy.Regexp(`^[^.;:]{0,80}, etc\b`)
+)
+
+// IllustratesAPoint reports whether a name only shows what such names look like, or is in a list that is announced as an example.
+func (t *Text) IllustratesAPoint(n Name) bool {
+	words := t.WordingAround(n.Start, n.End())
+	return words.IsAnExample() || styleBefore().MatchString(words.before) || etcAfter().MatchString(words.after) || t.isInListOfExamples(n.Start)
+}
+
+func (t *Text) isInListOfExamples(offset int) bool {
+	const mostItems = 12
+	for range mostItems {
+		start := markdown.LineStart(t.Text, offset)
+		if start == 0 || !listItem().MatchString(t.LineAt(offset)) {
+			break
+		}
+		offset = start - 1
+		if above := t.LineAt(offset); strings.HasSuffix(strings.TrimRight(above, "*"), ":") && exampleHeading().MatchString(above) {
+			return true
+		}
+	}
+	return false
+}
 
 var commonTools = strings.Fields(`git gh npm npx pnpm yarn bun node deno tsc uv uvx pip python python3 pytest go cargo rustup docker
 	kubectl helm curl make aws gcloud terraform brew`)
