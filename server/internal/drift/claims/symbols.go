@@ -108,7 +108,8 @@ var (
 // IllustratesAPoint reports whether a name only shows what such names look like, or is in a list that is announced as an example.
 func (t *Text) IllustratesAPoint(n Name) bool {
 	words := t.WordingAround(n.Start, n.End())
-	return words.IsAnExample() || styleBefore().MatchString(words.before) || etcAfter().MatchString(words.after) || t.isInListOfExamples(n.Start)
+	isOneOfMany := styleBefore().MatchString(words.before) || etcAfter().MatchString(words.after)
+	return isOneOfMany || words.IsAnExample() || t.isInListOfExamples(n.Start)
 }
 
 func (t *Text) isInListOfExamples(offset int) bool {
