@@ -65,14 +65,12 @@ func ParseDocument(text string, base knowledge.Fields) (knowledge.Fields, []KeyE
 }
 
 func parseDocument(text string, base knowledge.Fields, otherKeys []string) (fields knowledge.Fields, faults []KeyError) {
-	keys, bodyStart := markdown.ParseKeys(text)
+	keys, faults, bodyStart := readKeys(text)
 	if bodyStart == 0 {
-		if strings.HasPrefix(text, "---") && strings.HasPrefix(text[markdown.LineEnd(text, 0):], "title:") {
-			unclosed := knowledge.Errorf(knowledge.InvalidArgs, "The front matter is not closed. End it with a line of three dashes.")
-			return base, []KeyError{{Key: markdown.Key{End: markdown.LineEnd(text, 0)}, Err: unclosed}}
+		if len(faults) == 0 {
+			base.Content = text
 		}
-		base.Content = text
-		return base, nil
+		return base, faults
 	}
 	// The keys that a document leaves out when they have their default go back to it.
 	fields = knowledge.Fields{Kind: base.Kind, Title: base.Title, NodePath: base.NodePath, Priority: base.Priority, Content: "-"}
@@ -88,6 +86,7 @@ func parseDocument(text string, base knowledge.Fields, otherKeys []string) (fiel
 		}
 	}
 	fields.Content = text[ContentStart(text):]
+	slices.SortFunc(faults, func(a, b KeyError) int { return a.Key.Start - b.Key.Start })
 	return fields, faults
 }
 

@@ -70,7 +70,7 @@ func readMarkdownFile(file string) (knowledge.Record, error) {
 	if isConverted(text) {
 		text = textfile.UnixLines(text)
 	}
-	keys, _ := markdown.ParseKeys(text)
+	keys, _, _ := readKeys(text) // parseDocument reports the faults
 	record.ID, record.Kind = keys.Get("freshet_id").Text(), knowledge.Kind(keys.Get("kind").Text())
 	record.Version, _ = strconv.Atoi(keys.Get("version").Text()) // with none, it is no edit of a known version
 	if origin := keys.Get("origin").Text(); origin != "" {
