@@ -3,6 +3,8 @@ package diskcache
 
 import (
 	"encoding/json"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"sync"
@@ -52,4 +54,10 @@ func Save[T any](f Folder, name string, result T, inputs ...string) {
 }
 
 // Clear removes every result, and so any text that is in one.
-func (f Folder) Clear() error { return os.RemoveAll(f.Dir) }
+func (f Folder) Clear() error {
+	err := os.RemoveAll(f.Dir)
+	if errors.Is(err, fs.ErrExist) {
+		return nil // the folder is not empty, since another process has just saved a new result
+	}
+	return err
+}
