@@ -123,3 +123,17 @@ func TestHistoryHasTheCommitsThatChangedASectionAndFreshetsEdits(t *testing.T) {
 	Must(c.update(api.UpdateParams{ID: id, RevertTo: new(1)}))
 	Equal(t, c.Read("CLAUDE.md"), guide+"\n## Other\n\nUnrelated.\n")
 }
+
+func TestHistoryHasAnotherBranchsEditsOnlyOnceTheirTextIsHere(t *testing.T) {
+	c := withGuide(t)
+	id := c.section("Install").ID
+	c.Git("switch", "--create", "other")
+	Must(c.update(api.UpdateParams{ID: id, Patch: replacing("npm", "yarn")}))
+	Must(c.update(api.UpdateParams{ID: id, Patch: replacing("yarn", "pnpm")}))
+	c.Commit("Use pnpm")
+	c.Git("switch", "-")
+	Equal(t, len(c.history(id)), 1)
+
+	c.Git("merge", "other")
+	Equal(t, len(c.history(id)), 4)
+}

@@ -32,6 +32,9 @@ func (l *Library) History(ctx context.Context, section knowledge.Section, isTher
 		return nil, err
 	}
 	commits, err := l.commits(ctx, section)
+	if err == nil {
+		edits = l.ofThisBranch(ctx, edits, commits, section, isThere)
+	}
 	steps := interleave(commits, edits)
 	if isThere {
 		steps = withText(steps, section, l.modifiedAt(section.Origin.File))
@@ -40,6 +43,35 @@ func (l *Library) History(ctx context.Context, section knowledge.Section, isTher
 		steps[i].EntryID, steps[i].Number = section.Origin.SectionID(), i+1
 	}
 	return steps, err
+}
+
+// ofThisBranch leaves out the edits that were made on another branch, unless they led to a text that this one has or had.
+func (l *Library) ofThisBranch(ctx context.Context, edits []Edit, commits []committed, now knowledge.Section, isThere bool) (kept []Edit) {
+	if len(edits) == 0 {
+		return nil
+	}
+	head, _ := l.folder.Checkout.Head(ctx) // with no branch to go by, every edit is kept
+	texts := []knowledge.Origin{now.Origin}
+	for _, c := range commits {
+		texts = append(texts, c.Section.Origin)
+	}
+	isGone := !isThere
+	for _, edit := range slices.Backward(edits) {
+		ledHere := isGone
+		if edit.After != nil {
+			ledHere = slices.ContainsFunc(texts, func(text knowledge.Origin) bool { return text.ReadsAs(&edit.After.Origin) })
+		}
+		if !ledHere && head.Branch != "" && edit.Branch != "" && edit.Branch != head.Branch {
+			continue
+		}
+		kept = append(kept, edit)
+		isGone = edit.Before == nil
+		if !isGone {
+			texts = append(texts, edit.Before.Origin)
+		}
+	}
+	slices.Reverse(kept)
+	return kept
 }
 
 // EditsOf returns the saved edits of a section, oldest first. They include those from before Freshet changed its heading, and so its id.
