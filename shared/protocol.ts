@@ -34,7 +34,7 @@ export interface Methods {
   "freshet/importSections": { params: SectionsParams; result: ImportReport };
   "freshet/planRecords": { params: RecordsParams; result: ImportReport };
   "freshet/importRecords": { params: RecordsParams; result: ImportReport };
-  "freshet/undoImport": { params: NoParams; result: Undone };
+  "freshet/undoImport": { params: UndoImportParams; result: Undone };
   "freshet/exportRecords": { params: Page; result: RecordList };
   "freshet/getHealth": { params: NoParams; result: Health };
   "freshet/describeTeam": { params: NoParams; result: Team };
@@ -727,6 +727,7 @@ export interface ImportReport {
   skipped: number;
   entries: ImportItem[];
   section_tasks?: number;
+  import_id?: number;
 }
 
 export interface Imported {
@@ -737,6 +738,7 @@ export interface Imported {
   skipped: number;
   entries: ImportItem[];
   section_tasks?: number;
+  import_id?: number;
   files: string[];
   problems: Problem[];
   dry_run: boolean;
@@ -896,6 +898,8 @@ export interface MoveParams {
   ids?: string[];
   to?: string;
   branches?: Branch[];
+  kind?: Kind;
+  flagged?: boolean;
 }
 
 export interface NoParams {
@@ -1378,6 +1382,10 @@ export interface Undelivered {
   description?: string;
   warnings?: Warning[];
   line?: number;
+}
+
+export interface UndoImportParams {
+  import_id?: number;
 }
 
 export interface Undone {

@@ -55,6 +55,8 @@ type ImportReport struct {
 	Entries   []ImportItem `json:"entries"`
 	// SectionTasks counts the tasks on sections that were new.
 	SectionTasks int `json:"section_tasks,omitzero"`
+	// ImportID names the import to undoImport. It is set if instruction files changed any entry.
+	ImportID int64 `json:"import_id,omitzero"`
 }
 
 // Count adds one outcome to the totals.
@@ -233,6 +235,11 @@ func (f *SourceFile) clean() (err error) {
 // OriginFiles lists the files that entries were imported from.
 type OriginFiles struct {
 	Files []knowledge.Path `json:"files"`
+}
+
+// UndoImportParams names one of the caller's imports. With none it means the last that is not undone.
+type UndoImportParams struct {
+	ImportID int64 `json:"import_id,omitzero"`
 }
 
 // Undone is what taking back an import did.

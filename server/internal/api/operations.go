@@ -46,7 +46,7 @@ var (
 	ImportSections  = writes[SectionsParams, ImportReport]("importSections").bulk()
 	PlanRecords     = reads[RecordsParams, ImportReport]("planRecords").bulk()
 	ImportRecords   = writes[RecordsParams, ImportReport]("importRecords").bulk()
-	UndoImport      = writes[NoParams, Undone]("undoImport")
+	UndoImport      = writes[UndoImportParams, Undone]("undoImport")
 	ExportRecords   = reads[Page, RecordList]("exportRecords")
 
 	GetHealth = reads[NoParams, Health]("getHealth")

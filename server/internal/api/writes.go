@@ -62,6 +62,9 @@ type MoveParams struct {
 	IDs      []string       `json:"ids,omitzero"`
 	To       knowledge.Path `json:"to,omitzero"`
 	Branches []Branch       `json:"branches,omitzero"`
+	// Kind and Flagged narrow the branches, as they do a list.
+	Kind    knowledge.Kind `json:"kind,omitzero"`
+	Flagged bool           `json:"flagged,omitzero"`
 }
 
 func (p *MoveParams) clean() error {
@@ -77,7 +80,7 @@ func (p *MoveParams) clean() error {
 			return err
 		}
 	}
-	return cleanScope(&p.To)
+	return cmp.Or(cleanScope(&p.To), knowledge.CheckEnum("kind", p.Kind))
 }
 
 // Span is a run of an entry's versions: those after Before, up to After. Before is 0 if the run made the entry.

@@ -59,7 +59,7 @@ freshet import backup.jsonl    # an export, or plain lines of kind, title and co
 }
 
 func (a *app) undoImport(ctx context.Context, s *session.Session) error {
-	return callAndShow(ctx, a, s, api.UndoImport, api.NoParams{}, func(p *printer, undone api.Undone) {
+	return callAndShow(ctx, a, s, api.UndoImport, api.UndoImportParams{}, func(p *printer, undone api.Undone) {
 		for _, kept := range undone.Kept {
 			p.linef("Kept %s \"%s\": %s.", styled{cyan, kept.ID}, kept.Title, kept.Detail)
 		}

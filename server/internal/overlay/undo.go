@@ -258,6 +258,10 @@ func (o *Overlay) editsIn(span api.Span) ([]sections.Edit, error) {
 			next--
 		}
 	}
+	if len(run) > 0 && run[0].After == nil && slices.ContainsFunc(edits, func(e sections.Edit) bool { return e.Undoes == run[0].Number }) {
+		// The section may have been edited and deleted again, and its older text must not come back instead.
+		return nil, knowledge.Errorf(knowledge.Conflict, "That delete has been undone already, so nothing was changed.")
+	}
 	if next != span.Before || len(run) == 0 {
 		return nil, knowledge.Errorf(knowledge.Conflict,
 			"That change to the section was not made through Freshet in this worktree, so nothing was undone. "+

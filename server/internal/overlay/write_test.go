@@ -106,6 +106,18 @@ func TestDeletingARuleRemovesItsFileAndUndoBringsItBack(t *testing.T) {
 	Equal(t, c.Read(file), text)
 }
 
+func TestAnOldUndoDoesNotBringBackTheTextBeforeALaterDelete(t *testing.T) {
+	c := withFiles(t, "AGENTS.md", "## A\n\nOld.\n\n## B\n\nb\n")
+	id := c.section("Old.").ID
+	deleted := Must(api.DeleteEntries.Call(t.Context(), c.person(), api.DeleteParams{EntryIDs: api.EntryIDs{IDs: []string{id}}})).Entries[0]
+	OK(t, c.restore(id))
+	c.Write("AGENTS.md", "## A\n\nNew.\n\n## B\n\nb\n")
+	OK(t, c.remove(id, api.Guard{}))
+	spans := api.Spans{Spans: []api.Span{{ID: id, Before: deleted.Version - 1, After: deleted.Version}}}
+	_, err := api.UndoChanges.Call(t.Context(), c.person(), spans)
+	Refused(t, err, knowledge.Conflict, "undone already")
+}
+
 func TestANamesakeIsDeletedOnlyByItsVersion(t *testing.T) {
 	const text = "## Tip\n\nFirst.\n\n## Tip\n\nSecond.\n"
 	c := withFiles(t, "AGENTS.md", text)

@@ -93,9 +93,9 @@ func (u *unit) appendChange(change knowledge.Change) error {
 }
 
 // recordImport makes this operation the import that an undo takes back. One with nothing to take back must not hide the one before it.
-func (u *unit) recordImport() error {
+func (u *unit) recordImport() (id int64, err error) {
 	if !u.isUndoable {
-		return nil
+		return 0, nil
 	}
 	return u.tx.RecordImport(u.actor.Person)
 }

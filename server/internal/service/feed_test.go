@@ -137,7 +137,7 @@ func TestEveryWriteReachesTheFeed(t *testing.T) {
 		{api.ImportSections.Operation, func(feedFixture) any { return new(agentsFile("A", "two")) }, []string{"edit"}},
 		{api.ImportSections.Operation, func(feedFixture) any { return new(movedAgentsFile()) }, []string{"origin"}},
 		{api.ImportRecords.Operation, func(feedFixture) any { return new(oneTombstone()) }, []string{"tombstone"}},
-		{api.UndoImport.Operation, func(feedFixture) any { return &api.NoParams{} }, []string{"delete", "task"}},
+		{api.UndoImport.Operation, func(feedFixture) any { return &api.UndoImportParams{} }, []string{"delete", "task"}},
 	}
 	covered := map[*api.Operation]bool{}
 	for _, write := range writes {
@@ -171,5 +171,5 @@ func TestUndoPassesOverImportsOfOnlyOriginsAndTombstones(t *testing.T) {
 	c.importing("A", "one")
 	do(c, api.ImportSections, movedAgentsFile())
 	do(c, api.ImportRecords, oneTombstone())
-	Equal(t, do(c, api.UndoImport, api.NoParams{}).Undone, 1)
+	Equal(t, do(c, api.UndoImport, api.UndoImportParams{}).Undone, 1)
 }

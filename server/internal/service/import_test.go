@@ -126,22 +126,35 @@ func TestRecordsComeInAllOrNone(t *testing.T) {
 
 func TestImportsAreUndoneOneAfterAnother(t *testing.T) {
 	c := newWorkspace(t)
-	refused(c, api.UndoImport, api.NoParams{}, knowledge.NotFound)
+	refused(c, api.UndoImport, api.UndoImportParams{}, knowledge.NotFound)
 	c.importing("A", "one", "Mine", "two")
 	c.importing("A", "changed", "Mine", "two", "B", "three")
 	c.importing("A", "changed", "Mine", "two", "B", "three")
 	do(c, api.UpdateEntry, edit(c.titled("Mine").ID, "edited since", api.Guard{}))
-	refused(c.person("teammate"), api.UndoImport, api.NoParams{}, knowledge.NotFound)
+	refused(c.person("teammate"), api.UndoImport, api.UndoImportParams{}, knowledge.NotFound)
 
-	Equal(t, do(c, api.UndoImport, api.NoParams{}).Undone, 2)
+	Equal(t, do(c, api.UndoImport, api.UndoImportParams{}).Undone, 2)
 	Equal(t, c.titled("A").Content, "one")
 	Equal(t, c.importing("A", "changed", "Mine", "edited since", "B", "three"), []string{"updated", "unchanged", "created"})
-	do(c, api.UndoImport, api.NoParams{})
+	do(c, api.UndoImport, api.UndoImportParams{})
 
-	first := do(c, api.UndoImport, api.NoParams{})
+	first := do(c, api.UndoImport, api.UndoImportParams{})
 	Equal(t, []any{first.Undone, first.Kept[0].Title, len(do(c, api.ListEntries, api.ListEntriesParams{}).Entries)}, []any{1, "Mine", 1})
 	Equal(t, c.importing("A", "different now")[0], "created")
 	Equal(t, c.titled("A").Content, "different now")
+}
+
+func TestAnUndoThatNamesItsImportTakesBackNoOther(t *testing.T) {
+	c := newWorkspace(t)
+	first := do(c, api.ImportSections, agentsFile("A", "one"))
+	second := do(c, api.ImportSections, agentsFile("A", "one", "B", "two"))
+	do(c, api.UndoImport, api.UndoImportParams{})
+	refused(c, api.UndoImport, api.UndoImportParams{ImportID: second.ImportID}, knowledge.NotFound, "undone already")
+	refused(c.person("teammate"), api.UndoImport, api.UndoImportParams{ImportID: first.ImportID}, knowledge.NotFound)
+
+	c.importing("A", "one", "C", "three")
+	Equal(t, do(c, api.UndoImport, api.UndoImportParams{ImportID: first.ImportID}).Undone, 1)
+	Equal(t, c.titled("C").Archived, false)
 }
 
 func TestImportingABackupAgainRestoresWhatWasUndoneButNotWhatWasDeleted(t *testing.T) {
@@ -149,7 +162,7 @@ func TestImportingABackupAgainRestoresWhatWasUndoneButNotWhatWasDeleted(t *testi
 	undone, deleted := c.add(memory("/", "A", "Text")), c.add(memory("/", "B", "Text"))
 	other, restore := freshStore(t), api.RecordsParams{Records: do(c, api.ExportRecords, api.Page{}).Records}
 	do(other, api.ImportRecords, restore)
-	do(other, api.UndoImport, api.NoParams{})
+	do(other, api.UndoImport, api.UndoImportParams{})
 	do(other, api.ImportRecords, restore)
 	do(other, api.DeleteEntries, api.DeleteParams{EntryIDs: ids(deleted)})
 	Contains(t, do(other, api.ImportRecords, restore).Entries[0].Detail, "archive")
@@ -183,7 +196,7 @@ func TestALargeImportIsIndexedWholeAndCanBeUndone(t *testing.T) {
 	do(c, api.ImportRecords, api.RecordsParams{Records: records})
 	Equal(t, counts(), []int{599, 599})
 	Equal(t, do(c, api.Search, api.SearchParams{Query: "word400"}).Entries[0].NodePath, records[400].NodePath)
-	do(c, api.UndoImport, api.NoParams{})
+	do(c, api.UndoImport, api.UndoImportParams{})
 	Equal(t, counts(), []int{0, 0})
 }
 

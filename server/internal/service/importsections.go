@@ -23,7 +23,8 @@ func (u *unit) importSections(p api.SectionsParams) (api.ImportReport, error) {
 	if err != nil {
 		return report, err
 	}
-	return report, u.recordImport()
+	report.ImportID, err = u.recordImport()
+	return report, err
 }
 
 func (u *unit) reconcileFiles(p api.SectionsParams, apply bool) (api.ImportReport, error) {

@@ -63,3 +63,46 @@ func span(id string, before, after int) api.Span {
 }
 
 func spans(list ...api.Span) api.Spans { return api.Spans{Spans: list} }
+
+func TestAMovedRuleStillAppliesSomewhere(t *testing.T) {
+	c := newWorkspace(t)
+	for _, move := range []struct {
+		from, to, glob, want string
+	}{
+		{"/web", "/app", "web/ui/*.tsx", "app/ui/*.tsx"},
+		{"/web", "/app", "**/*.tsx", "**/*.tsx"},
+		{"/web", "/app", "{web,app}/*.tsx", "{web,app}/*.tsx"},
+		{"/web", "/web/ui", "web/*.tsx", "web/ui/*.tsx"},
+		{"/web", "/web/ui", "web/ui/*.tsx", "web/ui/*.tsx"},
+		{"/web/ui", "/", "web/ui/*.tsx", "web/ui/*.tsx"},
+		{"/", "/web", "web/**", "web/**"},
+	} {
+		id := c.add(rule(move.from, move.to+move.glob, knowledge.Medium, move.glob))
+		moved := do(c, api.MoveEntries, api.MoveParams{IDs: []string{id}, To: knowledge.Path(move.to)})
+		Equal(t, c.get(id).Globs, []string{move.want})
+		do(c, api.UndoChanges, moved)
+		Equal(t, c.get(id).Globs, []string{move.glob})
+	}
+	atRoot, inBranch := c.add(rule("/", "Typed", knowledge.Medium, "web/**")), c.add(rule("/web/ui", "Typed", knowledge.Medium, "web/**/*.tsx"))
+	refused(c, api.MoveEntries, api.MoveParams{IDs: []string{atRoot}, To: "/app"}, knowledge.InvalidArgs, "apply nowhere")
+	do(c, api.MoveEntries, api.MoveParams{Branches: []api.Branch{{From: "/web", To: "/app"}}})
+	Equal(t, c.get(inBranch).Globs, []string{"app/**/*.tsx"})
+}
+
+func TestABranchMakesNoNewDuplicates(t *testing.T) {
+	c := newWorkspace(t)
+	for _, path := range []string{"/a/ui", "/a/ui", "/b/ui"} {
+		do(c, api.CreateEntry, api.CreateParams{Fields: rule(path, "Twin", knowledge.Medium), AllowDuplicate: true})
+	}
+	refused(c, api.MoveEntries, api.MoveParams{Branches: []api.Branch{{From: "/a", To: "/b"}}}, knowledge.Duplicate, "/b/ui")
+	both := []api.Branch{{From: "/a", To: "/c"}, {From: "/b", To: "/c"}}
+	refused(c, api.MoveEntries, api.MoveParams{Branches: both}, knowledge.Duplicate, "/c/ui")
+	Equal(t, len(do(c, api.MoveEntries, api.MoveParams{Branches: both[:1]}).Spans), 2)
+}
+
+func TestANarrowedBranchLeavesTheRest(t *testing.T) {
+	c := newWorkspace(t)
+	shown, hidden := c.add(rule("/web", "Shown", knowledge.Medium)), c.add(memory("/web", "Hidden", "A"))
+	do(c, api.MoveEntries, api.MoveParams{Branches: []api.Branch{{From: "/web", To: "/app"}}, Kind: knowledge.Rule})
+	Equal(t, []knowledge.Path{c.get(shown).NodePath, c.get(hidden).NodePath}, []knowledge.Path{"/app", "/web"})
+}

@@ -1,7 +1,6 @@
 package service
 
 import (
-	"cmp"
 	"slices"
 	"sync"
 
@@ -37,7 +36,10 @@ func (u *unit) importRecords(p api.RecordsParams) (api.ImportReport, error) {
 	if err != nil {
 		return report, err
 	}
-	if err := cmp.Or(u.importTombstones(p), u.recordImport()); err != nil {
+	if err := u.importTombstones(p); err != nil {
+		return report, err
+	}
+	if _, err := u.recordImport(); err != nil {
 		return report, err
 	}
 	report.SectionTasks, err = u.importSectionTasks(p.SectionTasks, true)

@@ -5,13 +5,16 @@ import (
 	"freshet/server/internal/knowledge"
 )
 
-// undoImport takes back the caller's own last import, with versions like any other change:
+// undoImport takes back one of the caller's own imports, with versions like any other change:
 // what the import made goes to the archive, and what it edited is reverted.
-func (u *unit) undoImport(api.NoParams) (api.Undone, error) {
+func (u *unit) undoImport(p api.UndoImportParams) (api.Undone, error) {
 	result := api.Undone{Kept: []api.ImportItem{}}
-	changes, found, err := u.tx.TakeLastImport(u.actor.Person)
+	changes, found, err := u.tx.TakeImport(u.actor.Person, p.ImportID)
 	if err != nil {
 		return result, err
+	}
+	if !found && p.ImportID != 0 {
+		return result, knowledge.Errorf(knowledge.NotFound, "That import has been undone already, or is not yours, so nothing was changed.")
 	}
 	if !found {
 		return result, knowledge.Errorf(knowledge.NotFound, "You have no import to undo in this workspace.")
