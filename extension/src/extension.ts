@@ -1,8 +1,10 @@
 import * as vscode from "vscode";
 import { Backend, openFolders } from "./backend/backend";
 import { announceAssistantChanges } from "./entries/assistantChanges";
+import { resumeAutoSave } from "./entries/autoSave";
 import { ConflictReview } from "./entries/conflicts";
-import { deleteCommands } from "./entries/deleting";
+import { closePurgedTabs, deleteCommands } from "./entries/deleting";
+import { Deletions } from "./entries/deletions";
 import { entryCommands } from "./entries/entries";
 import { EntryFiles } from "./entries/entryFiles";
 import { ownerCommands } from "./entries/imports";
@@ -21,13 +23,16 @@ import { importCommands } from "./setup/importing";
 import { offerToJoin, teamCommands } from "./setup/joining";
 import { setupCommands } from "./setup/setup";
 import { checkCommands } from "./tasks/checking";
+import { reloadWhenClaimsEnd } from "./tasks/leases";
 import { offerToApply, taskCommands } from "./tasks/tasks";
 import { registerCommands, setContext } from "./ui/commands";
 import { Previews } from "./ui/previews";
+import { Proposals } from "./ui/proposals";
 import { ActiveFile } from "./views/activeFile";
 import { ArchiveView } from "./views/archiveView";
 import { ExplorerBadges } from "./views/explorer";
 import { HistoryView } from "./views/historyView";
+import { keyCommands } from "./views/keys";
 import { KnowledgeView } from "./views/knowledgeView";
 import { showMore } from "./views/liveTree";
 import { MentionsLens } from "./views/mentions";
@@ -56,7 +61,10 @@ function start(context: vscode.ExtensionContext): void {
   const files = new EntryFiles(backend, context.workspaceState);
   const knowledge = new KnowledgeView(backend);
   const previews = new Previews();
+  const proposals = new Proposals();
   const withCommands = [
+    proposals,
+    new ConflictReview(files),
     knowledge,
     new TasksView(backend),
     new FindingsView(backend, context.workspaceState),
@@ -76,7 +84,9 @@ function start(context: vscode.ExtensionContext): void {
     new ArchiveView(backend),
     new StatusView(backend),
     new ExplorerBadges(backend),
-    new ConflictReview(files),
+    closePurgedTabs(backend),
+    reloadWhenClaimsEnd(backend),
+    resumeAutoSave(files),
     keepTabTitles(backend, files),
     offerToApply(backend, files),
     announceAssistantChanges(backend),
@@ -87,18 +97,19 @@ function start(context: vscode.ExtensionContext): void {
     registerCommands(log, {
       ...entryCommands(backend, targets),
       ...moveCommands(backend, targets),
-      ...deleteCommands(backend, targets),
+      ...deleteCommands(backend, targets, new Deletions(backend, context.workspaceState)),
       ...ownerCommands(backend, targets),
       ...taskCommands(backend, targets),
       ...versionCommands(backend, targets),
       ...searchCommands(backend),
       ...importCommands(backend),
       ...checkCommands(backend),
-      ...fixCommands(backend, previews),
+      ...fixCommands(backend, previews, proposals),
       ...passageCommands(backend),
-      ...new OriginReview(backend, targets, previews).commands(),
+      ...new OriginReview(backend, targets, previews, proposals).commands(),
       ...setupCommands(backend, context.environmentVariableCollection),
       ...teamCommands(backend),
+      ...keyCommands,
       showMore,
       reload: async () => backend.announceReload(),
       restart: () => backend.restart(),

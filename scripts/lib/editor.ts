@@ -149,6 +149,7 @@ export class Editor {
   /** Goes to the next underline, and chooses one of its quick fixes. */
   async quickFix(title: string): Promise<void> {
     await this.squiggle().waitFor();
+    await this.driver("command", "workbench.action.focusActiveEditorGroup");
     await this.driver("command", "editor.action.marker.next");
     await this.page.keyboard.press("Escape");
     await this.driver("command", "editor.action.quickFix");
@@ -164,6 +165,11 @@ export class Editor {
 
   toast(text: Words): Locator {
     return this.page.locator(".notification-toast", { hasText: text });
+  }
+
+  /** A toast, or its row in the list of notifications if that was open when it came. */
+  notification(text: Words): Locator {
+    return this.page.locator(".notification-list-item", { hasText: text }).first();
   }
 
   clickToast(text: Words, name: string): Promise<void> {
@@ -226,6 +232,29 @@ export class Editor {
     await this.page.keyboard.press("Enter");
   }
 
+  /** Waits until the input box says why it refused a text, and returns what is in it. */
+  async refusedAnswer(reason: Words): Promise<string> {
+    const box = this.page.locator(".quick-input-widget");
+    await box.locator(".quick-input-message", { hasText: reason }).waitFor();
+    return box.locator(".quick-input-box input").inputValue();
+  }
+
+  /** A button in the title bar of the active tab. */
+  tabButton(name: string): Locator {
+    return this.page.locator(".editor-group-container.active .editor-actions").getByRole("button", { name });
+  }
+
+  /** Replaces all of the active tab's text in one step, as a paste does. */
+  async pasteOver(text: string): Promise<void> {
+    await this.page.evaluate(`navigator.clipboard.writeText(${JSON.stringify(text)})`);
+    await this.page.locator(".editor-instance .view-lines").last().click();
+    await this.page.keyboard.press("ControlOrMeta+a");
+    await this.page.keyboard.press("ControlOrMeta+v");
+    await eventually(async () => {
+      if ((await this.driver("activeText")) !== text) throw new Error("The text has not been pasted");
+    });
+  }
+
   async typeAtEnd(text: string): Promise<void> {
     await this.page.locator(".editor-instance .view-lines").last().click();
     await this.page.keyboard.press("ControlOrMeta+End");
@@ -236,11 +265,15 @@ export class Editor {
     return this.page.keyboard.press("ControlOrMeta+s");
   }
 
-  async tidy(): Promise<void> {
+  async clearToasts(): Promise<void> {
     await eventually(async () => {
       if (await this.page.evaluate("performance.now() - lastToastAt <= 800")) throw new Error("Toasts keep coming");
     });
     await this.driver("command", "notifications.clearAll");
+  }
+
+  async tidy(): Promise<void> {
+    await this.clearToasts();
     await this.driver("closeAll");
     // A row that comes under a resting pointer shows its tooltip, which covers the next row.
     await this.page.mouse.move(0, 0);

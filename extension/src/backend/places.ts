@@ -1,6 +1,7 @@
 import { join, posix } from "node:path";
 import * as vscode from "vscode";
 import type { Backend } from "./backend";
+import { leadOf } from "./folders";
 
 /** A path from the root of the repository that one of the window's folders is in. */
 export interface Place {
@@ -12,7 +13,8 @@ export interface Place {
 export async function placeOf(backend: Backend, uri: vscode.Uri | undefined): Promise<Place | undefined> {
   const folder = uri?.scheme === "file" ? vscode.workspace.getWorkspaceFolder(uri)?.uri.fsPath : undefined;
   if (!uri || !folder) return undefined;
-  return { folder, path: (await backend.call(folder, "describeFolder", { file: uri.fsPath })).path };
+  const { path } = await backend.call(folder, "describeFolder", { file: uri.fsPath });
+  return { folder: await leadOf(backend, folder), path };
 }
 
 /** Where a file of a folder's repository is. The root has its links resolved, and a tab opened by that name would be a second one. */

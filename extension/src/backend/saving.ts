@@ -21,7 +21,7 @@ export async function saveTab({ uri, text }: SaveParams): Promise<void> {
     return;
   }
   // Only a command saves without tidying, and it acts on the active tab.
-  await vscode.window.showTextDocument(document);
+  await vscode.window.showTextDocument(document, { preserveFocus: true });
   if (vscode.window.activeTextEditor?.document === document && isAsEdited()) {
     await vscode.commands.executeCommand("workbench.action.files.saveWithoutFormatting");
   }

@@ -1,9 +1,10 @@
 import * as vscode from "vscode";
 import type { EntryChange } from "../../../shared/protocol";
 import type { Backend } from "../backend/backend";
+import { leadOf } from "../backend/folders";
 import { isSection } from "../sections/subjects";
 import { unsavedAmong } from "../sections/tabs";
-import { isOn, offer } from "../ui/commands";
+import { isOn, offerToTakeBack } from "../ui/commands";
 import { named } from "../ui/labels";
 import { oneLine } from "../ui/text";
 import { Burst, type Outcome, outcomesOf } from "./bursts";
@@ -34,6 +35,8 @@ export function announceAssistantChanges(backend: Backend): vscode.Disposable {
   const subscription = backend.onDidChange(async ({ folder, changes }) => {
     const byAssistants = changes.filter((change) => change.assistant && change.version);
     if (!isOn("announceAssistantChanges") || byAssistants.length === 0) return;
+    // Each folder of one checkout announces the same changes.
+    if ((await leadOf(backend, folder)) !== folder) return;
     // In a team, an assistant's own person gets the toast. The others have History.
     const me = (await backend.call(folder, "teamStatus", {}).catch(() => undefined))?.email;
     // A section's changes are all from this worktree, so they are the person's own.
@@ -68,14 +71,14 @@ function announce(backend: Backend, folder: string, changes: Noted[]): void {
   const isInFiles = outcomes.every(isSection);
   const takeBack = { [action === "edited" || isInFiles ? t("Revert") : t("Undo")]: undo };
   if (action === "deleted" && outcomes.length === 1 && !isInFiles) {
-    offer(message, takeBack);
+    offerToTakeBack(message, takeBack);
     return;
   }
-  offer(message, {
+  offerToTakeBack(message, {
     [t("Review")]: async () => {
       await review(backend, folder, outcomes);
       // A click closes the toast, and the choice is still to be made.
-      offer(message, takeBack);
+      offerToTakeBack(message, takeBack);
     },
     ...takeBack,
   });
@@ -84,7 +87,7 @@ function announce(backend: Backend, folder: string, changes: Noted[]): void {
 async function review(backend: Backend, folder: string, outcomes: Outcome[]): Promise<void> {
   const [only] = outcomes;
   if (only && outcomes.length === 1)
-    return compare(backend, { folder, id: only.id }, only.before, only.after, only.action === "deleted");
+    return compare(backend, { folder, id: only.id }, only.before, only.after, { isDeletion: only.action === "deleted" });
   const pairs = outcomes.map(({ id, title, before, after, action }) => {
     const side = (version: number): vscode.Uri => entryUri({ folder, id, version }, title);
     return [side(after), side(before), side(action === "deleted" ? 0 : after)];

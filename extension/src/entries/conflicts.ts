@@ -1,52 +1,85 @@
 import * as vscode from "vscode";
+import type { Entry } from "../../../shared/protocol";
+import { type Commands, offer, setContext, showFailure } from "../ui/commands";
 import { oneLine } from "../ui/text";
 import type { EntryFiles, SaveConflict } from "./entryFiles";
-import { entryUri, openDocument } from "./uris";
+import { allTabs, entryUri, openDocument, uriOfTab } from "./uris";
 
-/** Shows a refused save beside the version that it would have replaced, and lets the person choose. */
+const { t } = vscode.l10n;
+
+/** Shows a refused save beside the version that it would have replaced. The choice is on that diff, and in the palette. */
 export class ConflictReview implements vscode.Disposable {
-  private readonly subscription: vscode.Disposable;
-  /** Auto Save tries again at every keystroke, and one review of a version is enough. */
-  private readonly underReview = new Set<string>();
+  private readonly subscriptions: vscode.Disposable;
+  /** The version that the person was shown, for each tab whose conflict is not settled. */
+  private readonly shown = new Map<string, Entry>();
 
   constructor(private readonly files: EntryFiles) {
-    this.subscription = files.onDidConflict(async (conflict) => {
-      const key = conflict.current.entry.version_id;
-      if (this.underReview.has(key)) return;
-      this.underReview.add(key);
-      await this.review(conflict).finally(() => this.underReview.delete(key));
-    });
+    const forgetIfClean = (document: vscode.TextDocument): void => {
+      if (!document.isDirty && this.shown.delete(document.uri.toString())) this.tellMenus();
+    };
+    this.subscriptions = vscode.Disposable.from(
+      files.onDidConflict((conflict) => this.review(conflict).catch(showFailure)),
+      vscode.workspace.onDidChangeTextDocument(({ document }) => forgetIfClean(document)),
+      vscode.workspace.onDidCloseTextDocument(forgetIfClean),
+    );
   }
 
   dispose(): void {
-    this.subscription.dispose();
+    this.subscriptions.dispose();
+  }
+
+  commands(): Commands {
+    const onTab = (act: (document: vscode.TextDocument, seen: Entry) => Promise<void>) => async (target: unknown) => {
+      const uri = target instanceof vscode.Uri ? target : uriOfTab(vscode.window.tabGroups.activeTabGroup.activeTab);
+      if (uri) await this.settle(uri, this.shown.get(uri.toString()), act);
+    };
+    return { saveMine: onTab((document, seen) => this.files.saveOver(document, seen)), discardMine: onTab(discard) };
   }
 
   private async review({ uri, address, current: { entry } }: SaveConflict): Promise<void> {
+    const key = uri.toString();
+    this.shown.set(key, entry);
+    this.tellMenus();
+
     const title = oneLine(entry.title, 60);
     const theirs = entryUri({ ...address, version: entry.version }, entry.title);
-    await vscode.commands.executeCommand(
-      "vscode.diff",
-      theirs,
-      uri,
-      vscode.l10n.t("{0}: version {1} ↔ your text", title, entry.version),
-    );
+    // With Auto Save the person may be in the middle of a word, and must go on where they were.
+    const selection = vscode.window.visibleTextEditors.find(({ document }) => document.uri.toString() === key)?.selection;
+    const name = t("{0}: version {1} ↔ your text", title, entry.version);
+    await vscode.commands.executeCommand("vscode.diff", theirs, uri, name, { selection });
 
-    const keepMine = entry.archived ? vscode.l10n.t("Restore and Save Mine") : vscode.l10n.t("Save Mine as a New Version");
+    const keepMine = entry.archived ? t("Restore and Save Mine") : t("Save Mine as a New Version");
     const message = entry.archived
-      ? vscode.l10n.t('"{0}" was deleted while you were editing it.', title)
-      : vscode.l10n.t(
-          '"{0}" was changed while you were editing it. Take what you need from the left into your text, then choose.',
-          title,
-        );
-    const choice = await vscode.window.showWarningMessage(message, keepMine, vscode.l10n.t("Discard Mine"));
-    const document = openDocument(uri);
-    if (!choice || !document) return;
-    if (choice === keepMine) {
-      await this.files.saveOver(document, entry);
-    } else {
-      await vscode.window.showTextDocument(document);
-      await vscode.commands.executeCommand("workbench.action.files.revert");
-    }
+      ? t('"{0}" was deleted while you were editing it.', title)
+      : t('"{0}" was changed while you were editing it. Take what you need from the left into your text, then choose.', title);
+    const choice = await vscode.window.showWarningMessage(message, keepMine, t("Discard Mine"));
+    if (choice) await this.settle(uri, entry, choice === keepMine ? (document) => this.files.saveOver(document, entry) : discard);
   }
+
+  private async settle(
+    uri: vscode.Uri,
+    seen: Entry | undefined,
+    act: (document: vscode.TextDocument, seen: Entry) => Promise<void>,
+  ): Promise<void> {
+    const document = openDocument(uri);
+    // A toast outlasts its conflict, and must not act on what was typed since.
+    if (!document || !seen || this.shown.get(uri.toString())?.version !== seen.version) {
+      return offer(t("That conflict is over, so nothing was done."));
+    }
+    await act(document, seen);
+    if (document.isDirty) return;
+    await vscode.window.showTextDocument(document);
+    const isItsDiff = (tab: vscode.Tab): boolean =>
+      tab.input instanceof vscode.TabInputTextDiff && tab.input.modified.toString() === uri.toString();
+    await vscode.window.tabGroups.close(allTabs().filter(isItsDiff));
+  }
+
+  private tellMenus(): void {
+    setContext("conflicts", [...this.shown.keys()]);
+  }
+}
+
+async function discard(document: vscode.TextDocument): Promise<void> {
+  await vscode.window.showTextDocument(document);
+  await vscode.commands.executeCommand("workbench.action.files.revert");
 }

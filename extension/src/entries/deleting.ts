@@ -1,19 +1,20 @@
 import * as vscode from "vscode";
 import type { Entry } from "../../../shared/protocol";
 import type { Backend } from "../backend/backend";
+import { folderName } from "../backend/folders";
 import { fileOf, isSection, type SubjectRef } from "../sections/subjects";
 import { explainConflict, unsavedAmong, withUnsavedNote } from "../sections/tabs";
-import { type Commands, confirm, offer, setContext } from "../ui/commands";
+import { type Commands, confirm, offerToTakeBack } from "../ui/commands";
 import { named } from "../ui/labels";
+import { type Deletions, deletedOf } from "./deletions";
 import { openEntry } from "./opening";
 import type { Targets } from "./targets";
-import { spanOf } from "./undo";
-import { tabsOf } from "./uris";
+import { type EntryAddress, tabsOf, tabsShowing } from "./uris";
 
 const { t } = vscode.l10n;
 
 /** What one delete took from one folder. */
-interface Deletion {
+interface Removal {
   folder: string;
   entries: Entry[];
   /** The files that lost a section only in their tabs. */
@@ -21,57 +22,56 @@ interface Deletion {
 }
 
 /** Delete asks nothing, because Undo takes it back. Only a purge needs a confirmation. */
-export function deleteCommands(backend: Backend, targets: Targets): Commands {
-  const undoable: Deletion[][] = [];
-  const showUndoInPalette = (): void => setContext("canUndoDelete", undoable.length > 0);
-
-  const undo = async (deletions: Deletion[]): Promise<void> => {
-    await Promise.all(deletions.map((deletion) => takeBack(backend, deletion)));
-    if (undoable.includes(deletions)) undoable.splice(undoable.indexOf(deletions), 1);
-    showUndoInPalette();
-  };
-
+export function deleteCommands(backend: Backend, targets: Targets, deletions: Deletions): Commands {
   return {
     deleteEntry: async (target, selection) => {
       const refs = await targets.entries(target, selection);
       if (refs.length === 0) return;
-      const deletions = await inEachFolder(refs, (folder, own) => remove(backend, folder, own));
-      undoable.push(deletions);
-      showUndoInPalette();
-      const message = t("Deleted {0}.", named(deletions.flatMap(({ entries }) => entries)));
-      const unsaved = deletions.flatMap((deletion) => deletion.unsaved);
-      offer(withUnsavedNote(message, unsaved), { [t("Undo")]: () => undo(deletions) });
-      await closeCleanTabs(refs);
+      const removals = await inEachFolder(refs, (folder, own) => remove(backend, folder, own));
+      const deletion = removals.flatMap(({ folder, entries }) => entries.map((entry) => deletedOf(folder, entry)));
+      await deletions.add(deletion);
+      const message = t("Deleted {0}.", named(removals.flatMap(({ entries }) => entries)));
+      const unsaved = removals.flatMap((removal) => removal.unsaved);
+      offerToTakeBack(withUnsavedNote(message, unsaved), { [t("Undo")]: () => deletions.undo(deletion) });
+      await closeClean(refs.flatMap(tabsOf));
     },
-    undoDelete: async () => {
-      // It leaves the list even if it fails, as it would for a purged entry, so that earlier deletes can be reached.
-      const deletions = undoable.pop();
-      showUndoInPalette();
-      if (deletions) await undo(deletions);
-    },
+    undoDelete: () => deletions.undoLast(),
     restoreEntry: async (target, selection) => {
       const refs = await targets.entries(target, selection, "archived");
       await inEachFolder(refs, (folder, own) => backend.call(folder, "restoreEntries", { ids: idsOf(own) }));
       // A section that was being looked at in the archive is in its file again.
-      const shown = refs.filter((ref) => isSection(ref) && tabsOf(ref).length > 0);
-      await closeCleanTabs(shown);
+      const shown = refs.filter((ref) => isSection(ref) && tabsShowing(ref).length > 0);
+      await closeClean(shown.flatMap(tabsShowing));
       if (shown[0]) await openEntry(backend, { folder: shown[0].folder, id: shown[0].id });
     },
     purgeEntry: async (target, selection) => {
       const refs = await targets.entries(target, selection, "archived");
-      if (refs.length === 0) return;
-      const entries = await Promise.all(refs.map(({ folder, id }) => backend.call(folder, "getEntry", { id })));
-      const detail = refs.every(isSection)
-        ? t("This is permanent. Freshet's copy of the text is destroyed, and there is no Undo. Git keeps what was committed.")
-        : t("This is permanent. Every version and refresh task is destroyed, and there is no Undo.");
-      if (!(await confirm(t("Purge {0}?", named(entries)), detail, t("Purge")))) return;
-      await closeCleanTabs(refs);
+      if (refs.length === 0 || !(await confirmPurge(backend, refs))) return;
       await inEachFolder(refs, (folder, own) => backend.call(folder, "purgeEntries", { ids: idsOf(own), confirmed: true }));
+      await closeClean(refs.flatMap(tabsShowing));
     },
   };
 }
 
-async function remove(backend: Backend, folder: string, refs: SubjectRef[]): Promise<Deletion> {
+/** A purged text must not stay on show, whoever purged it. */
+export function closePurgedTabs(backend: Backend): vscode.Disposable {
+  return backend.onDidChange(({ folder, changes }) => {
+    const purged = changes.filter(({ action }) => action === "purge").map(({ id }): EntryAddress => ({ folder, id }));
+    return closeClean(purged.flatMap(tabsShowing));
+  });
+}
+
+async function confirmPurge(backend: Backend, refs: SubjectRef[]): Promise<boolean> {
+  const entries = await Promise.all(refs.map(({ folder, id }) => backend.call(folder, "getEntry", { id })));
+  const folders = [...new Set(refs.map(({ folder }) => folderName(folder)))].join(", ");
+  const what = folders ? t("{0} in {1}", named(entries), folders) : named(entries);
+  const detail = refs.every(isSection)
+    ? t("This is permanent. Freshet's copy of the text is destroyed, and there is no Undo. Git keeps what was committed.")
+    : t("This is permanent. Every version and refresh task is destroyed, and there is no Undo.");
+  return confirm(t("Purge {0}?", what), detail, t("Purge"));
+}
+
+async function remove(backend: Backend, folder: string, refs: SubjectRef[]): Promise<Removal> {
   const ids = idsOf(refs);
   // Of several sections with one heading, only the version says which one the person saw.
   const seen = refs.length === 1 && refs.every(isSection) ? refs[0]?.version_id : undefined;
@@ -79,12 +79,6 @@ async function remove(backend: Backend, folder: string, refs: SubjectRef[]): Pro
     ? await backend.call(folder, "deleteEntries", { ids, expected_version_id: seen }).catch(explainConflict)
     : await backend.call(folder, "deleteEntries", { ids });
   return { folder, entries, unsaved: await unsavedAmong(backend, folder, entries.map(fileOf)) };
-}
-
-async function takeBack(backend: Backend, { folder, entries, unsaved }: Deletion): Promise<void> {
-  // A section that is still on disk is not in the archive, so its edit is undone instead.
-  if (unsaved.length > 0) await backend.call(folder, "undoChanges", { spans: entries.map(spanOf) });
-  else await backend.call(folder, "restoreEntries", { ids: idsOf(entries) });
 }
 
 function idsOf(subjects: { id: string }[]): string[] {
@@ -97,7 +91,8 @@ function inEachFolder<T>(refs: SubjectRef[], act: (folder: string, own: SubjectR
   return Promise.all(folders.map((folder) => act(folder, refsIn(folder))));
 }
 
-/** A tab with unsaved text stays open, so that the text is not lost. */
-async function closeCleanTabs(refs: SubjectRef[]): Promise<void> {
-  await vscode.window.tabGroups.close(refs.flatMap(tabsOf).filter((tab) => !tab.isDirty));
+/** A tab with unsaved text stays open, so that the text is not lost. The focus stays too, or the next Delete would edit a file. */
+async function closeClean(tabs: vscode.Tab[]): Promise<void> {
+  const clean = tabs.filter((tab) => !tab.isDirty);
+  if (clean.length > 0) await vscode.window.tabGroups.close(clean, true);
 }

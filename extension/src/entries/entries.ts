@@ -3,10 +3,11 @@ import * as vscode from "vscode";
 import type { CreateParams, Kind } from "../../../shared/protocol";
 import { type Backend, codeOf } from "../backend/backend";
 import { type Place, placeOf } from "../backend/places";
+import type { SubjectRef } from "../sections/subjects";
 import { type Commands, confirm, offer } from "../ui/commands";
-import { askPath, askText, askTitle } from "../ui/prompts";
+import { askAndDo, askPath, askTitle, checkNotEmpty } from "../ui/prompts";
 import { linkToLines, messageOf } from "../ui/text";
-import { openEntry } from "./opening";
+import { keepingFocus, openEntry } from "./opening";
 import { chooseFolder, refOf, type Targets } from "./targets";
 
 const { t } = vscode.l10n;
@@ -21,13 +22,14 @@ export function entryCommands(backend: Backend, targets: Targets): Commands {
       const ref = refOf(target) ?? (await targets.pickEntry("live"));
       if (ref) await openEntry(backend, ref);
     },
+    openRow: (ref) => openEntry(backend, ref as SubjectRef, keepingFocus),
   };
 }
 
 /** Asks for an entry, at the place of the row or Explorer item that it was invoked on. `ending` is added to its text. */
 async function newEntry(backend: Backend, kind: Kind, target: unknown, ending = ""): Promise<void> {
   const place = target instanceof vscode.Uri ? await placeOf(backend, target) : (target as Partial<Place> | undefined);
-  const folder = place?.folder ?? (await chooseFolder());
+  const folder = place?.folder ?? (await chooseFolder(backend));
   if (!folder) return;
   const heading = { memory: t("New Memory"), rule: t("New Rule"), skill: t("New Skill") }[kind];
   const title = await askTitle(`${heading} (1/3)`);
@@ -35,11 +37,10 @@ async function newEntry(backend: Backend, kind: Kind, target: unknown, ending = 
   const nodePath = await askPath(backend, folder, `${heading} (2/3)`, place?.path ?? (await folderOfActiveFile(backend, folder)));
   if (nodePath === undefined) return;
   const prompt = t("What should an assistant know? You can write more in the tab that opens.");
-  const content = await askText({ title: `${heading} (3/3)`, prompt });
-  if (content === undefined) return;
-
   const scope = { node_path: nodePath, globs: [], related_paths: [] };
-  const id = await create(backend, folder, { kind, title, content: content + ending, activation: "auto", ...scope });
+  const id = await askAndDo({ title: `${heading} (3/3)`, prompt, check: checkNotEmpty }, (content) =>
+    create(backend, folder, { kind, title, content: content + ending, activation: "auto", ...scope }),
+  );
   if (id) await openEntry(backend, { folder, id });
 }
 

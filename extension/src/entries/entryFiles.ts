@@ -28,6 +28,7 @@ export class EntryFiles implements vscode.FileSystemProvider, vscode.Disposable 
   readonly onDidSave = this.saved.event;
   /** What was last read for each tab. VS Code may read without loading, so this is not yet the tab's base. */
   private readonly lastRead = new Map<string, Document>();
+  private readonly refused = new Map<string, string>();
   private readonly subscriptions: vscode.Disposable;
 
   /** Bases are kept in `state`, because unsaved text outlasts the window. */
@@ -80,18 +81,27 @@ export class EntryFiles implements vscode.FileSystemProvider, vscode.Disposable 
     if (!address || address.version !== undefined) throw vscode.FileSystemError.NoPermissions(uri);
     // With no known base there is no telling whose edits a save would replace, so it is a conflict.
     const base = this.state.get<string>(baseKey(uri), "unknown");
+    const text = new TextDecoder().decode(content);
+    this.refused.delete(uri.toString());
     try {
-      const text = new TextDecoder().decode(content);
       const saved = await this.backend.call(address.folder, "saveDocument", { id: address.id, text, expected_version_id: base });
       this.lastRead.delete(uri.toString());
       await this.rebase(uri, saved.version_id);
       if (saved.changed) this.saved.fire({ folder: address.folder, entry: saved });
     } catch (error) {
-      if (codeOf(error) !== "conflict") throw new Error(inert(messageOf(error)));
+      if (codeOf(error) !== "conflict") {
+        this.refused.set(uri.toString(), text);
+        throw new Error(inert(messageOf(error)));
+      }
       const current = await this.read(uri, address);
       this.conflicted.fire({ uri, address, current });
       throw new Error(vscode.l10n.t("The entry was changed elsewhere. Your text is still in its tab."));
     }
+  }
+
+  /** The text of a tab's last save, if that failed and was no conflict. */
+  refusedText(uri: vscode.Uri): string | undefined {
+    return this.refused.get(uri.toString());
   }
 
   /** Saves a tab's text after a version that the person has now seen. */
@@ -127,6 +137,7 @@ export class EntryFiles implements vscode.FileSystemProvider, vscode.Disposable 
     // A change of language also closes a document, and then opens it again.
     if (!addressOf(document.uri) || !document.isClosed || document.isDirty) return;
     this.lastRead.delete(document.uri.toString());
+    this.refused.delete(document.uri.toString());
     void this.state.update(baseKey(document.uri), undefined);
   }
 

@@ -14,7 +14,7 @@ export function ownerCommands(backend: Backend, targets: Targets): Commands {
     (title: string, act: (folder: string, chosen: ChosenImports) => Promise<void>) =>
     async (target: unknown, selection: unknown): Promise<void> => {
       if (target === undefined) {
-        const folder = await chooseFolder();
+        const folder = await chooseFolder(backend);
         const chosen = folder && (await pickImports(backend, folder, title));
         if (folder && chosen) await act(folder, chosen);
         return;

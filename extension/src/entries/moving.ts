@@ -1,12 +1,12 @@
 import * as path from "node:path";
 import * as vscode from "vscode";
 import type { MoveParams } from "../../../shared/protocol";
-import type { Backend } from "../backend/backend";
+import { type Backend, codeOf } from "../backend/backend";
 import { covers } from "../backend/places";
 import { isSection } from "../sections/subjects";
 import { type Commands, offer, showFailure } from "../ui/commands";
 import { named } from "../ui/labels";
-import { askPath, askTitle } from "../ui/prompts";
+import { askAndDo, checkTitle, pathPrompt } from "../ui/prompts";
 import { oneLine } from "../ui/text";
 import type { Row } from "../views/rows";
 import type { Targets } from "./targets";
@@ -16,14 +16,14 @@ const { t } = vscode.l10n;
 const rowsMimeType = "application/vnd.code.tree.freshet.knowledge";
 
 /** An entry, by its id, or a branch of the tree, by its path alone. A row with a file is a section or its file, and cannot move. */
-type Movable = Pick<Row, "folder" | "id" | "path" | "file">;
+type Movable = Pick<Row, "folder" | "id" | "path" | "file" | "only">;
 
 export function moveCommands(backend: Backend, targets: Targets): Commands {
   return {
     rename: async (target) => {
       const row = target as Movable | undefined;
       if (row?.file && !row.id) return offer(t("Rename a file in the Explorer. Its sections go with it."));
-      if (row?.folder && row.path && !row.id) return renameBranch(backend, row.folder, row.path);
+      if (row?.folder && row.path && !row.id) return renameBranch(backend, row.folder, row.path, row.only);
       const ref = await targets.entry(target);
       if (ref) await renameEntry(backend, ref.folder, ref.id);
     },
@@ -31,8 +31,10 @@ export function moveCommands(backend: Backend, targets: Targets): Commands {
       const rows: Movable[] = await targets.entries(target, selection, "stored");
       const { folder, id } = rows[0] ?? {};
       if (!folder || !id) return;
-      const to = await askPath(backend, folder, t("Move"), (await backend.call(folder, "getEntry", { id })).node_path);
-      if (to !== undefined) await moveRows(backend, rows, folder, to);
+      const { node_path } = await backend.call(folder, "getEntry", { id });
+      await askAndDo({ title: t("Move"), prompt: pathPrompt(), value: node_path }, (to) =>
+        moveRows(backend, rows, folder, to || "/"),
+      );
     },
   };
 }
@@ -63,7 +65,8 @@ async function moveRows(backend: Backend, rows: Movable[], folder: string, to: s
   const branches = rows
     .flatMap((row) => (row.path && !row.id && !covers(row.path, to) ? [row.path] : []))
     .map((from) => ({ from, to: path.posix.join(to, path.posix.basename(from)) }));
-  if (ids.length + branches.length > 0) await move(backend, folder, { ids, to, branches }, to);
+  const only = rows.find((row) => row.only)?.only;
+  if (ids.length + branches.length > 0) await move(backend, folder, { ids, to, branches, ...only }, to);
 }
 
 async function move(backend: Backend, folder: string, params: MoveParams, to: string): Promise<void> {
@@ -81,17 +84,24 @@ function explainSections(): void {
   offer(t("A section applies where its file is, so nothing was moved. Move the file, or the text."));
 }
 
-async function renameBranch(backend: Backend, folder: string, from: string): Promise<void> {
-  const to = await askPath(backend, folder, t("Move Everything Here"), from);
-  if (to !== undefined) await move(backend, folder, { branches: [{ from, to }] }, to);
+async function renameBranch(backend: Backend, folder: string, from: string, only: Movable["only"]): Promise<void> {
+  const title = only ? t("Move What the Filter Shows Here") : t("Move Everything Here");
+  await askAndDo({ title, prompt: pathPrompt(), value: from }, (typed) => {
+    const to = typed || "/";
+    return move(backend, folder, { branches: [{ from, to }], ...only }, to);
+  });
 }
 
 async function renameEntry(backend: Backend, folder: string, id: string): Promise<void> {
   const before = await backend.call(folder, "getEntry", { id });
   // A section's title may say more than its heading, which is what gets written.
   const heading = isSection(before) ? before.origin?.heading.at(-1) : undefined;
-  const title = await askTitle(t("Rename"), heading ?? before.title);
-  if (title === undefined) return;
-  const renamed = await backend.call(folder, "updateEntry", { id, title });
-  if (renamed.changed) await offerUndoOf(backend, folder, t("Renamed {0} to {1}.", named([before]), named([renamed])), renamed);
+  const question = { title: t("Rename"), prompt: t("A short title"), value: heading ?? before.title, check: checkTitle };
+  const renamed = await askAndDo(question, (title) => backend.call(folder, "updateEntry", { id, title }).catch(explainDuplicate));
+  if (renamed?.changed) await offerUndoOf(backend, folder, t("Renamed {0} to {1}.", named([before]), named([renamed])), renamed);
+}
+
+/** The backend's advice is to allow the duplicate, which only a program can ask for. */
+function explainDuplicate(error: unknown): never {
+  throw codeOf(error) === "duplicate" ? new Error(t("That title is already used at this path.")) : error;
 }

@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import type { Backend } from "../backend/backend";
 import { type Commands, offer } from "../ui/commands";
 import type { Previews } from "../ui/previews";
+import type { Proposals } from "../ui/proposals";
 import type { Targets } from "./targets";
 import { uriOfTab } from "./uris";
 
@@ -14,6 +15,7 @@ export class OriginReview {
     private readonly backend: Backend,
     private readonly targets: Targets,
     private readonly previews: Previews,
+    private readonly proposals: Proposals,
   ) {}
 
   commands(): Commands {
@@ -32,12 +34,12 @@ export class OriginReview {
     const after = side("after", change.after);
     const action = toFile ? t("Apply to File") : t("Update from File");
     await vscode.commands.executeCommand("vscode.diff", side("before", change.before), after, action);
-    offer(toFile ? t("Make this change to {0}?", change.file) : t("Make this change to the entry, from {0}?", change.file), {
-      [action]: async () => {
-        await this.backend.call(ref.folder, "syncOrigin", { ...params, reviewed: change.token });
-        const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
-        await vscode.window.tabGroups.close(tabs.filter((tab) => uriOfTab(tab)?.toString() === after.toString()));
-      },
+    this.proposals.add({
+      kind: toFile ? "applyToFile" : "updateFromFile",
+      question: toFile ? t("Make this change to {0}?", change.file) : t("Make this change to the entry, from {0}?", change.file),
+      action,
+      isShownIn: (tab) => uriOfTab(tab)?.toString() === after.toString(),
+      make: () => this.backend.call(ref.folder, "syncOrigin", { ...params, reviewed: change.token }),
     });
   }
 }

@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import type { Backend } from "../backend/backend";
 import { uriOf } from "../backend/places";
 import type { Commands } from "../ui/commands";
-import { openEntry } from "./opening";
+import { keepingFocus, openEntry } from "./opening";
 
 /** Some lines of a file, or of an entry's content. They count from 1. */
 export interface Passage {
@@ -11,10 +11,12 @@ export interface Passage {
   line: number;
   column?: number;
   end_line?: number;
+  /** Is set if it is in an entry's front matter instead. */
+  field?: string;
 }
 
 export function passageCommands(backend: Backend): Commands {
-  return { openPassage: (folder, passage) => openPassage(backend, folder as string, passage as Passage) };
+  return { openPassage: (folder, passage) => openPassage(backend, folder as string, passage as Passage, keepingFocus) };
 }
 
 /** What a click on a passage's row runs. */
@@ -22,14 +24,33 @@ export function openPassageCommand(folder: string, passage: Passage): vscode.Com
   return { title: vscode.l10n.t("Open"), command: "freshet.openPassage", arguments: [folder, passage] };
 }
 
-/** Puts the cursor at a passage of a file, and selects it if it has an end. An entry is short, and opens whole. */
-export async function openPassage(backend: Backend, folder: string, passage: Passage): Promise<void> {
-  const { file, entry_id = "", line, column = 1, end_line } = passage;
-  if (!file) return openEntry(backend, { folder, id: entry_id });
-  const document = await vscode.workspace.openTextDocument(await uriOf(backend, folder, file));
-  const start = new vscode.Position(Math.max(line - 1, 0), unitsBefore(document.getText().split("\n")[line - 1] ?? "", column));
-  const end = end_line ? new vscode.Position(end_line - 1, Number.MAX_SAFE_INTEGER) : start;
-  await vscode.window.showTextDocument(document, { selection: document.validateRange(new vscode.Range(start, end)) });
+/** Puts the cursor at a passage, and selects it if it has an end. */
+export async function openPassage(
+  backend: Backend,
+  folder: string,
+  passage: Passage,
+  options: vscode.TextDocumentShowOptions = {},
+): Promise<void> {
+  const { file, entry_id: id = "", field } = passage;
+  if (file) {
+    const document = await vscode.workspace.openTextDocument(await uriOf(backend, folder, file));
+    await vscode.window.showTextDocument(document, { ...options, selection: rangeOf(passage, document.getText().split(/\r?\n/)) });
+    return;
+  }
+  const lines = (await backend.call(folder, "readDocument", { id })).text.split(/\r?\n/);
+  // A blank line follows the front matter.
+  const contentStart = lines.indexOf("---", 1) + 2;
+  const fieldLine = lines.slice(0, contentStart).findIndex((line) => line.startsWith(`${field}:`));
+  const selection = field ? rangeOf({ line: fieldLine + 1 }, lines) : rangeOf(passage, lines, contentStart);
+  await openEntry(backend, { folder, id }, { ...options, selection });
+}
+
+function rangeOf({ line, column = 1, end_line }: Passage, lines: string[], linesAbove = 0): vscode.Range {
+  const first = linesAbove + Math.max(line - 1, 0);
+  const start = new vscode.Position(first, unitsBefore(lines[first] ?? "", column));
+  if (!end_line) return new vscode.Range(start, start);
+  const last = linesAbove + end_line - 1;
+  return new vscode.Range(start, new vscode.Position(last, lines[last]?.length ?? 0));
 }
 
 /** The backend's columns count characters, and VS Code's count UTF-16 units, of which an emoji has two. */

@@ -1,7 +1,8 @@
 import * as path from "node:path";
 import * as vscode from "vscode";
 import type { Match } from "../../../shared/protocol";
-import { type Backend, openFolders } from "../backend/backend";
+import type { Backend } from "../backend/backend";
+import { folderName, leadFolders } from "../backend/folders";
 import { fileOf, refTo, type SubjectRef, type Summary, summariesOf } from "../sections/subjects";
 import { type Commands, showFailure } from "../ui/commands";
 import { entryItem } from "../ui/labels";
@@ -43,10 +44,10 @@ export function searchCommands(backend: Backend): Commands {
 
 async function find(backend: Backend, query: string): Promise<Item[]> {
   if (!query.trim()) return [];
-  const folders = openFolders();
+  const folders = await leadFolders(backend);
   const searches = folders.map(async (folder) => {
     const result = await backend.call(folder, "search", { query, partial: true, limit: mostMatches });
-    const prefix = folders.length > 1 ? path.basename(folder) : "";
+    const prefix = folders.length > 1 ? folderName(folder) : "";
     return {
       whole: summariesOf(result).map((match) => matchItem(folder, prefix, match)),
       near: (result.near ?? []).map((match) => nearItem(folder, prefix, match)),

@@ -19,8 +19,7 @@ export function keepTabTitles(backend: Backend, files: EntryFiles): vscode.Dispo
     const tab = tabsOf(address).find((each) => each.group.viewColumn === viewColumn && each.isActive);
     if (!(tab?.input instanceof vscode.TabInputText) || tab.isDirty || (version_id === lastSaved && !isBeingShown)) return;
     if (uriOfTab(tab)?.path === uri.path) return;
-    const preserveFocus = !isBeingShown || !tab.group.isActive;
-    await vscode.window.showTextDocument(uri, { viewColumn, selection, preserveFocus, preview: tab.isPreview });
+    await vscode.window.showTextDocument(uri, { viewColumn, selection, preserveFocus: true, preview: tab.isPreview });
     const outdated = tabsOf(address).filter((each) => uriOfTab(each)?.path === document.uri.path && !each.isDirty);
     await vscode.window.tabGroups.close(outdated, true);
   };

@@ -1,8 +1,9 @@
 import * as vscode from "vscode";
 import type { Refresh, Status } from "../../../shared/protocol";
-import { type Backend, openFolders } from "../backend/backend";
+import type { Backend } from "../backend/backend";
+import { folderName, leadFolders } from "../backend/folders";
 import { activeSubject } from "../sections/cursor";
-import { isSection, openTaskId, repairedTaskId, type SubjectRef, type Summary, summariesOf } from "../sections/subjects";
+import { isSection, openTaskId, refTo, repairedTaskId, type SubjectRef, type Summary, summariesOf } from "../sections/subjects";
 import { lostRow, offer } from "../ui/commands";
 import { entryItem } from "../ui/labels";
 import { oneLine } from "../ui/text";
@@ -25,10 +26,12 @@ export function refOf(target: unknown): SubjectRef | undefined {
   return typeof ref?.folder === "string" && typeof ref.id === "string" ? (ref as SubjectRef) : undefined;
 }
 
-export async function chooseFolder(): Promise<string | undefined> {
-  const folders = openFolders();
+export async function chooseFolder(backend: Backend): Promise<string | undefined> {
+  const folders = await leadFolders(backend);
   if (folders.length === 0) offer(t("Open a folder first: Freshet keeps knowledge for a repository."));
-  return folders.length > 1 ? (await vscode.window.showWorkspaceFolderPick())?.uri.fsPath : folders[0];
+  if (folders.length <= 1) return folders[0];
+  const items = folders.map((folder) => ({ label: oneLine(folderName(folder)), description: oneLine(folder), folder }));
+  return (await vscode.window.showQuickPick(items, { placeHolder: t("Choose a folder") }))?.folder;
 }
 
 /** Works out what a command acts on: what it was invoked on, else the active entry or section, else the person's choice. */
@@ -58,8 +61,9 @@ export class Targets {
       return among === "stored" ? list.entries : summariesOf(list);
     };
     const empty = archived ? t("The archive is empty.") : t("There are no entries yet.");
-    const picked = await pick(load, (entry) => entryItem(entry), t("Choose an entry"), empty);
-    return picked && { folder: picked.folder, id: picked.value.id };
+    const picked = await pick(this.backend, load, (entry) => entryItem(entry), t("Choose an entry"), empty);
+    if (!picked) return undefined;
+    return archived ? { folder: picked.folder, id: picked.value.id } : refTo(picked.folder, picked.value);
   }
 
   /** An open task. */
@@ -94,7 +98,7 @@ export class Targets {
       description: oneLine(task.file ?? ""),
       detail: oneLine(task.reason),
     });
-    const picked = await pick(load, describe, t("Choose a refresh task"), whenEmpty);
+    const picked = await pick(this.backend, load, describe, t("Choose a refresh task"), whenEmpty);
     return picked && { folder: picked.folder, task: picked.value };
   }
 }
@@ -105,14 +109,17 @@ interface FolderTask {
 }
 
 async function pick<T>(
+  backend: Backend,
   load: (folder: string) => Promise<T[]>,
   describe: (value: T) => vscode.QuickPickItem,
   placeHolder: string,
   whenEmpty: string,
 ): Promise<{ folder: string; value: T } | undefined> {
-  const loaded = openFolders().map(async (folder) =>
-    (await load(folder)).map((value) => ({ ...describe(value), folder, value })),
-  );
+  const itemOf = (folder: string, value: T): vscode.QuickPickItem & { folder: string; value: T } => {
+    const item = describe(value);
+    return { ...item, description: [oneLine(folderName(folder)), item.description].filter(Boolean).join(" · "), folder, value };
+  };
+  const loaded = (await leadFolders(backend)).map(async (folder) => (await load(folder)).map((value) => itemOf(folder, value)));
   const items = (await Promise.all(loaded)).flat();
   if (items.length > 0) return vscode.window.showQuickPick(items, { placeHolder, matchOnDescription: true, matchOnDetail: true });
   offer(whenEmpty);

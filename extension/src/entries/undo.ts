@@ -3,11 +3,11 @@ import type { Entry, Span } from "../../../shared/protocol";
 import type { Backend } from "../backend/backend";
 import { fileOf } from "../sections/subjects";
 import { unsavedAmong, withUnsavedNote } from "../sections/tabs";
-import { offer } from "../ui/commands";
+import { offerToTakeBack } from "../ui/commands";
 
 /** Says what was just done, with an Undo that takes all of it back. */
 export function offerUndo(backend: Backend, folder: string, message: string, spans: Span[]): void {
-  offer(message, { [vscode.l10n.t("Undo")]: () => backend.call(folder, "undoChanges", { spans }) });
+  offerToTakeBack(message, { [vscode.l10n.t("Undo")]: () => backend.call(folder, "undoChanges", { spans }) });
 }
 
 /** `offerUndo` for the write that left an entry or a section as it is. */

@@ -39,12 +39,19 @@ export function activeEntry(): EntryAddress | undefined {
   return address && { folder: address.folder, id: address.id };
 }
 
+export function allTabs(): vscode.Tab[] {
+  return vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+}
+
+/** The tabs that show an entry, in any of its versions. */
+export function tabsShowing({ folder, id }: EntryAddress): vscode.Tab[] {
+  return allTabs().filter((tab) => {
+    const address = addressOf(uriOfTab(tab));
+    return address?.folder === folder && address.id === id;
+  });
+}
+
 /** The tabs in which an entry is being edited. */
-export function tabsOf({ folder, id }: EntryAddress): vscode.Tab[] {
-  return vscode.window.tabGroups.all
-    .flatMap((group) => group.tabs)
-    .filter((tab) => {
-      const address = addressOf(uriOfTab(tab));
-      return address?.folder === folder && address.id === id && address.version === undefined;
-    });
+export function tabsOf(address: EntryAddress): vscode.Tab[] {
+  return tabsShowing(address).filter((tab) => addressOf(uriOfTab(tab))?.version === undefined);
 }

@@ -7,7 +7,7 @@ import { type Commands, offer } from "../ui/commands";
 import { named } from "../ui/labels";
 import { oneLine } from "../ui/text";
 import { versionDetail, versionName } from "../views/historyView";
-import { openEntry } from "./opening";
+import { keepingFocus, openEntry } from "./opening";
 import { refOf, type Targets } from "./targets";
 import { offerUndoOf, spanOf } from "./undo";
 import { type EntryAddress, entryUri } from "./uris";
@@ -24,7 +24,10 @@ export function versionCommands(backend: Backend, targets: Targets): Commands {
     },
     showChange: (target) => {
       const change = target as Required<EntryAddress> & { isDeletion?: boolean };
-      return compare(backend, change, change.version - 1, change.version, change.isDeletion);
+      return compare(backend, change, change.version - 1, change.version, {
+        ...keepingFocus,
+        isDeletion: change.isDeletion === true,
+      });
     },
     compareVersions: async (target, selection) => {
       const address: EntryAddress | undefined = await targets.entry(target);
@@ -57,7 +60,7 @@ export async function compare(
   { folder, id }: EntryAddress,
   older: number,
   newer: number,
-  isDeletion = false,
+  { isDeletion, ...options }: vscode.TextDocumentShowOptions & { isDeletion?: boolean } = {},
 ): Promise<void> {
   const { title } = await backend.call(folder, "getEntry", { id });
   const side = (version: number): vscode.Uri => entryUri({ folder, id, version }, title);
@@ -67,6 +70,7 @@ export async function compare(
     side(older),
     side(isDeletion ? 0 : newer),
     `${oneLine(title, 60)} (${range})`,
+    options,
   );
 }
 

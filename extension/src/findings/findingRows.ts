@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import type { Finding, FindingParams } from "../../../shared/protocol";
 import { openPassageCommand } from "../entries/passages";
 import { warningColour } from "../ui/labels";
-import { inert, oneLine } from "../ui/text";
+import { forEditor, inert, oneLine } from "../ui/text";
 import type { Row } from "../views/rows";
 import { keyOf, type Review } from "./reviews";
 
@@ -28,7 +28,7 @@ export function findingRow(folder: string, finding: Finding, check: Omit<Finding
     item: {
       // One line can have the same finding twice, and so can two lines with one text.
       id: `${folder} ${finding.id} ${finding.field} ${finding.line}:${finding.column}`,
-      ...wording(placeOf(finding), finding.message, caution),
+      ...wording(placeOf(finding), forEditor(finding.message), caution),
       iconPath: finding.confidence === "sure" ? new vscode.ThemeIcon("warning", warningColour) : new vscode.ThemeIcon("question"),
       contextValue: canFlag ? "finding.canFlag" : "finding",
       command: openPassageCommand(folder, finding),

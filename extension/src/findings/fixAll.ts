@@ -2,24 +2,32 @@ import * as vscode from "vscode";
 import type { FixPreview } from "../../../shared/protocol";
 import type { Backend } from "../backend/backend";
 import { chooseFolder } from "../entries/targets";
+import { allTabs } from "../entries/uris";
 import { unsavedAmong, withUnsavedNote } from "../sections/tabs";
-import { type Commands, offer, withProgress } from "../ui/commands";
+import { type Commands, offer, offerToTakeBack, withProgress } from "../ui/commands";
 import type { Previews } from "../ui/previews";
+import type { Proposals } from "../ui/proposals";
 import { fileName } from "../ui/text";
 
 const { t } = vscode.l10n;
 
 /** Fix All shows every change, makes them when the person agrees, and offers to take them back. */
-export function fixCommands(backend: Backend, previews: Previews): Commands {
+export function fixCommands(backend: Backend, previews: Previews, proposals: Proposals): Commands {
   return {
     fixAll: async () => {
-      const folder = await chooseFolder();
+      const folder = await chooseFolder(backend);
       if (!folder) return;
       const preview = await withProgress(t("Checking instruction files and entries…"), backend.call(folder, "previewFixes", {}));
       if (preview.findings === 0) return offer(withWaitingNote(t("No finding has a fix to make now."), preview));
       await showChanges(previews, preview);
       const question = t("Make these changes? Findings that they fix: {0}.", preview.findings);
-      offer(withWaitingNote(question, preview), { [t("Fix All")]: () => apply(backend, folder, preview) });
+      proposals.add({
+        kind: "fixAll",
+        question: withWaitingNote(question, preview),
+        action: t("Fix All"),
+        isShownIn: showsChanges,
+        make: () => apply(backend, folder, preview),
+      });
     },
   };
 }
@@ -36,23 +44,21 @@ async function showChanges(previews: Previews, { texts, token }: FixPreview): Pr
     const right = previews.add(name, `${token}-${index}-after`, after);
     return [right, left, right];
   });
+  // An earlier preview could not be told from this one.
+  await vscode.window.tabGroups.close(allTabs().filter(showsChanges));
   await vscode.commands.executeCommand("vscode.changes", t("Fixes to Make"), changes);
 }
 
 /** The API has no type for a tab of several diffs, so it is known by its title. */
-async function closeChanges(): Promise<void> {
-  const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
-  const isPreview = (tab: vscode.Tab): boolean =>
-    !(tab.input instanceof vscode.TabInputText) && tab.label.startsWith(t("Fixes to Make"));
-  await vscode.window.tabGroups.close(tabs.filter(isPreview));
+function showsChanges(tab: vscode.Tab): boolean {
+  return !(tab.input instanceof vscode.TabInputText) && tab.label.startsWith(t("Fixes to Make"));
 }
 
 async function apply(backend: Backend, folder: string, preview: FixPreview): Promise<void> {
-  await closeChanges();
   const applied = await backend.call(folder, "applyFixes", { reviewed: preview.token });
   const files = applied.files.map(({ file }) => file);
   const unsaved = await unsavedAmong(backend, folder, files);
-  offer(withUnsavedNote(t("Findings fixed: {0}.", preview.findings), unsaved), {
+  offerToTakeBack(withUnsavedNote(t("Findings fixed: {0}.", preview.findings), unsaved), {
     [t("Undo")]: () => backend.call(folder, "undoFixes", applied),
   });
 }

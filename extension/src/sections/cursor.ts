@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import type { OutlinedSection } from "../../../shared/protocol";
 import type { Backend } from "../backend/backend";
+import { leadOf } from "../backend/folders";
 import { activeEntry } from "../entries/uris";
 import { setContext } from "../ui/commands";
 import { Latest } from "../ui/latest";
@@ -22,8 +23,9 @@ export async function activeSubject(backend: Backend): Promise<SubjectRef | unde
 async function findCursor(backend: Backend): Promise<Cursor> {
   const entry = activeEntry();
   const editor = vscode.window.activeTextEditor;
-  const folder = editor && folderFor(editor.document.uri);
-  if (entry || !editor || !folder) return { subject: entry, isInInstructions: false };
+  const own = editor && folderFor(editor.document.uri);
+  if (entry || !editor || !own) return { subject: entry, isInInstructions: false };
+  const folder = await leadOf(backend, own);
   const outline = await outlineOf(backend, folder, editor.document).catch(() => []); // the views say what is wrong
   const section = sectionOn(outline, editor.selection.active.line + 1);
   return { subject: section && { folder, id: section.id, version_id: section.version_id }, isInInstructions: outline.length > 0 };

@@ -5,6 +5,8 @@ export interface SubjectRef extends EntryRef {
   file?: string;
   line?: number;
   version_id?: string;
+  /** Is set for a row of the archive. */
+  isArchived?: boolean;
 }
 
 /** What a list shows of an entry or a section. Only a section has a `file`, which is from the repository's root. */

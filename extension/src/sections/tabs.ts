@@ -13,11 +13,15 @@ export async function outlineOf(backend: Backend, folder: string, { uri }: vscod
 }
 
 /** Opens a section's own file at its heading. `line` is where that is on disk. */
-export async function showSection(backend: Backend, { folder, id, file = "", line = 1 }: SubjectRef): Promise<void> {
+export async function showSection(
+  backend: Backend,
+  { folder, id, file = "", line = 1 }: SubjectRef,
+  options: vscode.TextDocumentShowOptions,
+): Promise<void> {
   const document = await vscode.workspace.openTextDocument(await uriOf(backend, folder, file));
   const outline = document.isDirty ? await outlineOf(backend, folder, document) : [];
   const heading = new vscode.Position((outline.find((section) => section.id === id)?.line ?? line) - 1, 0);
-  await vscode.window.showTextDocument(document, { selection: new vscode.Range(heading, heading) });
+  await vscode.window.showTextDocument(document, { ...options, selection: new vscode.Range(heading, heading) });
 }
 
 /** Those of some files whose tabs have unsaved text. */

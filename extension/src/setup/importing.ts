@@ -1,16 +1,16 @@
 import * as vscode from "vscode";
-import type { Imported, ImportItem } from "../../../shared/protocol";
+import type { Imported, ImportItem, UndoImportParams } from "../../../shared/protocol";
 import type { Backend } from "../backend/backend";
 import { chooseFolder } from "../entries/targets";
-import { type Commands, offer, withProgress } from "../ui/commands";
+import { type Commands, offer, offerToTakeBack, withProgress } from "../ui/commands";
 import { kindIcon, kindName } from "../ui/labels";
 import { inert, oneLine } from "../ui/text";
 
 const { t } = vscode.l10n;
 
 export function importCommands(backend: Backend): Commands {
-  const undo = async (folder: string): Promise<void> => {
-    const { undone, kept } = await backend.call(folder, "undoImport", {});
+  const undo = async (folder: string, params: UndoImportParams): Promise<void> => {
+    const { undone, kept } = await backend.call(folder, "undoImport", params);
     offer(
       [
         t("Entries taken back: {0}.", undone),
@@ -21,7 +21,7 @@ export function importCommands(backend: Backend): Commands {
 
   return {
     import: async () => {
-      const folder = await chooseFolder();
+      const folder = await chooseFolder(backend);
       if (!folder) return;
       const plan = await withProgress(t("Reading instruction files…"), backend.call(folder, "importFiles", { dry_run: true }));
       for (const { file, message } of plan.problems) void vscode.window.showWarningMessage(inert(`${file}: ${message}`));
@@ -33,11 +33,12 @@ export function importCommands(backend: Backend): Commands {
       if (!chosen?.length) return;
       const skip = changes.filter((item) => !chosen.includes(item)).flatMap(({ origin }) => origin ?? []);
       const result = await withProgress(t("Importing…"), backend.call(folder, "importFiles", { skip }));
-      offer(summary(result), { [t("Undo")]: () => undo(folder) });
+      const { import_id } = result;
+      offerToTakeBack(summary(result), import_id ? { [t("Undo")]: () => undo(folder, { import_id }) } : {});
     },
     undoImport: async () => {
-      const folder = await chooseFolder();
-      if (folder) await undo(folder);
+      const folder = await chooseFolder(backend);
+      if (folder) await undo(folder, {});
     },
   };
 }
@@ -46,7 +47,8 @@ export function importCommands(backend: Backend): Commands {
 async function choose(changes: ImportItem[]): Promise<ImportItem[] | undefined> {
   const items = changes.flatMap((change, i): (vscode.QuickPickItem & { change?: ImportItem })[] => {
     const file = change.origin?.file ?? "";
-    const description = [kindName(change), change.node_path, change.outcome === "updated" && t("new version")]
+    // Typing filters by the description, and drops the separators.
+    const description = [kindName(change), change.node_path, file.slice(1), change.outcome === "updated" && t("new version")]
       .filter(Boolean)
       .join(" · ");
     const row = {

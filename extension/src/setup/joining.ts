@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import type { Joined } from "../../../shared/protocol";
-import { type Backend, openFolders } from "../backend/backend";
+import type { Backend } from "../backend/backend";
+import { leadFolders } from "../backend/folders";
 import { chooseFolder } from "../entries/targets";
 import { type Commands, confirm, offer, withProgress } from "../ui/commands";
 import { askText } from "../ui/prompts";
@@ -10,7 +11,7 @@ const { t } = vscode.l10n;
 
 export function teamCommands(backend: Backend): Commands {
   const inFolder = (run: (folder: string) => Promise<void>) => async (): Promise<void> => {
-    const folder = await chooseFolder();
+    const folder = await chooseFolder(backend);
     if (folder) await run(folder);
   };
   return {
@@ -30,7 +31,7 @@ export function teamCommands(backend: Backend): Commands {
 
 /** A repository may name its team's server. Nothing is contacted until the person has agreed and given a token. */
 export async function offerToJoin(backend: Backend, state: vscode.Memento): Promise<void> {
-  for (const folder of openFolders()) {
+  for (const folder of await leadFolders(backend)) {
     const { offered } = await backend.call(folder, "teamStatus", {});
     const declined = `declined:${offered}`;
     if (!offered || state.get(declined)) continue;

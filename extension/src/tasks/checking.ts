@@ -10,7 +10,7 @@ const { t } = vscode.l10n;
 export function checkCommands(backend: Backend): Commands {
   return {
     check: async () => {
-      const folder = await chooseFolder();
+      const folder = await chooseFolder(backend);
       if (!folder) return;
       const checked = await withProgress(t("Checking instruction files and entries…"), backend.call(folder, "check", {}));
       for (const gap of checked.unchecked) void vscode.window.showWarningMessage(inert(gap));

@@ -10,10 +10,14 @@ import { outlineOf } from "../sections/tabs";
 import { askAssistant } from "../setup/assistant";
 import { type Commands, confirm, offer } from "../ui/commands";
 import { describeTask, named, taskKindNames } from "../ui/labels";
-import { askRemark } from "../ui/prompts";
+import { askAndDo, checkRemark } from "../ui/prompts";
 import { inert, oneLine } from "../ui/text";
+import { saveRepair } from "./unsavedRepairs";
 
 const { t } = vscode.l10n;
+
+/** The tasks of which the person has been asked whether an edit repairs them. */
+const askedAbout = new Set<string>();
 
 export function taskCommands(backend: Backend, targets: Targets): Commands {
   const onTask =
@@ -44,21 +48,19 @@ export function taskCommands(backend: Backend, targets: Targets): Commands {
       await askAssistant((await backend.call(folder, "repairPrompt", { refresh_id })).prompt);
     }),
     repairAll: async () => {
-      const folder = await chooseFolder();
+      const folder = await chooseFolder(backend);
       if (folder) await askAssistant((await backend.call(folder, "repairPrompt", {})).prompt);
     },
-    markApplied: onTask((folder, task) => resolve(backend, folder, task, "applied", "")),
+    markApplied: onTask((folder, task) => markApplied(backend, folder, task)),
     reopenTask: async (target) => {
       const found = await targets.repairedTask(target);
       if (found) await backend.call(found.folder, "reopenRefresh", { refresh_id: found.task.refresh_id });
     },
     rejectTask: onTask(async (folder, task) => {
-      const note = await askRemark(
-        t("Reject Task"),
-        t("Why is it still true? Optional: it is shown to whoever works on it next."),
-        false,
+      const prompt = t("Why is it still true? Optional: it is shown to whoever works on it next.");
+      await askAndDo({ title: t("Reject Task"), prompt, check: checkRemark(false) }, (note) =>
+        resolve(backend, folder, task, "rejected", note),
       );
-      if (note !== undefined) await resolve(backend, folder, task, "rejected", note);
     }),
   };
 }
@@ -71,10 +73,12 @@ export async function askAndFlag(
   const title = t("Flag Entry as Stale");
   const kinds = Object.entries(taskKindNames()).map(([value, label]) => ({ label, value: value as TaskKind }));
   const kind = await vscode.window.showQuickPick(kinds, { title, placeHolder: t("What is wrong with it?") });
-  const reason = kind && (await askRemark(title, t("Say what looks wrong, in plain words and with no code."), true));
-  if (!kind || !reason) return;
-  const task = await backend.call(folder, "flag", { ...subject, kind: kind.value, reason });
-  if (task.status === "applied") explainRepaired(backend, folder, task);
+  if (!kind) return;
+  const prompt = t("Say what looks wrong, in plain words and with no code.");
+  const task = await askAndDo({ title, prompt, check: checkRemark(true) }, (reason) =>
+    backend.call(folder, "flag", { ...subject, kind: kind.value, reason }),
+  );
+  if (task?.status === "applied") explainRepaired(backend, folder, task);
 }
 
 /** For a flag that opened no task, which would otherwise look like a failure. */
@@ -82,6 +86,13 @@ export function explainRepaired(backend: Backend, folder: string, { refresh_id, 
   offer(t("{0} has been repaired already, and this checkout lacks the repair.", named([{ title: subject_title }])), {
     [t("Reopen Task")]: () => backend.call(folder, "reopenRefresh", { refresh_id }),
   });
+}
+
+async function markApplied(backend: Backend, folder: string, task: Refresh): Promise<void> {
+  // The save must not ask what the person has just answered.
+  askedAbout.add(task.refresh_id);
+  await saveRepair(backend, folder, task);
+  await resolve(backend, folder, task, "applied", "");
 }
 
 async function resolve(
@@ -111,13 +122,11 @@ async function takeOver(backend: Backend, folder: string, { refresh_id, claimed_
 
 /** After a flagged entry or section is saved, offers to close its task. Auto Save saves often, so each task is offered once. */
 export function offerToApply(backend: Backend, files: EntryFiles): vscode.Disposable {
-  const offered = new Set<string>();
   const ask = (folder: string, refresh_id: string | undefined, title: string): void => {
-    if (!refresh_id || offered.has(refresh_id)) return;
-    offered.add(refresh_id);
+    if (!refresh_id || askedAbout.has(refresh_id)) return;
+    askedAbout.add(refresh_id);
     offer(t("{0} is flagged. Does your edit repair it?", named([{ title }])), {
-      [t("Mark Applied")]: async () =>
-        resolve(backend, folder, await backend.call(folder, "getRefresh", { refresh_id }), "applied", ""),
+      [t("Mark Applied")]: async () => markApplied(backend, folder, await backend.call(folder, "getRefresh", { refresh_id })),
     });
   };
   return vscode.Disposable.from(

@@ -5,6 +5,9 @@ import { inert, messageOf } from "./text";
 export type Command = (target?: unknown, selection?: unknown) => Promise<void>;
 export type Commands = Record<string, Command>;
 
+/** A toast's buttons, by their labels. */
+type Actions = Record<string, () => PromiseLike<unknown>>;
+
 /** The target of a command that was invoked on a row while VS Code was replacing it, and so could not say which. */
 export const lostRow = Symbol("lost row");
 
@@ -28,10 +31,21 @@ export function showFailure(error: unknown): void {
 }
 
 /** Shows a toast with actions. It does not wait: a toast may stand unanswered for good. */
-export function offer(message: string, actions: Record<string, () => PromiseLike<unknown>> = {}): void {
+export function offer(message: string, actions: Actions = {}, closed?: () => void): void {
   Promise.resolve(vscode.window.showInformationMessage(inert(message), ...Object.keys(actions)))
+    .finally(closed)
     .then((choice) => (choice === undefined ? undefined : actions[choice]?.()))
     .catch(showFailure);
+}
+
+const standingReports = new Set<string>();
+
+/** `offer` for the report of a change. VS Code lets a toast replace one with the same words, and its Undo too, so repeats are numbered. */
+export function offerToTakeBack(report: string, actions: Actions): void {
+  let message = report;
+  for (let count = 2; standingReports.has(message); count++) message = `${report} (${count})`;
+  standingReports.add(message);
+  offer(message, actions, () => standingReports.delete(message));
 }
 
 /** Progress starts in the status bar. A toast for quick work would flicker, and VS Code drops the fourth toast in a row. */

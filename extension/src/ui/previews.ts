@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { allTabs, uriOfTab } from "../entries/uris";
 
 const previewScheme = "freshet-preview";
 
@@ -11,6 +12,14 @@ export class Previews implements vscode.Disposable {
     }),
     vscode.workspace.onDidCloseTextDocument(({ uri }) => this.texts.delete(uri.toString())),
   );
+
+  constructor() {
+    // Those that a reload has brought back have lost their texts.
+    void vscode.window.tabGroups.close(
+      allTabs().filter((tab) => uriOfTab(tab)?.scheme === previewScheme),
+      true,
+    );
+  }
 
   dispose(): void {
     this.registration.dispose();

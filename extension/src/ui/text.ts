@@ -51,5 +51,18 @@ export function unixLines(text: string): string {
 }
 
 export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
+  return forEditor(error instanceof Error ? error.message : String(error));
+}
+
+const paletteTitles: [RegExp, string][] = [
+  [/`freshet team join( URL)?`/g, "Join a Team"],
+  [/`freshet team leave`/g, "Leave the Team"],
+  [/`freshet refresh reopen \w+`/g, "Reopen Task"],
+  [/`freshet origin detach \w+`/g, "Detach from File"],
+  [/`freshet check`/g, "Check for Stale Knowledge"],
+];
+
+/** The backend's advice names commands of the terminal. Those that the palette has too go by their names there. */
+export function forEditor(advice: string): string {
+  return paletteTitles.reduce((text, [command, title]) => text.replace(command, `"Freshet: ${title}"`), advice);
 }

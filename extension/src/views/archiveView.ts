@@ -21,7 +21,7 @@ export class ArchiveView extends LiveTree {
 
 function archivedRow(folder: string, entry: Summary & { updated_at?: string }): Row {
   const place = entry.file ?? entry.node_path;
-  return entryRow({ folder, id: entry.id }, entry.title, {
+  return entryRow({ folder, id: entry.id, isArchived: true }, entry.title, {
     description: oneLine(entry.updated_at ? `${place} · ${when(entry.updated_at)}` : place),
     tooltip: `${entry.title}\n\n${oneLine(entry.content ?? "", 300)}`,
     iconPath: kindIcon(entry),

@@ -4,7 +4,7 @@ import type { Entry, FileSection, Node } from "../../../shared/protocol";
 import { covers } from "../backend/places";
 import { openTaskId, refTo, repairedTaskId, type Summary, summaryOf } from "../sections/subjects";
 import { doubtName, entryIcon, kindName, warningColour } from "../ui/labels";
-import { oneLine } from "../ui/text";
+import { forEditor, oneLine } from "../ui/text";
 import { entryRow } from "./liveTree";
 import type { Row } from "./rows";
 
@@ -70,7 +70,7 @@ function subjectRow(folder: string, subject: Summary, description: string, isImp
     description: oneLine(description),
     tooltip: [
       `${subject.title}\n${kindName(subject)} · ${where}`,
-      ...(subject.warnings ?? []).map(({ message }) => `⚠ ${message}`),
+      ...(subject.warnings ?? []).map(({ message }) => `⚠ ${forEditor(message)}`),
       oneLine(subject.content ?? "", 300),
     ].join("\n\n"),
     iconPath: entryIcon(subject),

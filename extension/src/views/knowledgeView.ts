@@ -4,7 +4,9 @@ import { covers, placeOf } from "../backend/places";
 import { dragToMove } from "../entries/moving";
 import { type Commands, isOn, setContext } from "../ui/commands";
 import { Latest } from "../ui/latest";
+import { watchDisk } from "./disk";
 import { chooseFilter, type Filter } from "./filter";
+import { runOnFocused } from "./keys";
 import { placeRow, sectionRows, storedRow } from "./knowledgeRows";
 import { LiveTree } from "./liveTree";
 import type { Row } from "./rows";
@@ -21,10 +23,8 @@ export class KnowledgeView extends LiveTree {
       dragAndDropController: dragToMove(backend),
     });
     // Whether an entry has drifted depends on the files, which change without a write to the store.
-    const { onDidSaveTextDocument, onDidRenameFiles, onDidDeleteFiles } = vscode.workspace;
-    const fileEvents: vscode.Event<unknown>[] = [onDidSaveTextDocument, onDidRenameFiles, onDidDeleteFiles];
     this.subscriptions.push(
-      ...fileEvents.map((event) => event(() => this.reload())),
+      watchDisk(() => this.reload()),
       vscode.window.onDidChangeWindowState(({ focused }) => focused && this.reload()),
       vscode.window.onDidChangeActiveTextEditor(() => this.followActiveFile()),
       this.view.onDidChangeVisibility(() => this.followActiveFile()),
@@ -36,14 +36,9 @@ export class KnowledgeView extends LiveTree {
       await vscode.workspace.getConfiguration("freshet").update("followActiveFile", value, true);
       await this.followActiveFile();
     };
-    // A key, unlike a menu, does not tell its command which rows it is for.
-    const onSelection = (command: string) => async (): Promise<void> => {
-      const { selection } = this.view;
-      if (selection[0]) await vscode.commands.executeCommand(command, selection[0], selection);
-    };
     return {
-      renameSelected: onSelection("freshet.rename"),
-      deleteSelected: onSelection("freshet.deleteEntry"),
+      renameSelected: (target) => runOnFocused("freshet.rename", target, this.view.selection),
+      deleteSelected: (target) => runOnFocused("freshet.deleteEntry", target, this.view.selection),
       filter: async () => this.narrowTo((await chooseFilter()) ?? this.filter),
       clearFilter: async () => this.narrowTo(undefined),
       followActiveFile: follow(true),
@@ -83,19 +78,21 @@ export class KnowledgeView extends LiveTree {
   }
 
   private async rowsAt(folder: string, path: string): Promise<Row[]> {
+    const only = this.filter?.only;
     const places = this.paged(`places ${folder} ${path}`, async (limit) => {
       const list = await this.backend.call(folder, "listNodes", {
-        ...this.filter?.only,
+        ...only,
         path,
         depth: 1,
         children: true,
         compact: true,
         limit,
       });
-      return [list.nodes.map((node) => placeRow(folder, path, node, () => this.rowsAt(folder, node.path))), list.next_cursor];
+      const rows = list.nodes.map((node) => placeRow(folder, path, node, () => this.rowsAt(folder, node.path)));
+      return [rows.map((row) => ({ ...row, only })), list.next_cursor];
     });
     const entries = this.paged(`entries ${folder} ${path}`, async (limit) => {
-      const list = await this.backend.call(folder, "listEntries", { ...this.filter?.only, path, exact: true, limit });
+      const list = await this.backend.call(folder, "listEntries", { ...only, path, exact: true, limit });
       const stored = list.entries.map((entry) => storedRow(folder, entry));
       return [[...stored, ...sectionRows(folder, path, list.sections ?? [])], list.next_cursor];
     });

@@ -1,7 +1,7 @@
-import * as path from "node:path";
 import * as vscode from "vscode";
-import { type Backend, openFolders } from "../backend/backend";
+import type { Backend } from "../backend/backend";
 import { BinaryError } from "../backend/binary";
+import { folderName, leadFolders } from "../backend/folders";
 import type { SubjectRef } from "../sections/subjects";
 import { inert, messageOf, oneLine } from "../ui/text";
 import { LoadedRows, type Row } from "./rows";
@@ -124,17 +124,17 @@ export abstract class LiveTree implements vscode.TreeDataProvider<Row>, vscode.D
   }
 
   protected async topRows(): Promise<Row[]> {
-    const folders = openFolders();
+    const folders = await leadFolders(this.backend);
     if (folders.length <= 1) return folders[0] ? this.rowsOf(folders[0]) : [];
     return folders.map((folder) => ({
       folder,
       item: {
         id: folder,
-        label: oneLine(path.basename(folder)),
+        label: oneLine(folderName(folder)),
         iconPath: new vscode.ThemeIcon("root-folder"),
         tooltip: folder,
         contextValue: "place",
-        accessibilityInformation: { label: path.basename(folder) },
+        accessibilityInformation: { label: folderName(folder) },
         collapsibleState: vscode.TreeItemCollapsibleState.Expanded,
       },
       children: () => this.rowsOf(folder),
@@ -194,7 +194,7 @@ export function entryRow(
     item: {
       id: `${ref.folder} ${ref.refresh_id ?? ref.id}`,
       label,
-      command: { title: vscode.l10n.t("Open Entry"), command: "freshet.openEntry", arguments: [ref] },
+      command: { title: vscode.l10n.t("Open Entry"), command: "freshet.openRow", arguments: [ref] },
       accessibilityInformation: { label: `${label}, ${spoken}` },
       ...item,
     },

@@ -1,4 +1,5 @@
 import type * as vscode from "vscode";
+import type { Filter } from "./filter";
 
 /** A row of a tree, and what commands that are invoked on it act on. Tooltips are plain strings, so no markup in them takes effect. */
 export interface Row {
@@ -12,6 +13,8 @@ export interface Row {
   path?: string;
   /** Is set for a section, and for the row of its file. */
   file?: string;
+  /** Is set for a place while the view is filtered, so that a move takes only what is shown. */
+  only?: Filter["only"] | undefined;
   /** Is set on a row that is about to be revealed, and tells whether it still should be. */
   shouldReveal?: () => boolean;
 }

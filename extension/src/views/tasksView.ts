@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import type { Refresh, Status } from "../../../shared/protocol";
-import { type Backend, openFolders } from "../backend/backend";
+import type { Backend } from "../backend/backend";
+import { leadFolders } from "../backend/folders";
 import { openTask } from "../entries/opening";
 import { activeSubject } from "../sections/cursor";
 import { type Commands, offer, setContext } from "../ui/commands";
@@ -65,7 +66,7 @@ export class TasksView extends LiveTree {
   }
 
   private async openNext(): Promise<void> {
-    const lists = openFolders().map(async (folder) => {
+    const lists = (await leadFolders(this.backend)).map(async (folder) => {
       const { refreshes } = await this.backend.call(folder, "listRefreshes", { limit: longestWalk });
       return refreshes.map((task) => ({ folder, task, flaggedAt: Date.parse(task.created_at) }));
     });
@@ -86,7 +87,7 @@ export class TasksView extends LiveTree {
   private async updateBadge(): Promise<void> {
     const isLatest = this.badgeUpdates.begin();
     const lists = await Promise.allSettled(
-      openFolders().map((folder) => this.backend.call(folder, "listRefreshes", { limit: 1 })),
+      (await leadFolders(this.backend)).map((folder) => this.backend.call(folder, "listRefreshes", { limit: 1 })),
     );
     if (!isLatest()) return;
     const open = lists.reduce((sum, list) => sum + (list.status === "fulfilled" ? list.value.total : 0), 0);

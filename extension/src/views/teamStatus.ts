@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
-import { type Backend, openFolders } from "../backend/backend";
+import type { Backend } from "../backend/backend";
+import { leadFolders } from "../backend/folders";
 import { setContext } from "../ui/commands";
 import { Latest } from "../ui/latest";
 import { oneLine } from "../ui/text";
@@ -14,7 +15,7 @@ export function showTeamStatus(backend: Backend): vscode.Disposable {
   const updates = new Latest();
   const update = async (): Promise<void> => {
     const isLatest = updates.begin();
-    const statuses = openFolders().map(async (folder) => ({
+    const statuses = (await leadFolders(backend)).map(async (folder) => ({
       ...(await backend.call(folder, "teamStatus", {}).catch(() => undefined)), // the views show the failure
       problem: backend.problems.get(folder),
     }));

@@ -93,9 +93,7 @@ test("dragging moves a multiple selection, and one Undo moves it back", async ()
 
 test("F2 renames an entry or moves a whole place, Move Entry needs no mouse, and each has Undo", async () => {
   await row("Prices").click();
-  // The tab takes the focus when it opens.
-  await editor.page.locator(".editor-instance .monaco-editor.focused").waitFor();
-  await editor.driver("command", "freshet.knowledge.focus");
+  await editor.showsText("whole cents");
   await editor.page.keyboard.press("F2");
   await editor.answer("A short title", "Money");
   await eventually(async () => expect(await editor.driver("tabs")).toEqual(["Money.md"]));

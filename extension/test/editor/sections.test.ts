@@ -33,7 +33,7 @@ async function showOnly(...views) {
 }
 
 async function typeAtTop(text) {
-  await editor.page.locator(".editor-instance .monaco-editor.focused").waitFor();
+  await editor.page.locator(".editor-instance .view-lines").click();
   await editor.page.keyboard.press("ControlOrMeta+Home");
   await editor.page.keyboard.type(text);
   await editor.page.locator(".tab.dirty").waitFor();

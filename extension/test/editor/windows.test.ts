@@ -48,12 +48,12 @@ test("one command puts freshet on the PATH", async () => {
 test("in an untrusted window nothing runs, and the last window's backend has gone", async () => {
   scratch.freshet(shop, "add", "memory", "--title", "Till", "--content", "Of the shop.");
   const workspace = path.join(scratch.dir, "both.code-workspace");
-  writeFileSync(workspace, JSON.stringify({ folders: [{ path: shop }, { path: blog }] }));
+  writeFileSync(workspace, JSON.stringify({ folders: [{ path: shop }, { path: blog }, { path: path.join(shop, "src") }] }));
   expect(editor.server.backends()).toHaveLength(1);
   // VS Code sometimes opens a workspace file for the first time without its folders.
   await eventually(async () => {
     await editor.open({ workspace });
-    expect(await editor.driver("folders")).toEqual(["shop", "günlük blog"]);
+    expect(await editor.driver("folders")).toEqual(["shop", "günlük blog", "src"]);
   });
   await editor.showSidebar();
   const manage = editor.view("Knowledge").getByRole("button", { name: "Manage Workspace Trust" });
@@ -73,8 +73,8 @@ test("in an untrusted window nothing runs, and the last window's backend has gon
 test("each folder of a multi-root window has its own workspace and MCP server", async () => {
   const writers = await eventually(async () => {
     const tools = (await editor.driver("tools")).filter((name) => name.endsWith("write_memory"));
-    expect(tools).toHaveLength(2);
-    return tools;
+    expect(tools).toHaveLength(3);
+    return tools.filter((name) => !name.includes("src"));
   });
   for (const tool of writers) await editor.invoke(tool, { node_path: "/", title: "Own", content: tool });
   expect([shop, blog].map((folder) => scratch.entry(folder, "Own").content).sort()).toEqual(writers.sort());
@@ -87,6 +87,28 @@ test("each folder of a multi-root window has its own workspace and MCP server", 
   await editor.row("Knowledge", "Drafts").waitFor();
   await editor.screenshot("multi-root");
   expect([shop, blog].map((folder) => scratch.entry(folder, "Drafts")?.content)).toEqual([undefined, "They are private."]);
+  await editor.tidy();
+});
+
+test("two folders of one repository show its knowledge once, and pickers and the purge dialog name the folder", async () => {
+  expect(await editor.row("Knowledge", "Till").count()).toBe(1);
+  await editor.driver("open", path.join(shop, "src", "billing", "invoice.ts"));
+  await editor.lens("2 memories").click();
+  await editor.pick("Till");
+  await editor.showsText("Of the shop.");
+  await editor.row("Knowledge", "Till").click();
+  await editor.row("History", /^v1 Created/).waitFor();
+  expect(await editor.driver("tabs")).toEqual(["Till.md"]);
+
+  for (const folder of [shop, blog]) scratch.freshet(folder, "delete", scratch.entry(folder, "Own").id);
+  await editor.palette("Freshet: Purge Entry");
+  await editor.choice(/Own.*shop/).waitFor();
+  expect(await editor.page.locator(".quick-input-list .monaco-list-row").count()).toBe(2);
+  await editor.page.keyboard.type("blog");
+  await editor.choice(/Own.*shop/).waitFor({ state: "detached" });
+  await editor.page.keyboard.press("Enter");
+  await editor.page.locator(".monaco-dialog-box", { hasText: 'Purge "Own" in günlük blog?' }).waitFor();
+  await editor.dialogButton("Cancel").click();
   await editor.tidy();
 });
 

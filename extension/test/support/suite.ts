@@ -1,4 +1,4 @@
-import { afterEach, beforeEach, test } from "vitest";
+import { afterEach, beforeAll, beforeEach, describe, test } from "vitest";
 import { Editor } from "../../../scripts/lib/editor";
 import { Scratch } from "../../../scripts/lib/scratch";
 
@@ -39,4 +39,15 @@ export function sharedEditor(settings = {}) {
     await editor.screenshot(`failed-${task.name.replace(/\W+/g, "-").slice(0, 50)}`);
   });
   return editor;
+}
+
+/** Runs some tests twice in one window: as a person who saves by hand, and as one whose every pause is saved. */
+export function withAndWithoutAutoSave(defineTests) {
+  describe.each(["off", "afterDelay"])("with Auto Save %s", (mode) => {
+    beforeAll(async () => {
+      await editor.driver("setting", "files.autoSaveDelay", 200);
+      await editor.driver("setting", "files.autoSave", mode);
+    });
+    defineTests(mode !== "off");
+  });
 }

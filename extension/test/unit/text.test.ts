@@ -1,5 +1,10 @@
 import { expect, test } from "vitest";
-import { fileName, inert, oneLine, relativeTime } from "../../src/ui/text";
+import { fileName, inert, messageOf, oneLine, relativeTime } from "../../src/ui/text";
+
+test("advice names the palette's command where there is one", () => {
+  expect(messageOf(new Error("Run `freshet team leave` first."))).toBe('Run "Freshet: Leave the Team" first.');
+  expect(messageOf(new Error("Use `freshet team join --allow-http`."))).toBe("Use `freshet team join --allow-http`.");
+});
 
 test("links and icons are defused, and read the same", () => {
   const bait = "[x](command:evil) $(trash)";

@@ -1,0 +1,35 @@
+import * as vscode from "vscode";
+import type { Refresh } from "../../../shared/protocol";
+import type { Backend } from "../backend/backend";
+import { uriOf } from "../backend/places";
+import { autoSaveOf } from "../entries/autoSave";
+import { addressOf, openDocument } from "../entries/uris";
+import { isSection } from "../sections/subjects";
+import { confirm } from "../ui/commands";
+import { named } from "../ui/labels";
+
+const { t } = vscode.l10n;
+
+/** Saves the tabs that may hold a task's repair, since assistants read only what is saved. It throws if they stay unsaved. */
+export async function saveRepair(backend: Backend, folder: string, task: Refresh): Promise<void> {
+  const documents = (await documentsOf(backend, folder, task)).filter((document) => document.isDirty);
+  const question = t("{0} has unsaved text. Save it first?", named([{ title: task.subject_title }]));
+  const detail = t("Until it is saved, assistants still read the old text.");
+  const isSavedByHand = documents.some((document) => autoSaveOf(document) === "off");
+  if (isSavedByHand && !(await confirm(question, detail, t("Save and Mark Applied")))) {
+    throw new vscode.CancellationError();
+  }
+  for (const document of documents) {
+    await document.save();
+    if (document.isDirty) throw new Error(t("The repair could not be saved, so the task is still open."));
+  }
+}
+
+/** An import is repaired in its own tab or in its file. */
+async function documentsOf(backend: Backend, folder: string, task: Refresh): Promise<vscode.TextDocument[]> {
+  const id = task.subject_id;
+  const origin = isSection({ id }) ? undefined : (await backend.call(folder, "getEntry", { id })).origin;
+  const file = task.file ?? (origin?.detached ? undefined : origin?.file);
+  const ofFile = file ? openDocument(await uriOf(backend, folder, file)) : undefined;
+  return vscode.workspace.textDocuments.filter((document) => document === ofFile || addressOf(document.uri)?.id === id);
+}

@@ -1,0 +1,29 @@
+import * as vscode from "vscode";
+import { type Commands, lostRow } from "../ui/commands";
+import type { Row } from "./rows";
+
+// A key, unlike a menu, does not tell its command which row it is for, and the API has only the selection, which the arrows
+// leave behind. So each keybinding has as its `args` what VS Code gives a view's own buttons, which arrives as the focused row.
+
+const opening = ["freshet.openRow", "freshet.openPassage"];
+
+/** As in the Explorer, a click leaves the focus in the tree, and Enter takes it to the text. */
+export const keyCommands: Commands = {
+  openFocused: async (target) => {
+    await vscode.commands.executeCommand("list.select");
+    const command = (target as Partial<Row> | undefined)?.item?.command;
+    if (!command || !opening.includes(command.command)) return;
+    // Selecting has begun to open it, and gives nothing to wait for.
+    await vscode.commands.executeCommand(command.command, ...(command.arguments ?? []));
+    await vscode.commands.executeCommand("workbench.action.focusActiveEditorGroup");
+  },
+};
+
+/** Runs a command on the focused row, or on the whole selection if that row is part of it. */
+export async function runOnFocused(command: string, target: unknown, selection: readonly Row[]): Promise<void> {
+  // A person's own keybinding may have no `args`.
+  const row = (target as Row | typeof lostRow | undefined) ?? selection[0];
+  if (!row) return;
+  const isSelected = row !== lostRow && selection.some(({ item }) => item.id === row.item?.id);
+  await vscode.commands.executeCommand(command, row, isSelected ? selection : [row]);
+}
