@@ -34,7 +34,10 @@ export async function openPassage(
   const { file, entry_id: id = "", field } = passage;
   if (file) {
     const document = await vscode.workspace.openTextDocument(await uriOf(backend, folder, file));
-    await vscode.window.showTextDocument(document, { ...options, selection: rangeOf(passage, document.getText().split(/\r?\n/)) });
+    await vscode.window.showTextDocument(document, {
+      ...options,
+      selection: rangeOf(passage, document.getText().split(/\r?\n/)),
+    });
     return;
   }
   const lines = (await backend.call(folder, "readDocument", { id })).text.split(/\r?\n/);

@@ -141,7 +141,10 @@ func readStrictly(text string, key markdown.Key) (markdown.Key, *KeyError) {
 		key.Values, key.IsList = []string{value}, false
 		return key, firstStray(below)
 	}
-	if fault := checkPlain(first, value); fault != nil && !(isList && bareList.MatchString(value)) {
+	if isList && bareList.MatchString(value) {
+		return key, firstStray(below)
+	}
+	if fault := checkPlain(first, value); fault != nil {
 		return key, fault
 	}
 	if key.Name == "node_path" && key.Text() == "" {

@@ -150,7 +150,7 @@ func TestAnUndoThatNamesItsImportTakesBackNoOther(t *testing.T) {
 	second := do(c, api.ImportSections, agentsFile("A", "one", "B", "two"))
 	do(c, api.UndoImport, api.UndoImportParams{})
 	refused(c, api.UndoImport, api.UndoImportParams{ImportID: second.ImportID}, knowledge.NotFound, "undone already")
-	refused(c.person("teammate"), api.UndoImport, api.UndoImportParams{ImportID: first.ImportID}, knowledge.NotFound)
+	refused(c.person("other"), api.UndoImport, api.UndoImportParams{ImportID: first.ImportID}, knowledge.NotFound)
 
 	c.importing("A", "one", "C", "three")
 	Equal(t, do(c, api.UndoImport, api.UndoImportParams{ImportID: first.ImportID}).Undone, 1)

@@ -83,7 +83,8 @@ func TestAMovedRuleStillAppliesSomewhere(t *testing.T) {
 		do(c, api.UndoChanges, moved)
 		Equal(t, c.get(id).Globs, []string{move.glob})
 	}
-	atRoot, inBranch := c.add(rule("/", "Typed", knowledge.Medium, "web/**")), c.add(rule("/web/ui", "Typed", knowledge.Medium, "web/**/*.tsx"))
+	atRoot := c.add(rule("/", "Typed", knowledge.Medium, "web/**"))
+	inBranch := c.add(rule("/web/ui", "Typed", knowledge.Medium, "web/**/*.tsx"))
 	refused(c, api.MoveEntries, api.MoveParams{IDs: []string{atRoot}, To: "/app"}, knowledge.InvalidArgs, "apply nowhere")
 	do(c, api.MoveEntries, api.MoveParams{Branches: []api.Branch{{From: "/web", To: "/app"}}})
 	Equal(t, c.get(inBranch).Globs, []string{"app/**/*.tsx"})
