@@ -9,12 +9,14 @@ import { chooseFilter, type Filter } from "./filter";
 import { runOnFocused } from "./keys";
 import { placeRow, sectionRows, storedRow } from "./knowledgeRows";
 import { LiveTree } from "./liveTree";
+import { Rechecks } from "./rechecks";
 import type { Row } from "./rows";
 
 /** Entries and sections by path. */
 export class KnowledgeView extends LiveTree {
   private filter: Filter | undefined;
   private readonly follows = new Latest();
+  private readonly rechecks = new Rechecks(() => this.reload());
 
   constructor(backend: Backend) {
     super(backend, "freshet.knowledge", {
@@ -24,6 +26,7 @@ export class KnowledgeView extends LiveTree {
     });
     // Whether an entry has drifted depends on the files, which change without a write to the store.
     this.subscriptions.push(
+      this.rechecks,
       watchDisk(() => this.reload()),
       vscode.window.onDidChangeWindowState(({ focused }) => focused && this.reload()),
       vscode.window.onDidChangeActiveTextEditor(() => this.followActiveFile()),
@@ -93,6 +96,7 @@ export class KnowledgeView extends LiveTree {
     });
     const entries = this.paged(`entries ${folder} ${path}`, async (limit) => {
       const list = await this.backend.call(folder, "listEntries", { ...only, path, exact: true, limit });
+      this.rechecks.note(`${folder} ${path}`, list.references_checked);
       const stored = list.entries.map((entry) => storedRow(folder, entry));
       return [[...stored, ...sectionRows(folder, path, list.sections ?? [])], list.next_cursor];
     });
