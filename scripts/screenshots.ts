@@ -11,5 +11,6 @@ main(async () => {
   await buildVsix();
   run("vitest", ["run", "--project", "pictures"]);
   for (const name of shown) copyFileSync(path.join(root, "test-results", name), path.join(root, "extension", "media", name));
+  copyFileSync(path.join(root, "test-results", "findings-light.png"), path.join(root, "docs", "findings.png"));
   copyFileSync(path.join(root, "test-results", "console-tasks-light.png"), path.join(root, "docs", "console.png"));
 });

@@ -1,3 +1,4 @@
+import { readFileSync, writeFileSync } from "node:fs";
 import * as path from "node:path";
 import { test } from "vitest";
 import { moreInstructions } from "../../../scripts/lib/demo";
@@ -80,4 +81,49 @@ test("flagged, review and applies", async () => {
   await editor.lens("needs refresh").click();
   await editor.choice("Invoices").waitFor();
   await picture("applies");
+});
+
+test("findings, status and a preview", async () => {
+  await editor.page.keyboard.press("Escape");
+  await editor.tidy();
+  freshet(
+    "add",
+    "memory",
+    "--title",
+    "Expiry",
+    "--content",
+    "`isExpired` compares `ageInDays` with `sessionDays`, and allows the last day.",
+  );
+  const source = path.join(folder, "src", "auth", "session.ts");
+  writeFileSync(source, readFileSync(source, "utf8").replace("ageInDays > sessionDays", "ageInDays >= sessionDays"));
+  await editor.showSidebar();
+  for (const view of ["Knowledge", "Refresh Tasks", "History", "Archive"]) await editor.collapse(view);
+  for (const view of ["Findings", "Status"]) await editor.expand(view);
+  await editor.row("Findings", /^Expiry, /).waitFor();
+  await editor.row("Status", "Always on").click();
+  await editor.row("Findings", "src/auth.ts moved").click();
+  await editor.squiggle().waitFor();
+  await picture("findings");
+
+  await editor.palette("Freshet: Fix All Findings");
+  await editor.tabButton("Fix All Findings").waitFor();
+  await picture("fixes");
+  await editor.tidy();
+});
+
+test("a conflict, and the import preview", async () => {
+  for (const view of ["Findings", "Status"]) await editor.collapse(view);
+  for (const view of ["Knowledge", "History"]) await editor.expand(view);
+  await editor.row("Knowledge", "Cut a release").click();
+  await editor.showsText("Tag the commit");
+  await editor.typeAtEnd("3. Push the tag.");
+  freshet("edit", scratch.entry(folder, "Cut a release").id, "--content", "1. Run all the tests.\n2. Tag the commit.\n");
+  await editor.save();
+  await editor.tabButton("Save Mine").waitFor();
+  await picture("conflict");
+  await editor.tidy();
+
+  await editor.palette("Freshet: Import Instruction Files");
+  await editor.choice("Prices").waitFor();
+  await picture("import");
 });
