@@ -5,6 +5,7 @@ import { benchContext } from "./bench/context";
 import { benchEditor } from "./bench/editor";
 import { benchGuards } from "./bench/guards";
 import { benchLimits } from "./bench/limits";
+import { benchMember } from "./bench/member";
 import { benchScale } from "./bench/scale";
 import { benchSections } from "./bench/sections";
 import { Verdicts } from "./bench/targets";
@@ -20,6 +21,7 @@ const benchmarks: Record<string, (scratch: Scratch) => Promise<void>> = {
   scale: (scratch) => benchScale(scratch, verdicts),
   team: (scratch) => benchTeam(scratch, verdicts, args.map(Number)),
   limits: (scratch) => benchLimits(scratch, verdicts),
+  member: (scratch) => benchMember(scratch, verdicts),
   context: benchContext,
   sections: (scratch) => benchSections(scratch, verdicts, args),
   guards: (scratch) => benchGuards(scratch, verdicts, args),
@@ -31,7 +33,7 @@ main(async () => {
   const names = chosen ? [chosen] : ["scale", "team"];
   if (names.some((name) => !benchmarks[name])) {
     throw new Advice(
-      "Usage: npm run bench [-- scale | team [RATE...] | limits | context | guards [CLONE FOLDER] | editor | " +
+      "Usage: npm run bench [-- scale | team [RATE...] | limits | member | context | guards [CLONE FOLDER] | editor | " +
         "sections CLONE FILE | check CLONE...]",
     );
   }

@@ -72,7 +72,7 @@ const stages: Record<string, () => void | Promise<void>> = {
     if (lacks({ "PostgreSQL's initdb": postgresPrograms(isCI) })) return;
     const postgres = await Postgres.create();
     try {
-      const suites = ["store", "service", "team/...", "proof"].map((name) => `./server/internal/${name}`);
+      const suites = ["store", "service", "team/...", "replica", "proof"].map((name) => `./server/internal/${name}`);
       run("go", ["test", ...suites], { env: { ...process.env, FRESHET_TEST_POSTGRES: postgres.url } });
     } finally {
       await postgres.remove();

@@ -15,6 +15,7 @@ export interface Methods {
   "freshet/purgeEntries": { params: PurgeParams; result: Purged };
   "freshet/getHistory": { params: HistoryParams; result: History };
   "freshet/listChanges": { params: ChangesParams; result: ChangeList };
+  "freshet/copyChanges": { params: CopyParams; result: CopyPage };
   "freshet/getRefresh": { params: GetRefreshParams; result: Refresh };
   "freshet/listRefreshes": { params: ListRefreshesParams; result: RefreshList };
   "freshet/findSubject": { params: FlagParams; result: EntryResult };
@@ -273,6 +274,17 @@ export interface Candidate {
   why: string;
 }
 
+export interface Change {
+  cursor: number;
+  action: string;
+  id: string;
+  version?: number;
+  refresh_id?: string;
+  person: string;
+  assistant?: string;
+  created_at: string;
+}
+
 export interface ChangeList {
   workspace_id: string;
   changes: EntryChange[];
@@ -356,6 +368,31 @@ export interface Context {
 export interface ContextParams {
   paths?: string[];
   intent?: string;
+}
+
+export interface CopiedEntry {
+  versions: Version[];
+  origin?: Origin;
+}
+
+export interface CopyPage {
+  starts_over: boolean;
+  next: CopyPosition;
+  changes?: Change[];
+  entries?: CopiedEntry[];
+  tasks?: NumberedTask[];
+  tombstones?: Tombstone[];
+}
+
+export interface CopyParams {
+  after?: CopyPosition;
+  limit?: number;
+}
+
+export interface CopyPosition {
+  cursor?: number;
+  end?: number;
+  mark?: string;
 }
 
 export interface Counts {
@@ -603,6 +640,7 @@ export interface Flagged {
   line?: number;
   missing?: boolean;
   already_pending: boolean;
+  queued?: boolean;
 }
 
 export interface FolderInfo {
@@ -916,6 +954,27 @@ export interface NodeList {
   path: string;
   nodes: Node[];
   next_cursor?: string;
+}
+
+export interface NumberedTask {
+  refresh_id: string;
+  subject_id: string;
+  status: Status;
+  kind: TaskKind;
+  reason: string;
+  flagged_by: Author;
+  flagged_version: number;
+  created_at: string;
+  reports?: Report[];
+  findings?: string[];
+  section?: TaskSection;
+  claimed_by: string;
+  lease_ends_at?: string;
+  note?: string;
+  closed_by?: string;
+  closed_at?: string;
+  closed_by_version?: number;
+  number: number;
 }
 
 export interface Options {
@@ -1340,6 +1399,8 @@ export interface TeamStatus {
   name?: string;
   email?: string;
   offered?: string;
+  copied_at?: string;
+  queued_flags?: number;
 }
 
 export interface Token {

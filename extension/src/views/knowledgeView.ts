@@ -11,6 +11,7 @@ import { placeRow, sectionRows, storedRow } from "./knowledgeRows";
 import { LiveTree } from "./liveTree";
 import { Rechecks } from "./rechecks";
 import type { Row } from "./rows";
+import { offlineNote } from "./teamStatus";
 
 /** Entries and sections by path. */
 export class KnowledgeView extends LiveTree {
@@ -28,6 +29,7 @@ export class KnowledgeView extends LiveTree {
     this.subscriptions.push(
       this.rechecks,
       watchDisk(() => this.reload()),
+      backend.onDidChange(() => this.describe()),
       vscode.window.onDidChangeWindowState(({ focused }) => focused && this.reload()),
       vscode.window.onDidChangeActiveTextEditor(() => this.followActiveFile()),
       this.view.onDidChangeVisibility(() => this.followActiveFile()),
@@ -51,9 +53,13 @@ export class KnowledgeView extends LiveTree {
 
   private narrowTo(filter: Filter | undefined): void {
     this.filter = filter;
-    this.view.description = filter?.label ?? "";
+    this.describe();
     setContext("isFiltered", filter !== undefined);
     this.reload();
+  }
+
+  private describe(): void {
+    this.view.description = [this.filter?.label, offlineNote(this.backend)].filter(Boolean).join(", ");
   }
 
   private async followActiveFile(): Promise<void> {

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
-import type { Backend } from "../backend/backend";
+import type { Code, TeamStatus } from "../../../shared/protocol";
+import { type Backend, openFolders } from "../backend/backend";
 import { leadFolders } from "../backend/folders";
 import { setContext } from "../ui/commands";
 import { Latest } from "../ui/latest";
@@ -25,13 +26,13 @@ export function showTeamStatus(backend: Backend): vscode.Disposable {
     if (teams.length === 0) return item.hide();
     const problem = teams.find((team) => team.problem)?.problem;
     const names = oneLine(teams.map(({ name }) => name).join(", "), 40);
-    const isSignedOut = problem === "auth_required";
-    const label = !problem ? names : isSignedOut ? t("{0}: signed out", names) : t("{0}: offline", names);
+    const queued = teams.reduce((sum, team) => sum + (team.queued_flags ?? 0), 0);
+    const label = labelOf(names, problem, queued);
     item.text = `$(${problem ? "debug-disconnect" : "organization"}) ${label}`;
-    item.tooltip = teams.map(({ url, email }) => `Freshet: ${url} ${email ?? ""}`).join("\n");
+    item.tooltip = teams.map(tooltipOf).join("\n");
     item.accessibilityInformation = { label: `${item.name}, ${label}` };
     item.backgroundColor = problem ? new vscode.ThemeColor("statusBarItem.warningBackground") : undefined;
-    item.command = isSignedOut ? "freshet.joinTeam" : "freshet.openConsole";
+    item.command = problem === "auth_required" ? "freshet.joinTeam" : "freshet.openConsole";
     item.show();
   };
   void update();
@@ -39,4 +40,22 @@ export function showTeamStatus(backend: Backend): vscode.Disposable {
     item,
     backend.onDidChange(({ incomplete }) => incomplete && update()),
   );
+}
+
+function labelOf(names: string, problem: Code | undefined, queued: number): string {
+  if (!problem) return names;
+  if (problem === "auth_required") return t("{0}: signed out", names);
+  return queued > 0 ? t("{0}: offline, {1} queued", names, queued) : t("{0}: offline", names);
+}
+
+function tooltipOf({ url, email, copied_at, problem }: Partial<TeamStatus> & { problem: Code | undefined }): string {
+  const who = `Freshet: ${url} ${email ?? ""}`;
+  if (problem !== "offline" || !copied_at) return who;
+  const asOf = new Date(copied_at).toLocaleString(vscode.env.language);
+  return `${who}\n${t("Showing this machine's copy, as of {0}. Flags are sent when the server is back.", asOf)}`;
+}
+
+/** What a view says beside its name, while its rows are from this machine's copy. */
+export function offlineNote(backend: Backend): string {
+  return openFolders().some((folder) => backend.problems.get(folder) === "offline") ? t("offline") : "";
 }

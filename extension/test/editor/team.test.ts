@@ -75,6 +75,33 @@ test("with the server down my text stays in its tab, and the sidebar catches up 
   await eventually(() => expect(scratch.entry(folder, "From a teammate").content).toBe("Text Unsaved."));
 });
 
+test("with the server killed the sidebar still has the team's rules, and a flag raised then arrives once", async () => {
+  await editor.tidy();
+  const rule = await server.call(tokens.member, "createEntry", { kind: "rule", title: "Retries", content: "Three times." });
+  await editor.row("Knowledge", "Retries").waitFor();
+  // A view may get a row a moment before the copy does. A command ends only once the copy has it.
+  scratch.freshet(folder, "show", rule.id);
+  await server.stop();
+  await status("Shop: offline").waitFor();
+  const note = editor.page.locator(".pane-header", { hasText: "Knowledge" }).getByText("offline");
+  await note.waitFor();
+
+  await editor.menu(editor.row("Knowledge", "Retries"), "Flag Entry as Stale");
+  await editor.pick("Unclear");
+  await editor.answer("Say what looks wrong", "Three of what");
+  await editor.row("Refresh Tasks", "Retries, Three of what").waitFor();
+  await editor.row("Knowledge", /^Retries.*needs refresh/).waitFor();
+  await status("Shop: offline, 1 queued").waitFor();
+  await editor.screenshot("team-queued");
+
+  await server.start();
+  await status("Shop").waitFor();
+  await note.waitFor({ state: "hidden" });
+  const { changes } = await server.call(tokens.owner, "listChanges", { after: 0 });
+  expect(changes.filter(({ id }) => id === rule.id).map(({ action }) => action)).toEqual(["create", "task"]);
+  await editor.row("Refresh Tasks", "Retries, Three of what").waitFor();
+});
+
 test("leaving returns to the local workspace, and a late answer about the team does not bring its status back", async () => {
   await editor.tidy();
   const release = await hold(/teamStatus/, () => editor.driver("command", "freshet.reload"));

@@ -7,6 +7,7 @@ import { expect, test } from "vitest";
 import { binaryPath } from "../../lib/build";
 import { capture } from "../../lib/run";
 import { TeamServer } from "../../lib/server";
+import { eventually } from "../../lib/waiting";
 import { person, started } from "../support/teams";
 
 async function newTeam() {
@@ -32,7 +33,7 @@ test("two people, in separate homes and clones, run the whole loop through one s
   const [finder, fixer] = await Promise.all([owner, member].map(({ scratch, folder }) => scratch.assistant(folder, "Helper")));
   const reason = "src/auth.ts moved to src/auth/session.ts";
   const { refresh_id } = await finder.call("pathrule_request_refresh", { file: "AGENTS.md", heading: "Sessions", reason });
-  expect(hook(member).stdout).toContain("Refresh tasks waiting: 1");
+  await eventually(() => expect(hook(member).stdout).toContain("Refresh tasks waiting: 1"));
   const { subject } = await fixer.call("pathrule_get_refresh_brief", { refresh_id });
   expect(() => owner.freshet("refresh", "claim", refresh_id)).toThrow("claimed by Helper for member@example.com");
   const content = subject.body.replace("auth.ts", "auth/session.ts");
@@ -91,7 +92,7 @@ test("a server stops gracefully; then commands say offline, hooks let the assist
       message: expect.stringContaining("Nothing was changed"),
     });
   }
-  expect(hook(owner)).toMatchObject({ status: 0, stdout: "", stderr: "" });
+  expect(hook(owner)).toMatchObject({ status: 0, stderr: "" });
 
   const restored = await started(new TeamServer(owner.scratch, backup));
   owner.join(restored.url, token);

@@ -25,6 +25,7 @@ var (
 
 	GetHistory  = reads[HistoryParams, History]("getHistory")
 	ListChanges = reads[ChangesParams, ChangeList]("listChanges")
+	CopyChanges = reads[CopyParams, CopyPage]("copyChanges").inTeams()
 
 	GetRefresh      = reads[GetRefreshParams, knowledge.Refresh]("getRefresh")
 	ListRefreshes   = reads[ListRefreshesParams, RefreshList]("listRefreshes")

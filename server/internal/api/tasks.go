@@ -127,6 +127,8 @@ func (p *FlagParams) clean() (err error) {
 type Flagged struct {
 	knowledge.Refresh
 	AlreadyPending bool `json:"already_pending"`
+	// Queued is set if the flag waits on this machine for a team's server.
+	Queued bool `json:"queued,omitzero"`
 }
 
 // ResolveParams closes a task as applied or rejected, or releases it as pending.

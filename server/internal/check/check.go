@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"freshet/server/internal/api"
 	"freshet/server/internal/checkout"
@@ -159,6 +160,10 @@ func (p Pipeline) addEntries(ctx context.Context, j *job, library *sections.Libr
 	}
 	if err != nil {
 		return err
+	}
+	if copied := p.Store.Freshness(); copied.Offline {
+		j.unchecked = append(j.unchecked, "The team's server is not answering, so changes to entries since "+
+			copied.AsOf.Format(time.RFC3339)+" were not checked.")
 	}
 	chosen := slices.DeleteFunc(slices.Clone(list.Entries), func(entry knowledge.Entry) bool { return !isAsked(entry) })
 	if err := library.Locate(ctx, chosen...); err != nil && !errors.Is(err, sections.ErrOldServer) {

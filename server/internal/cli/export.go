@@ -24,6 +24,7 @@ func (a *app) exportCommand() *cobra.Command {
 		"freshet export --out backup.jsonl                   # entries, versions, archive and tasks\n"+
 			"freshet export --format markdown --out knowledge/   # a file for each live entry",
 		func(ctx context.Context, s *session.Session, _ []string) (err error) {
+			s.Workspace.NeedServer() // a backup must not be behind
 			result, write := exported{Out: out}, s.Importer.ExportBackup
 			switch {
 			case format == "markdown" && out != "" && out != "-":

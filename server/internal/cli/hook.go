@@ -37,7 +37,7 @@ type hookRun struct {
 
 // hookCommand must never get in an assistant's way, so execute turns whatever goes wrong in it into a quiet exit 0.
 func (a *app) hookCommand() *cobra.Command {
-	var scans bool
+	var scans, updates bool
 	command := &cobra.Command{
 		Use: "hook", Short: "Answer an assistant's hook with what it has not seen, or with a guard's refusal; connect sets this up",
 		Example:            `  echo '{"hook_event_name":"SessionStart","session_id":"try","cwd":"."}' | freshet hook`,
@@ -45,6 +45,10 @@ func (a *app) hookCommand() *cobra.Command {
 		Run: func(command *cobra.Command, _ []string) {
 			if scans {
 				a.explainSilence(a.scan(command.Context()))
+				return
+			}
+			if updates {
+				a.explainSilence(a.updateCopy(command.Context()))
 				return
 			}
 			run := &hookRun{app: a}
@@ -55,6 +59,8 @@ func (a *app) hookCommand() *cobra.Command {
 	}
 	command.Flags().BoolVar(&scans, scanFlag, false, "check what earlier hooks had no time for")
 	_ = command.Flags().MarkHidden(scanFlag) // it has just been declared
+	command.Flags().BoolVar(&updates, updateFlag, false, "bring the copy of the team's workspace up to date")
+	_ = command.Flags().MarkHidden(updateFlag)
 	return command
 }
 
@@ -106,7 +112,7 @@ func (r *hookRun) answer(ctx context.Context) error {
 	// This home's stores are left open, since closing one may write and wait.
 	h := home.New(dir, time.Now)
 	h.Log = r.app.logger()
-	s, err := session.Open(ctx, h, folder, workspace.Options{})
+	s, err := session.Open(ctx, h, folder, workspace.Options{PrefersCopy: true})
 	if err != nil {
 		return err
 	}
@@ -121,13 +127,14 @@ func (r *hookRun) answer(ctx context.Context) error {
 	return response.Write(ctx, r.app.Out)
 }
 
-// windUp sees that no git process is left running, and leaves a check that was too slow to a scan.
+// windUp sees that no git process is left running, and leaves to other processes a check that was too slow, and a team's server.
 func (r *hookRun) windUp(ctx context.Context) (err error) {
 	if response := r.response.Load(); response != nil {
 		ended := response.Session.Home.Stop()
 		if unchecked := response.Unchecked(); len(unchecked) > 0 {
 			err = startScan(ctx, response.Session, unchecked)
 		}
+		err = errors.Join(err, startUpdate(response.Session))
 		<-ended
 	}
 	<-r.answered

@@ -23,12 +23,17 @@ func startScan(ctx context.Context, s *session.Session, batches [][]knowledge.Pa
 	if !needsProcess {
 		return err
 	}
+	return startChild(s, scanFlag)
+}
+
+// startChild runs the hook command with a flag, in a process that outlives this one.
+func startChild(s *session.Session, flag string) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
 	}
 	// It has none of the hook's streams, so the assistant does not wait for it.
-	command := exec.Command(self, "-C", s.Dir, "hook", "--"+scanFlag)
+	command := exec.Command(self, "-C", s.Dir, "hook", "--"+flag)
 	command.SysProcAttr = detached()
 	return command.Start()
 }

@@ -59,6 +59,8 @@ type app struct {
 	// started is set once the command line has been understood. An error before that is misuse.
 	started bool
 	home    *home.Home
+	// workspace is that of the last session to be opened.
+	workspace *workspace.Caller
 }
 
 // Run runs one command line and returns its exit code.
@@ -147,6 +149,7 @@ func (a *app) openSession(ctx context.Context) (*session.Session, error) {
 	if err == nil {
 		// This process will not be there to finish a scan afterwards, so it waits for it.
 		s.CheckTimeout = time.Minute
+		a.workspace = s.Workspace
 	}
 	return s, err
 }
@@ -159,11 +162,12 @@ type object = map[string]any
 // show prints a result: as one JSON object, or through human for people.
 func (a *app) show(result any, human func(*printer)) error {
 	if a.asJSON {
-		_, err := fmt.Fprintf(a.Out, "%s\n", wire.Success(result))
+		_, err := fmt.Fprintf(a.Out, "%s\n", wire.Success(a.freshness().AddTo(result)))
 		return err
 	}
 	p := newPrinter(a.Out)
 	human(p)
+	a.noteOffline()
 	return p.err
 }
 

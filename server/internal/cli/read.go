@@ -20,6 +20,7 @@ func (a *app) listCommand() *cobra.Command {
 	command := a.command("list [PATH]", "List the entries and sections at or below a path",
 		"freshet list\nfreshet list apps/web --kind rule\nfreshet list --archived",
 		func(ctx context.Context, s *session.Session, args []string) (err error) {
+			s.Workspace.NeedServer() // scripts take a list for all that there is
 			if params.Path, err = s.Resolve(ctx, argOr(args, 0, "")); err != nil {
 				return err
 			}

@@ -31,10 +31,11 @@ func (h *Home) SaveCredential(id string, c Credential) error {
 	return nil
 }
 
-// ForgetCredential removes a credential, if this home has it.
+// ForgetCredential removes a credential, if this home has it, and the copy that was made with it.
 func (h *Home) ForgetCredential(id string) {
 	if id != "" {
 		_ = os.Remove(h.credentialFile(id)) // it may be in another home
+		h.EraseCopy(id)
 	}
 }
 

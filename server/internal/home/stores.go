@@ -36,24 +36,35 @@ func (h *Home) Store(ctx context.Context, id string) (*store.DB, error) {
 	if err != nil {
 		return nil, h.unusable(err)
 	}
+	return h.keepOpen(h.StoreFile(id), file, func() (*store.DB, error) {
+		db, err := store.Open(ctx, h.StoreFile(id))
+		if err != nil {
+			return nil, err
+		}
+		if _, err := h.DescribeStore(ctx, db, id); err != nil {
+			return nil, errors.Join(err, db.Close())
+		}
+		return db, nil
+	})
+}
+
+// keepOpen opens a database, unless this process has that very file open.
+func (h *Home) keepOpen(path string, file os.FileInfo, open func() (*store.DB, error)) (*store.DB, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if open, ok := h.stores[id]; ok {
-		if os.SameFile(open.file, file) {
-			return open.db, nil
+	if known, ok := h.stores[path]; ok {
+		if os.SameFile(known.file, file) {
+			return known.db, nil
 		}
-		// A backup was put in its place, and writes to the old file would be lost.
-		delete(h.stores, id)
-		_ = open.db.Close()
+		// Another file, such as a backup, was put in its place, and writes to the old one would be lost.
+		delete(h.stores, path)
+		_ = known.db.Close()
 	}
-	db, err := store.Open(ctx, h.StoreFile(id))
+	db, err := open()
 	if err != nil {
 		return nil, err
 	}
-	if _, err := h.DescribeStore(ctx, db, id); err != nil {
-		return nil, errors.Join(err, db.Close())
-	}
-	h.stores[id] = openStore{db, file}
+	h.stores[path] = openStore{db, file}
 	return db, nil
 }
 

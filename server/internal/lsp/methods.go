@@ -115,7 +115,7 @@ func (s *Server) callMethod(ctx context.Context, method Method, raw []byte) (any
 		// A dismissal in a file is in no change feed.
 		s.reviewAll()
 	}
-	return jsonrpc2.RawMessage(wire.Marshal(result)), nil
+	return jsonrpc2.RawMessage(wire.Marshal(caller.Freshness().AddTo(result))), nil
 }
 
 // FolderParams may name a file in the folder, by its location on disk.

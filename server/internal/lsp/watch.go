@@ -51,6 +51,8 @@ type watcher struct {
 	// problem is why the feed could not be read.
 	problem knowledge.Code
 	inTeam  bool
+	// isFromCopy is set if the last read was answered by this machine's copy, for a server that is out of reach.
+	isFromCopy bool
 }
 
 // watchFolders starts and stops watchers, to match the window's folders.
@@ -120,13 +122,16 @@ func (w *watcher) look(ctx context.Context) {
 	defer w.server.survivePanic(&panicked)
 	list, err := w.read(ctx, api.ChangesParams{After: &w.cursor, Limit: maxChangesPerNotice})
 	problem := knowledge.CodeOf(err)
+	if err == nil && w.isFromCopy {
+		problem = knowledge.Offline
+	}
 	hasMoved := err == nil && (list.WorkspaceID != w.workspaceID || list.Cursor != w.cursor)
 	if errors.Is(err, context.Canceled) || (problem == w.problem && !hasMoved) {
 		return
 	}
 	notice := Changed{Folder: w.folder, Changes: []api.EntryChange{}, Incomplete: true, Problem: problem}
 	isSameFeed := list.WorkspaceID == w.workspaceID || (w.workspaceID == "" && w.problem == "" && !w.inTeam)
-	if isSameFeed && len(list.Changes) > 0 {
+	if isSameFeed && problem == "" && len(list.Changes) > 0 {
 		notice.Changes, notice.Incomplete = list.Changes, w.problem != "" || list.Changes[len(list.Changes)-1].Cursor != list.Cursor
 	}
 	w.problem = problem
@@ -143,6 +148,7 @@ func (w *watcher) read(ctx context.Context, params api.ChangesParams) (api.Chang
 	if err != nil {
 		return api.ChangeList{}, err
 	}
+	defer func() { w.isFromCopy = caller.Freshness().Offline }()
 	joined, _ := caller.Checkout.Team()
 	// A new team, or the end of an outage, is news in itself.
 	w.inTeam = joined.URL != ""

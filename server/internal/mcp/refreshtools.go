@@ -59,11 +59,13 @@ type taskState struct {
 	Note           string `json:"note,omitzero"`
 	AlreadyPending *bool  `json:"already_pending,omitzero"`
 	FollowUpID     string `json:"follow_up_refresh_id,omitzero"`
+	Queued         bool   `json:"queued,omitzero"`
 }
 
 func requestRefresh(ctx context.Context, s Workspace, p api.FlagParams) (any, error) {
 	flagged, err := s.Flag(ctx, p)
 	state := taskState{RefreshID: flagged.ID, Status: flagged.Status, SubjectID: flagged.SubjectID, AlreadyPending: &flagged.AlreadyPending}
+	state.Queued = flagged.Queued
 	if flagged.Status == knowledge.Applied {
 		state.Note = flagged.RepairWarning().Message
 	}

@@ -133,7 +133,12 @@ func (t tool) call(ctx context.Context, request *sdk.CallToolRequest, open opene
 	if err != nil {
 		return nil, err
 	}
-	return t.run(ctx, caller, args)
+	result, err := t.run(ctx, caller, args)
+	// Only a checkout has a copy of its team's workspace.
+	if local, hasCopy := caller.(interface{ Freshness() api.Freshness }); hasCopy && err == nil {
+		result = local.Freshness().AddTo(result)
+	}
+	return result, err
 }
 
 func (s *Server) openFolder(ctx context.Context, assistant string, common commonArguments) (Workspace, error) {

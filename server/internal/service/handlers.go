@@ -24,6 +24,7 @@ var handlers = byOperation(
 	handle(api.PurgeEntries, (*unit).purgeEntries),
 	handle(api.GetHistory, (*unit).getHistory),
 	handle(api.ListChanges, (*unit).listChanges),
+	handle(api.CopyChanges, (*unit).copyChanges),
 	handle(api.GetRefresh, (*unit).getRefresh),
 	handle(api.ListRefreshes, (*unit).listRefreshes),
 	handle(api.FindSubject, (*unit).findSubject),

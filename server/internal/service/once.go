@@ -26,6 +26,8 @@ type attempt struct {
 	key string
 	// seal is set if the result holds a secret.
 	seal cipher.AEAD
+	// isLasting is set if a repeat may come at any time, so that the result is never forgotten.
+	isLasting bool
 }
 
 func (u *unit) attemptOf(ctx context.Context, name string, returnsSecret bool) attempt {
@@ -59,6 +61,9 @@ func (u *unit) once(a attempt, blank any, write func() (any, error)) (any, error
 	result, err := write()
 	if err != nil {
 		return nil, err
+	}
+	if a.isLasting {
+		return result, u.tx.KeepResult(a.key, a.encode(result))
 	}
 	return result, u.tx.RememberResult(a.key, a.encode(result), u.now)
 }

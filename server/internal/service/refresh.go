@@ -1,6 +1,8 @@
 package service
 
 import (
+	"cmp"
+
 	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
 )
@@ -20,6 +22,7 @@ func (u *unit) requestRefresh(p api.FlagParams) (api.Flagged, error) {
 	report := u.report(p, entry)
 	if !isOpen {
 		task = knowledge.NewTask(entry.ID, report)
+		task.ID = cmp.Or(u.nextTaskID, task.ID)
 	}
 	task.Locate(p.Section)
 	isNewReport := task.AddReport(report)

@@ -31,6 +31,8 @@ type unit struct {
 	now   time.Time
 	// isUndoable is set once the operation has changed more than origins and tombstones.
 	isUndoable bool
+	// nextTaskID, if set, is the id for a task that a flag opens.
+	nextTaskID string
 }
 
 func newUnit(tx *store.Tx, actor knowledge.Actor, clock func() time.Time) *unit {
@@ -74,6 +76,9 @@ func (u *unit) run(ctx context.Context, op *api.Operation, params any) (any, err
 	}
 	if err := u.recheckToken(op); err != nil {
 		return nil, err
+	}
+	if op == api.RequestRefresh.Operation && api.RequestID(ctx) != "" {
+		return u.flagOnce(ctx, *params.(*api.FlagParams))
 	}
 	blank := reflect.New(op.Result).Interface()
 	return u.once(u.attemptOf(ctx, op.Name, op.ReturnsSecret), blank, func() (any, error) { return handlers[op].run(u, params) })

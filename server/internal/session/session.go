@@ -55,6 +55,10 @@ func Open(ctx context.Context, h *home.Home, dir string, options workspace.Optio
 
 // Do implements api.Caller. It adds what only a checkout knows: its sections, and the warnings that its files and history give.
 func (s *Session) Do(ctx context.Context, op *api.Operation, params any) (any, error) {
+	// A write to a file may have a task to close or reopen afterwards, so it must not start on the word of a team's copy.
+	if op.Writes && op != api.RequestRefresh.Operation {
+		s.Workspace.NeedServer()
+	}
 	result, err := s.overlay.Do(ctx, op, params)
 	if read, isRead := result.(*api.EntryResult); isRead && err == nil && op == api.GetEntry.Operation && !s.Workspace.IsPerson() {
 		s.NoteDelivered([]string{read.ID})
@@ -87,6 +91,9 @@ func (s *Session) wait(ctx context.Context, work func(context.Context)) bool {
 
 // WorkspaceID returns the id of the session's workspace, or "" before the first write.
 func (s *Session) WorkspaceID(ctx context.Context) (string, error) { return s.Workspace.ID(ctx) }
+
+// Freshness says whether this machine's copy has had to answer for a team's server.
+func (s *Session) Freshness() api.Freshness { return s.Workspace.Freshness() }
 
 // Files returns the instruction files that the request has read.
 func (s *Session) Files() map[knowledge.Path]*sections.File { return s.overlay.Files() }

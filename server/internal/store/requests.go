@@ -1,6 +1,9 @@
 package store
 
-import "time"
+import (
+	"math"
+	"time"
+)
 
 // A retry comes within moments of the request that it repeats.
 const requestMemory = 24 * time.Hour
@@ -16,6 +19,15 @@ func (tx *Tx) RememberResult(key string, result any, now time.Time) error {
 	if err != nil {
 		return err
 	}
+	return tx.insertResult(key, result, toMillis(now))
+}
+
+// KeepResult stores a write's result for good, by dating it at the end of time. Only a purge removes it.
+func (tx *Tx) KeepResult(key string, result any) error {
+	return tx.insertResult(key, result, math.MaxInt64)
+}
+
+func (tx *Tx) insertResult(key string, result any, createdAt int64) error {
 	return tx.exec("INSERT INTO requests (workspace_id, request_key, result, created_at) VALUES (?, ?, ?, ?)",
-		tx.workspace, key, toJSON(result), toMillis(now))
+		tx.workspace, key, toJSON(result), createdAt)
 }

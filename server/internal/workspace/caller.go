@@ -19,6 +19,8 @@ type Options struct {
 	MayInit bool
 	// Buffers is set for an editor.
 	Buffers textfile.Buffers
+	// PrefersCopy is set for a hook, which reads this machine's copy of a team's workspace and asks the server only if there is none.
+	PrefersCopy bool
 }
 
 // Caller runs operations in a checkout's workspace. Its results are the service's own: nothing is checked against the files.
@@ -26,6 +28,9 @@ type Caller struct {
 	home    *home.Home
 	folder  checkout.Folder
 	options Options
+
+	contact     contact
+	needsServer bool
 }
 
 // Open returns the caller for a folder. It needs no workspace: each operation reads the pointers, and finds that out.
@@ -40,7 +45,7 @@ func (c *Caller) Do(ctx context.Context, op *api.Operation, params any) (any, er
 	case err != nil:
 		return nil, err
 	case joined.URL != "":
-		return c.callTeam(ctx, joined, op, params, false)
+		return c.callTeam(ctx, joined, op, params)
 	}
 	return local{c}.Do(ctx, op, params)
 }

@@ -1,15 +1,29 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"freshet/server/internal/api"
 	"freshet/server/internal/checkout"
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/replica"
 	"freshet/server/internal/search"
-	"freshet/server/internal/team"
 )
+
+// contact is what one request has learnt of its team's server.
+type contact struct {
+	// hasUpdated is set once the request has brought the copy up to date.
+	hasUpdated atomic.Bool
+	// outage is set once the copy has had to answer. The rest of the request does not wait for the server again.
+	outage atomic.Pointer[error]
+	// freshness is that of the copy's last answer.
+	freshness atomic.Pointer[api.Freshness]
+}
 
 // beforeCode cuts text at its first code fence. Where a fence ends cannot be told for sure in what people paste.
 func beforeCode(text string) string {
@@ -18,28 +32,113 @@ func beforeCode(text string) string {
 	return text
 }
 
-// callTeam runs an operation on the server of the team that the checkout has joined.
-func (c *Caller) callTeam(ctx context.Context, joined checkout.TeamPointer, op *api.Operation, params any, wait bool) (any, error) {
-	kept, err := c.home.Credential(joined)
+// callTeam runs an operation on the server of the team that the checkout has joined, or else on this machine's copy.
+func (c *Caller) callTeam(ctx context.Context, joined checkout.TeamPointer, op *api.Operation, params any) (any, error) {
+	copied, err := replica.Of(c.home, joined)
 	if err != nil {
 		return nil, err
+	}
+	if batch, ok := params.(*api.BatchParams); ok && len(batch.Updates)+len(batch.Verdicts) == 0 && c.contact.outage.Load() != nil {
+		return c.queueEach(ctx, batch.Flags)
 	}
 	// A prompt may have source code pasted into it, which must not leave this machine.
 	if gather, ok := params.(*api.GatherParams); ok {
 		gather.Intent = search.Keywords(beforeCode(gather.Intent))
 	}
-	client := team.Client{Origin: joined.URL, Token: kept.Token}
-	client.Context = team.Context{WorkspaceID: joined.WorkspaceID, Assistant: c.options.Assistant, Process: c.options.Process, Wait: wait}
+	author := knowledge.Author{Assistant: c.options.Assistant}
 	if op.Writes {
 		head := c.head(ctx)
-		client.Branch, client.Commit = head.Branch, head.Commit
+		author.Branch, author.Commit = head.Branch, head.Commit
+		// A flag whose reply is lost is queued under the id that it was sent with, so that it counts once.
+		ctx = api.WithRequestID(ctx, cmp.Or(api.RequestID(ctx), knowledge.NewToken()))
 	}
-	return client.Do(ctx, op, params)
+	if c.options.PrefersCopy && !op.Writes {
+		if result, freshness, err := copied.Answer(ctx, author, op, params); !errors.Is(err, replica.ErrNoAnswer) {
+			c.contact.freshness.Store(&freshness)
+			return result, err
+		}
+	}
+	result, failure := c.askServer(ctx, copied, author, op, params)
+	if knowledge.CodeOf(failure) != knowledge.Offline || c.needsServer {
+		return result, failure
+	}
+	result, freshness, err := copied.Answer(ctx, author, op, params)
+	if errors.Is(err, replica.ErrNoAnswer) {
+		return nil, failure
+	}
+	freshness.Offline = true
+	c.contact.freshness.Store(&freshness)
+	c.contact.outage.Store(&failure)
+	return result, err
+}
+
+// queueEach takes apart a batch that was never sent, since a queue holds single flags, each with an id of its own.
+func (c *Caller) queueEach(ctx context.Context, flags []api.FlagParams) (*api.Batched, error) {
+	batched := &api.Batched{}
+	for _, flag := range flags {
+		flagged, err := api.RequestRefresh.Call(api.WithRequestID(ctx, ""), c, flag)
+		if err != nil {
+			return nil, err
+		}
+		batched.Flagged = append(batched.Flagged, flagged)
+	}
+	return batched, nil
+}
+
+// askServer sends what is queued before the operation, and brings the copy up to date after it.
+func (c *Caller) askServer(ctx context.Context, copied replica.Replica, by knowledge.Author, op *api.Operation, params any) (any, error) {
+	if outage := c.contact.outage.Load(); outage != nil {
+		return nil, *outage
+	}
+	// A hook has no time for upkeep, and leaves it to its child.
+	keepsUp := !c.options.PrefersCopy
+	if keepsUp && copied.Queued() > 0 && !c.contact.hasUpdated.Swap(true) {
+		// Any other failure is the operation's to report. So is an outage, for a write: it must say that this one was not made.
+		if err := copied.Update(ctx); knowledge.CodeOf(err) == knowledge.Offline && !op.Writes {
+			return nil, err
+		}
+	}
+	server := copied.Server()
+	server.Assistant, server.Process, server.Branch, server.Commit = by.Assistant, c.options.Process, by.Branch, by.Commit
+	result, err := server.Do(ctx, op, params)
+	if err != nil {
+		copied.NoteFailure(ctx, err)
+		return nil, err
+	}
+	if keepsUp && (!c.contact.hasUpdated.Swap(true) || op.Writes) {
+		_ = copied.Update(ctx) // the answer stands, and the next call tries again
+	}
+	return result, nil
+}
+
+// NeedServer makes the rest of the request fail as offline, where it would have been answered from the copy.
+func (c *Caller) NeedServer() { c.needsServer = true }
+
+// Freshness is the zero value, unless the copy has answered for a server that is out of reach.
+func (c *Caller) Freshness() api.Freshness {
+	if freshness := c.contact.freshness.Load(); freshness != nil && freshness.Offline {
+		return *freshness
+	}
+	return api.Freshness{}
+}
+
+// Replica returns the copy of the checkout's team, if it has joined one and has its token.
+func (c *Caller) Replica() (_ replica.Replica, found bool) {
+	joined, _ := c.folder.Checkout.Team() // an operation says what is wrong with it
+	if joined.URL == "" {
+		return replica.Replica{}, false
+	}
+	copied, err := replica.Of(c.home, joined)
+	return copied, err == nil
 }
 
 // AwaitChanges lists a team's feed. Its server holds the answer until there is something in it, which spares
 // polling over the network; the wait ends, with context.Canceled, if the checkout leaves that team.
 func (c *Caller) AwaitChanges(ctx context.Context, joined checkout.TeamPointer, p api.ChangesParams) (api.ChangeList, error) {
+	copied, err := replica.Of(c.home, joined)
+	if err != nil {
+		return api.ChangeList{}, err
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	go func() {
@@ -48,9 +147,13 @@ func (c *Caller) AwaitChanges(ctx context.Context, joined checkout.TeamPointer, 
 			time.Sleep(300 * time.Millisecond)
 		}
 	}()
-	list, err := c.callTeam(ctx, joined, api.ListChanges.Operation, &p, true)
+	server := copied.Server()
+	server.Wait = true
+	list, err := api.ListChanges.Call(ctx, server, p)
 	if err != nil {
-		return api.ChangeList{}, err
+		copied.NoteFailure(ctx, err)
+		return list, err
 	}
-	return *list.(*api.ChangeList), nil
+	_ = copied.Update(ctx) // the list stands, and the next wait tries again
+	return list, nil
 }

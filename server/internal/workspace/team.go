@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"strings"
+	"time"
 
 	"freshet/server/internal/api"
 	"freshet/server/internal/checkout"
@@ -19,16 +20,22 @@ type TeamStatus struct {
 	Email string `json:"email,omitzero"`
 	// Offered is the server that the repository names, if it has not been joined.
 	Offered string `json:"offered,omitzero"`
+	// CopiedAt is when this machine's copy was last known to equal the server. Queued counts the flags that wait for the server.
+	CopiedAt time.Time `json:"copied_at,omitzero"`
+	Queued   int       `json:"queued_flags,omitzero"`
 }
 
 // TeamStatus says which team the checkout is in, or could join.
-func (c *Caller) TeamStatus(context.Context, api.NoParams) (TeamStatus, error) {
+func (c *Caller) TeamStatus(ctx context.Context, _ api.NoParams) (TeamStatus, error) {
 	joined, err := c.folder.Checkout.Team()
 	kept, _ := c.home.Credential(joined) // an operation says what is wrong with it
 	status := TeamStatus{URL: joined.URL, Name: joined.Name, Email: kept.Email}
 	// Settings that cannot be read offer nothing, and `check` says what is wrong with them.
 	if config, _ := c.folder.Checkout.Config(); joined.URL == "" && config.Team != "" {
 		status.Offered, _ = team.CleanOrigin(config.Team, true)
+	}
+	if copied, inTeam := c.Replica(); inTeam {
+		status.CopiedAt, status.Queued = copied.Freshness(ctx).AsOf, copied.Queued()
 	}
 	return status, err
 }
@@ -108,7 +115,14 @@ func (c *Caller) Join(ctx context.Context, p JoinParams) (joined Joined, err err
 	if p.DryRun {
 		return joined, nil
 	}
-	return joined, c.pointToTeam(ctx, joined, client.Token)
+	if err := c.pointToTeam(ctx, joined, client.Token); err != nil {
+		return joined, err
+	}
+	c.contact.outage.Store(nil)
+	if copied, inTeam := c.Replica(); inTeam {
+		_ = copied.CatchUp(ctx) // the checkout has joined, and any later call goes on with the copy
+	}
+	return joined, nil
 }
 
 // isUnrelatedTo catches the token of another repository's workspace. It is a hint: a shallow clone lacks commits too.
@@ -153,7 +167,8 @@ func (c *Caller) pointToTeam(ctx context.Context, joined Joined, token string) e
 	return err
 }
 
-// Leave returns the checkout to its local workspace, forgets the token, and says which team it was in. The membership stays.
+// Leave returns the checkout to its local workspace, forgets the token and the copy, and says which team it was in.
+// The membership stays, and so do queued flags, for the next join.
 func (c *Caller) Leave(context.Context, api.NoParams) (TeamStatus, error) {
 	joined, _ := c.folder.Checkout.Team() // a damaged pointer can be left too
 	err := c.folder.Checkout.ForgetTeam()

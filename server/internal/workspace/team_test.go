@@ -111,7 +111,7 @@ func TestDriftIsCheckedHereAndNoSourceIsSent(t *testing.T) {
 		Equal(t, strings.Contains(string(body), "confidential"), false)
 	}
 	checked := Must(s.Pipeline.Check(ctx, check.CheckParams{}))
-	Contains(t, strings.Join(checked.Unchecked, " "), "entries were not checked", "not answering")
+	Contains(t, strings.Join(checked.Unchecked, " "), "changes to entries since", "not answering")
 	Equal(t, len(checked.Findings), 1)
 }
 

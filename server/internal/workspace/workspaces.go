@@ -58,7 +58,9 @@ func countEntries(ctx context.Context, in api.Caller) (int, error) {
 // Before the first write there is none, and the id is empty.
 func (c *Caller) Examine(ctx context.Context) (Workspace, error) {
 	if joined, _ := c.folder.Checkout.Team(); joined.URL != "" {
-		entries, err := countEntries(ctx, c)
+		asker := Open(c.home, c.folder, c.options)
+		asker.NeedServer()
+		entries, err := countEntries(ctx, asker)
 		described := store.Workspace{ID: joined.WorkspaceID, Name: joined.Name}
 		return Workspace{Workspace: described, Entries: entries, Database: joined.URL, Current: true}, err
 	}

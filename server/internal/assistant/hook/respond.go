@@ -165,6 +165,7 @@ func (r *Response) tell(ctx context.Context, gathered api.Gathered, told *memory
 	// With no conversation to remember it by, the opening words are for the opening alone.
 	opens := !told.marks[openingMark] && (e.session != "" || e.kind == opening)
 	text := compose(delivery.Merge(gathered, e.prompt), opens, told, native.hasAny)
+	text = withOfflineNote(text, r.Session.Freshness(), told)
 	if text != "" {
 		if _, err := out.Write(append(e.answer(text), '\n')); err != nil {
 			return err

@@ -34,6 +34,7 @@ var operations = map[string]permission{
 	"gatherContext":     {"viewer", `{}`},
 	"getHistory":        {"viewer", `{"id":"$ENTRY"}`},
 	"listChanges":       {"viewer", `{"after":0}`},
+	"copyChanges":       {"viewer", `{}`},
 	"getRefresh":        {"viewer", `{"refresh_id":"$TASK"}`},
 	"listRefreshes":     {"viewer", `{}`},
 	"findSubject":       {"viewer", `{"subject_id":"$ENTRY","reason":"R"}`},
