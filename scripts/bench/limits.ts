@@ -48,7 +48,8 @@ const requests: [name: string, role: "viewer" | "member", route: string, body: F
   ["1 GiB of valid records", "member", "importRecords", records(longRecord, 1024 * MiB)],
   ["A record with 250 MiB of content", "member", "importRecords", inRecord('"content":"', "x", 250 * MiB, '"')],
   ["A record with 250 MiB of empty versions", "member", "importRecords", inRecord('"versions":[', "{},", 250 * MiB, "{}]")],
-  ["A record with a million globs", "member", "importRecords", inRecord('"globs":[', '"a",', 4 * MiB, '"a"]')],
+  ["A record with 980,000 globs", "member", "importRecords", inRecord('"globs":[', '"a",', 3.75 * MiB, '"a"]')],
+  ["A record with 4 million globs", "member", "importRecords", inRecord('"globs":[', '"a",', 16 * MiB, '"a"]')],
   ["250 MiB of empty files", "member", "importSections", filled('{"params":{"files":[', "{},", 250 * MiB, "{}]}}")],
   ["A flag with 50,000 findings", "viewer", "requestRefresh", filled('{"params":{"findings":[', '"a",', 200_000, '"a"]}}')],
   ["A million ids", "member", "deleteEntries", filled('{"params":{"ids":[', '"",', 3 * MiB, '""]}}')],
@@ -59,6 +60,7 @@ const requests: [name: string, role: "viewer" | "member", route: string, body: F
 const lines: [name: string, isPiped: boolean, line: Filled][] = [
   ["A line of 1 GiB in a file", false, filled('{"content":"', "x", 1024 * MiB, '"}')],
   ["The same through a pipe", true, filled('{"content":"', "x", 1024 * MiB, '"}')],
+  ["A line of 1 GiB of short texts, through a pipe", true, filled('{"globs":[', `"${"x".repeat(1000)}",`, 1024 * MiB, '""]}')],
   ["A line with 400 MiB of content", false, filled('{"content":"', "x", 400 * MiB, '"}')],
   ["A line with 400 MiB of empty versions", false, filled('{"versions":[', "{},", 400 * MiB, "{}]}")],
 ];
@@ -66,18 +68,20 @@ const lines: [name: string, isPiped: boolean, line: Filled][] = [
 interface Refusal {
   code: string;
   milliseconds: number;
+  /** The refusing process's own share of that time, which other work on the machine changes little. */
+  processorMilliseconds: number;
   /** The growth of the peak resident size. */
   kibibytes: number;
 }
 
 /** Gives a server and `freshet import` inputs that are too large, each under a cap on its memory. */
 export async function benchLimits(scratch: Scratch, verdicts: Verdicts): Promise<void> {
-  printHeader("Input", "Answer", "Time", "More memory", "Target");
-  const report = (name: string, { code, milliseconds, kibibytes }: Refusal): void => {
+  printHeader("Input", "Answer", "Time", "Processor time", "More memory", "Target");
+  const report = (name: string, { code, milliseconds, processorMilliseconds, kibibytes }: Refusal): void => {
     const { refusalMilliseconds, refusalMegabytes } = targets;
     const isMet = milliseconds < refusalMilliseconds && kibibytes * 1024 < refusalMegabytes * 1e6;
     const target = verdicts.cell(name, `${duration(refusalMilliseconds)}, ${refusalMegabytes} MB`, isMet);
-    printRow(name, code, duration(milliseconds), megabytes(kibibytes), target);
+    printRow(name, code, duration(milliseconds), duration(processorMilliseconds), megabytes(kibibytes), target);
   };
   const server = await new TeamServer(scratch).start();
   try {
@@ -108,12 +112,19 @@ function codeIn(answer: string): string {
   return code;
 }
 
+/** In milliseconds. Linux counts hundredths of a second, in the process and in the kernel. */
+function processorTimeOf(pid: number | undefined): number {
+  const [user, system] = readFileSync(`/proc/${pid}/stat`, "utf8").split(" ").slice(13, 15);
+  return 10 * (Number(user) + Number(system));
+}
+
 async function sendToServer(server: TeamServer, token: string, route: string, body: Filled): Promise<Refusal> {
   const memory = (field: string): number =>
     Number(new RegExp(`${field}:\\s*(\\d+)`).exec(readFileSync(`/proc/${server.pid}/status`, "utf8"))?.[1]);
   await server.call(token, "describeTeam", {});
   capture("prlimit", [`--pid=${server.pid}`, `--data=${memory("VmData") * 1024 + capBytes}`]);
   const before = memory("VmHWM");
+  const processorBefore = processorTimeOf(server.pid);
   const started = performance.now();
   const address = server.url + (route.startsWith("/") ? route : `/api/v1/${route}`);
   const sending = request(address, { method: "POST", headers: { authorization: `Bearer ${token}` }, agent: false });
@@ -124,7 +135,8 @@ async function sendToServer(server: TeamServer, token: string, route: string, bo
   });
   const milliseconds = performance.now() - started;
   sending.destroy();
-  return { code: codeIn(answer), milliseconds, kibibytes: memory("VmHWM") - before };
+  const processorMilliseconds = processorTimeOf(server.pid) - processorBefore;
+  return { code: codeIn(answer), milliseconds, processorMilliseconds, kibibytes: memory("VmHWM") - before };
 }
 
 function importLine(scratch: Scratch, folder: string, isPiped: boolean, line: Filled): Refusal {
@@ -132,11 +144,12 @@ function importLine(scratch: Scratch, folder: string, isPiped: boolean, line: Fi
   const descriptor = openSync(file, "w");
   for (const chunk of chunksOf(line)) writeSync(descriptor, chunk);
   closeSync(descriptor);
-  const capped = `prlimit --data=${capBytes} time --quiet --format=%M "$0" --json import`;
+  const capped = `prlimit --data=${capBytes} time --quiet --format='%M %U %S' "$0" --json import`;
   const script = isPiped ? `cat "$1" | ${capped} -` : `${capped} "$1"`;
   const started = performance.now();
   const run = spawnSync("sh", ["-c", script, binaryPath, file], { cwd: folder, env: scratch.env, encoding: "utf8" });
   const milliseconds = performance.now() - started;
   rmSync(file);
-  return { code: codeIn(run.stdout + run.stderr), milliseconds, kibibytes: Number.parseInt(run.stderr, 10) };
+  const [kibibytes = 0, user = 0, system = 0] = run.stderr.split(" ").map(Number);
+  return { code: codeIn(run.stdout + run.stderr), milliseconds, processorMilliseconds: 1000 * (user + system), kibibytes };
 }

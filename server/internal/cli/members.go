@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -101,9 +102,24 @@ func (a *app) tokenCommand() *cobra.Command {
 		})
 	revoke := a.command("revoke TOKEN_ID", "End one token at once", "freshet team token revoke 5hq2w8m1zc",
 		func(ctx context.Context, s *session.Session, args []string) error {
+			if isTerminal(a.In) && !a.asJSON && !a.agreesToLockOut(ctx, s, args[0]) {
+				return knowledge.Errorf(knowledge.PermissionDenied, "Nothing was changed. `freshet team token create` makes another first.")
+			}
 			return callAndShow(ctx, a, s, api.RevokeToken, api.TokenID{ID: args[0]}, func(p *printer, t knowledge.Token) {
 				p.linef("Revoked \"%s\", of %s.", t.Name, t.Email)
 			})
 		})
 	return parent("token", "Manage tokens", create, list, revoke)
+}
+
+// agreesToLockOut asks before the caller's only personal token is revoked. For any other token it asks nothing.
+func (a *app) agreesToLockOut(ctx context.Context, s *session.Session, tokenID string) bool {
+	// If either fails, so does the revocation, which says why.
+	me, _ := api.DescribeTeam.Call(ctx, s, api.NoParams{})
+	list, _ := api.ListTokens.Call(ctx, s, api.NoParams{})
+	mine := slices.DeleteFunc(list.Tokens, func(t knowledge.Token) bool { return t.Email != me.Email || t.Kind != knowledge.PersonalToken })
+	if len(mine) != 1 || mine[0].ID != tokenID {
+		return true
+	}
+	return a.confirm(ctx, "That is your only personal token, and you will be locked out of the team. Revoke it?")
 }

@@ -12,7 +12,9 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/spf13/cobra"
 
+	"freshet/server/internal/knowledge"
 	"freshet/server/internal/testkit"
+	"freshet/server/internal/testkit/teamkit"
 )
 
 func TestMain(m *testing.M) {
@@ -22,10 +24,20 @@ func TestMain(m *testing.M) {
 }
 
 // Each script in testdata is a shell transcript, run in a scratch home.
-func TestScripts(t *testing.T) {
+func TestScripts(t *testing.T) { runScripts(t, "testdata") }
+
+// These scripts have a team's server, and its owner's token.
+func TestTeamScripts(t *testing.T) {
+	team := teamkit.Start(t, testkit.NewDatabase(t), 0).NewTeam(knowledge.Memory)
+	owner := testkit.Must(team.Authenticate(t.Context(), team.Tokens["owner"], knowledge.PersonalToken))
+	runScripts(t, "testdata/team", "SERVER="+team.URL, "FRESHET_TOKEN="+team.Tokens["owner"], "TOKEN_ID="+owner.TokenID)
+}
+
+func runScripts(t *testing.T, dir string, variables ...string) {
 	testscript.Run(t, testscript.Params{
-		Dir: "testdata",
+		Dir: dir,
 		Setup: func(env *testscript.Env) error {
+			env.Vars = append(env.Vars, variables...)
 			home := t.TempDir()
 			env.Setenv("HOME", home)
 			env.Setenv("USERPROFILE", home)

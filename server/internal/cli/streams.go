@@ -65,7 +65,7 @@ func (a *app) openJSONLines(name string) (jsonLines, error) {
 	defer closeInput()
 	var copied spool.File
 	// A line with no end must not fill the disk.
-	if err := exchange.CheckLineLengths(name, io.TeeReader(in, &copied)); err != nil {
+	if err := exchange.CheckLines(name, io.TeeReader(in, &copied)); err != nil {
 		copied.Discard()
 		return jsonLines{}, err
 	}

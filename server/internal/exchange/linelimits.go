@@ -23,14 +23,16 @@ const (
 var lineLimits = wire.Limits{StringBytes: knowledge.MaxContentBytes, Objects: 100_000, ObjectBytes: 64}
 
 // eachPiece hands over each line in pieces of at most shortLineBytes, so that none is ever held whole.
-func eachPiece(name string, in io.Reader, use func(piece []byte, isFirst, isLast bool) error) error {
+func eachPiece(name string, in io.Reader, checks ...pieceCheck) error {
 	lines := bufio.NewReaderSize(textfile.Reader(in), shortLineBytes)
 	isFirst := true
 	for number := 1; ; {
 		piece, readErr := lines.ReadSlice('\n')
 		isLast := !errors.Is(readErr, bufio.ErrBufferFull)
-		if err := use(piece, isFirst, isLast); err != nil {
-			return fmt.Errorf("%s, line %d: %w", name, number, err)
+		for _, check := range checks {
+			if err := check(piece, isFirst, isLast); err != nil {
+				return fmt.Errorf("%s, line %d: %w", name, number, err)
+			}
 		}
 		switch {
 		case errors.Is(readErr, io.EOF):
@@ -44,10 +46,17 @@ func eachPiece(name string, in io.Reader, use func(piece []byte, isFirst, isLast
 	}
 }
 
-// CheckLineLengths reads to the end of the input, or of the limit of its first line that is too long. name is for messages.
-func CheckLineLengths(name string, in io.Reader) error {
+// pieceCheck looks at a piece of a line.
+type pieceCheck func(piece []byte, isFirst, isLast bool) error
+
+// CheckLines reads a stream to its end, or as far as a line that can be no entry. name is for messages.
+func CheckLines(name string, in io.Reader) error {
+	return eachPiece(name, in, lengthCheck(), shapeCheck())
+}
+
+func lengthCheck() pieceCheck {
 	length := 0
-	return eachPiece(name, in, func(piece []byte, isFirst, _ bool) error {
+	return func(piece []byte, isFirst, _ bool) error {
 		if isFirst {
 			length = 0
 		}
@@ -56,13 +65,13 @@ func CheckLineLengths(name string, in io.Reader) error {
 			return knowledge.Errorf(knowledge.TooLarge, "It is over the limit of 512 MiB. Put one entry on each line.")
 		}
 		return nil
-	})
+	}
 }
 
-// checkLongLines refuses a long line that can be no entry, before it is held in memory to be decoded.
-func checkLongLines(name string, in io.Reader) error {
+// shapeCheck refuses a long line that can be no entry, before it is held in memory to be decoded.
+func shapeCheck() pieceCheck {
 	var meter wire.Meter
-	return eachPiece(name, in, func(piece []byte, isFirst, isLast bool) error {
+	return func(piece []byte, isFirst, isLast bool) error {
 		if isFirst && isLast {
 			return nil
 		}
@@ -74,5 +83,5 @@ func checkLongLines(name string, in io.Reader) error {
 		}
 		_, err := meter.Write(piece)
 		return err
-	})
+	}
 }

@@ -18,7 +18,9 @@ func (endless) Read(data []byte) (int, error) {
 }
 
 func TestALineWithNoEndIsRefused(t *testing.T) {
-	Refused(t, CheckLineLengths("in", io.MultiReader(strings.NewReader("{}\n\n"), endless{})), knowledge.TooLarge, "in, line 3", "512 MiB")
+	in := io.MultiReader(strings.NewReader("{}\n\n"), endless{})
+	Refused(t, eachPiece("in", in, lengthCheck()), knowledge.TooLarge, "in, line 3", "512 MiB")
+	Refused(t, CheckLines("in", io.MultiReader(strings.NewReader(`{"content":"`), endless{})), knowledge.TooLarge, "256 KiB")
 }
 
 func TestALongLineIsMeasuredBeforeItIsDecoded(t *testing.T) {

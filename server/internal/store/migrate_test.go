@@ -109,3 +109,12 @@ func TestManyOpenANewDatabaseAtOnce(t *testing.T) {
 		OK(t, <-opened)
 	}
 }
+
+func TestAskingForADatabaseMakesNone(t *testing.T) {
+	location := NewDatabase(t)
+	for range 2 {
+		Equal(t, Must(IsDatabase(t.Context(), location)), false)
+	}
+	OK(t, Must(Open(t.Context(), location)).Close())
+	Equal(t, Must(IsDatabase(t.Context(), location)), true)
+}

@@ -45,14 +45,14 @@ func (s *Server) call(w http.ResponseWriter, r *http.Request, who service.Identi
 
 // receiveAndRun measures a body before it decodes any of it, and decodes and runs one bulk request at a time.
 func (s *Server) receiveAndRun(w http.ResponseWriter, r *http.Request, who service.Identity, op *api.Operation) (any, error) {
-	if op.Bulk {
-		allowTimeForBulk(w)
-	}
-	leaveOwnQueue, err := s.turns.takeToSend(r, who)
+	leaveOwnQueue, err := s.turns.takeToSend(w, r, who)
 	if err != nil {
 		return nil, s.redact(err)
 	}
 	defer leaveOwnQueue()
+	if op.Bulk {
+		allowTime(w, bulkTimeout, bulkTimeout)
+	}
 	body := newBody(op)
 	defer body.Discard()
 	if err := body.receive(w, r, team.BodyLimit(op)); err != nil {

@@ -7,7 +7,6 @@ import (
 	"iter"
 	"net/http"
 	"reflect"
-	"time"
 
 	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
@@ -16,14 +15,14 @@ import (
 	"freshet/server/internal/wire"
 )
 
-const bulkTimeout = 30 * time.Minute
-
 // No export that fits in a request has more entries than maxRecords.
 const (
 	maxRecords      = 600_000
 	maxSectionTasks = 100_000
 	maxObjects      = 100_000
-	maxValues       = 2_000_000
+	maxValues       = 500_000
+	// maxBulkValues has room for an entry with a very long history.
+	maxBulkValues = 1_000_000
 	// maxHeldBytes is for the part of a bulk request that is decoded at once, such as the sections of instruction files.
 	maxHeldBytes = 32 << 20
 )
@@ -40,6 +39,7 @@ func newBody(op *api.Operation) *body {
 	if !op.Bulk {
 		return &body{meter: wire.Meter{Limits: limits}}
 	}
+	limits.Values = maxBulkValues
 	limits.StringBytes = knowledge.MaxContentBytes
 	b := &body{meter: wire.Meter{Limits: limits}}
 	b.meter.Limits.Bytes = maxHeldBytes
@@ -51,13 +51,6 @@ func newBody(op *api.Operation) *body {
 		}
 	}
 	return b
-}
-
-// allowTimeForBulk lengthens a request's deadlines. If that fails, the server's usual ones hold.
-func allowTimeForBulk(w http.ResponseWriter) {
-	controller := http.NewResponseController(w)
-	_ = controller.SetReadDeadline(time.Now().Add(bulkTimeout))
-	_ = controller.SetWriteDeadline(time.Now().Add(bulkTimeout))
 }
 
 // receive reads a request's body, and stops at the first byte that is over a limit.

@@ -16,7 +16,12 @@ import (
 	"freshet/server/internal/team/console"
 )
 
-const shutdownTimeout = 30 * time.Second
+const (
+	readTimeout     = 30 * time.Second
+	writeTimeout    = 2 * store.LockWait
+	bulkTimeout     = 30 * time.Minute
+	shutdownTimeout = 30 * time.Second
+)
 
 // Server serves every workspace of one database.
 type Server struct {
@@ -52,8 +57,8 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		ErrorLog:          slog.NewLogLogger(s.Log.Handler(), slog.LevelWarn),
 		MaxHeaderBytes:    64 << 10,
 		ReadHeaderTimeout: 10 * time.Second,
-		ReadTimeout:       30 * time.Second,
-		WriteTimeout:      2 * store.LockWait,
+		ReadTimeout:       readTimeout,
+		WriteTimeout:      writeTimeout,
 		IdleTimeout:       2 * time.Minute,
 	}
 	failed := make(chan error, 1)
@@ -70,6 +75,13 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		return err
 	}
 	return server.Close()
+}
+
+// allowTime sets a request's deadlines from now. If that fails, the earlier ones hold.
+func allowTime(w http.ResponseWriter, toRead, toWrite time.Duration) {
+	controller := http.NewResponseController(w)
+	_ = controller.SetReadDeadline(time.Now().Add(toRead))
+	_ = controller.SetWriteDeadline(time.Now().Add(toWrite))
 }
 
 func (s *Server) health(w http.ResponseWriter, r *http.Request) {

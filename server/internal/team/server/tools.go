@@ -22,7 +22,7 @@ func (s *Server) tools() http.HandlerFunc {
 	admitted := s.withBearer(func(w http.ResponseWriter, r *http.Request, who service.Identity) {
 		message := &body{meter: wire.Meter{Limits: toolLimits}}
 		defer message.Discard()
-		leave, err := s.turns.takeToSend(r, who)
+		leave, err := s.turns.takeToSend(w, r, who)
 		if err == nil {
 			defer leave()
 			err = message.receive(w, r, team.MaxBodyBytes)

@@ -53,9 +53,11 @@ func (t *turns) take(ctx context.Context, name string) (leave func(), err error)
 }
 
 // takeToSend has a member send their large bodies one at a time. A slow upload then holds up nobody else.
-func (t *turns) takeToSend(r *http.Request, who service.Identity) (leave func(), err error) {
+func (t *turns) takeToSend(w http.ResponseWriter, r *http.Request, who service.Identity) (leave func(), err error) {
 	if r.ContentLength >= 0 && r.ContentLength <= smallBodyBytes {
 		return func() {}, nil
 	}
+	// The wait must not use up the time that there is to send the body.
+	defer allowTime(w, readTimeout, writeTimeout)
 	return t.take(r.Context(), who.WorkspaceID+" "+who.Person)
 }
