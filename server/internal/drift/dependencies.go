@@ -55,7 +55,8 @@ func checkDependency(view *evidence.View, d *Document, word claims.Package, use 
 	words := d.WordingAround(word.Start, word.End())
 	isMeant := !words.SaysItIsGone() && !words.TurnsItDown() && !words.IsAnExample() && !words.IsAboutTheReadersProject() &&
 		!d.isForOtherProjects() && !d.InComment(word.Start)
-	isUnused := leftovers == 0 || (isPackage && leftovers <= maxLeftovers)
+	// A tool can leave the manifests and still be run, as from a workflow or a git hook.
+	isUnused := leftovers == 0 || (strings.HasPrefix(word.Name, "@") && leftovers <= maxLeftovers)
 	isOfItsTime := (d.hasFile() && hadText(d.LineAt(word.Start))) || (!d.hasFile() && (isPackage || gone.Commit == ""))
 	f := Finding{
 		Kind: DependencyGone, Confidence: sureIf(isMeant && isUnused && isOfItsTime), Ref: word.Written, Start: word.Start,

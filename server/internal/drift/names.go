@@ -96,12 +96,9 @@ func absentNames(p *Pass, d *Document) (absent []*nameClaim) {
 	return absent
 }
 
-// isSpeltOtherwise reports whether the program may build a flag or a variable from a name that it does have.
+// isSpeltOtherwise reports whether the program may build a flag, a variable or a key from a name that it does have.
 func isSpeltOtherwise(p *Pass, name claims.Name) bool {
 	isVariable := name.Name == strings.ToUpper(name.Name)
-	if !name.IsFlag && !isVariable {
-		return false
-	}
 	words := codename.Words(name.Name)
 	if name.IsFlag && words[0] == "no" {
 		words = words[1:]
@@ -206,11 +203,13 @@ func (c *nameClaim) findings(p *Pass, seen evidence.Sighting, removal evidence.R
 	// Whoever has just removed a name is the one to ask about it, and a rename leaves no doubt of what the text should say.
 	isUnderCheck := p.Change != nil && (removal.Commit == "" || p.Change.Commits[removal.Commit])
 	isPlain := isRenamed || (isUnderCheck && c.now.Aside <= lingering)
-	// A change that gives a name other words has not just respelt it.
-	isReworded := isRenamed && !slices.Equal(codename.Words(f.Ref), codename.Words(f.Replacement))
+	// A flag or a variable may be made from its new spelling. A change that gives it other words has not just respelt it.
+	isReworded := isRenamed && (!c.mayBeDerived() || !slices.Equal(codename.Words(f.Ref), codename.Words(f.Replacement)))
 	f.Confidence = sureIf(removal.IsKnown && (isReworded || !isSpeltOtherwise(p, c.Name)) && c.isSure(seen, isPlain))
 	return []Finding{f}
 }
+
+func (c *nameClaim) mayBeDerived() bool { return c.IsFlag || c.Name.Name == strings.ToUpper(c.Name.Name) }
 
 // isSure needs the program to have defined the name itself, and the text to mean that one.
 func (c *nameClaim) isSure(seen evidence.Sighting, isPlain bool) bool {
@@ -220,7 +219,8 @@ func (c *nameClaim) isSure(seen evidence.Sighting, isPlain bool) bool {
 		return false
 	}
 	// A flag of one word may still be declared, without its dashes.
-	isTelling := !strings.HasPrefix(c.Name.Name, "--")
+	// Other words with dashes are often values that another program defines, such as a model's name.
+	isTelling := !strings.HasPrefix(c.Name.Name, "--") && (c.IsFlag || c.Name.Name[0] == '@' || !strings.Contains(c.Name.Name, "-"))
 	switch {
 	case c.Form == claims.InProse:
 		return isPlain && c.now.Aside == 0
