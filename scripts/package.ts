@@ -5,6 +5,7 @@ import { buildBinary, buildVsix, dist, packageName } from "./lib/build";
 import { goModules, notices } from "./lib/notices";
 import { builtOnMac, builtWithZig, type Platform, thisPlatform } from "./lib/platforms";
 import { Advice, main, onPath, root, run, step } from "./lib/run";
+import { packLauncher, packPlatform } from "./npm/packages";
 
 function buildablePlatforms(): Platform[] {
   const others = [...(process.platform === "darwin" ? builtOnMac : []), ...(onPath("zig") ? builtWithZig : [])];
@@ -23,7 +24,7 @@ async function pack(platform: Platform): Promise<string[]> {
   writeFileSync(path.join(stage, "NOTICES.txt"), notices(goModules()));
   // Relative names, because GNU tar reads C: as a host.
   run("tar", ["-czf", `../${name}.tar.gz`, path.basename(binary), "LICENSE", "NOTICES.txt"], { cwd: stage });
-  return [`${name}.vsix`, `${name}.tar.gz`];
+  return [`${name}.vsix`, `${name}.tar.gz`, packPlatform(platform, stage)];
 }
 
 main(async () => {
@@ -34,7 +35,7 @@ main(async () => {
     throw new Advice(
       `This machine builds ${names.join(", ")}, and not ${unknown}. Linux and Windows need zig on PATH, and macOS a Mac.`,
     );
-  const files: string[] = [];
+  const files = [await packLauncher()];
   for (const platform of buildable.filter(({ name }) => asked.length === 0 || asked.includes(name))) {
     step(platform.name);
     files.push(...(await pack(platform)));

@@ -5,7 +5,7 @@ import { thisPlatform } from "./lib/platforms";
 import { Postgres, postgresPrograms } from "./lib/postgres";
 import { Advice, capture, main, root, run, step } from "./lib/run";
 import { Scratch } from "./lib/scratch";
-import { actionlint, browser, cacheCompiledC, codeServer, golangciLint, requireGo } from "./lib/tools";
+import { actionlint, browser, cacheCompiledC, codeServer, golangciLint, preCommit, requireGo } from "./lib/tools";
 
 const isCI = process.env.CI === "true";
 
@@ -38,6 +38,7 @@ async function prepare(names: string[]): Promise<void> {
 const tools: Record<string, (() => unknown)[]> = {
   lint: [golangciLint, actionlint],
   postgres: [() => postgresPrograms(isCI)],
+  packages: [() => preCommit(isCI)],
   editor: [codeServer, () => browser(isCI)],
 };
 
@@ -80,11 +81,16 @@ const stages: Record<string, () => void | Promise<void>> = {
     buildBinary();
     run("vitest", ["run", "--project", "postgres"]);
   },
+  packages() {
+    if (lacks({ "pre-commit": preCommit(isCI) })) return;
+    run("tsx", ["scripts/package.ts", thisPlatform.name]);
+    run("vitest", ["run", "--project", "package"]);
+  },
   async editor() {
     if (lacks({ "code-server (or micromamba, to install it)": codeServer(), "Chromium or Chrome": browser(isCI) })) return;
     buildBinary();
     run("tsx", ["scripts/package.ts", thisPlatform.name]);
-    run("vitest", ["run", "--project", "package", "--project", "console", "--project", "editor"]);
+    run("vitest", ["run", "--project", "console", "--project", "editor"]);
   },
 };
 

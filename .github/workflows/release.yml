@@ -43,6 +43,7 @@ jobs:
           path: |
             dist/*.vsix
             dist/*.tar.gz
+            dist/*.tgz
 
   draft:
     needs: package

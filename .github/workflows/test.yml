@@ -37,6 +37,9 @@ jobs:
         if: runner.os == 'Linux'
       - run: npm test -- ${{ matrix.stages }}
         shell: bash
+      - run: echo "$PWD/dist" >> "$GITHUB_PATH"
+        shell: bash
+      - uses: ./
       - uses: actions/upload-artifact@v4
         if: failure()
         with:

@@ -25,7 +25,7 @@ export function buildBinary(platform = thisPlatform, file = binaryPath): void {
 }
 
 /** The Marketplace shows a README's pictures only from the web, so a release built on GitHub points them at its commit. */
-function publication(): { repository?: string; baseImagesUrl?: string } {
+export function publication(): { repository?: string; baseImagesUrl?: string } {
   const { GITHUB_SERVER_URL, GITHUB_REPOSITORY, GITHUB_SHA } = process.env;
   const repository = `${GITHUB_SERVER_URL}/${GITHUB_REPOSITORY}`;
   return GITHUB_REPOSITORY ? { repository, baseImagesUrl: `${repository}/raw/${GITHUB_SHA}/extension` } : {};

@@ -116,6 +116,12 @@ export function browser(mayInstall: boolean): string | undefined {
   return find();
 }
 
+/** Finds pre-commit. With `mayInstall`, as in CI, it uses apt if there is none. */
+export function preCommit(mayInstall: boolean): string | undefined {
+  if (!onPath("pre-commit") && mayInstall) fromApt("pre-commit");
+  return onPath("pre-commit");
+}
+
 export function fromApt(...packages: string[]): void {
   if (!onPath("apt-get")) return;
   const options = { env: { ...process.env, DEBIAN_FRONTEND: "noninteractive" } };

@@ -13,7 +13,7 @@ import (
 	"freshet/server/internal/session"
 )
 
-var checkFormats = []string{"text", "json", "sarif", "github"}
+var checkFormats = []string{"text", "json", "sarif", "github", "markdown"}
 
 // checkRun is one run of check: its flags, and what came of it.
 type checkRun struct {
@@ -63,7 +63,7 @@ func (r *checkRun) run(ctx context.Context, s *session.Session, paths []string) 
 		return misuse("--now goes with --flag or --fix.")
 	}
 	r.app.asJSON = r.app.asJSON || r.format == "json"
-	r.app.rawOutput = r.format == "sarif" || r.format == "github"
+	r.app.rawOutput = r.format != "text" && r.format != "json"
 	r.request.Paths = paths
 	r.request.Agrees = func(diffs ...string) bool { return r.app.agrees(ctx, r.yes, diffs...) }
 	if r.outcome, err = s.Pipeline.Run(ctx, r.request); err != nil {
@@ -83,9 +83,12 @@ func (r *checkRun) print() error {
 		return r.app.show(r.outcome, r.printText)
 	}
 	p := newPrinter(r.app.Out)
-	if r.format == "sarif" {
+	switch r.format {
+	case "sarif":
 		p.write(report.SARIF(r.outcome.Checked, Version))
-	} else {
+	case "markdown":
+		p.write(visible(report.Markdown(r.outcome.Checked)))
+	default:
 		p.write(visible(report.GitHub(r.outcome.Checked)))
 	}
 	return p.err

@@ -1,0 +1,31 @@
+#!/usr/bin/env node
+import { spawn } from "node:child_process";
+import { constants } from "node:os";
+
+/** The build writes this in. */
+declare const NPM_NAME: string;
+
+/** npm installs only the package for this platform, of the launcher's optional dependencies. */
+function findProgram(): string {
+  const name = `${NPM_NAME}-${process.platform}-${process.arch}`;
+  try {
+    return require.resolve(`${name}/freshet${process.platform === "win32" ? ".exe" : ""}`);
+  } catch {
+    console.error(
+      `freshet: The package ${name} is not installed. Install ${NPM_NAME} again without --omit=optional, ` +
+        "or if there is no package for this platform, build Freshet from its source.",
+    );
+    return process.exit(1);
+  }
+}
+
+const child = spawn(findProgram(), process.argv.slice(2), { stdio: "inherit" });
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
+  process.on(signal, () => child.kill(signal));
+}
+child.on("error", (error) => {
+  console.error(`freshet: ${error.message}`);
+  process.exit(1);
+});
+// A shell reports the end by a signal in the same way.
+child.on("exit", (code, signal) => process.exit(code ?? 128 + (signal ? constants.signals[signal] : 0)));
