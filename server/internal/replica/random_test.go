@@ -112,7 +112,7 @@ func (h *history) write() {
 			file := api.SourceFile{File: section.Origin.File, Sections: []knowledge.Section{section}}
 			try(h, owner, api.ImportSections, api.SectionsParams{Files: []api.SourceFile{file}})
 		},
-		func() { try(h, owner, api.UndoImport, api.NoParams{}) },
+		func() { try(h, owner, api.UndoImport, api.UndoImportParams{}) },
 		func() { try(h, owner, api.DetachOrigins, liveID) },
 		h.handOver,
 		func() {
