@@ -209,7 +209,9 @@ func (c *nameClaim) findings(p *Pass, seen evidence.Sighting, removal evidence.R
 	return []Finding{f}
 }
 
-func (c *nameClaim) mayBeDerived() bool { return c.IsFlag || c.Name.Name == strings.ToUpper(c.Name.Name) }
+func (c *nameClaim) mayBeDerived() bool {
+	return c.IsFlag || c.Name.Name == strings.ToUpper(c.Name.Name)
+}
 
 // isSure needs the program to have defined the name itself, and the text to mean that one.
 func (c *nameClaim) isSure(seen evidence.Sighting, isPlain bool) bool {

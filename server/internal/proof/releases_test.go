@@ -44,7 +44,8 @@ func TestWhatEachReleaseStoredOpensWhole(t *testing.T) {
 			fresh := openStore(t, NewDatabase(t))
 			OK(t, fresh.CreateWorkspace(ctx, store.Workspace{ID: "w"}))
 			imported := service.New(fresh, "w", clock).As(person)
-			Must(api.ImportRecords.Call(ctx, imported, api.RecordsParams{Stream: export.Records, Tombstones: export.Tombstones}))
+			whole := api.RecordsParams{Stream: export.Records, Tombstones: export.Tombstones, SectionTasks: export.SectionTasks}
+			Must(api.ImportRecords.Call(ctx, imported, whole))
 
 			for _, workspace := range []api.Caller{
 				service.New(local, Must(local.Workspaces(ctx))[0].ID, clock).As(person),
@@ -54,6 +55,7 @@ func TestWhatEachReleaseStoredOpensWhole(t *testing.T) {
 				stored := Must(api.ExportRecords.Call(ctx, workspace, api.Page{}))
 				Equal(t, string(wire.Marshal(stored.Records)), want)
 				Equal(t, stored.Tombstones, export.Tombstones)
+				Equal(t, stored.SectionTasks, export.SectionTasks)
 				queue := Must(api.ListRefreshes.Call(ctx, workspace, api.ListRefreshesParams{}))
 				Equal(t, queue.Total, len(queue.Refreshes))
 				flagged := Must(api.GetEntry.Call(ctx, workspace, api.GetEntryParams{ID: queue.Refreshes[0].SubjectID}))
