@@ -100,7 +100,7 @@ func (p passage) weigh(touched map[string]touch, holders map[string]int, passage
 	for i, word := range words[:min(len(words), mostWords)] {
 		score += weights[word] * math.Pow(decay, float64(i))
 	}
-	return score / math.Pow(float64(max(len(touched), 50))/200, 0.1), words
+	return score / math.Pow(float64(max(len(touched), 10))/200, 0.1), words
 }
 
 func (p passage) item(score float64, words []string, touched map[string]touch) Item {

@@ -18,6 +18,12 @@ func TestAPassageThatSpeaksOfTheChangeIsNamedWithItsWords(t *testing.T) {
 	Contains(t, items[0].Message, "maxAttempts, backoff", "upload.ts")
 }
 
+func TestAChangeOfOneOperatorNamesThePassageOnItsOperands(t *testing.T) {
+	text := knowledge.FileSubject("/AGENTS.md", "`ageInDays` may equal `sessionDays`.\n")
+	change := File{Path: "/auth/session.ts", Before: "return ageInDays > sessionDays;\n", After: "return ageInDays >= sessionDays;\n"}
+	Equal(t, len(Find([]Text{{Subject: text}}, []File{change})), 1)
+}
+
 func TestWhatNeedsNoQuestion(t *testing.T) {
 	subject := knowledge.FileSubject("/AGENTS.md", guide)
 	reordered := []File{{Path: "/a.ts", Before: "backoff\nmaxAttempts\n", After: "  maxAttempts\r\nbackoff\n"}}
