@@ -23,6 +23,7 @@ export abstract class LiveTree implements vscode.TreeDataProvider<Row>, vscode.D
   private readonly shownParents = new Map<string | undefined, Row | undefined>();
   private isStale = false;
   private isFirstDraw = true;
+  private isRedrawDue = false;
   private reloading: Promise<void> | undefined;
 
   constructor(
@@ -76,6 +77,9 @@ export abstract class LiveTree implements vscode.TreeDataProvider<Row>, vscode.D
 
   private redraw(): void {
     this.isFirstDraw = false;
+    // The redraw that is due will get the latest rows. Another would take them away again, just as they come to be used.
+    if (this.isRedrawDue) return;
+    this.isRedrawDue = true;
     this.changed.fire();
   }
 
@@ -92,7 +96,10 @@ export abstract class LiveTree implements vscode.TreeDataProvider<Row>, vscode.D
 
   getChildren(parent?: Row): Promise<Row[]> {
     // VS Code asks for the top only when it has forgotten every row.
-    if (!parent) this.shownParents.clear();
+    if (!parent) {
+      this.shownParents.clear();
+      this.isRedrawDue = false;
+    }
     this.shownParents.set(parent?.item.id, parent);
     // VS Code draws a view twice when it is first shown, the second time from its own cache. If an open row has another inside
     // it, that draw loses the children of the open rows after it. One more draw brings them back.

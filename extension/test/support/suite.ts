@@ -36,6 +36,8 @@ export function sharedEditor(settings = {}) {
   afterEach(async ({ task }) => {
     if (task.result?.state !== "fail") return;
     hasFailed = true;
+    // A toast that says why has gone by the time that a test gives up.
+    await editor.driver("command", "notifications.showList").catch(() => undefined);
     await editor.screenshot(`failed-${task.name.replace(/\W+/g, "-").slice(0, 50)}`);
   });
   return editor;
