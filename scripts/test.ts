@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { availableParallelism, constants, setPriority } from "node:os";
 import spawn from "cross-spawn";
 import { binaryPath, buildBinary } from "./lib/build";
 import { thisPlatform } from "./lib/platforms";
@@ -8,6 +9,8 @@ import { Scratch } from "./lib/scratch";
 import { actionlint, browser, cacheCompiledC, codeServer, golangciLint, preCommit, requireGo } from "./lib/tools";
 
 const isCI = process.env.CI === "true";
+/** Go's tests often wait for git or a server, so more packages are run at once than there are cores. */
+const goTest = ["test", "-p", String(availableParallelism() + 1)];
 
 /** A stage whose programs are missing is skipped with a notice, and in CI fails. */
 function lacks(programs: Record<string, unknown>): boolean {
@@ -33,6 +36,13 @@ async function prepare(names: string[]): Promise<void> {
     for (const install of tools[name] ?? []) install();
   }
   await built;
+}
+
+/** The editor's tests leave a third of the processor idle, which is enough to compile the Go tests that come after them. */
+function compileGoTestsWhenIdle(): void {
+  const compile = spawn("go", ["list", "-race", "-test", "-export", "./..."], { cwd: root, stdio: "ignore" });
+  if (compile.pid) setPriority(compile.pid, constants.priority.PRIORITY_LOW);
+  process.on("exit", () => compile.kill());
 }
 
 const tools: Record<string, (() => unknown)[]> = {
@@ -61,25 +71,10 @@ const stages: Record<string, () => void | Promise<void>> = {
       scratch.remove();
     }
   },
-  go() {
-    run("go", ["test", "-race", "./..."]);
-  },
   async clients() {
     buildBinary();
     run("vitest", ["run", "--project", "unit", "--project", "clients"]);
     run("tsx", ["scripts/crash.ts", "20"]);
-  },
-  async postgres() {
-    if (lacks({ "PostgreSQL's initdb": postgresPrograms(isCI) })) return;
-    const postgres = await Postgres.create();
-    try {
-      const suites = ["store", "service", "team/...", "replica", "proof"].map((name) => `./server/internal/${name}`);
-      run("go", ["test", ...suites], { env: { ...process.env, FRESHET_TEST_POSTGRES: postgres.url } });
-    } finally {
-      await postgres.remove();
-    }
-    buildBinary();
-    run("vitest", ["run", "--project", "postgres"]);
   },
   packages() {
     if (lacks({ "pre-commit": preCommit(isCI) })) return;
@@ -91,6 +86,21 @@ const stages: Record<string, () => void | Promise<void>> = {
     buildBinary();
     run("tsx", ["scripts/package.ts", thisPlatform.name]);
     run("vitest", ["run", "--project", "console", "--project", "editor"]);
+  },
+  go() {
+    run("go", [...goTest, "-race", "./..."]);
+  },
+  async postgres() {
+    if (lacks({ "PostgreSQL's initdb": postgresPrograms(isCI) })) return;
+    const postgres = await Postgres.create();
+    try {
+      const suites = ["store", "service", "team/...", "replica", "proof"].map((name) => `./server/internal/${name}`);
+      run("go", [...goTest, ...suites], { env: { ...process.env, FRESHET_TEST_POSTGRES: postgres.url } });
+    } finally {
+      await postgres.remove();
+    }
+    buildBinary();
+    run("vitest", ["run", "--project", "postgres"]);
   },
 };
 
@@ -110,5 +120,6 @@ main(async () => {
     return { name, stage };
   });
   await timed("preparing", () => prepare(names));
+  if (names.includes("editor") && names.includes("go")) compileGoTestsWhenIdle();
   for (const { name, stage } of chosen) await timed(name, stage);
 });
