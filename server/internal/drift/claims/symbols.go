@@ -105,11 +105,11 @@ var (
 	etcAfter    = lazy.Regexp(`^[^.;:]{0,80}, etc\b`)
 )
 
-// IllustratesAPoint reports whether a name only shows what such names look like, or is in a list that is announced as an example.
+// IllustratesAPoint reports whether a name only shows what such names look like, or is in what is announced as an example.
 func (t *Text) IllustratesAPoint(n Name) bool {
 	words := t.WordingAround(n.Start, n.End())
 	isOneOfMany := styleBefore().MatchString(words.before) || etcAfter().MatchString(words.after)
-	return isOneOfMany || words.IsAnExample() || t.isInListOfExamples(n.Start)
+	return isOneOfMany || words.IsAnExample() || t.isInListOfExamples(n.Start) || t.isUnderAnExampleLabel(n.Start)
 }
 
 func (t *Text) isInListOfExamples(offset int) bool {
@@ -120,11 +120,20 @@ func (t *Text) isInListOfExamples(offset int) bool {
 			break
 		}
 		offset = start - 1
-		if above := t.LineAt(offset); strings.HasSuffix(strings.TrimRight(above, "*"), ":") && exampleHeading().MatchString(above) {
+		if announcesExamples(t.LineAt(offset)) {
 			return true
 		}
 	}
 	return false
+}
+
+func (t *Text) isUnderAnExampleLabel(offset int) bool {
+	above := strings.TrimSpace(t.Text[:markdown.LineStart(t.Text, offset)])
+	return announcesExamples(above[markdown.LineStart(above, len(above)):])
+}
+
+func announcesExamples(line string) bool {
+	return strings.HasSuffix(strings.TrimRight(line, "*"), ":") && exampleHeading().MatchString(line)
 }
 
 var commonTools = strings.Fields(`git gh npm npx pnpm yarn bun node deno tsc uv uvx pip python python3 pytest go cargo rustup docker
