@@ -17,6 +17,10 @@ check+=(check --files)
 
 since=${FRESHET_SINCE:-${GITHUB_BASE_REF:+origin/$GITHUB_BASE_REF}}
 if [ -n "$since" ]; then
+  if ! git rev-parse --quiet --verify --end-of-options "$since^{commit}" >/dev/null; then
+    echo "::error title=Freshet::${since//$'\n'/ } is not a commit of this clone. Fetch it, or give the action another as its input since."
+    exit 1
+  fi
   check+=("--since=$since")
 fi
 if [ "${FRESHET_STRICT:-}" = true ]; then

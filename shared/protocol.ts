@@ -831,6 +831,7 @@ export interface Joined {
   pushed?: ImportReport;
   uploads?: Upload[];
   left_out?: Upload[];
+  task_uploads?: Upload[];
   local_entries: number;
   unrelated: boolean;
   dry_run: boolean;

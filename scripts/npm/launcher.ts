@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { spawn } from "node:child_process";
 import { constants } from "node:os";
+import { delimiter } from "node:path";
 
 /** The build writes this in. */
 declare const NPM_NAME: string;
@@ -18,6 +19,10 @@ function findProgram(): string {
     return process.exit(1);
   }
 }
+
+// npx adds these folders for one command. An assistant will not have them, so `doctor` must not find Freshet there.
+const folders = process.env.PATH?.split(delimiter) ?? [];
+process.env.PATH = folders.filter((folder) => !/node_modules[\\/]\.bin$/.test(folder)).join(delimiter);
 
 const child = spawn(findProgram(), process.argv.slice(2), { stdio: "inherit" });
 for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {

@@ -15,8 +15,8 @@ async function newMember() {
   member.join(server.url, token);
   const run = (args, input = "") =>
     spawnSync(binaryPath, args, { input, cwd: member.folder, env: member.scratch.env, encoding: "utf8" });
-  const hook = () =>
-    run(["hook"], JSON.stringify({ hook_event_name: "SessionStart", session_id: randomUUID(), cwd: member.folder })).stdout;
+  const hook = (session_id = randomUUID()) =>
+    run(["hook"], JSON.stringify({ hook_event_name: "SessionStart", session_id, cwd: member.folder })).stdout;
   const hookSays = (text) => eventually(() => expect(hook()).toContain(text));
   return { ...member, server, token, rule, addRule, run, hook, hookSays };
 }
@@ -38,7 +38,7 @@ test("with the server killed a hook still has the team's rules, and a flag raise
   expect(flagged).toMatchObject({ ...offline, queued: true });
   await hookSays("It is five now");
   expect(freshet("show", rule.id)).toMatchObject({ ...offline, warnings: [{ refresh_id: flagged.refresh_id }] });
-  expect(run(["context"]).stderr).toContain("this is from this machine's copy");
+  expect(run(["context"]).stderr).toMatch(/this is from this machine's copy.*\n1 flag is queued/);
   expect(freshet("check", "--flag").refreshes[0]).toMatchObject({ queued: true });
   for (const args of [["list"], ["export"], ["export", "--format", "markdown", "--out", "out"], ["delete", rule.id]]) {
     expect((await attempt(...args)).error.code).toBe("offline");
@@ -54,10 +54,13 @@ test("with the server killed a hook still has the team's rules, and a flag raise
   expect(freshet("context")).not.toHaveProperty("offline");
 });
 
-test("a hook's child that finds the token revoked erases the copy", async () => {
+test("a hook's child that finds the token revoked erases the copy, and each conversation is told once", async () => {
   const { server, token, join, hook, hookSays } = await newMember();
   join(server.url, await server.invite(token, "leaver", "member"));
   await hookSays("Retry three times.");
   await server.call(token, "revokeMember", { email: "leaver@example.com" });
-  await eventually(() => expect(hook()).toBe(""));
+  await hookSays("freshet team leave");
+  const conversation = randomUUID();
+  expect(hook(conversation)).not.toMatch(/^$|Retry three times/);
+  expect(hook(conversation)).toBe("");
 });

@@ -30,6 +30,9 @@ test("npx runs a check from the tarballs, and passes on its exit code", () => {
   const npx = (...args) => attempt("npx", ["--offline", "freshet", "-C", folder, ...args], prefix, scratch.env);
   expect(npx("check")).toEqual({ status: 1, said: expect.stringContaining("moved to src/auth/session.ts") });
   expect(npx("check", "--since", "HEAD")).toEqual({ status: 0, said: expect.stringContaining("Found nothing stale") });
+  mkdirSync(path.join(scratch.env.HOME, ".claude"));
+  npx("connect", "claude", "--project");
+  expect(npx("doctor").said).toContain("Put freshet on your PATH");
   for (const name of both) {
     expect(JSON.parse(readFileSync(path.join(prefix, "node_modules", name, "package.json"), "utf8")).scripts).toBeUndefined();
   }
@@ -100,5 +103,7 @@ test("the action annotates a pull request, sums up its reviews, and refuses a sh
   // What was stale before the pull request is not its fault.
   expect(whole.said).not.toContain("src/auth.ts");
   expect(readFileSync(summary, "utf8")).toMatch(/### Stale\n\n- CLAUDE.md.*### Is this still true.*backoff/s);
+  env.GITHUB_BASE_REF = "nope";
+  expect(runIn("lost")).toEqual({ status: 1, said: expect.stringMatching(/^::error title=Freshet::origin\/nope is not/) });
   expect(runIn("shallow", "--depth=1")).toEqual({ status: 1, said: expect.stringContaining("This clone is shallow") });
 });

@@ -139,6 +139,11 @@ func (p *printer) uploads(joined workspace.Joined) {
 		p.linef("The push has %s, with all versions and tasks:", knowledge.Count(len(joined.Uploads), "entry", "entries"))
 		p.uploadLines(joined.Uploads)
 	}
+	if len(joined.TaskUploads) > 0 {
+		p.linef("The push has %s, with the reasons and without the sections' text:",
+			knowledge.Count(len(joined.TaskUploads), "task on a section", "tasks on sections"))
+		p.uploadLines(joined.TaskUploads)
+	}
 	if len(joined.LeftOut) > 0 {
 		p.linef("It leaves out %s from personal files, which --personal would add:",
 			knowledge.Count(len(joined.LeftOut), "entry", "entries"))

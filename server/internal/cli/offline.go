@@ -1,6 +1,9 @@
 package cli
 
-import "freshet/server/internal/api"
+import (
+	"freshet/server/internal/api"
+	"freshet/server/internal/knowledge"
+)
 
 // freshness says whether the command was answered from this machine's copy of a team's workspace.
 func (a *app) freshness() api.Freshness {
@@ -11,8 +14,14 @@ func (a *app) freshness() api.Freshness {
 }
 
 func (a *app) noteOffline() {
-	if freshness := a.freshness(); freshness.Offline && !a.asJSON {
-		newPrinter(a.Err).linef("%s the team's server is not answering, so this is from this machine's copy, as of %s.",
-			styled{yellow, "Offline:"}, localTime(freshness.AsOf))
+	freshness := a.freshness()
+	if !freshness.Offline || a.asJSON {
+		return
+	}
+	p := newPrinter(a.Err)
+	p.linef("%s the team's server is not answering, so this is from this machine's copy, as of %s.",
+		styled{yellow, "Offline:"}, localTime(freshness.AsOf))
+	if copied, inTeam := a.workspace.Replica(); inTeam && copied.Queued() > 0 {
+		p.linef("%s queued, and will reach the team when its server is back.", knowledge.Count(copied.Queued(), "flag is", "flags are"))
 	}
 }

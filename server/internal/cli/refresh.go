@@ -39,9 +39,6 @@ freshet refresh request 7k2m --reason "src/auth.ts moved to src/auth/session.ts"
 				} else {
 					p.flagged(flagged)
 				}
-				if flagged.Queued {
-					p.linef("The flag is queued, and will reach the team when its server is back.")
-				}
 			})
 		})
 	command.Flags().StringVar(&params.Reason, "reason", "", "what looks wrong, in plain words and with no code")

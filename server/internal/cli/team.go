@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"freshet/server/internal/api"
+	"freshet/server/internal/knowledge"
 	"freshet/server/internal/service"
 	"freshet/server/internal/session"
 	"freshet/server/internal/workspace"
@@ -67,6 +68,9 @@ func (a *app) leaveTeam(ctx context.Context, s *session.Session, _ []string) err
 	return a.show(left, func(p *printer) {
 		if left.URL != "" {
 			p.linef("Left %s, and forgot its token. Joining again takes one.", styled{bold, left.Name})
+		}
+		if left.Queued > 0 {
+			p.linef("%s not reached it yet, and will be sent if you join again.", knowledge.Count(left.Queued, "flag has", "flags have"))
 		}
 		p.linef("This repository uses its local workspace.")
 	})

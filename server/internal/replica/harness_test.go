@@ -42,6 +42,8 @@ type conditions struct {
 	// isDown fails every request once the next few, passing, have been answered.
 	isDown  bool
 	passing int
+	// isBadGateway fails every request in a way that leaves a write in doubt.
+	isBadGateway bool
 	// losesFlagReplies lets a flag be made, and fails its reply.
 	losesFlagReplies bool
 	// isReleased hides the operations that release 0.1.0 lacks.
@@ -81,6 +83,9 @@ func (l *link) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case now.isDown && now.passing <= 0:
 		w.WriteHeader(http.StatusInternalServerError)
+		return
+	case now.isBadGateway:
+		w.WriteHeader(http.StatusBadGateway)
 		return
 	case now.losesFlagReplies && name == api.RequestRefresh.Name:
 		handler.ServeHTTP(httptest.NewRecorder(), r)

@@ -71,6 +71,7 @@ var finalRefusals = []knowledge.Code{knowledge.NotFound, knowledge.Conflict, kno
 
 // send returns the files of the flags that need not be sent again. It stops at the first that does, to keep their order.
 func (q queue) send(ctx context.Context, server team.Client) (settled []string, _ error) {
+	server.WillResend = true
 	for _, flag := range q.read() {
 		server.Assistant, server.Branch, server.Commit = flag.Author.Assistant, flag.Author.Branch, flag.Author.Commit
 		_, err := api.RequestRefresh.Call(api.WithRequestID(ctx, flag.RequestID), server, flag.Params)

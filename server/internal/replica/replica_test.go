@@ -121,6 +121,22 @@ func TestAFlagWhoseReplyWasLostCountsOnceHoweverLate(t *testing.T) {
 	Equal(t, []any{l.State(), m.replica().Queued()}, []any{before, 0})
 }
 
+func TestAFlagThatCanBeQueuedIsNotRepeatedUntilConfirmed(t *testing.T) {
+	const quickAttempts = 3
+	ctx, l := t.Context(), newLink(t, NewDatabase(t))
+	m := l.join("member")
+	l.set(conditions{isBadGateway: true})
+	before := l.requestCount()
+	Equal(t, Must(api.RequestRefresh.Call(ctx, m.request().Workspace, api.FlagParams{SubjectID: l.Entry, Reason: "Old"})).Queued, true)
+	Equal(t, l.requestCount()-before <= quickAttempts, true)
+
+	before = l.requestCount()
+	_, err := api.DeleteEntries.Call(ctx, m.request().Workspace, api.DeleteParams{EntryIDs: api.EntryIDs{IDs: []string{l.Entry}}})
+	Contains(t, err.Error(), "Nothing was changed")
+	Equal(t, l.requestCount()-before <= quickAttempts, true)
+	Equal(t, Must(m.request().Workspace.Leave(ctx, api.NoParams{})).Queued, 1)
+}
+
 func TestAPurgeReachesTheCopyAndTheQueue(t *testing.T) {
 	ctx, l := t.Context(), newLink(t, NewDatabase(t))
 	ids := api.EntryIDs{IDs: []string{l.addRule("zanzibar")}}

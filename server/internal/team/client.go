@@ -52,6 +52,8 @@ var httpClient = &http.Client{
 // Client is an api.Caller whose service is on a team's server.
 type Client struct {
 	Origin, Token string
+	// WillResend is set by a caller that keeps an unanswered write and sends it again later, so there is no need to wait for its result.
+	WillResend bool
 	Context
 }
 
@@ -116,7 +118,7 @@ func (c Client) sendWithRetries(ctx context.Context, op *api.Operation, body []b
 			}
 			return err
 		}
-		if op.Writes && failure.mayHaveRun && confirmBy.IsZero() {
+		if op.Writes && failure.mayHaveRun && !c.WillResend && confirmBy.IsZero() {
 			confirmBy = time.Now().Add(confirmTimeout)
 		}
 		// A failure that came at once may be a stale connection, or one dead server among several.

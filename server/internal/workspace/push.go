@@ -11,7 +11,7 @@ import (
 	"freshet/server/internal/team"
 )
 
-// Upload names an entry of the local workspace. File is the one that it was imported from.
+// Upload names an entry of the local workspace, or a task on a section. File is the entry's origin, or the section's file.
 type Upload struct {
 	ID       string         `json:"id"`
 	Kind     knowledge.Kind `json:"kind"`
@@ -48,6 +48,10 @@ func (c *Caller) push(ctx context.Context, client team.Client, p JoinParams, joi
 	params.SectionTasks = slices.DeleteFunc(all.SectionTasks, func(task knowledge.Task) bool {
 		return !isHere[task.Section.File] || isPersonal[task.Section.File]
 	})
+	for _, task := range params.SectionTasks {
+		section := task.Section
+		joined.TaskUploads = append(joined.TaskUploads, Upload{ID: task.ID, Kind: section.Kind, Title: section.Title, File: section.File.Rel()})
+	}
 	for _, record := range all.Records {
 		if record.Origin != nil && isPersonal[record.Origin.File] && !p.Personal {
 			joined.LeftOut = append(joined.LeftOut, uploadOf(record.Entry))

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"freshet/server/internal/api"
 	"freshet/server/internal/importer"
 	"freshet/server/internal/knowledge"
 	. "freshet/server/internal/testkit"
@@ -29,10 +30,13 @@ func TestAPushNamesItsEntriesAndKeepsPersonalOnesBack(t *testing.T) {
 	repo.Write("mine/AGENTS.md", "## Ignored and gone\n\nSecret.\n")
 	Must(s.Importer.ImportFiles(ctx, importer.ImportParams{Paths: []string{"CLAUDE.local.md", "notes.md", "mine/AGENTS.md"}}))
 	repo.Git("clean", "-fdX")
+	repo.Write("docs/AGENTS.md", "## Style\n\nBe brief.\n")
+	Must(s.Flag(ctx, api.FlagParams{File: "docs/AGENTS.md", Heading: "Style", Reason: "Vague"}))
 
 	params := workspace.JoinParams{URL: team.URL, Token: team.Tokens["member"], Push: true}
 	joined := Must(s.Workspace.Join(ctx, params))
 	Equal(t, titlesOf(joined.Uploads), []string{"Login", "Prices"})
+	Equal(t, titlesOf(joined.TaskUploads), []string{"Style"})
 	Equal(t, titlesOf(joined.LeftOut), []string{"By import", "By name", "Ignored and gone"})
 	Equal(t, strings.Contains(team.State(), "Secret"), false)
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -93,16 +94,20 @@ func (c *Caller) askServer(ctx context.Context, copied replica.Replica, by knowl
 	// A hook has no time for upkeep, and leaves it to its child.
 	keepsUp := !c.options.PrefersCopy
 	if keepsUp && copied.Queued() > 0 && !c.contact.hasUpdated.Swap(true) {
-		// Any other failure is the operation's to report. So is an outage, for a write: it must say that this one was not made.
-		if err := copied.Update(ctx); knowledge.CodeOf(err) == knowledge.Offline && !op.Writes {
+		// Any other failure is the operation's to report.
+		if err := copied.Update(ctx); knowledge.CodeOf(err) == knowledge.Offline {
 			return nil, err
 		}
 	}
 	server := copied.Server()
 	server.Assistant, server.Process, server.Branch, server.Commit = by.Assistant, c.options.Process, by.Branch, by.Commit
+	server.WillResend = op == api.RequestRefresh.Operation && !c.needsServer && !copied.Freshness(ctx).AsOf.IsZero()
 	result, err := server.Do(ctx, op, params)
+	copied.NoteFailure(ctx, err)
+	if knowledge.CodeOf(err) == knowledge.AuthRequired {
+		return nil, fmt.Errorf("%w To work without the team, run `freshet team leave`.", err)
+	}
 	if err != nil {
-		copied.NoteFailure(ctx, err)
 		return nil, err
 	}
 	if keepsUp && (!c.contact.hasUpdated.Swap(true) || op.Writes) {

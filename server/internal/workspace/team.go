@@ -61,6 +61,8 @@ type Joined struct {
 	// Uploads names the entries that a push sends, and LeftOut those that it keeps back as personal.
 	Uploads []Upload `json:"uploads,omitzero"`
 	LeftOut []Upload `json:"left_out,omitzero"`
+	// TaskUploads names the tasks on sections that it sends.
+	TaskUploads []Upload `json:"task_uploads,omitzero"`
 	// LocalEntries counts the live entries of the local workspace, which is kept.
 	LocalEntries int `json:"local_entries"`
 	// Unrelated is set if the team's entries were written at commits that this repository does not have.
@@ -171,11 +173,15 @@ func (c *Caller) pointToTeam(ctx context.Context, joined Joined, token string) e
 // The membership stays, and so do queued flags, for the next join.
 func (c *Caller) Leave(context.Context, api.NoParams) (TeamStatus, error) {
 	joined, _ := c.folder.Checkout.Team() // a damaged pointer can be left too
+	left := TeamStatus{URL: joined.URL, Name: joined.Name}
+	if copied, inTeam := c.Replica(); inTeam {
+		left.Queued = copied.Queued()
+	}
 	err := c.folder.Checkout.ForgetTeam()
 	if err == nil {
 		c.home.ForgetCredential(joined.Credential)
 	}
-	return TeamStatus{URL: joined.URL, Name: joined.Name}, err
+	return left, err
 }
 
 // ConsoleLink signs a browser in, once.

@@ -59,6 +59,10 @@ func (r *Response) Write(ctx context.Context, out io.Writer) error {
 		return nil
 	}
 	gathered, err := r.gather(ctx)
+	if code := knowledge.CodeOf(err); code == knowledge.AuthRequired || code == knowledge.Offline {
+		_, err = r.tellOnce(ctx, string(code), "Freshet cannot send the team's knowledge, or this repository's. "+err.Error(), out)
+		return err
+	}
 	if err != nil {
 		return err
 	}
@@ -88,25 +92,29 @@ func (r *Response) Write(ctx context.Context, out io.Writer) error {
 	return r.tell(ctx, gathered, told, out)
 }
 
-// tellOfBrokenSettings says once why the instructions and the guards have stopped, which nobody would notice otherwise.
 func (r *Response) tellOfBrokenSettings(ctx context.Context, out io.Writer) (hasTold bool, err error) {
 	_, broken := r.Session.Checkout.Config()
 	if broken == nil {
 		return false, nil
 	}
+	text := "Freshet cannot send this repository's instruction files, or hold its guards. " + broken.Error()
+	return r.tellOnce(ctx, broken.Error(), text, out)
+}
+
+// tellOnce says why the instructions have stopped, which nobody would notice otherwise. A conversation hears of each cause once.
+func (r *Response) tellOnce(ctx context.Context, cause, text string, out io.Writer) (hasTold bool, err error) {
 	told, err := recall(ctx, r.memories, r.Event)
 	if err != nil {
 		return false, err
 	}
 	defer told.unlock()
-	mark := "s" + knowledge.Digest(broken.Error())
+	mark := "s" + knowledge.Digest(cause)
 	if told.marks[mark] {
 		return false, nil
 	}
 	told.add(mark)
 	told.save()
-	text := "Tell the user that Freshet cannot send this repository's instruction files, or hold its guards. " + broken.Error()
-	_, err = out.Write(append(r.Event.answer(text), '\n'))
+	_, err = out.Write(append(r.Event.answer("Tell the user that "+text), '\n'))
 	return true, err
 }
 
