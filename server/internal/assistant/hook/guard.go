@@ -84,3 +84,11 @@ func (j *judge) guardsOf(ctx context.Context, location string) (guard.Set, knowl
 	}
 	return set, knowledge.FromRoot(filepath.ToSlash(relative))
 }
+
+// withBrokenGuardsNote speaks up for a guard that cannot be read, since whoever wrote it believes that it holds.
+func withBrokenGuardsNote(text string, in checkout.Checkout) string {
+	if _, problems := guard.Load(in); len(problems) == 0 {
+		return text
+	}
+	return strings.TrimSpace(text + "\n\nTell the user that a guard does not hold. `freshet doctor` says why.")
+}

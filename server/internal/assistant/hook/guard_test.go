@@ -166,3 +166,14 @@ func TestBrokenSettingsAreToldOnce(t *testing.T) {
 	Contains(t, w.fire(fromClaude, on("SessionStart")), "hold its guards", "a backslash is written twice")
 	Equal(t, w.fire(fromClaude, on("PostToolUse"), using("Read", object{"file_path": w.repo.Path("web/login.tsx")})), "")
 }
+
+func TestAConversationIsToldOnceOfAGuardThatDoesNotHold(t *testing.T) {
+	const note = "a guard does not hold"
+	w := newWorld(t)
+	w.repo.Write("AGENTS.md", "Be brief.\n")
+	w.repo.Write(".freshet/config.json", `{"guards": [{"globs": ["gen/**"], "message": "Run make gen."}]}`)
+	Equal(t, strings.Contains(w.fire(fromCodex, on("SessionStart")), note), false)
+	w.repo.Write(".freshet/config.json", `{"guards": [{"globs": ["gen/**"], "message": "Run make gen.", "why": "Generated"}]}`)
+	Contains(t, w.fire(fromClaude, on("SessionStart")), note)
+	Equal(t, w.fire(fromClaude, on("UserPromptSubmit"), object{"prompt": "Go on"}), "")
+}

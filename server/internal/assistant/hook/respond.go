@@ -174,6 +174,9 @@ func (r *Response) tell(ctx context.Context, gathered api.Gathered, told *memory
 	opens := !told.marks[openingMark] && (e.session != "" || e.kind == opening)
 	text := compose(delivery.Merge(gathered, e.prompt), opens, told, native.hasAny)
 	text = withOfflineNote(text, r.Session.Freshness(), told)
+	if opens {
+		text = withBrokenGuardsNote(text, r.Session.Checkout)
+	}
 	if text != "" {
 		if _, err := out.Write(append(e.answer(text), '\n')); err != nil {
 			return err
