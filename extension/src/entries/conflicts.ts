@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import type { Entry } from "../../../shared/protocol";
 import { type Commands, offer, setContext, showFailure } from "../ui/commands";
 import { oneLine } from "../ui/text";
+import { autoSaveOf } from "./autoSave";
 import type { EntryFiles, SaveConflict } from "./entryFiles";
 import { allTabs, entryUri, openDocument, uriOfTab } from "./uris";
 
@@ -37,16 +38,13 @@ export class ConflictReview implements vscode.Disposable {
   }
 
   private async review({ uri, address, current: { entry } }: SaveConflict): Promise<void> {
-    const key = uri.toString();
-    this.shown.set(key, entry);
+    this.shown.set(uri.toString(), entry);
     this.tellMenus();
 
     const title = oneLine(entry.title, 60);
     const theirs = entryUri({ ...address, version: entry.version }, entry.title);
-    // With Auto Save the person may be in the middle of a word, and must go on where they were.
-    const selection = vscode.window.visibleTextEditors.find(({ document }) => document.uri.toString() === key)?.selection;
     const name = t("{0}: version {1} ↔ your text", title, entry.version);
-    await vscode.commands.executeCommand("vscode.diff", theirs, uri, name, { selection });
+    await vscode.commands.executeCommand("vscode.diff", theirs, uri, name, placeForDiff(uri));
 
     const keepMine = entry.archived ? t("Restore and Save Mine") : t("Save Mine as a New Version");
     const message = entry.archived
@@ -68,10 +66,8 @@ export class ConflictReview implements vscode.Disposable {
     }
     await act(document, seen);
     if (document.isDirty) return;
-    await vscode.window.showTextDocument(document);
-    const isItsDiff = (tab: vscode.Tab): boolean =>
-      tab.input instanceof vscode.TabInputTextDiff && tab.input.modified.toString() === uri.toString();
-    await vscode.window.tabGroups.close(allTabs().filter(isItsDiff));
+    await show(document);
+    await vscode.window.tabGroups.close(tabsOn(uri, vscode.TabInputTextDiff));
   }
 
   private tellMenus(): void {
@@ -79,7 +75,26 @@ export class ConflictReview implements vscode.Disposable {
   }
 }
 
+function tabsOn(uri: vscode.Uri, kind: typeof vscode.TabInputText | typeof vscode.TabInputTextDiff): vscode.Tab[] {
+  return allTabs().filter((tab) => tab.input instanceof kind && uriOfTab(tab)?.toString() === uri.toString());
+}
+
+/** With Auto Save the person may be in the middle of a word, or somewhere else, so the diff must not take their keys. */
+function placeForDiff(uri: vscode.Uri): vscode.TextDocumentShowOptions {
+  const document = openDocument(uri);
+  if (document && autoSaveOf(document) !== "off") {
+    const earlier = tabsOn(uri, vscode.TabInputTextDiff)[0];
+    return { viewColumn: earlier?.group.viewColumn ?? vscode.ViewColumn.Beside, preserveFocus: true };
+  }
+  const editor = vscode.window.visibleTextEditors.find((each) => each.document === document);
+  return editor ? { selection: editor.selection } : {};
+}
+
+async function show(document: vscode.TextDocument): Promise<void> {
+  await vscode.window.showTextDocument(document, tabsOn(document.uri, vscode.TabInputText)[0]?.group.viewColumn);
+}
+
 async function discard(document: vscode.TextDocument): Promise<void> {
-  await vscode.window.showTextDocument(document);
+  await show(document);
   await vscode.commands.executeCommand("workbench.action.files.revert");
 }

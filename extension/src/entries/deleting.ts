@@ -4,7 +4,7 @@ import type { Backend } from "../backend/backend";
 import { folderName } from "../backend/folders";
 import { fileOf, isSection, type SubjectRef } from "../sections/subjects";
 import { explainConflict, unsavedAmong, withUnsavedNote } from "../sections/tabs";
-import { type Commands, confirm, offerToTakeBack } from "../ui/commands";
+import { type Commands, confirm, offer, offerToTakeBack } from "../ui/commands";
 import { named } from "../ui/labels";
 import { type Deletions, deletedOf } from "./deletions";
 import { openEntry } from "./opening";
@@ -26,6 +26,7 @@ export function deleteCommands(backend: Backend, targets: Targets, deletions: De
   return {
     deleteEntry: async (target, selection) => {
       const refs = await targets.entries(target, selection);
+      if (refs.length === 0 && target) return offer(t("Nothing was deleted. Choose the entries or sections themselves."));
       if (refs.length === 0) return;
       const removals = await inEachFolder(refs, (folder, own) => remove(backend, folder, own));
       const deletion = removals.flatMap(({ folder, entries }) => entries.map((entry) => deletedOf(folder, entry)));

@@ -44,7 +44,8 @@ export class Deletions {
 
   async undoLast(): Promise<void> {
     const last = this.all().at(-1);
-    if (last) await this.undo(last);
+    if (!last) return offer(t("There is no delete to undo."));
+    await this.undo(last);
   }
 
   /** Restores what is still as that delete left it, and says what became of the rest. */
@@ -54,12 +55,12 @@ export class Deletions {
       const reports = await Promise.all(folders.map((folder) => this.undoIn(folder, deletion)));
       offer(reports.join(" "));
     } catch (error) {
-      // One that is refused for good must not bar the way to earlier ones.
+      // One that is refused must not bar the way to the others. Once those are back, it may fit again.
       const canRetry = ["offline", "busy", "auth_required"].includes(codeOf(error) ?? "");
-      if (!canRetry) await this.forget(deletion);
+      if (!canRetry) await this.keep([deletion, ...this.allBut(deletion)]);
       throw error;
     }
-    await this.forget(deletion);
+    await this.keep(this.allBut(deletion));
   }
 
   private async undoIn(folder: string, deletion: Deletion): Promise<string> {
@@ -103,8 +104,8 @@ export class Deletions {
     return this.state.get(stateKey, []);
   }
 
-  private forget(deletion: Deletion): Promise<void> {
-    return this.keep(this.all().filter((each) => JSON.stringify(each) !== JSON.stringify(deletion)));
+  private allBut(deletion: Deletion): Deletion[] {
+    return this.all().filter((each) => JSON.stringify(each) !== JSON.stringify(deletion));
   }
 
   private async keep(deletions: Deletion[]): Promise<void> {

@@ -11,6 +11,7 @@ import { oneLine } from "../ui/text";
 import type { Row } from "../views/rows";
 import type { Targets } from "./targets";
 import { offerUndo, offerUndoOf } from "./undo";
+import { tabsOf } from "./uris";
 
 const { t } = vscode.l10n;
 const rowsMimeType = "application/vnd.code.tree.freshet.knowledge";
@@ -62,6 +63,7 @@ async function moveRows(backend: Backend, rows: Movable[], folder: string, to: s
     return offer(t("Entries cannot be moved from one folder's workspace to another's."));
   if (rows.some((row) => row.file)) return explainSections();
   const ids = rows.flatMap(({ id }) => id ?? []);
+  refuseIfUnsaved(folder, ids);
   const branches = rows
     .flatMap((row) => (row.path && !row.id && !covers(row.path, to) ? [row.path] : []))
     .map((from) => ({ from, to: path.posix.join(to, path.posix.basename(from)) }));
@@ -78,6 +80,13 @@ async function move(backend: Backend, folder: string, params: MoveParams, to: st
   }
   const entries = spans.length === 1 ? [await backend.call(folder, "getEntry", { id: spans[0].id })] : spans.map(() => ({}));
   offerUndo(backend, folder, t("Moved {0} to {1}.", named(entries), oneLine(to)), spans);
+}
+
+/** The tab has the old title and path, so saving it would be a conflict with the person's own change. */
+function refuseIfUnsaved(folder: string, ids: string[]): void {
+  if (ids.some((id) => tabsOf({ folder, id }).some((tab) => tab.isDirty))) {
+    throw new Error(t("The entry has unsaved text. Save it first, or make the change in its front matter."));
+  }
 }
 
 function explainSections(): void {
@@ -97,7 +106,10 @@ async function renameEntry(backend: Backend, folder: string, id: string): Promis
   // A section's title may say more than its heading, which is what gets written.
   const heading = isSection(before) ? before.origin?.heading.at(-1) : undefined;
   const question = { title: t("Rename"), prompt: t("A short title"), value: heading ?? before.title, check: checkTitle };
-  const renamed = await askAndDo(question, (title) => backend.call(folder, "updateEntry", { id, title }).catch(explainDuplicate));
+  const renamed = await askAndDo(question, (title) => {
+    refuseIfUnsaved(folder, [id]);
+    return backend.call(folder, "updateEntry", { id, title }).catch(explainDuplicate);
+  });
   if (renamed?.changed) await offerUndoOf(backend, folder, t("Renamed {0} to {1}.", named([before]), named([renamed])), renamed);
 }
 

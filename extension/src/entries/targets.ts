@@ -20,7 +20,7 @@ type Among = "live" | "archived" | "stored";
 /** What a tree row, a CodeLens or a tab says that a command is about. */
 export function refOf(target: unknown): SubjectRef | undefined {
   // Falling back on the active entry would act on one that the person did not choose.
-  if (target === lostRow) throw new Error(t("The view was reloading, so nothing was done. Try again."));
+  if (target === lostRow) throw new Error(t("No row has the focus, or the view was reloading, so nothing was done. Try again."));
   if (target instanceof vscode.Uri) return addressOf(target);
   const ref = target as Partial<SubjectRef> | undefined;
   return typeof ref?.folder === "string" && typeof ref.id === "string" ? (ref as SubjectRef) : undefined;

@@ -100,6 +100,7 @@ export class FindingsView extends CheckingTree {
 }
 
 function chosenRow(target: unknown): FindingRow | ReviewRow {
-  if (!target || target === lostRow) throw new Error(t("The view was reloading, so nothing was done. Try again."));
+  if (!target || target === lostRow)
+    throw new Error(t("No row has the focus, or the view was reloading, so nothing was done. Try again."));
   return target as FindingRow | ReviewRow;
 }

@@ -1,3 +1,4 @@
+import { setTimeout as pause } from "node:timers/promises";
 import * as vscode from "vscode";
 import type { Refresh } from "../../../shared/protocol";
 import type { Backend } from "../backend/backend";
@@ -9,6 +10,7 @@ import { confirm } from "../ui/commands";
 import { named } from "../ui/labels";
 
 const { t } = vscode.l10n;
+const autoSaveWaitMs = 1500;
 
 /** Saves the tabs that may hold a task's repair, since assistants read only what is saved. It throws if they stay unsaved. */
 export async function saveRepair(backend: Backend, folder: string, task: Refresh): Promise<void> {
@@ -20,9 +22,16 @@ export async function saveRepair(backend: Backend, folder: string, task: Refresh
     throw new vscode.CancellationError();
   }
   for (const document of documents) {
-    await document.save();
-    if (document.isDirty) throw new Error(t("The repair could not be saved, so the task is still open."));
+    if (!(await save(document))) throw new Error(t("The repair could not be saved, so the task is still open."));
   }
+}
+
+/** VS Code drops a save that comes while Auto Save's own is starting, so that one is given time to end. */
+async function save(document: vscode.TextDocument): Promise<boolean> {
+  await document.save();
+  const deadline = Date.now() + autoSaveWaitMs;
+  while (document.isDirty && autoSaveOf(document) !== "off" && Date.now() < deadline) await pause(50);
+  return !document.isDirty;
 }
 
 /** An import is repaired in its own tab or in its file. */

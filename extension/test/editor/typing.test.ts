@@ -54,6 +54,9 @@ withAndWithoutAutoSave((isAutoSaved) => {
       { title: "Middle", archived: false },
       { title: "Third", archived: true },
     ]);
+    await editor.toast('Deleted "Third"').waitFor();
+    await press("ControlOrMeta+z");
+    await row("Third").waitFor();
 
     await open("First");
     await press("ArrowDown");
@@ -99,6 +102,8 @@ withAndWithoutAutoSave((isAutoSaved) => {
       await editor.pasteOver(mine);
       await save();
       await editor.toast("was changed while you were editing it").waitFor();
+      // A save that the person did not ask for must leave the focus with them.
+      expect(await editor.driver("activeTab")).toMatch(isAutoSaved ? "Contested.md" : "your text");
       await editor.clearToasts();
     };
     await conflictWith("Theirs.");
@@ -110,6 +115,15 @@ withAndWithoutAutoSave((isAutoSaved) => {
     await editor.palette("Freshet: Discard Mine");
     await editor.showsText("Theirs again.");
     expect(freshet("show", id).version).toBe(4);
+  });
+
+  test.runIf(!isAutoSaved)("an entry with unsaved text is not renamed behind its tab", async () => {
+    add("Busy");
+    await open("Busy");
+    await editor.typeAtEnd(" More.");
+    await editor.menu(row("Busy"), "Rename");
+    await editor.answer("A short title", "Idle");
+    expect(await editor.refusedAnswer("has unsaved text")).toBe("Idle");
   });
 
   test("a refused reason, note or title stays in its box", async () => {

@@ -41,9 +41,33 @@ test("what I type on the page of a conflict survives Back, and Cancel discards i
   await tab.follow("Settings");
   await tab.back();
   expect(await tab.field("Content").inputValue()).toBe("Ports 4000 and 5000.");
+  await tab.shows("Saving replaces that change");
   await tab.follow("Cancel");
   await tab.follow("Edit");
   expect(await tab.field("Content").inputValue()).toBe("Port 4000.");
+});
+
+test("Back after a save edits what was saved, so that I can correct it", async () => {
+  const { tab, stored } = await editing("Port 3000.");
+  await tab.field("Content").fill("Port 4000.");
+  await tab.press("Save");
+  await tab.back();
+  await tab.page.waitForURL(/version=2/);
+  await tab.field("Content").fill("Port 3000.");
+  await tab.press("Save");
+  expect(await stored()).toMatchObject({ content: "Port 3000.", version: 3 });
+});
+
+test("Edit brings back my draft, though the entry has a newer version", async () => {
+  const { team, tab, id, stored } = await editing("Port 3000.");
+  await tab.field("Content").fill("Port 5000.");
+  await tab.follow("Knowledge");
+  await team.call("updateEntry", { id, title: "Ports in use" });
+  await tab.follow("Ports");
+  await tab.follow("Edit");
+  await tab.page.waitForURL(/version=1/);
+  await tab.press("Save");
+  expect(await stored()).toMatchObject({ title: "Ports in use", content: "Port 5000." });
 });
 
 test("edits of different lines merge, and a double click on Save says that it saved", async () => {

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import * as path from "node:path";
 import { expect, test } from "vitest";
 import { root } from "../../lib/run";
+import { eventually } from "../../lib/waiting";
 import { type Tab, type Team, useConsole } from "../support/console";
 
 const newTeam = useConsole();
@@ -144,7 +145,7 @@ test.for(rows)("$button at $at survives Back, a reload, an ended sign-in and a d
   expect(await stateOf(team)).toEqual(after);
 
   await tab.back();
-  expect(await tab.page.title()).toContain("Freshet");
+  await eventually(async () => expect(await tab.page.title()).toContain("Freshet"));
   expect(await stateOf(team)).toEqual(after);
   expect(tab.complaints).toEqual([]);
 });

@@ -37,6 +37,8 @@ func TestMistypedFrontMatterIsRefusedAtItsLine(t *testing.T) {
 		top + "globs:\n  - a\n    b\n" + bottom:                "line 6:",
 		top + "globs: a\n  - b\n" + bottom:                     "line 5:",
 		top + "globs: [a]\npriority high\n" + bottom:           "line 5:",
+		top + "globs: *.go *.md\n" + bottom:                    "line 4: Put commas",
+		top + "related_paths: /a /b\n" + bottom:                "line 4: Put commas",
 		top + "related_paths: [/a, /b\n" + bottom:              "line 4: This list is not closed",
 		top + "related_paths: [\"/a, /b]\n" + bottom:           "line 4: This cannot be read as a list",
 		top + "related_paths:\n  - \"/a\n" + bottom:            "line 5: The quotes",

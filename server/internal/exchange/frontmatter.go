@@ -141,6 +141,9 @@ func readStrictly(text string, key markdown.Key) (markdown.Key, *KeyError) {
 		key.Values, key.IsList = []string{value}, false
 		return key, firstStray(below)
 	}
+	if isList && len(below) == 0 && !strings.ContainsAny(value, `"'#`) && slices.ContainsFunc(key.List(), hasSpace) {
+		return key, first.fault("Put commas between the items. If the space is part of one, put that in quotes.")
+	}
 	if isList && bareList.MatchString(value) {
 		return key, firstStray(below)
 	}
@@ -152,6 +155,8 @@ func readStrictly(text string, key markdown.Key) (markdown.Key, *KeyError) {
 	}
 	return key, firstStray(below)
 }
+
+func hasSpace(item string) bool { return strings.Contains(item, " ") }
 
 // markedStyle reports whether a key is valid YAML with a value whose end is marked: by quotes, brackets or a block's indent.
 func markedStyle(source string) (yaml.Style, bool) {

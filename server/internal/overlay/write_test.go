@@ -192,6 +192,16 @@ func TestAnEditGoesThroughAnOpenTabAndSavesOnlyACleanOne(t *testing.T) {
 	}
 }
 
+func TestADeletedRuleFileComesBackThoughItsTabIsStillOpen(t *testing.T) {
+	const file, rule = ".claude/rules/style.md", "Be brief.\n"
+	c := withFiles(t, file, rule)
+	editor := c.machine.As(c.Folder, workspace.Options{Buffers: &openTab{text: rule}})
+	ids := api.EntryIDs{IDs: []string{c.section("Be brief").ID}}
+	Must(api.DeleteEntries.Call(t.Context(), editor, api.DeleteParams{EntryIDs: ids}))
+	Must(api.RestoreEntries.Call(t.Context(), editor, ids))
+	Equal(t, c.Read(file), rule)
+}
+
 func TestASectionInConflictIsDoubtedAndNotWritten(t *testing.T) {
 	const conflict = "<<<<<<< HEAD\nUse npm.\n=======\nUse bun.\n>>>>>>> other\n"
 	c := withFiles(t, "AGENTS.md", "## Packages\n\n"+conflict+"\n## Merging\n\nA sample:\n\n```\n"+conflict+"```\n")

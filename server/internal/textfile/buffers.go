@@ -2,6 +2,9 @@ package textfile
 
 import (
 	"context"
+	"errors"
+	"io/fs"
+	"os"
 
 	"freshet/server/internal/knowledge"
 )
@@ -14,7 +17,11 @@ type Buffers interface {
 }
 
 // Current returns the file's text as its owner sees it: in its tab if that has unsaved changes, or else on disk.
+// A tab that has outlived its file does not count.
 func (f File) Current() (string, error) {
+	if _, err := os.Stat(f.Location); errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
 	_, saved, err := f.load()
 	if text, isOpen := f.tab(); isOpen && !sameLines(text, saved.Content) {
 		return text, nil

@@ -20,6 +20,8 @@ type draft struct {
 	Task knowledge.Refresh
 	// Conflict is how the form differs from a version that was saved meanwhile.
 	Conflict []diffLine
+	// HadConflict is set when that page is loaded again. Its draft is then known only to the browser.
+	HadConflict bool
 }
 
 func (v *visit) typedFields() knowledge.Fields {
@@ -95,7 +97,7 @@ func showEditor(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.showEdit(draft{Entry: base.Entry()})
+	return v.showEdit(draft{Entry: base.Entry(), HadConflict: v.field("conflict") != ""})
 }
 
 func showTypedEdit(v *visit) error {
@@ -106,6 +108,9 @@ func showTypedEdit(v *visit) error {
 // showEdit adds how the entry stands now. If that cannot be read, the draft is still shown.
 func (v *visit) showEdit(d draft) error {
 	v.address = v.editorAddress(d.Version)
+	if len(d.Conflict) > 0 {
+		v.address += "&conflict=1"
+	}
 	current, err := call(v, api.GetEntry, api.GetEntryParams{ID: v.id()})
 	d.IsOutdated = err == nil && current.VersionID != d.VersionID
 	if taskID := current.OpenTaskID(); taskID != "" {

@@ -23,19 +23,35 @@ function restore(form, draft) {
   }
 }
 
-/** A draft lasts as long as its tab, or until its form has taken effect. */
+const versionIn = (editorAddress) => new URL(editorAddress, location).searchParams.get("version");
+
+/**
+ * An editor must be open on the version that its text came from, or a save would be merged wrongly. That is the draft's if there is one.
+ * With none it is the latest, as when Back returns to a form that has been saved.
+ */
+function betterAddress(form, draft) {
+  if (draft) return versionIn(draft.address) === versionIn(address) ? undefined : draft.address;
+  return "outdated" in form.dataset ? form.action : undefined;
+}
+
+/** A draft lasts as long as its tab, or until its form has taken effect. An entry has one, whatever its version. */
 function keepDraft(form) {
-  const key = [person, address, form.getAttribute("action")].join(" ");
+  const key = [person, address.replace(/\/edit\?.*/, "/edit"), form.getAttribute("action")].join(" ");
+  const draft = JSON.parse(sessionStorage.getItem(key));
+  // A form that the server sends back may have been merged, so it is newer than what this tab kept.
+  const isReturned = document.body.dataset.returned === form.getAttribute("action");
+  const better = !isReturned && betterAddress(form, draft);
+  if (better) return location.replace(better);
+
   const save = () => {
-    const draft = Object.fromEntries(fieldsOf(form).map((field) => [field.name, typedIn(field)]));
-    sessionStorage.setItem(key, JSON.stringify(draft));
+    const fields = Object.fromEntries(fieldsOf(form).map((field) => [field.name, typedIn(field)]));
+    sessionStorage.setItem(key, JSON.stringify({ address, fields }));
   };
   form.addEventListener("input", save);
   form.addEventListener("submit", () => sessionStorage.setItem(lastSent, key));
   form.querySelector("[data-discard]")?.addEventListener("click", () => sessionStorage.removeItem(key));
-  // A form that the server sends back may have been merged, so it is newer than what this tab kept.
-  if (document.body.dataset.returned === form.getAttribute("action")) save();
-  else restore(form, JSON.parse(sessionStorage.getItem(key) ?? "{}"));
+  if (isReturned) save();
+  else restore(form, draft?.fields ?? {});
 }
 
 function forgetSentDraft() {
