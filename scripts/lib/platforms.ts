@@ -15,12 +15,17 @@ function platform(os: string, arch: string, env: Record<string, string> = {}): P
 
 export const thisPlatform = platform(process.platform, process.arch);
 
-/** The Linux builds ask for glibc 2.28, as VS Code does. macOS cannot be linked without Apple's libraries. */
-export const builtWithZig = [
-  platform("linux", "x64", { GOOS: "linux", GOARCH: "amd64", CC: "zig cc -target x86_64-linux-gnu.2.28" }),
-  platform("linux", "arm64", { GOOS: "linux", GOARCH: "arm64", CC: "zig cc -target aarch64-linux-gnu.2.28" }),
-  platform("win32", "x64", { GOOS: "windows", GOARCH: "amd64", CC: "zig cc -target x86_64-windows-gnu" }),
-];
+// The Linux builds ask for glibc 2.28, as VS Code does.
+const linuxX64 = platform("linux", "x64", { GOOS: "linux", GOARCH: "amd64", CC: "zig cc -target x86_64-linux-gnu.2.28" });
+export const linuxArm64 = platform("linux", "arm64", {
+  GOOS: "linux",
+  GOARCH: "arm64",
+  CC: "zig cc -target aarch64-linux-gnu.2.28",
+});
+export const windowsX64 = platform("win32", "x64", { GOOS: "windows", GOARCH: "amd64", CC: "zig cc -target x86_64-windows-gnu" });
+
+/** macOS cannot be linked without Apple's libraries. */
+export const builtWithZig = [linuxX64, linuxArm64, windowsX64];
 
 /** A Mac builds for both kinds of Mac. */
 export const builtOnMac = [
