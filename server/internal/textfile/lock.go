@@ -32,7 +32,12 @@ func Lock(ctx context.Context, file string) (unlock func(), err error) {
 	name := beside(file, lockSuffix)
 	for {
 		lock := flock.New(name, flock.SetPermissions(0o666))
-		if _, err := lock.TryLockContext(ctx, lockPoll); err != nil {
+		// Windows refuses to open the lock's file while its last holder is removing it.
+		err := whileInUse(func() error {
+			_, err := lock.TryLockContext(ctx, lockPoll)
+			return err
+		})
+		if err != nil {
 			return nil, err
 		}
 		// The last holder removed the lock's file, so the one that was waited for may no longer be the one with the name.

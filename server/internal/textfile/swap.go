@@ -25,7 +25,7 @@ func WriteOwn(file string, data []byte, mode fs.FileMode) error {
 	if err := writeDraft(draft, mode, fill); err != nil {
 		return err
 	}
-	return rename(draft, file)
+	return rename(draft, file, nil)
 }
 
 // swap writes a draft beside target and renames it, so that a reader or a crash meets the old file or the new.
@@ -41,7 +41,7 @@ func swap(target, draft string, mode fs.FileMode, write func(io.Writer) error) e
 		return err
 	}
 	if isNew {
-		return rename(draft, target)
+		return rename(draft, target, nil)
 	}
 	if !canStandIn(draft, old) {
 		return copyInto(target, draft)
@@ -49,7 +49,7 @@ func swap(target, draft string, mode fs.FileMode, write func(io.Writer) error) e
 	if err := os.Chmod(draft, old.Mode()); err != nil {
 		return err
 	}
-	return rename(draft, target)
+	return rename(draft, target, old)
 }
 
 func writeDraft(draft string, mode fs.FileMode, write func(io.Writer) error) error {
@@ -64,8 +64,17 @@ func writeDraft(draft string, mode fs.FileMode, write func(io.Writer) error) err
 	return errors.Join(file.Sync(), file.Close())
 }
 
-func rename(draft, target string) error {
-	if err := os.Rename(draft, target); err != nil {
+var errChanged = errors.New("it has changed")
+
+// rename puts a draft in a file's place. Given old, it leaves a file that is no longer so: whoever had it open may have been saving it.
+func rename(draft, target string, old fs.FileInfo) error {
+	err := whileInUse(func() error {
+		if now, err := os.Stat(target); old != nil && err == nil && (now.Size() != old.Size() || !now.ModTime().Equal(old.ModTime())) {
+			return errChanged
+		}
+		return os.Rename(draft, target)
+	})
+	if err != nil {
 		return err
 	}
 	if folder, err := os.Open(filepath.Dir(target)); err == nil {

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"time"
 
 	"freshet/server/internal/knowledge"
@@ -140,6 +141,9 @@ func (f File) Replace(ctx context.Context, write func(draft io.Writer) error) er
 	}
 	defer unlock()
 	err = swap(target, beside(target, draftSuffix), f.NewMode, write)
+	if errors.Is(err, errChanged) {
+		return f.changed()
+	}
 	if _, ok := errors.AsType[*knowledge.Error](err); err == nil || ok || ctx.Err() != nil {
 		return err
 	}
@@ -187,6 +191,10 @@ func (f File) changed() error {
 }
 
 func (f File) cannotWrite(err error) error {
+	if isInUse(runtime.GOOS, err) {
+		return knowledge.Errorf(knowledge.PermissionDenied,
+			"Cannot write %s (%v). Close any program that has it open, and check that its folder is writable.", f.Name, causeOf(err))
+	}
 	return knowledge.Errorf(knowledge.PermissionDenied,
 		"Cannot write %s (%v). Check that it and its folder are writable.", f.Name, causeOf(err))
 }
