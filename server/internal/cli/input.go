@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -49,12 +48,7 @@ func (a *app) givenContent(f contentFlags) (*string, error) {
 }
 
 // onDisk reads a file's name as from the -C folder.
-func (a *app) onDisk(name string) string {
-	if filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(a.dir, name)
-}
+func (a *app) onDisk(name string) string { return textfile.Locate(a.dir, name) }
 
 func readContent(name string, in io.Reader) (string, error) {
 	const mostBytes = 2*knowledge.MaxContentBytes + 2 // as UTF-16
@@ -99,20 +93,17 @@ func (a *app) compose(ctx context.Context, initial string, save func(string) err
 	if err != nil && content != initial {
 		return fmt.Errorf("%w\nYour text is kept in %s", err, draft)
 	}
-	return errors.Join(err, os.RemoveAll(dir))
+	_ = os.RemoveAll(dir) // on Windows the editor may still have it open, which takes nothing from what was saved
+	return err
 }
 
 func (a *app) editFile(ctx context.Context, editor, file, initial string) (string, error) {
 	if err := os.WriteFile(file, []byte(initial), 0o600); err != nil {
 		return initial, err
 	}
-	// $EDITOR may carry arguments, so a shell reads it. The file goes as an argument, never as part of the script.
+	words := editorCommand(runtime.GOOS, editor, file)
 	// An interrupt is the editor's to handle: it may hold unsaved text.
-	command := exec.CommandContext(context.WithoutCancel(ctx), "sh", "-c", cmp.Or(editor, "vi")+` "$1"`, "sh", file)
-	if runtime.GOOS == "windows" {
-		words := strings.Fields(cmp.Or(editor, "notepad"))
-		command = exec.CommandContext(context.WithoutCancel(ctx), words[0], append(words[1:], file)...)
-	}
+	command := exec.CommandContext(context.WithoutCancel(ctx), words[0], words[1:]...)
 	command.Stdin, command.Stdout, command.Stderr = a.In, a.Err, a.Err
 	runErr := command.Run()
 	text, err := textfile.Read(file)
