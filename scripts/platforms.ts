@@ -90,6 +90,10 @@ const steps: Record<string, (v: Visitor) => void | Promise<void>> = {
     await eventually(() => match(v.hook("one", "PostToolUse", onFile(v, "Read", "src/billing/invoice.ts")), /nearest kuruş/));
     await eventually(() => match(v.hook("one", "PreToolUse", onFile(v, "Write", "src/gen/api.ts")), /"deny".*Generated/));
     doesNotMatch(v.hook("one", "PreToolUse", onFile(v, "Write", "src/api.ts")), /"deny"/);
+    for (const [session, file_path] of v.machine.spellings(path.join(v.folder, "src/billing/invoice.ts")).entries()) {
+      const read = { tool_name: "Read", tool_input: { file_path } };
+      await eventually(() => match(v.hook(`spelling ${session}`, "PostToolUse", read), /nearest kuruş/, file_path));
+    }
   },
 
   "connect and doctor"(v) {

@@ -16,6 +16,8 @@ export interface Machine {
   /** Whether one of its programs can start another. */
   startsPrograms: boolean;
   native(location: string): string;
+  /** The other names that an assistant may give a file. */
+  spellings(location: string): string[];
   /** As VS Code spells it there. */
   uri(location: string): string;
   stop(): void;
@@ -40,6 +42,7 @@ const qemu: Emulator = {
     hasGit: true,
     startsPrograms: existsSync("/proc/sys/fs/binfmt_misc/qemu-aarch64"),
     native: (location) => location,
+    spellings: () => [],
     uri: (location) => pathToFileURL(location).href,
     stop() {},
   }),
@@ -73,6 +76,10 @@ const wine: Emulator = {
       hasGit: false,
       startsPrograms: true,
       native: (location) => path.win32.join("C:", path.relative(drive, location)),
+      spellings(location) {
+        const rest = path.relative(drive, location);
+        return [`c:/${rest}`, `/c/${rest}`, `/${rest}`, `C:/${rest.toUpperCase()}`];
+      },
       uri: (location) => `file:///c%3A/${encodeURI(path.relative(drive, location))}`,
       stop() {
         for (const flag of ["--kill", "--wait"]) run("wineserver", [flag], { env });

@@ -72,3 +72,16 @@ func TestRacingWritersAgreeOnOnePointerAndLoseNoDismissal(t *testing.T) {
 	Equal(t, slices.Compact(winners), []string{Must(c.Pointer(t.Context()))})
 	Equal(t, len(Must(c.Dismissed())), 8)
 }
+
+func TestAPathTakesTheCaseThatItHasOnDisk(t *testing.T) {
+	repo := NewRepo(t)
+	repo.Write("src/a.ts", "")
+	// Where case matters, a link stands in for a second spelling.
+	if os.Symlink("src", repo.Path("SRC")) != nil {
+		t.Skip("case does not matter here, or links cannot be made")
+	}
+	OK(t, os.Symlink("src", repo.Path("lib")))
+	folder := Must(checkout.OpenFolder(t.Context(), repo.Dir))
+	Equal(t, Must(folder.ResolveAll(t.Context(), []string{"SRC/a.ts", "SRC/New.ts", "lib/a.ts"})),
+		[]knowledge.Path{"/src/a.ts", "/src/New.ts", "/lib/a.ts"})
+}

@@ -59,6 +59,14 @@ func (c Checkout) Follow(path knowledge.Path) (knowledge.Path, bool) {
 	return within(c.Root, textfile.RealPath(c.File(path)))
 }
 
+// AsOnDisk gives a path the letter case that it has on disk. Windows opens SRC\a.ts for src\a.ts, and a scope matches only the second.
+func (c Checkout) AsOnDisk(path knowledge.Path) knowledge.Path {
+	if found, inside := c.Follow(path); inside && strings.EqualFold(string(found), string(path)) {
+		return found
+	}
+	return path
+}
+
 // ForWriting returns one of the checkout's files, if it may be written. It refuses to follow a link out of the checkout.
 func (c Checkout) ForWriting(path knowledge.Path) (textfile.File, error) {
 	if _, inside := c.Follow(path); !inside {

@@ -105,7 +105,7 @@ func (f Folder) ResolveAll(ctx context.Context, raw []string) ([]knowledge.Path,
 		if file != path && !f.Checkout.Has(path) && f.Checkout.Has(file) {
 			path = file
 		}
-		paths[i] = path
+		paths[i] = f.Checkout.AsOnDisk(path)
 	}
 	return paths, nil
 }

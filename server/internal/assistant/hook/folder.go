@@ -9,9 +9,10 @@ import (
 
 	"freshet/server/internal/assistant"
 	"freshet/server/internal/lazy"
+	"freshet/server/internal/textfile"
 )
 
-var slashBeforeDrive = lazy.Regexp(`^/([A-Za-z]:[/\\])`)
+var slashBeforeDrive = lazy.Regexp(`^/([A-Za-z])(?::[/\\]|/)`)
 
 // workingFolder picks, among an editor's several roots, the one that has the tool's file.
 func workingFolder(p assistant.Payload, tool toolCall) string {
@@ -32,12 +33,12 @@ func workingFolder(p assistant.Payload, tool toolCall) string {
 	return cmp.Or(append([]string{cwd}, roots...)...)
 }
 
-// nativePath turns /c:/work, which is the path of a file URL, into c:/work.
+// nativePath turns /c:/work, which is the path of a file URL, and /c/work, which is Git Bash's, into c:/work.
 func nativePath(path, system string) string {
 	if system != "windows" {
 		return path
 	}
-	return slashBeforeDrive().ReplaceAllString(path, "$1")
+	return slashBeforeDrive().ReplaceAllString(path, "$1:/")
 }
 
 func isWithin(folder, location string) bool {
@@ -47,8 +48,5 @@ func isWithin(folder, location string) bool {
 
 // from resolves a path that may be relative to a folder.
 func from(folder, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(folder, path)
+	return filepath.Clean(textfile.Locate(folder, nativePath(path, runtime.GOOS)))
 }

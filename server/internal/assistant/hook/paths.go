@@ -74,7 +74,7 @@ func (call toolCall) touches(dir string) (touches []touch) {
 func promptPaths(prompt, dir, root string) (locations []string) {
 	for _, word := range wordsOf(prompt) {
 		location := onDisk(word, dir, root)
-		if name := bareName(word); location == "" && filepath.Ext(name) != "" && strings.Contains(name, "/") {
+		if name := bareName(word); location == "" && filepath.Ext(name) != "" && strings.Contains(filepath.ToSlash(name), "/") {
 			if folder := onDisk(filepath.Dir(name)+"/", dir, root); folder != "" {
 				location = filepath.Join(folder, filepath.Base(name))
 			}

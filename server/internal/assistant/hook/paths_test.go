@@ -36,5 +36,7 @@ func TestAnEditorsRootIsTheOneWithTheFile(t *testing.T) {
 	Equal(t, dirOf(one.Dir, two.Path("a.ts")), two.Dir)
 	Equal(t, dirOf(two.Path("web"), two.Path("a.ts")), two.Path("web"))
 	Equal(t, nativePath("/c:/work/shop", "windows"), "c:/work/shop")
+	Equal(t, nativePath("/c/work/shop", "windows"), "c:/work/shop")
+	Equal(t, nativePath("/code/shop", "windows"), "/code/shop")
 	Equal(t, nativePath("/c:/work/shop", "linux"), "/c:/work/shop")
 }

@@ -127,7 +127,7 @@ func (r *Response) findPaths(ctx context.Context) {
 	}
 	for _, t := range touches {
 		if path, inside := s.Checkout.Relative(ctx, t.location); inside && knowledge.CheckPathText("path", string(path)) == nil {
-			r.paths = append(r.paths, path)
+			r.paths = append(r.paths, s.Checkout.AsOnDisk(path))
 			r.actions = append(r.actions, t.action)
 		}
 	}
