@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strings"
 
 	"golang.org/x/mod/semver"
 
@@ -79,12 +80,27 @@ func (p Program) copySelf() error {
 		return err
 	}
 	if runtime.GOOS == "windows" {
-		_ = os.Rename(p.copyPath(), p.copyPath()+".old") // a running program can be renamed there, but not replaced
+		// A running program can be renamed there, but not replaced. The one before it may be running too, so each has its own name.
+		_ = os.Rename(p.copyPath(), p.copyPath()+retiredSuffix+knowledge.NewID())
 	}
 	if err := textfile.WriteOwn(p.copyPath(), data, 0o755); err != nil {
 		return err
 	}
+	p.removeRetired()
 	return textfile.WriteOwn(p.versionFile(), []byte(p.Version), textfile.Shared)
+}
+
+const retiredSuffix = ".old"
+
+// removeRetired removes the earlier copies. One that is still running stays until the next update.
+func (p Program) removeRetired() {
+	folder := filepath.Dir(p.copyPath())
+	files, _ := os.ReadDir(folder) // a leftover costs only space
+	for _, file := range files {
+		if location := filepath.Join(folder, file.Name()); strings.HasPrefix(location, p.copyPath()+retiredSuffix) {
+			_ = os.Remove(location)
+		}
+	}
 }
 
 // UpdateCopy brings an existing copy up to this release, so that assistants follow an update of the extension.
