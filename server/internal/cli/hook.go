@@ -38,11 +38,15 @@ type hookRun struct {
 // hookCommand must never get in an assistant's way, so execute turns whatever goes wrong in it into a quiet exit 0.
 func (a *app) hookCommand() *cobra.Command {
 	var scans, updates bool
+	var dataDir string
 	command := &cobra.Command{
 		Use: "hook", Short: "Answer an assistant's hook with what it has not seen, or with a guard's refusal; connect sets this up",
 		Example:            `  echo '{"hook_event_name":"SessionStart","session_id":"try","cwd":"."}' | freshet hook`,
 		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
 		Run: func(command *cobra.Command, _ []string) {
+			if dataDir != "" {
+				a.explainSilence(os.Setenv("FRESHET_HOME", dataDir)) // the processes that a hook leaves behind need it too
+			}
 			if scans {
 				a.explainSilence(a.scan(command.Context()))
 				return
@@ -57,6 +61,8 @@ func (a *app) hookCommand() *cobra.Command {
 			a.within(context.WithoutCancel(command.Context()), hookWindUp, run.windUp)
 		},
 	}
+	command.Flags().StringVar(&dataDir, "home", "", "use the data folder `DIR`, whatever $FRESHET_HOME is")
+	_ = command.Flags().MarkHidden("home")
 	command.Flags().BoolVar(&scans, scanFlag, false, "check what earlier hooks had no time for")
 	_ = command.Flags().MarkHidden(scanFlag) // it has just been declared
 	command.Flags().BoolVar(&updates, updateFlag, false, "bring the copy of the team's workspace up to date")

@@ -12,7 +12,7 @@ import (
 // eitherShellEnding means the same in sh and in PowerShell, which have no common way to be silent about a missing program.
 // To sh the variable is unset, so errors go to /dev/null, and the trap is never reached. To PowerShell the
 // whole of it names an unset variable, which discards errors too, and a trap holds wherever it stands.
-const eitherShellEnding = " hook 2>${null-/dev/null}; exit 0; trap {continue}"
+const eitherShellEnding = " 2>${null-/dev/null}; exit 0; trap {continue}"
 
 // PowerShell takes typographic quotes for plain ones.
 var (
@@ -53,12 +53,20 @@ func (l Launch) powerShellCommand() string {
 	return command
 }
 
-// eitherShellCommand leaves the start of a path unquoted, since PowerShell would not run a word that starts with a quote.
+// eitherShellCommand names the data folder with a flag, since the two shells have no common way to set a variable.
 func (l Launch) eitherShellCommand() string {
-	if l == Portable {
-		return l.Program + eitherShellEnding
+	switch {
+	case l == Portable:
+		return l.Program + " hook" + eitherShellEnding
+	case l.DataDir != "":
+		return eitherShellPath(l.Program) + " hook --home " + eitherShellPath(l.DataDir) + eitherShellEnding
 	}
-	program := filepath.ToSlash(l.Program)
-	start := pathStart().FindString(program)
-	return start + "'" + singleQuote().ReplaceAllString(program[len(start):], `'"$0"'`) + "'" + eitherShellEnding
+	return eitherShellPath(l.Program) + " hook" + eitherShellEnding
+}
+
+// eitherShellPath leaves the start of a path unquoted, since PowerShell would not run a word that starts with a quote.
+func eitherShellPath(path string) string {
+	path = filepath.ToSlash(path)
+	start := pathStart().FindString(path)
+	return start + "'" + singleQuote().ReplaceAllString(path[len(start):], `'"$0"'`) + "'"
 }

@@ -61,8 +61,11 @@ func TestEveryHookCommandRunsInItsShellAndIsSilentWithoutFreshet(t *testing.T) {
 				process.Stdin = strings.NewReader("payload\n")
 				return string(Must(process.CombinedOutput()))
 			}
-			// The first is what Windows gets.
-			answers := map[string]string{odd.eitherShellCommand(): "hook payload \n"}
+			// These are what Windows gets.
+			answers := map[string]string{
+				odd.eitherShellCommand():                          "hook payload /it's data\n",
+				Launch{Program: odd.Program}.eitherShellCommand(): "hook payload \n",
+			}
 			for _, with := range []Launch{odd, Portable} {
 				for command, keys := range writtenCommands(t, with) {
 					isForPowerShell := slices.Contains(keys, "powershell") || slices.Contains(keys, "commandWindows")
@@ -72,11 +75,11 @@ func TestEveryHookCommandRunsInItsShellAndIsSilentWithoutFreshet(t *testing.T) {
 					}
 				}
 			}
-			Equal(t, len(answers), 4)
+			Equal(t, len(answers), 5)
 			for command := range answers {
 				Equal(t, []string{command, run(command)}, []string{command, ""})
 			}
-			folder.Write(name, "#!/bin/sh\nread -r input; echo \"$1 $input $FRESHET_HOME\"; exit 2\n")
+			folder.Write(name, "#!/bin/sh\nread -r input; echo \"$1 $input ${3-$FRESHET_HOME}\"; exit 2\n")
 			OK(t, os.Chmod(odd.Program, 0o755))
 			for command, answer := range answers {
 				Equal(t, []any{command, run(command), ownCommand().MatchString(command)}, []any{command, answer, true})

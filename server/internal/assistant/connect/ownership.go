@@ -24,7 +24,8 @@ var (
 		`(FRESHET_HOME='` + inShQuotes + `' )?'` + inShQuotes + `/` + programName + `' hook (2>/dev/null )?\|\| exit 0|` +
 		`(\$env:FRESHET_HOME = '` + inPowerShellQuotes + `'; )?` +
 		`try \{ & '(` + inPowerShellQuotes + `[/\\])?` + programName + `' hook \} catch \{\}; exit 0|` +
-		`(freshet|([A-Za-z]:)?/+'(` + inEitherQuotes + `/)?` + programName + `')` + regexp.QuoteMeta(eitherShellEnding) +
+		`(freshet|([A-Za-z]:)?/+'(` + inEitherQuotes + `/)?` + programName + `') hook` +
+		`( --home ([A-Za-z]:)?/+'` + inEitherQuotes + `')?` + regexp.QuoteMeta(eitherShellEnding) +
 		`)$`)
 	// hookCall finds "freshet hook" where a shell would run it, and not among another program's arguments.
 	hookCall = lazy.Regexp(`(^|[;&|(\n])\s*(\w+=\S*\s+)*("[^"]*[/\\]|'[^']*[/\\]|['"]|\S*[/\\])?` + programName + `['"]?\s+hook\b`)
