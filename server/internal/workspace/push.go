@@ -50,7 +50,8 @@ func (c *Caller) push(ctx context.Context, client team.Client, p JoinParams, joi
 	})
 	for _, task := range params.SectionTasks {
 		section := task.Section
-		joined.TaskUploads = append(joined.TaskUploads, Upload{ID: task.ID, Kind: section.Kind, Title: section.Title, File: section.File.Rel()})
+		upload := Upload{ID: task.ID, Kind: section.Kind, Title: section.Title, File: section.File.Rel()}
+		joined.TaskUploads = append(joined.TaskUploads, upload)
 	}
 	for _, record := range all.Records {
 		if record.Origin != nil && isPersonal[record.Origin.File] && !p.Personal {
