@@ -120,7 +120,11 @@ describe.each(["off", "afterDelay"])("with Auto Save %s", (autoSave) => {
     await editor.clickToast(`old path of ${first}`, "Update Now");
     await editor.page.getByRole("tab", { name: title }).click();
     await editor.showsText(`It is \`lib/${second}\`. Mine.`);
-    await editor.driver("command", "workbench.action.files.saveAll");
+    // Save All saves tabs, and a closed file that a rename edited gets its tab a moment later.
+    await eventually(async () => {
+      await editor.driver("command", "workbench.action.files.saveAll");
+      for (const file of ["AGENTS.md", "lib/CLAUDE.md"]) expect(onDisk(file)).toContain(second);
+    });
     await eventually(() => expect(freshet("show", draft).content).toBe(`It is \`lib/${second}\`. Mine.`));
 
     await rename(second, third);
