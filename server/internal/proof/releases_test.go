@@ -58,8 +58,14 @@ func TestWhatEachReleaseStoredOpensWhole(t *testing.T) {
 				Equal(t, stored.SectionTasks, export.SectionTasks)
 				queue := Must(api.ListRefreshes.Call(ctx, workspace, api.ListRefreshesParams{}))
 				Equal(t, queue.Total, len(queue.Refreshes))
-				flagged := Must(api.GetEntry.Call(ctx, workspace, api.GetEntryParams{ID: queue.Refreshes[0].SubjectID}))
-				Equal(t, flagged.OpenTaskID(), queue.Refreshes[0].ID)
+				Equal(t, queue.Total > 0, true)
+				for _, task := range queue.Refreshes {
+					Equal(t, Must(api.GetRefresh.Call(ctx, workspace, api.GetRefreshParams{RefreshID: task.ID})).SubjectTitle, task.SubjectTitle)
+					// A section's text is in a checkout, and these stores have none.
+					if !knowledge.IsSectionID(task.SubjectID) {
+						Equal(t, Must(api.GetEntry.Call(ctx, workspace, api.GetEntryParams{ID: task.SubjectID})).OpenTaskID(), task.ID)
+					}
+				}
 				found := Must(api.Search.Call(ctx, workspace, api.SearchParams{Query: "isik retry"})).Entries
 				Equal(t, len(found), 1)
 				gathered := Must(api.GatherContext.Call(ctx, workspace, api.GatherParams{Paths: []knowledge.Path{"/src/a.ts"}}))
