@@ -94,7 +94,8 @@ const stages: Record<string, () => void | Promise<void>> = {
     if (lacks({ "PostgreSQL's initdb": postgresPrograms(isCI) })) return;
     const postgres = await Postgres.create();
     try {
-      const suites = ["store", "service", "team/...", "replica", "proof"].map((name) => `./server/internal/${name}`);
+      // The longest come first, so that no core waits for them at the end.
+      const suites = ["proof", "team/...", "replica", "service", "store"].map((name) => `./server/internal/${name}`);
       run("go", [...goTest, ...suites], { env: { ...process.env, FRESHET_TEST_POSTGRES: postgres.url } });
     } finally {
       await postgres.remove();
