@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import * as path from "node:path";
@@ -13,7 +14,7 @@ export async function benchCheck(scratch: Scratch, verdicts: Verdicts, repositor
   for (const named of repositories) {
     const cwd = path.resolve(process.env.INIT_CWD ?? ".", named);
     const check = (...flags: string[]): unknown => scratch.freshet(cwd, "check", ...flags);
-    const log = await median(3, () => spawnSync("git", ["log", "--name-status"], { cwd, env: scratch.env, stdio: "ignore" }));
+    const log = await timeLog(scratch, cwd);
     const cold = await median(1, () => {
       rmSync(scratch.env.FRESHET_HOME, { recursive: true, force: true });
       check();
@@ -25,13 +26,22 @@ export async function benchCheck(scratch: Scratch, verdicts: Verdicts, repositor
     printRow(
       path.basename(cwd),
       capture("git", ["rev-list", "--count", "HEAD"], { cwd }).trim(),
-      duration(log),
-      cell("Cold", cold, Math.max(targets.coldCheckRatio * log, targets.checkFloorMilliseconds)),
+      duration(log.time) + (log.hasRenames ? "" : ", no renames"),
+      cell("Cold", cold, Math.max(targets.coldCheckRatio * log.time, targets.checkFloorMilliseconds)),
       cell("Warm", warm, targets.warmCheckMilliseconds),
       cell("--all", all, targets.allRatio * warm),
       cell("--staged", staged, targets.warmCheckMilliseconds),
     );
   }
+}
+
+/** Times one pass over the history. To find renames git reads files' texts, and gives up in a clone that lacks one. */
+async function timeLog(scratch: Scratch, cwd: string): Promise<{ time: number; hasRenames: boolean }> {
+  const log = (renames: string): number | null =>
+    spawnSync("git", ["log", "--name-status", renames], { cwd, env: scratch.env, stdio: "ignore" }).status;
+  const hasRenames = log("--find-renames") === 0;
+  const time = await median(3, () => assert.equal(log(hasRenames ? "--find-renames" : "--no-renames"), 0));
+  return { time, hasRenames };
 }
 
 /** Stages the last commit again, with a cache that is warm for the one before it. */
