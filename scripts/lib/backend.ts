@@ -2,7 +2,7 @@ import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
 import { pathToFileURL } from "node:url";
 import { CancellationToken, createMessageConnection, type MessageConnection } from "vscode-jsonrpc/node";
-import type { Methods } from "../../shared/protocol";
+import type { Methods, Options } from "../../shared/protocol";
 import { binaryPath } from "./build";
 
 /** The language server, spoken to as the extension speaks to it. */
@@ -19,6 +19,7 @@ export class BackendProcess {
     connection.listen();
     await connection.sendRequest("initialize", {
       capabilities: {},
+      initializationOptions: { watch_files: true } satisfies Options,
       workspaceFolders: [{ uri: pathToFileURL(folder).href, name: "folder" }],
     });
     await connection.sendNotification("initialized", {});

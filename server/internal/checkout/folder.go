@@ -19,6 +19,8 @@ type Folder struct {
 	IsMarked bool
 	// Buffers is set for somebody who works in an editor.
 	Buffers textfile.Buffers
+	// Candidates, if it is set, is the files that may be instructions, so that the checkout need not be walked for them.
+	Candidates []knowledge.Path
 }
 
 // ForWriting is the checkout's ForWriting, through the file's tab if it has one.

@@ -43,7 +43,7 @@ func applying(f *Finder, path knowledge.Path) (found []string) {
 	return found
 }
 
-func TestAroundAgreesWithAllOnWhatAppliesToAPath(t *testing.T) {
+func TestAroundAndKeptCandidatesAgreeWithAll(t *testing.T) {
 	repo, library := NewRepo(t), NewRepo(t)
 	library.Write("AGENTS.md", "Text")
 	library.Commit("Add instructions")
@@ -76,6 +76,8 @@ func TestAroundAgreesWithAllOnWhatAppliesToAPath(t *testing.T) {
 	Equal(t, slices.IsSorted(pathsOf(all)), true)
 	mend := BreakGit(t, "ls-files")
 	defer mend()
+	in.Candidates = all.Candidates()
+	Equal(t, Must(All(t.Context(), in)).Files, all.Files)
 	for path, want := range map[knowledge.Path]string{
 		"/": "docs/AGENTS.md", "/api": "shared/a.md", "/api/deep/new/x.go": "docs/money.md", "/web/src/a.ts": "a.mdc",
 		"/web/b.ts": "docs/money.md", "/pkg/a.go": "mine.md", "/only/x": "only/CLAUDE.local.md", "/tools/x": "api/AGENTS.md",

@@ -49,6 +49,8 @@ type Finder struct {
 
 	Files    []File
 	Problems []Problem
+	// Walked is the files among which All looked.
+	Walked []knowledge.Path
 
 	// seen has each file's index in Files, or unread.
 	seen map[knowledge.Path]int
@@ -125,15 +127,27 @@ func All(ctx context.Context, in checkout.Folder) (*Finder, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &Finder{Checkout: in.Checkout, Config: config}
-	files, err := f.everyCandidate(ctx, knowledge.Root)
-	if err != nil {
-		return nil, err
+	f := &Finder{Checkout: in.Checkout, Config: config, Walked: in.Candidates}
+	if f.Walked == nil {
+		if f.Walked, err = f.everyCandidate(ctx, knowledge.Root); err != nil {
+			return nil, err
+		}
 	}
-	f.AddBelow(knowledge.Root, files)
+	f.AddBelow(knowledge.Root, f.Walked)
 	f.FollowImports()
 	f.sortFiles()
 	return f, nil
+}
+
+// Candidates returns as much of Walked as a later All needs to find the same files.
+func (f *Finder) Candidates() []knowledge.Path {
+	candidates := []knowledge.Path{}
+	for _, file := range slices.Concat(f.behindLinks(f.Walked), f.Walked) {
+		if _, ok := Recognize(file); ok {
+			candidates = append(candidates, file)
+		}
+	}
+	return candidates
 }
 
 // Around finds the instruction files that may govern some files or folders, which need not exist, in the order of their paths.

@@ -1,9 +1,11 @@
 package instructions
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
+	"sync"
 
 	"freshet/server/internal/checkout"
 	"freshet/server/internal/knowledge"
@@ -47,12 +49,17 @@ func (f *Finder) inInnerRepository(ctx context.Context, folder knowledge.Path) (
 
 // everyCandidate lists the files of a repository and its submodules, with the ignored ones that may be instructions.
 func (f *Finder) everyCandidate(ctx context.Context, repository knowledge.Path) ([]knowledge.Path, error) {
-	listed, err := f.filesOf(ctx, repository)
-	if err != nil || !f.checkoutAt(repository).HasGit() {
-		return listed, err
+	if !f.checkoutAt(repository).HasGit() {
+		return f.filesOf(ctx, repository)
 	}
+	// git walks the whole checkout for each list, so it makes the two at once.
+	var listed []knowledge.Path
+	var listErr error
+	var listing sync.WaitGroup
+	listing.Go(func() { listed, listErr = f.filesOf(ctx, repository) })
 	ignored, err := f.ignoredCandidates(ctx, repository)
-	if err != nil {
+	listing.Wait()
+	if err := cmp.Or(listErr, err); err != nil {
 		return nil, err
 	}
 	files := slices.Concat(listed, ignored)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"reflect"
+	"slices"
 
 	"go.lsp.dev/jsonrpc2"
 
@@ -65,6 +66,9 @@ func Methods() []Method {
 	)
 }
 
+// viewMethods need every instruction file, and are called at each click or key.
+var viewMethods = []string{"freshet/listNodes", "freshet/listEntries", "freshet/search", "freshet/findMentions"}
+
 // These pick the part of a session that answers a method.
 func theSession(s *session.Session) *session.Session    { return s }
 func theWorkspace(s *session.Session) *workspace.Caller { return s.Workspace }
@@ -102,7 +106,11 @@ func (s *Server) callMethod(ctx context.Context, method Method, raw []byte) (any
 	if err := wire.Unmarshal(wire.Marshal(fields), params); err != nil {
 		return nil, err
 	}
-	caller, err := s.open(ctx, folder)
+	open := s.open
+	if slices.Contains(viewMethods, method.Name) {
+		open = s.openForView
+	}
+	caller, err := open(ctx, folder)
 	if err != nil {
 		return nil, err
 	}

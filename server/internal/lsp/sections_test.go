@@ -3,6 +3,7 @@ package lsp
 import (
 	"encoding/json"
 	"os"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -63,6 +64,28 @@ func TestChangesToInstructionFilesAreAnnounced(t *testing.T) {
 			Equal(t, Must(e.outside.WorkspaceID(t.Context())), "")
 		})
 	}
+}
+
+func TestTheViewsOfALargeCheckoutFollowItsFiles(t *testing.T) {
+	repo := NewRepo(t)
+	for i := range largeCheckout {
+		repo.Write("src/"+strconv.Itoa(i)+".ts", "")
+	}
+	repo.Write("api/AGENTS.md", "## Before\n\nText.\n")
+	e := openVSCode(t, repo)
+	listed := func() string { return e.request("freshet/listEntries", object{"folder": repo.Dir}) }
+	e.await(e.notifications, FilesNotification)
+
+	repo.Write("web/CLAUDE.md", "## Added\n\nText.\n")
+	e.notify("workspace/didChangeWatchedFiles", object{"changes": []object{{"uri": uri.File(repo.Path("web")), "type": 1}}})
+	e.await(e.notifications, FilesNotification)
+	Contains(t, listed(), "Before", "Added")
+
+	// Only names are kept, so these need no word from the editor.
+	repo.Write("api/AGENTS.md", "## After\n\nText.\n")
+	OK(t, os.Remove(repo.Path("web/CLAUDE.md")))
+	Contains(t, listed(), "After")
+	Equal(t, strings.Contains(listed(), "Added"), false)
 }
 
 func TestTheEditorIsAskedOnceForEachImportedDocument(t *testing.T) {

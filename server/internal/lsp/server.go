@@ -40,6 +40,8 @@ type Server struct {
 	working sync.RWMutex
 	// watchers has a *watcher for each folder.
 	watchers sync.Map
+	// candidates has, for each folder of a large checkout, the files that may be instructions, as its watcher last found them.
+	candidates sync.Map
 	// askedFor has the location of each document that the editor has been asked to send.
 	askedFor sync.Map
 	renames  renames
@@ -133,6 +135,17 @@ func (s *Server) openFolders() []string {
 
 // open starts a session in a folder: by default, the window's first. In one of the window's own, a first write may make a workspace.
 func (s *Server) open(ctx context.Context, folder string) (*session.Session, error) {
+	return s.openWith(ctx, folder, nil)
+}
+
+// openForView is open, with the files that the folder's watcher last found. When it finds others, it has the views load again.
+func (s *Server) openForView(ctx context.Context, folder string) (*session.Session, error) {
+	kept, _ := s.candidates.Load(folder)
+	candidates, _ := kept.([]knowledge.Path)
+	return s.openWith(ctx, folder, candidates)
+}
+
+func (s *Server) openWith(ctx context.Context, folder string, candidates []knowledge.Path) (*session.Session, error) {
 	folders := s.openFolders()
 	if folder == "" {
 		folder = append(folders, s.Dir)[0]
@@ -145,7 +158,7 @@ func (s *Server) open(ctx context.Context, folder string) (*session.Session, err
 		resolved, _ := checkout.RealDir(open) // a folder that is gone matches nothing
 		return resolved == dir
 	})
-	return session.Open(ctx, s.Home, dir, workspace.Options{MayInit: isOwn, Buffers: tabs{s}})
+	return session.Open(ctx, s.Home, dir, workspace.Options{MayInit: isOwn, Buffers: tabs{s}, Candidates: candidates})
 }
 
 // inBackground runs work that no request waits for.

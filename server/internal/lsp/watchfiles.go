@@ -27,6 +27,9 @@ type FilesChanged struct {
 // settlingPause gathers the many file events of a checkout or a build into one search.
 const settlingPause = 200 * time.Millisecond
 
+// largeCheckout is the number of files from which a walk is too slow for each of the views' requests.
+const largeCheckout = 2000
+
 // fileWatcher follows a folder's instruction files. It checks those that it knows by itself, since they may be above
 // the folder, where the editor sees nothing. It searches for new ones when the editor says that files came or went.
 type fileWatcher struct {
@@ -58,6 +61,7 @@ func (s *Server) searchFiles() {
 }
 
 func (w *fileWatcher) run(ctx context.Context) {
+	defer w.server.candidates.Delete(w.folder)
 	mustSearch := true
 	for {
 		w.server.logFailure("looking for instruction files", func(context.Context) error { return w.look(ctx, mustSearch) })
@@ -85,7 +89,7 @@ func (w *fileWatcher) look(ctx context.Context, mustSearch bool) error {
 		return nil
 	}
 	w.stamp = stamp
-	files := findFiles(ctx, caller)
+	files := w.search(ctx, caller)
 	var found strings.Builder
 	w.known = nil
 	for _, file := range files {
@@ -119,8 +123,8 @@ func historyStamp(ctx context.Context, caller *session.Session) string {
 	return head.Branch + " " + head.Commit + " " + checkout.FileStamp(caller.Pipeline.Library().Journal().Dir)
 }
 
-// findFiles returns none if the search fails. The views then load again, and say why.
-func findFiles(ctx context.Context, caller *session.Session) []instructions.File {
+// search returns no files if it fails. The views then load again, and say why.
+func (w *fileWatcher) search(ctx context.Context, caller *session.Session) []instructions.File {
 	var finder *instructions.Finder
 	var err error
 	if caller.IsMarked {
@@ -128,6 +132,11 @@ func findFiles(ctx context.Context, caller *session.Session) []instructions.File
 	} else {
 		// A folder that is no checkout may be a whole home, which is too much to walk at every save.
 		finder, err = instructions.Around(caller.Checkout, []knowledge.Path{knowledge.Root})
+	}
+	if err == nil && len(finder.Walked) >= largeCheckout {
+		w.server.candidates.Store(w.folder, finder.Candidates())
+	} else {
+		w.server.candidates.Delete(w.folder)
 	}
 	if err != nil {
 		return nil

@@ -42,7 +42,7 @@ func Open(ctx context.Context, h *home.Home, dir string, options workspace.Optio
 	if err != nil {
 		return nil, err
 	}
-	folder.Buffers = options.Buffers
+	folder.Buffers, folder.Candidates = options.Buffers, options.Candidates
 	store := workspace.Open(h, folder, options)
 	s := &Session{
 		Folder: folder, Home: h, Workspace: store, CheckTimeout: DefaultCheckTimeout,

@@ -19,6 +19,8 @@ type Options struct {
 	MayInit bool
 	// Buffers is set for an editor.
 	Buffers textfile.Buffers
+	// Candidates is the folder's, for an editor that watches for new files.
+	Candidates []knowledge.Path
 	// PrefersCopy is set for a hook, which reads this machine's copy of a team's workspace and asks the server only if there is none.
 	PrefersCopy bool
 }
