@@ -25,7 +25,7 @@ export async function benchPeer(scratch: Scratch, workspace: Workspace): Promise
     Assistant.start("bench", { command, env: { ...scratch.env, MEMORY_FILE_PATH: graph }, stderr: "ignore" });
   const startOurs = (): Promise<Assistant> => scratch.assistant(workspace.folder, "bench");
   const row = (name: string, ours: number, theirs: number): void =>
-    printRow(name, duration(ours), duration(theirs), (theirs / ours).toFixed(0));
+    printRow(name, duration(ours), duration(theirs), (theirs / ours).toFixed(1));
   printHeader("Median at 10,000 entries", "Freshet", `server-memory ${peerVersion}`, "Times faster");
 
   const [ours, theirs, words] = [await startOurs(), await startPeer(), prose()];

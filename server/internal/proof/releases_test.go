@@ -60,7 +60,8 @@ func TestWhatEachReleaseStoredOpensWhole(t *testing.T) {
 				Equal(t, queue.Total, len(queue.Refreshes))
 				Equal(t, queue.Total > 0, true)
 				for _, task := range queue.Refreshes {
-					Equal(t, Must(api.GetRefresh.Call(ctx, workspace, api.GetRefreshParams{RefreshID: task.ID})).SubjectTitle, task.SubjectTitle)
+					read := Must(api.GetRefresh.Call(ctx, workspace, api.GetRefreshParams{RefreshID: task.ID}))
+					Equal(t, read.SubjectTitle, task.SubjectTitle)
 					// A section's text is in a checkout, and these stores have none.
 					if !knowledge.IsSectionID(task.SubjectID) {
 						Equal(t, Must(api.GetEntry.Call(ctx, workspace, api.GetEntryParams{ID: task.SubjectID})).OpenTaskID(), task.ID)
