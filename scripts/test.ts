@@ -1,5 +1,6 @@
 import { once } from "node:events";
-import { availableParallelism, constants, setPriority } from "node:os";
+import { writeFileSync } from "node:fs";
+import { availableParallelism, constants, devNull, setPriority } from "node:os";
 import spawn from "cross-spawn";
 import { binaryPath, buildBinary } from "./lib/build";
 import { thisPlatform } from "./lib/platforms";
@@ -40,9 +41,16 @@ async function prepare(names: string[]): Promise<void> {
 
 /** The editor's tests leave a third of the processor idle, which is enough to compile the Go tests that come after them. */
 function compileGoTestsWhenIdle(): void {
-  const compile = spawn("go", ["list", "-race", "-test", "-export", "./..."], { cwd: root, stdio: "ignore" });
-  if (compile.pid) setPriority(compile.pid, constants.priority.PRIORITY_LOW);
+  const compile = spawn("go", ["test", "-race", "-c", "-o", devNull, "./..."], { cwd: root, stdio: "ignore", detached: true });
   process.on("exit", () => compile.kill());
+  if (!compile.pid) return;
+  setPriority(compile.pid, constants.priority.PRIORITY_LOW);
+  try {
+    // Linux first shares the processor among sessions, and the browser has one of its own.
+    writeFileSync(`/proc/${compile.pid}/autogroup`, String(constants.priority.PRIORITY_LOW));
+  } catch {
+    // Other systems have no such file.
+  }
 }
 
 const tools: Record<string, (() => unknown)[]> = {
