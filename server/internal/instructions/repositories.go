@@ -5,7 +5,8 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"sync"
+
+	"golang.org/x/sync/errgroup"
 
 	"freshet/server/internal/checkout"
 	"freshet/server/internal/knowledge"
@@ -54,12 +55,13 @@ func (f *Finder) everyCandidate(ctx context.Context, repository knowledge.Path) 
 	}
 	// git walks the whole checkout for each list, so it makes the two at once.
 	var listed []knowledge.Path
-	var listErr error
-	var listing sync.WaitGroup
-	listing.Go(func() { listed, listErr = f.filesOf(ctx, repository) })
+	var listing errgroup.Group
+	listing.Go(func() (err error) {
+		listed, err = f.filesOf(ctx, repository)
+		return err
+	})
 	ignored, err := f.ignoredCandidates(ctx, repository)
-	listing.Wait()
-	if err := cmp.Or(listErr, err); err != nil {
+	if err := cmp.Or(listing.Wait(), err); err != nil {
 		return nil, err
 	}
 	files := slices.Concat(listed, ignored)
