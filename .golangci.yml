@@ -40,65 +40,31 @@ linters:
         a-server-never-sees-a-checkout:
           files:
             [
-              "**/internal/api/**",
-              "**/internal/service/**",
+              "**/internal/knowledge/**",
               "**/internal/store/**",
               "**/internal/team/**",
               "**/internal/mcp/**",
+              "!**/internal/team/replica/**",
               "!$test",
             ]
           deny:
-            - pkg: freshet/server/internal/checkout
-            - pkg: freshet/server/internal/evidence
-            - pkg: freshet/server/internal/instructions
-            - pkg: freshet/server/internal/sections
-            - pkg: freshet/server/internal/session
-            - pkg: freshet/server/internal/workspace
-        callers-and-checks-need-no-store:
-          files:
-            [
-              "**/internal/api/**",
-              "**/internal/delivery/**",
-              "**/internal/drift/**",
-              "**/internal/evidence/**",
-              "**/internal/instructions/**",
-              "**/internal/overlay/**",
-              "**/internal/sections/**",
-              "!$test",
-            ]
-          deny:
-            - pkg: freshet/server/internal/service
-            - pkg: freshet/server/internal/store
-        only-doors-use-a-session:
-          files:
-            [
-              "**/internal/check/**",
-              "**/internal/home/**",
-              "**/internal/importer/**",
-              "**/internal/overlay/**",
-              "**/internal/sections/**",
-              "**/internal/workspace/**",
-              "!$test",
-            ]
-          deny:
-            - pkg: freshet/server/internal/session
+            - pkg: freshet/server/internal/app$
+            - pkg: freshet/server/internal/app/workspace
+            - pkg: freshet/server/internal/files/instructions
+            - pkg: freshet/server/internal/files/sections
+            - pkg: freshet/server/internal/repo/checkout
+            - pkg: freshet/server/internal/repo/evidence
+        files-and-checks-need-no-store:
+          files: ["**/internal/repo/**", "**/internal/files/**", "**/internal/check/**", "**/internal/app/delivery/**", "!$test"]
+          deny: [{ pkg: freshet/server/internal/store }]
         the-model-does-no-io:
-          files:
-            [
-              "**/internal/knowledge/**",
-              "**/internal/search/**",
-              "**/internal/markdown/**",
-              "**/internal/drift/claims/**",
-              "!$test",
-            ]
+          files: ["**/internal/knowledge/**", "**/internal/text/**", "**/internal/check/mentions/**", "!$test"]
           deny:
             - pkg: os
             - pkg: net$
             - pkg: net/http
-            - pkg: freshet/server/internal/checkout
-            - pkg: freshet/server/internal/evidence
+            - pkg: freshet/server/internal/repo
             - pkg: freshet/server/internal/store
-            - pkg: freshet/server/internal/textfile
         the-product-has-no-test-code:
           files: ["!$test", "!**/internal/testkit/**"]
           deny: [{ pkg: freshet/server/internal/testkit }]

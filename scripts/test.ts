@@ -103,7 +103,7 @@ const stages: Record<string, () => void | Promise<void>> = {
     const postgres = await Postgres.create();
     try {
       // The longest come first, so that no core waits for them at the end.
-      const suites = ["proof", "team/...", "replica", "service", "store"].map((name) => `./server/internal/${name}`);
+      const suites = ["testkit/proof", "team/...", "store/..."].map((name) => `./server/internal/${name}`);
       run("go", [...goTest, ...suites], { env: { ...process.env, FRESHET_TEST_POSTGRES: postgres.url } });
     } finally {
       await postgres.remove();

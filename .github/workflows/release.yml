@@ -35,7 +35,7 @@ jobs:
         run: |
           version=$(node -p "require('./package.json').version")
           test "$GITHUB_REF_NAME" = "v$version"
-          test -d "server/internal/proof/testdata/$version"
+          test -d "server/internal/testkit/proof/testdata/$version"
       - run: npm run package
       - uses: actions/upload-artifact@v4
         with:

@@ -1,6 +1,6 @@
 package assistant
 
-import "freshet/server/internal/instructions"
+import "freshet/server/internal/files/instructions"
 
 func init() {
 	const editTools = "Edit|MultiEdit|Write|NotebookEdit"

@@ -3,8 +3,8 @@ package assistant
 import (
 	"strings"
 
-	"freshet/server/internal/instructions"
-	"freshet/server/internal/markdown"
+	"freshet/server/internal/files/instructions"
+	"freshet/server/internal/text/markdown"
 )
 
 func init() {

@@ -1,6 +1,6 @@
 package assistant
 
-import "freshet/server/internal/instructions"
+import "freshet/server/internal/files/instructions"
 
 // NativeFiles is which instruction files an assistant loads by itself, and when. Where there is doubt it is taken not to,
 // since twice is better than never.

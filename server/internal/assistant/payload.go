@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"strings"
 
-	"freshet/server/internal/textfile"
+	"freshet/server/internal/repo/textfile"
 )
 
 // Payload is a hook's input, by field name as it was sent, and also with case and underscores removed, since assistants use both styles.

@@ -5,9 +5,9 @@ import (
 	"os"
 	"slices"
 
-	"freshet/server/internal/drift"
-	"freshet/server/internal/evidence"
-	"freshet/server/internal/instructions"
+	"freshet/server/internal/check/drift"
+	"freshet/server/internal/files/instructions"
+	"freshet/server/internal/repo/evidence"
 )
 
 // changeIn returns the change that a job is about, or nil. For the staged one, it has the job and the view look at the index.

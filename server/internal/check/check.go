@@ -9,18 +9,18 @@ import (
 	"strings"
 	"time"
 
-	"freshet/server/internal/api"
-	"freshet/server/internal/checkout"
-	"freshet/server/internal/drift"
-	"freshet/server/internal/evidence"
-	"freshet/server/internal/guard"
+	"freshet/server/internal/app/workspace"
+	"freshet/server/internal/check/drift"
+	"freshet/server/internal/check/guard"
+	"freshet/server/internal/check/review"
+	"freshet/server/internal/files/instructions"
+	"freshet/server/internal/files/sections"
 	"freshet/server/internal/home"
-	"freshet/server/internal/instructions"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/review"
-	"freshet/server/internal/sections"
-	"freshet/server/internal/textfile"
-	"freshet/server/internal/workspace"
+	"freshet/server/internal/knowledge/api"
+	"freshet/server/internal/repo/checkout"
+	"freshet/server/internal/repo/evidence"
+	"freshet/server/internal/repo/textfile"
 )
 
 // CheckParams chooses what to check: the instruction files and entries at or below Paths, or all of them.

@@ -9,11 +9,11 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"freshet/server/internal/api"
+	"freshet/server/internal/app"
+	"freshet/server/internal/app/delivery"
 	"freshet/server/internal/check"
-	"freshet/server/internal/delivery"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/session"
+	"freshet/server/internal/knowledge/api"
 	. "freshet/server/internal/testkit"
 	"freshet/server/internal/testkit/sessionkit"
 )
@@ -100,9 +100,9 @@ func TestWithoutTheWholeHistoryNothingIsGuessed(t *testing.T) {
 }
 
 func TestRejectingAFlagSettlesOnlyTheWarningThatItNamed(t *testing.T) {
-	for name, flagger := range map[string]func(*session.Session) api.Caller{
-		"with a checkout":              func(s *session.Session) api.Caller { return s },
-		"with none, as in the console": func(s *session.Session) api.Caller { return headless(t, s) },
+	for name, flagger := range map[string]func(*app.Session) api.Caller{
+		"with a checkout":              func(s *app.Session) api.Caller { return s },
+		"with none, as in the console": func(s *app.Session) api.Caller { return headless(t, s) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			m, repo, id, _ := movedRepo(t)
@@ -123,7 +123,7 @@ func TestRejectingAFlagSettlesOnlyTheWarningThatItNamed(t *testing.T) {
 }
 
 // headless calls a session's service as a server does, with no checkout.
-func headless(t *testing.T, s *session.Session) api.Caller {
+func headless(t *testing.T, s *app.Session) api.Caller {
 	service := Must(s.Home.Service(t.Context(), Must(s.WorkspaceID(t.Context()))))
 	return service.As(knowledge.Actor{Author: knowledge.Author{Person: "Teammate"}})
 }

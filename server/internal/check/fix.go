@@ -5,11 +5,11 @@ import (
 	"slices"
 	"sync"
 
-	"freshet/server/internal/api"
-	"freshet/server/internal/drift"
-	"freshet/server/internal/exchange"
+	"freshet/server/internal/check/drift"
+	"freshet/server/internal/files/exchange"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/textfile"
+	"freshet/server/internal/knowledge/api"
+	"freshet/server/internal/repo/textfile"
 )
 
 // Fixable picks the sure findings that have a fix, and counts those that wait. An entry is shared by every branch,

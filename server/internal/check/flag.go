@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"freshet/server/internal/api"
-	"freshet/server/internal/checkout"
-	"freshet/server/internal/drift"
-	"freshet/server/internal/drift/claims"
+	"freshet/server/internal/check/drift"
+	"freshet/server/internal/check/mentions"
+	"freshet/server/internal/files/sections"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/sections"
+	"freshet/server/internal/knowledge/api"
+	"freshet/server/internal/repo/checkout"
 )
 
 // FlagFor makes the findings of one entry or section into a flag. Their messages name paths and hold no code.
@@ -94,6 +94,6 @@ func (p Pipeline) MentionedIn(ctx context.Context, library *sections.Library, su
 	checked, _ := p.run(ctx, p.jobFor(ctx, library, []knowledge.Entry{subject}, nil)) // it fails only when the request is over
 	return idsOf(slices.DeleteFunc(checked.Findings, func(f drift.Finding) bool {
 		isOwn := f.EntryID == subject.ID || f.SectionID == subject.ID
-		return !isOwn || (!claims.Names(reason, f.Ref) && !claims.Names(reason, f.OldPath.Rel()))
+		return !isOwn || (!mentions.Names(reason, f.Ref) && !mentions.Names(reason, f.OldPath.Rel()))
 	}))
 }

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"freshet/server/internal/api"
-	"freshet/server/internal/drift"
+	"freshet/server/internal/check/drift"
+	"freshet/server/internal/knowledge/api"
 	. "freshet/server/internal/testkit"
 	"freshet/server/internal/testkit/sessionkit"
 )

@@ -3,12 +3,12 @@ package check
 import (
 	"slices"
 
-	"freshet/server/internal/checkout"
-	"freshet/server/internal/drift"
-	"freshet/server/internal/guard"
-	"freshet/server/internal/instructions"
+	"freshet/server/internal/check/drift"
+	"freshet/server/internal/check/guard"
+	"freshet/server/internal/files/instructions"
+	"freshet/server/internal/files/sections"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/sections"
+	"freshet/server/internal/repo/checkout"
 )
 
 // job is what one run of the pipeline is about, and how far it is to go. It is complete before it runs, which may be in the background.
@@ -118,7 +118,7 @@ func (j *job) attribute(f drift.Finding) (drift.Finding, bool) {
 	return f, section.IsFollowed || !file.OnlyImports
 }
 
-// documents reads the files and the entries for their claims.
+// documents reads the files and the entries for their mentions.
 func (j *job) documents(cache *drift.Documents) []*drift.Document {
 	return append(inParallel(slices.Concat(j.files, j.linked), cache.Of), inParallel(j.entries, drift.EntryDocument)...)
 }

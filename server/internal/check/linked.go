@@ -1,11 +1,11 @@
 package check
 
 import (
-	"freshet/server/internal/drift"
-	"freshet/server/internal/evidence"
-	"freshet/server/internal/instructions"
+	"freshet/server/internal/check/drift"
+	"freshet/server/internal/files/instructions"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/textfile"
+	"freshet/server/internal/repo/evidence"
+	"freshet/server/internal/repo/textfile"
 )
 
 // linkedDocuments reads the documents that the instruction files send their reader to. It does not follow their links in turn.

@@ -6,11 +6,11 @@ import (
 	"os"
 	"path/filepath"
 
-	"freshet/server/internal/drift"
-	"freshet/server/internal/evidence"
+	"freshet/server/internal/check/drift"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/textfile"
-	"freshet/server/internal/wire"
+	"freshet/server/internal/knowledge/wire"
+	"freshet/server/internal/repo/evidence"
+	"freshet/server/internal/repo/textfile"
 )
 
 // Older moves have been committed, and git knows of them.

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"freshet/server/internal/drift"
-	"freshet/server/internal/evidence"
-	"freshet/server/internal/exchange"
-	"freshet/server/internal/instructions"
+	"freshet/server/internal/check/drift"
+	"freshet/server/internal/files/exchange"
+	"freshet/server/internal/files/instructions"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/repo/evidence"
 )
 
 // PlanMoves finds what some documents must change for renames that are about to be made.

@@ -3,13 +3,13 @@ package check
 import (
 	"slices"
 
-	"freshet/server/internal/codename"
-	"freshet/server/internal/drift"
-	"freshet/server/internal/evidence"
-	"freshet/server/internal/instructions"
+	"freshet/server/internal/check/drift"
+	"freshet/server/internal/check/review"
+	"freshet/server/internal/files/instructions"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/review"
-	"freshet/server/internal/textfile"
+	"freshet/server/internal/repo/evidence"
+	"freshet/server/internal/repo/textfile"
+	"freshet/server/internal/text/codename"
 )
 
 // Past this many files a change is a sweep, such as a reformatting, and its words say little.

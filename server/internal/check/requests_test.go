@@ -8,13 +8,13 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"freshet/server/internal/api"
+	"freshet/server/internal/app/workspace"
 	"freshet/server/internal/check"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/knowledge/api"
 	. "freshet/server/internal/testkit"
 	"freshet/server/internal/testkit/sessionkit"
 	"freshet/server/internal/testkit/teamkit"
-	"freshet/server/internal/workspace"
 )
 
 // flagAndFix runs both on as many stale entries as stale files, and counts the requests that they make of a team's server.

@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 
-	"freshet/server/internal/api"
-	"freshet/server/internal/drift"
-	"freshet/server/internal/instructions"
+	"freshet/server/internal/check/drift"
+	"freshet/server/internal/files/instructions"
+	"freshet/server/internal/files/sections"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/sections"
+	"freshet/server/internal/knowledge/api"
 )
 
 // Reviewed is what an editor shows in a draft: a text as it stands in a tab, saved or not.

@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"slices"
 
-	"freshet/server/internal/api"
-	"freshet/server/internal/drift"
+	"freshet/server/internal/check/drift"
+	"freshet/server/internal/files/sections"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/sections"
+	"freshet/server/internal/knowledge/api"
 )
 
 // An entry with more findings than this is summed up, so that it still fits in a result.

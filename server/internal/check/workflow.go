@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"freshet/server/internal/api"
-	"freshet/server/internal/drift"
+	"freshet/server/internal/check/drift"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/knowledge/api"
 )
 
 // Request is a check, and what to do about its findings.

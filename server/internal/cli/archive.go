@@ -6,17 +6,17 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"freshet/server/internal/api"
-	"freshet/server/internal/exchange"
+	"freshet/server/internal/app"
+	"freshet/server/internal/files/exchange"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/session"
+	"freshet/server/internal/knowledge/api"
 )
 
-func (a *app) deleteCommand() *cobra.Command {
+func (a *application) deleteCommand() *cobra.Command {
 	var params api.DeleteParams
 	command := a.command("delete ID...", "Move entries to the archive, or take sections out of their files",
 		"freshet delete 7k2m\nfreshet delete 7k2m --refresh q9x4   # and close its task as applied",
-		func(ctx context.Context, s *session.Session, args []string) error {
+		func(ctx context.Context, s *app.Session, args []string) error {
 			params.IDs = args
 			return callAndShow(ctx, a, s, api.DeleteEntries, params, func(p *printer, list api.EntryList) {
 				p.linef("Undo with: freshet restore %s", strings.Join(p.eachEntry("Deleted", list.Entries), " "))
@@ -26,9 +26,9 @@ func (a *app) deleteCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) restoreCommand() *cobra.Command {
+func (a *application) restoreCommand() *cobra.Command {
 	return a.command("restore ID...", "Bring entries and sections back from the archive", "freshet list --archived\nfreshet restore 7k2m",
-		func(ctx context.Context, s *session.Session, args []string) error {
+		func(ctx context.Context, s *app.Session, args []string) error {
 			return callAndShow(ctx, a, s, api.RestoreEntries, api.EntryIDs{IDs: args}, func(p *printer, list api.EntryList) {
 				p.eachEntry("Restored", list.Entries)
 			})
@@ -49,9 +49,9 @@ func (p *printer) eachEntry(verb string, entries []knowledge.Entry) (ids []strin
 	return ids
 }
 
-func (a *app) purgeCommand() *cobra.Command {
+func (a *application) purgeCommand() *cobra.Command {
 	return a.command("purge ID...", "Destroy archived entries, or the saved edits of sections, after asking", "freshet purge 7k2m",
-		func(ctx context.Context, s *session.Session, args []string) error {
+		func(ctx context.Context, s *app.Session, args []string) error {
 			var entries []knowledge.Entry
 			for _, id := range args {
 				entry, err := exchange.EntryAt(ctx, s, id, nil)

@@ -8,16 +8,16 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"freshet/server/internal/app"
 	"freshet/server/internal/check"
 	"freshet/server/internal/check/report"
-	"freshet/server/internal/session"
 )
 
 var checkFormats = []string{"text", "json", "sarif", "github", "markdown"}
 
 // checkRun is one run of check: its flags, and what came of it.
 type checkRun struct {
-	app         *app
+	app         *application
 	request     check.Request
 	format      string
 	yes, strict bool
@@ -25,7 +25,7 @@ type checkRun struct {
 	outcome check.Outcome
 }
 
-func (a *app) checkCommand() *cobra.Command {
+func (a *application) checkCommand() *cobra.Command {
 	run := checkRun{app: a, format: "text"}
 	command := a.command("check [PATH...]", "Find what the repository proves stale, in instruction files and entries",
 		`freshet check                                       # needs no set-up, and changes nothing
@@ -49,7 +49,7 @@ freshet check --dismiss 5f2c9a1b                    # that finding is wrong: the
 	return command
 }
 
-func (r *checkRun) run(ctx context.Context, s *session.Session, paths []string) (err error) {
+func (r *checkRun) run(ctx context.Context, s *app.Session, paths []string) (err error) {
 	switch {
 	case !slices.Contains(checkFormats, r.format):
 		return misuse(fmt.Sprintf("%q is not a format. Use one of: %s.", r.format, strings.Join(checkFormats, ", ")))

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"slices"
 
+	"freshet/server/internal/check/drift"
 	"freshet/server/internal/check/report"
-	"freshet/server/internal/checkout"
-	"freshet/server/internal/drift"
+	"freshet/server/internal/check/review"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/review"
+	"freshet/server/internal/repo/checkout"
 )
 
 func (r *checkRun) printText(p *printer) {

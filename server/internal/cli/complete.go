@@ -7,16 +7,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"freshet/server/internal/api"
+	"freshet/server/internal/app"
 	"freshet/server/internal/assistant/connect"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/session"
+	"freshet/server/internal/knowledge/api"
 )
 
 const maxCompletions = 2000
 
 // completeArguments completes each argument by its name in the use line.
-func (a *app) completeArguments(use string) cobra.CompletionFunc {
+func (a *application) completeArguments(use string) cobra.CompletionFunc {
 	return func(command *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		expected := strings.Fields(use)[1:]
 		if len(expected) == 0 || (len(args) >= len(expected) && !strings.Contains(use, "...")) {
@@ -41,7 +41,7 @@ func (a *app) completeArguments(use string) cobra.CompletionFunc {
 }
 
 // idsFor lists ids with their titles. A failure is no completions: a shell has nowhere to show it.
-func idsFor(ctx context.Context, s *session.Session, word string, archived bool) (choices []cobra.Completion) {
+func idsFor(ctx context.Context, s *app.Session, word string, archived bool) (choices []cobra.Completion) {
 	page := api.Page{Limit: maxCompletions}
 	add := func(id, title string) {
 		choices = append(choices, cobra.CompletionWithDesc(id, inline(knowledge.Shorten(title, 60))))

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"freshet/server/internal/app"
 	"freshet/server/internal/assistant/connect"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/session"
 )
 
 type connection struct {
@@ -20,12 +20,12 @@ type connection struct {
 	Notes []string `json:"notes"`
 }
 
-func (a *app) program() connect.Program {
+func (a *application) program() connect.Program {
 	return connect.Program{DataDir: a.home.Dir(), Version: Version}
 }
 
 // userLaunch names the data folder if a variable chose it, since clients start servers with few of the user's variables.
-func (a *app) userLaunch() connect.Launch {
+func (a *application) userLaunch() connect.Launch {
 	launch := connect.Launch{Program: a.program().StablePath()}
 	if os.Getenv("FRESHET_HOME")+os.Getenv("XDG_DATA_HOME") != "" {
 		launch.DataDir = a.home.Dir()
@@ -42,11 +42,11 @@ func userPlace() (connect.Place, error) {
 }
 
 type connectRun struct {
-	app                     *app
+	app                     *application
 	project, dryRun, remove bool
 }
 
-func (a *app) connectCommand() *cobra.Command {
+func (a *application) connectCommand() *cobra.Command {
 	run := connectRun{app: a}
 	command := a.command("connect [CLIENT...]", "Give your assistants Freshet's tools and hooks: "+strings.Join(connect.IDs(), ", "),
 		`freshet connect --dry-run          # the plan, for every assistant found on this machine
@@ -60,7 +60,7 @@ freshet connect --remove`, run.run)
 	return command
 }
 
-func (r *connectRun) run(ctx context.Context, s *session.Session, names []string) error {
+func (r *connectRun) run(ctx context.Context, s *app.Session, names []string) error {
 	at, err := userPlace()
 	if err != nil {
 		return err

@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"freshet/server/internal/api"
+	"freshet/server/internal/app"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
-	"freshet/server/internal/session"
+	"freshet/server/internal/knowledge/api"
 	"freshet/server/internal/store"
+	"freshet/server/internal/store/service"
 )
 
 // databaseWork is what a command does with a server's database.
@@ -24,9 +24,9 @@ type databaseWork func(ctx context.Context, database string, args []string) erro
 type ownerMaker func(service.Teams, context.Context, string, string) (api.Invited, error)
 
 // serverCommand declares a command that works on a server's database, given as a file or URL, and not on a checkout.
-func (a *app) serverCommand(use, short, example string, run databaseWork) *cobra.Command {
+func (a *application) serverCommand(use, short, example string, run databaseWork) *cobra.Command {
 	var given string
-	command := a.command(use, short, example, func(ctx context.Context, s *session.Session, args []string) error {
+	command := a.command(use, short, example, func(ctx context.Context, s *app.Session, args []string) error {
 		database := cmp.Or(given, os.Getenv("FRESHET_DATABASE"), filepath.Join(s.Home.Dir(), "server", "team.db"))
 		if !store.IsURL(database) {
 			database, _ = filepath.Abs(a.onDisk(database)) // the session has found the working folder
@@ -69,7 +69,7 @@ func needDatabase(ctx context.Context, database string) error {
 }
 
 // ownerCommand declares a command that makes somebody an owner, and prints their token.
-func (a *app) ownerCommand(use, short, example string, give ownerMaker, mayMakeDatabase bool) *cobra.Command {
+func (a *application) ownerCommand(use, short, example string, give ownerMaker, mayMakeDatabase bool) *cobra.Command {
 	var owner string
 	command := a.serverCommand(use, short, example, func(ctx context.Context, database string, args []string) error {
 		if !mayMakeDatabase {
@@ -92,7 +92,7 @@ func (a *app) ownerCommand(use, short, example string, give ownerMaker, mayMakeD
 	return command
 }
 
-func (a *app) backupCommand() *cobra.Command {
+func (a *application) backupCommand() *cobra.Command {
 	return a.serverCommand("backup FILE", "Copy a server's SQLite database, even while it runs", "freshet team backup team-monday.db",
 		func(ctx context.Context, database string, args []string) error {
 			if store.IsURL(database) {

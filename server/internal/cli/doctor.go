@@ -7,15 +7,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"freshet/server/internal/doctor"
-	"freshet/server/internal/session"
+	"freshet/server/internal/app"
+	"freshet/server/internal/assistant/doctor"
 )
 
-func (a *app) doctorCommand() *cobra.Command {
+func (a *application) doctorCommand() *cobra.Command {
 	return a.command("doctor", "Check the store, git and each assistant, and say how to mend them", "freshet doctor", a.runDoctor)
 }
 
-func (a *app) runDoctor(ctx context.Context, s *session.Session, _ []string) error {
+func (a *application) runDoctor(ctx context.Context, s *app.Session, _ []string) error {
 	user, err := userPlace()
 	if err != nil {
 		return err

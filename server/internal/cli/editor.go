@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"freshet/server/internal/lazy"
+	"freshet/server/internal/text/lazy"
 )
 
 var windowsWord = lazy.Regexp(`(?:"[^"]*"|\S)+`)

@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"freshet/server/internal/api"
-	"freshet/server/internal/exchange"
+	"freshet/server/internal/app"
+	"freshet/server/internal/files/exchange"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/session"
+	"freshet/server/internal/knowledge/api"
 )
 
 type exported struct {
@@ -17,13 +17,13 @@ type exported struct {
 	Entries int    `json:"entries"`
 }
 
-func (a *app) exportCommand() *cobra.Command {
+func (a *application) exportCommand() *cobra.Command {
 	var out string
 	format := "jsonl"
 	command := a.command("export", "Write a full backup, or the entries as Markdown files",
 		"freshet export --out backup.jsonl                   # entries, versions, archive and tasks\n"+
 			"freshet export --format markdown --out knowledge/   # a file for each live entry",
-		func(ctx context.Context, s *session.Session, _ []string) (err error) {
+		func(ctx context.Context, s *app.Session, _ []string) (err error) {
 			s.Workspace.NeedServer() // a backup must not be behind
 			result, write := exported{Out: out}, s.Importer.ExportBackup
 			switch {
@@ -52,7 +52,7 @@ func (a *app) exportCommand() *cobra.Command {
 }
 
 // exportAsOneObject keeps the promise of --json, which JSON Lines on standard output would break.
-func (a *app) exportAsOneObject(ctx context.Context, s *session.Session) error {
+func (a *application) exportAsOneObject(ctx context.Context, s *app.Session) error {
 	list, err := api.ExportRecords.Call(ctx, s, api.Page{})
 	if err != nil {
 		return err

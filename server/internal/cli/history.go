@@ -8,17 +8,17 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"freshet/server/internal/api"
-	"freshet/server/internal/exchange"
+	"freshet/server/internal/app"
+	"freshet/server/internal/files/exchange"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/session"
-	"freshet/server/internal/textfile"
+	"freshet/server/internal/knowledge/api"
+	"freshet/server/internal/repo/textfile"
 )
 
-func (a *app) historyCommand() *cobra.Command {
+func (a *application) historyCommand() *cobra.Command {
 	var params api.HistoryParams
 	command := a.command("history ID", "List the versions of an entry or a section, newest first", "freshet history 7k2m",
-		func(ctx context.Context, s *session.Session, args []string) error {
+		func(ctx context.Context, s *app.Session, args []string) error {
 			params.ID = args[0]
 			return callAndShow(ctx, a, s, api.GetHistory, params, func(p *printer, history api.History) {
 				p.label(history.Current.Label(), string(history.Current.NodePath))
@@ -53,10 +53,10 @@ type difference struct {
 	Warnings []knowledge.Warning `json:"warnings,omitzero"`
 }
 
-func (a *app) diffCommand() *cobra.Command {
+func (a *application) diffCommand() *cobra.Command {
 	return a.command("diff ID [N [M]]", "Compare two versions of an entry",
 		"freshet diff 7k2m        # the last change\nfreshet diff 7k2m 1      # version 1 against the current one\nfreshet diff 7k2m 1 2",
-		func(ctx context.Context, s *session.Session, args []string) error {
+		func(ctx context.Context, s *app.Session, args []string) error {
 			current, err := exchange.EntryAt(ctx, s, args[0], nil)
 			if err != nil {
 				return err
@@ -89,11 +89,11 @@ func (a *app) diffCommand() *cobra.Command {
 		})
 }
 
-func (a *app) revertCommand() *cobra.Command {
+func (a *application) revertCommand() *cobra.Command {
 	var to int
 	var guard api.Guard
 	command := a.command("revert ID", "Bring back an earlier version, as a new one", "freshet revert 7k2m --to 1",
-		func(ctx context.Context, s *session.Session, args []string) error {
+		func(ctx context.Context, s *app.Session, args []string) error {
 			result, err := api.UpdateEntry.Call(ctx, s, api.UpdateParams{ID: args[0], RevertTo: &to, Guard: guard})
 			return a.showWrite("Reverted", result, err)
 		})

@@ -13,10 +13,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"freshet/server/internal/app"
+	"freshet/server/internal/app/workspace"
 	"freshet/server/internal/assistant/hook"
 	"freshet/server/internal/home"
-	"freshet/server/internal/session"
-	"freshet/server/internal/workspace"
 )
 
 const (
@@ -30,13 +30,13 @@ const (
 
 // hookRun is one call by an assistant. Its answer is worked out in a goroutine, which the deadline may leave behind.
 type hookRun struct {
-	app      *app
+	app      *application
 	response atomic.Pointer[hook.Response]
 	answered <-chan struct{}
 }
 
 // hookCommand must never get in an assistant's way, so execute turns whatever goes wrong in it into a quiet exit 0.
-func (a *app) hookCommand() *cobra.Command {
+func (a *application) hookCommand() *cobra.Command {
 	var scans, updates bool
 	var dataDir string
 	command := &cobra.Command{
@@ -71,7 +71,7 @@ func (a *app) hookCommand() *cobra.Command {
 }
 
 // within runs work until it ends or its time is up, even if it is stuck in a call that takes no context.
-func (a *app) within(ctx context.Context, limit time.Duration, work func(context.Context) error) (ended <-chan struct{}) {
+func (a *application) within(ctx context.Context, limit time.Duration, work func(context.Context) error) (ended <-chan struct{}) {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	done := make(chan struct{})
@@ -91,7 +91,7 @@ func (a *app) within(ctx context.Context, limit time.Duration, work func(context
 	return done
 }
 
-func (a *app) explainSilence(err error) {
+func (a *application) explainSilence(err error) {
 	if err != nil && os.Getenv("FRESHET_DEBUG") != "" {
 		newPrinter(a.Err).linef("freshet hook: %s", err)
 	}
@@ -118,7 +118,7 @@ func (r *hookRun) answer(ctx context.Context) error {
 	// This home's stores are left open, since closing one may write and wait.
 	h := home.New(dir, time.Now)
 	h.Log = r.app.logger()
-	s, err := session.Open(ctx, h, folder, workspace.Options{PrefersCopy: true})
+	s, err := app.Open(ctx, h, folder, workspace.Options{PrefersCopy: true})
 	if err != nil {
 		return err
 	}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"freshet/server/internal/session"
+	"freshet/server/internal/app"
 )
 
 const (
@@ -14,14 +14,14 @@ const (
 )
 
 // startUpdate leaves a process to bring a team's copy up to date for the next hook, unless one is at work.
-func startUpdate(s *session.Session) error {
+func startUpdate(s *app.Session) error {
 	if copied, inTeam := s.Workspace.Replica(); !inTeam || copied.IsCatchingUp() {
 		return nil
 	}
 	return startChild(s, updateFlag)
 }
 
-func (a *app) updateCopy(ctx context.Context) error {
+func (a *application) updateCopy(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, updateDeadline)
 	defer cancel()
 	s, err := a.openSession(ctx)

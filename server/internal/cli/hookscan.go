@@ -6,9 +6,9 @@ import (
 	"os/exec"
 	"time"
 
+	"freshet/server/internal/app"
 	"freshet/server/internal/assistant/hook"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/session"
 )
 
 const (
@@ -18,7 +18,7 @@ const (
 )
 
 // startScan leaves a process to gather the evidence that a hook had no time for, unless one is at work and will see to it.
-func startScan(ctx context.Context, s *session.Session, batches [][]knowledge.Path) error {
+func startScan(ctx context.Context, s *app.Session, batches [][]knowledge.Path) error {
 	needsProcess, err := hook.ScanOf(s.Home.CacheDir(), s.Checkout).Add(ctx, batches)
 	if !needsProcess {
 		return err
@@ -27,7 +27,7 @@ func startScan(ctx context.Context, s *session.Session, batches [][]knowledge.Pa
 }
 
 // startChild runs the hook command with a flag, in a process that outlives this one.
-func startChild(s *session.Session, flag string) error {
+func startChild(s *app.Session, flag string) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
@@ -38,10 +38,10 @@ func startChild(s *session.Session, flag string) error {
 	return command.Start()
 }
 
-func (a *app) scan(ctx context.Context) error {
+func (a *application) scan(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, scanDeadline)
 	defer cancel()
-	open := func() (*session.Session, error) {
+	open := func() (*app.Session, error) {
 		s, err := a.openSession(ctx)
 		if err == nil {
 			s.CheckTimeout = scanDeadline

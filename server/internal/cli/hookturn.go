@@ -4,15 +4,15 @@ import (
 	"context"
 	"time"
 
+	"freshet/server/internal/app"
 	"freshet/server/internal/assistant/hook"
-	"freshet/server/internal/session"
 )
 
 // turnEndDeadline, with hookDeadline before it and hookWindUp after, stays within the five seconds that connect gives a hook.
 const turnEndDeadline = 3500 * time.Millisecond
 
 // followTurn runs beside the answer, so that a slow check does not cost the turn its start. Call wait before the hook ends.
-func (r *hookRun) followTurn(ctx context.Context, event hook.Event, s *session.Session) (wait func()) {
+func (r *hookRun) followTurn(ctx context.Context, event hook.Event, s *app.Session) (wait func()) {
 	cacheDir, in := s.Home.CacheDir(), s.Checkout
 	done := make(chan struct{})
 	go func() {

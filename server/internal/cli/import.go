@@ -11,17 +11,17 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"freshet/server/internal/api"
-	"freshet/server/internal/exchange"
-	"freshet/server/internal/importer"
-	"freshet/server/internal/instructions"
+	"freshet/server/internal/app"
+	"freshet/server/internal/app/importer"
+	"freshet/server/internal/files/exchange"
+	"freshet/server/internal/files/instructions"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/session"
-	"freshet/server/internal/spool"
+	"freshet/server/internal/knowledge/api"
+	"freshet/server/internal/repo/spool"
 	"freshet/server/internal/team"
 )
 
-func (a *app) importCommand() *cobra.Command {
+func (a *application) importCommand() *cobra.Command {
 	var dryRun, undo, force bool
 	var from string
 	command := a.command("import [PATH...]", "Copy instruction files into Freshet as entries, or bring in an export",
@@ -29,7 +29,7 @@ func (a *app) importCommand() *cobra.Command {
 freshet import AGENTS.md       # an entry for each section; safe to repeat
 freshet import --undo          # take back your last import
 freshet import backup.jsonl    # an export, or plain lines of kind, title and content`,
-		func(ctx context.Context, s *session.Session, args []string) error {
+		func(ctx context.Context, s *app.Session, args []string) error {
 			exports := slices.DeleteFunc(slices.Clone(args), func(name string) bool {
 				return !a.isJSONLines(name) && !exchange.IsMarkdownExport(a.onDisk(name))
 			})
@@ -58,7 +58,7 @@ freshet import backup.jsonl    # an export, or plain lines of kind, title and co
 	return command
 }
 
-func (a *app) undoImport(ctx context.Context, s *session.Session) error {
+func (a *application) undoImport(ctx context.Context, s *app.Session) error {
 	return callAndShow(ctx, a, s, api.UndoImport, api.UndoImportParams{}, func(p *printer, undone api.Undone) {
 		for _, kept := range undone.Kept {
 			p.linef("Kept %s \"%s\": %s.", styled{cyan, kept.ID}, kept.Title, kept.Detail)
@@ -67,7 +67,7 @@ func (a *app) undoImport(ctx context.Context, s *session.Session) error {
 	})
 }
 
-func (a *app) isJSONLines(name string) bool {
+func (a *application) isJSONLines(name string) bool {
 	hasExtension := slices.Contains([]string{".jsonl", ".ndjson", ".json"}, strings.ToLower(filepath.Ext(name)))
 	return hasExtension || a.isStream(name) || exchange.HoldsJSONLines(a.onDisk(name))
 }
@@ -75,7 +75,7 @@ func (a *app) isJSONLines(name string) bool {
 const standardInput = "/dev/stdin"
 
 // isStream reports whether a name stands for standard input or a pipe, which cannot be looked into without using it up.
-func (a *app) isStream(name string) bool {
+func (a *application) isStream(name string) bool {
 	if name == "-" || name == standardInput || strings.HasPrefix(name, "/dev/fd/") {
 		return true
 	}
@@ -83,7 +83,7 @@ func (a *app) isStream(name string) bool {
 	return err == nil && info.Mode()&os.ModeNamedPipe != 0
 }
 
-func (a *app) importExports(ctx context.Context, s *session.Session, names []string, dryRun bool) error {
+func (a *application) importExports(ctx context.Context, s *app.Session, names []string, dryRun bool) error {
 	var batch exchange.Batch
 	for _, name := range names {
 		if !a.isJSONLines(name) {
@@ -119,7 +119,7 @@ func (a *app) importExports(ctx context.Context, s *session.Session, names []str
 	return a.showImport(importer.Imported{ImportReport: report, Files: names, Problems: []instructions.Problem{}, DryRun: dryRun}, nil)
 }
 
-func (a *app) showImport(result importer.Imported, err error) error {
+func (a *application) showImport(result importer.Imported, err error) error {
 	if err != nil {
 		return err
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/textfile"
+	"freshet/server/internal/repo/textfile"
 )
 
 // contentFlags are the ways to give an entry's text.
@@ -32,7 +32,7 @@ func (f *contentFlags) declare(command *cobra.Command) {
 }
 
 // givenContent returns the text from the flags, or nil if neither was given.
-func (a *app) givenContent(f contentFlags) (*string, error) {
+func (a *application) givenContent(f contentFlags) (*string, error) {
 	if !f.command.Flags().Changed("file") {
 		return ifGiven(f.command, "content", f.content), nil
 	}
@@ -48,7 +48,7 @@ func (a *app) givenContent(f contentFlags) (*string, error) {
 }
 
 // onDisk reads a file's name as from the -C folder.
-func (a *app) onDisk(name string) string { return textfile.Locate(a.dir, name) }
+func (a *application) onDisk(name string) string { return textfile.Locate(a.dir, name) }
 
 func readContent(name string, in io.Reader) (string, error) {
 	const mostBytes = 2*knowledge.MaxContentBytes + 2 // as UTF-16
@@ -68,7 +68,7 @@ func readContent(name string, in io.Reader) (string, error) {
 
 // compose gets text from standard input, or at a terminal from the user's editor, and hands it to save.
 // If an edited text is refused, its file is kept and named, so that nothing typed is lost.
-func (a *app) compose(ctx context.Context, initial string, save func(string) error) error {
+func (a *application) compose(ctx context.Context, initial string, save func(string) error) error {
 	editor := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"))
 	if !isTerminal(a.In) {
 		content, err := interruptibly(ctx, func() (string, error) { return readContent("standard input", a.In) })
@@ -97,7 +97,7 @@ func (a *app) compose(ctx context.Context, initial string, save func(string) err
 	return err
 }
 
-func (a *app) editFile(ctx context.Context, editor, file, initial string) (string, error) {
+func (a *application) editFile(ctx context.Context, editor, file, initial string) (string, error) {
 	if err := os.WriteFile(file, []byte(initial), 0o600); err != nil {
 		return initial, err
 	}
@@ -115,7 +115,7 @@ func (a *app) editFile(ctx context.Context, editor, file, initial string) (strin
 }
 
 // confirm asks a question, and reports whether the answer was yes.
-func (a *app) confirm(ctx context.Context, question string) bool {
+func (a *application) confirm(ctx context.Context, question string) bool {
 	newPrinter(a.Err).write(question + " [y/N] ")
 	answers := make(chan string, 1)
 	go func() {
@@ -137,7 +137,7 @@ const nothingChanged = "Nothing was changed. Add --yes to apply it without being
 
 // agrees shows some diffs and, unless yes is set, asks whether to apply them.
 // Where standard output is for a program, the question needs a terminal, and goes to standard error with the diffs.
-func (a *app) agrees(ctx context.Context, yes bool, diffs ...string) bool {
+func (a *application) agrees(ctx context.Context, yes bool, diffs ...string) bool {
 	out := a.Out
 	if a.asJSON || a.rawOutput {
 		out = a.Err

@@ -11,22 +11,22 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"freshet/server/internal/api"
-	"freshet/server/internal/checkout"
+	"freshet/server/internal/app"
+	"freshet/server/internal/app/workspace"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/session"
+	"freshet/server/internal/knowledge/api"
+	"freshet/server/internal/repo/checkout"
 	"freshet/server/internal/team"
-	"freshet/server/internal/workspace"
 )
 
-func (a *app) joinCommand() *cobra.Command {
+func (a *application) joinCommand() *cobra.Command {
 	var params workspace.JoinParams
 	var yes bool
 	command := a.command("join [URL]", "Use a team's workspace here, with a token from $FRESHET_TOKEN, standard input or a prompt",
 		"freshet team join https://freshet.example.com\n"+
 			"freshet team join https://freshet.example.com --push   # and upload your entries\n"+
 			"freshet team join   # the server that the repository names",
-		func(ctx context.Context, s *session.Session, args []string) (err error) {
+		func(ctx context.Context, s *app.Session, args []string) (err error) {
 			if params.Personal && !params.Push {
 				return misuse("--personal says what --push uploads. Give both, or neither.")
 			}
@@ -62,7 +62,7 @@ func (a *app) joinCommand() *cobra.Command {
 }
 
 // serverToJoin asks before it uses the repository's address, which anybody who can commit could have changed.
-func (a *app) serverToJoin(ctx context.Context, s *session.Session, args []string, allowHTTP bool) (string, error) {
+func (a *application) serverToJoin(ctx context.Context, s *app.Session, args []string, allowHTTP bool) (string, error) {
 	if len(args) > 0 {
 		return team.CleanOrigin(args[0], allowHTTP)
 	}
@@ -80,7 +80,7 @@ func (a *app) serverToJoin(ctx context.Context, s *session.Session, args []strin
 }
 
 // readToken takes no flag, since arguments are seen by other users and kept in the shell's history.
-func (a *app) readToken(ctx context.Context, origin, kept string) (string, error) {
+func (a *application) readToken(ctx context.Context, origin, kept string) (string, error) {
 	if token := os.Getenv("FRESHET_TOKEN"); token != "" {
 		return token, nil
 	}
@@ -118,7 +118,7 @@ func (a *app) readToken(ctx context.Context, origin, kept string) (string, error
 }
 
 // previewPush shows what a push would do, and at a terminal asks whether to go on.
-func (a *app) previewPush(ctx context.Context, s *session.Session, params workspace.JoinParams) error {
+func (a *application) previewPush(ctx context.Context, s *app.Session, params workspace.JoinParams) error {
 	params.DryRun = true
 	plan, err := s.Workspace.Join(ctx, params)
 	if err != nil {

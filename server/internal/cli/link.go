@@ -5,12 +5,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"freshet/server/internal/session"
+	"freshet/server/internal/app"
 )
 
-func (a *app) linkCommand() *cobra.Command {
+func (a *application) linkCommand() *cobra.Command {
 	return a.command("link", "Put freshet on your PATH, as a link that follows updates of the extension", "./freshet link",
-		func(context.Context, *session.Session, []string) error {
+		func(context.Context, *app.Session, []string) error {
 			user, err := userPlace()
 			if err != nil {
 				return err

@@ -16,12 +16,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"freshet/server/internal/api"
+	"freshet/server/internal/app"
+	"freshet/server/internal/app/workspace"
 	"freshet/server/internal/home"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/session"
-	"freshet/server/internal/wire"
-	"freshet/server/internal/workspace"
+	"freshet/server/internal/knowledge/api"
+	"freshet/server/internal/knowledge/wire"
 )
 
 // Version is set by the build, from package.json.
@@ -49,8 +49,8 @@ func Main() int {
 	return Run(ctx, os.Args[1:], Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr})
 }
 
-// app is one run of the command line.
-type app struct {
+// application is one run of the command line.
+type application struct {
 	Streams
 	dir    string
 	asJSON bool
@@ -65,7 +65,7 @@ type app struct {
 
 // Run runs one command line and returns its exit code.
 func Run(ctx context.Context, args []string, streams Streams) int {
-	a := &app{Streams: streams}
+	a := &application{Streams: streams}
 	err := a.execute(ctx, args)
 	if a.home != nil {
 		_ = a.home.Close() // every write is already on disk
@@ -92,7 +92,7 @@ func Run(ctx context.Context, args []string, streams Streams) int {
 	return code
 }
 
-func (a *app) execute(ctx context.Context, args []string) (err error) {
+func (a *application) execute(ctx context.Context, args []string) (err error) {
 	defer func() {
 		if recovered := recover(); recovered != nil {
 			_, _ = a.Err.Write(debug.Stack())
@@ -128,7 +128,7 @@ type exitCode int
 
 func (c exitCode) Error() string { return fmt.Sprint("exit code ", int(c)) }
 
-func (a *app) openHome() (*home.Home, error) {
+func (a *application) openHome() (*home.Home, error) {
 	if a.home == nil {
 		dir, err := home.DefaultDir()
 		if err != nil {
@@ -140,12 +140,12 @@ func (a *app) openHome() (*home.Home, error) {
 	return a.home, nil
 }
 
-func (a *app) openSession(ctx context.Context) (*session.Session, error) {
+func (a *application) openSession(ctx context.Context) (*app.Session, error) {
 	h, err := a.openHome()
 	if err != nil {
 		return nil, err
 	}
-	s, err := session.Open(ctx, h, a.dir, workspace.Options{})
+	s, err := app.Open(ctx, h, a.dir, workspace.Options{})
 	if err == nil {
 		// This process will not be there to finish a scan afterwards, so it waits for it.
 		s.CheckTimeout = time.Minute
@@ -154,13 +154,13 @@ func (a *app) openSession(ctx context.Context) (*session.Session, error) {
 	return s, err
 }
 
-func (a *app) logger() *slog.Logger { return slog.New(slog.NewTextHandler(a.Err, nil)) }
+func (a *application) logger() *slog.Logger { return slog.New(slog.NewTextHandler(a.Err, nil)) }
 
 // object is a result that needs no type of its own.
 type object = map[string]any
 
 // show prints a result: as one JSON object, or through human for people.
-func (a *app) show(result any, human func(*printer)) error {
+func (a *application) show(result any, human func(*printer)) error {
 	if a.asJSON {
 		_, err := fmt.Fprintf(a.Out, "%s\n", wire.Success(a.freshness().AddTo(result)))
 		return err
@@ -172,7 +172,7 @@ func (a *app) show(result any, human func(*printer)) error {
 }
 
 // callAndShow runs one operation, and prints its result.
-func callAndShow[P, R any](ctx context.Context, a *app, s *session.Session, op api.Op[P, R], params P, human func(*printer, R)) error {
+func callAndShow[P, R any](ctx context.Context, a *application, s *app.Session, op api.Op[P, R], params P, human func(*printer, R)) error {
 	result, err := op.Call(ctx, s, params)
 	if err != nil {
 		return err

@@ -6,14 +6,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"freshet/server/internal/api"
+	"freshet/server/internal/app"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/session"
+	"freshet/server/internal/knowledge/api"
 )
 
-func (a *app) membersCommand() *cobra.Command {
+func (a *application) membersCommand() *cobra.Command {
 	return a.command("members", "List the team's members", "freshet team members",
-		func(ctx context.Context, s *session.Session, _ []string) error {
+		func(ctx context.Context, s *app.Session, _ []string) error {
 			return callAndShow(ctx, a, s, api.ListMembers, api.NoParams{}, func(p *printer, list api.MemberList) {
 				var rows [][]styled
 				for _, m := range list.Members {
@@ -24,10 +24,10 @@ func (a *app) membersCommand() *cobra.Command {
 		})
 }
 
-func (a *app) inviteCommand() *cobra.Command {
+func (a *application) inviteCommand() *cobra.Command {
 	var params api.RoleParams
 	command := a.command("invite EMAIL", "Add a member, or give one a new token", "freshet team invite dev@example.com --role member",
-		func(ctx context.Context, s *session.Session, args []string) error {
+		func(ctx context.Context, s *app.Session, args []string) error {
 			params.Email = args[0]
 			before, _ := api.ListMembers.Call(ctx, s, api.NoParams{}) // the invitation says what is wrong
 			invited, err := api.InviteMember.Call(ctx, s, params)
@@ -45,7 +45,7 @@ func (a *app) inviteCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) showInvited(invited api.Invited, url string, err error) error {
+func (a *application) showInvited(invited api.Invited, url string, err error) error {
 	if err != nil {
 		return err
 	}
@@ -57,9 +57,9 @@ func (a *app) showInvited(invited api.Invited, url string, err error) error {
 	})
 }
 
-func (a *app) roleCommand() *cobra.Command {
+func (a *application) roleCommand() *cobra.Command {
 	return a.command("role EMAIL ROLE", "Change a member's role", "freshet team role dev@example.com admin",
-		func(ctx context.Context, s *session.Session, args []string) error {
+		func(ctx context.Context, s *app.Session, args []string) error {
 			params := api.RoleParams{MemberParams: api.MemberParams{Email: args[0]}, Role: knowledge.Role(args[1])}
 			return callAndShow(ctx, a, s, api.SetRole, params, func(p *printer, m knowledge.Member) {
 				p.linef("%s now has the role %s.", m.Email, m.Role)
@@ -67,20 +67,20 @@ func (a *app) roleCommand() *cobra.Command {
 		})
 }
 
-func (a *app) revokeCommand() *cobra.Command {
+func (a *application) revokeCommand() *cobra.Command {
 	return a.command("revoke EMAIL", "Remove a member, and end their tokens at once", "freshet team revoke dev@example.com",
-		func(ctx context.Context, s *session.Session, args []string) error {
+		func(ctx context.Context, s *app.Session, args []string) error {
 			return callAndShow(ctx, a, s, api.RevokeMember, api.MemberParams{Email: args[0]}, func(p *printer, m knowledge.Member) {
 				p.linef("Removed %s. Their tokens no longer work, and what they wrote stays.", m.Email)
 			})
 		})
 }
 
-func (a *app) tokenCommand() *cobra.Command {
+func (a *application) tokenCommand() *cobra.Command {
 	var params api.TokenParams
 	create := a.command("create NAME", "Make yourself another token",
 		"freshet team token create laptop\nfreshet team token create 'Cloud agent' --assistant",
-		func(ctx context.Context, s *session.Session, args []string) error {
+		func(ctx context.Context, s *app.Session, args []string) error {
 			params.Name = args[0]
 			return callAndShow(ctx, a, s, api.CreateToken, params, func(p *printer, issued api.Issued) {
 				newPrinter(a.Err).linef("Token %s is shown only now.", issued.ID)
@@ -89,7 +89,7 @@ func (a *app) tokenCommand() *cobra.Command {
 		})
 	create.Flags().BoolVar(&params.Assistant, "assistant", false, "its holder acts as your assistant, and cannot purge or manage the team")
 	list := a.command("list", "List your tokens, and those of the members you manage", "freshet team token list",
-		func(ctx context.Context, s *session.Session, _ []string) error {
+		func(ctx context.Context, s *app.Session, _ []string) error {
 			return callAndShow(ctx, a, s, api.ListTokens, api.NoParams{}, func(p *printer, list api.TokenList) {
 				var rows [][]styled
 				for _, t := range list.Tokens {
@@ -101,7 +101,7 @@ func (a *app) tokenCommand() *cobra.Command {
 			})
 		})
 	revoke := a.command("revoke TOKEN_ID", "End one token at once", "freshet team token revoke 5hq2w8m1zc",
-		func(ctx context.Context, s *session.Session, args []string) error {
+		func(ctx context.Context, s *app.Session, args []string) error {
 			if isTerminal(a.In) && !a.asJSON && !a.agreesToLockOut(ctx, s, args[0]) {
 				return knowledge.Errorf(knowledge.PermissionDenied, "Nothing was changed. `freshet team token create` makes another first.")
 			}
@@ -113,7 +113,7 @@ func (a *app) tokenCommand() *cobra.Command {
 }
 
 // agreesToLockOut asks before the caller's only personal token is revoked. For any other token it asks nothing.
-func (a *app) agreesToLockOut(ctx context.Context, s *session.Session, tokenID string) bool {
+func (a *application) agreesToLockOut(ctx context.Context, s *app.Session, tokenID string) bool {
 	// If either fails, so does the revocation, which says why.
 	me, _ := api.DescribeTeam.Call(ctx, s, api.NoParams{})
 	list, _ := api.ListTokens.Call(ctx, s, api.NoParams{})

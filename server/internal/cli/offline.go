@@ -1,19 +1,19 @@
 package cli
 
 import (
-	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/knowledge/api"
 )
 
 // freshness says whether the command was answered from this machine's copy of a team's workspace.
-func (a *app) freshness() api.Freshness {
+func (a *application) freshness() api.Freshness {
 	if a.workspace == nil {
 		return api.Freshness{}
 	}
 	return a.workspace.Freshness()
 }
 
-func (a *app) noteOffline() {
+func (a *application) noteOffline() {
 	freshness := a.freshness()
 	if !freshness.Offline || a.asJSON {
 		return

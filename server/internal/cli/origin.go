@@ -6,15 +6,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"freshet/server/internal/api"
-	"freshet/server/internal/importer"
+	"freshet/server/internal/app"
+	"freshet/server/internal/app/importer"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/session"
+	"freshet/server/internal/knowledge/api"
 )
 
 const originAdvice = "`freshet origin update ID` has an entry follow its file, and `freshet origin apply ID` the file follow the entry."
 
-func (a *app) originCommand() *cobra.Command {
+func (a *application) originCommand() *cobra.Command {
 	return parent("origin", "Choose which of an imported entry and its file counts",
 		a.handOverCommand("follow", "Archive unedited imports, so that their sections stand alone", "Archived", importer.Importer.Follow),
 		a.handOverCommand("detach", "Make imports Freshet's own, whatever becomes of their files", "Detached", importer.Importer.Detach),
@@ -26,10 +26,10 @@ const idsOrAll = "Give an ID or --all, and not both."
 
 type handOver func(importer.Importer, context.Context, importer.ChosenImports) (importer.Handled, error)
 
-func (a *app) handOverCommand(name, short, verb string, run handOver) *cobra.Command {
+func (a *application) handOverCommand(name, short, verb string, run handOver) *cobra.Command {
 	var chosen importer.ChosenImports
 	command := a.command(name+" [ID...]", short, "freshet origin "+name+" 7k2m\nfreshet origin "+name+" --all",
-		func(ctx context.Context, s *session.Session, args []string) error {
+		func(ctx context.Context, s *app.Session, args []string) error {
 			if chosen.All == (len(args) > 0) {
 				return misuse(idsOrAll)
 			}
@@ -62,14 +62,14 @@ type originOutcome struct {
 
 // syncRun is one run of `origin update` or `origin apply`.
 type syncRun struct {
-	app              *app
+	app              *application
 	toFile, yes, all bool
 }
 
-func (a *app) syncCommand(name, short string, toFile bool) *cobra.Command {
+func (a *application) syncCommand(name, short string, toFile bool) *cobra.Command {
 	run := &syncRun{app: a, toFile: toFile}
 	command := a.command(name+" [ID]", short, "freshet origin "+name+" 7k2m   # shows the diff, and asks\nfreshet origin "+name+" --all",
-		func(ctx context.Context, s *session.Session, args []string) error {
+		func(ctx context.Context, s *app.Session, args []string) error {
 			switch {
 			case run.all == (len(args) > 0):
 				return misuse(idsOrAll)
@@ -83,7 +83,7 @@ func (a *app) syncCommand(name, short string, toFile bool) *cobra.Command {
 	return command
 }
 
-func (r *syncRun) syncOne(ctx context.Context, s *session.Session, id string) error {
+func (r *syncRun) syncOne(ctx context.Context, s *app.Session, id string) error {
 	params := importer.OriginParams{ID: id, ToFile: r.toFile}
 	change, err := s.Importer.PreviewOrigin(ctx, params)
 	if err != nil {
@@ -108,7 +108,7 @@ func (r *syncRun) syncOne(ctx context.Context, s *session.Session, id string) er
 	})
 }
 
-func (r *syncRun) syncAll(ctx context.Context, s *session.Session) error {
+func (r *syncRun) syncAll(ctx context.Context, s *app.Session) error {
 	plan, err := s.Importer.PreviewAll(ctx, r.toFile)
 	if err != nil {
 		return err

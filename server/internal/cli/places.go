@@ -5,10 +5,10 @@ import (
 	"strconv"
 	"strings"
 
-	"freshet/server/internal/api"
+	"freshet/server/internal/app"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/lazy"
-	"freshet/server/internal/session"
+	"freshet/server/internal/knowledge/api"
+	"freshet/server/internal/text/lazy"
 )
 
 var fileAndLine = lazy.Regexp(`^(.+):(\d{1,9})(?:-\d+)?$`)
@@ -29,7 +29,7 @@ func nameSubject(flag *api.FlagParams, name string) {
 }
 
 // resolvePlaces turns each FILE or FILE:LINE among a command's ids into the id of the section that is there.
-func resolvePlaces(ctx context.Context, s *session.Session, use string, args []string) error {
+func resolvePlaces(ctx context.Context, s *app.Session, use string, args []string) error {
 	// A flag finds its own section, since it can also do so on a server that knows of none.
 	if !idArgument().MatchString(use) || strings.HasPrefix(use, "request ") {
 		return nil

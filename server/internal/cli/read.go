@@ -8,18 +8,18 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"freshet/server/internal/api"
-	"freshet/server/internal/delivery"
-	"freshet/server/internal/exchange"
+	"freshet/server/internal/app"
+	"freshet/server/internal/app/delivery"
+	"freshet/server/internal/files/exchange"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/session"
+	"freshet/server/internal/knowledge/api"
 )
 
-func (a *app) listCommand() *cobra.Command {
+func (a *application) listCommand() *cobra.Command {
 	var params api.ListEntriesParams
 	command := a.command("list [PATH]", "List the entries and sections at or below a path",
 		"freshet list\nfreshet list apps/web --kind rule\nfreshet list --archived",
-		func(ctx context.Context, s *session.Session, args []string) (err error) {
+		func(ctx context.Context, s *app.Session, args []string) (err error) {
 			s.Workspace.NeedServer() // scripts take a list for all that there is
 			if params.Path, err = s.Resolve(ctx, argOr(args, 0, "")); err != nil {
 				return err
@@ -126,11 +126,11 @@ func (p *printer) field(label, value string) {
 	}
 }
 
-func (a *app) showCommand() *cobra.Command {
+func (a *application) showCommand() *cobra.Command {
 	var version int
 	var command *cobra.Command
 	command = a.command("show ID", "Show an entry or a section", "freshet show 7k2m\nfreshet show 7k2m --version 1",
-		func(ctx context.Context, s *session.Session, args []string) error {
+		func(ctx context.Context, s *app.Session, args []string) error {
 			entry, err := exchange.EntryAt(ctx, s, args[0], ifGiven(command, "version", version))
 			if err != nil {
 				return err
@@ -169,11 +169,11 @@ func (p *printer) entry(e knowledge.Entry) {
 	p.linef("\n%s", block(e.Content))
 }
 
-func (a *app) searchCommand() *cobra.Command {
+func (a *application) searchCommand() *cobra.Command {
 	var params api.SearchParams
 	command := a.command("search QUERY...", "Find entries and sections by the words in them",
 		"freshet search retry policy\nfreshet search redis --kind memory --path apps/web",
-		func(ctx context.Context, s *session.Session, args []string) (err error) {
+		func(ctx context.Context, s *app.Session, args []string) (err error) {
 			if params.Path, err = s.Resolve(ctx, string(params.Path)); err != nil {
 				return err
 			}
@@ -215,11 +215,11 @@ func (p *printer) label(l knowledge.Label, detail string) {
 	p.warnings("    ", l.Warnings)
 }
 
-func (a *app) contextCommand() *cobra.Command {
+func (a *application) contextCommand() *cobra.Command {
 	var intent string
 	command := a.command("context [PATH...]", "Show what an assistant is told about some files, and why",
 		"freshet context apps/web/login.tsx\nfreshet context src/api --intent \"add retries to the client\"",
-		func(ctx context.Context, s *session.Session, args []string) error {
+		func(ctx context.Context, s *app.Session, args []string) error {
 			result, err := s.Context(ctx, delivery.ContextParams{Paths: args, Intent: intent})
 			if err != nil {
 				return err

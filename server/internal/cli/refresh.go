@@ -6,12 +6,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"freshet/server/internal/api"
+	"freshet/server/internal/app"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/session"
+	"freshet/server/internal/knowledge/api"
 )
 
-func (a *app) refreshCommand() *cobra.Command {
+func (a *application) refreshCommand() *cobra.Command {
 	return parent("refresh", "Flag stale entries and sections, and work the tasks",
 		a.requestCommand(), a.listTasksCommand(), a.showTaskCommand(), a.claimCommand(), a.releaseCommand(), a.resolveCommand(),
 		a.reopenCommand())
@@ -22,12 +22,12 @@ func claimFlags(command *cobra.Command, token *string, force *bool) {
 	command.Flags().BoolVar(force, "force", false, "go ahead though somebody else holds the task")
 }
 
-func (a *app) requestCommand() *cobra.Command {
+func (a *application) requestCommand() *cobra.Command {
 	var params api.FlagParams
 	command := a.command("request ID", "Flag an entry or a section as stale, by its id or as FILE:LINE",
 		`freshet refresh request AGENTS.md:12 --reason "We use pnpm now"
 freshet refresh request 7k2m --reason "src/auth.ts moved to src/auth/session.ts"`,
-		func(ctx context.Context, s *session.Session, args []string) error {
+		func(ctx context.Context, s *app.Session, args []string) error {
 			nameSubject(&params, args[0])
 			flagged, err := s.Flag(ctx, params)
 			if err != nil {
@@ -55,12 +55,12 @@ func (p *printer) flagged(task api.Flagged) {
 	p.linef("\"%s\" needs no new task. %s", task.SubjectTitle, task.RepairWarning().Message)
 }
 
-func (a *app) listTasksCommand() *cobra.Command {
+func (a *application) listTasksCommand() *cobra.Command {
 	var params api.ListRefreshesParams
 	var status knowledge.Status
 	var all bool
 	command := a.command("list [PATH]", "List the open tasks, oldest first", "freshet refresh list\nfreshet refresh list --status rejected",
-		func(ctx context.Context, s *session.Session, args []string) (err error) {
+		func(ctx context.Context, s *app.Session, args []string) (err error) {
 			for _, value := range status.Values() {
 				if all {
 					params.Statuses = append(params.Statuses, knowledge.Status(value))
@@ -108,9 +108,9 @@ func subjectPlace(task knowledge.Refresh) string {
 	return placeIn(task.File, task.Line)
 }
 
-func (a *app) showTaskCommand() *cobra.Command {
+func (a *application) showTaskCommand() *cobra.Command {
 	return a.command("show TASK", "Show a task and its reports, without claiming it", "freshet refresh show q9x4",
-		func(ctx context.Context, s *session.Session, args []string) error {
+		func(ctx context.Context, s *app.Session, args []string) error {
 			return callAndShow(ctx, a, s, api.GetRefresh, api.GetRefreshParams{RefreshID: args[0]}, (*printer).task)
 		})
 }
@@ -153,11 +153,11 @@ func (p *printer) task(t knowledge.Refresh) {
 	}
 }
 
-func (a *app) claimCommand() *cobra.Command {
+func (a *application) claimCommand() *cobra.Command {
 	var params api.ClaimParams
 	command := a.command("claim TASK", "Take a task for 30 minutes, and print its brief",
 		"freshet refresh claim q9x4\nfreshet refresh claim q9x4 --token TOKEN   # renews the claim",
-		func(ctx context.Context, s *session.Session, args []string) error {
+		func(ctx context.Context, s *app.Session, args []string) error {
 			params.RefreshID = args[0]
 			return callAndShow(ctx, a, s, api.ClaimRefresh, params, (*printer).brief)
 		})
@@ -183,14 +183,14 @@ func (p *printer) brief(b api.Brief) {
 	p.field("to give up", "freshet refresh release "+b.ID)
 }
 
-func (a *app) releaseCommand() *cobra.Command {
+func (a *application) releaseCommand() *cobra.Command {
 	params := api.ResolveParams{Status: knowledge.Pending}
 	command := a.command("release TASK", "Give a claimed task back", "freshet refresh release q9x4", a.resolve(&params))
 	claimFlags(command, &params.ClaimToken, &params.Force)
 	return command
 }
 
-func (a *app) resolveCommand() *cobra.Command {
+func (a *application) resolveCommand() *cobra.Command {
 	var params api.ResolveParams
 	command := a.command("resolve TASK", "Close a task without editing its text",
 		`freshet refresh resolve q9x4 --status rejected --note "Still true: only the test file moved"`, a.resolve(&params))
@@ -201,9 +201,9 @@ func (a *app) resolveCommand() *cobra.Command {
 	return command
 }
 
-func (a *app) reopenCommand() *cobra.Command {
+func (a *application) reopenCommand() *cobra.Command {
 	return a.command("reopen TASK", "Open a closed task again, as when its repair was abandoned", "freshet refresh reopen q9x4",
-		func(ctx context.Context, s *session.Session, args []string) error {
+		func(ctx context.Context, s *app.Session, args []string) error {
 			params := api.ReopenParams{RefreshID: args[0]}
 			return callAndShow(ctx, a, s, api.ReopenRefresh, params, func(p *printer, task knowledge.Refresh) {
 				p.linef("Task %s on \"%s\" is %s.", styled{cyan, task.ID}, task.SubjectTitle, task.Status)
@@ -211,8 +211,8 @@ func (a *app) reopenCommand() *cobra.Command {
 		})
 }
 
-func (a *app) resolve(params *api.ResolveParams) action {
-	return func(ctx context.Context, s *session.Session, args []string) error {
+func (a *application) resolve(params *api.ResolveParams) action {
+	return func(ctx context.Context, s *app.Session, args []string) error {
 		params.RefreshID = args[0]
 		return callAndShow(ctx, a, s, api.ResolveRefresh, *params, func(p *printer, resolved api.Resolved) {
 			p.linef("Task %s on \"%s\" is %s.", styled{cyan, resolved.ID}, resolved.SubjectTitle, resolved.Status)

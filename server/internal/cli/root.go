@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"freshet/server/internal/session"
+	"freshet/server/internal/app"
 )
 
-func (a *app) rootCommand() *cobra.Command {
+func (a *application) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "freshet",
 		Short: "Keep your team's knowledge for AI coding assistants true",
@@ -63,13 +63,13 @@ start, and a section may be named as FILE:LINE.`,
 }
 
 // action is what a command does, in a session, with its arguments.
-type action func(ctx context.Context, s *session.Session, args []string) error
+type action func(ctx context.Context, s *app.Session, args []string) error
 
 // firstCommands are what a person tries in a fresh clone, where they are told of its workspace.
 var firstCommands = []string{"status", "list", "search", "context", "add", "import", "connect", "doctor", "refresh list"}
 
 // command declares a command. use is its name and arguments: ID is one, [PATH] is optional, and ID... is many.
-func (a *app) command(use, short, example string, run action) *cobra.Command {
+func (a *application) command(use, short, example string, run action) *cobra.Command {
 	return &cobra.Command{
 		Use: use, Short: short, Example: "  " + strings.ReplaceAll(example, "\n", "\n  "),
 		Args: argumentsOf(use), ValidArgsFunction: a.completeArguments(use),

@@ -88,6 +88,6 @@ func TestCommandReferenceIsCurrent(t *testing.T) {
 			describe(child)
 		}
 	}
-	describe((&app{}).rootCommand())
+	describe((&application{}).rootCommand())
 	testkit.GoldenSection(t, "../../../docs/cli.md", "commands", reference.String())
 }

@@ -9,12 +9,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
+	"freshet/server/internal/store/service"
 	"freshet/server/internal/team"
 	"freshet/server/internal/team/server"
 )
 
-func (a *app) serveCommand() *cobra.Command {
+func (a *application) serveCommand() *cobra.Command {
 	var address, certificate, key string
 	s := server.Server{Version: Version}
 	command := a.serverCommand("serve", "Run a team's server: the API, remote MCP and the web console",
@@ -53,7 +53,7 @@ freshet serve --database postgres://freshet@db.internal/freshet`,
 	return command
 }
 
-func (a *app) listen(ctx context.Context, address, certificate, key string) (_ net.Listener, url string, err error) {
+func (a *application) listen(ctx context.Context, address, certificate, key string) (_ net.Listener, url string, err error) {
 	var pair tls.Certificate
 	if certificate != "" {
 		if pair, err = tls.LoadX509KeyPair(a.onDisk(certificate), a.onDisk(key)); err != nil {

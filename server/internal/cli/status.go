@@ -10,18 +10,18 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"freshet/server/internal/app"
+	"freshet/server/internal/app/status"
+	"freshet/server/internal/home/usage"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/session"
-	"freshet/server/internal/status"
-	"freshet/server/internal/usage"
 )
 
 // mostStatusRows keeps the status to one screen. Its JSON has every row.
 const mostStatusRows = 5
 
-func (a *app) statusCommand() *cobra.Command {
+func (a *application) statusCommand() *cobra.Command {
 	return a.command("status", "Sum up what is stale, what waits, what is always on and what goes unused", "freshet status",
-		func(ctx context.Context, s *session.Session, _ []string) error {
+		func(ctx context.Context, s *app.Session, _ []string) error {
 			summary, err := status.Of(ctx, s)
 			if err != nil {
 				return err

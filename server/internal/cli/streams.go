@@ -6,9 +6,9 @@ import (
 	"io"
 	"os"
 
-	"freshet/server/internal/exchange"
-	"freshet/server/internal/spool"
-	"freshet/server/internal/textfile"
+	"freshet/server/internal/files/exchange"
+	"freshet/server/internal/repo/spool"
+	"freshet/server/internal/repo/textfile"
 )
 
 // interruptibly waits for work that may block on a pipe, which no context can end. After an interrupt the process is about to exit.
@@ -32,7 +32,7 @@ func interruptibly[T any](ctx context.Context, work func() (T, error)) (T, error
 }
 
 // openInput opens a file named on the command line, where - is standard input.
-func (a *app) openInput(name string) (io.ReadCloser, error) {
+func (a *application) openInput(name string) (io.ReadCloser, error) {
 	if name == "-" {
 		return io.NopCloser(a.In), nil
 	}
@@ -51,7 +51,7 @@ type jsonLines struct {
 }
 
 // openJSONLines returns a regular file as it is, and a copy of what comes through a pipe.
-func (a *app) openJSONLines(name string) (jsonLines, error) {
+func (a *application) openJSONLines(name string) (jsonLines, error) {
 	in, err := a.openInput(name)
 	if err != nil {
 		return jsonLines{}, err

@@ -6,14 +6,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"freshet/server/internal/api"
+	"freshet/server/internal/app"
+	"freshet/server/internal/app/workspace"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
-	"freshet/server/internal/session"
-	"freshet/server/internal/workspace"
+	"freshet/server/internal/knowledge/api"
+	"freshet/server/internal/store/service"
 )
 
-func (a *app) teamCommand() *cobra.Command {
+func (a *application) teamCommand() *cobra.Command {
 	return parent("team", "Share one workspace through a server",
 		a.ownerCommand("create NAME", "On the server's machine, make a workspace and its owner",
 			"freshet team create shop --owner owner@example.com", service.Teams.Create, true),
@@ -28,7 +28,7 @@ func (a *app) teamCommand() *cobra.Command {
 	)
 }
 
-func (a *app) teamStatus(ctx context.Context, s *session.Session, _ []string) error {
+func (a *application) teamStatus(ctx context.Context, s *app.Session, _ []string) error {
 	status, err := s.Workspace.TeamStatus(ctx, api.NoParams{})
 	if err != nil {
 		return err
@@ -60,7 +60,7 @@ func (p *printer) teamOffer(status workspace.TeamStatus) {
 	}
 }
 
-func (a *app) leaveTeam(ctx context.Context, s *session.Session, _ []string) error {
+func (a *application) leaveTeam(ctx context.Context, s *app.Session, _ []string) error {
 	left, err := s.Workspace.Leave(ctx, api.NoParams{})
 	if err != nil {
 		return err
@@ -76,7 +76,7 @@ func (a *app) leaveTeam(ctx context.Context, s *session.Session, _ []string) err
 	})
 }
 
-func (a *app) consoleLink(ctx context.Context, s *session.Session, _ []string) error {
+func (a *application) consoleLink(ctx context.Context, s *app.Session, _ []string) error {
 	link, err := s.Workspace.ConsoleLink(ctx, api.NoParams{})
 	if err != nil {
 		return err

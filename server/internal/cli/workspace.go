@@ -6,24 +6,24 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"freshet/server/internal/api"
+	"freshet/server/internal/app"
+	"freshet/server/internal/app/workspace"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/session"
-	"freshet/server/internal/workspace"
+	"freshet/server/internal/knowledge/api"
 )
 
-func (a *app) workspaceCommand() *cobra.Command {
+func (a *application) workspaceCommand() *cobra.Command {
 	var params workspace.InitParams
 	initialize := a.command("init", "Give this folder a workspace; in git, the first write does that",
 		"freshet workspace init\nfreshet workspace init --new   # part a copied folder from the original's workspace",
-		func(ctx context.Context, s *session.Session, _ []string) error {
+		func(ctx context.Context, s *app.Session, _ []string) error {
 			attached, err := s.Workspace.Init(ctx, params)
 			return a.showAttached(attached, err)
 		})
 	initialize.Flags().BoolVar(&params.New, "new", false, "start an empty workspace even if there is one, which is kept")
 	use := a.command("use WORKSPACE", "Attach this clone to a workspace on this machine",
 		"freshet workspace list\nfreshet workspace use 3fd8",
-		func(ctx context.Context, s *session.Session, args []string) error {
+		func(ctx context.Context, s *app.Session, args []string) error {
 			attached, err := s.Workspace.Use(ctx, args[0])
 			return a.showAttached(attached, err)
 		})
@@ -31,7 +31,7 @@ func (a *app) workspaceCommand() *cobra.Command {
 	return parent("workspace", "Choose which knowledge a folder has", initialize, list, use)
 }
 
-func (a *app) showAttached(attached workspace.Attached, err error) error {
+func (a *application) showAttached(attached workspace.Attached, err error) error {
 	if err != nil {
 		return err
 	}
@@ -48,7 +48,7 @@ func (a *app) showAttached(attached workspace.Attached, err error) error {
 	})
 }
 
-func (a *app) listWorkspaces(ctx context.Context, s *session.Session, _ []string) error {
+func (a *application) listWorkspaces(ctx context.Context, s *app.Session, _ []string) error {
 	workspaces, err := s.Workspace.List(ctx)
 	if err != nil {
 		return err
@@ -71,7 +71,7 @@ func (a *app) listWorkspaces(ctx context.Context, s *session.Session, _ []string
 }
 
 // offerWorkspace tells a person in a fresh clone where its entries and tasks are: with a team, or in another clone's workspace.
-func (a *app) offerWorkspace(ctx context.Context, s *session.Session) {
+func (a *application) offerWorkspace(ctx context.Context, s *app.Session) {
 	if id, _ := s.WorkspaceID(ctx); id != "" || a.asJSON {
 		return
 	}

@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"freshet/server/internal/api"
-	"freshet/server/internal/exchange"
+	"freshet/server/internal/app"
+	"freshet/server/internal/files/exchange"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/session"
+	"freshet/server/internal/knowledge/api"
 )
 
 // fieldFlags declares the flags that add and edit share.
@@ -26,14 +26,14 @@ func fieldFlags(command *cobra.Command, f *knowledge.Fields, allowDuplicate *boo
 	enumFlag(command, &f.Activation, "activation", "deliver it whole, or by title until asked for", f.Activation.Values())
 }
 
-func (a *app) addCommand() *cobra.Command {
+func (a *application) addCommand() *cobra.Command {
 	var params api.CreateParams
 	var text contentFlags
 	command := a.command("add memory|rule|skill", "Add a fact, a constraint or a procedure",
 		`freshet add memory --title "Sessions" --path apps/web --content "Sessions live in Redis."
 freshet add rule --title "No any" --glob "**/*.ts" --priority high --file rule.md
 freshet add skill --title "Release"      # opens $EDITOR, or reads standard input`,
-		func(ctx context.Context, s *session.Session, args []string) error {
+		func(ctx context.Context, s *app.Session, args []string) error {
 			params.Kind = knowledge.Kind(args[0])
 			if !slices.Contains(params.Kind.Values(), args[0]) {
 				return misuse(fmt.Sprintf("%q is not a kind of entry. Use memory, rule or skill.", args[0]))
@@ -58,7 +58,7 @@ freshet add skill --title "Release"      # opens $EDITOR, or reads standard inpu
 	return command
 }
 
-func (a *app) editCommand() *cobra.Command {
+func (a *application) editCommand() *cobra.Command {
 	var params api.UpdateParams
 	var fields knowledge.Fields
 	var text contentFlags
@@ -67,7 +67,7 @@ func (a *app) editCommand() *cobra.Command {
 		`freshet edit 7k2m                                  # opens $EDITOR, or reads standard input
 freshet edit 7k2m --path apps/site                 # moves it
 freshet edit 7k2m --file fixed.md --refresh q9x4   # repairs it and closes the task`,
-		func(ctx context.Context, s *session.Session, args []string) error {
+		func(ctx context.Context, s *app.Session, args []string) error {
 			content, err := a.givenContent(text)
 			if err != nil {
 				return err
@@ -127,7 +127,7 @@ func patchFromFlags(command *cobra.Command, f knowledge.Fields) knowledge.Patch 
 	}
 }
 
-func (a *app) editText(ctx context.Context, s *session.Session, params api.UpdateParams) error {
+func (a *application) editText(ctx context.Context, s *app.Session, params api.UpdateParams) error {
 	entry, err := exchange.EntryAt(ctx, s, params.ID, nil)
 	if err != nil {
 		return err
@@ -147,7 +147,7 @@ func (a *app) editText(ctx context.Context, s *session.Session, params api.Updat
 	})
 }
 
-func (a *app) showWrite(verb string, result api.WriteResult, err error) error {
+func (a *application) showWrite(verb string, result api.WriteResult, err error) error {
 	if err != nil {
 		return err
 	}

@@ -6,8 +6,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"freshet/server/internal/checkout"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/repo/checkout"
 	"freshet/server/internal/store"
 )
 

@@ -5,10 +5,10 @@ import (
 	"os"
 	"path/filepath"
 
-	"freshet/server/internal/checkout"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/textfile"
-	"freshet/server/internal/wire"
+	"freshet/server/internal/knowledge/wire"
+	"freshet/server/internal/repo/checkout"
+	"freshet/server/internal/repo/textfile"
 )
 
 // Credential is a token, and the one origin that it may be sent to.

@@ -11,14 +11,14 @@ import (
 	"sync"
 	"time"
 
-	"freshet/server/internal/checkout"
-	"freshet/server/internal/diskcache"
-	"freshet/server/internal/drift"
-	"freshet/server/internal/evidence"
-	"freshet/server/internal/instructions"
+	"freshet/server/internal/check/drift"
+	"freshet/server/internal/files/instructions"
+	"freshet/server/internal/home/usage"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/repo/cache"
+	"freshet/server/internal/repo/checkout"
+	"freshet/server/internal/repo/evidence"
 	"freshet/server/internal/store"
-	"freshet/server/internal/usage"
 )
 
 // Home is the data folder. All the requests of a process share one.
@@ -83,8 +83,8 @@ func (h *Home) Dir() string { return h.dir }
 func (h *Home) CacheDir() string { return filepath.Join(h.dir, "cache") }
 
 // CacheOf holds what has been worked out from a worktree's instruction files.
-func (h *Home) CacheOf(c checkout.Checkout) diskcache.Folder {
-	return diskcache.Folder{Dir: filepath.Join(evidence.CacheDirOf(c, h.CacheDir()), "files", knowledge.Digest(c.Root))}
+func (h *Home) CacheOf(c checkout.Checkout) cache.Folder {
+	return cache.Folder{Dir: filepath.Join(evidence.CacheDirOf(c, h.CacheDir()), "files", knowledge.Digest(c.Root))}
 }
 
 // Usage is what has been delivered in any worktree of a repository.

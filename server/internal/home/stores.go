@@ -7,10 +7,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"freshet/server/internal/checkout"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
+	"freshet/server/internal/repo/checkout"
 	"freshet/server/internal/store"
+	"freshet/server/internal/store/service"
 )
 
 type openStore struct {

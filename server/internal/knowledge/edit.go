@@ -3,7 +3,7 @@ package knowledge
 import (
 	"strings"
 
-	"freshet/server/internal/markdown"
+	"freshet/server/internal/text/markdown"
 )
 
 // Patch names the fields to change. A nil field stays as it is.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"freshet/server/internal/markdown"
+	"freshet/server/internal/text/markdown"
 )
 
 // Import is an imported entry, with where the checkout stood that last changed it.

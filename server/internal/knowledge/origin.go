@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"freshet/server/internal/markdown"
+	"freshet/server/internal/text/markdown"
 )
 
 // Origin is the section of an instruction file that an entry was imported from.

@@ -8,11 +8,11 @@ import (
 
 	"go.lsp.dev/protocol"
 
-	"freshet/server/internal/api"
-	"freshet/server/internal/instructions"
+	"freshet/server/internal/files/instructions"
+	"freshet/server/internal/files/sections"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/sections"
-	"freshet/server/internal/wire"
+	"freshet/server/internal/knowledge/api"
+	"freshet/server/internal/knowledge/wire"
 )
 
 // CodeLens implements protocol.Server.

@@ -8,10 +8,10 @@ import (
 
 	"go.lsp.dev/protocol"
 
-	"freshet/server/internal/api"
-	"freshet/server/internal/exchange"
+	"freshet/server/internal/files/exchange"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/markdown"
+	"freshet/server/internal/knowledge/api"
+	"freshet/server/internal/text/markdown"
 )
 
 var keyMeanings = map[string]string{

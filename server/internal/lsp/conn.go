@@ -12,7 +12,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/wire"
+	"freshet/server/internal/knowledge/wire"
 )
 
 // ErrNoShutdown is how Serve ends when the editor exits without asking for a shutdown first. LSP gives that the exit code 1.

@@ -10,9 +10,9 @@ import (
 	"go.lsp.dev/uri"
 
 	"freshet/server/internal/check"
-	"freshet/server/internal/drift"
-	"freshet/server/internal/exchange"
-	"freshet/server/internal/markdown"
+	"freshet/server/internal/check/drift"
+	"freshet/server/internal/files/exchange"
+	"freshet/server/internal/text/markdown"
 )
 
 // typingPause gathers a burst of changes into one review.

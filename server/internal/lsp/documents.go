@@ -11,10 +11,10 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
-	"freshet/server/internal/api"
-	"freshet/server/internal/instructions"
-	"freshet/server/internal/session"
-	"freshet/server/internal/textfile"
+	"freshet/server/internal/app"
+	"freshet/server/internal/files/instructions"
+	"freshet/server/internal/knowledge/api"
+	"freshet/server/internal/repo/textfile"
 )
 
 // entryScheme is that of an entry's tab: freshet:/ID/Title.md?folder=PATH, with &version=N for a past version.
@@ -88,7 +88,7 @@ func (s *Server) DidChangeWatchedFiles(context.Context, *protocol.DidChangeWatch
 type document struct {
 	uri    uri.URI
 	text   string
-	caller *session.Session
+	caller *app.Session
 	// ref has the folder, and for an entry its id. For an instruction file, file has the editor's text.
 	ref  EntryRef
 	file instructions.File
@@ -128,7 +128,7 @@ func (d *document) entry(ctx context.Context) (api.EntryResult, error) {
 }
 
 // sourceOf reports whether a file is an instruction file: by its name, or because one pulls it in with @.
-func sourceOf(ctx context.Context, caller *session.Session, location string) (instructions.Source, bool) {
+func sourceOf(ctx context.Context, caller *app.Session, location string) (instructions.Source, bool) {
 	path, err := caller.Resolve(ctx, location)
 	if err != nil {
 		return instructions.Source{}, false

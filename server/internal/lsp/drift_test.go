@@ -7,7 +7,7 @@ import (
 
 	"go.lsp.dev/uri"
 
-	"freshet/server/internal/importer"
+	"freshet/server/internal/app/importer"
 	. "freshet/server/internal/testkit"
 )
 

@@ -4,12 +4,12 @@ import (
 	"context"
 	"slices"
 
-	"freshet/server/internal/api"
+	"freshet/server/internal/app"
 	"freshet/server/internal/check"
-	"freshet/server/internal/drift"
+	"freshet/server/internal/check/drift"
+	"freshet/server/internal/files/sections"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/sections"
-	"freshet/server/internal/session"
+	"freshet/server/internal/knowledge/api"
 )
 
 // FindingParams names a finding, with the params of the check that gave it.
@@ -19,7 +19,7 @@ type FindingParams struct {
 }
 
 // findAgain checks afresh, since the list that the person chose from may be old.
-func findAgain(ctx context.Context, caller *session.Session, p FindingParams) (drift.Finding, *sections.Library, error) {
+func findAgain(ctx context.Context, caller *app.Session, p FindingParams) (drift.Finding, *sections.Library, error) {
 	outcome, err := caller.Pipeline.Run(ctx, check.Request{CheckParams: p.CheckParams})
 	if err != nil {
 		return drift.Finding{}, nil, err
@@ -37,7 +37,7 @@ func findingWithID(findings []drift.Finding, id string) (drift.Finding, error) {
 }
 
 //nolint:revive // shaped like a Session method
-func dismissFinding(caller *session.Session, ctx context.Context, p FindingParams) (drift.Finding, error) {
+func dismissFinding(caller *app.Session, ctx context.Context, p FindingParams) (drift.Finding, error) {
 	f, _, err := findAgain(ctx, caller, p)
 	if err != nil {
 		return f, err
@@ -46,7 +46,7 @@ func dismissFinding(caller *session.Session, ctx context.Context, p FindingParam
 }
 
 //nolint:revive // shaped like a Session method
-func flagFinding(caller *session.Session, ctx context.Context, p FindingParams) (api.Flagged, error) {
+func flagFinding(caller *app.Session, ctx context.Context, p FindingParams) (api.Flagged, error) {
 	f, library, err := findAgain(ctx, caller, p)
 	if err != nil {
 		return api.Flagged{}, err
@@ -55,7 +55,7 @@ func flagFinding(caller *session.Session, ctx context.Context, p FindingParams) 
 }
 
 // openTask flags the entry or the section that a finding is in, or the edited import that has taken that section's place.
-func openTask(ctx context.Context, caller *session.Session, library *sections.Library, f drift.Finding) (api.Flagged, error) {
+func openTask(ctx context.Context, caller *app.Session, library *sections.Library, f drift.Finding) (api.Flagged, error) {
 	flag := check.FlagFor([]drift.Finding{f})
 	section := library.Paired(f.SectionID)
 	switch {

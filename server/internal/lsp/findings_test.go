@@ -6,8 +6,8 @@ import (
 
 	"go.lsp.dev/uri"
 
+	"freshet/server/internal/app/importer"
 	"freshet/server/internal/check"
-	"freshet/server/internal/importer"
 	. "freshet/server/internal/testkit"
 )
 

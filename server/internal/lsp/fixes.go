@@ -4,15 +4,15 @@ import (
 	"context"
 	"slices"
 
-	"freshet/server/internal/api"
+	"freshet/server/internal/app"
 	"freshet/server/internal/check"
-	"freshet/server/internal/drift"
-	"freshet/server/internal/exchange"
+	"freshet/server/internal/check/drift"
+	"freshet/server/internal/files/exchange"
+	"freshet/server/internal/files/sections"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/sections"
-	"freshet/server/internal/session"
-	"freshet/server/internal/textfile"
-	"freshet/server/internal/wire"
+	"freshet/server/internal/knowledge/api"
+	"freshet/server/internal/knowledge/wire"
+	"freshet/server/internal/repo/textfile"
 )
 
 // FixPreview is all that applyFixes would change.
@@ -53,7 +53,7 @@ type fixPlan struct {
 	library *sections.Library
 }
 
-func planFixes(ctx context.Context, caller *session.Session) (fixPlan, error) {
+func planFixes(ctx context.Context, caller *app.Session) (fixPlan, error) {
 	outcome, err := caller.Pipeline.Run(ctx, check.Request{})
 	if err != nil {
 		return fixPlan{}, err
@@ -85,7 +85,7 @@ func bySubject(findings []drift.Finding) (groups [][]drift.Finding) {
 }
 
 // asInTab replaces a saved file's findings with those of its tab, if that has unsaved text.
-func asInTab(ctx context.Context, caller *session.Session, library *sections.Library, saved []drift.Finding) ([]drift.Finding, error) {
+func asInTab(ctx context.Context, caller *app.Session, library *sections.Library, saved []drift.Finding) ([]drift.Finding, error) {
 	subject := saved[0].Subject
 	known := library.Files()[subject.File]
 	if !subject.IsFile() || known == nil {
@@ -133,13 +133,13 @@ func (plan fixPlan) openTasks() (ids []string) {
 }
 
 //nolint:revive // shaped like a Session method
-func previewFixes(caller *session.Session, ctx context.Context, _ api.NoParams) (FixPreview, error) {
+func previewFixes(caller *app.Session, ctx context.Context, _ api.NoParams) (FixPreview, error) {
 	plan, err := planFixes(ctx, caller)
 	return plan.preview(), err
 }
 
 //nolint:revive // shaped like a Session method
-func applyFixes(caller *session.Session, ctx context.Context, p ApplyFixesParams) (AppliedFixes, error) {
+func applyFixes(caller *app.Session, ctx context.Context, p ApplyFixesParams) (AppliedFixes, error) {
 	applied := AppliedFixes{Files: []FixedText{}, Entries: []api.Span{}, Tasks: []string{}}
 	plan, err := planFixes(ctx, caller)
 	if err != nil {
@@ -172,7 +172,7 @@ func applyFixes(caller *session.Session, ctx context.Context, p ApplyFixesParams
 // undoFixes is refused whole if a file or an entry has changed since it was fixed.
 //
 //nolint:revive // shaped like a Session method
-func undoFixes(caller *session.Session, ctx context.Context, applied AppliedFixes) (api.NoParams, error) {
+func undoFixes(caller *app.Session, ctx context.Context, applied AppliedFixes) (api.NoParams, error) {
 	files, err := stillAsFixed(caller, applied.Files)
 	if err != nil {
 		return api.NoParams{}, err
@@ -195,7 +195,7 @@ func undoFixes(caller *session.Session, ctx context.Context, applied AppliedFixe
 	return api.NoParams{}, nil
 }
 
-func stillAsFixed(caller *session.Session, texts []FixedText) (files []textfile.File, err error) {
+func stillAsFixed(caller *app.Session, texts []FixedText) (files []textfile.File, err error) {
 	for _, text := range texts {
 		path, err := knowledge.CleanPath(text.File)
 		if err != nil {

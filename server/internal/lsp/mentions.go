@@ -6,14 +6,14 @@ import (
 	"slices"
 	"strings"
 
-	"freshet/server/internal/api"
-	"freshet/server/internal/checkout"
-	"freshet/server/internal/drift"
-	"freshet/server/internal/drift/claims"
+	"freshet/server/internal/app"
+	"freshet/server/internal/check/drift"
+	"freshet/server/internal/check/mentions"
+	"freshet/server/internal/files/sections"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/markdown"
-	"freshet/server/internal/sections"
-	"freshet/server/internal/session"
+	"freshet/server/internal/knowledge/api"
+	"freshet/server/internal/repo/checkout"
+	"freshet/server/internal/text/markdown"
 )
 
 // Mentions is the lines of sections and entries that name a file.
@@ -31,7 +31,7 @@ type Mention struct {
 }
 
 //nolint:revive // shaped like a Session method
-func findMentions(caller *session.Session, ctx context.Context, p FolderParams) (Mentions, error) {
+func findMentions(caller *app.Session, ctx context.Context, p FolderParams) (Mentions, error) {
 	found := Mentions{Mentions: []Mention{}}
 	target, err := caller.Resolve(ctx, p.File)
 	// A folder that is no checkout may be a whole home, which is too much to walk for each file that is opened.
@@ -51,7 +51,7 @@ func findMentions(caller *session.Session, ctx context.Context, p FolderParams) 
 	return found, err
 }
 
-func mentionsInFile(caller *session.Session, file *sections.File, target knowledge.Path) (mentions []Mention) {
+func mentionsInFile(caller *app.Session, file *sections.File, target knowledge.Path) (mentions []Mention) {
 	if file.Path == target || !strings.Contains(file.Text, target.Base()) {
 		return nil
 	}
@@ -67,7 +67,7 @@ func mentionsInFile(caller *session.Session, file *sections.File, target knowled
 	return slices.Compact(mentions)
 }
 
-func mentionsInEntries(ctx context.Context, caller *session.Session, library *sections.Library, target knowledge.Path) ([]Mention, error) {
+func mentionsInEntries(ctx context.Context, caller *app.Session, library *sections.Library, target knowledge.Path) ([]Mention, error) {
 	stored, err := api.ListEntries.Call(ctx, caller.Workspace, api.ListEntriesParams{})
 	if err != nil {
 		return nil, unlessAbsent(err)
@@ -101,7 +101,7 @@ func offsetsNaming(d *drift.Document, in checkout.Checkout, target knowledge.Pat
 	}
 	// Links leaves a file's relative Markdown links to the editor.
 	for _, m := range d.Paths {
-		isRelativeLink := d.Subject.IsFile() && m.Form == claims.InLink && !m.IsRooted
+		isRelativeLink := d.Subject.IsFile() && m.Form == mentions.InLink && !m.IsRooted
 		if isRelativeLink && d.Subject.File.Dir().Join(m.Path) == target {
 			offsets = append(offsets, m.Start)
 		}

@@ -8,15 +8,15 @@ import (
 
 	"go.lsp.dev/jsonrpc2"
 
-	"freshet/server/internal/api"
+	"freshet/server/internal/app"
+	"freshet/server/internal/app/delivery"
+	"freshet/server/internal/app/importer"
+	"freshet/server/internal/app/status"
+	"freshet/server/internal/app/workspace"
 	"freshet/server/internal/check"
-	"freshet/server/internal/delivery"
-	"freshet/server/internal/exchange"
-	"freshet/server/internal/importer"
-	"freshet/server/internal/session"
-	"freshet/server/internal/status"
-	"freshet/server/internal/wire"
-	"freshet/server/internal/workspace"
+	"freshet/server/internal/files/exchange"
+	"freshet/server/internal/knowledge/api"
+	"freshet/server/internal/knowledge/wire"
 )
 
 // Method is a freshet/* request. Beside its own params, each takes a `folder` and an optional `request_id`.
@@ -25,14 +25,14 @@ type Method struct {
 	Params, Result reflect.Type
 	Writes         bool
 	// run takes a pointer to Params.
-	run func(ctx context.Context, caller *session.Session, params any) (any, error)
+	run func(ctx context.Context, caller *app.Session, params any) (any, error)
 }
 
 // Methods lists the service's operations, then those that need this machine.
 func Methods() []Method {
 	var methods []Method
 	for _, op := range api.Operations {
-		run := func(ctx context.Context, caller *session.Session, params any) (any, error) {
+		run := func(ctx context.Context, caller *app.Session, params any) (any, error) {
 			return caller.Do(ctx, op, params)
 		}
 		methods = append(methods, Method{Name: "freshet/" + op.Name, Params: op.Params, Result: op.Result, Writes: op.Writes, run: run})
@@ -41,11 +41,11 @@ func Methods() []Method {
 		method("describeFolder", theSession, describeFolder),
 		method("outlineTab", theSession, outlineTab),
 		method("initWorkspace", theWorkspace, (*workspace.Caller).Init).writing(),
-		method("getContext", theSession, (*session.Session).Context),
+		method("getContext", theSession, (*app.Session).Context),
 		method("readDocument", theSession, asCaller(exchange.ReadDocument)),
 		method("saveDocument", theSession, asCaller(exchange.SaveDocument)).writing(),
 		method("importFiles", theImporter, importer.Importer.ImportFiles).writing(),
-		method("flag", theSession, (*session.Session).Flag).writing(),
+		method("flag", theSession, (*app.Session).Flag).writing(),
 		method("check", thePipeline, check.Pipeline.Check),
 		method("flagFinding", theSession, flagFinding).writing(),
 		method("dismissFinding", theSession, dismissFinding).writing(),
@@ -70,19 +70,19 @@ func Methods() []Method {
 var viewMethods = []string{"freshet/listNodes", "freshet/listEntries", "freshet/search", "freshet/findMentions"}
 
 // These pick the part of a session that answers a method.
-func theSession(s *session.Session) *session.Session    { return s }
-func theWorkspace(s *session.Session) *workspace.Caller { return s.Workspace }
-func theImporter(s *session.Session) importer.Importer  { return s.Importer }
-func thePipeline(s *session.Session) check.Pipeline     { return s.Pipeline }
+func theSession(s *app.Session) *app.Session        { return s }
+func theWorkspace(s *app.Session) *workspace.Caller { return s.Workspace }
+func theImporter(s *app.Session) importer.Importer  { return s.Importer }
+func thePipeline(s *app.Session) check.Pipeline     { return s.Pipeline }
 
-func asCaller[P, R any](run func(context.Context, api.Caller, P) (R, error)) func(*session.Session, context.Context, P) (R, error) {
-	return func(s *session.Session, ctx context.Context, params P) (R, error) { return run(ctx, s, params) }
+func asCaller[P, R any](run func(context.Context, api.Caller, P) (R, error)) func(*app.Session, context.Context, P) (R, error) {
+	return func(s *app.Session, ctx context.Context, params P) (R, error) { return run(ctx, s, params) }
 }
 
-func method[T, P, R any](name string, part func(*session.Session) T, run func(T, context.Context, P) (R, error)) Method {
+func method[T, P, R any](name string, part func(*app.Session) T, run func(T, context.Context, P) (R, error)) Method {
 	return Method{
 		Name: "freshet/" + name, Params: reflect.TypeFor[P](), Result: reflect.TypeFor[R](),
-		run: func(ctx context.Context, caller *session.Session, params any) (any, error) {
+		run: func(ctx context.Context, caller *app.Session, params any) (any, error) {
 			return run(part(caller), ctx, *params.(*P))
 		},
 	}
@@ -142,13 +142,13 @@ type FolderInfo struct {
 }
 
 //nolint:revive // shaped like a Session method
-func describeFolder(caller *session.Session, ctx context.Context, p FolderParams) (FolderInfo, error) {
+func describeFolder(caller *app.Session, ctx context.Context, p FolderParams) (FolderInfo, error) {
 	path, err := caller.Resolve(ctx, cmp.Or(p.File, "."))
 	return FolderInfo{Root: caller.Checkout.Root, Path: string(path), DataDir: caller.Home.Dir()}, err
 }
 
 //nolint:revive // shaped like a Session method
-func getStatus(caller *session.Session, ctx context.Context, _ api.NoParams) (status.Summary, error) {
+func getStatus(caller *app.Session, ctx context.Context, _ api.NoParams) (status.Summary, error) {
 	return status.Of(ctx, caller)
 }
 
@@ -163,7 +163,7 @@ type Prompt struct {
 }
 
 //nolint:revive // shaped like a Session method
-func repairPrompt(_ *session.Session, _ context.Context, p PromptParams) (Prompt, error) {
+func repairPrompt(_ *app.Session, _ context.Context, p PromptParams) (Prompt, error) {
 	text, err := delivery.RepairPrompt(p.RefreshID)
 	return Prompt{text}, err
 }

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"freshet/server/internal/sections"
-	"freshet/server/internal/session"
+	"freshet/server/internal/app"
+	"freshet/server/internal/files/sections"
 )
 
 // Outline is the sections of a file that is open in the editor, where its tab has them.
@@ -25,7 +25,7 @@ type OutlinedSection struct {
 // outlineTab is empty for any other file. It leaves out sections that have not been saved, which no operation would find.
 //
 //nolint:revive // shaped like a Session method
-func outlineTab(caller *session.Session, ctx context.Context, p FolderParams) (Outline, error) {
+func outlineTab(caller *app.Session, ctx context.Context, p FolderParams) (Outline, error) {
 	outline := Outline{Sections: []OutlinedSection{}}
 	text, isOpen := caller.Buffers.Text(p.File)
 	if !isOpen {

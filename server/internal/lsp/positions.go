@@ -6,8 +6,8 @@ import (
 
 	"go.lsp.dev/protocol"
 
-	"freshet/server/internal/drift"
-	"freshet/server/internal/markdown"
+	"freshet/server/internal/check/drift"
+	"freshet/server/internal/text/markdown"
 )
 
 // This file is the one place where byte offsets become lines and counts of UTF-16 units, and back.

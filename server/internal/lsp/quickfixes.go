@@ -8,9 +8,9 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
-	"freshet/server/internal/drift"
+	"freshet/server/internal/check/drift"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/wire"
+	"freshet/server/internal/knowledge/wire"
 )
 
 // These run in the server, so they work in any editor.

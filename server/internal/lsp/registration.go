@@ -11,9 +11,9 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
-	"freshet/server/internal/instructions"
-	"freshet/server/internal/session"
-	"freshet/server/internal/wire"
+	"freshet/server/internal/app"
+	"freshet/server/internal/files/instructions"
+	"freshet/server/internal/knowledge/wire"
 )
 
 // documentOptions serves as the options of each method that is registered.
@@ -38,7 +38,7 @@ var globEscaper = strings.NewReplacer("[", "?", "]", "?", "{", "?", "}", "?", "*
 
 // askForDocuments has the editor send the instruction files that its own patterns miss. One that @ brings in can have any name.
 // None is ever given back, since a document that has stopped being one is simply found to have nothing to show.
-func (s *Server) askForDocuments(ctx context.Context, caller *session.Session, files []instructions.File) error {
+func (s *Server) askForDocuments(ctx context.Context, caller *app.Session, files []instructions.File) error {
 	methods := s.client().registrable()
 	if len(methods) == 0 {
 		return nil

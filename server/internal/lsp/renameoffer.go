@@ -11,9 +11,9 @@ import (
 
 	"go.lsp.dev/protocol"
 
-	"freshet/server/internal/checkout"
+	"freshet/server/internal/app"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/session"
+	"freshet/server/internal/repo/checkout"
 )
 
 const (
@@ -31,7 +31,7 @@ type updateOffer struct {
 	isMerged  bool
 }
 
-func (s *Server) offerUpdate(ctx context.Context, caller *session.Session, offer updateOffer) error {
+func (s *Server) offerUpdate(ctx context.Context, caller *app.Session, offer updateOffer) error {
 	plan, err := s.planUpdate(ctx, caller, offer)
 	if err != nil {
 		return err
@@ -63,7 +63,7 @@ func (s *Server) offerUpdate(ctx context.Context, caller *session.Session, offer
 	return nil
 }
 
-func (offer updateOffer) text(ctx context.Context, caller *session.Session, plan updatePlan) string {
+func (offer updateOffer) text(ctx context.Context, caller *app.Session, plan updatePlan) string {
 	what := "the old path of " + offer.oldPaths[0].Base()
 	if len(offer.oldPaths) > 1 {
 		what = "the old paths of the files that moved"

@@ -10,9 +10,9 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
-	"freshet/server/internal/drift"
+	"freshet/server/internal/app"
+	"freshet/server/internal/check/drift"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/session"
 )
 
 // renameAnnotation marks the edits that an editor is to ask about.
@@ -138,7 +138,7 @@ func (s *Server) planRename(ctx context.Context, r rename) (changes []tabChange,
 	return changes, nil
 }
 
-func (s *Server) changeOfFile(caller *session.Session, findings []drift.Finding) tabChange {
+func (s *Server) changeOfFile(caller *app.Session, findings []drift.Finding) tabChange {
 	subject := findings[0].Subject
 	location := caller.Checkout.File(subject.File)
 	change := tabChange{address: uri.File(s.asOpened(location)), edits: editsFor(subject.Text, drift.Replacements(findings))}

@@ -12,8 +12,8 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
-	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/knowledge/api"
 	. "freshet/server/internal/testkit"
 )
 

@@ -9,13 +9,13 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
-	"freshet/server/internal/api"
+	"freshet/server/internal/app"
 	"freshet/server/internal/check"
-	"freshet/server/internal/drift"
-	"freshet/server/internal/exchange"
+	"freshet/server/internal/check/drift"
+	"freshet/server/internal/files/exchange"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/session"
-	"freshet/server/internal/textfile"
+	"freshet/server/internal/knowledge/api"
+	"freshet/server/internal/repo/textfile"
 )
 
 // updatePlan is the edits that bring texts up to date with a rename that has been made.
@@ -53,7 +53,7 @@ func (plan updatePlan) files() (names []string) {
 	return names
 }
 
-func (s *Server) planUpdate(ctx context.Context, caller *session.Session, offer updateOffer) (plan updatePlan, err error) {
+func (s *Server) planUpdate(ctx context.Context, caller *app.Session, offer updateOffer) (plan updatePlan, err error) {
 	var documents []*drift.Document
 	if offer.withFiles {
 		if documents, err = caller.Pipeline.FilesAsShown(ctx); err != nil {
@@ -88,7 +88,7 @@ type draft struct {
 	entry knowledge.Entry
 }
 
-func (s *Server) unsavedEntries(ctx context.Context, caller *session.Session) (drafts []draft) {
+func (s *Server) unsavedEntries(ctx context.Context, caller *app.Session) (drafts []draft) {
 	s.mu.Lock()
 	addresses := slices.Sorted(maps.Keys(s.documents))
 	s.mu.Unlock()
@@ -126,7 +126,7 @@ func (d draft) fixed(findings []drift.Finding) string {
 }
 
 // update works the edits out afresh, since the question may have stood a long while.
-func (s *Server) update(ctx context.Context, caller *session.Session, offer updateOffer) error {
+func (s *Server) update(ctx context.Context, caller *app.Session, offer updateOffer) error {
 	s.renames.updating.Lock()
 	defer s.renames.updating.Unlock()
 	plan, err := s.planUpdate(ctx, caller, offer)
@@ -159,7 +159,7 @@ func (s *Server) update(ctx context.Context, caller *session.Session, offer upda
 
 // takeBack gives the entries their part in the editor's Undo of a rename.
 // One that has changed again since is refused, and is then offered the old path like any other.
-func (s *Server) takeBack(ctx context.Context, caller *session.Session, undo rename) {
+func (s *Server) takeBack(ctx context.Context, caller *app.Session, undo rename) {
 	s.renames.updating.Lock()
 	defer s.renames.updating.Unlock()
 	for i, done := range slices.Backward(s.renames.updates) {

@@ -9,9 +9,9 @@ import (
 
 	"go.lsp.dev/uri"
 
-	"freshet/server/internal/api"
+	"freshet/server/internal/knowledge/api"
+	"freshet/server/internal/knowledge/wire"
 	. "freshet/server/internal/testkit"
-	"freshet/server/internal/wire"
 )
 
 const twoSections = "## One\n\nThe first.\n\n## Two\n\nThe second.\n"

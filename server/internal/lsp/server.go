@@ -12,11 +12,11 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
-	"freshet/server/internal/checkout"
+	"freshet/server/internal/app"
+	"freshet/server/internal/app/workspace"
 	"freshet/server/internal/home"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/session"
-	"freshet/server/internal/workspace"
+	"freshet/server/internal/repo/checkout"
 )
 
 // Server serves one editor window, with any number of folders.
@@ -134,18 +134,18 @@ func (s *Server) openFolders() []string {
 }
 
 // open starts a session in a folder: by default, the window's first. In one of the window's own, a first write may make a workspace.
-func (s *Server) open(ctx context.Context, folder string) (*session.Session, error) {
+func (s *Server) open(ctx context.Context, folder string) (*app.Session, error) {
 	return s.openWith(ctx, folder, nil)
 }
 
 // openForView is open, with the files that the folder's watcher last found. When it finds others, it has the views load again.
-func (s *Server) openForView(ctx context.Context, folder string) (*session.Session, error) {
+func (s *Server) openForView(ctx context.Context, folder string) (*app.Session, error) {
 	kept, _ := s.candidates.Load(folder)
 	candidates, _ := kept.([]knowledge.Path)
 	return s.openWith(ctx, folder, candidates)
 }
 
-func (s *Server) openWith(ctx context.Context, folder string, candidates []knowledge.Path) (*session.Session, error) {
+func (s *Server) openWith(ctx context.Context, folder string, candidates []knowledge.Path) (*app.Session, error) {
 	folders := s.openFolders()
 	if folder == "" {
 		folder = append(folders, s.Dir)[0]
@@ -158,7 +158,7 @@ func (s *Server) openWith(ctx context.Context, folder string, candidates []knowl
 		resolved, _ := checkout.RealDir(open) // a folder that is gone matches nothing
 		return resolved == dir
 	})
-	return session.Open(ctx, s.Home, dir, workspace.Options{MayInit: isOwn, Buffers: tabs{s}, Candidates: candidates})
+	return app.Open(ctx, s.Home, dir, workspace.Options{MayInit: isOwn, Buffers: tabs{s}, Candidates: candidates})
 }
 
 // inBackground runs work that no request waits for.

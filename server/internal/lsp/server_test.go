@@ -18,13 +18,13 @@ import (
 
 	"go.lsp.dev/uri"
 
-	"freshet/server/internal/api"
+	"freshet/server/internal/app"
+	"freshet/server/internal/app/workspace"
 	"freshet/server/internal/home"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/session"
+	"freshet/server/internal/knowledge/api"
+	"freshet/server/internal/knowledge/wire"
 	. "freshet/server/internal/testkit"
-	"freshet/server/internal/wire"
-	"freshet/server/internal/workspace"
 )
 
 type object = map[string]any
@@ -33,7 +33,7 @@ type object = map[string]any
 type editor struct {
 	t             *testing.T
 	repo          Folder
-	outside       *session.Session
+	outside       *app.Session
 	in            io.Writer
 	replies       chan string
 	notifications chan string
@@ -52,13 +52,13 @@ func openEditorWith(t *testing.T, repo Folder, capabilities, options object) *ed
 
 func startServer(t *testing.T, repo Folder) *editor {
 	dir := t.TempDir()
-	bug := Method{Params: reflect.TypeFor[struct{}](), run: func(context.Context, *session.Session, any) (any, error) { panic("boom") }}
+	bug := Method{Params: reflect.TypeFor[struct{}](), run: func(context.Context, *app.Session, any) (any, error) { panic("boom") }}
 	server := &Server{Home: home.New(dir, time.Now), Log: slog.New(slog.DiscardHandler), methods: map[string]Method{"freshet/bug": bug}}
 	otherHome := home.New(dir, time.Now)
 	serverIn, in := io.Pipe()
 	out, serverOut := io.Pipe()
 	e := &editor{
-		t: t, repo: repo, outside: Must(session.Open(t.Context(), otherHome, repo.Dir, workspace.Options{})), in: in,
+		t: t, repo: repo, outside: Must(app.Open(t.Context(), otherHome, repo.Dir, workspace.Options{})), in: in,
 		replies: make(chan string, 100), notifications: make(chan string, 1000), exited: make(chan error, 1),
 	}
 	go func() {

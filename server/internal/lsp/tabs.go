@@ -13,8 +13,8 @@ import (
 	"go.lsp.dev/uri"
 
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/textfile"
-	"freshet/server/internal/wire"
+	"freshet/server/internal/knowledge/wire"
+	"freshet/server/internal/repo/textfile"
 )
 
 // SaveRequest asks the editor to save a tab that had no unsaved changes until Freshet edited it. Its params are a SaveParams.

@@ -9,9 +9,9 @@ import (
 	"testing"
 	"time"
 
-	"freshet/server/internal/instructions"
+	"freshet/server/internal/files/instructions"
+	"freshet/server/internal/knowledge/wire"
 	"freshet/server/internal/testkit"
-	"freshet/server/internal/wire"
 )
 
 func TestTypeScriptTypesAreCurrent(t *testing.T) {

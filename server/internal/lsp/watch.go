@@ -9,12 +9,12 @@ import (
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 
-	"freshet/server/internal/api"
-	"freshet/server/internal/checkout"
+	"freshet/server/internal/app"
+	"freshet/server/internal/app/workspace"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/session"
-	"freshet/server/internal/wire"
-	"freshet/server/internal/workspace"
+	"freshet/server/internal/knowledge/api"
+	"freshet/server/internal/knowledge/wire"
+	"freshet/server/internal/repo/checkout"
 )
 
 // ChangedNotification tells the editor that some process has changed a folder's workspace.
@@ -144,7 +144,7 @@ func (w *watcher) look(ctx context.Context) {
 
 func (w *watcher) read(ctx context.Context, params api.ChangesParams) (api.ChangeList, error) {
 	// A folder with no workspace yet has an empty feed, not a problem.
-	caller, err := session.Open(ctx, w.server.Home, w.folder, workspace.Options{MayInit: true})
+	caller, err := app.Open(ctx, w.server.Home, w.folder, workspace.Options{MayInit: true})
 	if err != nil {
 		return api.ChangeList{}, err
 	}

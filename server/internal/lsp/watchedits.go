@@ -7,11 +7,11 @@ import (
 
 	"go.lsp.dev/jsonrpc2"
 
-	"freshet/server/internal/api"
-	"freshet/server/internal/sections"
-	"freshet/server/internal/session"
-	"freshet/server/internal/wire"
-	"freshet/server/internal/workspace"
+	"freshet/server/internal/app"
+	"freshet/server/internal/app/workspace"
+	"freshet/server/internal/files/sections"
+	"freshet/server/internal/knowledge/api"
+	"freshet/server/internal/knowledge/wire"
 )
 
 // editWatcher tells the editor of the edits that any process makes to a folder's sections. They are in no workspace's feed.
@@ -27,7 +27,7 @@ type editWatcher struct {
 // watchEdits finds its start before any later request is read, so no edit can fall between a view's load and the watch.
 func (s *Server) watchEdits(ctx context.Context, folder string) *pace {
 	w := &editWatcher{server: s, folder: folder, pace: newPace(ctx)}
-	caller, err := session.Open(ctx, s.Home, folder, workspace.Options{})
+	caller, err := app.Open(ctx, s.Home, folder, workspace.Options{})
 	if err != nil {
 		return w.pace // its folder is gone
 	}

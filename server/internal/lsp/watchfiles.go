@@ -8,12 +8,12 @@ import (
 
 	"go.lsp.dev/jsonrpc2"
 
-	"freshet/server/internal/checkout"
-	"freshet/server/internal/instructions"
+	"freshet/server/internal/app"
+	"freshet/server/internal/app/workspace"
+	"freshet/server/internal/files/instructions"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/session"
-	"freshet/server/internal/wire"
-	"freshet/server/internal/workspace"
+	"freshet/server/internal/knowledge/wire"
+	"freshet/server/internal/repo/checkout"
 )
 
 // FilesNotification tells the editor that a folder's sections or their history may differ, with no change to its workspace.
@@ -79,7 +79,7 @@ func (w *fileWatcher) run(ctx context.Context) {
 
 // look always reports its first search, since the views may have loaded before it.
 func (w *fileWatcher) look(ctx context.Context, mustSearch bool) error {
-	caller, err := session.Open(ctx, w.server.Home, w.folder, workspace.Options{})
+	caller, err := app.Open(ctx, w.server.Home, w.folder, workspace.Options{})
 	if err != nil {
 		return nil // its folder is gone
 	}
@@ -118,13 +118,13 @@ func (w *fileWatcher) filesStamp(in checkout.Checkout) string {
 }
 
 // historyStamp changes with a commit, a switch of branch, and a purge of saved edits.
-func historyStamp(ctx context.Context, caller *session.Session) string {
+func historyStamp(ctx context.Context, caller *app.Session) string {
 	head, _ := caller.Checkout.Head(ctx) // a failure is a state like any other
 	return head.Branch + " " + head.Commit + " " + checkout.FileStamp(caller.Pipeline.Library().Journal().Dir)
 }
 
 // search returns no files if it fails. The views then load again, and say why.
-func (w *fileWatcher) search(ctx context.Context, caller *session.Session) []instructions.File {
+func (w *fileWatcher) search(ctx context.Context, caller *app.Session) []instructions.File {
 	var finder *instructions.Finder
 	var err error
 	if caller.IsMarked {

@@ -4,9 +4,9 @@ import (
 	"context"
 	"strconv"
 
-	"freshet/server/internal/api"
-	"freshet/server/internal/delivery"
+	"freshet/server/internal/app/delivery"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/knowledge/api"
 )
 
 // pageSize is more of any item than fit in the budget.

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"freshet/server/internal/api"
-	"freshet/server/internal/service"
+	"freshet/server/internal/knowledge/api"
+	"freshet/server/internal/store/service"
 	. "freshet/server/internal/testkit"
 )
 

@@ -6,9 +6,9 @@ import (
 	"encoding/json"
 	"strconv"
 
-	"freshet/server/internal/api"
-	"freshet/server/internal/delivery"
-	"freshet/server/internal/wire"
+	"freshet/server/internal/app/delivery"
+	"freshet/server/internal/knowledge/api"
+	"freshet/server/internal/knowledge/wire"
 )
 
 // Checker is a Workspace that has a checkout. Its result is what `freshet check --json` prints.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/knowledge/api"
 )
 
 var whatItIs = map[knowledge.Kind]string{

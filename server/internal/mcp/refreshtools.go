@@ -3,8 +3,8 @@ package mcp
 import (
 	"context"
 
-	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/knowledge/api"
 )
 
 func refreshTools() []tool {

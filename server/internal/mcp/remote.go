@@ -7,10 +7,10 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"freshet/server/internal/api"
-	"freshet/server/internal/delivery"
+	"freshet/server/internal/app/delivery"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
+	"freshet/server/internal/knowledge/api"
+	"freshet/server/internal/store/service"
 )
 
 // RemoteHandler serves one HTTP request for somebody who has been admitted, through the caller that as gives.

@@ -12,11 +12,11 @@ import (
 	"testing"
 	"time"
 
+	"freshet/server/internal/app"
+	"freshet/server/internal/app/workspace"
 	"freshet/server/internal/home"
-	"freshet/server/internal/session"
+	"freshet/server/internal/knowledge/wire"
 	. "freshet/server/internal/testkit"
-	"freshet/server/internal/wire"
-	"freshet/server/internal/workspace"
 )
 
 type object = map[string]any
@@ -33,7 +33,7 @@ func connect(t *testing.T, extraTools ...tool) *client {
 	repo := NewRepo(t)
 	h := home.New(t.TempDir(), time.Now)
 	open := func(ctx context.Context, dir, assistant, process string) (Workspace, error) {
-		return session.Open(ctx, h, dir, workspace.Options{Assistant: assistant, Process: process})
+		return app.Open(ctx, h, dir, workspace.Options{Assistant: assistant, Process: process})
 	}
 	server := &Server{Open: open, Dir: repo.Dir, Version: "test", Log: slog.New(slog.DiscardHandler)}
 	serverIn, in := io.Pipe()

@@ -10,7 +10,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/wire"
+	"freshet/server/internal/knowledge/wire"
 )
 
 // effect is what a tool does to the workspace, from which its annotations follow.

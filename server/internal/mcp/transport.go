@@ -16,7 +16,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/wire"
+	"freshet/server/internal/knowledge/wire"
 )
 
 const (

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 
-	"freshet/server/internal/api"
-	"freshet/server/internal/delivery"
+	"freshet/server/internal/app/delivery"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/knowledge/api"
 )
 
 const (

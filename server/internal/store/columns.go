@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"time"
 
-	"freshet/server/internal/wire"
+	"freshet/server/internal/knowledge/wire"
 )
 
 func toJSON(value any) string { return string(wire.Marshal(value)) }

@@ -2,7 +2,7 @@ package store
 
 import (
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/search"
+	"freshet/server/internal/text/search"
 )
 
 const (

@@ -6,9 +6,9 @@ import (
 	"testing"
 	"time"
 
-	"freshet/server/internal/api"
-	"freshet/server/internal/exchange/pathrule"
+	"freshet/server/internal/app/pathrule"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/knowledge/api"
 	. "freshet/server/internal/testkit"
 	"freshet/server/internal/testkit/sessionkit"
 )

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"freshet/server/internal/search"
+	"freshet/server/internal/text/search"
 )
 
 // A lexeme is a term after its column's mark. Terms hold no upper-case ASCII.

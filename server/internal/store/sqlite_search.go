@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"freshet/server/internal/search"
+	"freshet/server/internal/text/search"
 )
 
 const workspaceNumber = "(SELECT number FROM workspaces WHERE id = ?)"

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/search"
 	. "freshet/server/internal/testkit"
+	"freshet/server/internal/text/search"
 )
 
 func TestWritesAfterAnImportLeaveItsPartOfTheSearchIndexAlone(t *testing.T) {

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/search"
 	. "freshet/server/internal/testkit"
+	"freshet/server/internal/text/search"
 )
 
 func openAt(t *testing.T, file string) *DB {

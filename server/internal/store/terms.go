@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"freshet/server/internal/search"
+	"freshet/server/internal/text/search"
 )
 
 // searchIndex finds entries by their terms. Both engines score with the same BM25, so they rank alike.

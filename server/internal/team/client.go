@@ -20,9 +20,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/wire"
+	"freshet/server/internal/knowledge/api"
+	"freshet/server/internal/knowledge/wire"
 )
 
 const (

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"freshet/server/internal/assistant"
-	"freshet/server/internal/checkout"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/repo/checkout"
 )
 
 // Client is an assistant that can be connected.

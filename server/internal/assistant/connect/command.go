@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"freshet/server/internal/assistant"
-	"freshet/server/internal/lazy"
+	"freshet/server/internal/text/lazy"
 )
 
 // eitherShellEnding means the same in sh and in PowerShell, which have no common way to be silent about a missing program.

@@ -12,8 +12,8 @@ import (
 	"github.com/tailscale/hujson"
 
 	"freshet/server/internal/assistant"
-	"freshet/server/internal/lazy"
-	"freshet/server/internal/wire"
+	"freshet/server/internal/knowledge/wire"
+	"freshet/server/internal/text/lazy"
 )
 
 // fields is a JSON object that keeps the order of its members.

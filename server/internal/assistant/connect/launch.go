@@ -9,9 +9,9 @@ import (
 
 	"golang.org/x/mod/semver"
 
-	"freshet/server/internal/checkout"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/textfile"
+	"freshet/server/internal/repo/checkout"
+	"freshet/server/internal/repo/textfile"
 )
 
 // Launch is how a client is to start Freshet.

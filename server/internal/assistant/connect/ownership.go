@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"slices"
 
-	"freshet/server/internal/lazy"
+	"freshet/server/internal/text/lazy"
 )
 
 const (

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"freshet/server/internal/knowledge/wire"
 	. "freshet/server/internal/testkit"
-	"freshet/server/internal/wire"
 )
 
 func settingsWithHook(command string) string {

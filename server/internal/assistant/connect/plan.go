@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"freshet/server/internal/checkout"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/lazy"
-	"freshet/server/internal/textfile"
+	"freshet/server/internal/repo/checkout"
+	"freshet/server/internal/repo/textfile"
+	"freshet/server/internal/text/lazy"
 )
 
 // Step is one thing that connecting does to one file.

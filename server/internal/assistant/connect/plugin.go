@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/wire"
+	"freshet/server/internal/knowledge/wire"
 )
 
 // pluginHeader is followed by a digest of the rest, which tells any release's plugin from one that has been edited.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"freshet/server/internal/lazy"
-	"freshet/server/internal/wire"
+	"freshet/server/internal/knowledge/wire"
+	"freshet/server/internal/text/lazy"
 )
 
 func isTOML(file string) bool { return strings.HasSuffix(file, ".toml") }

@@ -3,9 +3,9 @@ package hook
 import (
 	"slices"
 
-	"freshet/server/internal/api"
-	"freshet/server/internal/delivery"
+	"freshet/server/internal/app/delivery"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/knowledge/api"
 )
 
 const (

@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"freshet/server/internal/api"
-	"freshet/server/internal/delivery"
+	"freshet/server/internal/app/delivery"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/knowledge/api"
 	. "freshet/server/internal/testkit"
 )
 

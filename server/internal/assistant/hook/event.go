@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"freshet/server/internal/assistant"
-	"freshet/server/internal/wire"
+	"freshet/server/internal/knowledge/wire"
 )
 
 // eventKind is what an event means to Freshet.

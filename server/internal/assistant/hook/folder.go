@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"freshet/server/internal/assistant"
-	"freshet/server/internal/lazy"
-	"freshet/server/internal/textfile"
+	"freshet/server/internal/repo/textfile"
+	"freshet/server/internal/text/lazy"
 )
 
 var slashBeforeDrive = lazy.Regexp(`^/([A-Za-z])(?::[/\\]|/)`)

@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"freshet/server/internal/assistant"
-	"freshet/server/internal/checkout"
-	"freshet/server/internal/instructions"
+	"freshet/server/internal/files/instructions"
+	"freshet/server/internal/files/sections"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/sections"
+	"freshet/server/internal/repo/checkout"
 )
 
 // readFiles are the instruction files that the request has read.

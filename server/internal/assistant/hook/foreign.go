@@ -3,9 +3,9 @@ package hook
 import (
 	"slices"
 
-	"freshet/server/internal/api"
-	"freshet/server/internal/instructions"
+	"freshet/server/internal/files/instructions"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/knowledge/api"
 )
 
 // maxImportHops is beyond any assistant's.

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"freshet/server/internal/checkout"
-	"freshet/server/internal/guard"
+	"freshet/server/internal/check/guard"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/textfile"
-	"freshet/server/internal/wire"
+	"freshet/server/internal/knowledge/wire"
+	"freshet/server/internal/repo/checkout"
+	"freshet/server/internal/repo/textfile"
 )
 
 const (

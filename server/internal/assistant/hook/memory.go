@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/textfile"
+	"freshet/server/internal/repo/textfile"
 )
 
 // A conversation that is resumed later than this is told everything again.

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"freshet/server/internal/api"
 	"freshet/server/internal/assistant"
-	"freshet/server/internal/instructions"
+	"freshet/server/internal/files/instructions"
+	"freshet/server/internal/files/sections"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/sections"
+	"freshet/server/internal/knowledge/api"
 )
 
 const wholeFile = math.MaxInt

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"freshet/server/internal/importer"
+	"freshet/server/internal/app/importer"
 	"freshet/server/internal/knowledge"
 	. "freshet/server/internal/testkit"
 )

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"freshet/server/internal/api"
+	"freshet/server/internal/knowledge/api"
 )
 
 const offlineMark = "offline"

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"freshet/server/internal/assistant"
-	"freshet/server/internal/lazy"
+	"freshet/server/internal/text/lazy"
 )
 
 const (

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"freshet/server/internal/drift"
+	"freshet/server/internal/check/drift"
+	"freshet/server/internal/check/review"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/review"
 )
 
 const (

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"freshet/server/internal/api"
+	"freshet/server/internal/app"
+	"freshet/server/internal/app/delivery"
 	"freshet/server/internal/assistant"
-	"freshet/server/internal/delivery"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/session"
+	"freshet/server/internal/knowledge/api"
 )
 
 // Some of what is loaded has been sent already, so more is loaded than could fit.
@@ -20,7 +20,7 @@ const mostEntries = delivery.MostEntries + 40
 // Response is one answer to an event.
 type Response struct {
 	Event   Event
-	Session *session.Session
+	Session *app.Session
 
 	memories  string
 	paths     []knowledge.Path

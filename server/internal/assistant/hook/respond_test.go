@@ -8,14 +8,14 @@ import (
 	"testing"
 	"time"
 
-	"freshet/server/internal/api"
+	"freshet/server/internal/app"
+	"freshet/server/internal/app/importer"
+	"freshet/server/internal/app/workspace"
 	"freshet/server/internal/home"
-	"freshet/server/internal/importer"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/session"
+	"freshet/server/internal/knowledge/api"
+	"freshet/server/internal/knowledge/wire"
 	. "freshet/server/internal/testkit"
-	"freshet/server/internal/wire"
-	"freshet/server/internal/workspace"
 )
 
 type object = map[string]any
@@ -37,10 +37,10 @@ func newWorld(t *testing.T) world {
 	return w
 }
 
-func (w world) session() *session.Session { return w.sessionIn(w.repo.Dir) }
+func (w world) session() *app.Session { return w.sessionIn(w.repo.Dir) }
 
-func (w world) sessionIn(dir string) *session.Session {
-	s := Must(session.Open(w.t.Context(), w.home, dir, workspace.Options{}))
+func (w world) sessionIn(dir string) *app.Session {
+	s := Must(app.Open(w.t.Context(), w.home, dir, workspace.Options{}))
 	s.CheckTimeout = time.Minute
 	return s
 }

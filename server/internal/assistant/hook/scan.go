@@ -9,12 +9,12 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"freshet/server/internal/api"
-	"freshet/server/internal/checkout"
+	"freshet/server/internal/app"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/session"
-	"freshet/server/internal/textfile"
-	"freshet/server/internal/wire"
+	"freshet/server/internal/knowledge/api"
+	"freshet/server/internal/knowledge/wire"
+	"freshet/server/internal/repo/checkout"
+	"freshet/server/internal/repo/textfile"
 )
 
 const mostQueued = 50
@@ -54,7 +54,7 @@ func (scan Scan) Add(ctx context.Context, batches [][]knowledge.Path) (needsProc
 }
 
 // Run checks what is queued until nothing is, unless another process is doing so.
-func (scan Scan) Run(ctx context.Context, open func() (*session.Session, error)) error {
+func (scan Scan) Run(ctx context.Context, open func() (*app.Session, error)) error {
 	turn := scan.turn()
 	defer turn.Close() //nolint:errcheck // the lock ends with the process at the latest
 	for {

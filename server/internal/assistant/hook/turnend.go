@@ -10,9 +10,9 @@ import (
 	"freshet/server/internal/assistant"
 	"freshet/server/internal/assistant/turn"
 	"freshet/server/internal/check"
-	"freshet/server/internal/checkout"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/wire"
+	"freshet/server/internal/knowledge/wire"
+	"freshet/server/internal/repo/checkout"
 )
 
 // EndsTurn reports whether the event is for AskAtEnd, and not for Write.

@@ -8,9 +8,9 @@ import (
 
 	"freshet/server/internal/assistant"
 	"freshet/server/internal/assistant/turn"
-	"freshet/server/internal/checkout"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/wire"
+	"freshet/server/internal/knowledge/wire"
+	"freshet/server/internal/repo/checkout"
 )
 
 // turnRecord is what is kept of a conversation's turn in one worktree, in files beside its memory. Losing it only keeps the hook silent.

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"unicode"
 
-	"freshet/server/internal/checkout"
-	"freshet/server/internal/drift"
+	"freshet/server/internal/check/drift"
+	"freshet/server/internal/repo/checkout"
 )
 
 // Caused keeps the findings that the work itself brought about, among those of the whole change since its base.

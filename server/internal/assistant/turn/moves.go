@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"freshet/server/internal/checkout"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/repo/checkout"
 )
 
 const maxMoves = 500

@@ -7,9 +7,9 @@ import (
 	"os"
 	"strings"
 
-	"freshet/server/internal/checkout"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/textfile"
+	"freshet/server/internal/repo/checkout"
+	"freshet/server/internal/repo/textfile"
 )
 
 // A start is taken at every prompt, so it reads only so much. An uncommitted file that is left out is never counted as edited.

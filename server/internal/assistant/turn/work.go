@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"freshet/server/internal/checkout"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/textfile"
+	"freshet/server/internal/repo/checkout"
+	"freshet/server/internal/repo/textfile"
 )
 
 // Work is what an assistant has edited.

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"freshet/server/internal/check"
-	"freshet/server/internal/drift"
+	"freshet/server/internal/check/drift"
 )
 
 var (

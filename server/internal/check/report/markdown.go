@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"freshet/server/internal/check"
-	"freshet/server/internal/drift"
-	"freshet/server/internal/lazy"
+	"freshet/server/internal/check/drift"
+	"freshet/server/internal/text/lazy"
 )
 
 // Markdown writes a check for a job's summary or a comment.

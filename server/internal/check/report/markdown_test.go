@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"freshet/server/internal/check"
-	"freshet/server/internal/review"
+	"freshet/server/internal/check/review"
 	. "freshet/server/internal/testkit"
 )
 

@@ -9,8 +9,8 @@ import (
 	"unicode/utf8"
 
 	"freshet/server/internal/check"
-	"freshet/server/internal/drift"
-	"freshet/server/internal/wire"
+	"freshet/server/internal/check/drift"
+	"freshet/server/internal/knowledge/wire"
 )
 
 type object = map[string]any

@@ -3,8 +3,8 @@ package console
 import (
 	"slices"
 
-	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/knowledge/api"
 )
 
 const pageSize = 50

@@ -6,9 +6,9 @@ import (
 	"context"
 	"net/http"
 
-	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
+	"freshet/server/internal/knowledge/api"
+	"freshet/server/internal/store/service"
 	"freshet/server/internal/team"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/knowledge/api"
 	"freshet/server/internal/team/console"
 	. "freshet/server/internal/testkit"
 	"freshet/server/internal/testkit/teamkit"

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"net/url"
 
-	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/textfile"
+	"freshet/server/internal/knowledge/api"
+	"freshet/server/internal/repo/textfile"
 )
 
 func entryPath(id string) string { return "entries/" + url.PathEscape(id) }

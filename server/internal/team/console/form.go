@@ -9,9 +9,9 @@ import (
 	"net/url"
 	"slices"
 
-	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
+	"freshet/server/internal/knowledge/api"
+	"freshet/server/internal/store/service"
 )
 
 // form is what a POST does, and the page that shows it again, with what was typed, when that is not done.

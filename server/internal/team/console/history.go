@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"strings"
 
-	"freshet/server/internal/api"
-	"freshet/server/internal/exchange"
+	"freshet/server/internal/files/exchange"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/textfile"
+	"freshet/server/internal/knowledge/api"
+	"freshet/server/internal/repo/textfile"
 )
 
 // diffLine is a line of a unified diff, whose Sign is +, -, @ or a space.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/textfile"
+	"freshet/server/internal/repo/textfile"
 )
 
 // merger joins two edits of an entry, field by field. Where both changed the same thing, mine stays.

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
+	"freshet/server/internal/store/service"
 )
 
 // A browser has a cookie for each workspace, named by cookiePrefix and the workspace's id. Release 0.1.0 set one with the bare prefix.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/knowledge/api"
 )
 
 // nextCookie remembers the page that was asked for, while somebody fetches a link from their terminal.

@@ -6,9 +6,9 @@ import (
 	"net/url"
 	"strings"
 
-	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/textfile"
+	"freshet/server/internal/knowledge/api"
+	"freshet/server/internal/repo/textfile"
 )
 
 func showQueue(v *visit) error {

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/knowledge/api"
 )
 
 // SessionID is the token of this browser.

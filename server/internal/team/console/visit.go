@@ -6,8 +6,8 @@ import (
 	"net/url"
 	"strings"
 
-	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/knowledge/api"
 )
 
 const workspacesPath = "/w/"

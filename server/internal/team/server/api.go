@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strconv"
 
-	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
+	"freshet/server/internal/knowledge/api"
+	"freshet/server/internal/knowledge/wire"
+	"freshet/server/internal/store/service"
 	"freshet/server/internal/team"
-	"freshet/server/internal/wire"
 )
 
 func (s *Server) operation(w http.ResponseWriter, r *http.Request, who service.Identity) {

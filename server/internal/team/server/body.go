@@ -8,11 +8,11 @@ import (
 	"net/http"
 	"reflect"
 
-	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/spool"
+	"freshet/server/internal/knowledge/api"
+	"freshet/server/internal/knowledge/wire"
+	"freshet/server/internal/repo/spool"
 	"freshet/server/internal/team"
-	"freshet/server/internal/wire"
 )
 
 // No export that fits in a request has more entries than maxRecords.

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"freshet/server/internal/service"
+	"freshet/server/internal/store/service"
 	"freshet/server/internal/team"
 )
 

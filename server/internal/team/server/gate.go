@@ -7,9 +7,9 @@ import (
 	"net/http"
 	"strings"
 
-	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
+	"freshet/server/internal/knowledge/api"
+	"freshet/server/internal/store/service"
 	"freshet/server/internal/team"
 	"freshet/server/internal/team/console"
 )

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/knowledge/api"
 	protocol "freshet/server/internal/team"
 	. "freshet/server/internal/testkit"
 )

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
+	"freshet/server/internal/store/service"
 	"freshet/server/internal/team"
 )
 

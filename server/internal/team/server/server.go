@@ -10,8 +10,8 @@ import (
 	"net/http"
 	"time"
 
-	"freshet/server/internal/service"
 	"freshet/server/internal/store"
+	"freshet/server/internal/store/service"
 	"freshet/server/internal/team"
 	"freshet/server/internal/team/console"
 )

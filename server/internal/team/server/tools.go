@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/knowledge/wire"
 	"freshet/server/internal/mcp"
-	"freshet/server/internal/service"
+	"freshet/server/internal/store/service"
 	"freshet/server/internal/team"
-	"freshet/server/internal/wire"
 )
 
 // toolLimits also bound a batch of calls, which counts as one request against the rate limit.

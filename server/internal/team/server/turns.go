@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
 	"freshet/server/internal/store"
+	"freshet/server/internal/store/service"
 )
 
 // smallBodyBytes is the most that a member may send in many requests at once.

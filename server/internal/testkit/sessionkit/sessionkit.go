@@ -8,13 +8,13 @@ import (
 	"testing"
 	"time"
 
-	"freshet/server/internal/api"
+	"freshet/server/internal/app"
+	"freshet/server/internal/app/workspace"
 	"freshet/server/internal/check"
 	"freshet/server/internal/home"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/session"
+	"freshet/server/internal/knowledge/api"
 	"freshet/server/internal/testkit"
-	"freshet/server/internal/workspace"
 )
 
 // Machine is one data folder.
@@ -36,11 +36,11 @@ func open(t testing.TB, dir string) Machine {
 }
 
 // In opens a person's session in a folder. It waits for checks, however busy the machine is.
-func (m Machine) In(folder testkit.Folder) *session.Session { return m.As(folder, workspace.Options{}) }
+func (m Machine) In(folder testkit.Folder) *app.Session { return m.As(folder, workspace.Options{}) }
 
 // As is In for another kind of caller.
-func (m Machine) As(folder testkit.Folder, options workspace.Options) *session.Session {
-	s := testkit.Must(session.Open(m.t.Context(), m.Home, folder.Dir, options))
+func (m Machine) As(folder testkit.Folder, options workspace.Options) *app.Session {
+	s := testkit.Must(app.Open(m.t.Context(), m.Home, folder.Dir, options))
 	s.CheckTimeout = time.Hour
 	return s
 }

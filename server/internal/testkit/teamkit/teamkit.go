@@ -11,14 +11,14 @@ import (
 	"sync"
 	"testing"
 
-	"freshet/server/internal/api"
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/service"
+	"freshet/server/internal/knowledge/api"
+	"freshet/server/internal/knowledge/wire"
 	"freshet/server/internal/store"
+	"freshet/server/internal/store/service"
 	"freshet/server/internal/team"
 	"freshet/server/internal/team/server"
 	. "freshet/server/internal/testkit"
-	"freshet/server/internal/wire"
 )
 
 // Private is in every text of a Team, and must reach nobody outside it.

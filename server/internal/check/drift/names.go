@@ -1,0 +1,235 @@
+package drift
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"freshet/server/internal/check/mentions"
+	"freshet/server/internal/knowledge/wire"
+	"freshet/server/internal/repo/evidence"
+	"freshet/server/internal/text/codename"
+	"freshet/server/internal/text/markdown"
+)
+
+// A name was in the code when its line was written, and is not now.
+const (
+	// SymbolMissing is an identifier that has a code span to itself, and NameGone any other name.
+	SymbolMissing FindingKind = "symbol_missing"
+	NameGone      FindingKind = "name_gone"
+)
+
+var nameChecker = Checker{Kinds: []FindingKind{SymbolMissing, NameGone}, Cost: ReadsHistory, Check: checkNames}
+
+// A name that tests, samples and comments have this few times only lingers there. Past the second count, it is in use.
+const lingering, stillInUse = 2, 8
+
+// nameMention is a mention of a name that the program lacks.
+type nameMention struct {
+	mentions.Name
+	d *Document
+	// now is how the code has it. past is nil until it is known, and stays so if git fails.
+	now  evidence.NameCount
+	past *namePast
+}
+
+// namePast is how the code had a name when a text first did. That never changes, so it is worked out once.
+type namePast struct {
+	Commit string `json:",omitzero"`
+	evidence.Sighting
+}
+
+func checkNames(p *Pass) {
+	var absent []*nameMention
+	isSound := p.View.Try(func() {
+		for _, d := range p.Documents {
+			absent = append(absent, absentNames(p, d)...)
+		}
+	})
+	if !isSound {
+		p.View.AddGap("The names in the text were not checked, since git could not read the code.")
+		return
+	}
+	var committed []*nameMention
+	for _, c := range absent {
+		if head := p.View.CommittedNames(c.Name.Name); head.Code == 0 && (head.Aside == 0 || c.now.Aside > 0) {
+			committed = append(committed, c)
+			continue
+		}
+		p.Judge(c.d, func() []Finding {
+			seen, removal := p.View.UncommittedRemoval(c.Name.Name)
+			return c.findings(p, seen, removal)
+		})
+	}
+	findPasts(p, committed)
+	for _, c := range committed {
+		if c.past != nil && c.isLost(c.past.Sighting) {
+			p.Judge(c.d, func() []Finding {
+				removal := p.View.RemovalOf(evidence.NameAt{Name: c.Name.Name, Commit: c.past.Commit}, c.past.Sighting)
+				return c.findings(p, c.past.Sighting, removal)
+			})
+		}
+	}
+}
+
+// countName leaves out uncommitted work if the pass must be cheap, since git would have to look at every file.
+func (p *Pass) countName(name string) evidence.NameCount {
+	if p.IsForRead {
+		return p.View.CommittedNames(name)
+	}
+	return p.View.CurrentNames(name)
+}
+
+func absentNames(p *Pass, d *Document) (absent []*nameMention) {
+	if d.isInSample() {
+		return nil
+	}
+	for _, name := range d.CodeNames() {
+		now := p.countName(name.Name)
+		if now.Code > 0 || now.Aside > stillInUse || p.hasFindingAt(d, name.Start) {
+			continue
+		}
+		absent = append(absent, &nameMention{Name: name, d: d, now: now})
+	}
+	return absent
+}
+
+// isSpeltOtherwise reports whether the program may build a flag, a variable or a key from a name that it does have.
+func isSpeltOtherwise(p *Pass, name mentions.Name) bool {
+	isVariable := name.Name == strings.ToUpper(name.Name)
+	words := codename.Words(name.Name)
+	if name.IsFlag && words[0] == "no" {
+		words = words[1:]
+	}
+	var spellings []string
+	if len(words) > 0 {
+		spellings = codename.Spellings(words)
+	}
+	// A variable may also be put together, as in `${provider}_BASE_URL`.
+	for at, c := range name.Name {
+		if isVariable && c == '_' && at > 0 {
+			spellings = append(spellings, name.Name[at:])
+		}
+	}
+	return slices.ContainsFunc(spellings, func(spelling string) bool { return p.countName(spelling).Code > 0 })
+}
+
+// findPasts searches for all the names that are new to the cache at once.
+func findPasts(p *Pass, absent []*nameMention) {
+	question := func(c *nameMention) []string {
+		return []string{"past of a name", c.Name.Name, c.d.Subject.Key(), c.d.LineAt(c.Start), strconv.FormatBool(c.now.Aside > 0)}
+	}
+	var wanted []evidence.NameAt
+	var asking []*nameMention
+	for _, c := range absent {
+		if saved, isKnown := p.View.Recall(question(c)...); isKnown && json.Unmarshal([]byte(saved), &c.past) == nil {
+			continue
+		}
+		var commit string
+		if p.View.Try(func() { commit = writtenAt(p, c) }) && commit != "" {
+			wanted = append(wanted, evidence.NameAt{Name: c.Name.Name, Commit: commit})
+			asking = append(asking, c)
+		}
+	}
+	var sightings map[evidence.NameAt]evidence.Sighting
+	if !p.View.Try(func() { sightings = p.View.Sightings(wanted) }) {
+		p.View.AddGap("The names in the text were not checked, since git could not read the code as it was.")
+		return
+	}
+	for i, c := range asking {
+		c.past = &namePast{}
+		if seen := sightings[wanted[i]]; len(seen.Files) > 0 {
+			c.past = &namePast{Commit: wanted[i].Commit, Sighting: seen}
+		}
+		// A line that is not committed yet may still be committed together with its name.
+		if wanted[i].Commit != p.View.Head() {
+			p.View.Note(string(wire.Marshal(c.past)), question(c)...)
+		}
+	}
+}
+
+// writtenAt returns the commit at which a mention was written, or "" if that is not known.
+func writtenAt(p *Pass, c *nameMention) string {
+	subject := c.d.Subject
+	if subject.IsFile() {
+		commits := p.View.WrittenIn(subject.File, subject.Text)
+		if line := markdown.LineNumber(subject.Text, c.Start); line <= len(commits) {
+			return commits[line-1]
+		}
+		return ""
+	}
+	commit, err := p.FirstWritten(*subject.Entry, c.Name.Name)
+	if err != nil {
+		p.View.AddGap(fmt.Sprintf("The names in %s were not checked. %v", subject.Name(), err))
+	}
+	if !p.View.HasCommit(commit) {
+		return ""
+	}
+	return commit
+}
+
+// isLost reports whether the code has lost what it had. A test's helper is lost only when no test has it.
+func (c *nameMention) isLost(seen evidence.Sighting) bool {
+	return seen.InProgram || (len(seen.Files) > 0 && c.now.Aside == 0 && c.Form == mentions.InSpan)
+}
+
+func (c *nameMention) findings(p *Pass, seen evidence.Sighting, removal evidence.Removal) []Finding {
+	if !c.isLost(seen) {
+		return nil
+	}
+	f := Finding{Kind: NameGone, Ref: c.Name.Name, Start: c.Start}
+	if c.IsSymbol {
+		f.Kind = SymbolMissing
+	}
+	dashes := ""
+	if c.IsFlag && !strings.HasPrefix(f.Ref, "--") {
+		dashes = "--"
+	}
+	if removal.IsKnown {
+		f.causedBy(removal.Commit)
+	}
+	isRenamed := removal.RenamedTo != "" && p.countName(removal.RenamedTo).Code > 0
+	switch {
+	case isRenamed:
+		f.Replacement = removal.RenamedTo
+		f.Message = dashes + f.Ref + " was renamed " + dashes + f.Replacement + inCommit(removal.Commit) + "."
+	case removal.IsKnown:
+		f.Message = dashes + f.Ref + " was removed from the code" + inCommit(removal.Commit) + "."
+	default:
+		f.Message = dashes + f.Ref + " was in the code when this was written, and is not now."
+	}
+	// Whoever has just removed a name is the one to ask about it, and a rename leaves no doubt of what the text should say.
+	isUnderCheck := p.Change != nil && (removal.Commit == "" || p.Change.Commits[removal.Commit])
+	isPlain := isRenamed || (isUnderCheck && c.now.Aside <= lingering)
+	// A flag or a variable may be made from its new spelling. A change that gives it other words has not just respelt it.
+	isReworded := isRenamed && (!c.mayBeDerived() || !slices.Equal(codename.Words(f.Ref), codename.Words(f.Replacement)))
+	f.Confidence = sureIf(removal.IsKnown && (isReworded || !isSpeltOtherwise(p, c.Name)) && c.isSure(seen, isPlain))
+	return []Finding{f}
+}
+
+func (c *nameMention) mayBeDerived() bool {
+	return c.IsFlag || c.Name.Name == strings.ToUpper(c.Name.Name)
+}
+
+// isSure needs the program to have defined the name itself, and the text to mean that one.
+func (c *nameMention) isSure(seen evidence.Sighting, isPlain bool) bool {
+	isOwn := seen.IsDeclared && seen.InProgram && !c.d.MayBeAnotherTools(c.Name) && !c.d.IsValue(c.Name)
+	words := c.d.WordingAround(c.Start, c.End())
+	if !isOwn || c.d.InComment(c.Start) || c.d.IllustratesAPoint(c.Name) || words.SaysItIsGone() {
+		return false
+	}
+	// A flag of one word may still be declared, without its dashes.
+	// Other words with dashes are often values that another program defines, such as a model's name.
+	isTelling := !strings.HasPrefix(c.Name.Name, "--") && (c.IsFlag || c.Name.Name[0] == '@' || !strings.Contains(c.Name.Name, "-"))
+	switch {
+	case c.Form == mentions.InProse:
+		return isPlain && c.now.Aside == 0
+	case isPlain:
+		return true
+	case c.Form == mentions.InSpan || c.IsFlag || c.d.IsImported(c.Name):
+		return isTelling && c.now.Aside <= lingering
+	}
+	return false
+}

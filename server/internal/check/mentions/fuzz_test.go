@@ -1,0 +1,27 @@
+package mentions
+
+import (
+	"testing"
+	"unicode/utf8"
+
+	. "freshet/server/internal/testkit"
+	"freshet/server/internal/text/markdown"
+)
+
+// A fix replaces the bytes at a mention's offset, so they must be the mention.
+func FuzzMentions(f *testing.F) {
+	f.Add("See `src/a.ts:12`, [b](mdc:docs/b%20c.md#x) and app/(shop)/[id]/page.tsx。\n\nhttps://example.com/o/r/blob/main/a.go\n")
+	f.Add("---\nglobs: a/*\n---\n```\nsrc/\n├── a.ts # one\n│   └── b/\n$ cd web && npm run build -- x\n```\n" +
+		"# Uses React 18.2 until 2026-03-01\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		if !utf8.ValidString(text) {
+			return
+		}
+		read := Read(markdown.ParseFile(text), "")
+		for _, m := range read.Paths {
+			Equal(t, text[m.Start:m.End()], m.Written)
+			Equal(t, utf8.ValidString(m.Written), true)
+			read.WordingAround(m.Start, m.End()).SaysItIsGone()
+		}
+	})
+}

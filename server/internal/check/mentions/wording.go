@@ -1,0 +1,178 @@
+package mentions
+
+import (
+	"slices"
+	"sort"
+	"strings"
+
+	"freshet/server/internal/text/lazy"
+	"freshet/server/internal/text/markdown"
+)
+
+// Wording is what is said around a mention: its sentence on either side, and the heading above.
+type Wording struct {
+	before, after, heading string
+}
+
+const (
+	stopPattern = `[.!?]["')*]*\s+|。`
+	// A block ends at a blank line, or the start of a list item, table row, heading or fence.
+	blockBreakPattern = `\n[ \t\r]*\n|\n[ \t>]*(?:[-*+] |\d+[.)] |\||#+ |` + "```|~~~)"
+	// reach is how far, in bytes, words can be from a mention and still speak of it.
+	reach = 400
+)
+
+var (
+	blockBreak    = lazy.Regexp(blockBreakPattern)
+	sentenceBreak = lazy.Regexp(stopPattern + "|" + blockBreakPattern)
+	abbreviation  = lazy.Regexp(`(?i)\b(e\.g|i\.e|ex|cf|vs)\.`)
+	labelToTarget = lazy.Regexp(`^[^\[\]]*\]\(\S*$`)
+)
+
+// SaidWith lists the paths of interest in a mention's sentence, and in the sentence on either side within its paragraph.
+// In a code block they are those on its line.
+func (t *Text) SaidWith(m Mention, isOfInterest func(Mention) bool) (others []Mention) {
+	first := sort.Search(len(t.Paths), func(i int) bool { return t.Paths[i].Start >= m.Start-2*reach })
+	for _, other := range t.Paths[first:] {
+		if other.Start > m.End()+reach {
+			break
+		}
+		if isOfInterest(other) && (t.followsClosely(m, other) || t.followsClosely(other, m)) {
+			others = append(others, other)
+		}
+	}
+	return others
+}
+
+func (t *Text) followsClosely(first, second Mention) bool {
+	if second.Start < first.End() || second.Start-first.End() > reach {
+		return false
+	}
+	between := t.Text[first.End():second.Start]
+	if first.Form == InBlock || first.Form == InTree {
+		return !strings.Contains(between, "\n")
+	}
+	// A link's label and its target are one thing, said twice.
+	if second.Form >= InLink && labelToTarget().MatchString(between) && !strings.Contains(between, ")") {
+		return false
+	}
+	stops := sentenceBreak().FindAllString(abbreviation().ReplaceAllString(between, "$1"), 2)
+	return len(stops) < 2 && !blockBreak().MatchString(between)
+}
+
+// WordingAround reads the words around a stretch of the text.
+// In a code block they are its line, after the sentence that introduces the block.
+func (t *Text) WordingAround(start, end int) Wording {
+	w := Wording{heading: t.HeadingText(start)}
+	if code, ok := t.CodeAt(start); ok && code.IsBlock {
+		introduction := strings.TrimSpace(t.Text[max(0, code.Start-reach):markdown.LineStart(t.Text, max(0, code.Start-1))])
+		lineStart := markdown.LineStart(t.Text, start)
+		w.before, w.after = t.Text[max(lineStart, start-reach):start], t.Text[end:min(end+reach, markdown.LineEnd(t.Text, start))]
+		// A comment on the line above speaks of this one.
+		previous := strings.TrimSpace(t.Text[markdown.LineStart(t.Text, max(0, lineStart-1)):lineStart])
+		if strings.HasPrefix(previous, "#") {
+			w.before = previous + " " + w.before
+		}
+		w.heading += "\n" + lastSentence(introduction)
+		return w
+	}
+	w.before, w.after = lastSentence(t.Text[max(0, start-reach):start]), t.Text[end:min(len(t.Text), end+reach)]
+	if stop := sentenceBreak().FindStringIndex(w.after); stop != nil {
+		// A remark of a few words that follows on the same line, such as "Now removed.", still counts.
+		remark, _, _ := strings.Cut(w.after[stop[1]:], "\n")
+		if strings.Contains(w.after[:stop[1]], "\n") || len(strings.Fields(remark)) > 4 {
+			remark = ""
+		}
+		w.after = w.after[:stop[0]] + " " + remark
+	}
+	return w
+}
+
+func lastSentence(text string) string {
+	text = abbreviation().ReplaceAllString(text, "$1")
+	if stops := sentenceBreak().FindAllStringIndex(text, -1); len(stops) > 0 {
+		return text[stops[len(stops)-1][1]:]
+	}
+	return text
+}
+
+// HeadingText returns the words of the heading above an offset, or with none the text's title.
+func (t *Text) HeadingText(offset int) string {
+	if heading, ok := t.HeadingAbove(offset); ok {
+		return heading.Text
+	}
+	return t.title
+}
+
+var (
+	codeOrPath = lazy.Regexp("`[^`]*`|\\S*[/_]\\S*|\\S+\\.\\w+")
+
+	goneBefore = lazy.Regexp(`(?i)\b(removed|deleted|retired|dropped|former(ly)?|previous(ly)?|used to|old|obsolete|no longer|` +
+		`no more|there is no|(renamed|moved|migrated|extracted|split|ported) (out of|from)|replaces|replaced|` +
+		`supersedes|instead of|rather than|was|were|re-?(create|introduce|add))\b|旧|以前|已删除`)
+	goneAfter = lazy.Regexp(`(?i)\b(no longer|(was|were|been|is|are|now|since) (\w+ )?` +
+		`(removed|deleted|retired|dropped|gone|renamed|moved|replaced|merged|superseded|deprecated|obsolete)|` +
+		`(does|do)(n['’]t| not) exist|(currently|now|is) empty|if (it |they |one )?(exists?|is present)|if present)\b|` +
+		`\((removed|deleted|retired|optional)|^\W*(→|->)|削除(済|され)|廃止|已(删除|移除|废弃)`)
+	goneHeading = lazy.Regexp(`(?i)\b(removed|deleted|retired|change ?log|history|renamed)\b`)
+
+	exampleBefore = lazy.Regexp(`(?i)\b(e\.g|eg|for (example|instance)|examples?|such as|` +
+		`something like|naming|named like|names like|say)\b|` +
+		`\blike\W*$|例えば|例如|例[:：]`)
+	exampleHeading = lazy.Regexp(`(?i)\b(examples?|sample|naming)\b|例`)
+
+	madeBefore = lazy.Regexp(`(?i)\b(creates?|creating|generates?|generated|writes?|written|saves?|saved|outputs?|` +
+		`produces?|emits?|scaffolds?|touch|mkdir|new file|add a)\b(\W+\w+){0,4}\W*$`)
+	toBeMade = lazy.Regexp(`(?i)\b(creates?|generates?|writes?|saves?|outputs?|touch|mkdir)` +
+		`(\W+(a|an|the|new|file|folder|called|named|it|to|as|p))*\W*$|(\s>|-o|--output|--out)[ =]*$`)
+	madeAfter = lazy.Regexp(`(?i)^\W*(\w+\W+){0,3}(auto-?)?(generated|created|gitignored|git-ignored)\b|^\W*[をにへ](作成|生成|出力)`)
+	readers   = lazy.Regexp(`(?i)\b(your|the user['’]s|their|the (target|consumer|host)['’]?s?) ` +
+		`(own |\w+ )?(project|app|application|repo|repository|codebase|workspace)\b`)
+	quotedLog = lazy.Regexp(`(?i)\b(error|warning|warn|fatal|traceback)\b[:\]]`)
+)
+
+// near keeps the few words next to a mention, without other paths and code, whose names say nothing about it.
+func (w Wording) near() (before, after string) {
+	const words = 10
+	plain := func(text string) []string { return strings.Fields(codeOrPath().ReplaceAllString(text, "_")) }
+	left, right := plain(strings.TrimSuffix(w.before, "`")), plain(strings.TrimPrefix(w.after, "`"))
+	return strings.Join(left[max(0, len(left)-words):], " "), strings.Join(right[:min(len(right), words)], " ")
+}
+
+// SaysItIsGone reports whether the text itself knows that the thing is no more.
+func (w Wording) SaysItIsGone() bool {
+	before, after := w.near()
+	return goneBefore().MatchString(before) || goneAfter().MatchString(after) || goneHeading().MatchString(w.heading)
+}
+
+// IsAnExample reports whether the thing only illustrates something, and need not exist.
+func (w Wording) IsAnExample() bool { return exampleBefore().MatchString(w.before) }
+
+// SpeaksOfMaking reports whether something is made near the thing, which may or may not be the thing itself.
+func (w Wording) SpeaksOfMaking() bool {
+	before, after := w.near()
+	return madeBefore().MatchString(before) || madeAfter().MatchString(after)
+}
+
+// IsSomebodyElses reports whether the reader is told to make the thing, or it is in their own project.
+func (w Wording) IsSomebodyElses() bool {
+	before, _ := w.near()
+	return toBeMade().MatchString(before) || w.IsAboutTheReadersProject()
+}
+
+// IsAboutTheReadersProject reports whether the sentence speaks of "your project" and the like.
+func (w Wording) IsAboutTheReadersProject() bool {
+	return readers().MatchString(w.before + " " + w.after)
+}
+
+// IsUnderAnExampleHeading reports whether the heading, or the sentence that introduces a code block, announces examples.
+func (w Wording) IsUnderAnExampleHeading() bool { return exampleHeading().MatchString(w.heading) }
+
+var shellLanguages = []string{
+	"", "sh", "bash", "zsh", "shell", "console", "fish", "powershell", "ps1", "cmd", "text", "txt", "plaintext", "markdown", "md", "tree",
+}
+
+// IsIllustration reports whether a code block is sample code or a quoted log, whose paths are part of the picture.
+func (t *Text) IsIllustration(code markdown.Code) bool {
+	return !slices.Contains(shellLanguages, code.Language) || quotedLog().MatchString(t.Slice(code.Span))
+}

@@ -1,0 +1,115 @@
+package sections
+
+import (
+	"strings"
+	"unicode"
+
+	"freshet/server/internal/files/instructions"
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/repo/textfile"
+	"freshet/server/internal/text/markdown"
+)
+
+// Splice is one change to a file's text, with enough around it to find its place again.
+type Splice struct {
+	Old string `json:"old"`
+	New string `json:"new"`
+	// Lead and Trail are the nearest lines of text on each side, with the blank space between.
+	Lead  string `json:"lead,omitzero"`
+	Trail string `json:"trail,omitzero"`
+	Start int    `json:"start"`
+}
+
+func newSplice(text string, start, end int, replacement string) Splice {
+	leadStart := markdown.LineStart(text, len(strings.TrimRightFunc(text[:start], unicode.IsSpace)))
+	trailEnd := markdown.LineEnd(text, len(text)-len(strings.TrimLeftFunc(text[end:], unicode.IsSpace)))
+	return Splice{Old: text[start:end], New: replacement, Lead: text[leadStart:start], Trail: text[end:trailEnd], Start: start}
+}
+
+func (s Splice) apply(text string) string { return text[:s.Start] + s.New + text[s.Start+len(s.Old):] }
+
+// rewriting returns the splice that gives a section, from its heading on, a new text whose lines end in "\n".
+func rewriting(text string, s instructions.Located, edited string) Splice {
+	// A section of one line has no ending of its own to go by.
+	newline := textfile.KeepLineEnds(text, "\n")
+	kept := textfile.KeepLineEnds(text[s.HeadingStart:s.End]+newline, edited+"\n")
+	return newSplice(text, s.HeadingStart, s.End, strings.TrimSuffix(strings.TrimSuffix(kept, "\n"), "\r"))
+}
+
+// editing returns the splice that gives a section another title and content.
+func editing(text string, s instructions.Located, fields knowledge.Fields) (Splice, error) {
+	heading := textfile.WithoutCRLF(text[s.HeadingStart:s.Start])
+	body := textfile.WithoutCRLF(text[s.Start:s.End])
+	if fields.Content != s.Content {
+		body = strings.TrimRightFunc(strings.TrimLeft(textfile.UnixLines(fields.Content), "\n"), unicode.IsSpace)
+	}
+	edited := heading + body
+	if fields.Title == s.Title {
+		return rewriting(text, s, edited), nil
+	}
+	// A title may start with the headings above, which are other sections' to change.
+	above := s.Title[:strings.LastIndex(s.Title, " > ")+1]
+	opening, hasHeading := markdown.Parse(edited).HeadingAbove(0)
+	at := strings.Index(edited[:opening.End], opening.Text)
+	if !hasHeading || opening.Text == "" || at < 0 {
+		return Splice{}, knowledge.Errorf(knowledge.InvalidArgs,
+			"This section has no heading to change: its title comes from its file. Edit or rename %s instead.", s.Origin.File.Rel())
+	}
+	own := fields.Title
+	if above != "" {
+		own = strings.TrimPrefix(own, above+"> ")
+	}
+	return rewriting(text, s, edited[:at]+own+edited[at+len(opening.Text):]), nil
+}
+
+// deleting returns the splice that takes a section out, and leaves the blank lines around it as they would be without it.
+func deleting(text string, s instructions.Located) Splice {
+	document := markdown.ParseFile(text)
+	next := len(text) - len(strings.TrimLeftFunc(text[s.End:], unicode.IsSpace))
+	own, hasHeading := document.HeadingAbove(s.HeadingStart)
+	below, _ := document.HeadingAbove(next)
+	switch {
+	case next == len(text):
+		above := len(strings.TrimRightFunc(text[:s.HeadingStart], unicode.IsSpace))
+		if above == 0 {
+			return newSplice(text, 0, len(text), "")
+		}
+		return newSplice(text, markdown.LineEnd(text, above), len(text), "")
+	case hasHeading && own.Start == s.HeadingStart && below.Level > own.Level:
+		// The subsections keep their heading.
+		return newSplice(text, s.Start, markdown.LineStart(text, next), "")
+	}
+	return newSplice(text, s.HeadingStart, markdown.LineStart(text, next), "")
+}
+
+// reinsertions lists the ways to put deleted text back, surest first: between both its neighbours, or beside the one that is left.
+func reinsertions(text string, deleted Splice) (splices []Splice) {
+	insert := func(at int, restored string) { splices = append(splices, newSplice(text, at, at, restored)) }
+	neighbours := deleted.Lead + deleted.Trail
+	exact := deleted.Start - len(deleted.Lead)
+	if exact <= len(text) && strings.HasPrefix(text[exact:], neighbours) && (deleted.Trail != "" || deleted.Start == len(text)) {
+		insert(deleted.Start, deleted.Old)
+	}
+	if at, ok := onlyLine(text, neighbours); ok && deleted.Trail != "" {
+		insert(at+len(deleted.Lead), deleted.Old)
+	}
+	body := strings.TrimRightFunc(strings.TrimLeft(deleted.Old, "\r\n"), unicode.IsSpace)
+	newline := textfile.KeepLineEnds(text, "\n")
+	if at, ok := onlyLine(text, deleted.Trail); ok {
+		insert(at, body+newline+newline)
+	}
+	lead := strings.TrimRightFunc(deleted.Lead, unicode.IsSpace)
+	if at, ok := onlyLine(text, lead); ok {
+		insert(at+len(lead), newline+newline+body)
+	}
+	if deleted.Trail == "" {
+		insert(len(strings.TrimRightFunc(text, unicode.IsSpace)), newline+newline+body)
+	}
+	return splices
+}
+
+// onlyLine finds some lines that a text has once.
+func onlyLine(text, lines string) (at int, ok bool) {
+	at = strings.Index("\n"+text, "\n"+lines)
+	return at, lines != "" && at >= 0 && at == strings.LastIndex("\n"+text, "\n"+lines)
+}

@@ -1,0 +1,102 @@
+package checkout
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tailscale/hujson"
+
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/repo/textfile"
+)
+
+// ConfigFile is where a repository commits its settings, in JSON that may have comments.
+const ConfigFile = ".freshet/config.json"
+
+// Config is a repository's committed settings.
+type Config struct {
+	// Exclude lists globs and folders whose instruction files are left out.
+	Exclude []string `json:"exclude"`
+	// Team is the address of a server that a fresh clone offers to join.
+	Team string `json:"team"`
+	// Guards is left for package guard to read, so that a broken one costs no other setting.
+	Guards json.RawMessage `json:"guards"`
+	// EndOfTurn is what an assistant is asked about when its turn ends. Unless it is AskSure or AskNothing, it is findings and reviews.
+	EndOfTurn string `json:"end_of_turn"`
+
+	keys []string
+}
+
+// The values of EndOfTurn that narrow it.
+const (
+	AskSure    = "sure"
+	AskNothing = "off"
+)
+
+// Config reads the checkout's settings. It ignores keys that it does not know, which a newer release may have written.
+func (c Checkout) Config() (Config, error) {
+	config, err := readConfig(c.File(knowledge.FromRoot(ConfigFile)))
+	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && shapes[mistyped.Field] != "" {
+		return config, knowledge.Errorf(knowledge.InvalidArgs, "In %s, %q must be %s.", ConfigFile, mistyped.Field, shapes[mistyped.Field])
+	}
+	if err != nil {
+		return config, knowledge.Errorf(knowledge.InvalidArgs,
+			`%s cannot be read (%s). It is JSON, such as {"exclude": ["examples/**"]}, in which a backslash is written twice.`,
+			ConfigFile, strings.TrimPrefix(err.Error(), "hujson: "))
+	}
+	return config, nil
+}
+
+// shapes says what each key takes.
+var shapes = map[string]string{
+	"$schema":     "an address",
+	"exclude":     `a list of globs, such as ["examples/**"]`,
+	"team":        "a server's address",
+	"guards":      "a list",
+	"end_of_turn": `"all", "sure" or "off"`,
+}
+
+// Remarks names the settings that have no effect.
+func (c Config) Remarks() (remarks []string) {
+	for _, key := range c.keys {
+		if shapes[key] == "" {
+			remarks = append(remarks, fmt.Sprintf("%s has the key %s, which this version does not know.", ConfigFile, knowledge.Quote(key)))
+		}
+	}
+	if !slices.Contains([]string{"", "all", AskSure, AskNothing}, c.EndOfTurn) {
+		remarks = append(remarks, fmt.Sprintf(`In %s, "end_of_turn" must be %s. It is taken as "all".`, ConfigFile, shapes["end_of_turn"]))
+	}
+	return remarks
+}
+
+func readConfig(file string) (config Config, err error) {
+	text, err := textfile.ReadOptional(file)
+	if err != nil || strings.TrimSpace(text.Content) == "" {
+		return config, err
+	}
+	data, err := hujson.Standardize([]byte(text.Content + "\n"))
+	if err != nil {
+		return config, err
+	}
+	var values map[string]json.RawMessage
+	if err := cmp.Or(json.Unmarshal(data, &config), json.Unmarshal(data, &values)); err != nil {
+		return config, err
+	}
+	config.keys = slices.Sorted(maps.Keys(values))
+	for i, glob := range config.Exclude {
+		if config.Exclude[i], err = knowledge.CleanGlob(glob); err != nil {
+			return config, err
+		}
+	}
+	return config, nil
+}
+
+// Excludes reports whether a file, or a folder above it, is on the exclude list.
+func (c Config) Excludes(file knowledge.Path) bool {
+	return knowledge.GlobsCover(c.Exclude, file)
+}

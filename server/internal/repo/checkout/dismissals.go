@@ -1,0 +1,75 @@
+package checkout
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/knowledge/wire"
+	"freshet/server/internal/repo/textfile"
+)
+
+// DismissalsFile is where a repository commits the findings in its files that are still true.
+// It has one to a line, sorted, so that two branches' dismissals merge.
+const DismissalsFile = ".freshet/dismissed.jsonl"
+
+// Dismissal is a finding that somebody has judged. Only its ID is matched; the rest is for reviewers.
+type Dismissal struct {
+	File string `json:"file"`
+	Ref  string `json:"ref"`
+	Kind string `json:"kind"`
+	ID   string `json:"id"`
+}
+
+// Dismissed returns the ids of the findings that the checkout has dismissed.
+func (c Checkout) Dismissed() ([]string, error) {
+	path := knowledge.FromRoot(DismissalsFile)
+	if !c.Has(path) {
+		return nil, nil
+	}
+	text, err := textfile.Read(c.File(path))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", DismissalsFile, err)
+	}
+	return dismissedIn(text.Content)
+}
+
+func dismissedIn(text string) (ids []string, err error) {
+	for i, line := range strings.Split(text, "\n") {
+		if strings.TrimSpace(line) == "" {
+			continue
+		}
+		var dismissal Dismissal
+		if json.Unmarshal([]byte(line), &dismissal) != nil || dismissal.ID == "" {
+			return nil, knowledge.Errorf(knowledge.InvalidArgs,
+				"%s, line %d is not a dismissal. Remove the line, or finish the merge that left it.", DismissalsFile, i+1)
+		}
+		ids = append(ids, dismissal.ID)
+	}
+	return ids, nil
+}
+
+// Dismiss records a dismissal. The other lines keep their words, such as a note that a reviewer added.
+func (c Checkout) Dismiss(ctx context.Context, added Dismissal) error {
+	file, err := c.ForWriting(knowledge.FromRoot(DismissalsFile))
+	if err != nil {
+		return err
+	}
+	return file.Update(ctx, func(current string) (string, error) {
+		ids, err := dismissedIn(current)
+		if err != nil || slices.Contains(ids, added.ID) {
+			return current, err
+		}
+		lines := []string{string(wire.Marshal(added))}
+		for line := range strings.Lines(current) {
+			if line := strings.TrimSpace(line); line != "" {
+				lines = append(lines, line)
+			}
+		}
+		slices.Sort(lines)
+		return textfile.KeepLineEnds(current, strings.Join(slices.Compact(lines), "\n")+"\n"), nil
+	})
+}

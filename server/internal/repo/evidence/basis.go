@@ -1,0 +1,44 @@
+package evidence
+
+import (
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/repo/checkout"
+)
+
+// Basis is all that a view has read of the checkout. While it holds, the same questions would get the same answers.
+type Basis struct {
+	HeadStamp string
+	// OnDisk says whether each path that was looked for was there, and Stamps has the stamp of each file that was read.
+	OnDisk map[knowledge.Path]bool
+	Stamps map[string]string
+}
+
+// Basis returns what the view's answers so far rest on.
+// It reports false if that cannot be told cheaply, because git failed or has looked over the whole worktree.
+func (v *View) Basis() (Basis, bool) {
+	v.head()
+	return Basis{HeadStamp: v.headStamp, OnDisk: v.onDisk, Stamps: v.stamps}, v.failures == 0 && !v.hasSurveyed
+}
+
+// Holds reports whether the checkout is still as another view found it.
+func (v *View) Holds(basis Basis) bool {
+	for location, stamp := range basis.Stamps {
+		if checkout.FileStamp(location) != stamp {
+			return false
+		}
+	}
+	for path, wasThere := range basis.OnDisk {
+		if v.checkout.Has(path) != wasThere {
+			return false
+		}
+	}
+	return v.checkout.HeadStamp() == basis.HeadStamp
+}
+
+// stamp returns a file's stamp, and adds it to the basis. Whatever reads a file calls it first.
+func (v *View) stamp(location string) string {
+	if v.stamps[location] == "" {
+		v.stamps[location] = checkout.FileStamp(location)
+	}
+	return v.stamps[location]
+}

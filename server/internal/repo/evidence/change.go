@@ -1,0 +1,111 @@
+package evidence
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/repo/textfile"
+)
+
+// Change is what has been done since some commit: the commits since, and the work that is not committed yet.
+type Change struct {
+	// Base is the commit that it starts from.
+	Base    string
+	Commits map[string]bool
+	// Edited, if set, has the only files that count as changed, each with its text from before, which may never have been committed.
+	Edited map[knowledge.Path]string
+}
+
+// Since returns the change from the point at which HEAD left a revision.
+func (v *View) Since(revision string) (Change, error) {
+	if _, err := v.checkout.Head(v.ctx); err != nil {
+		return Change{}, fmt.Errorf("Nothing was checked, because git failed: %w", err)
+	}
+	out, err := v.checkout.Git(v.ctx, "merge-base", "--end-of-options", revision, "HEAD")
+	if err != nil {
+		return Change{}, knowledge.Errorf(knowledge.InvalidArgs,
+			"%s is not a revision that shares history with HEAD. Check its name, and in CI fetch the whole history.",
+			knowledge.Quote(revision))
+	}
+	base := strings.TrimSpace(out)
+	listed, err := v.checkout.Git(v.ctx, "rev-list", "HEAD", "^"+base, "--")
+	return Change{Base: base, Commits: knowledge.SetOf(listed)}, err
+}
+
+// ChangedFile is a file that a change added, edited, moved or removed. Old is where it was before, or "" if it is new.
+type ChangedFile struct {
+	Path, Old knowledge.Path
+	IsRemoved bool
+	// Before and After are set by WithTexts. What is not text is empty.
+	Before, After string
+}
+
+// FilesOf lists the files that a change has left different from its base, with those that git does not track yet.
+func (v *View) FilesOf(change Change) (files []ChangedFile) {
+	args := []string{"diff", "-z", "--name-status", "--diff-filter=ADMRT", "-M", "--ignore-submodules"}
+	if v.stage != nil {
+		args = append(args, "--cached")
+	}
+	listing, _ := v.git(append(args, change.Base, "--")...)
+	listed := map[knowledge.Path]bool{}
+	for fields := strings.Split(listing, "\x00"); len(fields) > 2; fields = fields[2:] {
+		file := ChangedFile{Path: knowledge.FromRoot(fields[1]), Old: knowledge.FromRoot(fields[1])}
+		switch fields[0][0] {
+		case 'A':
+			file.Old = ""
+		case 'D':
+			file.IsRemoved = true
+		case 'R':
+			file.Path = knowledge.FromRoot(fields[2])
+			fields = fields[1:]
+		}
+		files = append(files, file)
+		listed[file.Path] = true
+	}
+	var movedFrom map[knowledge.Path]knowledge.Path
+	for _, added := range v.status().added {
+		if listed[added] || len(v.status().added) > maxUntracked {
+			continue
+		}
+		if movedFrom == nil {
+			movedFrom = v.moves().origins()
+		}
+		files = append(files, ChangedFile{Path: added, Old: movedFrom[added]})
+	}
+	return slices.DeleteFunc(files, func(file ChangedFile) bool {
+		_, isEdited := change.Edited[file.Path]
+		return change.Edited != nil && !isEdited
+	})
+}
+
+// WithTexts reads what some of a change's files said before it, and say now.
+func (v *View) WithTexts(change Change, files []ChangedFile) []ChangedFile {
+	var blobs []blob
+	for _, file := range files {
+		if file.Old != "" {
+			blobs = append(blobs, blob{revision: change.Base, path: file.Old})
+		}
+	}
+	if len(blobs) > 0 {
+		blobs = v.readBlobs(blobs)
+	}
+	for i, file := range files {
+		if file.Old != "" {
+			files[i].Before, blobs = v.textOf(blobs[0]), blobs[1:]
+		}
+		if before, isEdited := change.Edited[file.Old]; isEdited {
+			files[i].Before = before
+		} else if before, isEdited := change.Edited[file.Path]; isEdited {
+			files[i].Before = before
+		}
+		if staged, differs := v.StagedText(file.Path); differs {
+			files[i].After = staged
+		} else if _, inside := v.checkout.Follow(file.Path); inside {
+			text, _ := textfile.Read(v.checkout.File(file.Path)) // what is not text says nothing
+			files[i].After = text.Content
+		}
+	}
+	return files
+}

@@ -1,0 +1,182 @@
+package evidence
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/repo/checkout"
+)
+
+// View is the repository as one request sees it, and is for one goroutine. A question that git cannot
+// answer gets the answer that proves nothing, and counts as a failure: see Try.
+type View struct {
+	repository *Repository
+	checkout   checkout.Checkout
+	ctx        context.Context
+
+	// Gaps say what could not be checked, and why.
+	Gaps []string
+	// GitFailed is set when git could not so much as name HEAD.
+	GitFailed bool
+	// Listed is the checkout's files. A caller that has them already saves the view from listing them again.
+	Listed []knowledge.Path
+
+	head        func() checkout.Head
+	paths       func() *history
+	status      func() workingChanges
+	moves       func() commitChanges
+	sparse      func() map[knowledge.Path]bool
+	partial     func() bool
+	names       func() *nameIndex
+	uncommitted func() uncommittedCode
+	// readCommits has the code that some commits changed, and readBytes its size.
+	readCommits  map[string][]ChangedFile
+	readBytes    int
+	lastVersions struct {
+		key   string
+		blobs []blob
+	}
+
+	// stage is set if the view looks at the index, and not at the files on disk.
+	stage *stage
+
+	onDisk    map[knowledge.Path]bool
+	manifests map[knowledge.Path]func() *Manifest
+	pasts     map[knowledge.Path]func() []pastManifest
+	revisions map[string]func() []Revision
+	failures  int
+
+	manifestFaults map[knowledge.Path]string
+	packages       func() packageIndex
+	ignored        map[string]bool
+	expected       func() []Known
+
+	// These are for Basis.
+	headStamp   string
+	stamps      map[string]string
+	hasSurveyed bool
+}
+
+// View starts a request's questions. Close it after the last.
+func (r *Repository) View(ctx context.Context) *View {
+	v := &View{
+		repository: r, checkout: r.checkout, ctx: ctx, onDisk: map[knowledge.Path]bool{},
+		manifests: map[knowledge.Path]func() *Manifest{}, pasts: map[knowledge.Path]func() []pastManifest{},
+		revisions: map[string]func() []Revision{}, stamps: map[string]string{},
+	}
+	v.head = once(v, v.readHead)
+	v.paths = once(v, v.loadHistory)
+	v.status = once(v, v.readStatus)
+	v.moves = once(v, v.readMoves)
+	v.sparse = once(v, v.readSparse)
+	v.names = once(v, v.loadNames)
+	v.uncommitted = once(v, v.readUncommitted)
+	v.manifestFaults = map[knowledge.Path]string{}
+	v.ignored = map[string]bool{}
+	v.packages = once(v, v.loadPackages)
+	v.partial = sync.OnceValue(v.isPartialClone)
+	switch {
+	case !r.checkout.HasGit():
+		v.AddGap("There is no git history here, so paths, scopes, commands, versions and symbols were not checked.")
+	case v.IsShallow():
+		v.AddGap("This is a shallow clone, so whatever moved or was removed before its first commit was not checked. " +
+			"Run `git fetch --unshallow`.")
+	}
+	return v
+}
+
+// Close saves what the view has learnt, for other processes.
+func (v *View) Close() { v.repository.facts.save() }
+
+// Try runs ask, and reports whether git answered all that it was asked. If not, what ask concluded is not to be trusted.
+func (v *View) Try(ask func()) bool {
+	before := v.failures
+	ask()
+	return v.failures == before
+}
+
+// once works a value out at most once for a view. If that met a failure, so does every later use of the value.
+func once[T any](v *View, work func() T) func() T {
+	var value T
+	var isKnown, isSound bool
+	return func() T {
+		if !isKnown {
+			isSound = v.Try(func() { value = work() })
+			isKnown = true
+		} else if !isSound {
+			v.failures++
+		}
+		return value
+	}
+}
+
+// HasHistory reports whether there is a git repository, and a git that can read it.
+func (v *View) HasHistory() bool { return v.checkout.HasGit() && v.Try(func() { v.head() }) }
+
+// Head is the commit that is checked out, or "" before the first.
+func (v *View) Head() string { return v.head().Commit }
+
+// Checkout returns the worktree.
+func (v *View) Checkout() checkout.Checkout { return v.checkout }
+
+// AddGap notes something that could not be checked.
+func (v *View) AddGap(message string) {
+	if !slices.Contains(v.Gaps, message) {
+		v.Gaps = append(v.Gaps, message)
+	}
+}
+
+func (v *View) readHead() checkout.Head {
+	v.headStamp = v.checkout.HeadStamp()
+	head, err := v.checkout.Head(v.ctx)
+	if err != nil {
+		v.GitFailed = true
+		v.failed(err)
+	}
+	return head
+}
+
+// IsShallow reports whether the clone lacks the start of its history.
+func (v *View) IsShallow() bool { return v.shallowStamp() != checkout.NoFile }
+
+func (v *View) shallowStamp() string {
+	return v.stamp(filepath.Join(v.checkout.CommonDir, "shallow"))
+}
+
+// git runs a command that should succeed.
+func (v *View) git(args ...string) (string, bool) {
+	out, err := v.gitAsItIs("", args...)
+	if err != nil {
+		v.failed(err)
+	}
+	return out, err == nil
+}
+
+// gitMay runs a command for which exit code 1 means "no" or "none".
+func (v *View) gitMay(args ...string) string {
+	out, err := v.checkout.Git(v.ctx, args...)
+	if err != nil && checkout.ExitCode(err) != 1 {
+		v.failed(err)
+	}
+	return out
+}
+
+func (v *View) failed(err error) {
+	v.failures++
+	if !v.GitFailed && v.partial() {
+		v.AddGap("This is a partial clone, and Freshet fetches nothing, so what rests on the missing objects was not checked. " +
+			"Clone without --filter.")
+		return
+	}
+	v.AddGap("Not everything was checked, because git failed: " + knowledge.Shorten(err.Error(), 200))
+}
+
+// isPartialClone looks for the mark that git leaves on what it fetched with a filter.
+func (v *View) isPartialClone() bool {
+	packs, _ := os.ReadDir(filepath.Join(v.checkout.CommonDir, "objects", "pack")) // then the failure is told as git told it
+	return slices.ContainsFunc(packs, func(pack os.DirEntry) bool { return filepath.Ext(pack.Name()) == ".promisor" })
+}

@@ -1,0 +1,118 @@
+package codename
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/text/lazy"
+)
+
+// MaxFileBytes is the size past which a file is data, or generated.
+const MaxFileBytes = 512 << 10
+
+// notCode is prose, pictures and records of the past, in which a name's presence says nothing.
+var notCode = strings.Fields(`.md .mdc .mdx .markdown .txt .rst .adoc .lock .sum .snap .svg .jsonl .csv .log .map .patch .diff .po .ipynb
+	.png .jpg .jpeg .gif .webp .ico .pdf .woff .woff2 .ttf .mp3 .mp4 .wasm .zip .gz .db`)
+
+// IsCode reports whether a file may be a program, or its settings.
+func IsCode(file knowledge.Path) bool {
+	name := strings.ToLower(file.Base())
+	isRecord := strings.Contains(name, "-lock.") || strings.Contains(name, "changelog") || strings.Contains(name, ".min.")
+	return !isRecord && !strings.HasSuffix(name, "rules") && !slices.Contains(notCode, path.Ext(name)) && !file.Contains("/.freshet/")
+}
+
+var (
+	asideFolders = strings.Fields(`__mocks__ fixtures __fixtures__ e2e examples example samples
+		demo demos references playground templates docs vendor node_modules migrations codemods`)
+	testFolder = lazy.Regexp(`(?:^|[._-])test(?:s|ing|data|utils?|kit)?(?:$|[._-])`)
+	testFile   = lazy.Regexp(`^test_|[._-](?:test|spec|test-d)\.\w+$`)
+)
+
+// IsAside reports whether a file stands beside the program, as a test or a sample does. A name can outlive its use there.
+func IsAside(file knowledge.Path) bool {
+	isAsideFolder := func(name string) bool {
+		return slices.Contains(asideFolders, name) || (strings.Contains(name, "test") && testFolder().MatchString(name))
+	}
+	return slices.ContainsFunc(strings.Split(string(file.Dir()), "/"), isAsideFolder) || testFile().MatchString(file.Base())
+}
+
+// IsComment reports whether a line of code starts as a comment does in most languages.
+func IsComment(line string) bool {
+	line = strings.TrimLeft(line, " \t")
+	return strings.HasPrefix(line, "//") || strings.HasPrefix(line, "# ") || strings.HasPrefix(line, "* ") || strings.HasPrefix(line, "/*")
+}
+
+var (
+	afterKeyword = lazy.Regexp(`(?:^|\W)(?:func|function\*?|def|fn|class|interface|type|struct|enum|trait|const|static|mod|module)\s+` +
+		`(?:\([^()]*\)\s*)?$`)
+	startsMember  = lazy.Regexp(`^\s*(?:(?:pub|public|private|protected|readonly|static|async|export)\s+)*$`)
+	followsMember = lazy.Regexp(`^(?:\??:\s*\S|\s*=[^=]|(?:<.*>)?\(.*[{(]\s*$|\(\s*$)`)
+)
+
+// IsDeclared reports whether a line of code defines a name, and does not only use one that a library may define.
+// A name in quotes counts: it is a flag, a variable or a key that the program reads.
+func IsDeclared(line, name string) bool {
+	before, after, _ := strings.Cut(line, name)
+	opening := strings.TrimRight(before, "-")
+	isQuoted := (strings.HasSuffix(opening, `"`) || strings.HasSuffix(opening, "'")) && strings.IndexAny(after, `"', `) == 0
+	// With no space, lower_case=1 passes an argument.
+	if strings.HasPrefix(after, "=") && name != strings.ToUpper(name) {
+		return afterKeyword().MatchString(before)
+	}
+	return isQuoted || afterKeyword().MatchString(before) || strings.HasSuffix(before, "env.") ||
+		(startsMember().MatchString(before) && followsMember().MatchString(strings.TrimRight(after, "\r\n")))
+}
+
+// A longer line is data, or generated.
+const longestLine = 500
+
+// RenamedTo returns what a change plainly renamed a name to, or "". Plainly means that most of the lines which had it
+// are there still but for one other name, which is the same in all of them, and new to those files.
+func RenamedTo(name, before, after string) string {
+	newNames := newNamesByLine(before, after)
+	var renames []string
+	lines := 0
+	for line := range strings.Lines(before) {
+		if !Has(line, name) {
+			continue
+		}
+		lines++
+		// A line that has little but the name, as in a list, could have become any other.
+		if rest := without(line, name); len(newNames[rest]) == 1 && len(rest) >= 2*shortest {
+			renames = append(renames, newNames[rest][0])
+		}
+	}
+	if 2*len(renames) <= lines || len(slices.Compact(renames)) > 1 {
+		return ""
+	}
+	return renames[0]
+}
+
+// newNamesByLine lists the names that only the later text has, by what is left of their lines without them.
+func newNamesByLine(before, after string) map[string][]string {
+	oldNames := map[string]bool{}
+	for _, old := range In(before) {
+		oldNames[old] = true
+	}
+	newNames := map[string][]string{}
+	for line := range strings.Lines(after) {
+		if len(line) > longestLine {
+			continue
+		}
+		for _, name := range In(line) {
+			if oldNames[name] {
+				continue
+			}
+			if rest := without(line, name); !slices.Contains(newNames[rest], name) && len(newNames[rest]) < 2 {
+				newNames[rest] = append(newNames[rest], name)
+			}
+		}
+	}
+	return newNames
+}
+
+func without(line, name string) string {
+	return strings.TrimSpace(strings.ReplaceAll(line, name, "\x00"))
+}
