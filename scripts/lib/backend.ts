@@ -13,13 +13,13 @@ export class BackendProcess {
     private readonly folder: string,
   ) {}
 
-  static async start(folder: string, env: NodeJS.ProcessEnv): Promise<BackendProcess> {
+  static async start(folder: string, env: NodeJS.ProcessEnv, options: Options = { watch_files: true }): Promise<BackendProcess> {
     const child = spawn(binaryPath, ["lsp"], { cwd: folder, env });
     const connection = createMessageConnection(child.stdout, child.stdin);
     connection.listen();
     await connection.sendRequest("initialize", {
       capabilities: {},
-      initializationOptions: { watch_files: true } satisfies Options,
+      initializationOptions: options,
       workspaceFolders: [{ uri: pathToFileURL(folder).href, name: "folder" }],
     });
     await connection.sendNotification("initialized", {});

@@ -1,8 +1,8 @@
 import { once } from "node:events";
-import { existsSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import * as path from "node:path";
 import { afterAll, expect, test } from "vitest";
-import { CancellationTokenSource } from "vscode-jsonrpc/node";
+import { type CancellationToken, CancellationTokenSource } from "vscode-jsonrpc/node";
 import { BackendProcess } from "../../lib/backend";
 import { onPath } from "../../lib/run";
 import { Scratch } from "../../lib/scratch";
@@ -13,26 +13,44 @@ const scratch = new Scratch();
 const folder = scratch.demo();
 afterAll(() => scratch.remove());
 
-/** Starts a check whose git never answers, and returns once that git is running. */
-async function busyBackend(token?: CancellationTokenSource["token"]) {
+/** A git that never answers the commands that match a shell pattern, and notes the process id of each. */
+function stuckGit(pattern: string) {
   const bin = mkdtempSync(path.join(scratch.dir, "stuck-"));
-  const pidFile = path.join(bin, "pid");
-  const stuck = `case "$*" in *ls-files*) echo $$ > ${pidFile}; exec sleep 600;; esac`;
-  writeFileSync(path.join(bin, "git"), `#!/bin/sh\n${stuck}\nexec ${onPath("git")} "$@"\n`, { mode: 0o755 });
-  const backend = await BackendProcess.start(folder, { ...scratch.env, PATH: bin + path.delimiter + scratch.env.PATH });
-  const outcome = backend.call("freshet/check", {}, token).catch((error) => error);
-  await eventually(() => expect(existsSync(pidFile) && readFileSync(pidFile, "utf8")).toMatch(/\n/));
-  return { backend, outcome, git: Number(readFileSync(pidFile, "utf8")) };
+  const pidFile = path.join(bin, "pids");
+  const stuck = `case "$*" in ${pattern}) echo $$ >> "${pidFile}"; exec sleep 600;; esac`;
+  writeFileSync(pidFile, "");
+  writeFileSync(path.join(bin, "git"), `#!/bin/sh\n${stuck}\nexec "${onPath("git")}" "$@"\n`, { mode: 0o755 });
+  const running = () => readFileSync(pidFile, "utf8").split("\n").filter(Boolean).map(Number).filter(isRunning);
+  return {
+    env: { ...scratch.env, PATH: bin + path.delimiter + scratch.env.PATH },
+    running,
+    started: () => eventually(() => expect(running()).not.toEqual([])),
+  };
 }
 
-const hasEnded = (pid: number) => eventually(() => expect(() => process.kill(pid, 0)).toThrow());
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
+
+/** Starts a check, and returns once it waits for git. No files are watched, since a watcher runs gits of its own. */
+async function busyBackend(token?: CancellationToken) {
+  const git = stuckGit("*ls-files*");
+  const backend = await BackendProcess.start(folder, git.env, { watch_files: false });
+  const outcome = backend.call("freshet/check", {}, token).catch((error) => error);
+  await git.started();
+  return { backend, outcome, git };
+}
 
 test.runIf(isUnix)("a cancelled call stops its git, and the server goes on", async () => {
   const cancellation = new CancellationTokenSource();
   const { backend, outcome, git } = await busyBackend(cancellation.token);
   cancellation.cancel();
   expect(await outcome).toMatchObject({ code: -32800 });
-  await hasEnded(git);
+  expect(git.running()).toEqual([]);
   expect(await backend.call("freshet/describeFolder", {})).toMatchObject({ root: folder });
   await backend.stop();
 });
@@ -41,7 +59,15 @@ test.runIf(isUnix).each(["SIGINT", "SIGTERM"] as const)("%s ends a busy server a
   const { backend, git } = await busyBackend();
   backend.process.kill(signal);
   expect(await once(backend.process, "exit")).toEqual([0, null]);
-  await hasEnded(git);
+  expect(git.running()).toEqual([]);
+});
+
+test.runIf(isUnix)("an editor that leaves ends the server and its watcher's gits", async () => {
+  const git = stuckGit("*ls-files*");
+  const backend = await BackendProcess.start(folder, git.env);
+  await git.started();
+  await backend.stop();
+  expect(git.running()).toEqual([]);
 });
 
 test.runIf(process.platform === "linux")("a frame of 256 MiB is refused, and costs no memory", async () => {
