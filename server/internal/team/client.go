@@ -87,6 +87,7 @@ func (c Client) Do(ctx context.Context, op *api.Operation, params any) (any, err
 	if op.Writes {
 		c.RequestID = cmp.Or(api.RequestID(ctx), knowledge.NewToken())
 	}
+	c.Protocol = Protocol
 	body := wire.Marshal(Request{Params: wire.Marshal(params), Context: c.Context})
 	if limit := BodyLimit(op); int64(len(body)) > limit {
 		return nil, TooLarge(limit)
@@ -179,7 +180,7 @@ func (c Client) send(ctx context.Context, op *api.Operation, body []byte, result
 	}
 	request.Header.Set("Authorization", "Bearer "+c.Token)
 	request.Header.Set("Content-Type", "application/json")
-	request.Header.Set(ProtocolHeader, Protocol)
+	request.Header.Set("User-Agent", "freshet")
 	response, err := httpClient.Do(request)
 	if err != nil {
 		return c.explainSendFailure(err, connected.Load())
@@ -255,6 +256,10 @@ func (c Client) readReply(response *http.Response, reply []byte, result any) err
 	}
 	cause := fmt.Errorf("HTTP %d", response.StatusCode)
 	if envelope.Error != nil {
+		stated, _ := strconv.Atoi(response.Header.Get(ProtocolHeader)) // the first releases state none
+		if err := CheckProtocol(Protocol, stated); err != nil {
+			return err
+		}
 		cause = envelope.Error
 	}
 	status := response.StatusCode

@@ -16,11 +16,27 @@ const (
 	LinkPath   = "/signin/link"
 )
 
-// ProtocolHeader is sent by every client after release 0.1.0. Being a header, it is no unknown field to an older server.
+// Protocol is raised whenever Freshet's own client and server of two releases could misunderstand each other.
+// A client states it in the body, where a server that does not know it refuses the request before it does anything.
+// A server states it in ProtocolHeader.
 const (
+	Protocol       = 3
 	ProtocolHeader = "Freshet-Protocol"
-	Protocol       = "2"
 )
+
+// CheckProtocol says which side to upgrade. Every release treats the code alike: it keeps its queued flags, stops answering
+// from its copy, and has its hooks pass the message on.
+func CheckProtocol(client, server int) error {
+	switch {
+	case client < server:
+		return knowledge.Errorf(knowledge.AuthRequired,
+			"The team's server runs a newer release of Freshet, and nothing was changed. Upgrade Freshet on this machine.")
+	case client > server:
+		return knowledge.Errorf(knowledge.AuthRequired,
+			"The team's server runs an older release of Freshet, and nothing was changed. Ask its admin to upgrade the server.")
+	}
+	return nil
+}
 
 // The limits of a request's body.
 const (
@@ -39,6 +55,8 @@ type Request struct {
 
 // Context is what a request says beside its params.
 type Context struct {
+	// Protocol is left out by a script, which is served whatever the release.
+	Protocol int `json:"protocol,omitzero"`
 	// WorkspaceID, if given, must be the token's.
 	WorkspaceID string `json:"workspace_id,omitzero"`
 	// RequestID makes a repeated write return its first result.

@@ -75,22 +75,6 @@ func TestACallerWithNoCheckoutCanReadFlagAndRejectAndNoMore(t *testing.T) {
 	Must(api.ResolveRefresh.Call(ctx, remote, api.ResolveParams{RefreshID: task.ID, Status: knowledge.Rejected}))
 }
 
-func TestTheFirstReleasesClientIsShownNoTaskOnASection(t *testing.T) {
-	team := startTeam(t)
-	task := withGuide(t).join(team, "extra").flag()
-	for operation, params := range map[string]string{
-		"listRefreshes": `{}`, "listChanges": `{"after":0}`, "exportRecords": `{}`,
-	} {
-		ask := func(headers ...string) string {
-			headers = append(headers, "Authorization", "Bearer "+team.Tokens["admin"])
-			return team.Send("POST", "/api/v1/"+operation, `{"params":`+params+`}`, headers...).Body
-		}
-		Contains(t, ask("Freshet-Protocol", "2"), task.ID)
-		Contains(t, ask(), `"ok":true`)
-		Equal(t, strings.Contains(ask(), task.ID), false)
-	}
-}
-
 func TestNothingOfAPersonalFileReachesATeam(t *testing.T) {
 	ctx, team := t.Context(), startTeam(t)
 	c := withFiles(t, ".gitignore", "mine/\n", "AGENTS.md", guide)

@@ -185,16 +185,6 @@ func TestAnybodySignsOut(t *testing.T) {
 	Equal(t, b.isSignedIn(), false)
 }
 
-func TestASessionFromTheFirstReleaseOpensOnlyItsOwnWorkspace(t *testing.T) {
-	team := newTeam(t)
-	for who, status := range map[string]int{"member": http.StatusOK, "outsider": http.StatusSeeOther} {
-		b := signIn(team, team.Tokens[who])
-		b.cookie = "freshet_session=" + strings.Split(b.cookie, "=")[1]
-		Equal(t, b.isSignedIn(), true)
-		Equal(t, b.send("GET /w/"+team.WorkspaceID+"/tasks", "").Status, status)
-	}
-}
-
 func TestASignInLeadsNowhereElse(t *testing.T) {
 	team := newTeam(t)
 	home := "/w/" + team.WorkspaceID + "/"

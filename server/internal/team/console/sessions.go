@@ -10,8 +10,8 @@ import (
 	"freshet/server/internal/store/service"
 )
 
-// A browser has a cookie for each workspace, named by cookiePrefix and the workspace's id. Release 0.1.0 set one with the bare prefix.
-const cookiePrefix = "freshet_session"
+// A browser has a cookie for each workspace, named by cookiePrefix and the workspace's id.
+const cookiePrefix = "freshet_session_"
 
 // Each session costs a query, so a request cannot bring any number.
 const maxSessions = 20
@@ -24,7 +24,7 @@ type Session struct {
 	Secret string
 }
 
-func cookieName(workspaceID string) string { return cookiePrefix + "_" + workspaceID }
+func cookieName(workspaceID string) string { return cookiePrefix + workspaceID }
 
 // formToken comes from the cookie, which no other site can read.
 func (s Session) formToken() string { return knowledge.HashSecret("form " + s.Secret) }
@@ -39,7 +39,7 @@ func (v *visit) isFor(session Session) bool {
 func (v *visit) sessions() (sessions []Session, err error) {
 	cookies := slices.DeleteFunc(v.r.Cookies(), func(cookie *http.Cookie) bool {
 		if wanted := v.r.PathValue("workspace"); wanted != "" {
-			return cookie.Name != cookieName(wanted) && cookie.Name != cookiePrefix
+			return cookie.Name != cookieName(wanted)
 		}
 		return !strings.HasPrefix(cookie.Name, cookiePrefix)
 	})

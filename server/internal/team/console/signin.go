@@ -126,7 +126,7 @@ func signOut(v *visit) {
 		err = v.admitForm()
 	}
 	if err == nil {
-		err = v.endSessions()
+		err = v.endSession()
 	}
 	// Somebody whose session has ended already has what they asked for.
 	if err != nil && knowledge.CodeOf(err) != knowledge.AuthRequired {
@@ -136,20 +136,10 @@ func signOut(v *visit) {
 	v.goTo("/signin?done=signed-out")
 }
 
-// endSessions ends all of the browser's sessions in this workspace, since one from release 0.1.0 may stand beside a newer one.
-func (v *visit) endSessions() error {
-	sessions, err := v.sessions()
-	if err != nil {
+func (v *visit) endSession() error {
+	unmarked := api.WithRequestID(v.r.Context(), "")
+	if _, err := api.RevokeToken.Call(unmarked, v.gate.As(v.session.Identity), api.TokenID{ID: v.session.TokenID}); err != nil {
 		return err
-	}
-	for _, session := range sessions {
-		if session.WorkspaceID != v.session.WorkspaceID {
-			continue
-		}
-		unmarked := api.WithRequestID(v.r.Context(), "")
-		if _, err := api.RevokeToken.Call(unmarked, v.gate.As(session.Identity), api.TokenID{ID: session.TokenID}); err != nil {
-			return err
-		}
 	}
 	v.removeCookie(cookieName(v.session.WorkspaceID))
 	return nil

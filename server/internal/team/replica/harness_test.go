@@ -46,8 +46,8 @@ type conditions struct {
 	isBadGateway bool
 	// losesFlagReplies lets a flag be made, and fails its reply.
 	losesFlagReplies bool
-	// isReleased hides the operations that release 0.1.0 lacks.
-	isReleased bool
+	// isOlder answers as a server of release 0.2.0 does.
+	isOlder bool
 	// pageLimit, if set, has a copy given only this many changes at a time.
 	pageLimit int
 }
@@ -91,8 +91,10 @@ func (l *link) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		handler.ServeHTTP(httptest.NewRecorder(), r)
 		w.WriteHeader(http.StatusInternalServerError)
 		return
-	case now.isReleased && (name == api.CopyChanges.Name || name == api.ListSourceFiles.Name):
-		r.URL.Path += "Unknown"
+	case now.isOlder:
+		w.WriteHeader(http.StatusBadRequest)
+		Must(w.Write(wire.Failure(wire.UnknownField("protocol", nil))))
+		return
 	case name == api.CopyChanges.Name:
 		var request struct {
 			Params api.CopyParams `json:"params"`

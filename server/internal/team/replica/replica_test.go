@@ -177,18 +177,23 @@ func TestARefusedTokenErasesTheCopyAndNotTheQueue(t *testing.T) {
 	Equal(t, m.holds(teamkit.Private), false)
 }
 
-func TestAMemberWorksWithoutACopyAgainstAReleasedServer(t *testing.T) {
+func TestAnOlderServerIsNamedAndQueuedFlagsWaitForItsUpgrade(t *testing.T) {
 	ctx, l := t.Context(), newLink(t, NewDatabase(t))
-	m := l.join("member")
-	l.set(conditions{isReleased: true})
 	id := l.addRule("Retries")
-	Equal(t, Must(m.request().Flag(ctx, api.FlagParams{SubjectID: id, Reason: "No more"})).Queued, false)
-	Contains(t, told(t, m.hook()), "About Retries", "No more")
-	Equal(t, m.holds(teamkit.Private), false)
-
+	m := l.join("member")
 	l.set(down)
-	_, err := m.request().Flag(ctx, api.FlagParams{SubjectID: id, Reason: "Again"})
-	Refused(t, err, knowledge.Offline)
+	Equal(t, Must(m.request().Flag(ctx, api.FlagParams{SubjectID: id, Reason: "No more"})).Queued, true)
+
+	l.set(conditions{isOlder: true})
+	Refused(t, m.replica().CatchUp(ctx), knowledge.AuthRequired, "upgrade the server")
+	_, err := api.ListEntries.Call(ctx, m.hook(), api.ListEntriesParams{})
+	Refused(t, err, knowledge.AuthRequired, "upgrade the server")
+	Equal(t, m.replica().Queued(), 1)
+
+	l.set(conditions{})
+	OK(t, m.replica().CatchUp(ctx))
+	Equal(t, m.replica().Queued(), 0)
+	Contains(t, told(t, m.hook()), "About Retries", "No more")
 }
 
 func TestADamagedCopyIsMadeAgain(t *testing.T) {

@@ -82,7 +82,7 @@ func (r Replica) step(ctx context.Context) (isBehind bool, err error) {
 	return isBehind, err
 }
 
-// NoteFailure learns from what the server said, or did not: a refused token erases the copy, and an outage is noted for hooks.
+// NoteFailure learns from what the server said, or did not: a refused token or release erases the copy, and an outage is noted for hooks.
 func (r Replica) NoteFailure(ctx context.Context, err error) {
 	switch knowledge.CodeOf(err) {
 	case knowledge.AuthRequired:
@@ -104,11 +104,6 @@ func (r Replica) follow(ctx context.Context) (isBehind bool, _ error) {
 		_, saved := r.open(ctx)
 		askedAt := r.home.Now().UTC().Truncate(time.Second)
 		page, err := api.CopyChanges.Call(ctx, r.server, api.CopyParams{After: saved.Position})
-		if knowledge.CodeOf(err) == knowledge.NotFound {
-			// The server is of a release that keeps no copies up to date.
-			r.Erase()
-			return false, nil
-		}
 		if err != nil {
 			return false, err
 		}

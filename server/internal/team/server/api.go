@@ -2,9 +2,12 @@ package server
 
 import (
 	"cmp"
+	"encoding/json"
+	"io"
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/knowledge/api"
@@ -31,9 +34,11 @@ func (s *Server) call(w http.ResponseWriter, r *http.Request, who service.Identi
 	name := r.PathValue("operation")
 	at := slices.IndexFunc(api.Operations, func(op *api.Operation) bool { return op.Name == name })
 	if at < 0 {
-		return nil, knowledge.Errorf(knowledge.NotFound,
+		var stated team.Context
+		_ = json.NewDecoder(io.LimitReader(r.Body, team.MaxBodyBytes)).Decode(&stated) // it is refused either way
+		return nil, cmp.Or(checkRelease(r, who, stated), knowledge.Errorf(knowledge.NotFound,
 			"This server, version %s, has no operation %s. Check the name, or ask its admin to update it.",
-			s.Version, knowledge.Quote(name))
+			s.Version, knowledge.Quote(name)))
 	}
 	op := api.Operations[at]
 	logFieldsOf(r.Context()).operation = op.Name
@@ -70,14 +75,13 @@ func (s *Server) receiveAndRun(w http.ResponseWriter, r *http.Request, who servi
 
 func (s *Server) run(r *http.Request, who service.Identity, op *api.Operation, body *body) (any, error) {
 	request, params, err := body.decode(r.Context(), op)
-	if err != nil {
+	if err := cmp.Or(checkRelease(r, who, request), err); err != nil {
 		return nil, s.redact(err)
 	}
 	who, err = describeCaller(who, request)
 	if err != nil {
 		return nil, err
 	}
-	who.PredatesSections = r.Header.Get(team.ProtocolHeader) == ""
 	if changes, ok := params.(*api.ChangesParams); ok && request.Wait && changes.After != nil {
 		s.feeds.await(r.Context(), s.Teams, who.WorkspaceID, *changes.After)
 		// The token may have been revoked meanwhile.
@@ -86,6 +90,16 @@ func (s *Server) run(r *http.Request, who service.Identity, op *api.Operation, b
 		}
 	}
 	return s.As(who).Do(api.WithRequestID(r.Context(), request.RequestID), op, params)
+}
+
+// checkRelease refuses a Freshet of another protocol, and serves any script. Releases before 0.3.0 state no protocol,
+// as a script does not, and are known by naming their workspace under Go's default user agent.
+func checkRelease(r *http.Request, who service.Identity, stated team.Context) error {
+	isEarlyRelease := stated.WorkspaceID == who.WorkspaceID && strings.HasPrefix(r.UserAgent(), "Go-http-client/")
+	if stated.Protocol == 0 && !isEarlyRelease {
+		return nil
+	}
+	return team.CheckProtocol(stated.Protocol, team.Protocol)
 }
 
 // describeCaller adds what a client says of itself, none of which can raise its rights.
@@ -120,6 +134,7 @@ func fail(w http.ResponseWriter, r *http.Request, status int, err error) {
 
 func reply(w http.ResponseWriter, status int, body []byte) {
 	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set(team.ProtocolHeader, strconv.Itoa(team.Protocol))
 	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
 	w.WriteHeader(status)
 	_, _ = w.Write(body) // a client that has gone will ask again
