@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"log/slog"
@@ -27,6 +28,9 @@ type Server struct {
 	Dir     string
 	Version string
 	Log     *slog.Logger
+
+	// checkTimeout replaces app.DefaultCheckTimeout, if it is set.
+	checkTimeout time.Duration
 
 	conn    jsonrpc2.Conn
 	methods map[string]Method
@@ -158,7 +162,12 @@ func (s *Server) openWith(ctx context.Context, folder string, candidates []knowl
 		resolved, _ := checkout.RealDir(open) // a folder that is gone matches nothing
 		return resolved == dir
 	})
-	return app.Open(ctx, s.Home, dir, workspace.Options{MayInit: isOwn, Buffers: tabs{s}, Candidates: candidates})
+	session, err := app.Open(ctx, s.Home, dir, workspace.Options{MayInit: isOwn, Buffers: tabs{s}, Candidates: candidates})
+	if err != nil {
+		return nil, err
+	}
+	session.CheckTimeout = cmp.Or(s.checkTimeout, app.DefaultCheckTimeout)
+	return session, nil
 }
 
 // inBackground runs work that no request waits for.

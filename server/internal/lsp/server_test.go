@@ -54,6 +54,8 @@ func startServer(t *testing.T, repo Folder) *editor {
 	dir := t.TempDir()
 	bug := Method{Params: reflect.TypeFor[struct{}](), run: func(context.Context, *app.Session, any) (any, error) { panic("boom") }}
 	server := &Server{Home: home.New(dir, time.Now), Log: slog.New(slog.DiscardHandler), methods: map[string]Method{"freshet/bug": bug}}
+	// An answer waits for its check, so that it is the same on a slow machine.
+	server.checkTimeout = time.Hour
 	otherHome := home.New(dir, time.Now)
 	serverIn, in := io.Pipe()
 	out, serverOut := io.Pipe()
@@ -61,6 +63,7 @@ func startServer(t *testing.T, repo Folder) *editor {
 		t: t, repo: repo, outside: Must(app.Open(t.Context(), otherHome, repo.Dir, workspace.Options{})), in: in,
 		replies: make(chan string, 100), notifications: make(chan string, 1000), exited: make(chan error, 1),
 	}
+	e.outside.CheckTimeout = time.Hour
 	go func() {
 		e.exited <- server.Serve(context.Background(), serverIn, serverOut)
 		close(e.exited)
@@ -121,10 +124,10 @@ func (e *editor) request(method string, params any) string {
 	return e.await(e.replies, "")
 }
 
-// await returns the next message that has a phrase.
+// await returns the next message that has a phrase. It gives up only so as to name the phrase before the whole run times out.
 func (e *editor) await(messages chan string, phrase string) string {
 	e.t.Helper()
-	for timeout := time.After(30 * time.Second); ; {
+	for timeout := time.After(5 * time.Minute); ; {
 		select {
 		case message := <-messages:
 			if strings.Contains(message, phrase) {

@@ -33,7 +33,13 @@ func connect(t *testing.T, extraTools ...tool) *client {
 	repo := NewRepo(t)
 	h := home.New(t.TempDir(), time.Now)
 	open := func(ctx context.Context, dir, assistant, process string) (Workspace, error) {
-		return app.Open(ctx, h, dir, workspace.Options{Assistant: assistant, Process: process})
+		session, err := app.Open(ctx, h, dir, workspace.Options{Assistant: assistant, Process: process})
+		if err != nil {
+			return nil, err
+		}
+		// An answer waits for its check, so that it is the same on a slow machine.
+		session.CheckTimeout = time.Hour
+		return session, nil
 	}
 	server := &Server{Open: open, Dir: repo.Dir, Version: "test", Log: slog.New(slog.DiscardHandler)}
 	serverIn, in := io.Pipe()

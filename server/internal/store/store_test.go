@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -133,29 +134,72 @@ func TestAPanicWritesNothingAndFreesTheLock(t *testing.T) {
 	Equal(t, countEntries(t, db, "w"), 1)
 }
 
+// refusalCounter counts the attempts that SQLite refuses because another writer has the lock.
+type refusalCounter struct {
+	engine
+	refusals atomic.Int32
+}
+
+func (c *refusalCounter) retryWhileBusy(ctx context.Context, deadline time.Time, attempt func() error) error {
+	return c.engine.retryWhileBusy(ctx, deadline, func() error {
+		err := attempt()
+		if isBusy(err) {
+			c.refusals.Add(1)
+		}
+		return err
+	})
+}
+
+// writeBehind starts a write as another process would, and returns once it is waiting for the holder's lock.
+func writeBehind(ctx context.Context, t *testing.T, holder *Tx, waiter *DB, work func(*Tx) error) <-chan error {
+	counter := &refusalCounter{engine: waiter.engine}
+	isWaiting := func() bool {
+		if OnPostgres() {
+			return Must(queryValue[bool](holder, "SELECT count(*) > 0 FROM pg_locks WHERE pg_backend_pid() = ANY(pg_blocking_pids(pid))"))
+		}
+		return counter.refusals.Load() > 0
+	}
+	ended := make(chan error, 1)
+	go func() { ended <- newDB(counter).Write(ctx, "w", work) }()
+	for !isWaiting() {
+		select {
+		case err := <-ended:
+			t.Fatalf("the write did not wait for the lock, and returned %v", err)
+		case <-time.After(time.Millisecond):
+		}
+	}
+	return ended
+}
+
 func TestAWriterWaitsCancellablyAndAReaderDoesNot(t *testing.T) {
 	location := NewDatabase(t)
 	holder, waiter := openAt(t, location), openAt(t, location)
-	waited := make(chan error)
-	OK(t, holder.Write(t.Context(), "w", func(*Tx) error {
-		Equal(t, countEntries(t, waiter, "w"), 0)
-		ctx, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
+	OK(t, holder.Write(t.Context(), "w", func(tx *Tx) error {
+		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
-		Equal(t, waiter.Write(ctx, "w", addEntry("a")), context.DeadlineExceeded)
-
-		waiter.lockWait = 10 * time.Millisecond
-		if OnPostgres() {
-			runUnlocked(t, waiter, "SET lock_timeout = 10")
-		}
-		Refused(t, waiter.Write(t.Context(), "w", addEntry("a")), knowledge.Busy, "Try again")
-		waiter.lockWait = LockWait
-		if OnPostgres() {
-			runUnlocked(t, waiter, lockSettings)
-		}
-		go func() { waited <- waiter.Write(t.Context(), "w", addEntry("a")) }()
+		ended := writeBehind(ctx, t, tx, waiter, addEntry("a"))
+		Equal(t, countEntries(t, waiter, "w"), 0)
+		cancel()
+		Equal(t, <-ended, context.Canceled)
 		return nil
 	}))
-	OK(t, <-waited)
+	OK(t, waiter.Write(t.Context(), "w", addEntry("b")))
+	Equal(t, countEntries(t, waiter, "w"), 1)
+}
+
+func TestAWriterThatHasWaitedTooLongSaysSo(t *testing.T) {
+	location := NewDatabase(t)
+	holder, waiter := openAt(t, location), openAt(t, location)
+	OK(t, holder.Write(t.Context(), "w", func(*Tx) error {
+		// The lock is held until the waiter gives up, however long that takes.
+		if OnPostgres() {
+			runUnlocked(t, waiter, "SET lock_timeout = 1")
+		} else {
+			waiter.lockWait = time.Millisecond
+		}
+		Refused(t, waiter.Write(t.Context(), "w", addEntry("a")), knowledge.Busy, "Try again")
+		return nil
+	}))
 }
 
 func TestTheFeedSkipsNoChangeThatCommitsLate(t *testing.T) {
@@ -173,16 +217,15 @@ func TestTheFeedSkipsNoChangeThatCommitsLate(t *testing.T) {
 		}))
 		return ids
 	}
+	var ended <-chan error
 	OK(t, slow.Write(t.Context(), "w", func(tx *Tx) error {
 		OK(t, change("slow")(tx))
 		// If a later change could commit now, a reader's cursor would pass over this one.
-		ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
-		defer cancel()
-		Equal(t, quick.Write(ctx, "w", change("overtaking")), context.DeadlineExceeded)
+		ended = writeBehind(t.Context(), t, tx, quick, change("quick"))
 		Equal(t, feed(), nil)
 		return nil
 	}))
-	OK(t, quick.Write(t.Context(), "w", change("quick")))
+	OK(t, <-ended)
 	Equal(t, feed(), []string{"1slow", "2quick"})
 }
 

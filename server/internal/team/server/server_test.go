@@ -1,7 +1,6 @@
 package server_test
 
 import (
-	"context"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -114,13 +113,18 @@ func TestAWaitEndsWithAChangeMadeThroughAnotherServer(t *testing.T) {
 	second := teamkit.Start(t, database, 0)
 	waiter := protocol.Client{Origin: second.URL, Token: team.Tokens["viewer"], Context: protocol.Context{Wait: true}}
 	params := api.ChangesParams{After: new(Must(api.ListChanges.Call(t.Context(), waiter, api.ChangesParams{})).Cursor)}
-	briefly, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
-	defer cancel()
-	_, err := api.ListChanges.Call(briefly, waiter, params)
-	Equal(t, err, context.DeadlineExceeded)
-
-	heard := make(chan api.ChangeList)
+	heard := make(chan api.ChangeList, 1)
 	go func() { heard <- Must(api.ListChanges.Call(t.Context(), waiter, params)) }()
+	// A server that reads the feed a second time has held the request in between.
+	for range 2 {
+		for last := second.FeedReadAt(team.WorkspaceID); second.FeedReadAt(team.WorkspaceID).Equal(last); {
+			select {
+			case early := <-heard:
+				t.Fatalf("the request did not wait, and got %v", early)
+			case <-time.After(time.Millisecond):
+			}
+		}
+	}
 	OK(t, try(t, team.Client("member"), api.CreateEntry, note("News")))
 	Equal(t, (<-heard).Changes[0].Title, "News")
 }
