@@ -11,7 +11,7 @@ import { benchSections } from "./bench/sections";
 import { Verdicts } from "./bench/targets";
 import { benchTeam } from "./bench/team";
 import { binaryPath, buildBinary } from "./lib/build";
-import { Advice, main } from "./lib/run";
+import { Advice, main, run } from "./lib/run";
 import { Scratch } from "./lib/scratch";
 
 const [chosen, ...args] = process.argv.slice(2);
@@ -27,6 +27,7 @@ const benchmarks: Record<string, (scratch: Scratch) => Promise<void>> = {
   guards: (scratch) => benchGuards(scratch, verdicts, args),
   editor: benchEditor,
   check: (scratch) => benchCheck(scratch, verdicts, args),
+  go: async () => void run("go", ["test", "-run=^$", "-bench=.", "./server/..."]),
 };
 
 main(async () => {
@@ -34,7 +35,7 @@ main(async () => {
   if (names.some((name) => !benchmarks[name])) {
     throw new Advice(
       "Usage: npm run bench [-- scale | team [RATE...] | limits | member | context | guards [CLONE FOLDER] | editor | " +
-        "sections CLONE FILE | check CLONE...]",
+        "sections CLONE FILE | check CLONE... | go]",
     );
   }
   buildBinary();
