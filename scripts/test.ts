@@ -1,26 +1,46 @@
+import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
-import { writeFileSync } from "node:fs";
-import { availableParallelism, constants, devNull, setPriority } from "node:os";
+import { availableParallelism } from "node:os";
 import spawn from "cross-spawn";
 import { binaryPath, buildBinary } from "./lib/build";
 import { thisPlatform } from "./lib/platforms";
 import { Postgres, postgresPrograms } from "./lib/postgres";
-import { Advice, capture, main, root, run, step } from "./lib/run";
+import { Advice, capture, main, onPath, root, run } from "./lib/run";
 import { Scratch } from "./lib/scratch";
+import { runStages, Skipped } from "./lib/stages";
 import { actionlint, browser, cacheCompiledC, codeServer, golangciLint, preCommit, requireGo } from "./lib/tools";
 
 const isCI = process.env.CI === "true";
-/** Go's tests often wait for git or a server, so more packages are run at once than there are cores. */
-const goTest = ["test", "-p", String(availableParallelism() + 1)];
+const isQuick = process.argv.includes("--quick");
+const asked = process.argv.slice(2).filter((arg) => arg !== "--quick");
+/** Go's tests often wait for git or a server, so more packages are run at once than there are cores. The linter runs vet. */
+const goTest = ["test", "-vet=off", "-p", String(availableParallelism() + 1)];
 
-/** A stage whose programs are missing is skipped with a notice, and in CI fails. */
-function lacks(programs: Record<string, unknown>): boolean {
+/** A stage whose programs are missing is skipped, and in CI fails. */
+function need(programs: Record<string, unknown>): void {
   const missing = Object.keys(programs).filter((name) => !programs[name]);
-  if (missing.length === 0) return false;
+  if (missing.length === 0) return;
   const advice = `This stage needs ${missing.join(" and ")} on PATH.`;
-  if (isCI) throw new Advice(advice);
-  console.warn(`SKIPPED: ${advice}`);
-  return true;
+  throw isCI ? new Advice(advice) : new Skipped(advice);
+}
+
+/** Several stages need the same build, and the first of them makes it. */
+function onlyOnce(build: () => void): () => void {
+  let isBuilt = false;
+  return () => {
+    if (!isBuilt) build();
+    isBuilt = true;
+  };
+}
+
+const buildProgram = onlyOnce(buildBinary);
+const buildPackages = onlyOnce(() => run("tsx", ["scripts/package.ts", thisPlatform.name]));
+
+/** Whatever fails in the background is reported by a stage. */
+function inBackground(program: string, args: string[]): ChildProcess {
+  const child = spawn(program, args, { cwd: root, stdio: "ignore" });
+  process.on("exit", () => child.kill());
+  return child;
 }
 
 /**
@@ -29,28 +49,19 @@ function lacks(programs: Record<string, unknown>): boolean {
  */
 async function prepare(names: string[]): Promise<void> {
   cacheCompiledC();
-  // Whatever fails here is reported by a stage.
-  const build = spawn("go", ["build", "./server/..."], { cwd: root, stdio: "ignore" });
-  const built = once(build, "exit");
-  process.on("exit", () => build.kill());
+  const built = once(inBackground("go", ["build", "./server/..."]), "exit");
   for (const name of names) {
     for (const install of tools[name] ?? []) install();
   }
   await built;
+  if (names.includes("go") && !isQuick) compileGoTestsWhenIdle();
 }
 
-/** The editor's tests leave a third of the processor idle, which is enough to compile the Go tests that come after them. */
+let idleCompiler: ChildProcess | undefined;
+
+/** The stages before Go's often leave a core idle. `go list -export` fills the build cache, and links nothing. */
 function compileGoTestsWhenIdle(): void {
-  const compile = spawn("go", ["test", "-race", "-c", "-o", devNull, "./..."], { cwd: root, stdio: "ignore", detached: true });
-  process.on("exit", () => compile.kill());
-  if (!compile.pid) return;
-  setPriority(compile.pid, constants.priority.PRIORITY_LOW);
-  try {
-    // Linux first shares the processor among sessions, and the browser has one of its own.
-    writeFileSync(`/proc/${compile.pid}/autogroup`, String(constants.priority.PRIORITY_LOW));
-  } catch {
-    // Other systems have no such file.
-  }
+  if (onPath("nice")) idleCompiler = inBackground("nice", ["-n", "19", "go", "list", "-export", "-race", "-test", "./..."]);
 }
 
 const tools: Record<string, (() => unknown)[]> = {
@@ -60,17 +71,10 @@ const tools: Record<string, (() => unknown)[]> = {
   editor: [codeServer, () => browser(isCI)],
 };
 
+/** The quickest come first, so that most failures show early. */
 const stages: Record<string, () => void | Promise<void>> = {
-  lint() {
-    const unformatted = capture("gofmt", ["-l", "server"]);
-    if (unformatted) throw new Advice(`Run gofmt -w on:\n${unformatted}`);
-    run(golangciLint(), ["run"]);
-    run("tsc", ["--noEmit"]);
-    run("biome", ["ci", "--error-on-warnings"]);
-    run(actionlint(), []);
-  },
   docs() {
-    buildBinary();
+    buildProgram();
     const pages = capture("git", ["ls-files", "README.md", "docs/*.md", "extension/README.md"]).trim().split("\n");
     const scratch = new Scratch();
     try {
@@ -79,27 +83,26 @@ const stages: Record<string, () => void | Promise<void>> = {
       scratch.remove();
     }
   },
-  async clients() {
-    buildBinary();
+  packages() {
+    need({ "pre-commit": preCommit(isCI) });
+    buildPackages();
+    run("vitest", ["run", "--project", "package"]);
+  },
+  lint() {
+    const unformatted = capture("gofmt", ["-l", "server"]);
+    if (unformatted) throw new Advice(`Run gofmt -w on:\n${unformatted}`);
+    run(golangciLint(), ["run"]);
+    run("tsc", ["--noEmit"]);
+    run("biome", ["ci", "--error-on-warnings"]);
+    run(actionlint(), []);
+  },
+  clients() {
+    buildProgram();
     run("vitest", ["run", "--project", "unit", "--project", "clients"]);
     run("tsx", ["scripts/crash.ts", "20"]);
   },
-  packages() {
-    if (lacks({ "pre-commit": preCommit(isCI) })) return;
-    run("tsx", ["scripts/package.ts", thisPlatform.name]);
-    run("vitest", ["run", "--project", "package"]);
-  },
-  async editor() {
-    if (lacks({ "code-server (or micromamba, to install it)": codeServer(), "Chromium or Chrome": browser(isCI) })) return;
-    buildBinary();
-    run("tsx", ["scripts/package.ts", thisPlatform.name]);
-    run("vitest", ["run", "--project", "console", "--project", "editor"]);
-  },
-  go() {
-    run("go", [...goTest, "-race", "./..."]);
-  },
   async postgres() {
-    if (lacks({ "PostgreSQL's initdb": postgresPrograms(isCI) })) return;
+    need({ "PostgreSQL's initdb": postgresPrograms(isCI) });
     const postgres = await Postgres.create();
     try {
       // The longest come first, so that no core waits for them at the end.
@@ -108,27 +111,35 @@ const stages: Record<string, () => void | Promise<void>> = {
     } finally {
       await postgres.remove();
     }
-    buildBinary();
+    buildProgram();
     run("vitest", ["run", "--project", "postgres"]);
+  },
+  go() {
+    idleCompiler?.kill();
+    run("go", [...goTest, ...(isQuick ? [] : ["-race"]), "./..."]);
+  },
+  editor() {
+    need({ "code-server (or micromamba, to install it)": codeServer(), "Chromium or Chrome": browser(isCI) });
+    buildProgram();
+    buildPackages();
+    run("vitest", ["run", "--project", "console", "--project", "editor"]);
   },
 };
 
-async function timed(name: string, work: () => void | Promise<void>): Promise<void> {
-  step(name);
-  const started = Date.now();
-  await work();
-  console.log(`${name} took ${Math.round((Date.now() - started) / 1000)} s`);
-}
-
 main(async () => {
   requireGo();
-  const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(stages);
-  const chosen = names.map((name) => {
-    const stage = stages[name];
-    if (!stage) throw new Advice(`There is no stage "${name}". The stages are: ${Object.keys(stages).join(", ")}.`);
-    return { name, stage };
-  });
-  await timed("preparing", () => prepare(names));
-  if (names.includes("editor") && names.includes("go")) compileGoTestsWhenIdle();
-  for (const { name, stage } of chosen) await timed(name, stage);
+  const known = Object.keys(stages);
+  const unknown = asked.find((name) => !known.includes(name));
+  if (unknown) throw new Advice(`There is no stage "${unknown}". The stages are: ${known.join(", ")}.`);
+  const usual = isQuick ? ["lint", "go"] : known;
+  const names = asked.length > 0 ? asked : usual;
+  await runStages([
+    { name: "preparing", work: () => prepare(names) },
+    ...Object.entries(stages).map(([name, work]) => ({
+      name,
+      work,
+      leftOut: names.includes(name) ? undefined : "It was not asked for.",
+    })),
+  ]);
+  if (isQuick) console.log("A quick run leaves out Go's race detector.");
 });
