@@ -123,6 +123,11 @@ func (p Pipeline) Prepare(ctx context.Context) (gaps []string) {
 	return p.Home.Evidence(p.Folder.Checkout).Prepare(ctx)
 }
 
+// Document returns a file as the checkers read it.
+func (p Pipeline) Document(file instructions.File) *drift.Document {
+	return drift.CachedDocument(p.Home.CacheOf(p.Folder.Checkout), file)
+}
+
 // isDocument reports whether a file that is named can be checked. Naming a source file asks about the entries placed on it.
 func isDocument(file knowledge.Path) bool {
 	_, known := instructions.Recognize(file)
@@ -191,7 +196,7 @@ func (p Pipeline) run(ctx context.Context, j job) (Checked, error) {
 	}
 	pass := drift.Pass{
 		Context: ctx, View: view, Now: p.Home.Now(), AllEntries: j.allEntries,
-		Origins:   instructions.NewOrigins(&p.Home.Files, p.Folder.Checkout, p.Store),
+		Origins:   instructions.NewOrigins(p.Home.CacheOf(p.Folder.Checkout), p.Folder.Checkout, p.Store),
 		IsForRead: j.isForRead, Change: change, Guards: j.guards, SettingsText: j.settings,
 		FirstWritten: func(entry knowledge.Entry, text string) (string, error) { return p.firstWritten(ctx, entry, text) },
 	}
@@ -226,10 +231,10 @@ func (p Pipeline) run(ctx context.Context, j job) (Checked, error) {
 // find runs the checkers. A read comes before every edit of an assistant's, so its files are checked only when something has changed.
 func (p Pipeline) find(pass drift.Pass, j job) (findings []drift.Finding) {
 	if j.isForRead && len(j.files) > 0 {
-		findings = p.Home.Documents.CheckFiles(pass, j.files, p.Home.CacheOf(p.Folder.Checkout))
+		findings = drift.CheckFiles(p.Home.CacheOf(p.Folder.Checkout), pass, j.files)
 		j.files = nil
 	}
-	pass.Documents = j.documents(&p.Home.Documents)
+	pass.Documents = j.documents(p.Document)
 	return append(findings, pass.Run(j.most)...)
 }
 

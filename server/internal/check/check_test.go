@@ -57,7 +57,7 @@ func TestASlowCheckGoesOnAfterTheAnswerAndIsWaitedForOnce(t *testing.T) {
 
 	gate.Write("open", "")
 	Contains(t, m.Warnings(repo, id), "moved")
-	Equal(t, len(Must(filepath.Glob(m.Home.CacheDir()+"/*/history-*"))), 1)
+	Equal(t, len(Must(filepath.Glob(m.Home.CacheDir()+"/*/*/history-*"))), 1)
 }
 
 func TestTheCacheIsExtendedAndIsDisposable(t *testing.T) {
@@ -68,7 +68,7 @@ func TestTheCacheIsExtendedAndIsDisposable(t *testing.T) {
 	const want = "Auth:1 sure path_moved src/a.ts => src/c.ts\n"
 	Equal(t, m.Findings(repo), want)
 	histories := func() []string {
-		return Must(filepath.Glob(m.Home.CacheDir() + "/*/history-*" + repo.Git("rev-parse", "HEAD")))
+		return Must(filepath.Glob(m.Home.CacheDir() + "/*/*/history-" + repo.Git("rev-parse", "HEAD")))
 	}
 	extended := Must(os.ReadFile(histories()[0]))
 
@@ -77,11 +77,16 @@ func TestTheCacheIsExtendedAndIsDisposable(t *testing.T) {
 	Equal(t, m.Findings(repo), want)
 	Equal(t, string(Must(os.ReadFile(histories()[0]))), string(extended))
 
-	for _, file := range Must(filepath.Glob(m.Home.CacheDir() + "/*/*")) {
-		OK(t, os.WriteFile(file, []byte("a.ts\t/src/a.ts\tdamaged"), 0o600))
+	for _, damage := range []string{"", "a.ts\t/src/a.ts\tdamaged"} {
+		for _, file := range Must(filepath.Glob(m.Home.CacheDir() + "/*/*/*")) {
+			if !Must(os.Stat(file)).IsDir() {
+				OK(t, os.WriteFile(file, []byte(damage), 0o600))
+			}
+		}
+		m = m.Restarted()
+		Equal(t, m.Findings(repo), want)
+		Equal(t, string(Must(os.ReadFile(histories()[0]))), string(extended))
 	}
-	m = m.Restarted()
-	Equal(t, m.Findings(repo), want)
 }
 
 func TestWithoutTheWholeHistoryNothingIsGuessed(t *testing.T) {

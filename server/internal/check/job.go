@@ -119,6 +119,6 @@ func (j *job) attribute(f drift.Finding) (drift.Finding, bool) {
 }
 
 // documents reads the files and the entries for their mentions.
-func (j *job) documents(cache *drift.Documents) []*drift.Document {
-	return append(inParallel(slices.Concat(j.files, j.linked), cache.Of), inParallel(j.entries, drift.EntryDocument)...)
+func (j *job) documents(ofFile func(instructions.File) *drift.Document) []*drift.Document {
+	return append(inParallel(slices.Concat(j.files, j.linked), ofFile), inParallel(j.entries, drift.EntryDocument)...)
 }

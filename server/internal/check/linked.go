@@ -21,7 +21,7 @@ func (p Pipeline) linkedDocuments(found instructions.Found) (_ []instructions.Fi
 		delete(isCandidate, file.Path)
 	}
 	var linked []instructions.File
-	for i, d := range inParallel(found.Files, p.Home.Documents.Of) {
+	for i, d := range inParallel(found.Files, p.Document) {
 		for _, named := range drift.LinkedDocuments(d, in) {
 			file, _ := in.Follow(named)
 			if !isCandidate[file] || !found.Wants(file) {

@@ -9,7 +9,6 @@ import (
 	"freshet/server/internal/check/drift"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/knowledge/wire"
-	"freshet/server/internal/repo/evidence"
 	"freshet/server/internal/repo/textfile"
 )
 
@@ -23,15 +22,10 @@ type moveLog struct {
 	Awaited []knowledge.Path `json:"awaited"`
 }
 
-func (p Pipeline) moveLogFile() string {
-	in := p.Folder.Checkout
-	return filepath.Join(evidence.CacheDirOf(in, p.Home.CacheDir()), "moves", knowledge.Digest(in.Root))
-}
-
 // readMoveLog takes a log that is missing or damaged for an empty one.
 func (p Pipeline) readMoveLog() moveLog {
 	var log moveLog
-	data, err := os.ReadFile(p.moveLogFile())
+	data, err := os.ReadFile(p.Home.MovesFile(p.Folder.Checkout))
 	if err != nil || json.Unmarshal(data, &log) != nil {
 		return moveLog{}
 	}
@@ -39,7 +33,7 @@ func (p Pipeline) readMoveLog() moveLog {
 }
 
 func (p Pipeline) changeMoveLog(ctx context.Context, change func(*moveLog)) error {
-	file := p.moveLogFile()
+	file := p.Home.MovesFile(p.Folder.Checkout)
 	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
 		return err
 	}

@@ -45,7 +45,7 @@ func (p Pipeline) FilesAsShown(ctx context.Context) (documents []*drift.Document
 		if text, isOpen := p.Folder.Buffers.Text(p.Folder.Checkout.File(file.Path)); isOpen {
 			file.Text = text
 		}
-		documents = append(documents, p.Home.Documents.Of(file))
+		documents = append(documents, p.Document(file))
 	}
 	return documents, nil
 }

@@ -27,7 +27,7 @@ func (p Pipeline) ReviewFile(ctx context.Context, file instructions.File) (Revie
 	j := job{files: []instructions.File{file}}
 	// A file can be checked with no store, which only adds its rejected tasks.
 	_, _ = library.Use(ctx, j.files)
-	return p.review(ctx, j, library, p.Home.Documents.Of(file))
+	return p.review(ctx, j, library, p.Document(file))
 }
 
 // ReviewEntry checks the draft of an entry.

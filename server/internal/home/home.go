@@ -11,13 +11,8 @@ import (
 	"sync"
 	"time"
 
-	"freshet/server/internal/check/drift"
-	"freshet/server/internal/files/instructions"
-	"freshet/server/internal/home/usage"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/repo/cache"
-	"freshet/server/internal/repo/checkout"
-	"freshet/server/internal/repo/evidence"
 	"freshet/server/internal/store"
 )
 
@@ -27,9 +22,6 @@ type Home struct {
 	// Now is the clock, and Log where a bug in background work is told.
 	Now func() time.Time
 	Log *slog.Logger
-	// Files has the instruction files that have been cut into sections, and Documents those that have been read for their claims.
-	Files     instructions.Cache
-	Documents drift.Documents
 
 	// mu guards the stores.
 	mu     sync.Mutex
@@ -37,8 +29,8 @@ type Home struct {
 	// empty answers reads in a repository that has no workspace yet.
 	empty *store.DB
 
-	// people has the user's name, and repositories the *evidence.Repository, for each checkout.
-	people, repositories sync.Map
+	// opened has what is open for each worktree.
+	opened *cache.Cache
 
 	// starting keeps work from being added to background while Stop waits for it.
 	starting   sync.Mutex
@@ -49,7 +41,7 @@ type Home struct {
 
 // New returns the home in dir. Nothing is created until something is written.
 func New(dir string, clock func() time.Time) *Home {
-	h := &Home{dir: dir, Now: clock, Log: slog.Default(), stores: map[string]openStore{}}
+	h := &Home{dir: dir, Now: clock, Log: slog.Default(), stores: map[string]openStore{}, opened: cache.InMemory(mostWorktrees)}
 	h.lifetime, h.stop = context.WithCancel(context.Background())
 	return h
 }
@@ -82,15 +74,8 @@ func (h *Home) Dir() string { return h.dir }
 // CacheDir holds what can be thrown away and worked out again.
 func (h *Home) CacheDir() string { return filepath.Join(h.dir, "cache") }
 
-// CacheOf holds what has been worked out from a worktree's instruction files.
-func (h *Home) CacheOf(c checkout.Checkout) cache.Folder {
-	return cache.Folder{Dir: filepath.Join(evidence.CacheDirOf(c, h.CacheDir()), "files", knowledge.Digest(c.Root))}
-}
-
-// Usage is what has been delivered in any worktree of a repository.
-func (h *Home) Usage(c checkout.Checkout) usage.Log {
-	return usage.Log{Dir: filepath.Join(evidence.CacheDirOf(c, h.CacheDir()), "delivered")}
-}
+// ConversationsDir holds what the hooks have told each conversation, and how its turn began.
+func (h *Home) ConversationsDir() string { return filepath.Join(h.dir, "conversations") }
 
 // Stop cancels the background work, and so the git that it runs. ended is closed once all of it has returned.
 func (h *Home) Stop() (ended <-chan struct{}) {
@@ -130,27 +115,6 @@ func (h *Home) InBackground(work func(context.Context)) (done <-chan struct{}) {
 		work(h.lifetime)
 	})
 	return ended
-}
-
-// Evidence returns what is known of a worktree.
-func (h *Home) Evidence(c checkout.Checkout) *evidence.Repository {
-	known, ok := h.repositories.Load(c)
-	if !ok {
-		known, _ = h.repositories.LoadOrStore(c, evidence.Open(c, h.CacheDir()))
-	}
-	return known.(*evidence.Repository)
-}
-
-// Person returns the user's name in a checkout. Once git has answered, it is not asked again.
-func (h *Home) Person(ctx context.Context, c checkout.Checkout) string {
-	if known, ok := h.people.Load(c); ok {
-		return known.(string)
-	}
-	name, err := c.Person(ctx)
-	if err == nil {
-		h.people.Store(c, name)
-	}
-	return name
 }
 
 func (h *Home) unusable(err error) error {

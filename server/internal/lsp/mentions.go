@@ -55,7 +55,7 @@ func mentionsInFile(caller *app.Session, file *sections.File, target knowledge.P
 	if file.Path == target || !strings.Contains(file.Text, target.Base()) {
 		return nil
 	}
-	for _, offset := range offsetsNaming(caller.Home.Documents.Of(file.File), caller.Checkout, target) {
+	for _, offset := range offsetsNaming(caller.Pipeline.Document(file.File), caller.Checkout, target) {
 		section := file.SectionAt(offset)
 		if section == nil {
 			continue

@@ -47,7 +47,7 @@ func (i Importer) PreviewOrigin(ctx context.Context, p OriginParams) (OriginChan
 	}
 	change := OriginChange{ID: entry.ID, File: entry.Origin.File.Rel(), path: entry.Origin.File}
 	change.update = api.UpdateParams{ID: entry.ID, Guard: api.Guard{ExpectedVersionID: entry.VersionID}}
-	origins := instructions.NewOrigins(&i.Home.Files, i.Folder.Checkout, i.Store)
+	origins := instructions.NewOrigins(i.Home.CacheOf(i.Folder.Checkout), i.Folder.Checkout, i.Store)
 	file, err := origins.File(change.path)
 	if err != nil {
 		return OriginChange{}, fmt.Errorf("%s: %w", change.File, err)

@@ -58,7 +58,7 @@ func TestADamagedCacheIsWorkedOutAgain(t *testing.T) {
 	c.Git("mv", "src/a.ts", "src/b.ts")
 	c.Commit("Move")
 	want := c.told(".")
-	saved := Must(filepath.Glob(filepath.Join(c.machine.Home.CacheOf(c.person().Checkout).Dir, "*")))
+	saved := Must(filepath.Glob(filepath.Join(c.machine.Home.CacheDir(), "*/*/*/*")))
 	Equal(t, len(saved), 2)
 	for _, file := range saved {
 		OK(t, os.Truncate(file, 100))

@@ -155,5 +155,5 @@ func (o *Overlay) purgeEntries(ctx context.Context, p api.PurgeParams) (purged a
 		}
 	}
 	purged.IDs = append(purged.IDs, sectionIDs...)
-	return purged, cmp.Or(err, o.library.Journal().Purge(doomed), o.pipeline.Home.CacheOf(o.pipeline.Folder.Checkout).Clear())
+	return purged, cmp.Or(err, o.library.Journal().Purge(doomed), o.pipeline.Home.EraseCache(o.pipeline.Folder.Checkout))
 }

@@ -1,9 +1,9 @@
 package drift
 
 import (
+	"context"
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 
 	"freshet/server/internal/files/instructions"
@@ -12,19 +12,11 @@ import (
 	"freshet/server/internal/repo/evidence"
 )
 
-// Documents keeps the files that have been read for their mentions, which is half the cost of a warning. It is safe to share.
-type Documents struct {
-	// files has a *Document for each instructions.Source.
-	files sync.Map
-}
-
-// Of returns a file's document, and reads it again only when its text has changed.
-func (c *Documents) Of(file instructions.File) *Document {
-	if known, ok := c.files.Load(file.Source); ok && known.(*Document).Subject.Text == file.Text {
-		return known.(*Document)
-	}
-	d := FileDocument(file.Source, file.Text)
-	c.files.Store(file.Source, d)
+// CachedDocument is FileDocument, unless the cache has one for the same text. Finding the mentions is half the cost of a warning.
+func CachedDocument(c *cache.Cache, file instructions.File) *Document {
+	key := cache.KeyOf(fmt.Sprint("document ", file.Source), file.Text)
+	read := func() (*Document, error) { return FileDocument(file.Source, file.Text), nil }
+	d, _ := cache.Remember(context.Background(), c, key, read) // nothing here can fail
 	return d
 }
 
@@ -45,24 +37,25 @@ type savedFinding struct {
 
 // CheckFiles runs a pass that a read can afford over some files. It returns the findings of the last such pass,
 // without so much as parsing the files, if their texts, the day and all that it read of the checkout are the same.
-func (c *Documents) CheckFiles(pass Pass, files []instructions.File, saved cache.Folder) (findings []Finding) {
-	name, inputs := "findings in", []string{pass.Now.Format(time.DateOnly)}
+func CheckFiles(c *cache.Cache, pass Pass, files []instructions.File) (findings []Finding) {
+	name, inputs := "", []string{pass.Now.Format(time.DateOnly)}
 	for _, file := range files {
 		name += fmt.Sprint(" ", file.Source)
 		inputs = append(inputs, file.Text)
 	}
-	if last, ok := cache.Load[savedPass](saved, name, inputs...); ok && pass.View.Holds(last.Basis) {
+	key := cache.KeyOf("findings-"+knowledge.Digest(name), inputs...)
+	if last, ok := cache.Load[savedPass](c, key); ok && pass.View.Holds(last.Basis) {
 		for _, gap := range last.Gaps {
 			pass.View.AddGap(gap)
 		}
 		return last.findingsIn(files)
 	}
 	for _, file := range files {
-		pass.Documents = append(pass.Documents, c.Of(file))
+		pass.Documents = append(pass.Documents, CachedDocument(c, file))
 	}
 	findings = pass.Run(ReadsHistory)
 	if basis, isKnown := pass.View.Basis(); isKnown {
-		cache.Save(saved, name, savedPass{Findings: toSave(findings, files), Gaps: pass.View.Gaps, Basis: basis}, inputs...)
+		cache.Save(c, key, savedPass{Findings: toSave(findings, files), Gaps: pass.View.Gaps, Basis: basis})
 	}
 	return findings
 }

@@ -34,7 +34,7 @@ func pathsOf(f *Finder) (paths []string) {
 // applying lists the sections that apply to a path.
 func applying(f *Finder, path knowledge.Path) (found []string) {
 	for _, file := range f.Files {
-		for _, s := range Must(new(Cache).Parse(file, cache.Folder{})).Sections {
+		for _, s := range Must(file.CachedSections(cache.InMemory(1))) {
 			if s.AppliesTo(path) {
 				found = append(found, fmt.Sprint(s.Origin, " | ", s.Title, " | ", s.Kind, " | ", s.Activation))
 			}
@@ -122,15 +122,15 @@ func TestWithoutGitOnlyTheNameMakesAFilePersonal(t *testing.T) {
 }
 
 func TestTheCacheParsesAgainWhenTheTextOrScopeChanges(t *testing.T) {
-	var known Cache
+	known := cache.InMemory(1)
 	file := File{Source: SourceOf("/a/AGENTS.md"), Text: "# One\r\n\r\nFirst\r\nline\r\n"}
-	first := Must(known.Parse(file, cache.Folder{})).Sections
+	first := Must(file.CachedSections(known))
 	Equal(t, []string{first[0].Content, file.Text[first[0].Start:first[0].End]}, []string{"First\nline", "First\r\nline"})
-	Equal(t, &Must(known.Parse(file, cache.Folder{})).Sections[0] == &first[0], true)
+	Equal(t, &Must(file.CachedSections(known))[0] == &first[0], true)
 	file.Also = []knowledge.Path{"/b"}
-	Equal(t, Must(known.Parse(file, cache.Folder{})).Sections[0].RelatedPaths, file.Also)
+	Equal(t, Must(file.CachedSections(known))[0].RelatedPaths, file.Also)
 	file.Text = "Second"
-	Equal(t, Must(known.Parse(file, cache.Folder{})).Sections[0].Content, "Second")
+	Equal(t, Must(file.CachedSections(known))[0].Content, "Second")
 }
 
 func BenchmarkAround(b *testing.B) {

@@ -5,7 +5,9 @@ import (
 
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/knowledge/api"
+	"freshet/server/internal/repo/cache"
 	"freshet/server/internal/repo/checkout"
+	"freshet/server/internal/repo/textfile"
 )
 
 // Match is the section that an entry was imported from.
@@ -42,7 +44,7 @@ func ImportedFrom(ctx context.Context, store api.Caller, file knowledge.Path) ([
 
 // Origins finds the sections of imported entries, for one request. It reads and pairs each file once.
 type Origins struct {
-	cache    *Cache
+	cache    *cache.Cache
 	checkout checkout.Checkout
 	store    api.Caller
 	files    map[knowledge.Path]*originFile
@@ -56,7 +58,7 @@ type originFile struct {
 }
 
 // NewOrigins returns the origins of a store's entries in a checkout.
-func NewOrigins(cache *Cache, in checkout.Checkout, store api.Caller) *Origins {
+func NewOrigins(cache *cache.Cache, in checkout.Checkout, store api.Caller) *Origins {
 	return &Origins{cache: cache, checkout: in, store: store, files: map[knowledge.Path]*originFile{}}
 }
 
@@ -68,10 +70,28 @@ func (o *Origins) File(path knowledge.Path) (ParsedFile, error) {
 
 func (o *Origins) read(path knowledge.Path) *originFile {
 	if o.files[path] == nil {
-		parsed, err := o.cache.Read(o.checkout, path)
+		parsed, err := o.parse(path)
 		o.files[path] = &originFile{ParsedFile: parsed, err: err}
 	}
 	return o.files[path]
+}
+
+// ParsedFile is an instruction file's text and its sections.
+type ParsedFile struct {
+	Text     string
+	Sections []Located
+}
+
+func (o *Origins) parse(path knowledge.Path) (ParsedFile, error) {
+	if _, inside := o.checkout.Follow(path); !inside {
+		return ParsedFile{}, knowledge.OutsideWorkspace(string(path))
+	}
+	text, err := textfile.Read(o.checkout.File(path))
+	if err != nil {
+		return ParsedFile{}, err
+	}
+	sections, err := File{Source: SourceOf(path), Text: text.Content}.CachedSections(o.cache)
+	return ParsedFile{Text: text.Content, Sections: sections}, err
 }
 
 // SectionOf finds an imported entry's section. A file that cannot be read has none.

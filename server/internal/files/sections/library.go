@@ -100,12 +100,12 @@ func (l *Library) Use(ctx context.Context, found []instructions.File) ([]*File, 
 
 func (l *Library) cut(found instructions.File) *File {
 	file := &File{File: found}
-	parsed, err := l.home.Files.Parse(found, l.home.CacheOf(l.folder.Checkout))
+	parsed, err := found.CachedSections(l.home.CacheOf(l.folder.Checkout))
 	if err != nil {
 		l.noteUnread(found.Path.Rel() + ": " + err.Error())
 	}
 	line, counted := 1, 0
-	for _, located := range parsed.Sections {
+	for _, located := range parsed {
 		line += strings.Count(found.Text[counted:located.HeadingStart], "\n")
 		counted = located.HeadingStart
 		section := &Section{Located: located, File: file, Line: line}

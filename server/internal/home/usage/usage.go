@@ -1,4 +1,4 @@
-// Package usage keeps which texts assistants have been given on this machine. It is in the cache, and is sent nowhere.
+// Package usage keeps which texts assistants have been given on this machine. It is sent nowhere.
 package usage
 
 import (

@@ -1,63 +1,101 @@
-// Package cache keeps results between processes, since a hook is a new process every time. Losing one only costs time.
+// Package cache keeps what is costly to work out: in memory for the requests of one process, and on disk for the next process.
+// A result is used only if it is whole, and came from the same inputs and the same build. Losing one costs only time.
 package cache
 
 import (
-	"encoding/json"
-	"errors"
-	"io/fs"
-	"os"
-	"path/filepath"
-	"sync"
+	"context"
+	"slices"
 
-	"freshet/server/internal/knowledge"
-	"freshet/server/internal/repo/checkout"
+	lru "github.com/hashicorp/golang-lru/v2"
+	"golang.org/x/sync/singleflight"
 )
 
-// Folder holds results by name. The zero Folder holds none.
-type Folder struct{ Dir string }
-
-// entry is a result with a digest of all that it was worked out from.
-type entry[T any] struct {
-	Inputs string
-	Result T
+// Key names a result. A result for other inputs replaces the one that has the name.
+type Key struct {
+	// Name must be fit for a file, if the result is saved.
+	Name string
+	// Inputs is all that the result is worked out from.
+	Inputs []string
 }
 
-// program is among every result's inputs, since another build may work it out differently.
-var program = sync.OnceValue(func() string {
-	location, _ := os.Executable() // then the stamp is that of no file
-	return checkout.FileStamp(location)
-})
+// KeyOf returns the key with a name and some inputs.
+func KeyOf(name string, inputs ...string) Key { return Key{Name: name, Inputs: inputs} }
 
-func digest(inputs []string) string { return knowledge.Digest(append(inputs, program())...) }
-
-func (f Folder) file(name string) string { return filepath.Join(f.Dir, knowledge.Digest(name)) }
-
-// Load returns the result that was saved under a name, if it is whole and came from the same inputs.
-func Load[T any](f Folder, name string, inputs ...string) (result T, ok bool) {
-	if f.Dir == "" {
-		return result, false
-	}
-	var saved entry[T]
-	data, _ := os.ReadFile(f.file(name))
-	if json.Unmarshal(data, &saved) != nil || saved.Inputs != digest(inputs) {
-		return result, false
-	}
-	return saved.Result, true
+// Cache holds results by key. It is safe to share, and so nobody may change a result.
+type Cache struct {
+	// dir is "" for a cache that is only in memory.
+	dir     string
+	memory  *lru.Cache[string, remembered]
+	working singleflight.Group
 }
 
-// Save replaces the result under a name. If that fails, or is cut short, the next Load finds none.
-func Save[T any](f Folder, name string, result T, inputs ...string) {
-	data, err := json.Marshal(entry[T]{Inputs: digest(inputs), Result: result})
-	if err == nil && f.Dir != "" && os.MkdirAll(f.Dir, 0o700) == nil {
-		_ = os.WriteFile(f.file(name), data, 0o600)
-	}
+type remembered struct {
+	inputs []string
+	result any
 }
 
-// Clear removes every result, and so any text that is in one.
-func (f Folder) Clear() error {
-	err := os.RemoveAll(f.Dir)
-	if errors.Is(err, fs.ErrExist) {
-		return nil // the folder is not empty, since another process has just saved a new result
+// InMemory returns a cache that saves nothing, and remembers some number of results.
+func InMemory(capacity int) *Cache {
+	memory, _ := lru.New[string, remembered](max(capacity, 1)) // only a capacity below 1 fails
+	return &Cache{memory: memory}
+}
+
+// Get returns the result that is in memory or on disk, or else works it out and keeps it in both.
+func Get[T any](ctx context.Context, c *Cache, key Key, work func() (T, error)) (T, error) {
+	return Remember(ctx, c, key, func() (T, error) {
+		if result, ok := Load[T](c, key); ok {
+			return result, nil
+		}
+		result, err := work()
+		if err == nil {
+			Save(c, key, result)
+		}
+		return result, err
+	})
+}
+
+// Remember returns the result that is in memory, or else works it out and keeps it there. A failure is not kept.
+func Remember[T any](ctx context.Context, c *Cache, key Key, work func() (T, error)) (result T, err error) {
+	if result, ok := recall[T](c, key); ok {
+		return result, nil
 	}
-	return err
+	unlock, err := c.Lock(ctx, key.Name)
+	if err != nil {
+		return result, err
+	}
+	defer unlock()
+	if result, ok := recall[T](c, key); ok {
+		return result, nil
+	}
+	if result, err = work(); err == nil {
+		c.memory.Add(key.Name, remembered{key.Inputs, result})
+	}
+	return result, err
+}
+
+func recall[T any](c *Cache, key Key) (T, bool) {
+	kept, _ := c.memory.Get(key.Name)
+	result, ok := kept.result.(T)
+	return result, ok && slices.Equal(kept.inputs, key.Inputs)
+}
+
+// Lock waits until no other request is working out the result with a name, or until ctx is done.
+// The work is not handed to singleflight: it stays with its request, so that cancelling that one stops its git, and fails no other.
+func (c *Cache) Lock(ctx context.Context, name string) (unlock func(), err error) {
+	granted, released := make(chan struct{}), make(chan struct{})
+	hold := func() (any, error) {
+		close(granted)
+		<-released
+		return nil, nil
+	}
+	for {
+		select {
+		case <-c.working.DoChan(name, hold): // another request held it
+		case <-granted:
+			return func() { close(released) }, nil
+		case <-ctx.Done():
+			close(released)
+			return nil, ctx.Err()
+		}
+	}
 }

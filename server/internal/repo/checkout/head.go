@@ -1,40 +1,28 @@
 package checkout
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
+
+	"freshet/server/internal/repo/cache"
 )
 
 // Head is where a worktree stands. Branch is empty when detached, and Commit before the first one.
 type Head struct{ Branch, Commit string }
 
 // heads remembers git's answer for each worktree, for as long as its HeadStamp is the same.
-var heads sync.Map
-
-type stampedHead struct {
-	stamp string
-	head  Head
-}
+var heads = cache.InMemory(1000)
 
 // Head returns the worktree's branch and commit. A failure is not remembered, so the next call asks again.
 func (c Checkout) Head(ctx context.Context) (Head, error) {
 	if !c.HasGit() {
 		return Head{}, nil
 	}
-	stamp := c.HeadStamp()
-	if known, ok := heads.Load(c.GitDir); ok && known.(stampedHead).stamp == stamp {
-		return known.(stampedHead).head, nil
-	}
-	head, err := c.readHead(ctx)
-	if err != nil {
-		return Head{}, err
-	}
-	heads.Store(c.GitDir, stampedHead{stamp, head})
-	return head, nil
+	return cache.Remember(ctx, heads, cache.KeyOf(c.GitDir, c.HeadStamp()), func() (Head, error) { return c.readHead(ctx) })
 }
 
 func (c Checkout) readHead(ctx context.Context) (Head, error) {
@@ -52,10 +40,10 @@ func (c Checkout) readHead(ctx context.Context) (Head, error) {
 	if branch, ok := strings.CutPrefix(ref, "refs/heads/"); ok {
 		head.Branch = branch
 	}
-	if err == nil && head == (Head{}) {
-		err = errors.New("git cannot say what HEAD is")
+	if err != nil || head == (Head{}) {
+		return Head{}, cmp.Or(err, errors.New("git cannot say what HEAD is"))
 	}
-	return head, err
+	return head, nil
 }
 
 // HeadStamp changes whenever HEAD may have moved, whichever way the repository keeps its refs.

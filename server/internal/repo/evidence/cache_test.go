@@ -7,12 +7,14 @@ import (
 	"strings"
 	"testing"
 
+	"freshet/server/internal/repo/cache"
 	"freshet/server/internal/repo/checkout"
 	. "freshet/server/internal/testkit"
 )
 
-func openIn(t *testing.T, repo Folder, cache string) *Repository {
-	return Open(Must(checkout.OpenFolder(t.Context(), repo.Dir)).Checkout, cache)
+func openIn(t *testing.T, repo Folder, root string) *Repository {
+	in := Must(checkout.OpenFolder(t.Context(), repo.Dir)).Checkout
+	return Open(in, cache.Clone{Root: root, Location: in.CommonDir})
 }
 
 func TestARebaseExtendsTheAnchorToTheSameHistory(t *testing.T) {
@@ -48,7 +50,7 @@ func TestFactsThatAreInUseOutliveAFullCache(t *testing.T) {
 	ask(0, maxFacts+1)
 	ask(0, maxFacts+2)
 	ask(maxFacts+2, maxFacts+3)
-	Equal(t, len(readFacts(openIn(t, repo, cache).facts.file)), 1)
+	Equal(t, len(openIn(t, repo, cache).facts.load(recentFacts)), 1)
 	ask(0, 10)
 	Equal(t, worked, maxFacts+3)
 }
@@ -60,7 +62,7 @@ func TestTheCacheOfADeletedCloneGoes(t *testing.T) {
 	OK(t, os.RemoveAll(deleted.Dir))
 	openIn(t, NewRepo(t), cache).Prepare(t.Context())
 	Equal(t, len(Must(os.ReadDir(cache))), 2)
-	Must(os.Stat(openIn(t, kept, cache).cacheDir))
+	Must(os.Stat(openIn(t, kept, cache).folder.Dir()))
 }
 
 func TestAnIndexOfNamesThatFollowsCommitsIsTheSameAsANewOne(t *testing.T) {

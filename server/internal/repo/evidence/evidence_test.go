@@ -13,7 +13,7 @@ import (
 )
 
 func open(t *testing.T, repo Folder) *Repository {
-	return Open(Must(checkout.OpenFolder(t.Context(), repo.Dir)).Checkout, t.TempDir())
+	return openIn(t, repo, t.TempDir())
 }
 
 // fateOfA is what became of src/a.ts, the file that these tests move and delete.
@@ -61,7 +61,7 @@ func TestAFailureIsToldAndNotRemembered(t *testing.T) {
 			Contains(t, strings.Join(broken.Gaps, " "), "broken on purpose")
 			broken.Close()
 			mend()
-			for _, later := range []*Repository{r, Open(r.checkout, filepath.Dir(r.cacheDir))} {
+			for _, later := range []*Repository{r, Open(r.checkout, r.folder)} {
 				v := later.View(t.Context())
 				want := Fate{RemovedIn: moved, MovedTo: "/lib/b.ts", Trail: []knowledge.Path{"/lib/b.ts"}}
 				Equal(t, []any{fateOfA(v), len(v.Gaps)}, []any{want, 0})

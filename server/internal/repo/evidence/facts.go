@@ -1,28 +1,21 @@
 package evidence
 
 import (
-	"encoding/json"
 	"maps"
-	"os"
-	"path/filepath"
 	"sync"
 
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/knowledge/wire"
-	"freshet/server/internal/repo/textfile"
+	"freshet/server/internal/repo/cache"
 )
 
-const (
-	// cacheFormat is part of every cache key. Raise it when an answer would be worked out differently.
-	cacheFormat = "3"
-	maxFacts    = 10_000
-	olderSuffix = ".older"
-)
+const maxFacts = 10_000
+
+var recentFacts, olderFacts = cache.KeyOf("facts"), cache.KeyOf("older-facts")
 
 // facts are answers that cost a run of git, saved under a key made of all that they depend on.
 // When their file is full it becomes the older of two, from which only those that are asked for again come back.
 type facts struct {
-	file string
+	cache *cache.Cache
 
 	// mu is never held while git runs.
 	mu sync.Mutex
@@ -37,12 +30,12 @@ func (v *View) remember(work func() string, question ...string) string {
 	if answer, ok := facts.get(key); ok {
 		return answer
 	}
-	release, err := v.repository.turns.take(v.ctx, key)
+	unlock, err := facts.cache.Lock(v.ctx, key)
 	if err != nil {
 		v.failed(err)
 		return ""
 	}
-	defer release()
+	defer unlock()
 	answer, ok := facts.get(key)
 	if ok {
 		return answer
@@ -66,12 +59,12 @@ func (f *facts) get(key string) (string, bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.known == nil {
-		f.known, f.used, f.learnt = readFacts(f.file), map[string]string{}, map[string]string{}
+		f.known, f.used, f.learnt = f.load(recentFacts), map[string]string{}, map[string]string{}
 	}
 	answer, ok := f.known[key]
 	if !ok {
 		if f.older == nil {
-			f.older = readFacts(f.file + olderSuffix)
+			f.older = f.load(olderFacts)
 		}
 		if answer, ok = f.older[key]; ok {
 			f.known[key], f.learnt[key] = answer, answer
@@ -89,14 +82,11 @@ func (f *facts) put(key, answer string) {
 	f.known[key], f.used[key], f.learnt[key] = answer, answer, answer
 }
 
-// readFacts starts afresh if the file is missing or damaged.
-func readFacts(file string) map[string]string {
-	var known map[string]string
-	data, _ := os.ReadFile(file)
-	if json.Unmarshal(data, &known) != nil || known == nil {
-		return map[string]string{}
+func (f *facts) load(key cache.Key) map[string]string {
+	if known, ok := cache.Load[map[string]string](f.cache, key); ok {
+		return known
 	}
-	return known
+	return map[string]string{}
 }
 
 // save adds what was learnt to what other processes have saved meanwhile.
@@ -106,10 +96,10 @@ func (f *facts) save() {
 	if len(f.learnt) == 0 {
 		return
 	}
-	f.known = readFacts(f.file)
+	f.known = f.load(recentFacts)
 	maps.Copy(f.known, f.learnt)
 	if len(f.known) > max(maxFacts, 2*len(f.used)) {
-		writeCache(f.file+olderSuffix, wire.Marshal(f.known))
+		cache.Save(f.cache, olderFacts, f.known)
 		f.older, f.known = f.known, maps.Clone(f.used)
 	}
 	// A process that lives on would otherwise count all that it has ever asked.
@@ -117,14 +107,7 @@ func (f *facts) save() {
 		clear(f.used)
 	}
 	clear(f.learnt)
-	writeCache(f.file, wire.Marshal(f.known))
-}
-
-// writeCache ignores failure: without a cache, the next run is only slower.
-func writeCache(file string, data []byte) {
-	if os.MkdirAll(filepath.Dir(file), 0o700) == nil {
-		_ = textfile.WriteOwn(file, data, textfile.Private)
-	}
+	cache.Save(f.cache, recentFacts, f.known)
 }
 
 // Recall returns an answer that a checker has saved with Note. Such an answer must not depend on HEAD or on the files.
@@ -138,5 +121,5 @@ func (v *View) Note(answer string, question ...string) {
 }
 
 func (v *View) keyOf(question []string) string {
-	return knowledge.Digest(append(question, cacheFormat, v.shallowStamp())...)
+	return knowledge.Digest(append(question, v.shallowStamp())...)
 }

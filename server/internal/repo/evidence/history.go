@@ -28,10 +28,7 @@ type Known struct {
 
 // history is a snapshot of every Known path at one commit, as lines of text. Paths are written last segment first and
 // sorted, so those with the same ending are together. It is searched as it lies: loading it costs one read and no parsing.
-type history struct {
-	key   string
-	lines string
-}
+type history struct{ lines string }
 
 func (k Known) line() string {
 	var flags string

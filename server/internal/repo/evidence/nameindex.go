@@ -1,20 +1,18 @@
 package evidence
 
 import (
-	"bytes"
+	"cmp"
 	"encoding/binary"
-	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/cespare/xxhash/v2"
 
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/repo/cache"
 	"freshet/server/internal/text/codename"
 )
 
@@ -84,52 +82,36 @@ func (x *nameIndex) with(commit string, difference tally) *nameIndex {
 	return next
 }
 
-// encode starts with a line that names the commit and has a checksum of the rest.
-func (x *nameIndex) encode() []byte {
-	rows, _ := binary.Append(nil, binary.LittleEndian, x.rows) // numbers always encode
-	return append(fmt.Appendf(nil, "%s %d\n", x.commit, xxhash.Sum64(rows)), rows...)
+// encode gives a line that names the commit, and then the rows.
+func (x *nameIndex) encode() string {
+	data, _ := binary.Append([]byte(x.commit+"\n"), binary.LittleEndian, x.rows) // numbers always encode
+	return string(data)
 }
 
-// readNameIndex returns an empty index if the file is missing or damaged.
-func readNameIndex(file string) *nameIndex {
-	data, _ := os.ReadFile(file)
-	header, rows, _ := bytes.Cut(data, []byte("\n"))
-	commit, checksum, _ := strings.Cut(string(header), " ")
-	if checksum != strconv.FormatUint(xxhash.Sum64(rows), 10) {
-		return &nameIndex{}
-	}
+func decodeNameIndex(saved string) *nameIndex {
+	commit, rows, _ := strings.Cut(saved, "\n")
 	x := &nameIndex{commit: commit, rows: make([]uint64, len(rows)/8)}
-	_, _ = binary.Decode(rows, binary.LittleEndian, x.rows) // its length was made to fit
+	_, _ = binary.Decode([]byte(rows), binary.LittleEndian, x.rows) // its length was made to fit
 	return x
 }
 
-// loadNames returns the index for HEAD. One is kept for all of a repository's worktrees, since any is a short step from the others.
+// loadNames returns the index for HEAD. One is saved for all of a repository's worktrees, since any is a short step from the others.
 func (v *View) loadNames() *nameIndex {
-	head, shared := v.head().Commit, &v.repository.names
-	release, err := v.repository.turns.take(v.ctx, "names")
-	if err != nil {
-		v.failed(err)
-		return &nameIndex{}
-	}
-	defer release()
-	file := filepath.Join(v.repository.cacheDir, "names-"+cacheFormat)
-	last := shared.Load()
-	if last == nil || last.commit != head {
-		last = readNameIndex(file)
-	}
-	if last.commit != head && head != "" {
-		if last.commit != "" && !v.HasCommit(last.commit) {
-			last = &nameIndex{}
+	return cmp.Or(snapshot(v, "names", func(head string) *nameIndex {
+		key := cache.KeyOf("names")
+		saved, _ := cache.Load[string](v.repository.cache, key)
+		index := decodeNameIndex(saved)
+		if index.commit == head {
+			return index
 		}
-		var difference tally
-		if !v.Try(func() { difference = v.tallyOf(v.changesBetween(last.commit, head)) }) {
-			return &nameIndex{}
+		if !v.HasCommit(index.commit) {
+			index = &nameIndex{}
 		}
-		last = last.with(head, difference)
-		writeCache(file, last.encode())
-	}
-	shared.Store(last)
-	return last
+		if v.Try(func() { index = index.with(head, v.tallyOf(v.changesBetween(index.commit, head))) }) {
+			cache.Save(v.repository.cache, key, index.encode())
+		}
+		return index
+	}), &nameIndex{})
 }
 
 // tallyOf counts what some changes add, less what they take away.

@@ -1,17 +1,15 @@
 package evidence
 
 import (
-	"encoding/json"
 	"errors"
 	"maps"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/repo/cache"
 	"freshet/server/internal/repo/checkout"
 )
 
@@ -37,32 +35,16 @@ type manifestEdit struct {
 	before, after string
 }
 
-// readPackagePast returns the past at HEAD. One that met a failure is not kept.
+// readPackagePast returns the past at HEAD. Nobody may change it, since it is shared.
 func (v *View) readPackagePast() packagePast {
-	head := v.head().Commit
-	if head == "" {
-		return packagePast{}
-	}
-	name := "packages-" + knowledge.Digest(cacheFormat, v.shallowStamp())[:8]
-	release, err := v.repository.turns.take(v.ctx, name)
-	if err != nil {
-		v.failed(err)
-		return packagePast{}
-	}
-	defer release()
-	file := filepath.Join(v.repository.cacheDir, name)
-	var past packagePast
-	data, _ := os.ReadFile(file) // no file, no cache
-	if json.Unmarshal(data, &past) != nil || !knowledge.IsID(past.Commit) {
-		past = packagePast{}
-	}
-	if past.Commit == head || !v.Try(func() { past = v.movePast(past, head) }) {
+	return snapshot(v, "packages", func(head string) packagePast {
+		key := cache.KeyOf("packages", v.shallowStamp())
+		past, _ := cache.Load[packagePast](v.repository.cache, key)
+		if past.Commit != head && v.Try(func() { past = v.movePast(past, head) }) {
+			cache.Save(v.repository.cache, key, past)
+		}
 		return past
-	}
-	if data, err := json.Marshal(past); err == nil {
-		writeCache(file, data)
-	}
-	return past
+	})
 }
 
 func (v *View) movePast(from packagePast, head string) packagePast {

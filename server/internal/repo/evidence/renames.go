@@ -4,9 +4,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/repo/cache"
 )
 
 const (
@@ -86,28 +86,6 @@ func parseDiff(listing string) diff {
 	return parsed
 }
 
-// renames keeps the diffs of the last few commits that were asked about.
-type renames struct {
-	mu    sync.Mutex
-	diffs map[string]diff
-}
-
-func (r *renames) get(key string) (diff, bool) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	found, ok := r.diffs[key]
-	return found, ok
-}
-
-func (r *renames) put(key string, found diff) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.diffs == nil || len(r.diffs) >= keptCommits {
-		r.diffs = map[string]diff{}
-	}
-	r.diffs[key] = found
-}
-
 // destinationIn has git pair a commit's removed files with its added ones. Unchanged files pair by
 // their hash at once, so content is compared only when that leaves the path in question unexplained.
 func (v *View) destinationIn(commit string, known Known) knowledge.Path {
@@ -181,15 +159,11 @@ func (v *View) diffOf(commit, similarity string, only []knowledge.Path) (diff, e
 	for _, path := range only {
 		args = append(args, path.Rel())
 	}
-	key := strings.Join(args, "\x00")
-	if known, ok := v.repository.renames.get(key); ok {
-		return known, nil
-	}
-	listing, err := v.gitOnBlobs("", args...)
-	if err != nil {
-		return diff{}, err
-	}
-	found := parseDiff(listing)
-	v.repository.renames.put(key, found)
-	return found, nil
+	return cache.Remember(v.ctx, v.repository.diffs, cache.KeyOf(strings.Join(args, "\x00")), func() (diff, error) {
+		listing, err := v.gitOnBlobs("", args...)
+		if err != nil {
+			return diff{}, err
+		}
+		return parseDiff(listing), nil
+	})
 }

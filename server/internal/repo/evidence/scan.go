@@ -1,18 +1,12 @@
 package evidence
 
 import (
-	"errors"
-	"io"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/text/lazy"
-	"freshet/server/internal/text/markdown"
+	"freshet/server/internal/repo/cache"
 )
 
 const (
@@ -20,79 +14,32 @@ const (
 	keptHistories = 16
 	// One is also kept for a commit this far back, from which a rebased branch can be extended.
 	anchorDistance = 200
-	anchorSuffix   = ".anchor"
+
+	historyPrefix, anchorPrefix = "history-", "anchor-"
 )
 
-// loadHistory returns the snapshot for HEAD: the one in memory, the one in the cache, or a new one. A failed scan is not kept.
+// loadHistory returns the snapshot for HEAD: the one in memory, the one on disk, or a new one.
 func (v *View) loadHistory() *history {
-	head := v.head().Commit
-	if head == "" {
-		return &history{}
-	}
-	series := "history-" + knowledge.Digest(cacheFormat, v.shallowStamp())[:8] + "-"
-	key := series + head
-	shared := &v.repository.history
-	if current := shared.Load(); current != nil && current.key == key {
-		return current
-	}
-	release, err := v.repository.turns.take(v.ctx, key)
-	if err != nil {
-		v.failed(err)
-		return &history{}
-	}
-	defer release()
-	if current := shared.Load(); current != nil && current.key == key {
-		return current
-	}
-	file := filepath.Join(v.repository.cacheDir, key)
-	lines, err := readString(file)
-	if err != nil || !isHistory(lines) {
-		if !v.Try(func() { lines = v.scan(head, series) }) {
-			return &history{}
+	return &history{lines: snapshot(v, "history", func(head string) string {
+		key := cache.KeyOf(historyPrefix+head, v.shallowStamp())
+		lines, isSaved := cache.Load[string](v.repository.cache, key)
+		if !isSaved && v.Try(func() { lines = v.scan(head) }) {
+			cache.Save(v.repository.cache, key, lines)
 		}
-		writeCache(file, []byte(lines))
-	}
-	loaded := &history{key: key, lines: lines}
-	shared.Store(loaded)
-	return loaded
-}
-
-var historyLine = lazy.Regexp(`^[^\t\n]+/\t[dhs]*\t[0-9a-f]*\t-?\d+\n$`)
-
-// isHistory looks at both ends of a cached file, so that one which was cut short or overwritten is made again.
-func isHistory(lines string) bool {
-	if lines == "" {
-		return true
-	}
-	first := lines[:markdown.LineEnd(lines, 0)]
-	last := lines[markdown.LineStart(lines, len(lines)-1):]
-	return historyLine().MatchString(first) && historyLine().MatchString(last)
-}
-
-// readString reads a file without holding it twice, as converting os.ReadFile's bytes would.
-func readString(name string) (string, error) {
-	file, err := os.Open(name)
-	if err != nil {
-		return "", err
-	}
-	var text strings.Builder
-	if info, err := file.Stat(); err == nil {
-		text.Grow(int(info.Size()))
-	}
-	_, err = io.Copy(&text, file)
-	return text.String(), errors.Join(err, file.Close())
+		return lines
+	})}
 }
 
 // scan reads history from the newest cached ancestor. If there is none, it makes an anchor on its way.
-func (v *View) scan(head, series string) string {
-	base, earlier := v.cachedAncestor(head, series)
+func (v *View) scan(head string) string {
+	base, earlier := v.cachedAncestor(head)
 	if base != "" {
 		return v.extend(base, earlier, head)
 	}
-	v.repository.sweep()
+	v.repository.folder.Sweep()
 	anchor, _ := v.git("rev-list", "--first-parent", "--skip="+strconv.Itoa(anchorDistance), "-1", head, "--")
 	if base = strings.TrimSpace(anchor); base != "" && v.Try(func() { earlier = v.extend("", "", base) }) {
-		writeCache(filepath.Join(v.repository.cacheDir, series+base+anchorSuffix), []byte(earlier))
+		cache.Save(v.repository.cache, cache.KeyOf(anchorPrefix+base, v.shallowStamp()), earlier)
 	}
 	return v.extend(base, earlier, head)
 }
@@ -125,37 +72,19 @@ func (v *View) extend(base, earlier, head string) string {
 }
 
 // cachedAncestor returns the most recently cached history that leads to head, and removes the oldest.
-func (v *View) cachedAncestor(head, series string) (commit, lines string) {
-	files, _ := os.ReadDir(v.repository.cacheDir) // no folder, no cache
-	files = slices.DeleteFunc(files, func(file os.DirEntry) bool { return !strings.HasPrefix(file.Name(), "history-") })
-	savedAt := func(file os.DirEntry) time.Time {
-		if info, err := file.Info(); err == nil {
-			return info.ModTime()
+func (v *View) cachedAncestor(head string) (commit, lines string) {
+	saved := v.repository.cache
+	for _, name := range slices.Concat(saved.Trim(historyPrefix, keptHistories), saved.Trim(anchorPrefix, keptHistories)) {
+		_, candidate, _ := strings.Cut(name, "-")
+		// This also fails for a commit that git has since thrown away, which is no gap in the evidence.
+		if _, err := v.checkout.Git(v.ctx, "merge-base", "--is-ancestor", "--end-of-options", candidate, head); err != nil {
+			continue
 		}
-		return time.Time{}
-	}
-	slices.SortFunc(files, func(a, b os.DirEntry) int { return savedAt(b).Compare(savedAt(a)) })
-	var heads, anchors int
-	for _, file := range files {
-		name, isAnchor := strings.CutSuffix(file.Name(), anchorSuffix)
-		count := &heads
-		if isAnchor {
-			count = &anchors
-		}
-		location := filepath.Join(v.repository.cacheDir, file.Name())
-		if candidate, ok := strings.CutPrefix(name, series); ok && commit == "" && knowledge.IsID(candidate) {
-			// This also fails for a commit that git has since thrown away, which is no gap in the evidence.
-			if _, err := v.checkout.Git(v.ctx, "merge-base", "--is-ancestor", candidate, head); err == nil {
-				if cached, err := readString(location); err == nil && isHistory(cached) {
-					commit, lines = candidate, cached
-				}
-			}
-		}
-		if *count++; *count >= keptHistories {
-			_ = os.Remove(location)
+		if lines, ok := cache.Load[string](saved, cache.KeyOf(name, v.shallowStamp())); ok {
+			return candidate, lines
 		}
 	}
-	return commit, lines
+	return "", ""
 }
 
 // pathSet collects paths from newest to oldest. What is first known of a path stands.
