@@ -72,12 +72,14 @@ func TestFilesAsPeopleSaveThemReadTheSame(t *testing.T) {
 	}
 	for _, saved := range []string{
 		windows, strings.ReplaceAll(clean, "\n", "\r"), "\xEF\xBB\xBF" + clean, utf16(unicode.LittleEndian, unicode.UseBOM),
-		utf16(unicode.BigEndian, unicode.UseBOM), utf16(unicode.LittleEndian, unicode.IgnoreBOM),
+		utf16(unicode.BigEndian, unicode.UseBOM),
 	} {
 		text := Must(textfile.Decode([]byte(saved)))
 		Equal(t, parse("/AGENTS.md", text.Content).Sections[0].Section, parse("/AGENTS.md", clean).Sections[0].Section)
 	}
-	_, err := textfile.Decode([]byte("caf\xe9 au lait"))
+	_, err := textfile.Decode([]byte(utf16(unicode.LittleEndian, unicode.IgnoreBOM)))
+	Refused(t, err, knowledge.InvalidArgs, "byte order mark")
+	_, err = textfile.Decode([]byte("caf\xe9 au lait"))
 	Refused(t, err, knowledge.InvalidArgs, "Save it as UTF-8")
 }
 

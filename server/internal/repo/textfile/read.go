@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"freshet/server/internal/knowledge"
 )
@@ -21,8 +22,9 @@ const (
 	utf8Mark     = "\xEF\xBB\xBF"
 )
 
-// ErrNotText refuses bytes in any encoding but UTF-8 and UTF-16.
-var ErrNotText = knowledge.Errorf(knowledge.InvalidArgs, "It is not UTF-8 or UTF-16 text, or it holds a NUL byte. Save it as UTF-8.")
+// ErrNotText refuses bytes in any encoding but UTF-8, and UTF-16 with a byte order mark.
+var ErrNotText = knowledge.Errorf(knowledge.InvalidArgs,
+	"It is not UTF-8 text, or UTF-16 with a byte order mark, or it holds a NUL byte. Save it as UTF-8.")
 
 // Text is a decoded file, whose lines end in "\n" or "\r\n" as they did.
 type Text struct {
@@ -76,14 +78,10 @@ func causeOf(err error) error {
 	return err
 }
 
-// Decode decodes UTF-8 or UTF-16, with or without a byte order mark. It does not guess at other encodings.
+// Decode decodes UTF-8, or the encoding that a byte order mark names.
 func Decode(data []byte) (Text, error) {
 	text := Text{encoding: encodingOf(data)}
-	decoded := bytes.TrimPrefix(data, []byte(utf8Mark))
-	var err error
-	if isUTF16(text.encoding) {
-		decoded, err = text.encoding.NewDecoder().Bytes(data)
-	}
+	decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil || !utf8.Valid(decoded) || bytes.IndexByte(decoded, 0) >= 0 {
 		return Text{}, ErrNotText
 	}
@@ -97,13 +95,7 @@ func Decode(data []byte) (Text, error) {
 
 // Reader is Decode for input too large to hold. It leaves invalid UTF-8 for the caller to find.
 func Reader(in io.Reader) io.Reader {
-	start := make([]byte, 4)
-	count, _ := io.ReadFull(in, start) // a read error recurs on the next read
-	start = start[:count]
-	if found := encodingOf(start); isUTF16(found) {
-		return found.NewDecoder().Reader(io.MultiReader(bytes.NewReader(start), in))
-	}
-	return io.MultiReader(bytes.NewReader(bytes.TrimPrefix(start, []byte(utf8Mark))), in)
+	return transform.NewReader(in, unicode.BOMOverride(transform.Nop))
 }
 
 // encodingOf names the encoding, so that a rewrite can use the same. The library's own BOMOverride does not say which it found.
@@ -115,15 +107,9 @@ func encodingOf(start []byte) encoding.Encoding {
 		return unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM)
 	case bytes.HasPrefix(start, []byte("\xFE\xFF")):
 		return unicode.UTF16(unicode.BigEndian, unicode.ExpectBOM)
-	case len(start) >= 4 && start[0] != 0 && start[1] == 0 && start[3] == 0:
-		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case len(start) >= 4 && start[0] == 0 && start[1] != 0 && start[2] == 0:
-		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
 	}
 	return encoding.Nop
 }
-
-func isUTF16(e encoding.Encoding) bool { return e != encoding.Nop && e != unicode.UTF8BOM }
 
 // encode returns content as the file's bytes would have it.
 func (t Text) encode(content string) ([]byte, error) {
