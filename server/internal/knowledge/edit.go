@@ -50,9 +50,9 @@ func (p Patch) Apply(fields Fields) (Fields, error) {
 // CheckLimits refuses a patch that is too large for any entry, which takes no entry to tell.
 func (p Patch) CheckLimits() error {
 	p.ContentEdit = nil
-	_, err := p.Apply(Fields{Kind: Rule, Title: "Any", Content: "Any"})
+	fields, err := p.Apply(Fields{Kind: Rule, Title: "Any", Content: "Any"})
 	if CodeOf(err) != TooLarge {
-		return nil
+		return CheckGlobChoices(fields.Globs...)
 	}
 	return err
 }

@@ -114,7 +114,7 @@ func (f Fields) Clean() (Fields, error) {
 	var titleErr, pathErr, globsErr, relatedErr error
 	f.Title, titleErr = CleanLine("title", f.Title)
 	f.NodePath, pathErr = f.NodePath.Clean()
-	f.Globs, globsErr = cleanList("globs", f.Globs, CleanGlob)
+	f.Globs, globsErr = cleanList("globs", f.Globs, cleanStoredGlob)
 	f.RelatedPaths, relatedErr = cleanList("related_paths", f.RelatedPaths, Path.Clean)
 	f.Description = strings.TrimSpace(f.Description)
 	f.Activation = cmp.Or(f.Activation, Auto)

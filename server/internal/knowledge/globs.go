@@ -1,15 +1,26 @@
 package knowledge
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 )
 
+// MaxGlobChoices limits the product of the sizes of a glob's {a,b} groups, since doublestar tries every combination.
+const MaxGlobChoices = 1000
+
 // CleanGlob returns a glob as stored: from the root, with no leading slash.
 func CleanGlob(raw string) (string, error) {
+	glob, err := cleanStoredGlob(raw)
+	if err != nil {
+		return "", err
+	}
+	return glob, CheckGlobChoices(glob)
+}
+
+// cleanStoredGlob takes a glob with any number of choices, as an entry or an export from before that limit may have.
+func cleanStoredGlob(raw string) (string, error) {
 	if err := CheckPathText("glob", raw); err != nil {
 		return "", err
 	}
@@ -31,6 +42,35 @@ func CleanGlob(raw string) (string, error) {
 	return glob, CheckPathText("glob", glob)
 }
 
+// CheckGlobChoices refuses globs that would take too long to match.
+func CheckGlobChoices(globs ...string) error {
+	if at := slices.IndexFunc(globs, hasTooManyChoices); at >= 0 {
+		return Errorf(TooLarge, "The {a,b} groups of %s make over %d combinations, which is the limit. Split it into several globs.",
+			Quote(globs[at]), MaxGlobChoices)
+	}
+	return nil
+}
+
+func hasTooManyChoices(glob string) bool {
+	product := 1
+	var openSizes []int
+	for i := 0; i < len(glob) && product <= MaxGlobChoices; i++ {
+		last := len(openSizes) - 1
+		switch {
+		case glob[i] == '\\':
+			i++
+		case glob[i] == '{':
+			openSizes = append(openSizes, 1)
+		case glob[i] == '}' && last >= 0:
+			openSizes = openSizes[:last]
+		case glob[i] == ',' && last >= 0:
+			product += product / openSizes[last]
+			openSizes[last]++
+		}
+	}
+	return product > MaxGlobChoices
+}
+
 var literalBrackets = strings.NewReplacer(`\[`, `\[`, `\]`, `\]`, "[", `\[`, "]", `\]`)
 
 // MatchesGlob reports whether a file matches a glob from the root.
@@ -38,65 +78,18 @@ func MatchesGlob(glob string, file Path) bool { return CompileGlob(glob)(file) }
 
 // CompileGlob returns the test of a glob, for a caller with many files to try. Brackets are
 // tried both as a character class and literally, because route folders such as app/[id] are common.
+// A glob with too many choices matches nothing.
 func CompileGlob(glob string) func(Path) bool {
-	matches := matcher(glob)
-	if !strings.Contains(glob, "[") {
-		return matches
+	if hasTooManyChoices(glob) {
+		return func(Path) bool { return false }
 	}
-	matchesLiterally := matcher(literalBrackets.Replace(glob))
-	return func(file Path) bool { return matches(file) || matchesLiterally(file) }
-}
-
-// doublestar backtracks, so its cost multiplies with each {a,b} group. Past these counts a regular expression does the work.
-const (
-	mostGroups = 3
-	mostCommas = 24
-)
-
-func matcher(glob string) func(Path) bool {
-	if strings.Count(glob, "{") <= mostGroups && strings.Count(glob, ",") <= mostCommas {
-		return func(file Path) bool { return doublestar.MatchUnvalidated(glob, file.Rel()) }
+	readings := []string{glob}
+	if strings.Contains(glob, "[") {
+		readings = append(readings, literalBrackets.Replace(glob))
 	}
-	pattern, err := regexp.Compile(globPattern(glob))
-	return func(file Path) bool { return err == nil && pattern.MatchString(file.Rel()) }
-}
-
-var globToken = regexp.MustCompile(`(?s)\\.|\[(?:\\.|[^\]\\])+\]|/\*\*$|\*\*/?|.`)
-
-// globPattern translates a glob to RE2, whose cost grows only with the lengths of the pattern and the path.
-func globPattern(glob string) string {
-	var pattern strings.Builder
-	depth := 0
-	previous := "/"
-	for _, token := range globToken.FindAllString(glob, -1) {
-		startsSegment := strings.HasSuffix(previous, "/") || previous == "{" || previous == ","
-		switch {
-		case token == "/**":
-			pattern.WriteString("(?:/.*)?")
-		case token == "**/" && startsSegment:
-			pattern.WriteString("(?:.*/)?")
-		case token == "**" && startsSegment:
-			pattern.WriteString(".*")
-		case token[0] == '*':
-			pattern.WriteString("[^/]*" + strings.TrimLeft(token, "*"))
-		case token == "?":
-			pattern.WriteString("[^/]")
-		case token == "{":
-			depth++
-			pattern.WriteString("(?:")
-		case token == "}" && depth > 0:
-			depth--
-			pattern.WriteString(")")
-		case token == "," && depth > 0:
-			pattern.WriteString("|")
-		case len(token) > 2 && token[0] == '[':
-			pattern.WriteString(strings.Replace(token, "[!", "[^", 1))
-		default:
-			pattern.WriteString(regexp.QuoteMeta(strings.TrimPrefix(token, `\`)))
-		}
-		previous = token
+	return func(file Path) bool {
+		return slices.ContainsFunc(readings, func(reading string) bool { return doublestar.MatchUnvalidated(reading, file.Rel()) })
 	}
-	return "(?s)^" + pattern.String() + "$"
 }
 
 // GlobsCover reports whether one of some globs matches a file, or a folder above it.

@@ -5,33 +5,42 @@ import (
 	"testing"
 
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/knowledge/api"
 	. "freshet/server/internal/testkit"
 )
 
-// Backtracking would take 2^30 steps here, so this ends only if it is not used.
-func TestAGlobWithManyGroupsIsMatchedAtOnce(t *testing.T) {
-	glob := "src/" + strings.Repeat("{*,*}", 30) + "x"
-	Equal(t, knowledge.MatchesGlob(glob, "/src/a.ts"), false)
-	Equal(t, knowledge.MatchesGlob(glob, "/src/a.tsx"), true)
+// Matching it would take 2^30 steps.
+var costlyGlob = "src/" + strings.Repeat("{*,*}", 30) + "x"
+
+func TestAGlobWithTooManyChoicesIsRefused(t *testing.T) {
+	const ten = "{0,1,2,3,4,5,6,7,8,9}"
+	for _, glob := range []string{costlyGlob, ten + ten + ten + "{a,b}", "{" + ten + ten + ten + ",a}"} {
+		_, err := knowledge.CleanGlob(glob)
+		Refused(t, err, knowledge.TooLarge, "1000 combinations")
+		Refused(t, knowledge.Patch{Globs: &[]string{glob}}.CheckLimits(), knowledge.TooLarge)
+		Refused(t, api.Validate(&api.CreateParams{Fields: ruleFor(glob)}), knowledge.TooLarge)
+	}
+	Equal(t, knowledge.MatchesGlob(Must(knowledge.CleanGlob(ten+ten+ten+`\{a,b\}`)), "/909{a,b}"), true)
 }
 
-func TestAGlobMeansTheSameHoweverManyGroupsItHas(t *testing.T) {
-	const padding = "{r,r}{o,o}{o,o}{t,t}/"
-	files := []knowledge.Path{"/a.ts", "/src", "/src/a.ts", "/src/b.go", "/src/x/y/a.ts", "/app/[id]/p.tsx", "/app/i/p.tsx", "/a+b", "/é"}
-	for _, glob := range []string{
-		"*.ts", "**/*.ts", "src/**", "src/**/a.ts", "**", "src/*", "src/a**", "{src,app}/**/*.{ts,tsx}", "src/[ab].*", "src/[!a].*",
-		"app/[id]/*", `app/\[id\]/*`, "?", "a+b", "{a.ts,src/{a,b}.*}",
+func ruleFor(glob string) knowledge.Fields {
+	return knowledge.Fields{Kind: knowledge.Rule, Title: "T", Content: "C", Globs: []string{glob}}
+}
+
+func TestAStoredGlobWithTooManyChoicesIsKeptAndMatchesNothing(t *testing.T) {
+	record := knowledge.Record{Entry: knowledge.Entry{Fields: ruleFor(costlyGlob)}}
+	OK(t, record.Clean())
+	Equal(t, record.Globs, []string{costlyGlob})
+	Equal(t, knowledge.MatchesGlob(costlyGlob, "/src/a.ts"), false)
+}
+
+func TestGlobsAsPeopleWriteThemMatch(t *testing.T) {
+	for glob, file := range map[string]knowledge.Path{
+		"{apps,packages}/*/{src,test}/**/*.{test,spec}.{ts,tsx}": "/packages/a/test/b/c.spec.tsx",
+		"app/[id]/*": "/app/[id]/p.tsx",
+		"src/[ab].*": "/src/b.go",
 	} {
-		matched := 0
-		for _, file := range files {
-			want := knowledge.MatchesGlob(glob, file)
-			if got := knowledge.MatchesGlob(padding+glob, "/root"+file); got != want {
-				t.Errorf("%s on %s: got %v, want %v", glob, file, got, want)
-			}
-			if want {
-				matched++
-			}
-		}
-		Equal(t, matched > 0, true)
+		Equal(t, knowledge.MatchesGlob(glob, file), true)
+		Equal(t, knowledge.MatchesGlob(glob, "/other"+file), false)
 	}
 }

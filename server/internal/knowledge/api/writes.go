@@ -103,7 +103,7 @@ type CreateParams struct {
 
 func (p *CreateParams) clean() (err error) {
 	p.Fields, err = p.Clean()
-	return err
+	return cmp.Or(err, knowledge.CheckGlobChoices(p.Globs...))
 }
 
 // WriteResult is an entry after a write.
