@@ -4,11 +4,9 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
-
-	"freshet/server/internal/text/lazy"
 )
 
-var namedAnchor = lazy.Regexp(`\b(?:id|name)=["']([^"'\n]+)["']|\{#([\w-]+)\}`)
+var namedAnchor = lazyRegexp(`\b(?:id|name)=["']([^"'\n]+)["']|\{#([\w-]+)\}`)
 
 // Anchors returns, in lower case, the places that a link can name: the headings as GitHub spells them, and those given an id.
 func (d *Document) Anchors() map[string]bool {

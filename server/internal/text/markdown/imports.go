@@ -3,13 +3,11 @@ package markdown
 import (
 	"path"
 	"strings"
-
-	"freshet/server/internal/text/lazy"
 )
 
 var (
-	atWord       = lazy.Regexp(`@((?:[^\s@` + "`" + `\\]|\\ )+)`)
-	documentName = lazy.Regexp(`(?i)^.+?\.(?:md|mdc|markdown|txt)\b`)
+	atWord       = lazyRegexp(`@((?:[^\s@` + "`" + `\\]|\\ )+)`)
+	documentName = lazyRegexp(`(?i)^.+?\.(?:md|mdc|markdown|txt)\b`)
 )
 
 // Imports returns the documents that the text pulls in with @, as written. One in code or in a comment is no import.

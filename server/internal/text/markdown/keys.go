@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"freshet/server/internal/text/lazy"
-
 	"go.yaml.in/yaml/v4"
 )
 
@@ -44,11 +42,11 @@ func ParseKeys(source string) (keys Keys, bodyStart int) {
 }
 
 var (
-	comment = lazy.Regexp(`(?m)(?:^|[ \t])#.*$`)
+	comment = lazyRegexp(`(?m)(?:^|[ \t])#.*$`)
 	// hashWord is a line of unquoted prose with a word such as #general or #12, which YAML would take for a comment.
-	hashWord = lazy.Regexp(`\A[ \t]*[^\s"'>|\[#].* #[\p{L}\d]`)
+	hashWord = lazyRegexp(`\A[ \t]*[^\s"'>|\[#].* #[\p{L}\d]`)
 	// spacedComment is what is a comment even in prose.
-	spacedComment = lazy.Regexp(`(?m)^[ \t]*#.*$|[ \t]#\s.*$`)
+	spacedComment = lazyRegexp(`(?m)^[ \t]*#.*$|[ \t]#\s.*$`)
 )
 
 func (k *Key) read(value string) {

@@ -6,8 +6,6 @@ import (
 
 	"github.com/yuin/goldmark/v2/ast"
 	"github.com/yuin/goldmark/v2/parser"
-
-	"freshet/server/internal/text/lazy"
 )
 
 var commonMark = parser.New()
@@ -109,7 +107,7 @@ func (d *Document) addLink(start, stop int) {
 }
 
 // CommonMark finds where HTML is, and does not look inside it.
-var commentOrAddress = lazy.Regexp(`(?s)<!--.*?(?:-->|\z)|\b(?:href|src)="([^"\n]+)"`)
+var commentOrAddress = lazyRegexp(`(?s)<!--.*?(?:-->|\z)|\b(?:href|src)="([^"\n]+)"`)
 
 func (d *Document) addHTML(html Span) {
 	for _, match := range commentOrAddress().FindAllStringSubmatchIndex(d.Slice(html), -1) {

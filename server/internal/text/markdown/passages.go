@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-
-	"freshet/server/internal/text/lazy"
 )
 
 // cut is a place where a text may be divided, at the start of a line. A stronger one loses less of the sense.
@@ -56,7 +54,7 @@ func (d *Document) continuesCode(line int) bool {
 	return false
 }
 
-var listItem = lazy.Regexp(`^(?:[-*+]|\d+[.)]) `)
+var listItem = lazyRegexp(`^(?:[-*+]|\d+[.)]) `)
 
 func strengthBefore(line, lastText string, followsBlank bool) int {
 	isIntroduced := strings.HasSuffix(strings.TrimRight(lastText, "*_"), ":")

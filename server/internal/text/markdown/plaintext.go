@@ -3,8 +3,6 @@ package markdown
 import (
 	"strings"
 
-	"freshet/server/internal/text/lazy"
-
 	"github.com/yuin/goldmark/v2/ast"
 )
 
@@ -46,4 +44,4 @@ func ownText(node ast.Node, source []byte) string {
 	return ""
 }
 
-var markupTag = lazy.Regexp(`^<(?:!--|/|(?:a|b|br|code|del|em|i|img|kbd|mark|samp|small|span|strong|sub|sup|u)[\s/>])`)
+var markupTag = lazyRegexp(`^<(?:!--|/|(?:a|b|br|code|del|em|i|img|kbd|mark|samp|small|span|strong|sub|sup|u)[\s/>])`)
