@@ -4,11 +4,14 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
 	"sync"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 
 	"freshet/server/internal/knowledge"
 )
@@ -122,16 +125,14 @@ func (db *DB) Write(ctx context.Context, workspaceID string, work func(*Tx) erro
 }
 
 func (db *DB) waitToWrite(ctx context.Context, workspaceID string) (leave func(), err error) {
-	stored, _ := db.writeQueues.LoadOrStore(db.engine.lockName(workspaceID), make(chan struct{}, 1))
-	queue := stored.(chan struct{})
-	select {
-	case queue <- struct{}{}:
-		return func() { <-queue }, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	case <-time.After(db.lockWait):
-		return nil, errBusy
+	stored, _ := db.writeQueues.LoadOrStore(db.engine.lockName(workspaceID), semaphore.NewWeighted(1))
+	queue := stored.(*semaphore.Weighted)
+	waiting, stop := context.WithTimeout(ctx, db.lockWait)
+	defer stop()
+	if queue.Acquire(waiting, 1) != nil {
+		return nil, cmp.Or(ctx.Err(), errBusy)
 	}
+	return func() { queue.Release(1) }, nil
 }
 
 // run waits for any lock that a transaction needs, and turns the driver's failures into advice.

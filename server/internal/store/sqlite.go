@@ -5,13 +5,13 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	"github.com/mattn/go-sqlite3"
 
 	"freshet/server/internal/knowledge"
@@ -86,18 +86,19 @@ func (s *sqlite) lock(tx *Tx) (version int, cursor int64, err error) {
 	return version, cursor, err
 }
 
+const busyPause = 6 * time.Millisecond
+
 func (*sqlite) retryWhileBusy(ctx context.Context, deadline time.Time, attempt func() error) error {
-	for {
+	// The pauses are short and uneven, so that no process is always the loser.
+	pauses := &backoff.ExponentialBackOff{InitialInterval: busyPause, MaxInterval: busyPause, Multiplier: 1, RandomizationFactor: 0.8}
+	_, err := backoff.Retry(ctx, func() (any, error) {
 		err := attempt()
-		if !isBusy(err) || time.Now().After(deadline) {
-			return err
+		if !isBusy(err) {
+			return nil, backoff.Permanent(err)
 		}
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(time.Millisecond + rand.N(10*time.Millisecond)):
-		}
-	}
+		return nil, err
+	}, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(max(time.Until(deadline), busyPause)))
+	return err
 }
 
 func isBusy(err error) bool {

@@ -20,6 +20,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
+
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/knowledge/api"
 	"freshet/server/internal/knowledge/wire"
@@ -100,44 +102,57 @@ func (c Client) Do(ctx context.Context, op *api.Operation, params any) (any, err
 }
 
 func (c Client) sendWithRetries(ctx context.Context, op *api.Operation, body []byte, result any) error {
-	// confirmBy is set once an attempt at a write may have been applied.
-	var confirmBy time.Time
-	var waited time.Duration
-	for attempt := 1; ; attempt++ {
+	policy := retryPolicy{confirms: op.Writes && !c.WillResend}
+	pauses := &backoff.ExponentialBackOff{InitialInterval: 20 * time.Millisecond, MaxInterval: time.Second, Multiplier: 3}
+	var last error
+	_, _ = backoff.Retry(ctx, func() (any, error) {
 		started := time.Now()
-		err := c.send(ctx, op, body, result)
-		if err == nil {
-			return nil
-		}
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
-		failure, isUnanswered := errors.AsType[unanswered](err)
-		if !isUnanswered {
-			if !confirmBy.IsZero() && slices.Contains(earlyRefusals, knowledge.CodeOf(err)) {
-				return c.giveUp(err, true)
-			}
-			return err
-		}
-		if op.Writes && failure.mayHaveRun && !c.WillResend && confirmBy.IsZero() {
-			confirmBy = time.Now().Add(confirmTimeout)
-		}
-		// A failure that came at once may be a stale connection, or one dead server among several.
-		worthRepeating := attempt < 3 && time.Since(started) < connectTimeout/2
-		pause := min(time.Duration(attempt*attempt)*20*time.Millisecond, time.Second)
-		if failure.retryAfter > 0 {
-			pause = failure.retryAfter
-			waited += pause
-			worthRepeating = attempt < retryAfterAttempts && waited <= retryAfterTimeout
-		}
-		if !worthRepeating && time.Now().Add(failure.retryAfter).After(confirmBy) {
-			return c.giveUp(failure.cause, !confirmBy.IsZero())
-		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(pause):
-		}
+		last = c.send(ctx, op, body, result)
+		return nil, policy.judge(last, time.Since(started))
+	}, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(0)) // last says more than its error
+	isInDoubt := !policy.confirmBy.IsZero()
+	failure, isUnanswered := errors.AsType[unanswered](last)
+	switch {
+	case last != nil && ctx.Err() != nil:
+		return ctx.Err()
+	case isUnanswered:
+		return c.giveUp(failure.cause, isInDoubt)
+	case isInDoubt && slices.Contains(earlyRefusals, knowledge.CodeOf(last)):
+		return c.giveUp(last, true)
 	}
+	return last
+}
+
+// retryPolicy decides which of one call's failures are worth another attempt.
+type retryPolicy struct {
+	// confirms is set for a write whose result must be learnt, and confirmBy once an attempt at it may have been applied.
+	confirms  bool
+	confirmBy time.Time
+	attempts  int
+	waited    time.Duration
+}
+
+// judge puts the outcome of an attempt in backoff's terms.
+func (p *retryPolicy) judge(err error, took time.Duration) error {
+	failure, isUnanswered := errors.AsType[unanswered](err)
+	if !isUnanswered {
+		return backoff.Permanent(err)
+	}
+	if p.confirms && failure.mayHaveRun && p.confirmBy.IsZero() {
+		p.confirmBy = time.Now().Add(confirmTimeout)
+	}
+	p.attempts++
+	p.waited += failure.retryAfter
+	// A failure that came at once may be a stale connection, or one dead server among several.
+	worthRepeating := p.attempts < 3 && took < connectTimeout/2
+	if failure.retryAfter > 0 {
+		worthRepeating = p.attempts < retryAfterAttempts && p.waited <= retryAfterTimeout
+		err = &backoff.RetryAfterError{Duration: failure.retryAfter}
+	}
+	if !worthRepeating && time.Now().Add(failure.retryAfter).After(p.confirmBy) {
+		return backoff.Permanent(err)
+	}
+	return err
 }
 
 // BodyLimit is the most bytes that a request for an operation may have.

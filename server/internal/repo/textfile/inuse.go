@@ -1,10 +1,13 @@
 package textfile
 
 import (
+	"context"
 	"errors"
 	"runtime"
 	"syscall"
 	"time"
+
+	"github.com/cenkalti/backoff/v5"
 )
 
 const (
@@ -19,12 +22,14 @@ const (
 func whileInUse(attempt func() error) error { return whileInUseOn(runtime.GOOS, attempt) }
 
 func whileInUseOn(system string, attempt func() error) error {
-	for deadline := time.Now().Add(longestUseWait); ; time.Sleep(usePoll) {
+	_, err := backoff.Retry(context.Background(), func() (any, error) {
 		err := attempt()
-		if !isInUse(system, err) || time.Now().After(deadline) {
-			return err
+		if !isInUse(system, err) {
+			return nil, backoff.Permanent(err)
 		}
-	}
+		return nil, err
+	}, backoff.WithBackOff(backoff.NewConstantBackOff(usePoll)), backoff.WithMaxElapsedTime(longestUseWait))
+	return err
 }
 
 func isInUse(system string, err error) bool {

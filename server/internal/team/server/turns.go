@@ -1,10 +1,12 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"sync"
-	"time"
+
+	"golang.org/x/sync/semaphore"
 
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/store"
@@ -31,25 +33,19 @@ type turns struct {
 }
 
 func (t *turns) take(ctx context.Context, name string) (leave func(), err error) {
-	stored, _ := t.queues.LoadOrStore(name, make(chan struct{}, 1))
-	queue := stored.(chan struct{})
-	leave = func() { <-queue }
+	stored, _ := t.queues.LoadOrStore(name, semaphore.NewWeighted(1))
+	queue := stored.(*semaphore.Weighted)
+	waiting, stop := context.WithTimeout(t.stopping, store.LockWait)
+	defer stop()
+	defer context.AfterFunc(ctx, stop)()
 	// A request that need not wait is served even while the server stops.
-	select {
-	case queue <- struct{}{}:
-		return leave, nil
-	default:
+	if queue.TryAcquire(1) || queue.Acquire(waiting, 1) == nil {
+		return func() { queue.Release(1) }, nil
 	}
-	select {
-	case queue <- struct{}{}:
-		return leave, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	case <-t.stopping.Done():
+	if t.stopping.Err() != nil {
 		return nil, errStopping
-	case <-time.After(store.LockWait):
-		return nil, errNoTurn
 	}
+	return nil, cmp.Or(ctx.Err(), errNoTurn)
 }
 
 // takeToSend has a member send their large bodies one at a time. A slow upload then holds up nobody else.

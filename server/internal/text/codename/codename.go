@@ -5,13 +5,14 @@ package codename
 import (
 	"iter"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // A shorter name, such as toBe, is too likely to be there by chance, and a longer one is data.
 const shortest, longest = 6, 80
 
 func isLetter(c byte) bool { return (c|0x20) >= 'a' && (c|0x20) <= 'z' }
-func isUpper(c byte) bool  { return c >= 'A' && c <= 'Z' }
 func isDigit(c byte) bool  { return c >= '0' && c <= '9' }
 
 // IsInName reports whether a name can have a character.
@@ -76,13 +77,37 @@ func isIdentifier(word string) bool {
 	if len(word) < shortest || len(word) > longest || core == "" || !isLetter(core[0]) {
 		return false
 	}
-	for i := 1; i < len(core); i++ {
-		startsWord := isUpper(core[i]) && (!isUpper(core[i-1]) || (i+1 < len(core) && core[i+1] >= 'a' && core[i+1] != 's'))
-		if core[i] == '_' || startsWord {
-			return true
+	return strings.Contains(core, "_") || firstHump(core) < len(core)
+}
+
+// CamelParts splits getUserId and HTTPServer at their humps. Search indexes these parts, so a change needs a migration.
+func CamelParts(word string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for rest := word; rest != ""; {
+			end := firstHump(rest)
+			if !yield(rest[:end]) {
+				return
+			}
+			rest = rest[end:]
 		}
 	}
-	return false
+}
+
+// firstHump returns the offset at which a word's second part starts, or its length.
+func firstHump(word string) int {
+	var previous rune
+	for at, char := range word {
+		if at > 0 && unicode.IsUpper(char) {
+			after := word[at+utf8.RuneLen(char):]
+			next, _ := utf8.DecodeRuneInString(after)
+			// The s of "URLs" is a plural, not the start of a word.
+			if unicode.IsLower(previous) || unicode.IsDigit(previous) || (unicode.IsLower(next) && after != "s") {
+				return at
+			}
+		}
+		previous = char
+	}
+	return len(word)
 }
 
 // Has reports whether a text has a name whole.
@@ -101,14 +126,9 @@ func Has(text, name string) bool {
 // Words splits a name into its words, in lower case.
 func Words(name string) (words []string) {
 	for part := range strings.FieldsFuncSeq(name, func(c rune) bool { return strings.ContainsRune("-_@/", c) }) {
-		start := 0
-		for i := 1; i < len(part); i++ {
-			if isUpper(part[i]) && (!isUpper(part[i-1]) || (i+1 < len(part) && part[i+1] >= 'a')) {
-				words = append(words, strings.ToLower(part[start:i]))
-				start = i
-			}
+		for word := range CamelParts(part) {
+			words = append(words, strings.ToLower(word))
 		}
-		words = append(words, strings.ToLower(part[start:]))
 	}
 	return words
 }

@@ -1,6 +1,7 @@
 package codename
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -47,4 +48,13 @@ func FuzzNames(f *testing.F) {
 			Equal(t, len(Spellings(Words(name))), 5)
 		}
 	})
+}
+
+func TestAWordIsSplitAtItsHumps(t *testing.T) {
+	for word, parts := range map[string]string{
+		"getUserId": "get User Id", "HTTPServer": "HTTP Server", "getURLs": "get URLs", "HTTPUser": "HTTP User", "utf8Mark": "utf8 Mark",
+		"yeniİşÇıktı": "yeni İş Çıktı", "plain": "plain",
+	} {
+		Equal(t, slices.Collect(CamelParts(word)), strings.Fields(parts))
+	}
 }

@@ -5,14 +5,17 @@ package search
 
 import (
 	"iter"
+	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/blevesearch/snowballstem"
 	"github.com/blevesearch/snowballstem/english"
+	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/text/unicode/norm"
+
+	"freshet/server/internal/text/codename"
 )
 
 // Longer words are hashes or encoded data, and their start is enough to find them.
@@ -86,16 +89,18 @@ func (w word) terms() []string {
 		chars := []rune(norm.NFKC.String(w.text))
 		return append(pairs(chars), string(chars[len(chars)-1:]))
 	}
-	if terms, ok := recent.get(w.text); ok {
+	if terms, ok := recent.Get(w.text); ok {
 		return terms
 	}
 	terms := []string{stem(fold(w.text))}
-	if parts := camelParts(w.text); len(parts) > 1 {
+	if parts := slices.Collect(codename.CamelParts(w.text)); len(parts) > 1 {
 		for _, part := range parts {
 			terms = append(terms, stem(fold(part)))
 		}
 	}
-	recent.put(w.text, terms)
+	if len(w.text) <= maxTermChars {
+		recent.Add(strings.Clone(w.text), terms)
+	}
 	return terms
 }
 
@@ -105,23 +110,6 @@ func pairs(chars []rune) []string {
 		list = append(list, string(chars[i-1:i+1]))
 	}
 	return list
-}
-
-// camelParts splits getUserId and HTTPServer at their humps.
-func camelParts(text string) []string {
-	chars := []rune(text)
-	var parts []string
-	start := 0
-	for i := 1; i < len(chars); i++ {
-		afterLower := unicode.IsLower(chars[i-1]) || unicode.IsDigit(chars[i-1])
-		// The s of "URLs" is a plural, not the start of a word.
-		startsWord := i+1 < len(chars) && unicode.IsLower(chars[i+1]) && (chars[i+1] != 's' || i+2 < len(chars))
-		if unicode.IsUpper(chars[i]) && (afterLower || startsWord) {
-			parts = append(parts, string(chars[start:i]))
-			start = i
-		}
-	}
-	return append(parts, string(chars[start:]))
 }
 
 var undecomposable = strings.NewReplacer("ı", "i", "ß", "ss", "ς", "σ", "ø", "o", "ł", "l", "đ", "d", "æ", "ae", "œ", "oe")
@@ -148,29 +136,4 @@ func stem(folded string) string {
 }
 
 // recent remembers the terms of common words, since stemming is most of the cost of indexing.
-var recent = termCache{terms: map[string][]string{}}
-
-type termCache struct {
-	mu    sync.Mutex
-	terms map[string][]string
-}
-
-func (c *termCache) get(text string) ([]string, bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	terms, ok := c.terms[text]
-	return terms, ok
-}
-
-func (c *termCache) put(text string, terms []string) {
-	const capacity = 30_000
-	if len(text) > maxTermChars {
-		return
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if len(c.terms) >= capacity {
-		clear(c.terms)
-	}
-	c.terms[strings.Clone(text)] = terms
-}
+var recent, _ = lru.New[string, []string](30_000) // only a size below 1 fails
