@@ -29,6 +29,12 @@ const quietSettings = {
   "git.openRepositoryInParentFolders": "never",
 };
 
+/**
+ * A page says goodbye to its extensions as it unloads, and the browser may end it first. VS Code then keeps them, and so
+ * their backend, for five minutes or more in case the window comes back. No window of the tests does.
+ */
+const forgetLostWindows = ["--reconnection-grace-time", "10"];
+
 /** VS Code's server, with the packaged extension and the tests' driver installed. All that it keeps is in the scratch folder. */
 export class CodeServer {
   origin = "";
@@ -61,7 +67,7 @@ export class CodeServer {
     const address = `127.0.0.1:${await freePort()}`;
     this.origin = `http://${address}`;
     const flags = ["--bind-addr", address, "--auth", "none", "--disable-telemetry", "--disable-update-check"];
-    this.child = spawn(tool.program, [...args, ...flags], { env, detached: true, stdio: "ignore" });
+    this.child = spawn(tool.program, [...args, ...flags, ...forgetLostWindows], { env, detached: true, stdio: "ignore" });
     await eventually(() => fetch(`${this.origin}/healthz`));
   }
 

@@ -67,6 +67,11 @@ export class Editor {
     await eventually(() => this.driver("activeText"), 90_000);
   }
 
+  /** Nothing more from this window reaches the server, not even its goodbye. */
+  async cutOff(): Promise<void> {
+    await this.page.evaluate("void (WebSocket.prototype.send = () => {})");
+  }
+
   /** Closes the window, and any other browser that a test opened. */
   async closeWindow(): Promise<void> {
     await this.page.goto("about:blank");

@@ -45,11 +45,12 @@ test("one command puts freshet on the PATH", async () => {
   expect(capture(path.join(scratch.home, ".local", "bin", "freshet"), ["--version"])).toMatch(/^freshet /);
 });
 
-test("in an untrusted window nothing runs, and the last window's backend has gone", async () => {
+test("in an untrusted window nothing runs, and the last window's backend goes even with no goodbye", async () => {
   scratch.freshet(shop, "add", "memory", "--title", "Till", "--content", "Of the shop.");
   const workspace = path.join(scratch.dir, "both.code-workspace");
   writeFileSync(workspace, JSON.stringify({ folders: [{ path: shop }, { path: blog }, { path: path.join(shop, "src") }] }));
-  expect(editor.server.backends()).toHaveLength(1);
+  await eventually(() => expect(editor.server.backends()).toHaveLength(1));
+  await editor.cutOff();
   // VS Code sometimes opens a workspace file for the first time without its folders.
   await eventually(async () => {
     await editor.open({ workspace });
