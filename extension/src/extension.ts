@@ -7,27 +7,22 @@ import { closePurgedTabs, deleteCommands } from "./entries/deleting";
 import { Deletions } from "./entries/deletions";
 import { entryCommands } from "./entries/entries";
 import { EntryFiles } from "./entries/entryFiles";
-import { ownerCommands } from "./entries/imports";
 import { moveCommands } from "./entries/moving";
-import { OriginReview } from "./entries/origins";
 import { passageCommands } from "./entries/passages";
 import { searchCommands } from "./entries/search";
 import { keepTabTitles } from "./entries/tabTitles";
 import { Targets } from "./entries/targets";
 import { versionCommands } from "./entries/versions";
 import { FindingsView } from "./findings/findingsView";
-import { fixCommands } from "./findings/fixAll";
+import { FixAll } from "./findings/fixAll";
 import { registerAssistant } from "./setup/assistant";
 import { guardErasableHome } from "./setup/container";
-import { importCommands } from "./setup/importing";
 import { offerToJoin, teamCommands } from "./setup/joining";
 import { setupCommands } from "./setup/setup";
 import { checkCommands } from "./tasks/checking";
 import { reloadWhenClaimsEnd } from "./tasks/leases";
 import { offerToApply, taskCommands } from "./tasks/tasks";
 import { registerCommands, setContext } from "./ui/commands";
-import { Previews } from "./ui/previews";
-import { Proposals } from "./ui/proposals";
 import { ActiveFile } from "./views/activeFile";
 import { ArchiveView } from "./views/archiveView";
 import { ExplorerBadges } from "./views/explorer";
@@ -60,10 +55,8 @@ function start(context: vscode.ExtensionContext): void {
   const targets = new Targets(backend);
   const files = new EntryFiles(backend, context.workspaceState);
   const knowledge = new KnowledgeView(backend);
-  const previews = new Previews();
-  const proposals = new Proposals();
   const withCommands = [
-    proposals,
+    new FixAll(backend),
     new ConflictReview(files),
     knowledge,
     new TasksView(backend),
@@ -78,7 +71,6 @@ function start(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     log,
     files,
-    previews,
     ...withCommands,
     new HistoryView(backend),
     new ArchiveView(backend),
@@ -98,15 +90,11 @@ function start(context: vscode.ExtensionContext): void {
       ...entryCommands(backend, targets),
       ...moveCommands(backend, targets),
       ...deleteCommands(backend, targets, new Deletions(backend, context.workspaceState)),
-      ...ownerCommands(backend, targets),
       ...taskCommands(backend, targets),
       ...versionCommands(backend, targets),
       ...searchCommands(backend),
-      ...importCommands(backend),
       ...checkCommands(backend),
-      ...fixCommands(backend, previews, proposals),
       ...passageCommands(backend),
-      ...new OriginReview(backend, targets, previews, proposals).commands(),
       ...setupCommands(backend, context.environmentVariableCollection),
       ...teamCommands(backend),
       ...keyCommands,

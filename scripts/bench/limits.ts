@@ -50,7 +50,6 @@ const requests: [name: string, role: "viewer" | "member", route: string, body: F
   ["A record with 250 MiB of empty versions", "member", "importRecords", inRecord('"versions":[', "{},", 250 * MiB, "{}]")],
   ["A record with 980,000 globs", "member", "importRecords", inRecord('"globs":[', '"a",', 3.75 * MiB, '"a"]')],
   ["A record with 4 million globs", "member", "importRecords", inRecord('"globs":[', '"a",', 16 * MiB, '"a"]')],
-  ["250 MiB of empty files", "member", "importSections", filled('{"params":{"files":[', "{},", 250 * MiB, "{}]}}")],
   ["A flag with 50,000 findings", "viewer", "requestRefresh", filled('{"params":{"findings":[', '"a",', 200_000, '"a"]}}')],
   ["A million ids", "member", "deleteEntries", filled('{"params":{"ids":[', '"",', 3 * MiB, '""]}}')],
   ["An entry of 1 GiB", "member", "createEntry", filled('{"params":{"content":"', "x", 1024 * MiB, '"}}')],

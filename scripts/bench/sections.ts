@@ -71,7 +71,7 @@ class Checkout {
   }
 }
 
-/** Times the sections of a real repository, with nothing imported. */
+/** Times the sections of a real repository. */
 export async function benchSections(scratch: Scratch, verdicts: Verdicts, [clone, file]: string[]): Promise<void> {
   if (!clone || !file) throw new Advice("Name a clone and a file in it: npm run bench -- sections CLONE FILE");
   const source = path.resolve(process.env.INIT_CWD ?? ".", clone);

@@ -85,7 +85,7 @@ export function makeDemoRepository(folder: string, env: NodeJS.ProcessEnv, moreF
   git("commit", "--no-verify", "-m", "Give auth its own folder");
 }
 
-/** Flags the line that the code contradicts, as an assistant would. Nothing is imported. */
+/** Flags the line that the code contradicts, as an assistant would. */
 export function flagDemoSection(binary: string, folder: string, env: NodeJS.ProcessEnv): void {
   const reason = "src/billing/invoice.ts pads the number to six digits";
   capture(binary, ["refresh", "request", "CLAUDE.md:7", "--kind", "contradicts_code", "--reason", reason], { cwd: folder, env });

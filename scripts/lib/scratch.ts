@@ -48,6 +48,16 @@ export class Scratch {
     return folder;
   }
 
+  /** Adds an entry for each of the demo's six sections, and removes their files. */
+  storeSections(folder: string): void {
+    const { sections = [] } = this.freshet<EntryList>(folder, "list");
+    for (const { id, title, kind = "memory", node_path = "/" } of sections) {
+      const { content = "" } = this.freshet<Entry>(folder, "show", id);
+      this.freshet(folder, "add", kind, "--title", title, "--path", node_path, "--content", content);
+    }
+    for (const file of new Set(sections.map(({ file }) => file))) rmSync(path.join(folder, file));
+  }
+
   git(folder: string, ...args: string[]): string {
     return gitIn(folder, this.env)(...args);
   }

@@ -96,7 +96,7 @@ export class Deletions {
   /** A section's id may have passed to its namesake, and one that left only its tab is still on disk. */
   private async isSectionOut({ folder, id, version_id, file }: Deleted): Promise<boolean> {
     if ((await unsavedAmong(this.backend, folder, [file])).length > 0) return true;
-    const { sections = [] } = await this.backend.call(folder, "listEntries", { archived: true, origin_file: `/${file}` });
+    const { sections = [] } = await this.backend.call(folder, "listEntries", { archived: true, path: `/${file}` });
     return sections.some((section) => section.id === id && section.version_id === version_id);
   }
 

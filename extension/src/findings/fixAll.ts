@@ -4,32 +4,72 @@ import type { Backend } from "../backend/backend";
 import { chooseFolder } from "../entries/targets";
 import { allTabs } from "../entries/uris";
 import { unsavedAmong, withUnsavedNote } from "../sections/tabs";
-import { type Commands, offer, offerToTakeBack, withProgress } from "../ui/commands";
-import type { Previews } from "../ui/previews";
-import type { Proposals } from "../ui/proposals";
+import { type Commands, offer, offerToTakeBack, setContext, withProgress } from "../ui/commands";
 import { fileName } from "../ui/text";
+import { Previews } from "./previews";
 
 const { t } = vscode.l10n;
 
-/** Fix All shows every change, makes them when the person agrees, and offers to take them back. */
-export function fixCommands(backend: Backend, previews: Previews, proposals: Proposals): Commands {
-  return {
-    fixAll: async () => {
-      const folder = await chooseFolder(backend);
-      if (!folder) return;
-      const preview = await withProgress(t("Checking instruction files and entries…"), backend.call(folder, "previewFixes", {}));
-      if (preview.findings === 0) return offer(withWaitingNote(t("No finding has a fix to make now."), preview));
-      await showChanges(previews, preview);
-      const question = t("Make these changes? Findings that they fix: {0}.", preview.findings);
-      proposals.add({
-        kind: "fixAll",
-        question: withWaitingNote(question, preview),
-        action: t("Fix All"),
-        isShownIn: showsChanges,
-        make: () => apply(backend, folder, preview),
-      });
-    },
-  };
+/** Fixes that are on show in a diff, and wait for the person to agree. */
+interface Proposal {
+  folder: string;
+  preview: FixPreview;
+}
+
+/**
+ * Fix All shows every change, makes them when the person agrees, and offers to take them back.
+ * A toast is gone in seconds, so they can also agree on the diff, and from the palette while that is active.
+ */
+export class FixAll implements vscode.Disposable {
+  private readonly previews = new Previews();
+  private waiting: Proposal | undefined;
+  private readonly subscriptions = vscode.Disposable.from(
+    this.previews,
+    vscode.window.tabGroups.onDidChangeTabs(() => this.tellMenus()),
+    vscode.window.tabGroups.onDidChangeTabGroups(() => this.tellMenus()),
+  );
+
+  constructor(private readonly backend: Backend) {}
+
+  dispose(): void {
+    this.subscriptions.dispose();
+  }
+
+  commands(): Commands {
+    return {
+      fixAll: () => this.propose(),
+      acceptFixAll: async () => {
+        if (this.waiting) await this.accept(this.waiting);
+      },
+    };
+  }
+
+  private async propose(): Promise<void> {
+    const folder = await chooseFolder(this.backend);
+    if (!folder) return;
+    const preview = await withProgress(
+      t("Checking instruction files and entries…"),
+      this.backend.call(folder, "previewFixes", {}),
+    );
+    if (preview.findings === 0) return offer(withWaitingNote(t("No finding has a fix to make now."), preview));
+    await showChanges(this.previews, preview);
+    const proposal = { folder, preview };
+    this.waiting = proposal;
+    this.tellMenus();
+    const question = t("Make these changes? Findings that they fix: {0}.", preview.findings);
+    offer(withWaitingNote(question, preview), { [t("Fix All")]: () => this.accept(proposal) });
+  }
+
+  private async accept({ folder, preview }: Proposal): Promise<void> {
+    this.waiting = undefined;
+    await closeChanges();
+    await apply(this.backend, folder, preview);
+  }
+
+  private tellMenus(): void {
+    const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
+    setContext("showsFixes", this.waiting !== undefined && tab !== undefined && showsChanges(tab));
+  }
 }
 
 function withWaitingNote(message: string, { waiting_for_merge }: FixPreview): string {
@@ -45,8 +85,12 @@ async function showChanges(previews: Previews, { texts, token }: FixPreview): Pr
     return [right, left, right];
   });
   // An earlier preview could not be told from this one.
-  await vscode.window.tabGroups.close(allTabs().filter(showsChanges));
+  await closeChanges();
   await vscode.commands.executeCommand("vscode.changes", t("Fixes to Make"), changes);
+}
+
+async function closeChanges(): Promise<void> {
+  await vscode.window.tabGroups.close(allTabs().filter(showsChanges));
 }
 
 /** The API has no type for a tab of several diffs, so it is known by its title. */

@@ -5,7 +5,6 @@ import type { Backend } from "../backend/backend";
 import { uriOf } from "../backend/places";
 import { autoSaveOf } from "../entries/autoSave";
 import { addressOf, openDocument } from "../entries/uris";
-import { isSection } from "../sections/subjects";
 import { confirm } from "../ui/commands";
 import { named } from "../ui/labels";
 
@@ -34,11 +33,8 @@ async function save(document: vscode.TextDocument): Promise<boolean> {
   return !document.isDirty;
 }
 
-/** An import is repaired in its own tab or in its file. */
-async function documentsOf(backend: Backend, folder: string, task: Refresh): Promise<vscode.TextDocument[]> {
-  const id = task.subject_id;
-  const origin = isSection({ id }) ? undefined : (await backend.call(folder, "getEntry", { id })).origin;
-  const file = task.file ?? (origin?.detached ? undefined : origin?.file);
+/** A section is repaired in its file, and an entry in a tab of its own. */
+async function documentsOf(backend: Backend, folder: string, { file, subject_id }: Refresh): Promise<vscode.TextDocument[]> {
   const ofFile = file ? openDocument(await uriOf(backend, folder, file)) : undefined;
-  return vscode.workspace.textDocuments.filter((document) => document === ofFile || addressOf(document.uri)?.id === id);
+  return vscode.workspace.textDocuments.filter((document) => document === ofFile || addressOf(document.uri)?.id === subject_id);
 }

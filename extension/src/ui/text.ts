@@ -58,7 +58,6 @@ const paletteTitles: [RegExp, string][] = [
   [/`freshet team join( URL)?`/g, "Join a Team"],
   [/`freshet team leave`/g, "Leave the Team"],
   [/`freshet refresh reopen \w+`/g, "Reopen Task"],
-  [/`freshet origin detach \w+`/g, "Detach from File"],
   [/`freshet check`/g, "Check for Stale Knowledge"],
 ];
 

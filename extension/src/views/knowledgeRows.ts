@@ -24,8 +24,7 @@ export function placeRow(folder: string, parent: string, node: Node, children: (
 }
 
 export function storedRow(folder: string, entry: Entry): Row {
-  const isImported = entry.origin !== undefined && !entry.origin.detached;
-  return subjectRow(folder, entry, doubtName(entry) || entry.globs.join(", "), isImported);
+  return subjectRow(folder, entry, doubtName(entry) || entry.globs.join(", "));
 }
 
 /** The sections at one place, under their files. A file with only one needs no row of its own. */
@@ -36,7 +35,7 @@ export function sectionRows(folder: string, place: string, sections: FileSection
     const name = covers(place, `/${file}`) ? posix.relative(place, `/${file}`) : `/${file}`;
     const rows = own.map((section) => {
       const description = [doubtName(section), own.length === 1 && name].filter(Boolean).join(" · ");
-      return subjectRow(folder, section, description, false);
+      return subjectRow(folder, section, description);
     });
     if (rows.length === 1) return rows;
     const item = groupItem(name, "book", own.length, own.filter(openTaskId).length);
@@ -63,7 +62,7 @@ function groupItem(name: string, icon: string, count: number, flagged: number): 
   };
 }
 
-function subjectRow(folder: string, subject: Summary, description: string, isImported: boolean): Row {
+function subjectRow(folder: string, subject: Summary, description: string): Row {
   const where = subject.file ? `${subject.file}:${subject.line}` : subject.node_path;
   const task = openTaskId(subject) ? "flagged" : repairedTaskId(subject) && "repaired";
   const item = {
@@ -74,7 +73,7 @@ function subjectRow(folder: string, subject: Summary, description: string, isImp
       oneLine(subject.content ?? "", 300),
     ].join("\n\n"),
     iconPath: entryIcon(subject),
-    contextValue: [subject.file ? "section" : "entry", task, isImported && "imported"].filter(Boolean).join("."),
+    contextValue: [subject.file ? "section" : "entry", task].filter(Boolean).join("."),
   };
   const spoken = [kindName(subject), doubtName(subject), subject.file].filter(Boolean).join(", ");
   return { ...entryRow(refTo(folder, subject), subject.title, item, spoken), path: subject.node_path };

@@ -12,7 +12,7 @@ const row = (name) => editor.row("Knowledge", name);
 const status = () => editor.page.getByRole("button", { name: /Freshet, for this file/ });
 
 beforeAll(async () => {
-  freshet("import");
+  scratch.storeSections(folder);
   freshet("refresh", "request", entry("Refunds").id, "--reason", "Partial refunds exist now");
   await editor.open({ folder });
   await editor.showSidebar();
@@ -25,6 +25,7 @@ beforeEach(() => editor.tidy());
 test("the tree compacts folders, follows the active file, and filters", async () => {
   await editor.driver("open", invoice);
   await row("src/billing").and(editor.page.locator(".selected")).waitFor();
+  await row("Invoices").waitFor();
 
   await editor.palette("Freshet: Filter Knowledge");
   await editor.pick("Flagged entries");
@@ -119,8 +120,8 @@ test("F2 renames an entry or moves a whole place, Move Entry needs no mouse, and
 test("Undo Last Delete brings back a whole multiple delete with its tasks, and is in the palette only then", async () => {
   const paletteHas = async (title) => {
     await editor.page.keyboard.press("F1");
-    await editor.page.locator(".quick-input-box input").fill(">Freshet: Undo");
-    await editor.choice("Undo Last Import").waitFor();
+    await editor.page.locator(".quick-input-box input").fill(">Freshet: Delete");
+    await editor.choice("Delete Entry").waitFor();
     const isThere = await editor.choice(title).isVisible();
     await editor.page.keyboard.press("Escape");
     return isThere;
@@ -132,6 +133,7 @@ test("Undo Last Delete brings back a whole multiple delete with its tasks, and i
   await editor.page.keyboard.press(process.platform === "darwin" ? "Meta+Backspace" : "Delete");
   await editor.toast("Deleted 2 entries").waitFor();
   await editor.tidy();
+  expect(await paletteHas("Undo Last Delete")).toBe(true);
   await editor.palette("Freshet: Undo Last Delete");
   await row("Invoices").waitFor();
   await row("Refunds, rule, needs refresh").waitFor();

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, renameSync } from "node:fs";
 import * as path from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { eventually } from "../../../scripts/lib/waiting";
@@ -230,23 +230,4 @@ test("every action of a task fits at 1280 px, and after a take-over the lens doe
   await editor.lens("Release my claim").click();
   await editor.lens("Repair with assistant").waitFor();
   await editor.tidy();
-});
-
-test("the holder's lens goes when the claim runs out, though nothing is written", async () => {
-  const other = scratch.bareDemo("renames-claimed");
-  const { id } = scratch.freshet(other, "add", "memory", "--title", "Lapsing", "--content", "Claimed for a moment.");
-  const { refresh_id } = scratch.freshet(other, "refresh", "request", id, "--reason", "It is old");
-  const assistant = await scratch.assistant(other, "Helper");
-  await assistant.call("pathrule_get_refresh_brief", { refresh_id });
-  await assistant.close();
-  // A claim lasts half an hour, and only an import can bring one that is nearly over.
-  const file = path.join(scratch.dir, "claimed.jsonl");
-  scratch.freshet(other, "export", "--out", file);
-  const soon = new Date(Date.now() + 4000).toISOString();
-  writeFileSync(file, readFileSync(file, "utf8").replace(/"lease_ends_at":"[^"]+"/, `"lease_ends_at":"${soon}"`));
-  freshet("import", file);
-  await openEntry("Lapsing");
-  await editor.lens("It is old").waitFor();
-  await editor.lens("Repair with assistant").waitFor();
-  expect(await editor.lens("Being repaired by").count()).toBe(0);
 });

@@ -5,7 +5,7 @@ import { eventually } from "../../../scripts/lib/waiting";
 import { scratch, sharedEditor } from "../support/suite";
 
 const editor = sharedEditor();
-// No pattern for instruction files matches the imported document, and its name would be a pattern if it were not escaped.
+// No pattern for instruction files matches the document that @ brings in, and its name would be a pattern if it were not escaped.
 const guide = "docs/[guide].txt";
 const folder = scratch.demo("sections", {
   "CLAUDE.md": `@${guide}\n`,

@@ -8,7 +8,7 @@ import { TeamServer } from "../../../scripts/lib/server";
 import { eventually } from "../../../scripts/lib/waiting";
 import { scratch, sharedEditor } from "../support/suite";
 
-// The whole loop on a team's own files, with nothing imported. My assistant is VS Code's own MCP client.
+// The whole loop on a team's own files. My assistant is VS Code's own MCP client.
 const editor = sharedEditor();
 const folder = scratch.demo("story", moreInstructions);
 const git = (...args) => scratch.git(folder, ...args);
@@ -91,7 +91,8 @@ test("I ask for the queue to be worked, and the assistant's repair changes just 
   await editor.lens("Being repaired by the assistant").waitFor();
   expect(await repair(brief)).toMatchObject({ ok: true, refresh_resolved: true });
   await editor.showsText("six digits");
-  await editor.lens("Mark applied").waitFor({ state: "detached" });
+  await editor.lens("Being repaired by").waitFor({ state: "detached" });
+  expect(await editor.lens("Mark applied").count()).toBe(0);
   expect(changedLines()).toEqual(["-An invoice number has five digits.", "+An invoice number has six digits."]);
 });
 

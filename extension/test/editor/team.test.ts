@@ -19,7 +19,7 @@ beforeAll(async () => {
   await server.start();
   tokens.owner = server.createTeam("Shop");
   for (const role of ["member", "admin"]) tokens[role] = await server.invite(tokens.owner, role, role);
-  scratch.freshet(folder, "import");
+  scratch.storeSections(folder);
   mkdirSync(path.join(folder, ".freshet"));
   writeFileSync(path.join(folder, ".freshet", "config.json"), JSON.stringify({ team: server.url }));
   await editor.open({ folder });

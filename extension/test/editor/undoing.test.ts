@@ -25,57 +25,38 @@ async function deleteRows(first, ...others) {
   await row(first).waitFor({ state: "detached" });
 }
 
-/** Imports a new file, which is found in the preview by its name. A purged import never comes back, so the name is never used again. */
-async function importOnly(file, ...headings) {
-  writeFileSync(path.join(folder, file), headings.map((heading) => `## ${heading}\n\nAbout ${heading}.\n`).join("\n"));
-  appendFileSync(path.join(folder, "CLAUDE.md"), `@${file}\n`);
-  const preview = editor.page.locator(".quick-input-widget");
-  const all = preview.getByRole("checkbox", { name: "Toggle all checkboxes" });
-  await editor.palette("Freshet: Import Instruction Files");
-  await editor.choice("Prices").waitFor();
-  await all.click();
-  await preview.locator(".quick-input-box input").fill(file);
-  await editor.choice("Prices").waitFor({ state: "detached" });
-  await all.click();
-  await preview.getByRole("button", { name: "OK" }).click();
-  await editor.toast(`Imported: ${headings.length} new`).waitFor();
+/** A claim lasts half an hour, and only an export can bring one that is nearly over. */
+function addClaimed(title, seconds) {
+  const task = {
+    status: "in_progress",
+    kind: "drift",
+    reason: `${title} is old`,
+    claimed_by: "Helper",
+    lease_ends_at: new Date(Date.now() + 1000 * seconds).toISOString(),
+    created_at: new Date().toISOString(),
+  };
+  const entry = { id: `held${seconds}`, kind: "memory", title, content: "Held." };
+  const version = { ...entry, version: 1, version_id: `v${seconds}`, action: "create" };
+  const backup = path.join(scratch.dir, "held.jsonl");
+  freshet("export", "--out", backup);
+  appendFileSync(backup, `${JSON.stringify({ ...entry, versions: [version], refreshes: [task] })}\n`);
+  freshet("import", backup);
+}
+
+/** Opens an entry whose short claim is seen in its row and its lens. One that ends before it is drawn proves nothing, so a slow machine gets a longer one. */
+async function showShortClaim() {
+  for (const seconds of [4, 10, 25]) {
+    const title = `Held for ${seconds} s`;
+    addClaimed(title, seconds);
+    await editor.row("Refresh Tasks", title).click();
+    await editor.lens(`${title} is old`).waitFor();
+    const signs = [editor.lens("Being repaired by Helper"), editor.row("Refresh Tasks", `${title}, 1 min left, Helper`)];
+    if ((await Promise.all(signs.map((sign) => sign.isVisible()))).every(Boolean)) return title;
+  }
+  throw new Error("No claim was ever shown");
 }
 
 withAndWithoutAutoSave((isAutoSaved) => {
-  test("the import preview is filtered by file, and an import's toast undoes no other import", async () => {
-    await importOnly(`harbours-${isAutoSaved}.md`, "Ports", "Docks");
-    await importOnly(`boats-${isAutoSaved}.md`, "Ferries");
-    await editor.palette("Freshet: Undo Last Import");
-    await editor.toast("Entries taken back: 1").waitFor();
-    await clickNotification("Imported: 1 new", "Undo");
-    await editor.notification("That import has been undone already").waitFor();
-    expect(freshet("list").entries.map(({ title }) => title)).toEqual(["Ports", "Docks"]);
-  });
-
-  test("Update from File and Apply to File are on their diffs and in the palette, after their toasts have gone", async () => {
-    const file = `tides-${isAutoSaved}.md`;
-    writeFileSync(path.join(folder, file), "## Tides\n\nTwice a day.\n");
-    freshet("import", file);
-    const { id } = scratch.entry(folder, "Tides");
-    const propose = async (command) => {
-      await editor.palette(`Freshet: ${command}`);
-      await editor.toast("Make this change").waitFor();
-      await editor.clearToasts();
-    };
-    freshet("edit", id, "--content", "Never.");
-    await row("Tides, memory, drifted").click();
-    await editor.showsText("Never.");
-    await editor.driver("command", "workbench.action.keepEditor");
-    await propose("Update from File");
-    await editor.palette("Freshet: Update from File");
-    await eventually(() => expect(freshet("show", id).content).toContain("Twice a day."));
-    freshet("edit", id, "--content", "Most days.");
-    await editor.showsText("Most days.");
-    await propose("Apply to File");
-    await editor.tabButton("Apply to File").click();
-    await eventually(() => expect(read(file)).toContain("Most days."));
-  });
-
   test("two equal changes by an assistant have a toast each, which reverts its own", async () => {
     const id = add("Guessed");
     const assistant = await scratch.assistant(folder, "Helper");
@@ -112,16 +93,16 @@ withAndWithoutAutoSave((isAutoSaved) => {
   });
 
   test("Undo Last Delete brings a section back into a tab that is being written in", async () => {
-    const committed = read("AGENTS.md");
+    const written = `${read("AGENTS.md")}\n## Pasted\n\nJust now.\n`;
     await row("Prices").click();
-    await editor.typeAtEnd("Typed.");
-    await editor.showsText("Typed.");
-    if (isAutoSaved) await eventually(async () => expect(await editor.driver("unsavedTabs")).toEqual([]));
+    await editor.pasteOver(written);
+    // The save redraws the tree, and a click in that moment would have no row.
+    if (isAutoSaved) await row("Pasted").waitFor();
     await editor.rowAction(row("Prices"), "Delete Entry");
     await editor.toast('Deleted "Prices"').waitFor();
     await editor.palette("Freshet: Undo Last Delete");
     await editor.toast('Restored "Prices"').waitFor();
-    await editor.showsText(`${committed}Typed.`);
+    await editor.showsText(written);
   });
 
   test("a moved rule takes its globs, and a place moves no duplicate and nothing that the filter hides", async () => {
@@ -188,27 +169,12 @@ test("an entry's finding opens at its line, and Fix All is on its diff", async (
   await eventually(() => expect(read("AGENTS.md")).toContain("src/auth/session.ts"));
 });
 
-test("a claim that runs out leaves the views, though nothing is written", async () => {
-  const now = new Date().toISOString();
-  const lease_ends_at = new Date(Date.now() + 4000).toISOString();
-  const task = {
-    status: "in_progress",
-    kind: "drift",
-    reason: "It is old",
-    claimed_by: "Helper",
-    lease_ends_at,
-    created_at: now,
-  };
-  const version = { id: "held", version: 1, version_id: "v", action: "create", kind: "memory", title: "Held", content: "Held." };
-  const backup = path.join(scratch.dir, "held.jsonl");
-  freshet("export", "--out", backup);
-  appendFileSync(
-    backup,
-    `${JSON.stringify({ id: "held", kind: "memory", title: "Held", content: "Held.", versions: [version], refreshes: [task] })}\n`,
-  );
+test("a claim that runs out leaves the views and the lens, though nothing is written", async () => {
   await editor.expand("Refresh Tasks");
-  freshet("import", backup);
-  await editor.row("Refresh Tasks", "Held, It is old").waitFor();
+  const title = await showShortClaim();
+  await editor.row("Refresh Tasks", `${title}, ${title} is old`).waitFor();
+  await editor.lens("Repair with assistant").waitFor();
+  expect(await editor.lens("Being repaired by").count()).toBe(0);
 });
 
 test("Undo Last Delete outlasts a reload of the window", async () => {

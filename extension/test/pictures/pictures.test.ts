@@ -111,7 +111,7 @@ test("findings, status and a preview", async () => {
   await editor.tidy();
 });
 
-test("a conflict, and the import preview", async () => {
+test("a conflict", async () => {
   for (const view of ["Findings", "Status"]) await editor.collapse(view);
   for (const view of ["Knowledge", "History"]) await editor.expand(view);
   await editor.row("Knowledge", "Cut a release").click();
@@ -121,9 +121,4 @@ test("a conflict, and the import preview", async () => {
   await editor.save();
   await editor.tabButton("Save Mine").waitFor();
   await picture("conflict");
-  await editor.tidy();
-
-  await editor.palette("Freshet: Import Instruction Files");
-  await editor.choice("Prices").waitFor();
-  await picture("import");
 });

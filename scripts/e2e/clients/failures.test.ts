@@ -11,7 +11,7 @@ const isUnix = process.platform !== "win32";
 
 function withStore() {
   const user = person();
-  user.freshet("import");
+  user.scratch.storeSections(user.folder);
   return { ...user, file: user.freshet("workspace", "list").workspaces[0].database, entries: user.freshet("list").entries };
 }
 
@@ -46,11 +46,13 @@ test.for([
   ["cut short", (bytes) => bytes.subarray(0, 20_000), "Put a backup in its place"],
   ["from a newer release", (bytes) => bytes.fill(99, 63, 64), "Update Freshet"],
 ])("a store that is %s says what to do, and is not touched", async ([, harm, advice]) => {
-  const { attempt, freshet, file, entries } = withStore();
+  const { scratch, attempt, freshet, file, entries } = withStore();
+  const backup = path.join(scratch.dir, "backup.jsonl");
+  freshet("export", "--out", backup);
   const sound = readFileSync(file);
   const harmed = harm(Buffer.from(sound));
   writeFileSync(file, harmed);
-  for (const args of [["list"], add, ["import"], ["workspace", "init"]])
+  for (const args of [["list"], add, ["import", backup], ["workspace", "init"]])
     expect((await attempt(...args)).error.message).toContain(advice);
   expect(freshet("doctor").checks[0]).toMatchObject({ status: "problem", message: expect.stringContaining(advice) });
   expect(readFileSync(file).equals(harmed)).toBe(true);

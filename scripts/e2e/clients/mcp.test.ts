@@ -30,14 +30,14 @@ afterAll(async () => {
 
 test("the official client runs the refresh loop against the built binary", async () => {
   const folder = scratch.demo();
-  scratch.freshet(folder, "import");
+  scratch.storeSections(folder);
   const [finder, fixer] = [await connect(folder, "finder"), await connect(folder, "fixer")];
   expect(finder.client.getServerVersion().name).toBe("freshet");
   expect(finder.client.getInstructions()).toContain("pathrule_request_refresh");
   expect((await finder.client.listTools()).tools).toHaveLength(21);
 
   const reason = "src/auth.ts moved to src/auth/session.ts";
-  const flagged = await finder.call("request_refresh", { file: "AGENTS.md", heading: "Sessions", reason });
+  const flagged = await finder.call("request_refresh", { subject_id: scratch.entry(folder, "Sessions").id, reason });
   expect(flagged).toMatchObject({ ok: true, already_pending: false });
   const context = await fixer.call("get_context", { paths: [path.join(folder, "src", "auth", "session.ts")] });
   expect(context.paths).toEqual(["/src/auth/session.ts"]);

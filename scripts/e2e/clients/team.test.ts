@@ -14,7 +14,7 @@ async function newTeam() {
   const owner = person();
   const server = await started(new TeamServer(owner.scratch));
   const token = server.createTeam("Shop");
-  owner.freshet("import");
+  owner.scratch.storeSections(owner.folder);
   expect(owner.join(server.url, token, "--push").pushed.created).toBe(6);
   return { owner, server, token };
 }
@@ -26,13 +26,16 @@ function hook({ scratch, folder }) {
 
 test("two people, in separate homes and clones, run the whole loop through one server", async () => {
   const [{ owner, server }, member] = [await newTeam(), person()];
-  member.freshet("import");
+  const backup = path.join(owner.scratch.dir, "backup.jsonl");
+  owner.freshet("export", "--out", backup);
+  member.freshet("import", backup);
   const { token } = owner.freshet("team", "invite", "member@example.com", "--role", "member");
   expect(member.join(server.url, token, "--push")).toMatchObject({ role: "member", pushed: { created: 0, unchanged: 6 } });
 
   const [finder, fixer] = await Promise.all([owner, member].map(({ scratch, folder }) => scratch.assistant(folder, "Helper")));
   const reason = "src/auth.ts moved to src/auth/session.ts";
-  const { refresh_id } = await finder.call("pathrule_request_refresh", { file: "AGENTS.md", heading: "Sessions", reason });
+  const subject_id = owner.scratch.entry(owner.folder, "Sessions").id;
+  const { refresh_id } = await finder.call("pathrule_request_refresh", { subject_id, reason });
   await eventually(() => expect(hook(member).stdout).toContain("Refresh tasks waiting: 1"));
   const { subject } = await fixer.call("pathrule_get_refresh_brief", { refresh_id });
   expect(() => owner.freshet("refresh", "claim", refresh_id)).toThrow("claimed by Helper for member@example.com");
@@ -71,7 +74,8 @@ test("the official client repairs an entry over streamable HTTP, with a bearer t
   const client = await connect({ authorization: `Bearer ${token}` });
   const call = async (name, input) =>
     JSON.parse((await client.callTool({ name: `pathrule_${name}`, arguments: input })).content[0].text);
-  const { refresh_id, subject_id } = await call("request_refresh", { file: "AGENTS.md", heading: "Prices", reason: "Euros now" });
+  const subject_id = owner.scratch.entry(owner.folder, "Prices").id;
+  const { refresh_id } = await call("request_refresh", { subject_id, reason: "Euros now" });
   const { claim_token } = await call("get_refresh_brief", { refresh_id });
   await call("update_memory", { memory_id: subject_id, content: "Euros.", refresh_id, claim_token });
   await client.close();

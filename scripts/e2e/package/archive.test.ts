@@ -19,7 +19,9 @@ test("the archive matches its checksum, and works in an empty home with no Go or
   const env = { HOME: scratch.home, PATH: scratch.barePath() };
   const freshet = (...args) => capture(path.join(scratch.dir, "freshet"), args, { cwd: folder, env });
   expect(freshet("--version")).toBe(`freshet ${version}\n`);
-  expect(freshet("import")).toContain("6 created");
-  expect(freshet("context", "src/app.ts")).toContain("moved to src/auth/session.ts");
+  freshet("add", "rule", "--title", "Money", "--content", "Never use floats.");
+  const context = freshet("context", "src/app.ts");
+  expect(context).toContain("Never use floats.");
+  expect(context).toContain("moved to src/auth/session.ts");
   expect(readFileSync(path.join(scratch.dir, "NOTICES.txt"), "utf8")).toMatch(/== github.com\/spf13\/cobra ==\s+Apache License/);
 });

@@ -32,7 +32,7 @@ test("every page of the console, light, dark and on a phone", async () => {
   const server = await started(new TeamServer(scratch));
   const token = server.createTeam("Tidepool");
   join(server.url, token);
-  freshet("import");
+  scratch.storeSections(folder);
   writeFileSync(path.join(folder, "more.jsonl"), JSON.stringify(storiedEntry()));
   freshet("import", "more.jsonl");
   for (const role of ["admin", "member", "viewer"]) await server.invite(token, role, role);
