@@ -13,11 +13,10 @@ const turnEndDeadline = 3500 * time.Millisecond
 
 // followTurn runs beside the answer, so that a slow check does not cost the turn its start. Call wait before the hook ends.
 func (r *hookRun) followTurn(ctx context.Context, event hook.Event, s *app.Session) (wait func()) {
-	cacheDir, in := s.Home.CacheDir(), s.Checkout
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		<-r.app.within(ctx, hookDeadline, func(ctx context.Context) error { return hook.FollowTurn(ctx, event, cacheDir, in) })
+		<-r.app.within(ctx, hookDeadline, func(ctx context.Context) error { return hook.FollowTurn(ctx, event, s.Home, s.Dir) })
 	}()
 	return func() { <-done }
 }

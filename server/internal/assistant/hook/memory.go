@@ -24,7 +24,7 @@ const (
 	ofSession = "session"
 )
 
-// memory is what one conversation has been told, as marks in a file of the cache that it shares with its subagents.
+// memory is what one conversation has been told, as marks in a file that it shares with its subagents.
 // Losing it only repeats things.
 type memory struct {
 	file, agent string
@@ -145,7 +145,7 @@ func forgetOld(dir string) {
 	files, _ := os.ReadDir(dir)
 	for _, file := range files {
 		if info, err := file.Info(); err == nil && time.Since(info.ModTime()) > keptFor {
-			_ = os.Remove(filepath.Join(dir, file.Name()))
+			_ = os.RemoveAll(filepath.Join(dir, file.Name()))
 		}
 	}
 }

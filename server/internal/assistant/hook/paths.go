@@ -18,6 +18,8 @@ const (
 
 var (
 	wordOrQuoted = lazy.Regexp("\"([^\"\n]+)\"|'([^'\n]+)'|`([^`\n]+)`|[^\\s\"'`;&|<>,=]+")
+	// As in cd ../web and git -C ../web.
+	entersFolder = lazy.Regexp(`(?:\bcd|\bpushd|\s-C)\s+("[^"\n]+"|'[^'\n]+'|[^\s;&|)]+)`)
 	// As in a.ts:12, a.ts:12:5, a.ts#L1-2, a.ts(12) and a.py::test.
 	placeInFile = lazy.Regexp(`(#.*|:\d.*|::.*|\(\d+\)?)$`)
 )
@@ -68,6 +70,25 @@ func (call toolCall) touches(dir string) (touches []touch) {
 		touches = append(touches, t)
 	}
 	return touches
+}
+
+// writtenFolders returns where a call may have written: in the folders of the files that it edits, and those that its commands enter.
+func (call toolCall) writtenFolders(dir string) []string {
+	dir = from(dir, call.folder)
+	folders := []string{dir}
+	for _, edit := range call.edits() {
+		folders = append(folders, filepath.Dir(from(dir, edit.path)))
+	}
+	for _, script := range call.scripts {
+		if call.action != assistant.Shell {
+			break
+		}
+		for _, match := range entersFolder().FindAllStringSubmatch(script[:min(len(script), maxSearchedBytes)], maxPaths) {
+			folders = append(folders, from(dir, strings.Trim(match[1], `"'`)))
+		}
+	}
+	slices.Sort(folders)
+	return slices.Compact(folders)
 }
 
 // promptPaths finds the files that a prompt names, from the working folder or the root. One may be a new file in a folder that is there.

@@ -29,7 +29,7 @@ type asking struct {
 }
 
 // question words what the conversation has not been asked about, and marks it as asked. It is empty if there is nothing.
-func question(findings []drift.Finding, reviews []review.Item, told *memory) string {
+func question(checked string, findings []drift.Finding, reviews []review.Item, told *memory) string {
 	a := asking{told: told, room: budget - wordingRoom}
 	var stale, doubtful string
 	for _, f := range findings {
@@ -45,7 +45,7 @@ func question(findings []drift.Finding, reviews []review.Item, told *memory) str
 	if stale == "" && doubtful == "" {
 		return ""
 	}
-	parts := []string{"Freshet checked this repository's instructions against your edits."}
+	parts := []string{"Freshet checked " + checked + " against your edits."}
 	if stale != "" {
 		parts = append(parts, staleHeading+stale)
 	}

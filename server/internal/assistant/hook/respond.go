@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"path/filepath"
 	"slices"
 	"sync/atomic"
 
@@ -48,7 +49,7 @@ func (r *Response) Write(ctx context.Context, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	r.memories = conversationsIn(s.Home.CacheDir())
+	r.memories = s.Home.ConversationsDir()
 	if e.kind == prompted {
 		r.Event.prompt = e.ownWords(peek(r.memories, e))
 	}
@@ -85,6 +86,7 @@ func (r *Response) Write(ctx context.Context, out io.Writer) error {
 	told.save()
 	if e.kind == opening {
 		defer forgetOld(r.memories)
+		defer forgetOld(filepath.Join(s.Home.CacheDir(), "conversations")) // version 0.2.0 left uncommitted texts there
 	}
 	if !hasAny {
 		return nil

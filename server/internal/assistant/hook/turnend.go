@@ -2,13 +2,14 @@ package hook
 
 import (
 	"context"
+	"errors"
 	"io"
 	"maps"
-	"os"
 	"slices"
 
+	"freshet/server/internal/app"
+	"freshet/server/internal/app/workspace"
 	"freshet/server/internal/assistant"
-	"freshet/server/internal/assistant/turn"
 	"freshet/server/internal/check"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/knowledge/wire"
@@ -27,52 +28,81 @@ func (e Event) mayContinue(p assistant.Payload) bool {
 }
 
 // AskAtEnd keeps a turn going if its edits made instructions stale, or doubtful, in a way that the conversation has not been told of.
+// Edits that cannot be checked now stay in the record, and are checked at the end of the next turn.
 func (r *Response) AskAtEnd(ctx context.Context, out io.Writer) error {
-	e, s := r.Event, r.Session
-	config, err := s.Checkout.Config()
-	if err != nil || config.EndOfTurn == checkout.AskNothing {
-		return err
+	record := turnRecordOf(r.Session.Home, r.Event)
+	roots := record.editedRoots()
+	if !slices.Contains(roots, r.Session.Checkout.Root) {
+		record.dropTexts(r.Session.Checkout)
 	}
-	record := turnRecordOf(s.Home.CacheDir(), e, s.Checkout)
-	work, err := record.work(ctx, s.Checkout)
-	if err != nil || len(work.Before) == 0 {
-		return err
+	var failure error
+	for _, root := range roots {
+		hasAsked, err := r.askAbout(ctx, record, root, out)
+		if hasAsked {
+			return err // a hook has one answer
+		}
+		failure = errors.Join(failure, err)
 	}
-	checked, err := r.checkWork(ctx, record, work)
-	if err != nil {
-		return err
-	}
-	if config.EndOfTurn == checkout.AskSure {
-		checked.Review = nil
-	}
-	findings := work.Caused(s.Checkout, checked.Findings)
-	told, err := recall(ctx, conversationsIn(s.Home.CacheDir()), e)
-	if err != nil {
-		return err
-	}
-	defer told.unlock()
-	text := question(findings, checked.Review, told)
-	if text == "" {
-		return nil
-	}
-	told.save()
-	_, err = out.Write(append(wire.Marshal(e.sender.Hooks.Continuation(text)), '\n'))
-	return err
+	return failure
 }
 
-// checkWork leaves the work owed, and its paths for a scan, unless the check ends in time.
-func (r *Response) checkWork(ctx context.Context, record turnRecord, work turn.Work) (check.Checked, error) {
-	if err := keep(record.owed, work); err != nil {
+func (r *Response) askAbout(ctx context.Context, record turnRecord, root string, out io.Writer) (hasAsked bool, err error) {
+	if found := worktreesOf(ctx, []string{root}); len(found) == 0 || found[0].Root != root {
+		record.close(root) // the worktree is gone
+		return false, nil
+	}
+	s, err := app.Open(ctx, r.Session.Home, root, workspace.Options{PrefersCopy: true})
+	if err != nil {
+		return false, err
+	}
+	checked, err := r.checkTurn(ctx, s, record)
+	if err != nil {
+		return false, err
+	}
+	conversation, err := recall(ctx, s.Home.ConversationsDir(), r.Event)
+	if err != nil {
+		return false, err
+	}
+	defer conversation.unlock()
+	place := "this repository's instructions"
+	if root != r.Session.Checkout.Root {
+		place = "the instructions in " + root
+	}
+	text := question(place, checked.Findings, checked.Review, conversation)
+	if text != "" {
+		_, err = out.Write(append(wire.Marshal(r.Event.sender.Hooks.Continuation(text)), '\n'))
+		conversation.save()
+	}
+	record.close(root)
+	record.dropTexts(s.Checkout)
+	if text == "" || err != nil {
+		return text != "", err
+	}
+	// The turn goes on, and is not continued twice. What it edits from here is checked with the next.
+	return true, record.beginIn(ctx, s.Checkout)
+}
+
+// checkTurn returns what the turn's edits in one worktree have caused, as far as its settings ask.
+func (r *Response) checkTurn(ctx context.Context, s *app.Session, record turnRecord) (check.Checked, error) {
+	config, err := s.Checkout.Config()
+	if err != nil || config.EndOfTurn == checkout.AskNothing {
 		return check.Checked{}, err
 	}
-	edited := slices.Sorted(maps.Keys(work.Before))
-	paths := append([]knowledge.Path{knowledge.Root}, edited...)
+	work, err := record.load(s.Checkout).Work(ctx, s.Checkout)
+	if err != nil || len(work.Before) == 0 {
+		return check.Checked{}, err
+	}
+	// If time runs out, a scan gathers the evidence for the next turn.
+	paths := append([]knowledge.Path{knowledge.Root}, slices.Sorted(maps.Keys(work.Before))...)
 	r.unchecked.Store(&[][]knowledge.Path{paths[:min(len(paths), knowledge.MaxScopeItems)]})
-	checked, err := r.Session.Pipeline.Check(ctx, check.CheckParams{Since: work.Base, Edited: work.Before})
+	checked, err := s.Pipeline.Check(ctx, check.CheckParams{Since: work.Base, Edited: work.Before})
 	if ctx.Err() != nil {
 		return check.Checked{}, ctx.Err()
 	}
 	r.unchecked.Store(nil)
-	_ = os.Remove(record.owed)
+	if config.EndOfTurn == checkout.AskSure {
+		checked.Review = nil
+	}
+	checked.Findings = work.Caused(s.Checkout, checked.Findings)
 	return checked, err
 }

@@ -2,9 +2,18 @@ package hook
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
+	"time"
 
+	"freshet/server/internal/assistant/turn"
 	. "freshet/server/internal/testkit"
 )
 
@@ -36,7 +45,7 @@ func newShop(t *testing.T) shop {
 
 func (s shop) follow(parts ...object) {
 	event, _ := Parse(payloadOf(s.repo.Dir, append(parts, s.sender)...))
-	OK(s.t, FollowTurn(s.t.Context(), event, s.home.CacheDir(), s.session().Checkout))
+	OK(s.t, FollowTurn(s.t.Context(), event, s.home, event.Dir))
 }
 
 // work starts a turn, in which the assistant does something in its shell.
@@ -50,7 +59,9 @@ func (s shop) stop(parts ...object) string {
 	var out strings.Builder
 	if event, ok := Parse(payloadOf(s.repo.Dir, append(parts, s.sender)...)); ok {
 		response := Response{Event: event, Session: s.session()}
-		OK(s.t, response.AskAtEnd(s.t.Context(), &out))
+		if err := response.AskAtEnd(s.t.Context(), &out); !errors.Is(err, turn.ErrMerging) {
+			OK(s.t, err)
+		}
 	}
 	return out.String()
 }
@@ -201,17 +212,151 @@ func TestEachAssistantIsContinuedInItsOwnDialectAndNeverTwice(t *testing.T) {
 	}
 }
 
-func TestWorkThatThereWasNoTimeToCheckIsLeftToAScanAndALaterTurn(t *testing.T) {
-	s := newShop(t)
-	s.work(s.rename)
-	event, _ := Parse(payloadOf(s.repo.Dir, on("Stop"), s.sender))
-	response := Response{Event: event, Session: s.session()}
-	record := turnRecordOf(s.home.CacheDir(), event, response.Session.Checkout)
-	late, cancel := context.WithCancel(t.Context())
-	cancel()
-	_, err := response.checkWork(late, record, Must(record.work(t.Context(), response.Session.Checkout)))
-	Equal(t, err != nil && len(response.Unchecked()) == 1, true)
+// letClockTick waits until a file that is written has a later time than any before it.
+func (s shop) letClockTick() {
+	scratch := NewFolder(s.t)
+	now := func() time.Time {
+		scratch.Write("clock", "tick")
+		return writtenAt(scratch.Path("clock"))
+	}
+	for first := now(); !now().After(first); {
+		time.Sleep(time.Millisecond)
+	}
+}
 
-	Equal(t, s.turn(func() {}), "")
-	Contains(t, s.turn(func() { s.addTo("src/tax.ts") }), renameSaid)
+func TestATurnThatWasNotCheckedIsCheckedWithTheNext(t *testing.T) {
+	stopWith := func(ctx context.Context, s shop) {
+		event, _ := Parse(payloadOf(s.repo.Dir, on("Stop"), s.sender))
+		response := Response{Event: event, Session: s.session()}
+		Equal(s.t, response.AskAtEnd(ctx, io.Discard) != nil, true)
+	}
+	for name, end := range map[string]func(shop){
+		"it was interrupted": func(shop) {},
+		"time ran out": func(s shop) {
+			late, cancel := context.WithCancel(s.t.Context())
+			cancel()
+			stopWith(late, s)
+		},
+		"git could not list its edits": func(s shop) {
+			defer BreakGit(s.t, "cat-file")()
+			stopWith(s.t.Context(), s)
+		},
+		"git could not find its base": func(s shop) {
+			defer BreakGit(s.t, "merge-base")()
+			stopWith(s.t.Context(), s)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newShop(t)
+			s.work(s.rename)
+			end(s)
+			s.letClockTick()
+			s.dropRetries() // the person's edit
+			answer := s.turn(func() {})
+			Contains(t, answer, renameSaid)
+			Equal(t, strings.Contains(answer, "An upload retries"), false)
+		})
+	}
+}
+
+func TestWhatAContinuedTurnEditsIsCheckedWithTheNext(t *testing.T) {
+	s := newShop(t)
+	Contains(t, s.turn(s.dropRetries), "An upload retries")
+	s.rename()
+	s.follow(on("PostToolUse"), using("Edit", object{"file_path": "src/cart.ts"}))
+	Equal(t, s.stop(on("Stop"), object{"stop_hook_active": true}), "")
+	Contains(t, s.turn(func() {}), renameSaid)
+}
+
+func TestATurnIsCheckedInAWorktreeThatItMade(t *testing.T) {
+	for name, call := range map[string]func(dir string) object{
+		"it moves there":      func(dir string) object { return object{"cwd": dir, "tool_name": "Bash"} },
+		"a command enters it": func(dir string) object { return using("Bash", object{"command": "cd '" + dir + "' && ./work"}) },
+		"it edits a file":     func(dir string) object { return using("Edit", object{"file_path": dir + "/src/cart.ts"}) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newShop(t)
+			s.follow(on("UserPromptSubmit"))
+			other := s
+			other.repo = NewFolder(t)
+			s.repo.Git("worktree", "add", "--detach", other.repo.Dir)
+			other.rename()
+			other.repo.Commit("Mine")
+			other.repo.Git("mv", "src/tax.ts", "src/vat.ts")
+			s.follow(on("PostToolUse"), call(other.repo.Dir))
+			Contains(t, s.stop(on("Stop")), "the instructions in", renameSaid, "src/tax.ts moved")
+		})
+	}
+}
+
+func TestATurnIsCheckedThoughItsStartCouldNotBeListed(t *testing.T) {
+	s := newShop(t)
+	s.dropRetries() // the person's edit
+	s.letClockTick()
+	mend := BreakGit(t, "status")
+	event, _ := Parse(payloadOf(s.repo.Dir, on("UserPromptSubmit"), s.sender))
+	Equal(t, FollowTurn(t.Context(), event, s.home, s.repo.Dir) != nil, true)
+	mend()
+	s.rename()
+	s.follow(on("PostToolUse"), using("Bash", object{"command": "./work"}))
+	answer := s.stop(on("Stop"))
+	Contains(t, answer, renameSaid)
+	Equal(t, strings.Contains(answer, "An upload retries"), false)
+}
+
+func TestErasingTheCacheLeavesNoTextAndLosesNoTurn(t *testing.T) {
+	s := newShop(t)
+	s.repo.Write("src/cart.ts", cartCode+"// quincepassword\n")
+	holdsText := func() (found bool) {
+		OK(t, filepath.WalkDir(s.home.Dir(), func(location string, _ fs.DirEntry, err error) error {
+			data, _ := os.ReadFile(location)
+			found = found || strings.Contains(string(data), "quincepassword")
+			return err
+		}))
+		return found
+	}
+	s.turn(func() {})
+	Equal(t, holdsText(), false)
+	s.work(s.rename)
+	Equal(t, holdsText(), true)
+	OK(t, s.home.EraseCache(s.session().Checkout))
+	Equal(t, holdsText(), false)
+	Contains(t, s.stop(on("Stop")), renameSaid)
+}
+
+func TestAnEditIsSeenInAFileThatAPullThenChanges(t *testing.T) {
+	s := newShop(t)
+	s.repo.Git("switch", "-c", "other")
+	s.addTo("src/cart.ts")
+	s.repo.Commit("Theirs")
+	s.repo.Git("switch", "-")
+	Contains(t, s.turn(func() {
+		s.rename()
+		s.repo.Commit("Mine")
+		s.repo.Git("merge", "--no-edit", "other")
+	}), renameSaid)
+}
+
+func TestAnEditIsSeenPastTheFilesThatAStartReads(t *testing.T) {
+	s := newShop(t)
+	for i := range 500 {
+		s.repo.Write(fmt.Sprintf("a/%d.txt", i), "new")
+	}
+	s.addTo("src/cart.ts")
+	s.repo.Git("add", "--all")
+	Contains(t, s.turn(s.rename), renameSaid)
+}
+
+func TestALargeFileThatATurnRemovesIsNotRead(t *testing.T) {
+	s := newShop(t)
+	const size = 32 << 20
+	s.repo.Write("dump.sql", strings.Repeat("row\n", size/4))
+	s.repo.Write("CLAUDE.md", cartGuide+"\nLoad `dump.sql` first.\n")
+	s.repo.Commit("Dump")
+	s.work(func() { s.repo.Git("rm", "dump.sql") })
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	Contains(t, s.stop(on("Stop")), "dump.sql")
+	runtime.ReadMemStats(&after)
+	Equal(t, after.TotalAlloc-before.TotalAlloc < size, true)
 }

@@ -33,7 +33,7 @@ func (w Work) wrote(in checkout.Checkout, f drift.Finding) bool {
 	if !isEdited || !f.Subject.IsFile() || strings.Contains(before, strings.TrimSpace(f.LineText)) {
 		return false
 	}
-	return strings.Count(onDisk(in, f.Subject.File).Text, f.Ref) > strings.Count(before, f.Ref)
+	return strings.Count(current(in, f.Subject.File).text, f.Ref) > strings.Count(before, f.Ref)
 }
 
 func (w Work) removed(in checkout.Checkout, f drift.Finding) bool {
@@ -49,8 +49,11 @@ func (w Work) removed(in checkout.Checkout, f drift.Finding) bool {
 func (w Work) wordsLost(in checkout.Checkout) map[string]bool {
 	lost := map[string]bool{}
 	for path, before := range w.Before {
+		if before == "" {
+			continue
+		}
 		left := map[string]int{}
-		for _, word := range wordsOf(onDisk(in, path).Text) {
+		for _, word := range wordsOf(current(in, path).text) {
 			left[word]++
 		}
 		for _, word := range wordsOf(before) {

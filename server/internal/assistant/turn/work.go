@@ -1,8 +1,8 @@
 package turn
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -12,6 +12,12 @@ import (
 	"freshet/server/internal/repo/textfile"
 )
 
+// maxReadBytes is how much committed text is read. Of the files past it, only moves and removals are seen.
+const maxReadBytes = 16 << 20
+
+// ErrMerging says that the work cannot be told yet from what a merge is bringing in.
+var ErrMerging = errors.New("git is halfway through a merge")
+
 // Work is what an assistant has edited.
 type Work struct {
 	// Base is a commit from before the edits.
@@ -20,38 +26,29 @@ type Work struct {
 	Before map[knowledge.Path]string
 }
 
-// After adds earlier work, that has not been checked.
-func (w Work) After(earlier Work) Work {
-	before := map[knowledge.Path]string{}
-	maps.Copy(before, w.Before)
-	maps.Copy(before, earlier.Before)
-	return Work{Base: cmp.Or(earlier.Base, w.Base), Before: before}
-}
-
 // Work returns what has been edited since the start, whether or not it has been committed.
 func (s Start) Work(ctx context.Context, in checkout.Checkout) (Work, error) {
 	head, err := in.Head(ctx)
 	if err != nil || head.Commit == "" {
 		return Work{}, err
 	}
-	if isHalfway, err := isMerging(ctx, in); isHalfway || err != nil {
+	if err := checkNotMerging(ctx, in); err != nil {
 		return Work{}, err
 	}
-	work := Work{Base: s.Commit, Before: map[knowledge.Path]string{}}
-	arrivedIn := map[knowledge.Path]string{}
-	for _, a := range s.arrivals(ctx, in, head.Commit) {
-		paths, err := changedBetween(ctx, in, a.from, a.to)
-		if err != nil {
-			return Work{}, err
-		}
-		for _, path := range paths {
-			arrivedIn[path] = a.to
-		}
-		if !a.followsCommit {
-			work.Base = a.to
+	if s, err = s.complete(ctx, in); err != nil {
+		return Work{}, err
+	}
+	base, arrivedIn, err := s.arrivedFiles(ctx, in, head.Commit)
+	if err != nil {
+		return Work{}, err
+	}
+	// After a switch to an unrelated branch, the commits from before it are in no history that can be checked.
+	if base != head.Commit {
+		if _, err := in.Git(ctx, "merge-base", base, head.Commit); checkout.ExitCode(err) == 1 {
+			base = head.Commit
 		}
 	}
-	paths, err := s.candidates(ctx, in, work.Base, head.Commit)
+	paths, err := s.candidates(ctx, in, base, head.Commit)
 	if err != nil {
 		return Work{}, err
 	}
@@ -63,21 +60,35 @@ func (s Start) Work(ctx context.Context, in checkout.Checkout) (Work, error) {
 	if err != nil {
 		return Work{}, err
 	}
-	maps.Copy(atStart, s.Uncommitted)
+	work := Work{Base: base, Before: map[knowledge.Path]string{}}
 	for _, path := range paths {
-		before, now := atStart[path], onDisk(in, path)
-		isEdited := differs(before, now)
+		before, isEdited := s.compare(in, path, atStart[path])
 		if brought, hasArrived := arrived[path]; hasArrived {
 			// Where the person's edits were merged with what arrived, the assistant's cannot be told from them.
-			_, wasUncommitted := s.Uncommitted[path]
-			isEdited = isEdited && !wasUncommitted && differs(brought, now)
+			_, wasUncommitted := s.Stamps[path]
+			isEdited = isEdited && !wasUncommitted && differs(in, path, brought)
 			before = brought
 		}
 		if isEdited {
-			work.Before[path] = before.Text
+			work.Before[path] = before.text
 		}
 	}
 	return work, nil
+}
+
+// compare returns the best that is known of a file at the start, and whether it has changed since.
+func (s Start) compare(in checkout.Checkout, path knowledge.Path, inCommit content) (before content, isEdited bool) {
+	stamp, wasUncommitted := s.Stamps[path]
+	text, isKept := s.Texts[path]
+	switch {
+	case isKept:
+		before = content{exists: true, text: text}
+	case !wasUncommitted:
+		before = inCommit
+	case stamp != "":
+		return inCommit, stamp != stampOf(in, path)
+	}
+	return before, differs(in, path, before)
 }
 
 // candidates lists the files that may have been edited.
@@ -87,43 +98,38 @@ func (s Start) candidates(ctx context.Context, in checkout.Checkout, base, head 
 		return nil, err
 	}
 	inCommits, err := changedBetween(ctx, in, base, head)
-	paths = slices.Concat(paths, inCommits, slices.Collect(maps.Keys(s.Uncommitted)))
+	paths = slices.Concat(paths, inCommits, slices.Collect(maps.Keys(s.Stamps)))
 	// Git is asked for them by the line.
 	paths = slices.DeleteFunc(paths, func(path knowledge.Path) bool { return strings.ContainsAny(string(path), "\r\n") })
 	slices.Sort(paths)
 	return slices.Compact(paths), err
 }
 
-func differs(before, now content) bool {
-	return before.Exists != now.Exists || (!before.IsUnread && !now.IsUnread && before.Text != now.Text)
+// differs reports whether a file is no longer as it was.
+func differs(in checkout.Checkout, path knowledge.Path, before content) bool {
+	if !before.exists || before.isUnread {
+		return before.exists != in.Has(path)
+	}
+	now := current(in, path)
+	return !now.exists || (!now.isUnread && before.text != now.text)
 }
 
 // committed reads each file from the commit that commitOf names for it, if it names one.
 func committed(
 	ctx context.Context, in checkout.Checkout, paths []knowledge.Path, commitOf func(knowledge.Path) string,
 ) (map[knowledge.Path]content, error) {
+	paths = filter(paths, func(path knowledge.Path) bool { return commitOf(path) != "" })
+	names := make([]string, len(paths))
+	for i, path := range paths {
+		names[i] = commitOf(path) + ":" + path.Rel()
+	}
+	objects, err := in.Objects(ctx, names, maxReadBytes)
 	contents := map[knowledge.Path]content{}
-	paths = slices.DeleteFunc(slices.Clone(paths), func(path knowledge.Path) bool { return commitOf(path) == "" })
-	if len(paths) == 0 {
-		return contents, nil
-	}
-	var names strings.Builder
-	for _, path := range paths {
-		names.WriteString(commitOf(path) + ":" + path.Rel() + "\n")
-	}
-	out, err := in.GitWithInput(ctx, names.String(), "cat-file", "--batch")
-	if err != nil {
-		return nil, err
-	}
-	for _, path := range paths {
-		object, rest, isThere := checkout.CutObject(out)
-		out = rest
-		if !isThere {
-			contents[path] = content{}
-			continue
+	for i, object := range objects {
+		contents[paths[i]] = content{exists: object.Exists, isUnread: object.IsTooLarge}
+		if object.Exists && !object.IsTooLarge {
+			contents[paths[i]] = contentOf(textfile.Decode([]byte(object.Content)))
 		}
-		text, err := textfile.Decode([]byte(object))
-		contents[path] = contentOf(text.Content, err)
 	}
-	return contents, nil
+	return contents, err
 }

@@ -2,10 +2,12 @@ package evidence
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/repo/checkout"
 	"freshet/server/internal/repo/textfile"
 )
 
@@ -40,6 +42,8 @@ type ChangedFile struct {
 	IsRemoved bool
 	// Before and After are set by WithTexts. What is not text is empty.
 	Before, After string
+	// IsTooLarge is set by WithTexts if the file is now too large to read.
+	IsTooLarge bool
 }
 
 // FilesOf lists the files that a change has left different from its base, with those that git does not track yet.
@@ -82,30 +86,37 @@ func (v *View) FilesOf(change Change) (files []ChangedFile) {
 
 // WithTexts reads what some of a change's files said before it, and say now.
 func (v *View) WithTexts(change Change, files []ChangedFile) []ChangedFile {
-	var blobs []blob
-	for _, file := range files {
-		if file.Old != "" {
-			blobs = append(blobs, blob{revision: change.Base, path: file.Old})
-		}
-	}
-	if len(blobs) > 0 {
-		blobs = v.readBlobs(blobs)
-	}
+	var committed []*ChangedFile
+	var names []string
 	for i, file := range files {
-		if file.Old != "" {
-			files[i].Before, blobs = v.textOf(blobs[0]), blobs[1:]
+		before, isKnown := change.Edited[file.Old]
+		if !isKnown {
+			before, isKnown = change.Edited[file.Path]
 		}
-		if before, isEdited := change.Edited[file.Old]; isEdited {
-			files[i].Before = before
-		} else if before, isEdited := change.Edited[file.Path]; isEdited {
-			files[i].Before = before
+		files[i].Before = before
+		if !isKnown && file.Old != "" && !strings.Contains(string(file.Old), "\n") {
+			committed = append(committed, &files[i])
+			names = append(names, change.Base+":"+file.Old.Rel())
 		}
-		if staged, differs := v.StagedText(file.Path); differs {
-			files[i].After = staged
-		} else if _, inside := v.checkout.Follow(file.Path); inside {
-			text, _ := textfile.Read(v.checkout.File(file.Path)) // what is not text says nothing
-			files[i].After = text.Content
-		}
+		files[i].After, files[i].IsTooLarge = v.currentText(file.Path)
+	}
+	// If git stops half way, textOf finds out about the rest.
+	objects, _ := checkout.ReadObjects(v.gitOnBlobs, names, math.MaxInt)
+	for i, object := range objects {
+		decoded, _ := textfile.Decode([]byte(object.Content)) // what is not text says nothing
+		committed[i].Before = v.textOf(blob{revision: change.Base, path: committed[i].Old, text: decoded.Content, wasRead: object.Exists})
 	}
 	return files
+}
+
+func (v *View) currentText(file knowledge.Path) (text string, isTooLarge bool) {
+	if staged, differs := v.stagedObject(file); differs {
+		decoded, _ := textfile.Decode([]byte(staged.Content)) // what is not text says nothing
+		return decoded.Content, staged.IsTooLarge
+	}
+	if _, inside := v.checkout.Follow(file); !inside {
+		return "", false
+	}
+	read, err := textfile.Read(v.checkout.File(file))
+	return read.Content, knowledge.CodeOf(err) == knowledge.TooLarge
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/repo/checkout"
 	"freshet/server/internal/repo/textfile"
 )
 
@@ -64,15 +65,26 @@ func pathsIn(listing string) []knowledge.Path {
 // StagedText returns a file's text in the index, if the view looks at that and the file on disk is different.
 // A file that is not staged at all has no text.
 func (v *View) StagedText(file knowledge.Path) (text string, differs bool) {
+	staged, differs := v.stagedObject(file)
+	if staged.IsTooLarge {
+		v.AddGap(file.Rel() + " is over 4 MiB as it is staged, and was not checked.")
+	}
+	decoded, _ := textfile.Decode([]byte(staged.Content)) // what is not text says nothing
+	return decoded.Content, differs
+}
+
+func (v *View) stagedObject(file knowledge.Path) (_ checkout.Object, differs bool) {
 	if v.stage == nil || (v.stage.has[file] && !v.stage.differs[file]) {
-		return "", false
+		return checkout.Object{}, false
 	}
 	if !v.stage.has[file] {
-		return "", true
+		return checkout.Object{}, true
 	}
-	content, _ := v.git("cat-file", "blob", ":0:"+file.Rel())
-	decoded, _ := textfile.Decode([]byte(content)) // what is not text says nothing
-	return decoded.Content, true
+	objects, err := checkout.ReadObjects(v.gitAsItIs, []string{":0:" + file.Rel()}, textfile.MaxFileBytes)
+	if err != nil || !objects[0].Exists {
+		v.failed(cmp.Or(err, fmt.Errorf("it cannot read %s as it is staged", file.Rel())))
+	}
+	return objects[0], true
 }
 
 // stagedChanges lists what the index has that HEAD does not, with --name-status.

@@ -18,7 +18,8 @@ import (
 )
 
 const (
-	maxFileBytes = 4 << 20
+	// MaxFileBytes is the size of the largest file that Read reads.
+	MaxFileBytes = 4 << 20
 	utf8Mark     = "\xEF\xBB\xBF"
 )
 
@@ -42,7 +43,7 @@ func Read(file string) (Text, error) {
 		return Text{}, ReadError(err)
 	case !info.Mode().IsRegular():
 		return Text{}, knowledge.Errorf(knowledge.InvalidArgs, "It is not a regular file.")
-	case info.Size() > maxFileBytes:
+	case info.Size() > MaxFileBytes:
 		return Text{}, knowledge.Errorf(knowledge.TooLarge,
 			"It has %d bytes, and the limit for an instruction file is 4 MiB. Split it.", info.Size())
 	}
