@@ -17,7 +17,6 @@ import (
 	"freshet/server/internal/files/instructions"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/knowledge/api"
-	"freshet/server/internal/repo/spool"
 	"freshet/server/internal/team"
 )
 
@@ -102,11 +101,12 @@ func (a *application) importExports(ctx context.Context, s *app.Session, names [
 			return err
 		}
 		defer lines.discard()
+		defer context.AfterFunc(ctx, lines.discard)() // an interrupt then ends a long pass over it
 		// A team's server would refuse it, and only after all of it had been read and held here.
 		if joined, _ := s.Checkout.Team(); joined.URL != "" && lines.size > team.MaxBulkBytes {
 			return team.TooLarge(team.MaxBulkBytes)
 		}
-		if err := batch.AddJSONLines(name, spool.Until(ctx, lines)); err != nil {
+		if err := batch.AddJSONLines(name, lines); err != nil {
 			return cmp.Or(ctx.Err(), err)
 		}
 	}

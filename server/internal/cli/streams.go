@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math"
 	"os"
 
 	"freshet/server/internal/files/exchange"
-	"freshet/server/internal/repo/spool"
 	"freshet/server/internal/repo/textfile"
 )
 
@@ -63,11 +63,15 @@ func (a *application) openJSONLines(name string) (jsonLines, error) {
 		}
 	}
 	defer closeInput()
-	var copied spool.File
+	copied, err := textfile.NewTemporary()
+	if err != nil {
+		return jsonLines{}, err
+	}
+	counted := &io.LimitedReader{R: in, N: math.MaxInt64}
 	// A line with no end must not fill the disk.
-	if err := exchange.CheckLines(name, io.TeeReader(in, &copied)); err != nil {
+	if err := exchange.CheckLineLengths(name, io.TeeReader(counted, copied)); err != nil {
 		copied.Discard()
 		return jsonLines{}, err
 	}
-	return jsonLines{&copied, copied.Size(), copied.Discard}, nil
+	return jsonLines{copied, math.MaxInt64 - counted.N, copied.Discard}, nil
 }

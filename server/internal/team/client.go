@@ -157,8 +157,11 @@ func (p *retryPolicy) judge(err error, took time.Duration) error {
 
 // BodyLimit is the most bytes that a request for an operation may have.
 func BodyLimit(op *api.Operation) int64 {
-	if op.Bulk {
+	switch {
+	case op.Params == reflect.TypeFor[api.RecordsParams]():
 		return MaxBulkBytes
+	case op.Bulk:
+		return maxHeldBytes
 	}
 	return MaxBodyBytes
 }

@@ -42,6 +42,8 @@ func CheckProtocol(client, server int) error {
 const (
 	MaxBodyBytes = 4 << 20
 	MaxBulkBytes = 256 << 20
+	// maxHeldBytes is for a bulk request that has no records, and so is decoded at once.
+	maxHeldBytes = 32 << 20
 )
 
 // LongestWait is how long the server holds a Wait. It is within the idle timeout of common proxies.

@@ -34,10 +34,11 @@ func (b *Batch) Add(export Export) {
 func (b *Batch) AddJSONLines(name string, in io.ReaderAt) error {
 	whole := func() io.Reader { return io.NewSectionReader(in, 0, math.MaxInt64) }
 	// Lengths are by far the faster to check, so they get a pass of their own.
-	for _, check := range []pieceCheck{lengthCheck(), shapeCheck()} {
-		if err := eachPiece(name, whole(), check); err != nil {
-			return err
-		}
+	if err := CheckLineLengths(name, whole()); err != nil {
+		return err
+	}
+	if err := checkLineShapes(name, whole()); err != nil {
+		return err
 	}
 	lines := func() iter.Seq2[exportLine, error] { return readLines(name, whole()) }
 	for line, err := range lines() {

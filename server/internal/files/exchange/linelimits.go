@@ -20,68 +20,65 @@ const (
 )
 
 // lineLimits are met by every export, whose objects are versions, tasks and reports of hundreds of bytes.
-var lineLimits = wire.Limits{StringBytes: knowledge.MaxContentBytes, Objects: 100_000, ObjectBytes: 64}
+var lineLimits = wire.Limits{Objects: 100_000, ObjectBytes: 64}
 
-// eachPiece hands over each line in pieces of at most shortLineBytes, so that none is ever held whole.
-func eachPiece(name string, in io.Reader, checks ...pieceCheck) error {
-	lines := bufio.NewReaderSize(textfile.Reader(in), shortLineBytes)
-	isFirst := true
-	for number := 1; ; {
-		piece, readErr := lines.ReadSlice('\n')
-		isLast := !errors.Is(readErr, bufio.ErrBufferFull)
-		for _, check := range checks {
-			if err := check(piece, isFirst, isLast); err != nil {
-				return fmt.Errorf("%s, line %d: %w", name, number, err)
-			}
-		}
-		switch {
-		case errors.Is(readErr, io.EOF):
-			return nil
-		case isLast && readErr != nil:
-			return fmt.Errorf("%s: %w", name, textfile.ReadError(readErr))
-		case isLast:
-			number++
-		}
-		isFirst = isLast
-	}
-}
-
-// pieceCheck looks at a piece of a line.
-type pieceCheck func(piece []byte, isFirst, isLast bool) error
-
-// CheckLines reads a stream to its end, or as far as a line that can be no entry. name is for messages.
-func CheckLines(name string, in io.Reader) error {
-	return eachPiece(name, in, lengthCheck(), shapeCheck())
-}
-
-func lengthCheck() pieceCheck {
-	length := 0
-	return func(piece []byte, isFirst, _ bool) error {
-		if isFirst {
-			length = 0
-		}
-		length += len(piece)
-		if length > maxLineBytes {
+// CheckLineLengths reads a stream to its end, or as far as a line that is too long. name is for messages.
+func CheckLineLengths(name string, in io.Reader) error {
+	return eachLongLine(name, in, func(line io.Reader) error {
+		if length, _ := io.CopyN(io.Discard, line, maxLineBytes+1); length > maxLineBytes {
 			return knowledge.Errorf(knowledge.TooLarge, "It is over the limit of 512 MiB. Put one entry on each line.")
 		}
 		return nil
+	})
+}
+
+// checkLineShapes refuses a long line that can be no entry, before it is held in memory to be decoded.
+func checkLineShapes(name string, in io.Reader) error {
+	return eachLongLine(name, in, func(line io.Reader) error {
+		buffered := bufio.NewReader(line)
+		if start, _ := buffered.Peek(buffered.Size()); !bytes.HasPrefix(bytes.TrimSpace(start), []byte("{")) {
+			return errNotOneObject
+		}
+		err := lineLimits.Check(buffered)
+		if knowledge.CodeOf(err) == knowledge.InvalidArgs {
+			return errNotOneObject
+		}
+		return err
+	})
+}
+
+// eachLongLine holds no line whole. check must read its line to the end, or fail.
+func eachLongLine(name string, in io.Reader, check func(line io.Reader) error) error {
+	lines := bufio.NewReaderSize(textfile.Reader(in), shortLineBytes)
+	for number := 1; ; number++ {
+		start, err := lines.ReadSlice('\n')
+		switch {
+		case errors.Is(err, bufio.ErrBufferFull):
+			if err := check(io.MultiReader(bytes.NewReader(start), &restOfLine{in: lines})); err != nil {
+				return fmt.Errorf("%s, line %d: %w", name, number, err)
+			}
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return fmt.Errorf("%s: %w", name, textfile.ReadError(err))
+		}
 	}
 }
 
-// shapeCheck refuses a long line that can be no entry, before it is held in memory to be decoded.
-func shapeCheck() pieceCheck {
-	var meter wire.Meter
-	return func(piece []byte, isFirst, isLast bool) error {
-		if isFirst && isLast {
-			return nil
-		}
-		if isFirst && !bytes.HasPrefix(bytes.TrimSpace(piece), []byte("{")) {
-			return errNotOneObject
-		}
-		if isFirst {
-			meter = wire.Meter{Limits: lineLimits}
-		}
-		_, err := meter.Write(piece)
-		return err
+// restOfLine reads as far as the next line feed.
+type restOfLine struct {
+	in       *bufio.Reader
+	hasEnded bool
+}
+
+func (l *restOfLine) Read(data []byte) (int, error) {
+	if l.hasEnded {
+		return 0, io.EOF
 	}
+	next, err := l.in.Peek(min(len(data), max(l.in.Buffered(), 1)))
+	if end := bytes.IndexByte(next, '\n'); end >= 0 {
+		next, l.hasEnded = next[:end+1], true
+	}
+	_, _ = l.in.Discard(len(next)) // it has just been peeked
+	return copy(data, next), err
 }

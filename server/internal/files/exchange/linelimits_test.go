@@ -18,15 +18,20 @@ func (endless) Read(data []byte) (int, error) {
 }
 
 func TestALineWithNoEndIsRefused(t *testing.T) {
-	in := io.MultiReader(strings.NewReader("{}\n\n"), endless{})
-	Refused(t, eachPiece("in", in, lengthCheck()), knowledge.TooLarge, "in, line 3", "512 MiB")
-	Refused(t, CheckLines("in", io.MultiReader(strings.NewReader(`{"content":"`), endless{})), knowledge.TooLarge, "256 KiB")
+	Refused(t, CheckLineLengths("in", io.MultiReader(strings.NewReader("{}\n\n"), endless{})), knowledge.TooLarge, "in, line 3", "512 MiB")
+}
+
+func TestTheLinesAfterALongOneKeepTheirNumbers(t *testing.T) {
+	long := `{"content":"` + strings.Repeat(`\u0001`, 100_000) + "\"}\r\n"
+	Refused(t, checkLineShapes("in", strings.NewReader(long+"{}\n"+long+long[:len(long)-3])), knowledge.InvalidArgs, "in, line 4")
 }
 
 func TestALongLineIsMeasuredBeforeItIsDecoded(t *testing.T) {
 	add := func(line string) error { return new(Batch).AddJSONLines("in", strings.NewReader("\n"+line)) }
-	Refused(t, add(`{"content":"`+strings.Repeat("x", 1<<20)), knowledge.TooLarge, "in, line 2", "256 KiB")
+	Refused(t, add(`{"content":"`+strings.Repeat("x", 5<<20)), knowledge.TooLarge, "in, line 2", "256 KiB")
 	Refused(t, add(`{"versions":[`+strings.Repeat("{},", 200_000)), knowledge.TooLarge, "objects")
 	Refused(t, add(`[`+strings.Repeat(`{"title":"T"},`, 50_000)), knowledge.InvalidArgs, "a line of its own")
+	Refused(t, add(`[`+strings.Repeat(`{"title":"T"},`, 50_000)+`{}]`), knowledge.InvalidArgs, "a line of its own")
+	Refused(t, add(strings.Repeat(`{"title":"T"}`, 50_000)), knowledge.InvalidArgs, "a line of its own")
 	OK(t, add(`{"content":"`+strings.Repeat(`\u0001`, knowledge.MaxContentBytes)+`"}`))
 }

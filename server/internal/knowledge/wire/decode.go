@@ -4,14 +4,19 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
-	"maps"
 	"reflect"
-	"slices"
 	"strings"
+	"time"
+
+	json2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	json1 "github.com/go-json-experiment/json/v1"
 
 	"freshet/server/internal/knowledge"
 )
+
+// options take what encoding/json takes, but for unknown fields. This decoder's errors say where the fault is.
+var options = json2.JoinOptions(json1.DefaultOptionsV1(), json1.ReportErrorsWithLegacySemantics(false), json2.RejectUnknownMembers(true))
 
 // Object is a JSON object whose values are not yet decoded.
 type Object map[string]json.RawMessage
@@ -23,8 +28,8 @@ func ParseObject(data []byte) (Object, error) {
 		return object, nil
 	}
 	var fields Object
-	if err := json.Unmarshal(data, &fields); err != nil {
-		return nil, explain(err, data, nil)
+	if err := Unmarshal(data, &fields); err != nil {
+		return nil, err
 	}
 	for name, value := range fields {
 		if string(value) != "null" {
@@ -41,84 +46,41 @@ func (o Object) Take(name string, target any) error {
 		return nil
 	}
 	delete(o, name)
-	err := decode(value, target)
-	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field == "" {
-		mismatch.Field = name
-	}
-	return explain(err, value, target)
+	return explain(json2.Unmarshal(value, target, options), name)
 }
 
 // Unmarshal decodes a JSON object into target, refusing fields that it does not have.
-func Unmarshal(data []byte, target any) error { return explain(decode(data, target), data, target) }
-
-func decode(data []byte, target any) error {
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(target); err != nil {
-		return err
-	}
-	if len(bytes.TrimSpace(data[decoder.InputOffset():])) > 0 {
-		return errors.New("more text follows the object")
-	}
-	return nil
+func Unmarshal(data []byte, target any) error {
+	return explain(json2.Unmarshal(data, target, options), "")
 }
 
-// explain puts a decoding error into the caller's terms, not Go's.
-func explain(err error, data []byte, target any) error {
+// explain puts a decoding error into the caller's terms, not Go's. name is that of the value that was decoded, if it has one.
+func explain(err error, name string) error {
 	if err == nil {
 		return nil
 	}
-	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		field := mismatch.Field[strings.LastIndexByte(mismatch.Field, '.')+1:]
-		if field == "" {
-			return knowledge.Errorf(knowledge.InvalidArgs, "Expected a JSON object with named fields, and got %s.", mismatch.Value)
-		}
-		return knowledge.Errorf(knowledge.InvalidArgs, "%s must be %s, and got %s.", field, describe(mismatch.Type), mismatch.Value)
+	if explained, ok := errors.AsType[*knowledge.Error](err); ok {
+		return explained
 	}
-	if name, ok := strings.CutPrefix(err.Error(), "json: unknown field "); ok {
-		var value any
-		_ = json.NewDecoder(bytes.NewReader(data)).Decode(&value) // it was read as far as that field
-		if located := findUnknownField("", value, reflect.TypeOf(target)); located != nil {
-			return located
-		}
-		return knowledge.Errorf(knowledge.InvalidArgs, "Unknown field %s. Remove it.", knowledge.Quote(strings.Trim(name, `"`)))
+	mismatch, ok := errors.AsType[*json2.SemanticError](err)
+	if !ok {
+		return knowledge.Errorf(knowledge.InvalidArgs, "That is not valid JSON: %s.", strings.TrimPrefix(err.Error(), "jsontext: "))
 	}
-	return knowledge.Errorf(knowledge.InvalidArgs, "That is not valid JSON: %v.", err)
+	path := strings.TrimPrefix(name+strings.ReplaceAll(string(mismatch.JSONPointer), "/", "."), ".")
+	switch {
+	case errors.Is(err, json2.ErrUnknownName):
+		var valid []string
+		for _, field := range Fields(mismatch.GoType) {
+			valid = append(valid, field.Name)
+		}
+		return UnknownField(path, valid)
+	case path == "":
+		return knowledge.Errorf(knowledge.InvalidArgs, "Expected a JSON object with named fields, and got %s.", kindNames[mismatch.JSONKind])
+	}
+	return knowledge.Errorf(knowledge.InvalidArgs, "%s must be %s, and got %s.", path, describe(mismatch.GoType), kindNames[mismatch.JSONKind])
 }
 
-// findUnknownField names a field of a decoded value that its type lacks, by its path: the decoder does not say how deep it was.
-func findUnknownField(path string, value any, t reflect.Type) error {
-	for t.Kind() == reflect.Pointer {
-		t = t.Elem()
-	}
-	if items, ok := value.([]any); ok && t.Kind() == reflect.Slice {
-		for i, item := range items {
-			if err := findUnknownField(fmt.Sprintf("%s[%d]", path, i), item, t.Elem()); err != nil {
-				return err
-			}
-		}
-	}
-	object, ok := value.(map[string]any)
-	if !ok || t.Kind() != reflect.Struct {
-		return nil
-	}
-	fields := Fields(t)
-	var valid []string
-	for _, field := range fields {
-		valid = append(valid, field.Name)
-	}
-	for _, name := range slices.Sorted(maps.Keys(object)) {
-		inner := strings.TrimPrefix(path+"."+name, ".")
-		at := slices.IndexFunc(valid, func(known string) bool { return strings.EqualFold(known, name) })
-		if at < 0 {
-			return UnknownField(inner, valid)
-		}
-		if err := findUnknownField(inner, object[name], fields[at].Type); err != nil {
-			return err
-		}
-	}
-	return nil
-}
+var kindNames = map[jsontext.Kind]string{'"': "string", '0': "number", 't': "bool", 'f': "bool", '[': "array", '{': "object"}
 
 // UnknownField refuses a field and lists those that would do.
 func UnknownField(name string, valid []string) error {
@@ -127,6 +89,9 @@ func UnknownField(name string, valid []string) error {
 }
 
 func describe(t reflect.Type) string {
+	if t == reflect.TypeFor[time.Time]() {
+		return "a time such as 2026-01-31T09:00:00Z"
+	}
 	switch t.Kind() {
 	case reflect.String:
 		return "a string"

@@ -1,57 +1,87 @@
 package wire
 
 import (
-	"cmp"
-	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
-	"iter"
-	"maps"
-	"slices"
+	"math"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"freshet/server/internal/knowledge"
 )
 
-// WithoutLists returns the text that was written to the meter, with its Lists empty. in must hold that text.
-func (m *Meter) WithoutLists(in io.ReaderAt) ([]byte, error) {
-	var parts []io.Reader
-	var from int64
-	for _, list := range slices.SortedFunc(maps.Values(m.Lists), func(a, b *List) int { return cmp.Compare(a.Start, b.Start) }) {
-		if list.Start == 0 {
-			continue
-		}
-		parts = append(parts, io.NewSectionReader(in, from, list.Start+1-from))
-		// A list that never ends takes the rest of the text with it, and leaves a bracket open for the decoder to refuse.
-		from = cmp.Or(list.End, m.offset)
-	}
-	parts = append(parts, io.NewSectionReader(in, from, m.offset-from))
-	return io.ReadAll(io.MultiReader(parts...))
+// List is an array of a large text that is decoded an item at a time, so that each item has limits of its own.
+type List[T any] struct {
+	MaxItems int
+	Item     Limits
+
+	name       string
+	text       io.ReaderAt
+	start, end int64
 }
 
-// Items decodes a List from the text that it was found in, as strictly as Unmarshal. It reads the text anew each time.
-func Items[T any](in io.ReaderAt, list *List) iter.Seq2[T, error] {
-	return func(yield func(T, error) bool) {
-		if list.End == 0 {
+// UnmarshalLarge is Unmarshal for a text too large to hold. It measures the lists, and leaves them in the text.
+// Nothing else in target may be an array, since nothing else is measured.
+func UnmarshalLarge(text io.ReaderAt, target any, lists ...anyList) error {
+	var finders []*json.Unmarshalers
+	for _, list := range lists {
+		finders = append(finders, list.finder(text))
+	}
+	decoder := newDecoder(io.NewSectionReader(text, 0, math.MaxInt64))
+	if err := json.UnmarshalDecode(decoder, target, options, json.WithUnmarshalers(json.JoinUnmarshalers(finders...))); err != nil {
+		return explain(err, "")
+	}
+	return checkEnd(decoder)
+}
+
+type anyList interface {
+	finder(text io.ReaderAt) *json.Unmarshalers
+}
+
+// finder takes the place of decoding a []T.
+func (l *List[T]) finder(text io.ReaderAt) *json.Unmarshalers {
+	return json.UnmarshalFromFunc(func(decoder *jsontext.Decoder, _ *[]T) error {
+		if decoder.PeekKind() != '[' {
+			return errors.ErrUnsupported
+		}
+		l.name, l.text = decoder.StackPointer().LastToken(), text
+		_, _ = decoder.ReadToken() // it is the bracket
+		l.start = decoder.InputOffset() - 1
+		for number := 1; decoder.PeekKind() != ']'; number++ {
+			if number > l.MaxItems {
+				return knowledge.Errorf(knowledge.TooLarge, "%s has over %d items, which is the limit. Send it in parts.", l.name, l.MaxItems)
+			}
+			if err := l.Item.skipValue(decoder); err != nil {
+				return l.errorAt(number, err)
+			}
+		}
+		_, err := decoder.ReadToken()
+		l.end = decoder.InputOffset()
+		return err
+	})
+}
+
+// Items decodes the list, as strictly as Unmarshal. It reads the text anew each time.
+func (l *List[T]) Items(yield func(T, error) bool) {
+	if l.end == 0 {
+		return
+	}
+	decoder := newDecoder(io.NewSectionReader(l.text, l.start, l.end-l.start))
+	_, _ = decoder.ReadToken() // a failure to read recurs below
+	for number := 1; decoder.PeekKind() != ']'; number++ {
+		var item T
+		if err := json.UnmarshalDecode(decoder, &item, options); err != nil {
+			yield(item, l.errorAt(number, err))
 			return
 		}
-		decoder := json.NewDecoder(io.NewSectionReader(in, list.Start, list.End+1-list.Start))
-		decoder.DisallowUnknownFields()
-		_, err := decoder.Token()
-		number := 1
-		for ; err == nil && decoder.More(); number++ {
-			var item T
-			if err = decoder.Decode(&item); err != nil {
-				break
-			}
-			if !yield(item, nil) {
-				return
-			}
-		}
-		// More is also false when reading fails, which must not pass for the list's end.
-		if err == nil {
-			_, err = decoder.Token()
-		}
-		if err != nil {
-			var none T
-			yield(none, fmt.Errorf("Item %d of %s: %w", number, list.name, explain(err, nil, &none)))
+		if !yield(item, nil) {
+			return
 		}
 	}
+}
+
+func (l *List[T]) errorAt(number int, err error) error {
+	return knowledge.AsError(fmt.Errorf("Item %d of %s: %w", number, l.name, explain(err, "")))
 }

@@ -1,4 +1,4 @@
-// Package wire is the JSON that every door speaks: strict coming in, compact going out.
+// Package wire is the JSON that every interface speaks: strict coming in, compact going out.
 package wire
 
 import (
@@ -34,7 +34,7 @@ func Success(result any) []byte {
 	return joined
 }
 
-// ErrorBody is a failure as every door reports it.
+// ErrorBody is a failure as every interface reports it.
 type ErrorBody knowledge.Error
 
 // Failure returns the JSON of a failed call.

@@ -16,7 +16,7 @@ func TestAnUnknownFieldIsNamedWhereItIs(t *testing.T) {
 	}
 	Refused(t, Unmarshal([]byte(`{"ID":"a","name":1}`), &target), knowledge.InvalidArgs, `"name"`, "are: id, tasks.")
 	const nested = `{"id":"a","tasks":[{"task_id":"b"},null,{"id":"c"}]}`
-	Refused(t, Unmarshal([]byte(nested), &target), knowledge.InvalidArgs, `"tasks[2].id"`, "are: task_id.")
+	Refused(t, Unmarshal([]byte(nested), &target), knowledge.InvalidArgs, `"tasks.2.id"`, "are: task_id.")
 }
 
 func TestASuccessIsItsResultAfterOK(t *testing.T) {

@@ -2,6 +2,7 @@
 package textfile
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"io"
@@ -96,7 +97,7 @@ func Decode(data []byte) (Text, error) {
 
 // Reader is Decode for input too large to hold. It leaves invalid UTF-8 for the caller to find.
 func Reader(in io.Reader) io.Reader {
-	return transform.NewReader(in, unicode.BOMOverride(transform.Nop))
+	return transform.NewReader(bufio.NewReaderSize(in, 64<<10), unicode.BOMOverride(transform.Nop))
 }
 
 // encodingOf names the encoding, so that a rewrite can use the same. The library's own BOMOverride does not say which it found.

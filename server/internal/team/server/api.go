@@ -2,9 +2,11 @@ package server
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"io"
 	"net/http"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +14,7 @@ import (
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/knowledge/api"
 	"freshet/server/internal/knowledge/wire"
+	"freshet/server/internal/repo/textfile"
 	"freshet/server/internal/store/service"
 	"freshet/server/internal/team"
 )
@@ -48,7 +51,6 @@ func (s *Server) call(w http.ResponseWriter, r *http.Request, who service.Identi
 	return s.receiveAndRun(w, r, who, op)
 }
 
-// receiveAndRun measures a body before it decodes any of it, and decodes and runs one bulk request at a time.
 func (s *Server) receiveAndRun(w http.ResponseWriter, r *http.Request, who service.Identity, op *api.Operation) (any, error) {
 	leaveOwnQueue, err := s.turns.takeToSend(w, r, who)
 	if err != nil {
@@ -58,11 +60,32 @@ func (s *Server) receiveAndRun(w http.ResponseWriter, r *http.Request, who servi
 	if op.Bulk {
 		allowTime(w, bulkTimeout, bulkTimeout)
 	}
-	body := newBody(op)
-	defer body.Discard()
-	if err := body.receive(w, r, team.BodyLimit(op)); err != nil {
+	if op.Params == reflect.TypeFor[api.RecordsParams]() {
+		return s.receiveAndRunUpload(w, r, who, op)
+	}
+	body, err := readBody(w, r, team.BodyLimit(op))
+	if err != nil {
+		return nil, err
+	}
+	return s.run(r, who, op, func() (team.Context, any, error) { return decodeRequest(body, op) })
+}
+
+func (s *Server) receiveAndRunUpload(w http.ResponseWriter, r *http.Request, who service.Identity, op *api.Operation) (any, error) {
+	body, err := textfile.NewTemporary()
+	if err != nil {
 		return nil, s.redact(err)
 	}
+	defer body.Discard()
+	// A long pass over the body ends with its request.
+	defer context.AfterFunc(r.Context(), body.Discard)()
+	if err := copyBody(w, r, body, team.BodyLimit(op)); err != nil {
+		return nil, s.redact(err)
+	}
+	return s.run(r, who, op, func() (team.Context, any, error) { return decodeUpload(body) })
+}
+
+// run decodes and runs one bulk request at a time.
+func (s *Server) run(r *http.Request, who service.Identity, op *api.Operation, decode func() (team.Context, any, error)) (any, error) {
 	if op.Bulk {
 		leave, err := s.turns.take(r.Context(), bulkQueue)
 		if err != nil {
@@ -70,11 +93,7 @@ func (s *Server) receiveAndRun(w http.ResponseWriter, r *http.Request, who servi
 		}
 		defer leave()
 	}
-	return s.run(r, who, op, body)
-}
-
-func (s *Server) run(r *http.Request, who service.Identity, op *api.Operation, body *body) (any, error) {
-	request, params, err := body.decode(r.Context(), op)
+	request, params, err := decode()
 	if err := cmp.Or(checkRelease(r, who, request), err); err != nil {
 		return nil, s.redact(err)
 	}

@@ -32,8 +32,8 @@ func TestOversizeRequestsAreRefusedAndWriteNothing(t *testing.T) {
 	before := team.State()
 	for _, c := range []struct{ operation, params, phrase string }{
 		{"planRecords", `{"records":` + list(`{}`, 600_001) + `}`, "records has over 600000 items"},
-		{"importRecords", `{"records":[{"versions":` + list(`{}`, 100_000) + `}]}`, "Item 1 of records has over 100000 objects"},
-		{"importRecords", `{"records":[{"content":"` + strings.Repeat("x", 300_000) + `"}]}`, "a text of over 256 KiB"},
+		{"importRecords", `{"records":[{"versions":` + list(`{}`, 100_000) + `}]}`, "Item 1 of records: The JSON has over 100000 objects"},
+		{"importRecords", `{"records":[{"content":"` + strings.Repeat("x", 5<<20) + `"}]}`, "a text of over 256 KiB"},
 		{"importRecords", `{"section_tasks":` + list(`{}`, 100_001) + `}`, "section_tasks has over 100000 items"},
 		{"importSections", `{"files":` + list(`{}`, 100_000) + `}`, "over 100000 objects"},
 		{"followOrigins", `{"imports":` + list(`{}`, 100_000) + `}`, "over 100000 objects"},

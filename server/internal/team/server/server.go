@@ -1,4 +1,4 @@
-// Package server is the door for teammates and browsers: the service over HTTP. It keeps nothing
+// Package server serves teammates and browsers: the service over HTTP. It keeps nothing
 // that matters in memory, so any number can share one PostgreSQL.
 package server
 

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"bytes"
 	"io"
 	"net/http"
 	"net/url"
@@ -20,18 +21,21 @@ var toolLimits = wire.Limits{Objects: 500, Values: 20_000}
 func (s *Server) tools() http.HandlerFunc {
 	serve := (&mcp.Server{Version: s.Version, Log: s.Log}).Remote(team.MaxBodyBytes)
 	admitted := s.withBearer(func(w http.ResponseWriter, r *http.Request, who service.Identity) {
-		message := &body{meter: wire.Meter{Limits: toolLimits}}
-		defer message.Discard()
+		var message []byte
 		leave, err := s.turns.takeToSend(w, r, who)
 		if err == nil {
 			defer leave()
-			err = message.receive(w, r, team.MaxBodyBytes)
+			message, err = readBody(w, r, team.MaxBodyBytes)
+		}
+		// The SDK answers malformed JSON in its own way.
+		if excess := toolLimits.Check(bytes.NewReader(message)); err == nil && knowledge.CodeOf(excess) == knowledge.TooLarge {
+			err = excess
 		}
 		if err != nil {
 			refuse(w, r, s.redact(err))
 			return
 		}
-		r.Body = io.NopCloser(io.NewSectionReader(message, 0, message.Size()))
+		r.Body = io.NopCloser(bytes.NewReader(message))
 		serve(w, r, who, s.As)
 	})
 	return func(w http.ResponseWriter, r *http.Request) {
