@@ -15,45 +15,18 @@ export interface Methods {
   "freshet/purgeEntries": { params: PurgeParams; result: Purged };
   "freshet/getHistory": { params: HistoryParams; result: History };
   "freshet/listChanges": { params: ChangesParams; result: ChangeList };
-  "freshet/copyChanges": { params: CopyParams; result: CopyPage };
   "freshet/getRefresh": { params: GetRefreshParams; result: Refresh };
   "freshet/listRefreshes": { params: ListRefreshesParams; result: RefreshList };
-  "freshet/findSubject": { params: FlagParams; result: EntryResult };
-  "freshet/requestRefresh": { params: FlagParams; result: Flagged };
   "freshet/claimRefresh": { params: ClaimParams; result: Brief };
   "freshet/resolveRefresh": { params: ResolveParams; result: Resolved };
-  "freshet/permitRepair": { params: PermitParams; result: Permitted };
   "freshet/reopenRefresh": { params: ReopenParams; result: Refresh };
-  "freshet/dismissFindings": { params: FlagParams; result: Refresh };
-  "freshet/writeBatch": { params: BatchParams; result: Batched };
-  "freshet/listOriginFiles": { params: NoParams; result: OriginFiles };
-  "freshet/listSourceFiles": { params: NoParams; result: SourceFiles };
-  "freshet/getFileRecords": { params: FilesParams; result: FileRecords };
-  "freshet/followOrigins": { params: FollowParams; result: EntryList };
-  "freshet/detachOrigins": { params: EntryIDs; result: EntryList };
-  "freshet/planSections": { params: SectionsParams; result: ImportReport };
-  "freshet/importSections": { params: SectionsParams; result: ImportReport };
-  "freshet/planRecords": { params: RecordsParams; result: ImportReport };
-  "freshet/importRecords": { params: RecordsParams; result: ImportReport };
-  "freshet/undoImport": { params: UndoImportParams; result: Undone };
-  "freshet/exportRecords": { params: Page; result: RecordList };
-  "freshet/getHealth": { params: NoParams; result: Health };
-  "freshet/describeTeam": { params: NoParams; result: Team };
-  "freshet/listMembers": { params: NoParams; result: MemberList };
-  "freshet/inviteMember": { params: RoleParams; result: Invited };
-  "freshet/setRole": { params: RoleParams; result: Member };
-  "freshet/revokeMember": { params: MemberParams; result: Member };
-  "freshet/listTokens": { params: NoParams; result: TokenList };
-  "freshet/createToken": { params: TokenParams; result: Issued };
-  "freshet/revokeToken": { params: TokenID; result: Token };
-  "freshet/createConsoleLink": { params: NoParams; result: Issued };
   "freshet/describeFolder": { params: FolderParams; result: FolderInfo };
   "freshet/outlineTab": { params: FolderParams; result: Outline };
-  "freshet/initWorkspace": { params: InitParams; result: Attached };
-  "freshet/getContext": { params: ContextParams; result: Context };
   "freshet/readDocument": { params: ReadDocumentParams; result: Document };
   "freshet/saveDocument": { params: SaveDocumentParams; result: WriteResult };
-  "freshet/importFiles": { params: ImportParams; result: Imported };
+  "freshet/findDestinations": { params: DestinationParams; result: Destinations };
+  "freshet/moveToFile": { params: ToFileParams; result: Moved };
+  "freshet/moveToStore": { params: ToStoreParams; result: Moved };
   "freshet/flag": { params: FlagParams; result: Flagged };
   "freshet/check": { params: CheckParams; result: Checked };
   "freshet/flagFinding": { params: FindingParams; result: Flagged };
@@ -63,15 +36,57 @@ export interface Methods {
   "freshet/undoFixes": { params: AppliedFixes; result: NoParams };
   "freshet/findMentions": { params: FolderParams; result: Mentions };
   "freshet/status": { params: NoParams; result: Summary };
-  "freshet/previewOrigin": { params: OriginParams; result: OriginChange };
-  "freshet/syncOrigin": { params: OriginParams; result: OriginChange };
-  "freshet/followImports": { params: ChosenImports; result: Handled };
-  "freshet/detachImports": { params: ChosenImports; result: Handled };
   "freshet/teamStatus": { params: NoParams; result: TeamStatus };
   "freshet/joinTeam": { params: JoinParams; result: Joined };
   "freshet/leaveTeam": { params: NoParams; result: TeamStatus };
   "freshet/consoleLink": { params: NoParams; result: ConsoleLink };
   "freshet/repairPrompt": { params: PromptParams; result: Prompt };
+}
+
+/** A team server's API. */
+export interface Operations {
+  getEntry: { params: GetEntryParams; result: EntryResult };
+  listEntries: { params: ListEntriesParams; result: EntryList };
+  listNodes: { params: ListNodesParams; result: NodeList };
+  search: { params: SearchParams; result: SearchResult };
+  gatherContext: { params: GatherParams; result: Gathered };
+  createEntry: { params: CreateParams; result: WriteResult };
+  updateEntry: { params: UpdateParams; result: WriteResult };
+  moveEntries: { params: MoveParams; result: Spans };
+  undoChanges: { params: Spans; result: EntryList };
+  deleteEntries: { params: DeleteParams; result: EntryList };
+  restoreEntries: { params: EntryIDs; result: EntryList };
+  purgeEntries: { params: PurgeParams; result: Purged };
+  getHistory: { params: HistoryParams; result: History };
+  listChanges: { params: ChangesParams; result: ChangeList };
+  copyChanges: { params: CopyParams; result: CopyPage };
+  getRefresh: { params: GetRefreshParams; result: Refresh };
+  listRefreshes: { params: ListRefreshesParams; result: RefreshList };
+  requestRefresh: { params: FlagParams; result: Flagged };
+  claimRefresh: { params: ClaimParams; result: Brief };
+  resolveRefresh: { params: ResolveParams; result: Resolved };
+  permitRepair: { params: PermitParams; result: Permitted };
+  reopenRefresh: { params: ReopenParams; result: Refresh };
+  dismissFindings: { params: FlagParams; result: Refresh };
+  writeBatch: { params: BatchParams; result: Batched };
+  listSourceFiles: { params: NoParams; result: SourceFiles };
+  getFileRecords: { params: FilesParams; result: FileRecords };
+  handToSections: { params: Handovers; result: EntryList };
+  takeFromSections: { params: Takeovers; result: EntryList };
+  planRecords: { params: RecordsParams; result: ImportReport };
+  importRecords: { params: RecordsParams; result: ImportReport };
+  undoImport: { params: NoParams; result: Undone };
+  exportRecords: { params: Page; result: RecordList };
+  getHealth: { params: NoParams; result: Health };
+  describeTeam: { params: NoParams; result: Team };
+  listMembers: { params: NoParams; result: MemberList };
+  inviteMember: { params: RoleParams; result: Invited };
+  setRole: { params: RoleParams; result: Member };
+  revokeMember: { params: MemberParams; result: Member };
+  listTokens: { params: NoParams; result: TokenList };
+  createToken: { params: TokenParams; result: Issued };
+  revokeToken: { params: TokenID; result: Token };
+  createConsoleLink: { params: NoParams; result: Issued };
 }
 
 export const writingMethods: (keyof Methods)[] = [
@@ -82,35 +97,17 @@ export const writingMethods: (keyof Methods)[] = [
   "freshet/deleteEntries",
   "freshet/restoreEntries",
   "freshet/purgeEntries",
-  "freshet/requestRefresh",
   "freshet/claimRefresh",
   "freshet/resolveRefresh",
-  "freshet/permitRepair",
   "freshet/reopenRefresh",
-  "freshet/dismissFindings",
-  "freshet/writeBatch",
-  "freshet/followOrigins",
-  "freshet/detachOrigins",
-  "freshet/importSections",
-  "freshet/importRecords",
-  "freshet/undoImport",
-  "freshet/inviteMember",
-  "freshet/setRole",
-  "freshet/revokeMember",
-  "freshet/createToken",
-  "freshet/revokeToken",
-  "freshet/createConsoleLink",
-  "freshet/initWorkspace",
   "freshet/saveDocument",
-  "freshet/importFiles",
+  "freshet/moveToFile",
+  "freshet/moveToStore",
   "freshet/flag",
   "freshet/flagFinding",
   "freshet/dismissFinding",
   "freshet/applyFixes",
   "freshet/undoFixes",
-  "freshet/syncOrigin",
-  "freshet/followImports",
-  "freshet/detachImports",
 ];
 
 export const changedNotification = "freshet/didChange";
@@ -182,19 +179,7 @@ export interface ApplyFixesParams {
   reviewed: string;
 }
 
-export interface Attached {
-  id: string;
-  name: string;
-  folder: string;
-  created_at: string;
-  entries: number;
-  database: string;
-  current: boolean;
-  problem?: string;
-  root: string;
-  created: boolean;
-  previous?: string;
-}
+export type Audience = "machine" | "team" | "repository";
 
 export interface Author {
   person: string;
@@ -323,11 +308,6 @@ export interface Checked {
   default_branch?: string;
 }
 
-export interface ChosenImports {
-  ids?: string[];
-  all?: boolean;
-}
-
 export interface ClaimParams {
   refresh_id: string;
   claimed_by?: string;
@@ -351,23 +331,6 @@ export interface ContentEdit {
   text?: string;
   heading?: string;
   body?: string;
-}
-
-export interface Context {
-  paths: string[];
-  entries: Candidate[];
-  sections: FileSection[];
-  more: Listed[];
-  omitted: Counts;
-  open_refreshes: number;
-  references_checked: boolean;
-  unread?: string[];
-  note?: string;
-}
-
-export interface ContextParams {
-  paths?: string[];
-  intent?: string;
 }
 
 export interface CopiedEntry {
@@ -411,6 +374,7 @@ export interface CreateParams {
   activation: Activation;
   priority?: Priority;
   description?: string;
+  file?: string;
   allow_duplicate?: boolean;
 }
 
@@ -425,6 +389,21 @@ export interface DeleteParams {
   last_report_read?: number;
   force?: boolean;
   seen?: Seen;
+}
+
+export interface DestinationParams {
+  kind: Kind;
+  title?: string;
+  node_path: string;
+  globs?: string[];
+}
+
+export interface Destinations {
+  auto: string;
+  files: string[];
+  store_visible_to: Audience;
+  needs_now: boolean;
+  default_branch?: string;
 }
 
 export interface Document {
@@ -488,6 +467,7 @@ export interface EntryList {
   entries: Entry[];
   sections?: FileSection[];
   next_cursor?: string;
+  visible_to?: Audience;
   references_checked: boolean;
   unread?: string[];
 }
@@ -528,7 +508,7 @@ export interface ErrorBody {
 }
 
 export interface FileRecords {
-  imports: Import[];
+  entries: Entry[];
   tasks: Task[];
   dismissed: string[];
 }
@@ -571,11 +551,12 @@ export interface Finding {
   moved_to?: string;
   removed_in?: string;
   replacement?: string;
+  fix?: FixKind;
   uncommitted?: boolean;
   unmerged?: boolean;
 }
 
-export type FindingKind = "path_moved" | "path_deleted" | "anchor_missing" | "scope_empty" | "command_missing" | "version_drift" | "dependency_gone" | "date_passed" | "symbol_missing" | "name_gone" | "duplicate" | "origin_differs" | "guard_broken";
+export type FindingKind = "path_moved" | "path_deleted" | "anchor_missing" | "scope_empty" | "command_missing" | "version_drift" | "dependency_gone" | "date_passed" | "symbol_missing" | "name_gone" | "duplicate" | "guard_broken";
 
 export interface FindingParams {
   paths?: string[];
@@ -585,6 +566,8 @@ export interface FindingParams {
   files?: boolean;
   id: string;
 }
+
+export type FixKind = "archive";
 
 export interface FixPreview {
   texts: FixedText[];
@@ -653,10 +636,6 @@ export interface FolderParams {
   file?: string;
 }
 
-export interface FollowParams {
-  imports: Handover[];
-}
-
 export interface GatherParams {
   paths?: string[];
   intent?: string;
@@ -686,15 +665,14 @@ export interface GetRefreshParams {
   refresh_id: string;
 }
 
-export interface Handled {
-  entries: Entry[];
-  left: ImportItem[];
-}
-
 export interface Handover {
   id: string;
   version_id: string;
   section: SectionRef;
+}
+
+export interface Handovers {
+  entries: Handover[];
 }
 
 export interface Health {
@@ -717,29 +695,6 @@ export interface HistoryParams {
   limit?: number;
 }
 
-export interface Import {
-  id: string;
-  kind: Kind;
-  title: string;
-  content?: string;
-  node_path: string;
-  globs: string[];
-  related_paths: string[];
-  activation: Activation;
-  priority?: Priority;
-  description?: string;
-  origin?: Origin;
-  source?: string;
-  line?: number;
-  version: number;
-  version_id: string;
-  archived: boolean;
-  updated_at: string;
-  warnings?: Warning[];
-  branch?: string;
-  commit?: string;
-}
-
 export interface ImportItem {
   outcome: Outcome;
   id?: string;
@@ -750,13 +705,6 @@ export interface ImportItem {
   detail?: string;
 }
 
-export interface ImportParams {
-  paths?: string[];
-  dry_run?: boolean;
-  skip?: Origin[];
-  force?: boolean;
-}
-
 export interface ImportReport {
   created: number;
   updated: number;
@@ -765,25 +713,6 @@ export interface ImportReport {
   skipped: number;
   entries: ImportItem[];
   section_tasks?: number;
-  import_id?: number;
-}
-
-export interface Imported {
-  created: number;
-  updated: number;
-  unchanged: number;
-  differs: number;
-  skipped: number;
-  entries: ImportItem[];
-  section_tasks?: number;
-  import_id?: number;
-  files: string[];
-  problems: Problem[];
-  dry_run: boolean;
-}
-
-export interface InitParams {
-  new?: boolean;
 }
 
 export interface Invited {
@@ -845,7 +774,6 @@ export interface ListEntriesParams {
   kind?: Kind;
   archived?: boolean;
   flagged?: boolean;
-  origin_file?: string;
   cursor?: string;
   limit?: number;
 }
@@ -866,18 +794,6 @@ export interface ListRefreshesParams {
   path?: string;
   cursor?: string;
   limit?: number;
-}
-
-export interface Listed {
-  id: string;
-  kind: Kind;
-  title: string;
-  node_path: string;
-  file?: string;
-  priority?: Priority;
-  description?: string;
-  warnings?: Warning[];
-  why: string;
 }
 
 export interface Load {
@@ -941,6 +857,17 @@ export interface MoveParams {
   flagged?: boolean;
 }
 
+export interface Moved {
+  moved: MovedText[];
+  visible_to: Audience;
+  notes?: string[];
+}
+
+export interface MovedText {
+  from: Entry;
+  to: Entry;
+}
+
 export interface NoParams {
 }
 
@@ -992,25 +919,6 @@ export interface Origin {
   detached?: boolean;
 }
 
-export interface OriginChange {
-  id: string;
-  file: string;
-  before: string;
-  after: string;
-  diff: string;
-  token: string;
-}
-
-export interface OriginFiles {
-  files: string[];
-}
-
-export interface OriginParams {
-  id: string;
-  to_file?: boolean;
-  reviewed?: string;
-}
-
 export type Outcome = "created" | "updated" | "unchanged" | "differs" | "skipped";
 
 export interface Outline {
@@ -1045,12 +953,6 @@ export interface Permitted {
 }
 
 export type Priority = "high" | "medium" | "low";
-
-export interface Problem {
-  file: string;
-  code?: Code;
-  message: string;
-}
 
 export interface Prompt {
   prompt: string;
@@ -1255,19 +1157,6 @@ export interface SearchResult {
   unread?: string[];
 }
 
-export interface Section {
-  kind: Kind;
-  title: string;
-  content?: string;
-  node_path: string;
-  globs: string[];
-  related_paths: string[];
-  activation: Activation;
-  priority?: Priority;
-  description?: string;
-  origin: Origin;
-}
-
 export interface SectionRef {
   file: string;
   heading: string[];
@@ -1280,25 +1169,13 @@ export interface SectionRef {
   node_path: string;
 }
 
-export interface SectionsParams {
-  files: SourceFile[];
-  skip?: Origin[];
-}
-
 export interface Seen {
   section?: SectionRef;
   before?: SectionRef;
 }
 
-export interface SourceFile {
-  file: string;
-  sections: Section[];
-  moved_from?: string[];
-}
-
 export interface SourceFiles {
   files: string[];
-  purged_origins: string[];
 }
 
 export interface Span {
@@ -1350,6 +1227,25 @@ export interface Summary {
   always_on_bytes: number;
   undelivered: Undelivered[];
   active_days: number;
+}
+
+export interface Takeover {
+  kind: Kind;
+  title: string;
+  content?: string;
+  node_path: string;
+  globs: string[];
+  related_paths: string[];
+  activation: Activation;
+  priority?: Priority;
+  description?: string;
+  origin: Origin;
+  entry_id?: string;
+  refresh_id?: string;
+}
+
+export interface Takeovers {
+  sections: Takeover[];
 }
 
 export interface Task {
@@ -1404,6 +1300,17 @@ export interface TeamStatus {
   queued_flags?: number;
 }
 
+export interface ToFileParams {
+  ids: string[];
+  file: string;
+  now?: boolean;
+}
+
+export interface ToStoreParams {
+  ids?: string[];
+  files?: string[];
+}
+
 export interface Token {
   id: string;
   email: string;
@@ -1446,10 +1353,6 @@ export interface Undelivered {
   line?: number;
 }
 
-export interface UndoImportParams {
-  import_id?: number;
-}
-
 export interface Undone {
   undone: number;
   kept: ImportItem[];
@@ -1470,7 +1373,6 @@ export interface UpdateParams {
   restore?: boolean;
   revert_to?: number;
   allow_duplicate?: boolean;
-  origin?: Origin;
   expected_version_id?: string;
   expected_version?: number;
   refresh_id?: string;
@@ -1549,6 +1451,8 @@ export interface WriteResult {
   references_checked: boolean;
   unread?: string[];
   changed: boolean;
+  visible_to: Audience;
+  notes?: string[];
   refresh_resolved: boolean;
   follow_up_refresh_id?: string;
 }

@@ -1,13 +1,10 @@
-// Package app wires together what one request needs: a folder, its workspace, its sections, the check and the importer.
+// Package app opens what one request needs, and runs each operation on the owner of its text: the store or the files.
 package app
 
 import (
 	"context"
 	"time"
 
-	"freshet/server/internal/app/delivery"
-	"freshet/server/internal/app/importer"
-	"freshet/server/internal/app/overlay"
 	"freshet/server/internal/app/workspace"
 	"freshet/server/internal/check"
 	"freshet/server/internal/files/sections"
@@ -26,14 +23,14 @@ type Session struct {
 	Home      *home.Home
 	Workspace *workspace.Caller
 	Pipeline  check.Pipeline
-	Importer  importer.Importer
 
 	// CheckTimeout is how long the request may still wait, in all, for entries to be checked against the checkout.
 	CheckTimeout time.Duration
 	// CheckTimedOut is set once a result has gone out unchecked for that reason.
 	CheckTimedOut bool
 
-	overlay *overlay.Overlay
+	// library is shared by reads, such as those of one tree.
+	library *sections.Library
 }
 
 // Open starts a session in a folder. It needs no workspace.
@@ -47,23 +44,9 @@ func Open(ctx context.Context, h *home.Home, dir string, options workspace.Optio
 	s := &Session{
 		Folder: folder, Home: h, Workspace: store, CheckTimeout: DefaultCheckTimeout,
 		Pipeline: check.Pipeline{Home: h, Folder: folder, Store: store},
-		Importer: importer.Importer{Home: h, Folder: folder, Store: store},
 	}
-	s.overlay = overlay.New(s.Pipeline, s.wait)
+	s.library = s.Pipeline.Library()
 	return s, nil
-}
-
-// Do implements api.Caller. It adds what only a checkout knows: its sections, and the warnings that its files and history give.
-func (s *Session) Do(ctx context.Context, op *api.Operation, params any) (any, error) {
-	// A write to a file may have a task to close or reopen afterwards, so it must not start on the word of a team's copy.
-	if op.Writes && op != api.RequestRefresh.Operation {
-		s.Workspace.NeedServer()
-	}
-	result, err := s.overlay.Do(ctx, op, params)
-	if read, isRead := result.(*api.EntryResult); isRead && err == nil && op == api.GetEntry.Operation && !s.Workspace.IsPerson() {
-		s.NoteDelivered([]string{read.ID})
-	}
-	return result, err
 }
 
 // NoteDelivered records that an assistant has been given some texts, for `freshet status`.
@@ -96,42 +79,9 @@ func (s *Session) WorkspaceID(ctx context.Context) (string, error) { return s.Wo
 func (s *Session) Freshness() api.Freshness { return s.Workspace.Freshness() }
 
 // Files returns the instruction files that the request has read.
-func (s *Session) Files() map[knowledge.Path]*sections.File { return s.overlay.Files() }
-
-// Flag opens or joins a task. Its file may be given as any path is.
-func (s *Session) Flag(ctx context.Context, p api.FlagParams) (_ api.Flagged, err error) {
-	if p.File, err = s.ResolveFile(ctx, string(p.File)); err != nil {
-		return api.Flagged{}, err
-	}
-	return api.RequestRefresh.Call(ctx, s, p)
-}
-
-// SectionAt returns the section that has a line of a file, or the import that stands for it.
-func (s *Session) SectionAt(ctx context.Context, file string, line int) (knowledge.Entry, error) {
-	path, err := s.ResolveFile(ctx, file)
-	if err != nil {
-		return knowledge.Entry{}, err
-	}
-	return s.overlay.SubjectAt(ctx, path, line)
-}
+func (s *Session) Files() map[knowledge.Path]*sections.File { return s.library.Files() }
 
 // Check runs a check for an assistant.
 func (s *Session) Check(ctx context.Context, paths []string, since string, all bool) (any, error) {
 	return s.Pipeline.Check(ctx, check.CheckParams{Paths: paths, Since: since, All: all})
-}
-
-// Context returns what an assistant is told before it works. With no paths it is about the session's folder.
-func (s *Session) Context(ctx context.Context, p delivery.ContextParams) (delivery.Context, error) {
-	if len(p.Paths) == 0 {
-		p.Paths = []string{"."}
-	}
-	paths, err := s.ResolveAll(ctx, p.Paths)
-	if err != nil {
-		return delivery.Context{}, err
-	}
-	given, err := delivery.For(ctx, s, paths, p.Intent)
-	if !s.Workspace.IsPerson() {
-		s.NoteDelivered(given.DeliveredIDs())
-	}
-	return given, err
 }

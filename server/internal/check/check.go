@@ -3,13 +3,11 @@ package check
 
 import (
 	"context"
-	"errors"
 	"path"
 	"slices"
 	"strings"
 	"time"
 
-	"freshet/server/internal/app/workspace"
 	"freshet/server/internal/check/drift"
 	"freshet/server/internal/check/guard"
 	"freshet/server/internal/check/review"
@@ -66,7 +64,7 @@ func (c Checked) HasSure() bool {
 type Pipeline struct {
 	Home   *home.Home
 	Folder checkout.Folder
-	Store  *workspace.Caller
+	Store  api.Workspace
 }
 
 // Library starts a reading of the checkout's sections, which waits for git however long that takes.
@@ -110,6 +108,7 @@ func (p Pipeline) Check(ctx context.Context, params CheckParams) (Checked, error
 			return Checked{}, err
 		}
 	}
+	j.findRepeats(library)
 	if err := j.finish(library, p.Folder.Checkout); err != nil {
 		return Checked{}, err
 	}
@@ -170,12 +169,10 @@ func (p Pipeline) addEntries(ctx context.Context, j *job, library *sections.Libr
 		j.unchecked = append(j.unchecked, "The team's server is not answering, so changes to entries since "+
 			copied.AsOf.Format(time.RFC3339)+" were not checked.")
 	}
-	chosen := slices.DeleteFunc(slices.Clone(list.Entries), func(entry knowledge.Entry) bool { return !isAsked(entry) })
-	if err := library.Locate(ctx, chosen...); err != nil && !errors.Is(err, sections.ErrOldServer) {
-		return err
-	}
-	for _, entry := range chosen {
-		j.add(library, entry)
+	for _, entry := range slices.DeleteFunc(slices.Clone(list.Entries), func(entry knowledge.Entry) bool { return !isAsked(entry) }) {
+		if err := j.add(ctx, library, entry); err != nil {
+			return err
+		}
 	}
 	j.allEntries = list.Entries
 	j.dismissed = append(j.dismissed, list.Dismissed...)
@@ -195,21 +192,20 @@ func (p Pipeline) run(ctx context.Context, j job) (Checked, error) {
 		return Checked{}, err
 	}
 	pass := drift.Pass{
-		Context: ctx, View: view, Now: p.Home.Now(), AllEntries: j.allEntries,
-		Origins:   instructions.NewOrigins(p.Home.CacheOf(p.Folder.Checkout), p.Folder.Checkout, p.Store),
+		Context: ctx, View: view, Now: p.Home.Now(), AllEntries: j.allEntries, Originals: j.originals,
 		IsForRead: j.isForRead, Change: change, Guards: j.guards, SettingsText: j.settings,
 		FirstWritten: func(entry knowledge.Entry, text string) (string, error) { return p.firstWritten(ctx, entry, text) },
 	}
 	if !j.isForRead {
 		pass.Moves = p.readMoveLog().Moves
 	}
-	result := Checked{Findings: []drift.Finding{}, FilesChecked: len(j.files), EntriesChecked: len(j.entries) + j.followers}
+	result := Checked{Findings: []drift.Finding{}, FilesChecked: len(j.files), EntriesChecked: len(j.entries)}
 	result.DocumentsChecked = len(j.linked)
 	var hidden []drift.Finding
 	for _, f := range p.find(pass, j) {
-		f, isOfConcern := j.attribute(f)
+		f = j.attribute(f)
 		switch {
-		case !isOfConcern || f.IsAmong(j.dismissed) || (change != nil && !causedBy(view, *change, f)):
+		case f.IsAmong(j.dismissed) || (change != nil && !causedBy(view, *change, f)):
 		case j.withPossible || f.Confidence == drift.Sure:
 			result.Findings = append(result.Findings, f)
 		default:
@@ -253,7 +249,7 @@ func (p Pipeline) firstWritten(ctx context.Context, entry knowledge.Entry, text 
 
 // markUnmerged marks the findings whose evidence has not reached the default branch, and returns that branch's name.
 func markUnmerged(view *evidence.View, findings []drift.Finding) string {
-	if !slices.ContainsFunc(findings, drift.Finding.HasChange) {
+	if !slices.ContainsFunc(findings, func(f drift.Finding) bool { return f.HasChange() || f.Fix != "" }) {
 		return ""
 	}
 	var branch evidence.DefaultBranch
@@ -261,6 +257,25 @@ func markUnmerged(view *evidence.View, findings []drift.Finding) string {
 	for i, f := range findings {
 		// A change that cannot be shown to be merged leaves the entries, which every branch shares, alone.
 		findings[i].Unmerged = f.HasChange() && (!isKnown || view.Lacks(branch, f.RemovedIn, f.OldPath))
+		// Only the default branch can say that a section will be there for everybody.
+		if f.Fix == drift.ArchiveFix {
+			findings[i].Unmerged = !isKnown || isOff(view, branch)
+		}
 	}
 	return branch.Name
+}
+
+func isOff(view *evidence.View, branch evidence.DefaultBranch) bool {
+	return branch.Name != "" && view.Branch() != branch.Name
+}
+
+// IsOffDefaultBranch reports whether the repository has a branch that work is merged into, and is on another.
+func (p Pipeline) IsOffDefaultBranch(ctx context.Context) (name string, _ bool) {
+	if !p.Folder.Checkout.HasGit() {
+		return "", false
+	}
+	view := p.Home.Evidence(p.Folder.Checkout).View(ctx)
+	defer view.Close()
+	branch := view.DefaultBranch()
+	return branch.Name, isOff(view, branch)
 }

@@ -14,6 +14,7 @@ import (
 	"freshet/server/internal/check"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/knowledge/api"
+	"freshet/server/internal/store/service"
 	. "freshet/server/internal/testkit"
 	"freshet/server/internal/testkit/sessionkit"
 )
@@ -129,8 +130,8 @@ func TestRejectingAFlagSettlesOnlyTheWarningThatItNamed(t *testing.T) {
 
 // headless calls a session's service as a server does, with no checkout.
 func headless(t *testing.T, s *app.Session) api.Caller {
-	service := Must(s.Home.Service(t.Context(), Must(s.WorkspaceID(t.Context()))))
-	return service.As(knowledge.Actor{Author: knowledge.Author{Person: "Teammate"}})
+	id := Must(s.WorkspaceID(t.Context()))
+	return service.New(Must(s.Home.Store(t.Context(), id)), id, s.Home.Now).As(knowledge.Actor{Author: knowledge.Author{Person: "Teammate"}})
 }
 
 func TestAFixChangesOnlyThoseBytes(t *testing.T) {

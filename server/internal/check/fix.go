@@ -2,11 +2,13 @@ package check
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"sync"
 
 	"freshet/server/internal/check/drift"
 	"freshet/server/internal/files/exchange"
+	"freshet/server/internal/files/sections"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/knowledge/api"
 	"freshet/server/internal/repo/textfile"
@@ -47,13 +49,18 @@ func groupBy(findings []drift.Finding, key func(drift.Finding) string) (groups [
 	return groups
 }
 
-// Fix is the sure renames of one file or entry, worked out and not yet applied.
+// Fix is the sure fixes of one file or entry, worked out and not yet applied.
 type Fix struct {
 	File    string `json:"file,omitzero"`
 	EntryID string `json:"entry_id,omitzero"`
 	Diff    string `json:"diff"`
 
-	subject  knowledge.Subject
+	// Before and After are the text, an entry's as its document. After is empty for an entry that is archived.
+	Before, After string `json:"-"`
+
+	subject knowledge.Subject
+	// original is the section that takes the place of such an entry.
+	original *knowledge.SectionRef
 	findings []drift.Finding
 }
 
@@ -66,8 +73,13 @@ func PlanFixes(findings []drift.Finding) []Fix {
 		if entry := subject.Entry; entry != nil {
 			before, after = exchange.Render(entry.Fields), exchange.Render(drift.FixEntry(entry.Fields, group))
 		}
-		diff := textfile.Diff(subject.Name(), subject.Name(), before, after)
-		fix := Fix{File: group[0].File, Diff: diff, subject: subject, findings: group}
+		fix := Fix{File: group[0].File, Before: before, After: after, subject: subject, findings: group}
+		fix.Diff = textfile.Diff(subject.Name(), subject.Name(), before, after)
+		if at := slices.IndexFunc(group, func(f drift.Finding) bool { return f.Fix == drift.ArchiveFix }); at >= 0 {
+			// Its text is not lost, so a diff of it would only be noise.
+			fix.original, fix.After = group[at].Original, ""
+			fix.Diff = fmt.Sprintf("Archive %s %s, a copy of %s\n", subject.Name(), knowledge.Quote(subject.Entry.Title), fix.original)
+		}
 		if !subject.IsFile() {
 			fix.EntryID = subject.Key()
 		}
@@ -76,20 +88,17 @@ func PlanFixes(findings []drift.Finding) []Fix {
 	return fixes
 }
 
-// ApplyFixes changes just those bytes of each file, and makes a versioned edit to each entry.
+// ApplyFixes changes just those bytes of each file, and makes a version of each section and entry.
 // Each must be as it was checked. Nothing is written unless the caller may write them all.
 func (p Pipeline) ApplyFixes(ctx context.Context, fixes []Fix) error {
-	files := map[knowledge.Path]textfile.File{}
-	for _, fix := range fixes {
-		if fix.subject.IsFile() {
-			file, err := p.Folder.ForWriting(fix.subject.File)
-			if err != nil {
-				return err
-			}
-			files[fix.subject.File] = file
-		}
+	library := p.Library()
+	defer library.Unlock()
+	inFiles := slices.DeleteFunc(slices.Clone(fixes), func(fix Fix) bool { return !fix.subject.IsFile() })
+	change, err := planRewrites(ctx, library, inFiles)
+	if err != nil {
+		return err
 	}
-	if len(files) < len(fixes) {
+	if len(inFiles) < len(fixes) {
 		if err := p.Store.Permit(ctx, api.UpdateEntry.Operation); err != nil {
 			return err
 		}
@@ -98,18 +107,34 @@ func (p Pipeline) ApplyFixes(ctx context.Context, fixes []Fix) error {
 	if err := p.fixEntries(ctx, fixes, waiting); err != nil {
 		return err
 	}
-	var fixed []Fix
-	defer func() { p.closeMendedTasks(ctx, fixed, waiting) }()
-	for _, fix := range fixes {
-		if !fix.subject.IsFile() {
-			continue
-		}
-		if err := files[fix.subject.File].Rewrite(ctx, fix.subject.Text, drift.Fix(fix.subject.Text, fix.findings)); err != nil {
-			return err
-		}
-		fixed = append(fixed, fix)
+	err = change.Write(ctx)
+	p.closeMendedTasks(ctx, inFiles, waiting)
+	return err
+}
+
+func planRewrites(ctx context.Context, library *sections.Library, fixes []Fix) (*sections.Change, error) {
+	change := library.NewChange()
+	if len(fixes) == 0 {
+		return change, nil
 	}
-	return nil
+	if err := library.Lock(ctx); err != nil {
+		return nil, err
+	}
+	// A file is cut into sections as whatever imports it has it read. That needs no store.
+	_, _ = library.Around(ctx, filesOf(fixes))
+	for _, fix := range fixes {
+		if err := change.Rewrite(fix.subject.File, fix.Before, fix.After); err != nil {
+			return nil, err
+		}
+	}
+	return change, nil
+}
+
+func filesOf(fixes []Fix) (paths []knowledge.Path) {
+	for _, fix := range fixes {
+		paths = append(paths, fix.subject.File)
+	}
+	return paths
 }
 
 // waitingTasks loads the tasks that a fix may close, by id, when they are first needed.
@@ -126,11 +151,16 @@ func (p Pipeline) waitingTasks(ctx context.Context) (map[string]knowledge.Task, 
 
 func (p Pipeline) fixEntries(ctx context.Context, fixes []Fix, waiting waitingTasks) error {
 	var updates []api.UpdateParams
+	var copies api.Handovers
 	for _, fix := range fixes {
 		if fix.subject.IsFile() {
 			continue
 		}
 		entry := fix.subject.Entry
+		if fix.original != nil {
+			copies.Entries = append(copies.Entries, api.Handover{ID: entry.ID, VersionID: entry.VersionID, Section: *fix.original})
+			continue
+		}
 		update := api.UpdateParams{
 			ID: entry.ID, Patch: drift.FixEntry(entry.Fields, fix.findings).AsPatch(), AllowDuplicate: true,
 			Guard: api.Guard{ExpectedVersionID: entry.VersionID},
@@ -146,6 +176,11 @@ func (p Pipeline) fixEntries(ctx context.Context, fixes []Fix, waiting waitingTa
 		}
 		updates = append(updates, update)
 	}
+	if len(copies.Entries) > 0 {
+		if _, err := api.HandToSections.Call(api.WithRequestID(ctx, ""), p.Store, copies); err != nil {
+			return err
+		}
+	}
 	return api.UpdateAll(ctx, p.Store, updates)
 }
 
@@ -154,12 +189,8 @@ func (p Pipeline) closeMendedTasks(ctx context.Context, fixed []Fix, waiting wai
 	if len(fixed) == 0 {
 		return
 	}
-	var paths []knowledge.Path
-	for _, fix := range fixed {
-		paths = append(paths, fix.subject.File)
-	}
 	library := p.Library()
-	_, _ = library.Around(ctx, paths) // this asks the store about them all at once
+	_, _ = library.Around(ctx, filesOf(fixed)) // this asks the store about them all at once
 	var verdicts []api.ResolveParams
 	for _, fix := range fixed {
 		file, _ := library.File(ctx, fix.subject.File, fix.subject.File)
@@ -168,7 +199,7 @@ func (p Pipeline) closeMendedTasks(ctx context.Context, fixed []Fix, waiting wai
 		}
 		var ids []string
 		for _, f := range fix.findings {
-			ids = append(ids, f.ID, f.Alias)
+			ids = append(append(ids, f.ID), f.Aliases...)
 		}
 		for _, section := range file.Sections {
 			taskID := section.OpenTaskID()

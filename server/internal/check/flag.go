@@ -36,7 +36,7 @@ func idsOf(findings []drift.Finding) (ids []string) {
 }
 
 // FlagFindings opens a task for each entry and section that has findings. library must have the texts that were checked.
-// A section is passed over if it is personal, or if an edited import has taken its place, which has findings of its own.
+// A section is passed over if it is personal.
 func (p Pipeline) FlagFindings(ctx context.Context, library *sections.Library, findings []drift.Finding) ([]api.Flagged, error) {
 	var flags []api.FlagParams
 	// flaggedSections has the section of each flag, or nil for an entry.
@@ -49,7 +49,7 @@ func (p Pipeline) FlagFindings(ctx context.Context, library *sections.Library, f
 		switch {
 		case !group[0].Subject.IsFile():
 			section = nil
-		case section == nil || section.HasEditedImport():
+		case section == nil:
 			continue
 		case section.IsRepairedElsewhere():
 			task, err := library.Flag(ctx, section, flag)
@@ -59,9 +59,9 @@ func (p Pipeline) FlagFindings(ctx context.Context, library *sections.Library, f
 			repaired = append(repaired, task)
 			continue
 		default:
-			flag, err = library.AimFlag(ctx, section, flag)
+			flag, err = library.FlagFor(ctx, section, flag)
 		}
-		if errors.Is(err, sections.ErrPrivate) || errors.Is(err, sections.ErrOldServer) {
+		if errors.Is(err, sections.ErrPrivate) {
 			continue
 		}
 		if err != nil {

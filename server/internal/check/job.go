@@ -1,6 +1,7 @@
 package check
 
 import (
+	"context"
 	"slices"
 
 	"freshet/server/internal/check/drift"
@@ -17,13 +18,11 @@ type job struct {
 	entries []knowledge.Entry
 	// linked is the documents that the files send their reader to. They have no sections.
 	linked []instructions.File
-	// followers counts the imports that are checked as their files.
-	followers int
 	// allEntries is what an entry may duplicate.
 	allEntries []knowledge.Entry
-	// paired has the files with their sections, and retired the imports whose sections were removed.
+	// paired has the files with their sections, and originals the section that each entry repeats, if any.
 	paired    map[knowledge.Path]*sections.File
-	retired   map[string]bool
+	originals map[string]drift.Original
 	dismissed []string
 	// guards are checked too. settings is the text of the file that has them.
 	guards   []guard.Guard
@@ -50,31 +49,47 @@ func (j *job) addFile(file instructions.File) {
 	}
 }
 
-// add takes an entry or section that the library has located. A section, or an import that follows one, is checked as its file.
-func (j *job) add(library *sections.Library, entry knowledge.Entry) {
-	if section := sectionOf(library, entry); section != nil {
-		j.addFile(section.File.File)
-		j.followers++
-		return
-	}
-	switch library.Standing(entry.ID) {
-	case sections.NotYet:
-		return
-	case sections.Retired:
-		if j.retired == nil {
-			j.retired = map[string]bool{}
+// add takes an entry, or a section that the library has read, which is checked as its file.
+func (j *job) add(ctx context.Context, library *sections.Library, entry knowledge.Entry) error {
+	if entry.IsSection() {
+		if section := library.Paired(entry.ID); section != nil {
+			j.addFile(section.File.File)
+		} else {
+			j.entries = append(j.entries, entry)
 		}
-		j.retired[entry.ID] = true
+		return nil
 	}
 	j.entries = append(j.entries, entry)
+	original, err := library.OriginalOf(ctx, entry)
+	if original != nil {
+		j.noteOriginal(entry, original, original.IsCopyExact && original.Copy.Equal(entry.Fields))
+	}
+	return err
 }
 
-// sectionOf returns the section whose text an entry has, or nil if the store has it.
-func sectionOf(library *sections.Library, entry knowledge.Entry) *sections.Section {
-	if entry.IsSection() {
-		return library.Paired(entry.ID)
+func (j *job) noteOriginal(entry knowledge.Entry, section *sections.Section, isExact bool) {
+	if j.originals == nil {
+		j.originals = map[string]drift.Original{}
 	}
-	return library.Followed(entry.ID)
+	j.originals[entry.ID] = drift.Original{Section: *section.Ref(), Line: section.Line, IsExact: isExact}
+}
+
+// findRepeats notes the entries that have the very text of a section where both apply, as a move that was cut short leaves them.
+func (j *job) findRepeats(library *sections.Library) {
+	byText := map[string][]*sections.Section{}
+	read := library.Files()
+	for _, file := range j.files {
+		for _, section := range read[file.Path].Sections {
+			byText[section.Origin.Hash] = append(byText[section.Origin.Hash], section)
+		}
+	}
+	for _, entry := range j.entries {
+		for _, section := range byText[knowledge.TextHash(entry.Content)] {
+			if _, isKnown := j.originals[entry.ID]; !isKnown && section.NodePath.Covers(entry.NodePath) {
+				j.noteOriginal(entry, section, false)
+			}
+		}
+	}
 }
 
 // finish takes what the library has learnt, and the committed dismissals if some text is from a file.
@@ -89,33 +104,28 @@ func (j *job) finish(library *sections.Library, in checkout.Checkout) error {
 	return err
 }
 
-// attribute ties a finding to its section and import. It reports false for one that is nobody's concern.
-func (j *job) attribute(f drift.Finding) (drift.Finding, bool) {
+// attribute ties a finding to its section, and gives it the other ids under which it may have been dismissed.
+func (j *job) attribute(f drift.Finding) drift.Finding {
 	if !f.Subject.IsFile() {
 		if file := f.Subject.SourceFile(); file != "" && f.Field == "" {
-			f.Alias = f.IDIn(file.Rel())
+			f.Aliases = []string{f.IDIn(file.Rel())}
 		}
-		if j.retired[f.EntryID] {
-			f.Confidence = drift.Possible
-		}
-		return f, true
+		return f
+	}
+	if f.Replacement != "" && sections.HasConflict(f.Subject.Text) {
+		f.Replacement = ""
 	}
 	file := j.paired[f.Subject.File]
 	if file == nil {
-		return f, true
+		return f
 	}
-	section := file.SectionAt(f.Start)
-	if section == nil {
-		return f, !file.OnlyImports
+	if section := file.SectionAt(f.Start); section != nil && !file.IsUnread {
+		f.SectionID = section.ID()
 	}
-	f.SectionID = section.ID()
-	if section.Import != nil {
-		f.Alias = f.IDIn(section.Import.ID)
+	for _, entryID := range file.EntryIDs {
+		f.Aliases = append(f.Aliases, f.IDIn(entryID))
 	}
-	if section.IsFollowed {
-		f.EntryID, f.EntryTitle = section.Import.ID, section.Delivered().Title
-	}
-	return f, section.IsFollowed || !file.OnlyImports
+	return f
 }
 
 // documents reads the files and the entries for their mentions.

@@ -50,7 +50,7 @@ func (p Pipeline) FilesAsShown(ctx context.Context) (documents []*drift.Document
 	return documents, nil
 }
 
-// EntriesThatMayName returns the stored entries that have the last name of one of some paths. An import that follows its file is not one.
+// EntriesThatMayName returns the stored entries that have the last name of one of some paths.
 func (p Pipeline) EntriesThatMayName(ctx context.Context, paths []knowledge.Path) ([]knowledge.Entry, error) {
 	mayNameOne := func(entry knowledge.Entry) bool {
 		text := exchange.Render(entry.Fields)

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -18,15 +17,12 @@ import (
 )
 
 // flagAndFix runs both on as many stale entries as stale files, and counts the requests that they make of a team's server.
-func flagAndFix(t *testing.T, stale int, hasBatches bool) int32 {
+func flagAndFix(t *testing.T, stale int) int32 {
 	ctx, team := t.Context(), teamkit.Start(t, NewDatabase(t), 0).NewTeam(knowledge.Memory)
 	var requests atomic.Int32
 	tap := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method == http.MethodPost {
 			requests.Add(1)
-		}
-		if !hasBatches {
-			r.URL.Path = strings.Replace(r.URL.Path, api.WriteBatch.Name, "unknown", 1)
 		}
 		team.Routes.ServeHTTP(w, r)
 	}))
@@ -56,7 +52,5 @@ func flagAndFix(t *testing.T, stale int, hasBatches bool) int32 {
 }
 
 func TestFlagAndFixMakeNoRequestForEachEntry(t *testing.T) {
-	few := flagAndFix(t, 1, true)
-	Equal(t, flagAndFix(t, 4, true), few)
-	Equal(t, flagAndFix(t, 2, false) > few, true)
+	Equal(t, flagAndFix(t, 4), flagAndFix(t, 1))
 }

@@ -2,12 +2,10 @@ package check
 
 import (
 	"context"
-	"errors"
 
 	"freshet/server/internal/check/drift"
 	"freshet/server/internal/files/instructions"
 	"freshet/server/internal/files/sections"
-	"freshet/server/internal/knowledge"
 	"freshet/server/internal/knowledge/api"
 )
 
@@ -33,12 +31,10 @@ func (p Pipeline) ReviewFile(ctx context.Context, file instructions.File) (Revie
 // ReviewEntry checks the draft of an entry.
 func (p Pipeline) ReviewEntry(ctx context.Context, draft api.EntryResult) (Reviewed, error) {
 	library := p.Library()
-	if err := library.Locate(ctx, draft.Entry); err != nil && !errors.Is(err, sections.ErrOldServer) {
+	j := job{dismissed: draft.Dismissed}
+	if err := j.add(ctx, library, draft.Entry); err != nil {
 		return Reviewed{}, err
 	}
-	standing := library.Standing(draft.ID)
-	j := job{entries: []knowledge.Entry{draft.Entry}, dismissed: draft.Dismissed}
-	j.retired = map[string]bool{draft.ID: standing == sections.Retired || standing == sections.NotYet}
 	return p.review(ctx, j, library, drift.EntryDocument(draft.Entry))
 }
 

@@ -3,7 +3,6 @@ package check
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -45,11 +44,8 @@ func (p Pipeline) Warn(ctx context.Context, library *sections.Library, result ap
 		}
 	}
 	result.AddWarnings(func(entry knowledge.Entry) []knowledge.Warning {
-		switch {
-		case entry.Archived:
+		if entry.Archived {
 			return nil
-		case j.retired[entry.ID]:
-			return []knowledge.Warning{sections.RetiredWarning(entry)}
 		}
 		return warningsFor(byID[entry.ID])
 	})
@@ -58,14 +54,11 @@ func (p Pipeline) Warn(ctx context.Context, library *sections.Library, result ap
 // jobFor looks for what is surely stale in some entries and sections, at a cost that a read can afford.
 func (p Pipeline) jobFor(ctx context.Context, library *sections.Library, entries []knowledge.Entry, dismissed []string) job {
 	j := job{dismissed: dismissed, most: drift.ReadsHistory, isForRead: true}
-	locateErr := library.Locate(ctx, entries...)
-	if errors.Is(locateErr, sections.ErrOldServer) {
-		locateErr = nil
-	}
+	var addErr error
 	for _, entry := range entries {
-		j.add(library, entry)
+		addErr = cmp.Or(addErr, j.add(ctx, library, entry))
 	}
-	if err := cmp.Or(j.finish(library, p.Folder.Checkout), locateErr); err != nil {
+	if err := cmp.Or(j.finish(library, p.Folder.Checkout), addErr); err != nil {
 		j.unchecked = append(j.unchecked, err.Error())
 	}
 	return j

@@ -83,7 +83,9 @@ func (p Pipeline) dismissByID(ctx context.Context, r Request) (dismissed []drift
 func (c Checked) withID(start string) (drift.Finding, error) {
 	matches := slices.DeleteFunc(slices.Clone(c.Findings), func(f drift.Finding) bool { return !strings.HasPrefix(f.ID, start) })
 	if len(matches) == 0 {
-		matches = slices.DeleteFunc(slices.Clone(c.Findings), func(f drift.Finding) bool { return !strings.HasPrefix(f.Alias, start) })
+		matches = slices.DeleteFunc(slices.Clone(c.Findings), func(f drift.Finding) bool {
+			return !slices.ContainsFunc(f.Aliases, func(id string) bool { return strings.HasPrefix(id, start) })
+		})
 	}
 	if len(matches) == 0 || start == "" {
 		return drift.Finding{}, knowledge.Errorf(knowledge.NotFound,

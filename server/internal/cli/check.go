@@ -41,7 +41,7 @@ freshet check --dismiss 5f2c9a1b                    # that finding is wrong: the
 	flags.BoolVar(&run.request.Files, "files", false, "leave the stored entries out")
 	flags.BoolVar(&run.strict, "strict", false, "exit 1 if anything could not be checked")
 	flags.BoolVar(&run.request.Flag, "flag", false, "open a refresh task for each section and entry with sure findings")
-	flags.BoolVar(&run.request.Fix, "fix", false, "show a diff of the sure renames, and apply it if you agree")
+	flags.BoolVar(&run.request.Fix, "fix", false, "show the sure fixes, and apply them if you agree")
 	flags.BoolVar(&run.yes, "yes", false, "with --fix, do not ask")
 	flags.BoolVar(&run.request.Now, "now", false, "with --flag or --fix, do not wait for a change to reach the default branch")
 	flags.StringArrayVar(&run.request.Dismiss, "dismiss", nil, "remember that the finding with this `ID` is wrong; may be repeated")

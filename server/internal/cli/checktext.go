@@ -121,10 +121,11 @@ func (r *checkRun) printSummary(p *printer) {
 		p.linef("%s in %s.", knowledge.Count(len(sure), "sure finding", "sure findings"), checked)
 	}
 	if !r.request.Fix && slices.ContainsFunc(sure, drift.Finding.CanFix) {
-		p.linef("%s", styled{dim, "`freshet check --fix` writes the new paths and names for you."})
-	}
-	if slices.ContainsFunc(sure, func(f drift.Finding) bool { return f.Kind == drift.OriginDiffers }) {
-		p.linef("%s", styled{dim, originAdvice})
+		advice := "`freshet check --fix` writes the new paths and names for you."
+		if slices.ContainsFunc(sure, func(f drift.Finding) bool { return f.Fix == drift.ArchiveFix }) {
+			advice = "`freshet check --fix` archives the copies, and writes any new paths and names."
+		}
+		p.linef("%s", styled{dim, advice})
 	}
 	if hidden := r.outcome.PossibleNotShown; hidden > 0 {
 		p.linef("%s", styled{dim, "`freshet check --all` also shows " + knowledge.Count(hidden, "possible finding.", "possible findings.")})

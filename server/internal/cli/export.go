@@ -25,10 +25,10 @@ func (a *application) exportCommand() *cobra.Command {
 			"freshet export --format markdown --out knowledge/   # a file for each live entry",
 		func(ctx context.Context, s *app.Session, _ []string) (err error) {
 			s.Workspace.NeedServer() // a backup must not be behind
-			result, write := exported{Out: out}, s.Importer.ExportBackup
+			result, write := exported{Out: out}, s.ExportBackup
 			switch {
 			case format == "markdown" && out != "" && out != "-":
-				write = s.Importer.ExportMarkdown
+				write = s.ExportMarkdown
 			case format == "markdown":
 				return misuse("A Markdown export is a folder. Name it with --out.")
 			case format != "jsonl":

@@ -12,7 +12,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"freshet/server/internal/app"
-	"freshet/server/internal/app/importer"
 	"freshet/server/internal/files/exchange"
 	"freshet/server/internal/files/instructions"
 	"freshet/server/internal/knowledge"
@@ -20,37 +19,41 @@ import (
 	"freshet/server/internal/team"
 )
 
+var errNoExport = knowledge.Errorf(knowledge.InvalidArgs,
+	"import takes only exports, or --from pathrule. Instruction files need no import: Freshet reads them where they are. "+
+		"To keep a file's text in Freshet instead, run `freshet move FILE --to-store`.")
+
 func (a *application) importCommand() *cobra.Command {
 	var dryRun, undo, force bool
 	var from string
-	command := a.command("import [PATH...]", "Copy instruction files into Freshet as entries, or bring in an export",
-		`freshet import --dry-run       # preview every instruction file in the repository
-freshet import AGENTS.md       # an entry for each section; safe to repeat
-freshet import --undo          # take back your last import
-freshet import backup.jsonl    # an export, or plain lines of kind, title and content`,
+	command := a.command("import [PATH...]", "Bring in an export, or Pathrule's entries",
+		`freshet import backup.jsonl             # an export, or plain lines of kind, title and content
+freshet import --from pathrule --dry-run
+freshet import --undo                   # take back your last import`,
 		func(ctx context.Context, s *app.Session, args []string) error {
 			exports := slices.DeleteFunc(slices.Clone(args), func(name string) bool {
 				return !a.isJSONLines(name) && !exchange.IsMarkdownExport(a.onDisk(name))
 			})
 			switch {
+			case force:
+				return errNoExport
 			case (undo || from != "") && len(args) > 0:
 				return misuse("--undo and --from take no paths.")
 			case undo:
 				return a.undoImport(ctx, s)
 			case from == "pathrule":
-				return a.showImport(s.Importer.ImportPathrule(ctx, dryRun))
+				return a.showImport(s.ImportPathrule(ctx, dryRun))
 			case from != "":
-				return misuse(fmt.Sprintf("Cannot import from %q. The one source is pathrule; files are found without --from.", from))
-			case len(exports) == 0:
-				return a.showImport(s.Importer.ImportFiles(ctx, importer.ImportParams{Paths: args, DryRun: dryRun, Force: force}))
-			case len(exports) < len(args):
-				return misuse("Import exports and instruction files in separate runs: an export comes in whole or not at all.")
+				return misuse(fmt.Sprintf("Cannot import from %q. The one source is pathrule.", from))
+			case len(exports) < max(1, len(args)):
+				return errNoExport
 			}
 			return a.importExports(ctx, s, args, dryRun)
 		})
 	command.Flags().BoolVar(&dryRun, "dry-run", false, "show what would happen, and change nothing")
 	command.Flags().BoolVar(&undo, "undo", false, "take back your last import")
-	command.Flags().BoolVar(&force, "force", false, "update an entry even if this checkout lacks the change that it last took")
+	command.Flags().BoolVar(&force, "force", false, "")
+	_ = command.Flags().MarkHidden("force") // it is here to be refused with advice
 	enumFlag(command, &from, "from", "read another product's local store", []string{"pathrule"})
 	exclusive(command, "undo", "dry-run")
 	exclusive(command, "undo", "from")
@@ -58,7 +61,7 @@ freshet import backup.jsonl    # an export, or plain lines of kind, title and co
 }
 
 func (a *application) undoImport(ctx context.Context, s *app.Session) error {
-	return callAndShow(ctx, a, s, api.UndoImport, api.UndoImportParams{}, func(p *printer, undone api.Undone) {
+	return callAndShow(ctx, a, s, api.UndoImport, api.NoParams{}, func(p *printer, undone api.Undone) {
 		for _, kept := range undone.Kept {
 			p.linef("Kept %s \"%s\": %s.", styled{cyan, kept.ID}, kept.Title, kept.Detail)
 		}
@@ -111,15 +114,15 @@ func (a *application) importExports(ctx context.Context, s *app.Session, names [
 		}
 	}
 	bar := newProgressBar(a.Err, batch.Count)
-	report, err := s.Importer.ImportExport(ctx, batch, dryRun, bar.update)
+	report, err := s.ImportExport(ctx, batch, dryRun, bar.update)
 	bar.clear()
 	if err != nil {
 		return cmp.Or(ctx.Err(), err)
 	}
-	return a.showImport(importer.Imported{ImportReport: report, Files: names, Problems: []instructions.Problem{}, DryRun: dryRun}, nil)
+	return a.showImport(app.Imported{ImportReport: report, Files: names, Problems: []instructions.Problem{}, DryRun: dryRun}, nil)
 }
 
-func (a *application) showImport(result importer.Imported, err error) error {
+func (a *application) showImport(result app.Imported, err error) error {
 	if err != nil {
 		return err
 	}
@@ -147,17 +150,10 @@ func (a *application) showImport(result importer.Imported, err error) error {
 			p.linef("%s %s", styled{yellow, problem.File + ":"}, problem.Message)
 		}
 		p.linef("%s", importSummary(result))
-		differsFromFile := func(item api.ImportItem) bool { return item.Outcome == api.Differs && item.Origin != nil }
-		if slices.ContainsFunc(result.Entries, differsFromFile) {
-			p.linef("%s", styled{dim, originAdvice})
-		}
 	})
 }
 
-func importSummary(result importer.Imported) string {
-	if len(result.Files) == 0 {
-		return "Found no instruction files. Name one, or write an entry with `freshet add`."
-	}
+func importSummary(result app.Imported) string {
 	from := knowledge.Count(len(result.Files), "file", "files")
 	if len(result.Files) == 1 {
 		from = result.Files[0]

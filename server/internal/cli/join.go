@@ -54,7 +54,7 @@ func (a *application) joinCommand() *cobra.Command {
 			})
 		})
 	command.Flags().BoolVar(&params.Push, "push", false, "upload the local workspace with its history; safe to repeat")
-	command.Flags().BoolVar(&params.Personal, "personal", false, "with --push, also upload entries imported from personal files")
+	command.Flags().BoolVar(&params.Personal, "personal", false, "with --push, also upload entries that came from personal files")
 	command.Flags().BoolVar(&params.DryRun, "dry-run", false, "show what would happen, and change nothing")
 	command.Flags().BoolVar(&yes, "yes", false, "push without a preview, or at a terminal its question")
 	command.Flags().BoolVar(&params.AllowHTTP, "allow-http", false, "allow plain HTTP beyond this machine")

@@ -30,8 +30,8 @@ func nameSubject(flag *api.FlagParams, name string) {
 
 // resolvePlaces turns each FILE or FILE:LINE among a command's ids into the id of the section that is there.
 func resolvePlaces(ctx context.Context, s *app.Session, use string, args []string) error {
-	// A flag finds its own section, since it can also do so on a server that knows of none.
-	if !idArgument().MatchString(use) || strings.HasPrefix(use, "request ") {
+	// A flag finds its own section, for which a heading above it will do. To a move, a file is all of its sections.
+	if !idArgument().MatchString(use) || strings.HasPrefix(use, "request ") || strings.HasPrefix(use, "move ") {
 		return nil
 	}
 	for i, arg := range args {
@@ -39,11 +39,11 @@ func resolvePlaces(ctx context.Context, s *app.Session, use string, args []strin
 		if nameSubject(&place, arg); place.File == "" {
 			continue
 		}
-		section, err := s.SectionAt(ctx, string(place.File), place.Line)
+		id, err := s.SectionAt(ctx, string(place.File), place.Line)
 		if err != nil {
 			return err
 		}
-		args[i] = section.ID
+		args[i] = id
 	}
 	return nil
 }

@@ -156,8 +156,6 @@ func (p *printer) entry(e knowledge.Entry) {
 	switch {
 	case e.IsSection():
 		p.field("file", placeIn(e.Origin.File.Rel(), e.Line))
-	case e.Origin != nil && e.Origin.Detached:
-		p.field("origin", e.Origin.String()+", detached")
 	case e.Origin != nil:
 		p.field("origin", e.Origin.String())
 	}

@@ -41,9 +41,9 @@ start, and a section may be named as FILE:LINE.`,
 		commands []*cobra.Command
 	}{
 		{"Sections and entries:", []*cobra.Command{
-			a.addCommand(), a.editCommand(), a.listCommand(), a.showCommand(), a.searchCommand(), a.contextCommand(),
+			a.addCommand(), a.editCommand(), a.moveCommand(), a.listCommand(), a.showCommand(), a.searchCommand(), a.contextCommand(),
 		}},
-		{"Keeping them true:", []*cobra.Command{a.statusCommand(), a.checkCommand(), a.refreshCommand(), a.originCommand()}},
+		{"Keeping them true:", []*cobra.Command{a.statusCommand(), a.checkCommand(), a.refreshCommand()}},
 		{"History and archive:", []*cobra.Command{
 			a.historyCommand(), a.diffCommand(), a.revertCommand(), a.deleteCommand(), a.restoreCommand(), a.purgeCommand(),
 		}},

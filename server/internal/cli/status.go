@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"freshet/server/internal/app"
-	"freshet/server/internal/app/status"
 	"freshet/server/internal/home/usage"
 	"freshet/server/internal/knowledge"
 )
@@ -22,7 +21,7 @@ const mostStatusRows = 5
 func (a *application) statusCommand() *cobra.Command {
 	return a.command("status", "Sum up what is stale, what waits, what is always on and what goes unused", "freshet status",
 		func(ctx context.Context, s *app.Session, _ []string) error {
-			summary, err := status.Of(ctx, s)
+			summary, err := s.Status(ctx)
 			if err != nil {
 				return err
 			}
@@ -30,7 +29,7 @@ func (a *application) statusCommand() *cobra.Command {
 		})
 }
 
-func (p *printer) status(s status.Summary) {
+func (p *printer) status(s app.Summary) {
 	p.statusLine("Instructions", fmt.Sprintf("%s with %s, and %s in Freshet", knowledge.Count(s.Files, "file", "files"),
 		knowledge.Count(s.Sections, "section", "sections"), knowledge.Count(s.Entries, "entry", "entries")))
 	p.statusLine("Findings", findingsSummary(s))
@@ -70,14 +69,14 @@ func (p *printer) statusRows(rows []string) {
 	}
 }
 
-func findingsSummary(s status.Summary) string {
+func findingsSummary(s app.Summary) string {
 	if s.SureFindings+s.PossibleFindings == 0 {
 		return "None"
 	}
 	return fmt.Sprintf("%d sure and %d possible: see `freshet check --all`", s.SureFindings, s.PossibleFindings)
 }
 
-func tasksSummary(s status.Summary) string {
+func tasksSummary(s app.Summary) string {
 	if s.OpenTasks == 0 {
 		return "None open"
 	}
@@ -89,7 +88,7 @@ func tasksSummary(s status.Summary) string {
 }
 
 // undeliveredRows counts the texts of each file, and puts the file with most first.
-func undeliveredRows(texts []status.Undelivered) (rows []string) {
+func undeliveredRows(texts []app.Undelivered) (rows []string) {
 	counts := map[string]int{}
 	for _, text := range texts {
 		counts[cmp.Or(text.File, "(entries in Freshet)")]++

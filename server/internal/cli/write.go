@@ -32,6 +32,7 @@ func (a *application) addCommand() *cobra.Command {
 	command := a.command("add memory|rule|skill", "Add a fact, a constraint or a procedure",
 		`freshet add memory --title "Sessions" --path apps/web --content "Sessions live in Redis."
 freshet add rule --title "No any" --glob "**/*.ts" --priority high --file rule.md
+freshet add memory --title "Seeds" --content "Seed first." --to-file auto   # into the nearest AGENTS.md
 freshet add skill --title "Release"      # opens $EDITOR, or reads standard input`,
 		func(ctx context.Context, s *app.Session, args []string) error {
 			params.Kind = knowledge.Kind(args[0])
@@ -41,7 +42,7 @@ freshet add skill --title "Release"      # opens $EDITOR, or reads standard inpu
 			save := func(content string) error {
 				params.Content = content
 				result, err := api.CreateEntry.Call(ctx, s, params)
-				return a.showWrite("Added", result, err)
+				return a.showWrite(added, result, err)
 			}
 			content, err := a.givenContent(text)
 			if err != nil {
@@ -54,6 +55,7 @@ freshet add skill --title "Release"      # opens $EDITOR, or reads standard inpu
 		})
 	fieldFlags(command, &params.Fields, &params.AllowDuplicate)
 	text.declare(command)
+	command.Flags().StringVar(&params.File, "to-file", "", "write it into the instruction `FILE`, or with auto the one that suits it")
 	require(command, "title")
 	return command
 }
@@ -147,6 +149,8 @@ func (a *application) editText(ctx context.Context, s *app.Session, params api.U
 	})
 }
 
+const added = "Added"
+
 func (a *application) showWrite(verb string, result api.WriteResult, err error) error {
 	if err != nil {
 		return err
@@ -160,6 +164,10 @@ func (a *application) showWrite(verb string, result api.WriteResult, err error) 
 			what, where = "section", "in "+result.Origin.File.Rel()
 		}
 		p.linef("%s %s %s \"%s\" %s (version %d).", verb, what, styled{cyan, result.ID}, result.Title, where, result.Version)
+		p.notes(result.Notes)
+		if verb == added && !result.IsSection() && result.VisibleTo == knowledge.Machine {
+			p.linef("%s", styled{dim, "Only this machine has it. `freshet move " + result.ID + " --to-file auto` puts it in the repository."})
+		}
 		if result.RefreshResolved {
 			p.linef("Its refresh task is closed as applied.")
 		}

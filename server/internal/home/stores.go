@@ -10,7 +10,6 @@ import (
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/repo/checkout"
 	"freshet/server/internal/store"
-	"freshet/server/internal/store/service"
 )
 
 type openStore struct {
@@ -20,12 +19,6 @@ type openStore struct {
 
 // StoreFile is where a workspace's database is, or would be.
 func (h *Home) StoreFile(id string) string { return filepath.Join(h.dir, "workspaces", id+".db") }
-
-// Service returns the service of a workspace that a pointer names.
-func (h *Home) Service(ctx context.Context, id string) (*service.Service, error) {
-	db, err := h.Store(ctx, id)
-	return service.New(db, id, h.Now), err
-}
 
 // Store returns a workspace's database, which stays open until the home is closed.
 func (h *Home) Store(ctx context.Context, id string) (*store.DB, error) {
@@ -76,14 +69,14 @@ func (h *Home) notHere(id string) error {
 			"or run `freshet workspace init` to start an empty one here, which leaves the other as it is.", id, h.dir)
 }
 
-// EmptyService answers reads in a repository that has no workspace yet.
-func (h *Home) EmptyService(ctx context.Context) (_ *service.Service, err error) {
+// EmptyStore answers reads in a repository that has no workspace yet.
+func (h *Home) EmptyStore(ctx context.Context) (_ *store.DB, err error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.empty == nil {
 		h.empty, err = store.OpenInMemory(ctx)
 	}
-	return service.New(h.empty, "", h.Now), err
+	return h.empty, err
 }
 
 // CreateStore makes a workspace's database, or completes one that a crash left half made. The caller closes it.

@@ -33,10 +33,6 @@ func EntryInstructions(task Task, entry Entry) string {
 			"which also closes the task. If none of it holds any more, call pathrule_delete_%[1]s with refresh_id and claim_token.",
 			entry.Kind),
 		rejectStep)
-	if entry.Origin != nil && !entry.Origin.Detached {
-		steps = append(steps, "The entry was imported from the file and heading in subject.origin, which assistants also read. "+
-			"Make the same repair there with your own tools.")
-	}
 	return strings.Join(steps, "\n")
 }
 

@@ -73,6 +73,19 @@ type Entry struct {
 	Warnings  []Warning `json:"warnings,omitzero"`
 }
 
+// Audience says who gets a text.
+type Audience string
+
+// A Repository's texts are its files, which reach whoever pulls them once they are committed.
+const (
+	Machine    Audience = "machine"
+	Team       Audience = "team"
+	Repository Audience = "repository"
+)
+
+// Values lists every audience.
+func (Audience) Values() []string { return Names(Machine, Team, Repository) }
+
 // Warning is a reason to doubt an entry. RefreshID is set when the reason is an open task.
 type Warning struct {
 	Message   string `json:"message"`

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// UnderHeading picks, among the sections or imports of one file, the one that a heading names.
+// UnderHeading picks, among the sections of one file, the one that a heading names.
 func UnderHeading(inFile []Entry, heading string) (Entry, error) {
 	matches := slices.DeleteFunc(slices.Clone(inFile), func(e Entry) bool { return !e.Origin.HasHeading(heading) })
 	switch {

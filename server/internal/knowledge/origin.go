@@ -9,18 +9,18 @@ import (
 	"freshet/server/internal/text/markdown"
 )
 
-// Origin is the section of an instruction file that an entry was imported from.
+// Origin is the section of an instruction file that a text is in, or that an entry came from.
 type Origin struct {
 	File Path `json:"file"`
 	// Heading is the path of headings down to the section; it is empty for text before the first.
 	Heading []string `json:"heading"`
 	// Occurrence tells sections with the same heading path apart, from 1.
 	Occurrence int `json:"occurrence"`
-	// Hash is the TextHash of the section as last imported.
+	// Hash is the TextHash of the section's text.
 	Hash string `json:"hash"`
 	// ScopeHash is the same for the globs, activation and description, if the file gave any.
 	ScopeHash string `json:"scope_hash,omitzero"`
-	// Detached is set once the entry is Freshet's own. It no longer follows its file, and still hides its section.
+	// Detached is set for an entry that was meant to replace its section, and so is never surely its duplicate.
 	Detached bool `json:"detached,omitzero"`
 }
 

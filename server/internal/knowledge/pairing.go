@@ -15,27 +15,27 @@ const (
 	maxComparisons = 40_000
 )
 
-// SectionPair is a section and the entry imported from it. Either may be nil.
+// SectionPair is a section and what stands for an earlier state of it. Either may be nil.
 type SectionPair struct {
 	Section *Section
 	Entry   *Entry
-	// Uncertain is set when the section may be another one. It must not be overwritten on that evidence.
+	// Uncertain is set when the section may be another one.
 	Uncertain bool
 }
 
-// PairSections matches a file's sections with all the entries imported from it: an entry that was paired alone could
+// PairSections matches a file's sections with all that have their origin in it: an entry that was paired alone could
 // take its sibling's section. The pairs are in the order of the sections, and the entries that have none follow.
 func PairSections(sections []Section, entries []Entry) []SectionPair {
 	p := newPairing(sections, entries)
-	// The strongest evidence goes first. Text counts for more than a heading, so that a renamed section is not imported twice.
-	p.byKey(func(o Origin) string { return o.Key() + o.Hash }, certain)
-	p.byKey(func(o Origin) string { return headingPath(o) + o.Hash }, certain)
+	// The strongest evidence goes first. Text counts for more than a heading, since sections are renamed.
+	p.byKey(func(o Origin) string { return o.Key() + o.Hash }, always)
+	p.byKey(func(o Origin) string { return headingPath(o) + o.Hash }, always)
 	p.byKey(func(o Origin) string { return o.Hash }, p.hasLeftItsHeading)
-	p.byLikeness(p.shareHeadingPath, certain)
+	p.byLikeness(p.shareHeadingPath, always)
 	p.byKey(Origin.Key, p.hasNoRival)
 	p.byKey(headingPath, p.hasNoRival)
 	p.byKey(lastHeading, p.areClearlyAlike)
-	p.byLikeness(p.isLive, p.areClearlyAlike)
+	p.byLikeness(always, p.areClearlyAlike)
 	for e := range entries {
 		if !p.taken[e] {
 			p.pairs = append(p.pairs, SectionPair{Entry: &entries[e]})
@@ -60,7 +60,7 @@ type pairing struct {
 
 type pairTest func(s, e int) bool
 
-func certain(int, int) bool { return true }
+func always(int, int) bool { return true }
 
 func newPairing(sections []Section, entries []Entry) *pairing {
 	p := &pairing{
@@ -138,9 +138,6 @@ func (p *pairing) byLikeness(mayPair, isCertain pairTest) {
 func (p *pairing) shareHeadingPath(s, e int) bool {
 	return slices.Equal(p.pairs[s].Section.Origin.Heading, p.entries[e].Origin.Heading)
 }
-
-// isLive keeps a deleted entry from hiding a new section that only resembles it.
-func (p *pairing) isLive(_, e int) bool { return !p.entries[e].Archived }
 
 // hasLeftItsHeading is false while the entry's own heading is there with other text, which may be its text, edited.
 func (p *pairing) hasLeftItsHeading(_, e int) bool {

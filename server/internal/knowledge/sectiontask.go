@@ -87,7 +87,7 @@ func (s *TaskSection) Clean() error {
 	return cmp.Or(s.SectionRef.Clean(), s.Claimed.Clean(), branchErr)
 }
 
-// IsOnSection reports whether the task's subject is a section. A task on an imported entry may also have one.
+// IsOnSection reports whether the task's subject is a section. An older task on an entry may have a Section too.
 func (t *Task) IsOnSection() bool { return t.Section != nil && t.SubjectID == t.Section.SectionID() }
 
 // SubjectNoun is what a message calls the task's subject.
@@ -96,6 +96,13 @@ func (t *Task) SubjectNoun() string {
 		return "section"
 	}
 	return "entry"
+}
+
+// HandTo makes the task one about an entry, or with a section about that. A claim on it ends, since its text is elsewhere now.
+func (t *Task) HandTo(subject Entry, section *SectionRef) {
+	t.SubjectID, t.FlaggedVersion, t.Section = subject.ID, subject.Version, nil
+	t.Locate(section)
+	t.Reopen()
 }
 
 // Locate notes the section that the task is about, unless it has one already.
@@ -107,8 +114,7 @@ func (t *Task) Locate(section *SectionRef) {
 
 // NoteClaimed records the section as whoever is about to repair it has it. Nil means that their checkout lacks it.
 func (t *Task) NoteClaimed(section *SectionRef) {
-	t.Locate(section)
-	if t.Section == nil {
+	if !t.IsOnSection() {
 		return
 	}
 	t.Section.Claimed = nil

@@ -33,7 +33,7 @@ func (s Subject) Name() string {
 	return "entry " + s.Key()
 }
 
-// SourceFile is the file that the text is in or was imported from, or "" if it has none.
+// SourceFile is the file that the text is in or came from, or "" if it has none.
 func (s Subject) SourceFile() Path {
 	if s.IsFile() || s.Entry.Origin == nil {
 		return s.File

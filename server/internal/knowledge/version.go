@@ -26,8 +26,6 @@ type Actor struct {
 	// TokenID and Role are set in a team's workspace.
 	TokenID string
 	Role    Role
-	// PredatesSections is set for a team's client of release 0.1.0, which would take a task on a section for one on an entry.
-	PredatesSections bool
 }
 
 // Need refuses an actor whose role is below the least that may do something. In their own workspace a person may do anything.
@@ -131,7 +129,7 @@ const (
 	PurgeChange = "purge"
 	// TaskChange says that only a refresh task changed.
 	TaskChange = "task"
-	// OriginChange says that only the entry's origin changed.
+	// OriginChange says that only the entry's origin changed. Only earlier releases wrote it.
 	OriginChange = "origin"
 	// TombstoneChange says that another workspace's purge was imported. Unlike a purge, it removes no entry.
 	TombstoneChange = "tombstone"

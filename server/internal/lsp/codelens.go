@@ -9,7 +9,6 @@ import (
 	"go.lsp.dev/protocol"
 
 	"freshet/server/internal/files/instructions"
-	"freshet/server/internal/files/sections"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/knowledge/api"
 	"freshet/server/internal/knowledge/wire"
@@ -47,21 +46,13 @@ func (s *Server) headingLenses(ctx context.Context, d *document) (lenses []proto
 		return nil, err
 	}
 	for _, section := range files[0].Sections {
-		more, err := s.entryLenses(ctx, d, subjectOf(section), positionOf(d.text, section.HeadingStart))
+		more, err := s.entryLenses(ctx, d, section.Entry(), positionOf(d.text, section.HeadingStart))
 		if err != nil {
 			return nil, err
 		}
 		lenses = append(lenses, more...)
 	}
 	return lenses, nil
-}
-
-// subjectOf returns what a heading stands for: its section, or the import that follows it or has taken its place.
-func subjectOf(section *sections.Section) knowledge.Entry {
-	if section.HasEditedImport() && section.Task == nil {
-		return section.Import.Entry
-	}
-	return section.Delivered()
 }
 
 func (s *Server) entryLenses(ctx context.Context, d *document, entry knowledge.Entry, at protocol.Position) ([]protocol.CodeLens, error) {

@@ -2,7 +2,6 @@ package lsp
 
 import (
 	"context"
-	"slices"
 	"strings"
 	"time"
 
@@ -40,16 +39,11 @@ func (s *Server) review(ctx context.Context, address uri.URI) (*review, error) {
 	if err != nil || entry.Archived || entry.IsSection() {
 		return nil, unlessAbsent(err)
 	}
-	saved := entry.Content
 	entry.Fields, r.faults = exchange.ParseDocument(d.text, entry.Fields)
 	r.Reviewed, err = d.caller.Pipeline.ReviewEntry(ctx, entry)
 	if err != nil || !strings.HasSuffix(d.text, entry.Content) {
 		return &review{document: d, faults: r.faults}, err
 	}
-	// Text that is still being typed is not yet a disagreement with the file.
-	r.Findings = slices.DeleteFunc(r.Findings, func(f drift.Finding) bool {
-		return f.Kind == drift.OriginDiffers && entry.Content != saved
-	})
 	r.shift(len(d.text) - len(entry.Content))
 	return r, nil
 }

@@ -7,7 +7,6 @@ import (
 
 	"go.lsp.dev/uri"
 
-	"freshet/server/internal/app/importer"
 	. "freshet/server/internal/testkit"
 )
 
@@ -47,7 +46,6 @@ func (e *editor) run(actions, title string) {
 
 func TestAnInstructionFileHasDiagnosticsLinksAndQuickFixes(t *testing.T) {
 	e := openEditor(t, movedRepo(t))
-	Must(e.outside.Importer.ImportFiles(t.Context(), importer.ImportParams{}))
 	address := uri.File(e.repo.Path("AGENTS.md"))
 	document, place := object{"uri": address}, `"range":{"start":{"line":2,"character":4},"end":{"line":2,"character":12}}`
 	Contains(t, e.open(address, agents), place, "src/a.ts moved to src/b.ts")

@@ -54,17 +54,11 @@ func flagFinding(caller *app.Session, ctx context.Context, p FindingParams) (api
 	return openTask(ctx, caller, library, f)
 }
 
-// openTask flags the entry or the section that a finding is in, or the edited import that has taken that section's place.
+// openTask flags the entry or the section that a finding is in.
 func openTask(ctx context.Context, caller *app.Session, library *sections.Library, f drift.Finding) (api.Flagged, error) {
 	flag := check.FlagFor([]drift.Finding{f})
-	section := library.Paired(f.SectionID)
-	switch {
-	case section == nil:
-		return caller.Flag(ctx, flag)
-	case section.HasEditedImport():
-		flag.SubjectID = section.Import.ID
-		return caller.Flag(ctx, flag)
-	default:
+	if section := library.Paired(f.SectionID); section != nil {
 		return library.Flag(ctx, section, flag)
 	}
+	return caller.Flag(ctx, flag)
 }

@@ -6,7 +6,6 @@ import (
 
 	"go.lsp.dev/uri"
 
-	"freshet/server/internal/app/importer"
 	"freshet/server/internal/check"
 	. "freshet/server/internal/testkit"
 )
@@ -85,7 +84,6 @@ func TestEachLineThatNamesAFileIsListedOnce(t *testing.T) {
 	e := openEditor(t, movedRepo(t))
 	e.repo.Write("web/kept.ts", "another\n")
 	e.repo.Write("web/AGENTS.md", "## Web\n\nOurs is `kept.ts`.\nSee [theirs](../src/kept.ts).\n`src/kept.ts` is `src/kept.ts`.\n")
-	Must(e.outside.Importer.ImportFiles(t.Context(), importer.ImportParams{}))
 	id := e.addOutside("Title", "First.\nSee `src/kept.ts`.")
 	Equal(t, resultOf[Mentions](e, "freshet/findMentions", object{"file": e.repo.Path("src/kept.ts")}).Mentions, []Mention{
 		{File: "AGENTS.md", Title: "Auth", Line: 3, Text: "😀 `src/a.ts` calls `src/kept.ts`."},

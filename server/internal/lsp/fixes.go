@@ -1,13 +1,13 @@
 package lsp
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"freshet/server/internal/app"
 	"freshet/server/internal/check"
 	"freshet/server/internal/check/drift"
-	"freshet/server/internal/files/exchange"
 	"freshet/server/internal/files/sections"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/knowledge/api"
@@ -113,12 +113,8 @@ func (plan fixPlan) preview() FixPreview {
 }
 
 func fixedText(group []drift.Finding) FixedText {
-	subject := group[0].Subject
-	if subject.IsFile() {
-		return FixedText{File: subject.File.Rel(), Before: subject.Text, After: drift.Fix(subject.Text, group)}
-	}
-	fields := subject.Entry.Fields
-	return FixedText{EntryTitle: fields.Title, Before: exchange.Render(fields), After: exchange.Render(drift.FixEntry(fields, group))}
+	fix := check.PlanFixes(group)[0]
+	return FixedText{File: fix.File, EntryTitle: group[0].EntryTitle, Before: fix.Before, After: fix.After}
 }
 
 // openTasks lists the tasks on the sections that the plan changes.
@@ -173,19 +169,19 @@ func applyFixes(caller *app.Session, ctx context.Context, p ApplyFixesParams) (A
 //
 //nolint:revive // shaped like a Session method
 func undoFixes(caller *app.Session, ctx context.Context, applied AppliedFixes) (api.NoParams, error) {
-	files, err := stillAsFixed(caller, applied.Files)
+	library := caller.Pipeline.Library()
+	defer library.Unlock()
+	change, err := planUnfixing(ctx, library, applied.Files)
 	if err != nil {
 		return api.NoParams{}, err
 	}
 	if len(applied.Entries) > 0 {
-		if _, err := api.UndoChanges.Call(ctx, caller, api.Spans{Spans: applied.Entries}); err != nil {
+		if _, err := api.UndoChanges.Call(ctx, caller.Workspace, api.Spans{Spans: applied.Entries}); err != nil {
 			return api.NoParams{}, err
 		}
 	}
-	for i, text := range applied.Files {
-		if err := files[i].Rewrite(ctx, text.After, text.Before); err != nil {
-			return api.NoParams{}, err
-		}
+	if err := change.Write(ctx); err != nil {
+		return api.NoParams{}, err
 	}
 	for _, id := range applied.Tasks {
 		if _, err := api.ReopenRefresh.Call(ctx, caller, api.ReopenParams{RefreshID: id}); err != nil {
@@ -195,24 +191,20 @@ func undoFixes(caller *app.Session, ctx context.Context, applied AppliedFixes) (
 	return api.NoParams{}, nil
 }
 
-func stillAsFixed(caller *app.Session, texts []FixedText) (files []textfile.File, err error) {
+func planUnfixing(ctx context.Context, library *sections.Library, texts []FixedText) (*sections.Change, error) {
+	change := library.NewChange()
 	for _, text := range texts {
 		path, err := knowledge.CleanPath(text.File)
-		if err != nil {
+		if err := cmp.Or(err, library.Lock(ctx)); err != nil {
 			return nil, err
 		}
-		file, err := caller.Pipeline.Folder.ForWriting(path)
-		if err != nil {
-			return nil, err
-		}
-		current, err := file.Current()
-		if err != nil {
-			return nil, err
-		}
-		if textfile.UnixLines(current) != textfile.UnixLines(text.After) {
+		err = change.Rewrite(path, text.After, text.Before)
+		if knowledge.CodeOf(err) == knowledge.Conflict {
 			return nil, knowledge.Errorf(knowledge.Conflict, "%s has changed since it was fixed, so nothing was undone.", text.File)
 		}
-		files = append(files, file)
+		if err != nil {
+			return nil, err
+		}
 	}
-	return files, nil
+	return change, nil
 }

@@ -2,7 +2,6 @@ package lsp
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
@@ -38,15 +37,14 @@ func findMentions(caller *app.Session, ctx context.Context, p FolderParams) (Men
 	if err != nil || target == "" || !caller.IsMarked {
 		return found, err
 	}
-	library := caller.Pipeline.Library()
-	files, err := library.All(ctx)
-	if err != nil && !errors.Is(err, sections.ErrOldServer) {
+	files, err := caller.Pipeline.Library().All(ctx)
+	if err != nil {
 		return found, err
 	}
 	for _, file := range files {
 		found.Mentions = append(found.Mentions, mentionsInFile(caller, file, target)...)
 	}
-	inEntries, err := mentionsInEntries(ctx, caller, library, target)
+	inEntries, err := mentionsInEntries(ctx, caller, target)
 	found.Mentions = append(found.Mentions, inEntries...)
 	return found, err
 }
@@ -61,28 +59,21 @@ func mentionsInFile(caller *app.Session, file *sections.File, target knowledge.P
 			continue
 		}
 		mention := mentionAt(file.Text, offset)
-		mention.File, mention.Title = file.Path.Rel(), section.Delivered().Title
+		mention.File, mention.Title = file.Path.Rel(), section.Title
 		mentions = append(mentions, mention)
 	}
 	return slices.Compact(mentions)
 }
 
-func mentionsInEntries(ctx context.Context, caller *app.Session, library *sections.Library, target knowledge.Path) ([]Mention, error) {
+func mentionsInEntries(ctx context.Context, caller *app.Session, target knowledge.Path) ([]Mention, error) {
 	stored, err := api.ListEntries.Call(ctx, caller.Workspace, api.ListEntriesParams{})
 	if err != nil {
 		return nil, unlessAbsent(err)
 	}
 	lacksName := func(entry knowledge.Entry) bool { return !strings.Contains(entry.Content, target.Base()) }
 	entries := slices.DeleteFunc(stored.Entries, lacksName)
-	if err := library.Locate(ctx, entries...); err != nil && !errors.Is(err, sections.ErrOldServer) {
-		return nil, err
-	}
 	var mentions []Mention
 	for _, entry := range entries {
-		// An import that follows its section has been listed as that.
-		if standing := library.Standing(entry.ID); standing != sections.Stored && standing != sections.Retired {
-			continue
-		}
 		for _, offset := range offsetsNaming(drift.EntryDocument(entry), caller.Checkout, target) {
 			mention := mentionAt(entry.Content, offset)
 			mention.EntryID, mention.Title = entry.ID, entry.Title

@@ -10,8 +10,6 @@ import (
 
 	"freshet/server/internal/app"
 	"freshet/server/internal/app/delivery"
-	"freshet/server/internal/app/importer"
-	"freshet/server/internal/app/status"
 	"freshet/server/internal/app/workspace"
 	"freshet/server/internal/check"
 	"freshet/server/internal/files/exchange"
@@ -28,10 +26,20 @@ type Method struct {
 	run func(ctx context.Context, caller *app.Session, params any) (any, error)
 }
 
-// Methods lists the service's operations, then those that need this machine.
+// editorOperations are the operations that an editor calls by their own names.
+var editorOperations = []*api.Operation{
+	api.GetEntry.Operation, api.ListEntries.Operation, api.ListNodes.Operation, api.Search.Operation, api.GatherContext.Operation,
+	api.CreateEntry.Operation, api.UpdateEntry.Operation, api.MoveEntries.Operation, api.UndoChanges.Operation,
+	api.DeleteEntries.Operation, api.RestoreEntries.Operation, api.PurgeEntries.Operation,
+	api.GetHistory.Operation, api.ListChanges.Operation,
+	api.GetRefresh.Operation, api.ListRefreshes.Operation, api.ClaimRefresh.Operation, api.ResolveRefresh.Operation,
+	api.ReopenRefresh.Operation,
+}
+
+// Methods lists those operations, then the methods that need this machine.
 func Methods() []Method {
 	var methods []Method
-	for _, op := range api.Operations {
+	for _, op := range editorOperations {
 		run := func(ctx context.Context, caller *app.Session, params any) (any, error) {
 			return caller.Do(ctx, op, params)
 		}
@@ -40,11 +48,11 @@ func Methods() []Method {
 	return append(methods,
 		method("describeFolder", theSession, describeFolder),
 		method("outlineTab", theSession, outlineTab),
-		method("initWorkspace", theWorkspace, (*workspace.Caller).Init).writing(),
-		method("getContext", theSession, (*app.Session).Context),
 		method("readDocument", theSession, asCaller(exchange.ReadDocument)),
 		method("saveDocument", theSession, asCaller(exchange.SaveDocument)).writing(),
-		method("importFiles", theImporter, importer.Importer.ImportFiles).writing(),
+		method("findDestinations", theSession, (*app.Session).Destinations),
+		method("moveToFile", theSession, (*app.Session).MoveToFile).writing(),
+		method("moveToStore", theSession, (*app.Session).MoveToStore).writing(),
 		method("flag", theSession, (*app.Session).Flag).writing(),
 		method("check", thePipeline, check.Pipeline.Check),
 		method("flagFinding", theSession, flagFinding).writing(),
@@ -54,10 +62,6 @@ func Methods() []Method {
 		method("undoFixes", theSession, undoFixes).writing(),
 		method("findMentions", theSession, findMentions),
 		method("status", theSession, getStatus),
-		method("previewOrigin", theImporter, importer.Importer.PreviewOrigin),
-		method("syncOrigin", theImporter, importer.Importer.SyncOrigin).writing(),
-		method("followImports", theImporter, importer.Importer.Follow).writing(),
-		method("detachImports", theImporter, importer.Importer.Detach).writing(),
 		method("teamStatus", theWorkspace, (*workspace.Caller).TeamStatus),
 		method("joinTeam", theWorkspace, (*workspace.Caller).Join),
 		method("leaveTeam", theWorkspace, (*workspace.Caller).Leave),
@@ -72,7 +76,6 @@ var viewMethods = []string{"freshet/listNodes", "freshet/listEntries", "freshet/
 // These pick the part of a session that answers a method.
 func theSession(s *app.Session) *app.Session        { return s }
 func theWorkspace(s *app.Session) *workspace.Caller { return s.Workspace }
-func theImporter(s *app.Session) importer.Importer  { return s.Importer }
 func thePipeline(s *app.Session) check.Pipeline     { return s.Pipeline }
 
 func asCaller[P, R any](run func(context.Context, api.Caller, P) (R, error)) func(*app.Session, context.Context, P) (R, error) {
@@ -148,8 +151,8 @@ func describeFolder(caller *app.Session, ctx context.Context, p FolderParams) (F
 }
 
 //nolint:revive // shaped like a Session method
-func getStatus(caller *app.Session, ctx context.Context, _ api.NoParams) (status.Summary, error) {
-	return status.Of(ctx, caller)
+func getStatus(caller *app.Session, ctx context.Context, _ api.NoParams) (app.Summary, error) {
+	return caller.Status(ctx)
 }
 
 // PromptParams names one task, or none for the whole queue.

@@ -14,7 +14,7 @@ type Outline struct {
 	Sections []OutlinedSection `json:"sections"`
 }
 
-// OutlinedSection has the id of a section, or of the import that stands for it. Its lines count from 1.
+// OutlinedSection is one of them. Its lines count from 1.
 type OutlinedSection struct {
 	ID        string `json:"id"`
 	VersionID string `json:"version_id"`
@@ -46,9 +46,8 @@ func outlineTab(caller *app.Session, ctx context.Context, p FolderParams) (Outli
 		if at < 0 {
 			continue
 		}
-		subject := subjectOf(saved.Sections[at])
 		outline.Sections = append(outline.Sections, OutlinedSection{
-			ID: subject.ID, VersionID: inTab.Origin.Hash, Line: lineAt(inTab.HeadingStart), EndLine: lineAt(inTab.End),
+			ID: saved.Sections[at].ID(), VersionID: inTab.Origin.Hash, Line: lineAt(inTab.HeadingStart), EndLine: lineAt(inTab.End),
 		})
 	}
 	return outline, nil

@@ -113,10 +113,6 @@ func (r *review) quickFixes(f drift.Finding) (actions []*protocol.CodeAction) {
 			action.Title += caution
 		}
 	}
-	if f.Kind == drift.OriginDiffers {
-		run("Update from File", "freshet.updateFromFile", r.ref)
-		run("Apply to File", "freshet.applyToFile", r.ref)
-	}
 	ref := findingRef{URI: r.uri.String(), Finding: f.ID}
 	if f.EntryID != "" || f.SectionID != "" {
 		run("Flag for repair"+caution, flagFindingCommand, ref)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"freshet/server/internal/files/instructions"
+	"freshet/server/internal/knowledge/api"
 	"freshet/server/internal/knowledge/wire"
 	"freshet/server/internal/testkit"
 )
@@ -24,6 +25,10 @@ func TestTypeScriptTypesAreCurrent(t *testing.T) {
 			writing += fmt.Sprintf("  %q,\n", method.Name)
 		}
 		fmt.Fprintf(&out, "  %q: { params: %s; result: %s };\n", method.Name, g.name(method.Params), g.name(method.Result))
+	}
+	out.WriteString("}\n\n/** A team server's API. */\nexport interface Operations {\n")
+	for _, op := range api.Operations {
+		fmt.Fprintf(&out, "  %s: { params: %s; result: %s };\n", op.Name, g.name(op.Params), g.name(op.Result))
 	}
 	fmt.Fprintf(&out, "}\n\nexport const writingMethods: (keyof Methods)[] = [\n%s];\n", writing)
 	fmt.Fprintf(&out, "\nexport const changedNotification = %q;\n", ChangedNotification)

@@ -56,14 +56,8 @@ func (w *editWatcher) look(ctx context.Context) error {
 	w.last = edits[len(edits)-1].Number
 	notice := Changed{Folder: w.folder, Changes: []api.EntryChange{}}
 	for _, edit := range edits {
-		// The feed reports a repair that an import shared.
-		if edit.Import == nil {
-			notice.Changes = append(notice.Changes, edit.Change())
-		}
+		notice.Changes = append(notice.Changes, edit.Change())
 	}
 	w.server.storeChanged()
-	if len(notice.Changes) == 0 {
-		return nil
-	}
 	return w.server.conn.Notify(ctx, ChangedNotification, jsonrpc2.RawMessage(wire.Marshal(notice)))
 }

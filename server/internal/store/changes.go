@@ -34,10 +34,10 @@ func (tx *Tx) RecentVersions(limit int) ([]knowledge.Change, error) {
 	return tx.changesWhere(where("workspace_id = ? AND version > 0", tx.workspace), "position DESC", limit)
 }
 
-// RecordImport marks all that this transaction has appended to the feed as one import. Its id is the number of its last change.
-func (tx *Tx) RecordImport(person string) (id int64, err error) {
+// RecordImport marks all that this transaction has appended to the feed as one import.
+func (tx *Tx) RecordImport(person string) error {
 	const query = "INSERT INTO imports (workspace_id, after_change, last_change, person, undone) VALUES (?, ?, ?, ?, FALSE)"
-	return tx.changeCursor, tx.exec(query, tx.workspace, tx.firstCursor, tx.changeCursor, person)
+	return tx.exec(query, tx.workspace, tx.firstCursor, tx.changeCursor, person)
 }
 
 // EntryVersion names one version of one entry.
@@ -64,14 +64,10 @@ func (tx *Tx) ImportedVersions() (map[EntryVersion]bool, error) {
 	return imported, err
 }
 
-// TakeImport marks a person's import as undone, and returns the versions that it appended. It finds none that is undone already.
-// An id of 0 means the latest.
-func (tx *Tx) TakeImport(person string, id int64) (changes []knowledge.Change, found bool, err error) {
+// TakeImport marks as undone the latest of a person's imports that is not, and returns the versions that it appended.
+func (tx *Tx) TakeImport(person string) (changes []knowledge.Change, found bool, err error) {
 	type span struct{ after, last int64 }
 	standing := where("workspace_id = ? AND person = ? AND NOT undone", tx.workspace, person)
-	if id != 0 {
-		standing.and("last_change = ?", id)
-	}
 	query := "SELECT after_change, last_change FROM imports" + standing.String() + "ORDER BY after_change DESC" + limitClause
 	columns := func(s *span) []any { return []any{&s.after, &s.last} }
 	latest, found, err := first(queryRows(tx, columns, query, standing.limited(1)...))

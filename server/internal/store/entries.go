@@ -86,17 +86,6 @@ func (tx *Tx) EntriesTitled(f knowledge.Fields) ([]string, error) {
 	return queryColumn[string](tx, query, tx.workspace, f.NodePath, knowledge.TitleKey(f.Title), f.Kind)
 }
 
-// EntriesFromFile returns the entries imported from a file, archived ones included.
-func (tx *Tx) EntriesFromFile(file knowledge.Path) ([]knowledge.Entry, error) {
-	return tx.entriesInOrder(where("e.workspace_id = ? AND e.origin_file = ?", tx.workspace, file), "e.number", 0)
-}
-
-// OriginFiles lists the files that entries were imported from.
-func (tx *Tx) OriginFiles() ([]knowledge.Path, error) {
-	const query = "SELECT DISTINCT origin_file FROM entries WHERE workspace_id = ? AND origin_file IS NOT NULL ORDER BY 1"
-	return queryColumn[knowledge.Path](tx, query, tx.workspace)
-}
-
 // EntryFilter chooses entries. Its zero value is every live one.
 type EntryFilter struct {
 	// Path keeps the entries at or below it, or with Exact only those at it.
@@ -105,17 +94,12 @@ type EntryFilter struct {
 	Kind     knowledge.Kind
 	Archived bool
 	Flagged  bool
-	// OriginFile keeps the entries imported from that file.
-	OriginFile knowledge.Path
 }
 
 func (tx *Tx) filterEntries(filter EntryFilter) *conditions {
 	c := where("e.workspace_id = ? AND e.archived = ?", tx.workspace, filter.Archived).ofKind("e.kind", filter.Kind)
 	if filter.Flagged {
 		c.and("e.id IN (SELECT entry_id FROM tasks WHERE workspace_id = ? AND "+isOpen+")", tx.workspace)
-	}
-	if filter.OriginFile != "" {
-		c.and("e.origin_file = ?", filter.OriginFile)
 	}
 	if filter.Exact {
 		return c.and("e.node_path = ?", filter.Path)
@@ -130,7 +114,7 @@ func (tx *Tx) Entries(filter EntryFilter, after string, limit int) ([]knowledge.
 		c.and("(e.node_path, e.number) > (SELECT node_path, number FROM entries WHERE workspace_id = ? AND id = ?)", tx.workspace, after)
 	}
 	order := "e.node_path, e.number"
-	if filter.Flagged || filter.OriginFile != "" {
+	if filter.Flagged {
 		// These match few entries, so finding them and sorting is quicker than walking every path in order.
 		order = tx.dialect.noIndex + order
 	}
@@ -146,7 +130,7 @@ func (tx *Tx) EntriesByAge(after string, limit int) ([]knowledge.Entry, error) {
 	return tx.entriesInOrder(c, "e.number", limit)
 }
 
-// SetOrigin records what an entry was last imported from, without a new version.
+// SetOrigin records where an entry came from, without a new version.
 func (tx *Tx) SetOrigin(id string, origin knowledge.Origin) error {
 	return tx.exec("UPDATE entries SET origin = ?, origin_file = ? WHERE workspace_id = ? AND id = ?",
 		toJSON(origin), origin.File, tx.workspace, id)

@@ -62,8 +62,8 @@ func TestPathruleIsImportedAndNeverWritten(t *testing.T) {
 	before := Must(os.ReadFile(file))
 
 	s := sessionkit.New(t).In(repo.Sub("api"))
-	imported := Must(s.Importer.ImportPathrule(t.Context(), false))
-	again := Must(s.Importer.ImportPathrule(t.Context(), false))
+	imported := Must(s.ImportPathrule(t.Context(), false))
+	again := Must(s.ImportPathrule(t.Context(), false))
 	Equal(t, []any{imported.Created, imported.Problems[0].Code, again.Unchanged}, []any{4, knowledge.TooLarge, 4})
 	Equal(t, Must(os.ReadFile(file)), before)
 

@@ -49,6 +49,7 @@ func (tx *Tx) SaveTask(t knowledge.Task) error {
 			base_version = excluded.base_version, last_report_read = excluded.last_report_read,
 			note = excluded.note, closed_by = excluded.closed_by, closed_at = excluded.closed_at,
 			closed_by_version = excluded.closed_by_version, entry_id = excluded.entry_id, section_id = excluded.section_id,
+			flagged_version = excluded.flagged_version,
 			section = excluded.section, section_file = excluded.section_file, section_path = excluded.section_path`,
 		tx.workspace, entryID, sectionID, file, path,
 		t.ID, t.Status, t.Kind, t.Reason, toJSON(t.FlaggedBy), t.FlaggedVersion, toMillis(t.CreatedAt),
@@ -150,8 +151,6 @@ type TaskFilter struct {
 	Statuses []knowledge.Status
 	Path     knowledge.Path
 	Now      time.Time
-	// OnlyEntries leaves out the tasks on sections.
-	OnlyEntries bool
 }
 
 // OnlyClosed reports whether the filter leaves out all open tasks.
@@ -188,9 +187,6 @@ func (tx *Tx) filterTasks(filter TaskFilter) *conditions {
 		c.and("(EXISTS (SELECT 1 FROM entries e"+inScope.String()+") OR ("+strings.Join(sectionInScope.clauses, " AND ")+"))",
 			append(inScope.args, sectionInScope.args...)...)
 	}
-	if filter.OnlyEntries {
-		c.and("entry_id IS NOT NULL")
-	}
 	return c
 }
 
@@ -210,7 +206,7 @@ func (tx *Tx) Tasks(filter TaskFilter, after string, limit int) ([]knowledge.Tas
 
 // CountTasks counts the tasks that pass the filter.
 func (tx *Tx) CountTasks(filter TaskFilter) (int, error) {
-	if filter.isAllOpen() && filter.Path == "" && !filter.OnlyEntries {
+	if filter.isAllOpen() && filter.Path == "" {
 		return tx.CountOpenTasks()
 	}
 	c := tx.filterTasks(filter)

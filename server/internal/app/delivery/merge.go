@@ -23,7 +23,7 @@ func mergeCopies(gathered *api.Gathered) {
 	var kept []api.Candidate
 	byText := map[string]int{}
 	for _, c := range gathered.Entries {
-		if c.Line == 0 {
+		if !c.IsSection() {
 			kept = append(kept, c)
 			continue
 		}
@@ -34,8 +34,8 @@ func mergeCopies(gathered *api.Gathered) {
 			kept = append(kept, c)
 			continue
 		}
-		// The one that is sent whole stands for both, and failing that an import, which keeps its place under entries.
-		isBetter := c.Activation == knowledge.Auto && (kept[at].Activation != knowledge.Auto || (kept[at].IsSection() && !c.IsSection()))
+		// The one that is sent whole stands for both.
+		isBetter := c.Activation == knowledge.Auto && kept[at].Activation != knowledge.Auto
 		if isBetter {
 			kept[at], c = c, kept[at]
 		}

@@ -31,7 +31,7 @@ func (c *Caller) OfAnotherClone(ctx context.Context) Workspace {
 
 // commitsOf lists some of the commits that a workspace's entries were written at, and its tasks flagged at.
 func (c *Caller) commitsOf(ctx context.Context, id string) (commits []string) {
-	service, err := c.home.Service(ctx, id)
+	service, err := c.serviceOf(ctx, id)
 	if err != nil {
 		return nil
 	}

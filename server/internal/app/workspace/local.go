@@ -6,6 +6,7 @@ import (
 
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/knowledge/api"
+	"freshet/server/internal/store"
 	"freshet/server/internal/store/service"
 )
 
@@ -34,12 +35,7 @@ func (c local) Do(ctx context.Context, op *api.Operation, params any) (any, erro
 			return result, err
 		}
 	}
-	var target *service.Service
-	if id == "" {
-		target, err = c.home.EmptyService(ctx)
-	} else {
-		target, err = c.home.Service(ctx, id)
-	}
+	target, err := c.serviceOf(ctx, id)
 	if err != nil {
 		return nil, err
 	}
@@ -81,4 +77,15 @@ func (c local) actor(ctx context.Context, writes bool) knowledge.Actor {
 		actor.Branch, actor.Commit = head.Branch, head.Commit
 	}
 	return actor
+}
+
+// serviceOf returns the service of a workspace on this machine, or with no id that of an empty one.
+func (c *Caller) serviceOf(ctx context.Context, id string) (_ *service.Service, err error) {
+	var db *store.DB
+	if id == "" {
+		db, err = c.home.EmptyStore(ctx)
+	} else {
+		db, err = c.home.Store(ctx, id)
+	}
+	return service.New(db, id, c.home.Now), err
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"freshet/server/internal/app/importer"
+	"freshet/server/internal/app"
 	"freshet/server/internal/app/workspace"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/knowledge/api"
@@ -28,7 +28,10 @@ func TestAPushNamesItsEntriesAndKeepsPersonalOnesBack(t *testing.T) {
 	repo.Write("CLAUDE.local.md", "@notes.md\n\n## By name\n\nSecret.\n")
 	repo.Write("notes.md", "## By import\n\nSecret.\n")
 	repo.Write("mine/AGENTS.md", "## Ignored and gone\n\nSecret.\n")
-	Must(s.Importer.ImportFiles(ctx, importer.ImportParams{Paths: []string{"CLAUDE.local.md", "notes.md", "mine/AGENTS.md"}}))
+	mine := Must(s.Pipeline.Library().File(ctx, "/mine/AGENTS.md", "/mine")).Sections[0]
+	gone := knowledge.Record{Entry: knowledge.Entry{Fields: mine.Fields, Origin: &mine.Origin}}
+	Must(api.ImportRecords.Call(ctx, s, api.RecordsParams{Records: []knowledge.Record{gone}}))
+	Must(s.MoveToStore(ctx, app.ToStoreParams{Files: []string{"CLAUDE.local.md", "notes.md"}}))
 	repo.Git("clean", "-fdX")
 	repo.Write("docs/AGENTS.md", "## Style\n\nBe brief.\n")
 	Must(s.Flag(ctx, api.FlagParams{File: "docs/AGENTS.md", Heading: "Style", Reason: "Vague"}))

@@ -48,7 +48,7 @@ type JoinParams struct {
 	AllowHTTP bool   `json:"allow_http,omitzero"`
 	// Push uploads the local workspace, with its history.
 	Push bool `json:"push,omitzero"`
-	// Personal has it also upload the entries that were imported from personal files.
+	// Personal has it also upload the entries that came from personal files.
 	Personal bool `json:"personal,omitzero"`
 	DryRun   bool `json:"dry_run,omitzero"`
 }

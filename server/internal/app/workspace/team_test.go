@@ -14,7 +14,6 @@ import (
 
 	"freshet/server/internal/app"
 	"freshet/server/internal/app/delivery"
-	"freshet/server/internal/app/importer"
 	"freshet/server/internal/app/workspace"
 	"freshet/server/internal/check"
 	"freshet/server/internal/knowledge"
@@ -26,14 +25,14 @@ import (
 
 const instructions = "## Login\n\nIt is in `src/login.ts`.\n\n## Prices\n\nThey are in cents.\n"
 
-// newClone is one person's home and repository, with its instruction file imported.
+// newClone is one person's home and repository, with a copy of each section in its store.
 func newClone(t *testing.T) (*app.Session, Folder) {
 	repo := NewRepo(t)
 	repo.Write("AGENTS.md", instructions)
 	repo.Write("src/login.ts", "const confidential = 1\n")
 	repo.Commit("Add")
 	s := sessionkit.New(t).In(repo)
-	Must(s.Importer.ImportFiles(t.Context(), importer.ImportParams{}))
+	sessionkit.CopySections(t, s)
 	return s, repo
 }
 
@@ -67,7 +66,7 @@ func TestPushesMeetInOneCopyAndOverwriteNothing(t *testing.T) {
 
 	for i := range 7 {
 		other, _ := newClone(t)
-		Must(other.Flag(ctx, api.FlagParams{File: "AGENTS.md", Heading: "Login", Reason: fmt.Sprint("Doubt ", i)}))
+		Must(other.Flag(ctx, api.FlagParams{SubjectID: entriesOf(t, other)["Login"].ID, Reason: fmt.Sprint("Doubt ", i)}))
 		Equal(t, push(other, false), [4]int{0, 1, 1, 0})
 		pushed := team.State()
 		push(other, false)
@@ -102,7 +101,7 @@ func TestDriftIsCheckedHereAndNoSourceIsSent(t *testing.T) {
 	repo.Git("mv", "src/login.ts", "src/auth.ts")
 	repo.Commit("Rename")
 	told := Must(s.Context(ctx, delivery.ContextParams{Intent: "Mend the login:\n````md\n```ts\nconst confidential = 1\n```\n````"}))
-	Contains(t, told.Entries[0].Warnings[0].Message, "moved to src/auth.ts")
+	Contains(t, fmt.Sprint(told.Entries[0].Warnings), "moved to src/auth.ts")
 	Equal(t, Must(s.Pipeline.Check(ctx, check.CheckParams{All: true})).EntriesChecked, 3)
 
 	tap.Close()

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"freshet/server/internal/app/importer"
 	"freshet/server/internal/knowledge"
 	. "freshet/server/internal/testkit"
 )
@@ -219,14 +218,11 @@ func TestASkillIsOfferedUnlessItsClientListsItOrItIsManual(t *testing.T) {
 	w.skill(".agents/skills/linked", "")
 	w.skill(".agents/skills/wipe", "disable-model-invocation: true\n")
 	OK(t, os.Symlink("../../.agents/skills/linked", w.repo.Path(".claude/skills/linked")))
-	for _, session := range []string{"plain", "imported"} {
-		w.sends(w.fire(fromClaude, named(session), on("UserPromptSubmit"), object{"prompt": "wipe"}), ".claude/skills/group/deep")
-		w.sends(w.fire(fromCodex, named("codex"+session), on("SessionStart")), ".claude/skills/ship", ".claude/skills/group/deep")
-		Must(w.session().Importer.ImportFiles(t.Context(), importer.ImportParams{}))
-	}
+	w.sends(w.fire(fromClaude, on("UserPromptSubmit"), object{"prompt": "wipe"}), ".claude/skills/group/deep")
+	w.sends(w.fire(fromCodex, named("codex"), on("SessionStart")), ".claude/skills/ship", ".claude/skills/group/deep")
 }
 
-func TestAnotherAssistantsAlwaysOnFilesGoOnlyToOneWithNoneOfItsOwnOrIfImported(t *testing.T) {
+func TestAnotherAssistantsAlwaysOnFilesGoOnlyToOneWithNoneOfItsOwn(t *testing.T) {
 	w := newWorld(t)
 	w.write("", ".cursorrules", "GEMINI.md", "web/GEMINI.md")
 	w.write("alwaysApply: true", ".cursor/rules/all.mdc")
@@ -239,9 +235,6 @@ func TestAnotherAssistantsAlwaysOnFilesGoOnlyToOneWithNoneOfItsOwnOrIfImported(t
 	scoped := w.fire(fromClaude, w.after("Read", "web/login.tsx"))
 	w.sends(scoped, "web/GEMINI.md", ".cursor/rules/web.mdc")
 	Contains(t, scoped, "of .cursor/rules/web.mdc")
-
-	Must(w.session().Importer.ImportFiles(t.Context(), importer.ImportParams{}))
-	w.sends(w.fire(fromClaude, named("imported"), on("SessionStart")), append(others, "AGENTS.md")...)
 }
 
 func TestWhatCursorMayHaveDroppedAtItsStartGoesAgain(t *testing.T) {

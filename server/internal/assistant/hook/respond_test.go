@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"freshet/server/internal/app"
-	"freshet/server/internal/app/importer"
 	"freshet/server/internal/app/workspace"
 	"freshet/server/internal/home"
 	"freshet/server/internal/knowledge"
@@ -210,12 +209,9 @@ func TestHooksInParallelSendAnEntryOnce(t *testing.T) {
 
 func TestWhatAClientLoadsItselfIsNotSentButItsWarningsAre(t *testing.T) {
 	w := newWorld(t)
-	w.repo.Write("AGENTS.md", "## Login\nSee `web/login.tsx`.\n## Edited\nOld words.\n")
+	w.repo.Write("AGENTS.md", "## Login\nSee `web/login.tsx`.\n")
 	w.repo.Commit("Add")
-	imported := Must(w.session().Importer.ImportFiles(t.Context(), importer.ImportParams{}))
-	Must(api.UpdateEntry.Call(t.Context(), w.session(), api.UpdateParams{
-		ID: imported.Entries[1].ID, Patch: knowledge.Patch{Content: new("New words.")},
-	}))
+	w.add(knowledge.Memory, "/", "Stored", "New words.")
 	w.repo.Git("mv", "web/login.tsx", "web/signin.tsx")
 
 	conversation := 0

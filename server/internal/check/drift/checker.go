@@ -10,7 +10,6 @@ import (
 
 	"freshet/server/internal/check/guard"
 	"freshet/server/internal/check/mentions"
-	"freshet/server/internal/files/instructions"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/repo/checkout"
 	"freshet/server/internal/repo/evidence"
@@ -29,7 +28,7 @@ var Checkers = []Checker{
 	dateChecker,
 	nameChecker,
 	duplicateChecker,
-	originChecker,
+	copyChecker,
 	guardChecker,
 }
 
@@ -62,11 +61,12 @@ type Pass struct {
 	Context   context.Context
 	Documents []*Document
 	View      *evidence.View
-	Origins   *instructions.Origins
 	// Now is when deadlines are judged from.
 	Now time.Time
 	// AllEntries is what an entry may duplicate.
 	AllEntries []knowledge.Entry
+	// Originals has, by the id of each entry that repeats a section, that section.
+	Originals map[string]Original
 	// FirstWritten returns the commit at which an entry first had some text, or "".
 	FirstWritten func(entry knowledge.Entry, text string) (string, error)
 	// IsForRead is set when an assistant is waiting, so that a checker takes the cheaper evidence.

@@ -17,7 +17,7 @@ type Document struct {
 	*mentions.Text
 	Subject knowledge.Subject
 
-	// source is the file that the text is in, or was imported from.
+	// source is the file that the text is in, or came from.
 	source instructions.Source
 	// scope is the folder that the text governs.
 	scope knowledge.Path

@@ -40,6 +40,15 @@ func sureIf(proved bool) Confidence {
 	return Possible
 }
 
+// FixKind is a way to mend a finding, other than by replacing its words.
+type FixKind string
+
+// ArchiveFix archives an entry that a section can replace.
+const ArchiveFix FixKind = "archive"
+
+// Values lists every kind of fix.
+func (FixKind) Values() []string { return knowledge.Names(ArchiveFix) }
+
 // Finding is one stale thing in an instruction file or an entry, with its evidence.
 type Finding struct {
 	// ID stays the same until the line's text or the evidence changes. A dismissal names it.
@@ -55,23 +64,27 @@ type Finding struct {
 	File       string `json:"file,omitzero"`
 	EntryID    string `json:"entry_id,omitzero"`
 	EntryTitle string `json:"entry_title,omitzero"`
-	// SectionID is the section of the file that it is in. If an import follows that section, the finding has its EntryID too.
+	// SectionID is the section of the file that it is in.
 	SectionID string `json:"section_id,omitzero"`
-	// Field is set when the finding is about an entry's scope or origin, not its content.
+	// Field is set when the finding is about an entry's scope or the whole of it, not some words of its content.
 	Field string `json:"field,omitzero"`
 
 	MovedTo   string `json:"moved_to,omitzero"`
 	RemovedIn string `json:"removed_in,omitzero"`
 	// Replacement is what to write in place of Ref.
 	Replacement string `json:"replacement,omitzero"`
+	// Fix is set if the finding is mended in some other way.
+	Fix FixKind `json:"fix,omitzero"`
 	// Uncommitted is set when the evidence is a change that is not committed, and Unmerged when it has not reached the default branch.
 	Uncommitted bool `json:"uncommitted,omitzero"`
 	Unmerged    bool `json:"unmerged,omitzero"`
 
 	// Subject is the text as it was checked, which a fix must start from.
 	Subject knowledge.Subject `json:"-"`
-	// Alias is the id of the same finding in the import of a file's line, or in the file of an import's. Either id dismisses it.
-	Alias string `json:"-"`
+	// Aliases are the ids of the same finding in the entries that came from a file, or in the file that an entry came from.
+	Aliases []string `json:"-"`
+	// Original is the section that ArchiveFix hands the entry's task to.
+	Original *knowledge.SectionRef `json:"-"`
 	// Start is the byte offset of Ref in the text.
 	Start int `json:"-"`
 	// LineText is the whole line that Ref is on.
@@ -92,8 +105,8 @@ func (f Finding) End() int { return f.Start + len(f.Ref) }
 // HasChange reports whether the evidence is a change to the repository, which a branch may lack.
 func (f Finding) HasChange() bool { return f.RemovedIn != "" || f.Uncommitted }
 
-// CanFix reports whether the finding is a sure rename that can be written back.
-func (f Finding) CanFix() bool { return f.Confidence == Sure && f.Replacement != "" }
+// CanFix reports whether the finding is sure, and can be mended with no judgement.
+func (f Finding) CanFix() bool { return f.Confidence == Sure && (f.Replacement != "" || f.Fix != "") }
 
 func (f *Finding) causedBy(commit string) {
 	f.RemovedIn, f.Uncommitted = commit, commit == ""
@@ -132,5 +145,5 @@ func (f Finding) IDIn(subjectKey string) string {
 
 // IsAmong reports whether one of some ids is the finding's.
 func (f Finding) IsAmong(ids []string) bool {
-	return slices.Contains(ids, f.ID) || (f.Alias != "" && slices.Contains(ids, f.Alias))
+	return slices.ContainsFunc(ids, func(id string) bool { return id == f.ID || slices.Contains(f.Aliases, id) })
 }

@@ -22,7 +22,6 @@ const (
 	nodePathField     = "node_path"
 	globsField        = "globs"
 	relatedPathsField = "related_paths"
-	originField       = "origin"
 )
 
 func checkScopes(p *Pass) {

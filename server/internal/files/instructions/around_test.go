@@ -105,10 +105,6 @@ func TestPersonalFilesAreThoseThatGitIgnoresAndWhatOnlyTheyImport(t *testing.T) 
 		"/CLAUDE.local.md", "/[id]/AGENTS.override.md", "/docs/deeper.md", "/docs/mine.md", "/secret.md",
 	})
 
-	shared := Must(all.WithoutPersonal(t.Context(), []knowledge.Path{"/[id]/AGENTS.override.md"}))
-	Equal(t, pathsOf(shared), []string{"CLAUDE.md", "GEMINI.md", "[id]/AGENTS.override.md", "web/AGENTS.md", "docs/both.md"})
-	Equal(t, len(shared.Files[3].Also), 0)
-
 	defer BreakGit(t, "check-ignore")()
 	_, err := all.Personal(t.Context())
 	Equal(t, err != nil, true)

@@ -49,6 +49,8 @@ type row struct {
 	// globsKey is the front-matter key that has its globs.
 	globsKey string
 	globs    dialect
+	// header writes the front matter of a new file. It is nil for a format in which Freshet makes no rule or skill of its own accord.
+	header func(knowledge.Fields) []key
 	// importHops is how deep its assistant follows @ imports.
 	importHops int
 	// describe reads the front matter of a format whose file is one entry. It is nil for those with an entry a section.
@@ -71,28 +73,31 @@ const claudeHops, geminiHops = 4, 5
 // The first row that matches a path decides its format.
 var table = []row{
 	{
-		format: Skill, files: []string{"SKILL.md"}, endings: []string{"SKILL.md"}, globsKey: "paths", describe: describeSkill,
+		format: Skill, files: []string{"SKILL.md"}, endings: []string{"SKILL.md"}, globsKey: "paths", describe: describeSkill, header: skillHeader,
 		folders: []string{".claude/skills", ".cursor/skills", ".agents/skills", ".codex/skills", ".gemini/skills"},
 		pattern: `(/\.[\w-]+)?/skills/.*SKILL\.md$|/[^/]+/SKILL\.md$|/SKILL\.md$`,
 	},
 	{
 		format: ClaudeRule, folders: []string{".claude/rules"}, endings: markdownFiles,
-		globsKey: "paths", globs: claudeGlobs, describe: describeClaudeRule,
+		globsKey: "paths", globs: claudeGlobs, describe: describeClaudeRule, header: claudeHeader,
 	},
-	{format: CursorRule, folders: []string{".cursor/rules"}, endings: []string{".mdc"}, globsKey: "globs", describe: describeCursorRule},
+	{
+		format: CursorRule, folders: []string{".cursor/rules"}, endings: []string{".mdc"},
+		globsKey: "globs", describe: describeCursorRule, header: cursorHeader,
+	},
 	{
 		format: CopilotRule, folders: []string{".github/instructions"}, endings: []string{".instructions.md"},
-		globsKey: "applyTo", globs: vsCodeGlobs, describe: describeCopilotRule,
+		globsKey: "applyTo", globs: vsCodeGlobs, describe: describeCopilotRule, header: copilotHeader,
 	},
 	{
 		format: "windsurf-rule", folders: []string{".windsurf/rules", ".devin/rules"}, endings: markdownFiles,
-		globsKey: "globs", describe: describeWindsurfRule,
+		globsKey: "globs", describe: describeWindsurfRule, header: windsurfHeader,
 	},
 	commands("cline-workflow", ".clinerules/workflows", ".md"),
 	{
 		format: "cline-rule", folders: []string{".clinerules"}, endings: []string{".md", ".txt"},
 		except:   []string{"workflows", "hooks", "skills"},
-		globsKey: "paths", describe: describeClineRule,
+		globsKey: "paths", describe: describeClineRule, header: clineHeader,
 	},
 	{format: Serena, folders: []string{".serena/memories"}, endings: markdownFiles, describe: describeSerenaMemory},
 	{format: Agents, files: []string{"AGENTS.md", "AGENTS.override.md", ".junie/AGENTS.md"}, importHops: claudeHops},
@@ -108,7 +113,7 @@ var table = []row{
 	{format: "junie", files: []string{".junie/guidelines.md"}},
 	{
 		format: "kiro-rule", folders: []string{".kiro/steering"}, endings: markdownFiles,
-		globsKey: "fileMatchPattern", describe: describeKiroRule, cutsPlainFiles: true,
+		globsKey: "fileMatchPattern", describe: describeKiroRule, header: kiroHeader, cutsPlainFiles: true,
 	},
 	{
 		format: "roo-rule", folders: []string{".roo/rules"}, endings: []string{".md", ".txt"},
@@ -122,7 +127,7 @@ var table = []row{
 	},
 	{
 		format: "continue-rule", folders: []string{".continue/rules"}, endings: markdownFiles,
-		globsKey: "globs", globs: continueGlobs, describe: describeContinueRule, cutsPlainFiles: true,
+		globsKey: "globs", globs: continueGlobs, describe: describeContinueRule, header: continueHeader, cutsPlainFiles: true,
 	},
 	{
 		format: "augment-rule", folders: []string{".augment/rules"}, endings: markdownFiles,
@@ -131,7 +136,7 @@ var table = []row{
 	// Antigravity has Windsurf's front matter.
 	{
 		format: "antigravity-rule", folders: []string{".agents/rules", ".agent/rules"}, endings: markdownFiles,
-		globsKey: "globs", describe: describeWindsurfRule, cutsPlainFiles: true,
+		globsKey: "globs", describe: describeWindsurfRule, header: windsurfHeader, cutsPlainFiles: true,
 	},
 	commands(ClaudeCommand, ".claude/commands", ".md"),
 	commands(ClaudeAgent, ".claude/agents", ".md"),

@@ -19,7 +19,7 @@ func (m frontMatter) notes(document *markdown.Document) (notes []string) {
 		notes = append(notes, "Its front matter was read as text, since assistants look for it only on the first line. Move it there.")
 	}
 	if m.IsTrue(manualKey) {
-		notes = append(notes, "It sets "+manualKey+", which an entry cannot hold: one that stops following this file is offered by title.")
+		notes = append(notes, "It sets "+manualKey+", which an entry cannot hold: assistants are offered it by title.")
 	}
 	return notes
 }

@@ -2,8 +2,6 @@ package instructions
 
 import (
 	"context"
-	"maps"
-	"slices"
 
 	"freshet/server/internal/knowledge"
 )
@@ -84,44 +82,4 @@ func (f *Finder) reachedWithout(private map[knowledge.Path]bool) map[knowledge.P
 		}
 	}
 	return reached
-}
-
-// WithoutPersonal returns what would have been found without the personal files, but for those that are named.
-// So a personal file's import does not widen the scope of the team's document either.
-func (f *Finder) WithoutPersonal(ctx context.Context, named []knowledge.Path) (*Finder, error) {
-	private, err := f.private(ctx)
-	if err != nil {
-		return nil, err
-	}
-	for _, s := range f.starts {
-		if slices.Contains(named, s.Path) {
-			delete(private, s.Path)
-			delete(private, s.target)
-		}
-	}
-	if len(private) == 0 {
-		return f, nil
-	}
-	shared := &Finder{Checkout: f.Checkout, Config: f.Config, seen: map[knowledge.Path]int{}}
-	for file := range private {
-		shared.seen[file] = unread
-	}
-	for _, problem := range f.Problems {
-		if !private[knowledge.FromRoot(problem.File)] {
-			shared.report(problem)
-		}
-	}
-	for _, s := range f.starts {
-		if !private[s.Path] {
-			shared.addStart(s.Source, s.target)
-		}
-	}
-	shared.markSharedOpenings()
-	shared.FollowImports()
-	for _, file := range slices.Sorted(maps.Keys(private)) {
-		if file.Base() != personalName { // whose owner expects nothing else
-			shared.remark(file, "Git ignores it, so it was left out as personal. Name it to import it.")
-		}
-	}
-	return shared, nil
 }

@@ -9,10 +9,11 @@ import (
 
 	"freshet/server/internal/files/instructions"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/knowledge/api"
 	"freshet/server/internal/repo/textfile"
 )
 
-// Change is some edits to sections, planned in memory and then written together. Its caller holds the journal's lock.
+// Change is some edits to sections, planned in memory and then written together.
 type Change struct {
 	library *Library
 	drafts  map[knowledge.Path]*draft
@@ -20,7 +21,7 @@ type Change struct {
 	Edits []*Edit
 }
 
-// NewChange starts a change to the library's files.
+// NewChange starts a change to the library's files. The library must be locked.
 func (l *Library) NewChange() *Change {
 	return &Change{library: l, drafts: map[knowledge.Path]*draft{}}
 }
@@ -55,17 +56,9 @@ func (c *Change) open(origin knowledge.Origin) (*draft, instructions.Located, er
 	return d, s, err
 }
 
-func (c *Change) add(edit Edit) *Edit {
+func (c *Change) plan(edit Edit) *Edit {
 	c.Edits = append(c.Edits, &edit)
 	return &edit
-}
-
-// Last returns the edit that was planned last, or nil.
-func (c *Change) Last() *Edit {
-	if len(c.Edits) == 0 {
-		return nil
-	}
-	return c.Edits[len(c.Edits)-1]
 }
 
 // Update plans a new title or content for the section at an origin. It returns nil if the patch changes nothing.
@@ -75,7 +68,15 @@ func (c *Change) Update(origin knowledge.Origin, patch knowledge.Patch) (*Edit, 
 		return nil, err
 	}
 	fields, err := patch.Apply(s.Fields)
-	if err := cmp.Or(checkSettled(s), err); err != nil {
+	if err := cmp.Or(d.checkSettled(s), err); err != nil {
+		return nil, err
+	}
+	if fields.Content != s.Content {
+		if fields.Content, err = d.withoutFrontMatter(fields.Content); err != nil {
+			return nil, err
+		}
+	}
+	if err := d.checkKeepsMarkers(s, fields.Content); err != nil {
 		return nil, err
 	}
 	rest := fields
@@ -94,27 +95,60 @@ func (c *Change) Update(origin knowledge.Origin, patch knowledge.Patch) (*Edit, 
 	if err != nil {
 		return nil, err
 	}
-	return c.add(Edit{Action: knowledge.Edit, Before: &s.Section, After: after, Splice: splice}), nil
+	return c.plan(Edit{Action: knowledge.Edit, Before: &s.Section, After: after, Splice: splice}), nil
 }
 
-// Delete plans to take out the section at an origin.
-func (c *Change) Delete(origin knowledge.Origin) (*Edit, error) {
-	d, s, err := c.open(origin)
+// Delete plans to take out the sections at some origins. Its edits go through each file from the end.
+func (c *Change) Delete(origins ...knowledge.Origin) (edits []*Edit, err error) {
+	doomed := map[knowledge.Path][]instructions.Located{}
+	for _, origin := range origins {
+		d, s, err := c.open(origin)
+		if err != nil {
+			return nil, err
+		}
+		if err := cmp.Or(d.checkKeepsMarkers(s, ""), d.checkSettled(s)); err != nil {
+			return nil, err
+		}
+		doomed[origin.File] = append(doomed[origin.File], s)
+	}
+	for _, path := range slices.Sorted(maps.Keys(doomed)) {
+		removals, err := c.drafts[path].remove(doomed[path])
+		if err != nil {
+			return nil, err
+		}
+		for _, removal := range removals {
+			edits = append(edits, c.plan(removal))
+		}
+	}
+	return edits, nil
+}
+
+// Rewrite plans to give a file, which must have the text that was read, another with the same sections in other words.
+// Each that differs gets an edit.
+func (c *Change) Rewrite(path knowledge.Path, read, text string) error {
+	d, err := c.draftOf(path)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if err := checkDeletable(s, d.text); err != nil {
-		return nil, err
+	if textfile.UnixLines(d.text) != textfile.UnixLines(read) {
+		return knowledge.Errorf(knowledge.Conflict, "%s has changed since it was read, and was left alone. Try again.", d.file.Name)
 	}
-	splice, err := d.remove(s)
-	if err != nil {
-		return nil, err
+	if err := d.checkNoConflict(); err != nil {
+		return err
 	}
-	edit := Edit{Action: knowledge.Delete, Before: &s.Section, Splice: splice, Namesakes: namesakes(d.sectionsOf(d.text), origin)}
-	if !d.exists {
-		edit.Removed = d.removed
+	if read != d.text {
+		text = textfile.KeepLineEnds(d.text, textfile.WithoutCRLF(text))
 	}
-	return c.add(edit), nil
+	before, after := d.parse(), d.parseText(text)
+	for i := 0; i < len(before.sections) && len(before.sections) == len(after.sections); i++ {
+		old, now := before.sections[i], after.sections[i]
+		splice := newSplice(before.text, startOf(d.source, old), old.End, text[startOf(d.source, now):now.End])
+		if splice.Old != splice.New {
+			c.plan(Edit{Action: knowledge.Edit, Before: &old.Section, After: &now.Section, Splice: splice, IsWholeFile: splice.Start < old.HeadingStart})
+		}
+	}
+	d.take(after)
+	return nil
 }
 
 // Undo plans to take back a saved edit, byte for byte. It is a conflict if that place has changed since.
@@ -131,60 +165,108 @@ func (c *Change) Undo(saved Edit) (*Edit, error) {
 }
 
 func (c *Change) invert(saved Edit) (*Edit, error) {
+	d, err := c.draftOf(saved.Section().Origin.File)
+	if err != nil {
+		return nil, err
+	}
 	if saved.After == nil {
-		d, err := c.draftOf(saved.Before.Origin.File)
-		if err != nil {
-			return nil, err
-		}
 		splice, restored, err := d.reinsert(saved)
 		if err != nil {
 			return nil, err
 		}
-		return c.add(Edit{Action: knowledge.Restore, After: restored, Splice: splice}), nil
+		return c.plan(Edit{Action: knowledge.Restore, After: restored, Splice: splice}), nil
 	}
-	d, s, err := c.open(saved.After.Origin)
+	s, err := d.find(saved.After.Origin)
 	switch {
 	case err != nil:
 		return nil, err
 	case s.Origin.Hash != saved.After.Origin.Hash:
 		return nil, d.changedSince()
+	case saved.Action == knowledge.Create:
+		return c.retract(d, s, saved)
 	case saved.Before == nil:
-		return c.Delete(s.Origin)
+		edits, err := c.Delete(s.Origin)
+		if err != nil {
+			return nil, err
+		}
+		return edits[0], nil
 	}
-	splice := newSplice(d.text, s.HeadingStart, s.End, saved.Old)
+	return c.revert(d, s, saved)
+}
+
+func (c *Change) retract(d *draft, s instructions.Located, addition Edit) (*Edit, error) {
+	if err := d.checkSettled(s); err != nil {
+		return nil, err
+	}
+	splice, removed, err := d.retract(addition)
+	if err != nil {
+		return nil, err
+	}
+	edit := Edit{Action: knowledge.Delete, Before: &s.Section, Splice: splice, Removed: removed}
+	edit.Namesakes = namesakes(d.parse().sections, s.Origin)
+	return c.plan(edit), nil
+}
+
+func (c *Change) revert(d *draft, s instructions.Located, saved Edit) (*Edit, error) {
+	if err := d.checkSettled(s); err != nil {
+		return nil, err
+	}
+	start := s.HeadingStart
+	if saved.IsWholeFile {
+		start = 0
+	}
+	splice := newSplice(d.text, start, s.End, saved.Old)
+	if saved.IsWholeFile && textfile.UnixLines(splice.Old) != textfile.UnixLines(saved.New) {
+		return nil, d.changedSince()
+	}
 	if splice.Old != saved.New {
 		// Git has given the file other line ends since.
-		splice = rewriting(d.text, s, textfile.WithoutCRLF(saved.Old))
+		splice = rewriting(d.text, start, s.End, textfile.WithoutCRLF(saved.Old))
 	}
 	after, err := d.replace(s, splice)
 	if err != nil {
 		return nil, err
 	}
-	return c.add(Edit{Action: knowledge.Revert, Before: &s.Section, After: after, Splice: splice}), nil
+	return c.plan(Edit{Action: knowledge.Revert, Before: &s.Section, After: after, Splice: splice, IsWholeFile: saved.IsWholeFile}), nil
 }
 
-// Write saves each edit in the journal, and then writes its file.
+// Write saves each edit in the journal, and then writes its file. The tasks of the repairs that it takes back reopen first,
+// so that a crash between the two never leaves a task applied with its file unrepaired.
 func (c *Change) Write(ctx context.Context) error {
-	if len(c.Edits) == 0 {
-		return nil
+	l := c.library
+	defer l.Forget()
+	if err := cmp.Or(l.number(ctx, c.Edits), ctx.Err()); err != nil {
+		return err
 	}
-	journal := c.library.Journal()
-	author := c.library.store.Author(ctx)
+	if err := c.reopenTasks(ctx); err != nil {
+		return err
+	}
+	author, now := l.store.Author(ctx), l.home.Now().UTC().Truncate(time.Millisecond)
 	for _, path := range slices.Sorted(maps.Keys(c.drafts)) {
 		d := c.drafts[path]
-		edits := slices.DeleteFunc(slices.Clone(c.Edits), func(e *Edit) bool { return e.Section().Origin.File != path })
-		if len(edits) == 0 {
+		if d.text == d.read && d.exists == d.existed {
 			continue
 		}
+		edits := slices.DeleteFunc(slices.Clone(c.Edits), func(e *Edit) bool { return e.Section().Origin.File != path })
+		hash := knowledge.TextHash(d.text)
 		for _, edit := range edits {
-			edit.Author, edit.CreatedAt = author, c.library.home.Now().UTC().Truncate(time.Millisecond)
-			edit.FileHash = knowledge.TextHash(d.text)
+			edit.Author, edit.CreatedAt, edit.FileHash = author, now, hash
 		}
-		if err := c.library.number(ctx, edits); err != nil {
+		if err := l.Journal().record(edits, func() error { return d.write(ctx) }); err != nil {
 			return err
 		}
-		if err := journal.record(edits, func() error { return d.write(ctx) }); err != nil {
-			return err
+	}
+	return nil
+}
+
+func (c *Change) reopenTasks(ctx context.Context) error {
+	for _, edit := range c.Edits {
+		for _, refreshID := range edit.Reopens {
+			_, err := api.ReopenRefresh.Call(api.WithRequestID(ctx, ""), c.library.store, api.ReopenParams{RefreshID: refreshID, Undone: true})
+			// The task may be in a workspace that this checkout has left, or have gone with its entry.
+			if code := knowledge.CodeOf(err); err != nil && code != knowledge.NotFound && code != knowledge.Conflict {
+				return err
+			}
 		}
 	}
 	return nil

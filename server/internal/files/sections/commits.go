@@ -2,6 +2,7 @@ package sections
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 
 	"freshet/server/internal/files/instructions"
@@ -16,36 +17,52 @@ type committed struct {
 	Section knowledge.SectionRef
 }
 
-// commitsOf lists the commits that changed a section, oldest first. siblings are the sections that its file has beside it.
-func commitsOf(view *evidence.View, section knowledge.Section, siblings []knowledge.Section) (commits []committed) {
-	revisions := view.Revisions(section.Origin.File)
-	var atHead []knowledge.Section
+// commitsOf lists, oldest first, the commits that changed each of some sections of one file. siblings are its others.
+func commitsOf(view *evidence.View, sections, siblings []knowledge.Section) [][]committed {
+	commits := make([][]committed, len(sections))
+	revisions := view.Revisions(sections[0].Origin.File)
 	for revision, text := range view.Texts(revisions[:min(1, len(revisions))]) {
-		atHead = sectionsAt(revision, text)
+		atHead := sectionsAt(revision, text)
+		places := counterparts(slices.Concat(siblings, sections), atHead)[len(siblings):]
+		trace := func() string { return string(wire.Marshal(traceBack(view, revisions, atHead, places))) }
+		cached := view.Derive(trace, "history of sections", string(revision.Path), fmt.Sprint(places))
+		_ = json.Unmarshal([]byte(cached), &commits) // a failure has left it empty, and the view knows
 	}
-	at := counterpart(append(slices.Clone(siblings), section), len(siblings), atHead)
-	if at < 0 {
-		return nil
-	}
-	cached := view.Derive(func() string { return string(wire.Marshal(traceBack(view, revisions, atHead, at))) },
-		"section history", atHead[at].Origin.Key())
-	_ = json.Unmarshal([]byte(cached), &commits) // a failure has left it empty, and the view knows
 	return commits
 }
 
-// traceBack follows a section of the first revision through the older ones, until it is no longer there.
-func traceBack(view *evidence.View, revisions []evidence.Revision, newer []knowledge.Section, at int) []committed {
-	commits := []committed{{revisions[0], *newer[at].Ref()}}
+// traceBack follows some sections of the first revision, given by index, through the older ones until none is there.
+func traceBack(view *evidence.View, revisions []evidence.Revision, newer []knowledge.Section, places []int) [][]committed {
+	commits := make([][]committed, len(places))
+	places = slices.Clone(places)
+	note := func(revision evidence.Revision, sections []knowledge.Section) (isAnyThere bool) {
+		for i, at := range places {
+			if at < 0 {
+				continue
+			}
+			// The commit that counts is the oldest to have a text.
+			if len(commits[i]) > 0 && sections[at].Origin.ReadsAs(&commits[i][0].Section.Origin) {
+				commits[i] = commits[i][1:]
+			}
+			commits[i] = slices.Insert(commits[i], 0, committed{revision, *sections[at].Ref()})
+			isAnyThere = true
+		}
+		return isAnyThere
+	}
+	if !note(revisions[0], newer) {
+		return commits
+	}
 	for revision, text := range view.Texts(revisions[1:]) {
 		older := sectionsAt(revision, text)
-		if at = counterpart(newer, at, older); at < 0 {
+		inOlder := counterparts(newer, older)
+		for i, at := range places {
+			if at >= 0 {
+				places[i] = inOlder[at]
+			}
+		}
+		if !note(revision, older) {
 			break
 		}
-		// The commit that counts is the oldest to have a text.
-		if older[at].Origin.ReadsAs(&commits[0].Section.Origin) {
-			commits = commits[1:]
-		}
-		commits = slices.Insert(commits, 0, committed{revision, *older[at].Ref()})
 		newer = older
 	}
 	return commits
@@ -59,14 +76,20 @@ func sectionsAt(revision evidence.Revision, text string) (sections []knowledge.S
 	return sections
 }
 
-// counterpart pairs two versions of a file, and returns the index in the other of a section of the one, or -1.
-func counterpart(one []knowledge.Section, at int, other []knowledge.Section) int {
-	entries := make([]knowledge.Entry, len(one))
-	for i, section := range one {
-		entries[i] = asEntry(section)
+// counterparts pairs two versions of a file, and returns the index in the other of each section of the one, or -1.
+func counterparts(one, other []knowledge.Section) []int {
+	entries, places := make([]knowledge.Entry, len(one)), make([]int, len(one))
+	indexOf := map[*knowledge.Entry]int{}
+	for i := range one {
+		entries[i] = knowledge.Entry{Fields: one[i].Fields, Origin: &one[i].Origin}
+		indexOf[&entries[i]], places[i] = i, -1
 	}
-	pairs := knowledge.PairSections(other, entries)[:len(other)]
-	return slices.IndexFunc(pairs, func(pair knowledge.SectionPair) bool { return pair.Entry == &entries[at] })
+	for at, pair := range knowledge.PairSections(other, entries)[:len(other)] {
+		if pair.Entry != nil {
+			places[indexOf[pair.Entry]] = at
+		}
+	}
+	return places
 }
 
 // load reads the section's text from git.

@@ -9,14 +9,14 @@ import (
 	"freshet/server/internal/knowledge/api"
 )
 
-// Flag opens or joins the one task of a section and of the import that follows it.
+// Flag opens or joins the one task of a section.
 // Where the text has been repaired on another branch, it returns that task and adds nothing.
 func (l *Library) Flag(ctx context.Context, s *Section, flag api.FlagParams) (api.Flagged, error) {
 	if s.IsRepairedElsewhere() {
 		task, err := api.GetRefresh.Call(ctx, l.store, api.GetRefreshParams{RefreshID: s.Repaired.ID})
 		return api.Flagged{Refresh: s.Describe(task)}, err
 	}
-	flag, err := l.AimFlag(ctx, s, flag)
+	flag, err := l.FlagFor(ctx, s, flag)
 	if err != nil {
 		return api.Flagged{}, err
 	}
@@ -28,22 +28,16 @@ func (l *Library) Flag(ctx context.Context, s *Section, flag api.FlagParams) (ap
 // IsRepairedElsewhere reports whether a flag would add nothing, since the section's task was applied on another branch.
 func (s *Section) IsRepairedElsewhere() bool { return s.OpenTaskID() == "" && s.Repaired != nil }
 
-// AimFlag returns a flag as the store must be sent it, to be about a section.
-func (l *Library) AimFlag(ctx context.Context, s *Section, flag api.FlagParams) (api.FlagParams, error) {
-	if _, err := l.knownFiles(ctx); err != nil {
-		return flag, err
-	}
+// FlagFor returns a flag as the store must be sent it, to be about a section.
+func (l *Library) FlagFor(ctx context.Context, s *Section, flag api.FlagParams) (api.FlagParams, error) {
 	if err := l.refusePrivate(ctx, s); err != nil {
 		return flag, err
 	}
 	flag.SubjectID, flag.SubjectType, flag.File, flag.Heading, flag.Line = "", "", "", "", 0
 	flag.Section = s.Ref()
-	switch {
-	case s.Task != nil:
+	if s.Task != nil {
 		flag.Section = &s.Task.Section.SectionRef
-	case s.IsFollowed:
-		flag.SubjectID = s.Import.ID
-	default:
+	} else {
 		// A namesake that came or went may have left this section's id on the task of another.
 		for slices.ContainsFunc(s.File.Sections, func(other *Section) bool {
 			return other.Task != nil && other.Task.SubjectID == flag.Section.SectionID()
@@ -59,9 +53,6 @@ var ErrPrivate = knowledge.Errorf(knowledge.PermissionDenied,
 	"It is a personal file, and nothing about those reaches the team. Edit it directly instead.")
 
 func (l *Library) refusePrivate(ctx context.Context, s *Section) error {
-	if s.IsFollowed {
-		return nil // its owner imported it by name
-	}
 	isPrivate, err := l.IsPrivate(ctx, s.File.Path)
 	if isPrivate {
 		return fmt.Errorf("%s was not flagged. %w", s.File.Path.Rel(), ErrPrivate)
@@ -75,15 +66,11 @@ func (s *Section) Describe(task knowledge.Refresh) knowledge.Refresh {
 		task.Missing = task.IsOnSection()
 		return task
 	}
-	if task.Section != nil && task.Status.IsOpen() {
+	if task.Status.IsOpen() {
 		task.EditedSinceFlagged = !s.Origin.SaysTheSame(task.Section.Origin)
 	}
-	subject := s.Delivered()
-	if task.Source == knowledge.FromFile {
-		subject = s.Entry()
-		task.SubjectID, task.SubjectType = subject.ID, subject.Kind
-	}
-	task.SubjectTitle, task.File, task.Line = subject.Title, s.File.Path.Rel(), s.Line
+	task.SubjectID, task.SubjectType, task.SubjectTitle = s.ID(), s.Kind, s.Title
+	task.File, task.Line = s.File.Path.Rel(), s.Line
 	return task
 }
 

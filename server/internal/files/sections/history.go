@@ -3,7 +3,6 @@ package sections
 import (
 	"cmp"
 	"context"
-	"errors"
 	"os"
 	"slices"
 	"sort"
@@ -13,26 +12,32 @@ import (
 	"freshet/server/internal/repo/evidence"
 )
 
-// Step is one version of a section: a commit, an edit by Freshet, or a text that somebody wrote by hand and has not committed.
-type Step struct {
+// step is one version of a section: a commit, an edit by Freshet, or a text that somebody wrote by hand and has not committed.
+type step struct {
 	knowledge.Version
 	// Edit is set if Freshet made it.
 	Edit   *Edit
 	commit *committed
 }
 
-// IsByHand reports whether the text is neither in a commit nor Freshet's doing.
-func (s Step) IsByHand() bool { return s.Edit == nil && s.commit == nil }
+// isByHand reports whether the text is neither in a commit nor Freshet's doing.
+func (s step) isByHand() bool { return s.Edit == nil && s.commit == nil }
 
-// History lists a section's versions, oldest first. isThere is false for one that was deleted.
+// history lists a section's versions, oldest first. isThere is false for one that was deleted.
 // If git fails, the list has Freshet's edits alone, and the error says why.
-func (l *Library) History(ctx context.Context, section knowledge.Section, isThere bool) ([]Step, error) {
-	edits, err := l.EditsOf(section.Origin.SectionID())
+func (l *Library) history(ctx context.Context, section knowledge.Section, isThere bool) ([]step, error) {
+	commits, gitErr := l.commits(ctx, []knowledge.Section{section})
+	steps, err := l.steps(ctx, section, isThere, commits[0], gitErr == nil)
+	return steps, cmp.Or(err, gitErr)
+}
+
+func (l *Library) steps(ctx context.Context, section knowledge.Section, isThere bool, commits []committed, hasGit bool) ([]step, error) {
+	id := section.Origin.SectionID()
+	edits, err := l.editsOf(id)
 	if err != nil {
 		return nil, err
 	}
-	commits, err := l.commits(ctx, section)
-	if err == nil {
+	if hasGit {
 		edits = l.ofThisBranch(ctx, edits, commits, section, isThere)
 	}
 	steps := interleave(commits, edits)
@@ -40,9 +45,9 @@ func (l *Library) History(ctx context.Context, section knowledge.Section, isTher
 		steps = withText(steps, section, l.modifiedAt(section.Origin.File))
 	}
 	for i := range steps {
-		steps[i].EntryID, steps[i].Number = section.Origin.SectionID(), i+1
+		steps[i].EntryID, steps[i].Number = id, i+1
 	}
-	return steps, err
+	return steps, nil
 }
 
 // ofThisBranch leaves out the edits that were made on another branch, unless they led to a text that this one has or had.
@@ -74,9 +79,9 @@ func (l *Library) ofThisBranch(ctx context.Context, edits []Edit, commits []comm
 	return kept
 }
 
-// EditsOf returns the saved edits of a section, oldest first. They include those from before Freshet changed its heading, and so its id.
-func (l *Library) EditsOf(id string) (own []Edit, err error) {
-	edits, err := l.Journal().Edits()
+// editsOf returns the saved edits of a section, oldest first. They include those from before Freshet changed its heading, and so its id.
+func (l *Library) editsOf(id string) (own []Edit, err error) {
+	edits, err := l.Edits()
 	for _, edit := range slices.Backward(edits) {
 		if edit.SectionID() == id {
 			own = append(own, edit)
@@ -87,36 +92,41 @@ func (l *Library) EditsOf(id string) (own []Edit, err error) {
 	return own, err
 }
 
-func (l *Library) commits(ctx context.Context, section knowledge.Section) ([]committed, error) {
+// commits lists those of each of some sections, which are of one file.
+func (l *Library) commits(ctx context.Context, sections []knowledge.Section) ([][]committed, error) {
+	isAsked := map[string]bool{}
+	for _, section := range sections {
+		isAsked[section.Origin.SectionID()] = true
+	}
 	var siblings []knowledge.Section
-	if file := l.files[section.Origin.File]; file != nil {
+	if file := l.files[sections[0].Origin.File]; file != nil {
 		for _, s := range file.Sections {
-			if s.Origin.Key() != section.Origin.Key() {
+			if !isAsked[s.ID()] {
 				siblings = append(siblings, s.Section)
 			}
 		}
 	}
-	commits, isSound := ask(ctx, l, func(view *evidence.View) []committed { return commitsOf(view, section, siblings) })
+	commits, isSound := ask(ctx, l, func(view *evidence.View) [][]committed { return commitsOf(view, sections, siblings) })
 	if !isSound {
-		return nil, ErrNoCommits
+		return make([][]committed, len(sections)), errNoCommits
 	}
 	return commits, nil
 }
 
-// ErrNoCommits goes with a history that git could not complete.
-var ErrNoCommits = knowledge.Errorf(knowledge.Internal,
+// errNoCommits goes with a history that git could not complete.
+var errNoCommits = knowledge.Errorf(knowledge.Internal,
 	"Git could not read the history of this section's file. Run `freshet doctor` to see why.")
 
 // interleave puts each edit after the commit that it was made on. Where that is not among these, as after a rebase, time decides.
-func interleave(commits []committed, edits []Edit) (steps []Step) {
+func interleave(commits []committed, edits []Edit) (steps []step) {
 	takeCommits := func(count int) {
 		for i := range commits[:count] {
 			c := &commits[i]
 			entry := c.Section.Entry()
-			step := stepOf(knowledge.Section{Fields: entry.Fields, Origin: c.Section.Origin}, len(steps))
-			step.commit, step.Committed = c, true
-			step.Person, step.Commit, step.CreatedAt = c.Person, c.Commit, c.At
-			steps = append(steps, step)
+			next := stepOf(knowledge.Section{Fields: entry.Fields, Origin: c.Section.Origin}, len(steps))
+			next.commit, next.Committed = c, true
+			next.Person, next.Commit, next.CreatedAt = c.Person, c.Commit, c.At
+			steps = append(steps, next)
 		}
 		commits = commits[count:]
 	}
@@ -132,31 +142,31 @@ func interleave(commits []committed, edits []Edit) (steps []Step) {
 		if edit.Before != nil {
 			steps = withText(steps, *edit.Before, edit.CreatedAt)
 		}
-		step := stepOf(edit.Section(), len(steps))
-		step.Edit, step.Action, step.Author, step.CreatedAt = edit, edit.Action, edit.Author, edit.CreatedAt
-		step.Archived, step.RefreshID, step.RevertedTo = edit.After == nil, edit.RefreshID, edit.RevertedTo
-		steps = append(steps, step)
+		next := stepOf(edit.Section(), len(steps))
+		next.Edit, next.Action, next.Author, next.CreatedAt = edit, edit.Action, edit.Author, edit.CreatedAt
+		next.Archived, next.RefreshID, next.RevertedTo = edit.After == nil, edit.RefreshID, edit.RevertedTo
+		steps = append(steps, next)
 	}
 	takeCommits(len(commits))
 	return steps
 }
 
-func stepOf(section knowledge.Section, earlier int) Step {
+func stepOf(section knowledge.Section, earlier int) step {
 	version := knowledge.Version{VersionID: section.Origin.Hash, Action: knowledge.Edit, Fields: section.Fields, Origin: &section.Origin}
 	if earlier == 0 {
 		version.Action = knowledge.Create
 	}
-	return Step{Version: version}
+	return step{Version: version}
 }
 
 // withText makes the last step one that has a section's text.
-func withText(steps []Step, section knowledge.Section, at time.Time) []Step {
+func withText(steps []step, section knowledge.Section, at time.Time) []step {
 	if last := len(steps) - 1; last >= 0 && !steps[last].Archived && section.Origin.ReadsAs(steps[last].Origin) {
 		return steps
 	}
-	step := stepOf(section, len(steps))
-	step.CreatedAt = at
-	return append(steps, step)
+	next := stepOf(section, len(steps))
+	next.CreatedAt = at
+	return append(steps, next)
 }
 
 func (l *Library) modifiedAt(file knowledge.Path) time.Time {
@@ -167,14 +177,14 @@ func (l *Library) modifiedAt(file knowledge.Path) time.Time {
 	return info.ModTime().UTC().Truncate(time.Millisecond)
 }
 
-// Whole returns a step's version with its content.
-func (l *Library) Whole(ctx context.Context, step Step) (knowledge.Version, error) {
+// withContent returns a step's version with its content.
+func (l *Library) withContent(ctx context.Context, step step) (knowledge.Version, error) {
 	if step.commit == nil {
 		return step.Version, nil
 	}
 	fields, isSound := ask(ctx, l, step.commit.load)
 	if !isSound || fields.Content == "" {
-		return step.Version, ErrNoCommits
+		return step.Version, errNoCommits
 	}
 	step.Fields = fields
 	return step.Version, nil
@@ -182,32 +192,43 @@ func (l *Library) Whole(ctx context.Context, step Step) (knowledge.Version, erro
 
 // number gives each of some edits, which are about to be made, its place in its section's history.
 func (l *Library) number(ctx context.Context, edits []*Edit) error {
-	versions := map[string]int{}
+	byFile := map[knowledge.Path][]*Edit{}
 	for _, edit := range edits {
-		before := *cmp.Or(edit.Before, edit.After)
-		// An edit can be made and undone without git.
-		steps, err := l.History(ctx, before, edit.Before != nil)
-		if err != nil && !errors.Is(err, ErrNoCommits) {
-			return err
+		file := edit.Section().Origin.File
+		byFile[file] = append(byFile[file], edit)
+	}
+	for _, edits := range byFile {
+		sections := make([]knowledge.Section, len(edits))
+		for i, edit := range edits {
+			sections[i] = *cmp.Or(edit.Before, edit.After)
 		}
-		for _, step := range steps {
-			if step.commit != nil {
-				edit.Follows = step.Commit
+		commits, gitErr := l.commits(ctx, sections) // an edit can be made and undone without git
+		versions := map[string]int{}
+		for i, edit := range edits {
+			steps, err := l.steps(ctx, sections[i], edit.Before != nil, commits[i], gitErr == nil)
+			if err != nil {
+				return err
 			}
+			if len(commits[i]) > 0 {
+				edit.Follows = commits[i][len(commits[i])-1].Commit
+			}
+			edit.Version = cmp.Or(versions[sections[i].Origin.SectionID()], len(steps)) + 1
+			versions[edit.SectionID()] = edit.Version
 		}
-		edit.Version = cmp.Or(versions[before.Origin.SectionID()], len(steps)) + 1
-		versions[edit.SectionID()] = edit.Version
 	}
 	return nil
 }
 
 // Deleted returns the deletions whose sections are still gone, newest first.
 func (l *Library) Deleted(ctx context.Context) (deletions []Edit, err error) {
-	edits, err := l.Journal().Edits()
+	if l.deleted != nil {
+		return *l.deleted, nil
+	}
+	edits, err := l.Edits()
 	if err != nil {
 		return nil, err
 	}
-	for _, edit := range NotUndone(edits) {
+	for _, edit := range notUndone(edits) {
 		if edit.After != nil {
 			continue
 		}
@@ -224,12 +245,6 @@ func (l *Library) Deleted(ctx context.Context) (deletions []Edit, err error) {
 			deletions = append(deletions, edit)
 		}
 	}
+	l.deleted = &deletions
 	return deletions, nil
-}
-
-// Entry returns the section as the edit left it.
-func (e Edit) Entry() knowledge.Entry {
-	entry := asEntry(e.Section())
-	entry.Version, entry.Archived, entry.UpdatedAt = e.Version, e.After == nil, e.CreatedAt
-	return entry
 }

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"freshet/server/internal/app/workspace"
 	"freshet/server/internal/files/instructions"
 	"freshet/server/internal/home"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/knowledge/api"
 	"freshet/server/internal/repo/checkout"
 	"freshet/server/internal/repo/evidence"
 )
@@ -18,7 +18,7 @@ import (
 type Library struct {
 	home   *home.Home
 	folder checkout.Folder
-	store  *workspace.Caller
+	store  api.Workspace
 	// Wait runs work that asks git, and reports whether it ended in time. If it is nil, there is no hurry.
 	Wait func(ctx context.Context, work func(context.Context)) bool
 
@@ -27,23 +27,64 @@ type Library struct {
 	// Dismissed is the findings that rejected tasks have settled in the files that were read.
 	Dismissed []string
 
+	reading
+	unlock func()
+}
+
+// reading is what a library has learnt since it last forgot.
+type reading struct {
 	files map[knowledge.Path]*File
-	// byID has each section under its own id, its import's and its open task's.
+	// byID has each section under its own id, its copy's and its open task's.
 	byID map[string]*Section
 	// everything is set once all the files have been found.
 	everything *instructions.Finder
 	known      *knownFiles
-	imports    map[string]*knowledge.Import
-	standings  map[string]Standing
 	personal   map[knowledge.Path]bool
+	// edits and deleted are nil until they have been read.
+	edits, deleted *[]Edit
 }
 
 // Open returns the library of a checkout. It reads nothing until it is asked.
-func Open(h *home.Home, folder checkout.Folder, store *workspace.Caller) *Library {
-	return &Library{
-		home: h, folder: folder, store: store, files: map[knowledge.Path]*File{}, byID: map[string]*Section{},
-		imports: map[string]*knowledge.Import{}, standings: map[string]Standing{},
+func Open(h *home.Home, folder checkout.Folder, store api.Workspace) *Library {
+	l := &Library{home: h, folder: folder, store: store}
+	l.Forget()
+	return l
+}
+
+// Forget has the files, their tasks and the journal read again when they are next needed.
+func (l *Library) Forget() {
+	l.reading = reading{files: map[knowledge.Path]*File{}, byID: map[string]*Section{}}
+	l.Unread, l.Dismissed = nil, nil
+}
+
+// Lock makes the calls that depend on what a section says take turns, and forgets what was read before this one's.
+// It lasts until Unlock, however often it is asked for.
+func (l *Library) Lock(ctx context.Context) (err error) {
+	if l.unlock == nil {
+		l.unlock, err = l.Journal().lock(ctx)
+		l.Forget()
 	}
+	return err
+}
+
+// Unlock gives up the lock, if the library has it.
+func (l *Library) Unlock() {
+	if l.unlock != nil {
+		l.unlock()
+		l.unlock = nil
+	}
+}
+
+// Edits returns the worktree's saved edits, oldest first.
+func (l *Library) Edits() ([]Edit, error) {
+	if l.edits == nil {
+		edits, err := l.Journal().edits()
+		if err != nil {
+			return nil, err
+		}
+		l.edits = &edits
+	}
+	return *l.edits, nil
 }
 
 // Around returns the files that may govern some paths. It lists no others, so its cost does not grow with the repository.
@@ -104,11 +145,13 @@ func (l *Library) cut(found instructions.File) *File {
 	if err != nil {
 		l.noteUnread(found.Path.Rel() + ": " + err.Error())
 	}
+	conflicts := conflictsIn(found.Text)
 	line, counted := 1, 0
 	for _, located := range parsed {
 		line += strings.Count(found.Text[counted:located.HeadingStart], "\n")
 		counted = located.HeadingStart
 		section := &Section{Located: located, File: file, Line: line}
+		section.isInConflict = overlaps(conflicts, startOf(found.Source, located), located.End)
 		file.Sections = append(file.Sections, section)
 		l.byID[section.ID()] = section
 	}
@@ -129,48 +172,15 @@ func (l *Library) File(ctx context.Context, path, governs knowledge.Path) (*File
 	if len(files) == 0 {
 		return nil, err
 	}
-	files[0].OnlyImports = true
+	files[0].IsUnread = true
 	return files[0], err
 }
 
 // Files returns the files that have been read so far. Nothing changes them afterwards, so another goroutine may look at them.
 func (l *Library) Files() map[knowledge.Path]*File { return maps.Clone(l.files) }
 
-// Paired returns the section that has been read for the id of a section, an import or an open task, or nil.
+// Paired returns the section that has been read for the id of a section, its copy or its open task, or nil.
 func (l *Library) Paired(id string) *Section { return l.byID[id] }
-
-// Find returns the sections whose ids start so.
-func (l *Library) Find(ctx context.Context, start string) ([]*Section, error) {
-	if section := l.byID[start]; section != nil {
-		return []*Section{section}, nil
-	}
-	files, err := l.All(ctx)
-	return slices.DeleteFunc(Of(files), func(s *Section) bool { return !strings.HasPrefix(s.ID(), start) }), err
-}
-
-// IsPrivate reports whether a file that has been read is personal and the workspace a team's, which must learn nothing of it.
-func (l *Library) IsPrivate(ctx context.Context, file knowledge.Path) (bool, error) {
-	if joined, err := l.folder.Checkout.Team(); joined.URL == "" {
-		return false, err
-	}
-	if l.personal == nil {
-		finder, err := instructions.All(ctx, l.folder)
-		if err != nil {
-			return false, err
-		}
-		// That search leaves out the folders that git ignores, and a request may have read in one.
-		for path, read := range l.files {
-			if !read.Imported {
-				finder.AddFile(path)
-			}
-		}
-		finder.FollowImports()
-		if l.personal, err = finder.Personal(ctx); err != nil {
-			return false, err
-		}
-	}
-	return l.personal[file], nil
-}
 
 // ask puts a question to git. It reports false if git failed, or was too slow, in which case the work goes on for the next request.
 func ask[T any](ctx context.Context, l *Library, question func(*evidence.View) T) (T, bool) {

@@ -1,5 +1,5 @@
 // Package sections reads a checkout's instruction files beside what its workspace knows of them, and edits them.
-// The checkout owns the text and the store owns the tasks and the imports. They are paired on every request, and never synchronised.
+// The checkout owns the text and the store owns the tasks. They are paired on every request, and never synchronised.
 package sections
 
 import (
@@ -8,44 +8,37 @@ import (
 
 	"freshet/server/internal/files/instructions"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/text/markdown"
 )
 
 // File is an instruction file as the checkout has it now.
 type File struct {
 	instructions.File
 	Sections []*Section
-	// OnlyImports is set for a file that no assistant reads, and that counts only because entries were imported from it.
-	OnlyImports bool
+	// IsUnread is set for a file that no assistant reads, and that was asked for by name.
+	IsUnread bool
+	// EntryIDs are the entries that came from the file. A finding that was dismissed in one of them stays so here.
+	EntryIDs []string
 }
 
-// Section is a part of a file, with the import and the tasks that are paired with it.
+// Section is a part of a file, with the tasks that are paired with it.
 type Section struct {
 	instructions.Located
 	File *File
 	// Line is that of its heading, from 1.
 	Line int
-	// Import is the entry that was imported from it, live or not. IsFollowed is set if that is unedited, and so one thing with it.
-	Import     *knowledge.Import
-	IsFollowed bool
 	// Task is the open task on the section itself, and Repaired an applied one whose repair this checkout lacks.
 	Task, Repaired *knowledge.Task
 
-	wasPurged bool
+	// Copy is a live entry that was once made from it. IsCopyExact is set if that has nothing of its own, so the section can replace it.
+	Copy        *knowledge.Entry
+	IsCopyExact bool
+
+	isInConflict bool
 }
 
 // ID is the same in every clone.
 func (s *Section) ID() string { return s.Origin.SectionID() }
-
-// StandsAlone reports whether the section is delivered under its own id: no import takes its place or hides it.
-func (s *Section) StandsAlone() bool {
-	if s.File.OnlyImports {
-		return false
-	}
-	if s.Import == nil {
-		return !s.wasPurged
-	}
-	return s.Import.HasLetGo()
-}
 
 // Entry returns the section in an entry's shape, with the warnings that need no check.
 func (s *Section) Entry() knowledge.Entry {
@@ -62,25 +55,11 @@ func asEntry(section knowledge.Section) knowledge.Entry {
 	}
 }
 
-// Delivered returns the import that follows the section, as this checkout has it, or else the section.
-func (s *Section) Delivered() knowledge.Entry {
-	if !s.IsFollowed {
-		return s.Entry()
-	}
-	entry := s.Import.Following(s.Section)
-	entry.Line = s.Line
-	entry.Warnings = s.warnings()
-	return entry
-}
-
 func (s *Section) warnings() (warnings []knowledge.Warning) {
-	if s.IsFollowed {
-		warnings = slices.Clone(s.Import.Warnings)
-	}
 	if s.Task != nil {
 		warnings = append(warnings, knowledge.TaskWarning(s.Task.ID, s.Task.Reason))
 	}
-	if hasConflict(s.Content) {
+	if s.isInConflict {
 		warnings = append(warnings, knowledge.Warning{Message: conflictMessage})
 	}
 	if s.Repaired != nil {
@@ -102,12 +81,12 @@ func (s *Section) Reach(paths []knowledge.Path) (knowledge.Reach, bool) {
 	return reach, applies
 }
 
-// OpenTaskID returns the open task of the section or of the import that follows it, or "".
-func (s *Section) OpenTaskID() string { return s.Entry().OpenTaskID() }
-
-// HasEditedImport reports whether a live entry has taken the section's place with a text or scope of its own, and still answers to it.
-func (s *Section) HasEditedImport() bool {
-	return s.Import != nil && !s.IsFollowed && !s.Import.Archived && !s.Import.Origin.Detached
+// OpenTaskID returns the section's open task, or "".
+func (s *Section) OpenTaskID() string {
+	if s.Task == nil {
+		return ""
+	}
+	return s.Task.ID
 }
 
 func (f *File) plainSections() []knowledge.Section {
@@ -121,29 +100,54 @@ func (f *File) plainSections() []knowledge.Section {
 // SectionAt returns the section that holds an offset, or nil. A file that is one section also has its front matter in it.
 func (f *File) SectionAt(offset int) *Section {
 	for _, s := range f.Sections {
-		if offset <= s.End && (offset >= s.HeadingStart || len(s.Origin.Heading) == 0) {
+		if offset <= s.End && offset >= startOf(f.Source, s.Located) {
 			return s
 		}
 	}
 	return nil
 }
 
-// SectionOn returns the section that a line is in. A blank line belongs to the section above, and a bare heading to the one below.
-func (f *File) SectionOn(line int) (*Section, error) {
+// SectionOn returns the section that a line is in. A blank line belongs to the text above it.
+// With orBelow, a heading that has no text of its own stands for the section below, which is near enough for a flag.
+func (f *File) SectionOn(line int, orBelow bool) (*Section, error) {
 	lines := slices.Collect(strings.Lines(f.Text))
 	if line > len(lines) {
-		return nil, knowledge.Errorf(knowledge.InvalidArgs, "%s ends at line %d. Give a line of the stale text.", f.Path.Rel(), len(lines))
+		return nil, knowledge.Errorf(knowledge.InvalidArgs, "%s ends at line %d. Give a line of the section's text.", f.Path.Rel(), len(lines))
 	}
-	for line > 1 && strings.TrimSpace(lines[line-1]) == "" {
-		line--
+	at := line - 1
+	for at > 0 && strings.TrimSpace(lines[at]) == "" {
+		at--
 	}
-	offset := len(strings.Join(lines[:line-1], ""))
-	at := slices.IndexFunc(f.Sections, func(s *Section) bool { return offset <= s.End })
-	if at < 0 {
-		return nil, knowledge.Errorf(knowledge.NotFound,
-			"Line %d of %s is in no section. Give a line of the stale text.", line, f.Path.Rel())
+	offset := len(strings.Join(lines[:at], ""))
+	for _, s := range f.Sections {
+		if offset > s.End {
+			continue
+		}
+		if offset >= startOf(f.Source, s.Located) || (orBelow && hasOnlyHeadings(f.Text[offset:s.HeadingStart])) {
+			return s, nil
+		}
+		break
 	}
-	return f.Sections[at], nil
+	return nil, knowledge.Errorf(knowledge.NotFound, "Line %d of %s is in no section. Give a line of the section's text.", line, f.Path.Rel())
+}
+
+// startOf is where a section starts in its file. One that is a whole file has the front matter too.
+func startOf(source instructions.Source, s instructions.Located) int {
+	if source.IsOneSection() && len(s.Origin.Heading) == 0 && s.Origin.Occurrence == 1 {
+		return 0
+	}
+	return s.HeadingStart
+}
+
+func hasOnlyHeadings(text string) bool {
+	done := 0
+	for _, heading := range append(markdown.Parse(text).Headings, markdown.Heading{Span: markdown.Span{Start: len(text)}}) {
+		if strings.TrimSpace(text[done:heading.Start]) != "" {
+			return false
+		}
+		done = heading.End
+	}
+	return true
 }
 
 // SectionUnder returns the section that a heading names.

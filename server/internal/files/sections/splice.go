@@ -14,26 +14,34 @@ import (
 type Splice struct {
 	Old string `json:"old"`
 	New string `json:"new"`
-	// Lead and Trail are the nearest lines of text on each side, with the blank space between.
+	// Lead and Trail are the nearest lines of text on each side, with the blank space between. Only a delete has them.
 	Lead  string `json:"lead,omitzero"`
 	Trail string `json:"trail,omitzero"`
 	Start int    `json:"start"`
 }
 
 func newSplice(text string, start, end int, replacement string) Splice {
+	// A part of a string would keep all of it in memory, once for each edit of a long change.
+	return Splice{Old: strings.Clone(text[start:end]), New: replacement, Start: start}
+}
+
+// cutting returns the splice that takes some text out, and notes what was on each side of it.
+func cutting(text string, start, end int) Splice {
 	leadStart := markdown.LineStart(text, len(strings.TrimRightFunc(text[:start], unicode.IsSpace)))
 	trailEnd := markdown.LineEnd(text, len(text)-len(strings.TrimLeftFunc(text[end:], unicode.IsSpace)))
-	return Splice{Old: text[start:end], New: replacement, Lead: text[leadStart:start], Trail: text[end:trailEnd], Start: start}
+	splice := newSplice(text, start, end, "")
+	splice.Lead, splice.Trail = strings.Clone(text[leadStart:start]), strings.Clone(text[end:trailEnd])
+	return splice
 }
 
 func (s Splice) apply(text string) string { return text[:s.Start] + s.New + text[s.Start+len(s.Old):] }
 
-// rewriting returns the splice that gives a section, from its heading on, a new text whose lines end in "\n".
-func rewriting(text string, s instructions.Located, edited string) Splice {
+// rewriting returns the splice that gives a stretch of a text a new one, whose lines end in "\n".
+func rewriting(text string, start, end int, edited string) Splice {
 	// A section of one line has no ending of its own to go by.
 	newline := textfile.KeepLineEnds(text, "\n")
-	kept := textfile.KeepLineEnds(text[s.HeadingStart:s.End]+newline, edited+"\n")
-	return newSplice(text, s.HeadingStart, s.End, strings.TrimSuffix(strings.TrimSuffix(kept, "\n"), "\r"))
+	kept := textfile.KeepLineEnds(text[start:end]+newline, edited+"\n")
+	return newSplice(text, start, end, strings.TrimSuffix(strings.TrimSuffix(kept, "\n"), "\r"))
 }
 
 // editing returns the splice that gives a section another title and content.
@@ -45,7 +53,7 @@ func editing(text string, s instructions.Located, fields knowledge.Fields) (Spli
 	}
 	edited := heading + body
 	if fields.Title == s.Title {
-		return rewriting(text, s, edited), nil
+		return rewriting(text, s.HeadingStart, s.End, edited), nil
 	}
 	// A title may start with the headings above, which are other sections' to change.
 	above := s.Title[:strings.LastIndex(s.Title, " > ")+1]
@@ -59,27 +67,22 @@ func editing(text string, s instructions.Located, fields knowledge.Fields) (Spli
 	if above != "" {
 		own = strings.TrimPrefix(own, above+"> ")
 	}
-	return rewriting(text, s, edited[:at]+own+edited[at+len(opening.Text):]), nil
+	return rewriting(text, s.HeadingStart, s.End, edited[:at]+own+edited[at+len(opening.Text):]), nil
 }
 
 // deleting returns the splice that takes a section out, and leaves the blank lines around it as they would be without it.
-func deleting(text string, s instructions.Located) Splice {
-	document := markdown.ParseFile(text)
+func deleting(text string, s instructions.Located, keepsHeading bool) Splice {
 	next := len(text) - len(strings.TrimLeftFunc(text[s.End:], unicode.IsSpace))
-	own, hasHeading := document.HeadingAbove(s.HeadingStart)
-	below, _ := document.HeadingAbove(next)
+	above := len(strings.TrimRightFunc(text[:s.HeadingStart], unicode.IsSpace))
 	switch {
+	case next == len(text) && above == 0:
+		return cutting(text, 0, len(text))
 	case next == len(text):
-		above := len(strings.TrimRightFunc(text[:s.HeadingStart], unicode.IsSpace))
-		if above == 0 {
-			return newSplice(text, 0, len(text), "")
-		}
-		return newSplice(text, markdown.LineEnd(text, above), len(text), "")
-	case hasHeading && own.Start == s.HeadingStart && below.Level > own.Level:
-		// The subsections keep their heading.
-		return newSplice(text, s.Start, markdown.LineStart(text, next), "")
+		return cutting(text, markdown.LineEnd(text, above), len(text))
+	case keepsHeading:
+		return cutting(text, s.Start, markdown.LineStart(text, next))
 	}
-	return newSplice(text, s.HeadingStart, markdown.LineStart(text, next), "")
+	return cutting(text, s.HeadingStart, markdown.LineStart(text, next))
 }
 
 // reinsertions lists the ways to put deleted text back, surest first: between both its neighbours, or beside the one that is left.

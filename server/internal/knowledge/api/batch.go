@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"freshet/server/internal/knowledge"
 	"freshet/server/internal/knowledge/wire"
 )
 
@@ -41,7 +40,7 @@ type Batched struct {
 
 // FlagAll raises many flags in as few requests as the limits allow, and returns the tasks of those that were raised.
 func FlagAll(ctx context.Context, caller Caller, flags []FlagParams) ([]Flagged, error) {
-	return callInBatches(ctx, caller, RequestRefresh, flags, func(part []FlagParams) ([]Flagged, error) {
+	return inBatches(flags, func(part []FlagParams) ([]Flagged, error) {
 		batched, err := WriteBatch.Call(WithRequestID(ctx, ""), caller, BatchParams{Flags: part})
 		return batched.Flagged, err
 	})
@@ -49,7 +48,7 @@ func FlagAll(ctx context.Context, caller Caller, flags []FlagParams) ([]Flagged,
 
 // UpdateAll is FlagAll for changes to entries.
 func UpdateAll(ctx context.Context, caller Caller, updates []UpdateParams) error {
-	_, err := callInBatches(ctx, caller, UpdateEntry, updates, func(part []UpdateParams) ([]WriteResult, error) {
+	_, err := inBatches(updates, func(part []UpdateParams) ([]WriteResult, error) {
 		_, err := WriteBatch.Call(WithRequestID(ctx, ""), caller, BatchParams{Updates: part})
 		return nil, err
 	})
@@ -58,38 +57,23 @@ func UpdateAll(ctx context.Context, caller Caller, updates []UpdateParams) error
 
 // ResolveAll is FlagAll for verdicts on tasks.
 func ResolveAll(ctx context.Context, caller Caller, verdicts []ResolveParams) error {
-	_, err := callInBatches(ctx, caller, ResolveRefresh, verdicts, func(part []ResolveParams) ([]Resolved, error) {
+	_, err := inBatches(verdicts, func(part []ResolveParams) ([]Resolved, error) {
 		_, err := WriteBatch.Call(WithRequestID(ctx, ""), caller, BatchParams{Verdicts: part})
 		return nil, err
 	})
 	return err
 }
 
-func callInBatches[P, R any](ctx context.Context, caller Caller, alone Op[P, R], all []P, send func([]P) ([]R, error)) ([]R, error) {
+func inBatches[P, R any](all []P, send func([]P) ([]R, error)) ([]R, error) {
 	results := []R{}
 	for len(all) > 0 {
 		part := all[:batchLength(all)]
 		all = all[len(part):]
 		more, err := send(part)
-		// An older server has no batches. If something else was not found, nothing was written, and one call says so again.
-		if knowledge.CodeOf(err) == knowledge.NotFound {
-			more, err = callEach(ctx, caller, alone, part)
-		}
 		results = slices.Concat(results, more)
 		if err != nil {
 			return results, err
 		}
-	}
-	return results, nil
-}
-
-func callEach[P, R any](ctx context.Context, caller Caller, op Op[P, R], all []P) (results []R, err error) {
-	for _, params := range all {
-		result, err := op.Call(WithRequestID(ctx, ""), caller, params)
-		if err != nil {
-			return results, err
-		}
-		results = append(results, result)
 	}
 	return results, nil
 }

@@ -3,6 +3,8 @@ package api
 import (
 	"context"
 	"reflect"
+
+	"freshet/server/internal/knowledge"
 )
 
 // Caller runs operations on somebody's behalf. params is a pointer to the operation's Params, and the result a
@@ -46,4 +48,17 @@ func WithRequestID(ctx context.Context, id string) context.Context {
 func RequestID(ctx context.Context) string {
 	id, _ := ctx.Value(requestIDKey{}).(string)
 	return id
+}
+
+// Workspace is the Caller of a checkout's workspace, which is on this machine or on a team's server.
+type Workspace interface {
+	Caller
+	// ID is "" before the first write.
+	ID(ctx context.Context) (string, error)
+	// Permit refuses an operation that the caller's role does not allow.
+	Permit(ctx context.Context, op *Operation) error
+	// Author is who is calling, and IsPerson whether that is not their assistant.
+	Author(ctx context.Context) knowledge.Author
+	IsPerson() bool
+	Freshness() Freshness
 }

@@ -39,7 +39,7 @@ func (p *GatherParams) clean() error {
 type Candidate struct {
 	knowledge.Entry
 	Why string `json:"why"`
-	// Copies are the other sections and imports with the same text, once they have been merged into this one.
+	// Copies are the other sections with the same text, once they have been merged into this one.
 	Copies []knowledge.Entry `json:"-"`
 }
 

@@ -1,6 +1,11 @@
 package api
 
-import "freshet/server/internal/knowledge"
+import (
+	"cmp"
+	"strconv"
+
+	"freshet/server/internal/knowledge"
+)
 
 // HistoryParams asks for an entry's versions without their content, or for one Version whole.
 type HistoryParams struct {
@@ -9,7 +14,29 @@ type HistoryParams struct {
 	Page
 }
 
-func (p *HistoryParams) clean() error { return p.check() }
+func (p *HistoryParams) clean() error {
+	if before, err := strconv.Atoi(cmp.Or(p.Cursor, "0")); err != nil || before < 0 {
+		return BadCursor(p.Cursor)
+	}
+	return p.check()
+}
+
+// Before is the number that the page's versions are below, or 0 for the first page.
+func (p HistoryParams) Before() int {
+	before, _ := strconv.Atoi(p.Cursor) // clean has refused a bad one
+	return before
+}
+
+// Fill gives a history its page of some versions, which are newest first.
+func (h *History) Fill(page Page, versions []knowledge.Version) {
+	h.Versions, h.NextCursor = CutPage(page, versions, func(v knowledge.Version) string { return strconv.Itoa(v.Number) })
+}
+
+// NoSuchVersion refuses the number of a version that a text has never had.
+func NoSuchVersion(current knowledge.Entry, number int) error {
+	return knowledge.Errorf(knowledge.NotFound,
+		"%s has no version %d. Its versions run from 1 to %d.", knowledge.Quote(current.Title), number, current.Version)
+}
 
 // History is a page of versions, newest first. Its cursor is the number of the last one shown.
 type History struct {

@@ -7,7 +7,7 @@ import (
 	"freshet/server/internal/knowledge"
 )
 
-// Outcome is what an import did, or would do, with one section or record.
+// Outcome is what an import did, or would do, with one record.
 type Outcome string
 
 // An entry that Differs from its source is left as it is. A Skipped one was purged.
@@ -44,8 +44,7 @@ func ItemFor(outcome Outcome, entry knowledge.Entry, detail string) ImportItem {
 	}
 }
 
-// ImportReport counts an import's outcomes. Entries lists every section of
-// instruction files, but of records, which can be very many, only the first that differ.
+// ImportReport counts an import's outcomes. Records can be very many, so Entries has only the first that differ.
 type ImportReport struct {
 	Created   int          `json:"created"`
 	Updated   int          `json:"updated"`
@@ -55,8 +54,6 @@ type ImportReport struct {
 	Entries   []ImportItem `json:"entries"`
 	// SectionTasks counts the tasks on sections that were new.
 	SectionTasks int `json:"section_tasks,omitzero"`
-	// ImportID names the import to undoImport. It is set if instruction files changed any entry.
-	ImportID int64 `json:"import_id,omitzero"`
 }
 
 // Count adds one outcome to the totals.
@@ -188,58 +185,6 @@ type RecordList struct {
 	Tombstones   []knowledge.Tombstone `json:"tombstones,omitzero"`
 	SectionTasks []knowledge.Task      `json:"section_tasks,omitzero"`
 	NextCursor   string                `json:"next_cursor,omitzero"`
-}
-
-// SourceFile is all the sections that an instruction file has now.
-type SourceFile struct {
-	File     knowledge.Path      `json:"file"`
-	Sections []knowledge.Section `json:"sections"`
-	// MovedFrom lists the names that the file had when entries were imported from it.
-	MovedFrom []knowledge.Path `json:"moved_from,omitzero"`
-}
-
-// SectionsParams brings instruction files into the workspace.
-type SectionsParams struct {
-	Files []SourceFile `json:"files"`
-	// Skip lists the sections that the person chose to leave out.
-	Skip []knowledge.Origin `json:"skip,omitzero"`
-}
-
-func (p *SectionsParams) clean() error {
-	for i := range p.Files {
-		file := &p.Files[i]
-		if err := file.clean(); err != nil {
-			return fmt.Errorf("%s: %w", file.File, err)
-		}
-	}
-	return nil
-}
-
-func (f *SourceFile) clean() (err error) {
-	if err := cleanScope(&f.File); err != nil {
-		return err
-	}
-	for i := range f.Sections {
-		section := &f.Sections[i]
-		section.Origin.File = f.File
-		if section.Fields, err = section.Clean(); err != nil {
-			return err
-		}
-		if err := section.Origin.Clean(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// OriginFiles lists the files that entries were imported from.
-type OriginFiles struct {
-	Files []knowledge.Path `json:"files"`
-}
-
-// UndoImportParams names one of the caller's imports. With none it means the last that is not undone.
-type UndoImportParams struct {
-	ImportID int64 `json:"import_id,omitzero"`
 }
 
 // Undone is what taking back an import did.

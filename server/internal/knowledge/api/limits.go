@@ -14,11 +14,11 @@ const maxEntries = 100_000
 
 // listLimits has the most items of every list in any params, by its name in JSON. A test finds a list that is not here.
 var listLimits = map[string]int{
-	"ids": maxEntries, "spans": maxEntries, "imports": maxEntries, "files": maxEntries, "sections": maxEntries, "skip": maxEntries,
+	"ids": maxEntries, "spans": maxEntries, "entries": maxEntries, "files": maxEntries, "sections": maxEntries,
 	"findings": knowledge.MaxFindings,
 	"flags":    MaxBatch, "updates": MaxBatch, "verdicts": MaxBatch,
-	"branches": 1000, "moved_from": 1000,
-	"paths": knowledge.MaxScopeItems, "globs": knowledge.MaxScopeItems, "related_paths": knowledge.MaxScopeItems,
+	"branches": 1000,
+	"paths":    knowledge.MaxScopeItems, "globs": knowledge.MaxScopeItems, "related_paths": knowledge.MaxScopeItems,
 	"heading": 100, "statuses": 100,
 }
 

@@ -8,7 +8,7 @@ import (
 	"freshet/server/internal/knowledge"
 )
 
-// The operations. This table is their one declaration: the editor's methods, the team API and the TypeScript types come from it.
+// The operations. This table is their one declaration: the team API and the TypeScript types come from it.
 var (
 	GetEntry       = reads[GetEntryParams, EntryResult]("getEntry")
 	ListEntries    = reads[ListEntriesParams, EntryList]("listEntries")
@@ -29,7 +29,6 @@ var (
 
 	GetRefresh      = reads[GetRefreshParams, knowledge.Refresh]("getRefresh")
 	ListRefreshes   = reads[ListRefreshesParams, RefreshList]("listRefreshes")
-	FindSubject     = reads[FlagParams, EntryResult]("findSubject")
 	RequestRefresh  = writes[FlagParams, Flagged]("requestRefresh").needing(knowledge.ViewerRole)
 	ClaimRefresh    = writes[ClaimParams, Brief]("claimRefresh")
 	ResolveRefresh  = writes[ResolveParams, Resolved]("resolveRefresh")
@@ -38,17 +37,15 @@ var (
 	DismissFindings = writes[FlagParams, knowledge.Refresh]("dismissFindings")
 	WriteBatch      = writes[BatchParams, Batched]("writeBatch").needing(knowledge.ViewerRole)
 
-	ListOriginFiles = reads[NoParams, OriginFiles]("listOriginFiles")
-	ListSourceFiles = reads[NoParams, SourceFiles]("listSourceFiles")
-	GetFileRecords  = reads[FilesParams, FileRecords]("getFileRecords")
-	FollowOrigins   = writes[FollowParams, EntryList]("followOrigins")
-	DetachOrigins   = writes[EntryIDs, EntryList]("detachOrigins")
-	PlanSections    = reads[SectionsParams, ImportReport]("planSections").bulk()
-	ImportSections  = writes[SectionsParams, ImportReport]("importSections").bulk()
-	PlanRecords     = reads[RecordsParams, ImportReport]("planRecords").bulk()
-	ImportRecords   = writes[RecordsParams, ImportReport]("importRecords").bulk()
-	UndoImport      = writes[UndoImportParams, Undone]("undoImport")
-	ExportRecords   = reads[Page, RecordList]("exportRecords")
+	ListSourceFiles  = reads[NoParams, SourceFiles]("listSourceFiles")
+	GetFileRecords   = reads[FilesParams, FileRecords]("getFileRecords")
+	HandToSections   = writes[Handovers, EntryList]("handToSections")
+	TakeFromSections = writes[Takeovers, EntryList]("takeFromSections")
+
+	PlanRecords   = reads[RecordsParams, ImportReport]("planRecords").bulk()
+	ImportRecords = writes[RecordsParams, ImportReport]("importRecords").bulk()
+	UndoImport    = writes[NoParams, Undone]("undoImport")
+	ExportRecords = reads[Page, RecordList]("exportRecords")
 
 	GetHealth = reads[NoParams, Health]("getHealth")
 

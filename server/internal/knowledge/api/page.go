@@ -56,3 +56,11 @@ func (c SearchCursor) String() string {
 	}
 	return fmt.Sprint(c.Stored, "+", c.InFiles)
 }
+
+// CutPage drops the items past the limit, and returns the cursor of the next page if there is one.
+func CutPage[T any](page Page, items []T, cursorAfter func(T) string) ([]T, string) {
+	if page.Limit == 0 || len(items) <= page.Limit {
+		return items, ""
+	}
+	return items[:page.Limit], cursorAfter(items[page.Limit-1])
+}

@@ -29,13 +29,11 @@ type ListEntriesParams struct {
 	Kind     knowledge.Kind `json:"kind,omitzero"`
 	Archived bool           `json:"archived,omitzero"`
 	Flagged  bool           `json:"flagged,omitzero"`
-	// OriginFile keeps the entries imported from that file.
-	OriginFile knowledge.Path `json:"origin_file,omitzero"`
 	Page
 }
 
 func (p *ListEntriesParams) clean() error {
-	return cmp.Or(cleanScope(&p.Path), cleanScope(&p.OriginFile), knowledge.CheckEnum("kind", p.Kind), p.check())
+	return cmp.Or(cleanScope(&p.Path), knowledge.CheckEnum("kind", p.Kind), p.check())
 }
 
 // EntryList is a page of entries. In a checkout, the sections follow them.
@@ -43,6 +41,8 @@ type EntryList struct {
 	Entries    []knowledge.Entry `json:"entries"`
 	Sections   []FileSection     `json:"sections,omitzero"`
 	NextCursor string            `json:"next_cursor,omitzero"`
+	// VisibleTo is set after a write.
+	VisibleTo knowledge.Audience `json:"visible_to,omitzero"`
 	References
 }
 

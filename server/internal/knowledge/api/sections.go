@@ -79,12 +79,10 @@ type ReopenParams struct {
 	Undone    bool   `json:"undone,omitzero"`
 }
 
-// SourceFiles is the files that a workspace has imports from, or tasks about. A checkout asks about no others,
+// SourceFiles is the files that a workspace has tasks about, or entries from. A checkout asks about no others,
 // so the name of a personal file never leaves its machine.
 type SourceFiles struct {
 	Files []knowledge.Path `json:"files"`
-	// PurgedOrigins has the keys of the sections whose imports were purged.
-	PurgedOrigins []string `json:"purged_origins"`
 }
 
 // FilesParams names some files.
@@ -103,29 +101,9 @@ func (p *FilesParams) clean() error {
 
 // FileRecords is what a workspace holds about some files. The tasks come without their reports.
 type FileRecords struct {
-	Imports []knowledge.Import `json:"imports"`
-	Tasks   []knowledge.Task   `json:"tasks"`
-	// Dismissed is the findings that rejected tasks, on the imports or on sections, have settled.
+	// Entries came from those files. The archived ones are here for their dismissals.
+	Entries []knowledge.Entry `json:"entries"`
+	Tasks   []knowledge.Task  `json:"tasks"`
+	// Dismissed is the findings that rejected tasks, on those entries or on sections, have settled.
 	Dismissed []string `json:"dismissed"`
-}
-
-// FollowParams archives unedited imports, and hands their open tasks to their sections.
-type FollowParams struct {
-	Imports []Handover `json:"imports"`
-}
-
-// Handover is an import at the version that was found to be unedited, and its section.
-type Handover struct {
-	ID        string               `json:"id"`
-	VersionID string               `json:"version_id"`
-	Section   knowledge.SectionRef `json:"section"`
-}
-
-func (p *FollowParams) clean() error {
-	for i := range p.Imports {
-		if err := p.Imports[i].Section.Clean(); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -100,7 +100,7 @@ type FlagParams struct {
 	Findings []string `json:"findings,omitzero"`
 	// FromCheck says that the reason only words those findings.
 	FromCheck bool `json:"from_check,omitzero"`
-	// Section is set by a caller with a checkout. It is the subject, or the section that the entry with SubjectID follows.
+	// Section is the subject, as a caller with a checkout names a section.
 	Section *knowledge.SectionRef `json:"section,omitzero"`
 }
 

@@ -95,10 +95,14 @@ type Spans struct {
 	Spans []Span `json:"spans"`
 }
 
-// CreateParams is a new entry.
+// AutoFile, given as a file, has Freshet choose one.
+const AutoFile = "auto"
+
+// CreateParams is a new entry, or with File a new section.
 type CreateParams struct {
 	knowledge.Fields
-	AllowDuplicate bool `json:"allow_duplicate,omitzero"`
+	File           string `json:"file,omitzero"`
+	AllowDuplicate bool   `json:"allow_duplicate,omitzero"`
 }
 
 func (p *CreateParams) clean() (err error) {
@@ -110,7 +114,10 @@ func (p *CreateParams) clean() (err error) {
 type WriteResult struct {
 	EntryResult
 	// Changed is false when the write changed nothing, and so appended no version.
-	Changed bool `json:"changed"`
+	Changed   bool               `json:"changed"`
+	VisibleTo knowledge.Audience `json:"visible_to"`
+	// Notes say what a new section's file could not express.
+	Notes []string `json:"notes,omitzero"`
 	Repaired
 }
 
@@ -122,8 +129,6 @@ type UpdateParams struct {
 	Restore        bool `json:"restore,omitzero"`
 	RevertTo       *int `json:"revert_to,omitzero"`
 	AllowDuplicate bool `json:"allow_duplicate,omitzero"`
-	// Origin records that the entry now agrees with that section of its file.
-	Origin *knowledge.Origin `json:"origin,omitzero"`
 	Guard
 }
 
@@ -131,36 +136,8 @@ func (p *UpdateParams) clean() error {
 	if p.RevertTo != nil && p.Patch != (knowledge.Patch{}) {
 		return knowledge.Errorf(knowledge.InvalidArgs, "A revert brings back a whole version. Make other changes in a second call.")
 	}
-	return cmp.Or(p.CheckLimits(), p.Origin.Clean(), p.Guard.clean())
+	return cmp.Or(p.CheckLimits(), p.Guard.clean())
 }
 
-// Guard says which version a write is based on, and which task it repairs.
-type Guard struct {
-	ExpectedVersionID string `json:"expected_version_id,omitzero"`
-	ExpectedVersion   int    `json:"expected_version,omitzero"`
-	RefreshID         string `json:"refresh_id,omitzero"`
-	RefreshNote       string `json:"refresh_note,omitzero"`
-	ClaimToken        string `json:"claim_token,omitzero"`
-	// LastReportRead is the number of the task's newest report that the caller was shown. Later ones become a new task.
-	LastReportRead int `json:"last_report_read,omitzero"`
-	// Force lets a person repair a task that somebody else holds.
-	Force bool `json:"force,omitzero"`
-	// Seen is set when the repair was also made in a file.
-	Seen *Seen `json:"seen,omitzero"`
-}
-
-func (g *Guard) clean() (err error) {
-	if g.RefreshID == "" && (g.RefreshNote != "" || g.ClaimToken != "") {
-		return knowledge.Errorf(knowledge.InvalidArgs,
-			"A refresh note or claim token needs the refresh_id of the task that this write closes.")
-	}
-	g.RefreshNote, err = knowledge.CleanRemark("note", g.RefreshNote)
-	return cmp.Or(err, g.Seen.clean())
-}
-
-// Repaired says what a write or verdict did to its task.
-type Repaired struct {
-	RefreshResolved bool `json:"refresh_resolved"`
-	// FollowUpID is a new task, made of reports that arrived after the holder's last brief.
-	FollowUpID string `json:"follow_up_refresh_id,omitzero"`
-}
+// Planned makes a change that is known to fit. A request about both entries and sections plans all of it before it makes any.
+type Planned func() (EntryList, error)

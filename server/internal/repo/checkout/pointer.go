@@ -14,7 +14,7 @@ import (
 )
 
 // The pointer ignores itself, so that a later `git add .` cannot hand it to a machine without the store.
-const folderPointerIgnore = "/workspace\n/team\n/.gitignore\n"
+const folderPointerIgnore = "/workspace\n/team\n/name\n/.gitignore\n"
 
 func folderPointer(dir string) string { return filepath.Join(dir, ".freshet", "workspace") }
 

@@ -42,7 +42,8 @@ func (f File) Rewrite(ctx context.Context, read, content string) error {
 		return f.rewriteTab(ctx, tab, read, content)
 	}
 	return f.Update(ctx, func(current string) (string, error) {
-		if current != read {
+		// Another name of the same file may have been given that text already.
+		if current != read && current != content {
 			return "", f.changed()
 		}
 		return content, nil

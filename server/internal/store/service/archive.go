@@ -31,12 +31,14 @@ func (u *unit) forEach(ids []string, kind knowledge.Kind, change entryChange) (a
 			return api.EntryList{}, err
 		}
 	}
-	return u.entryList(entries)
+	list, err := u.entryList(entries)
+	list.VisibleTo = u.audience()
+	return list, err
 }
 
 func (u *unit) deleteEntries(p api.DeleteParams) (api.EntryList, error) {
 	return u.forEach(p.IDs, p.Kind, func(entry knowledge.Entry) (knowledge.Entry, error) {
-		repair, err := u.guard(entry, p.Guard, false)
+		repair, err := u.permitWrite(entry, p.Guard, false)
 		if err != nil {
 			return entry, err
 		}
@@ -82,10 +84,6 @@ func (u *unit) restore(entry knowledge.Entry) (knowledge.Entry, error) {
 	}
 	if err := u.mayRestore(entry); err != nil {
 		return entry, err
-	}
-	if entry.HasLetGo() {
-		// If the mark stayed, a later delete would be taken for letting go.
-		entry.Origin.Hash = knowledge.TextHash(entry.Content)
 	}
 	return u.unarchive(entry)
 }

@@ -52,7 +52,7 @@ func (u *unit) gatherContext(p api.GatherParams) (api.Gathered, error) {
 			result.MatchingIntent = append(result.MatchingIntent, entry.ID)
 		}
 	}
-	if result.OpenRefreshes, err = u.countOpenTasks(); err != nil {
+	if result.OpenRefreshes, err = u.tx.CountOpenTasks(); err != nil {
 		return result, err
 	}
 	if p.CountFlagged {

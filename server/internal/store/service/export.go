@@ -15,7 +15,7 @@ func (u *unit) exportRecords(page api.Page) (api.RecordList, error) {
 	if err != nil {
 		return list, err
 	}
-	entries, list.NextCursor = cutPage(page, entries, func(e knowledge.Entry) string { return e.ID })
+	entries, list.NextCursor = api.CutPage(page, entries, func(e knowledge.Entry) string { return e.ID })
 	for _, entry := range entries {
 		versions, err := u.tx.Versions(entry.ID, 0, 0, store.WithContent)
 		if err != nil {
@@ -30,7 +30,7 @@ func (u *unit) exportRecords(page api.Page) (api.RecordList, error) {
 	if list.NextCursor != "" {
 		return list, nil
 	}
-	if list.Tombstones, err = u.tx.Tombstones(); err != nil || u.actor.PredatesSections {
+	if list.Tombstones, err = u.tx.Tombstones(); err != nil {
 		return list, err
 	}
 	tasks, err := u.tx.SectionTasks(u.now)

@@ -41,17 +41,6 @@ func (u *unit) insertHistory(record knowledge.Record) error {
 	return u.appendChange(knowledge.Change{Action: string(knowledge.Create), EntryID: record.ID, Version: len(record.Versions)})
 }
 
-// setOrigin ties an entry to a section without a new version, unless it is tied so already.
-func (u *unit) setOrigin(entry knowledge.Entry, origin knowledge.Origin) error {
-	if old := entry.Origin; old != nil && old.Key() == origin.Key() && old.SaysTheSame(origin) && old.Detached == origin.Detached {
-		return nil
-	}
-	if err := u.tx.SetOrigin(entry.ID, origin); err != nil {
-		return err
-	}
-	return u.appendChange(knowledge.Change{Action: knowledge.OriginChange, EntryID: entry.ID})
-}
-
 func (u *unit) saveTask(task knowledge.Task) error {
 	if err := u.tx.SaveTask(task); err != nil {
 		return err
@@ -83,7 +72,7 @@ func (u *unit) importTombstone(tombstone knowledge.Tombstone) error {
 }
 
 func (u *unit) appendChange(change knowledge.Change) error {
-	if change.Action != knowledge.OriginChange && change.Action != knowledge.TombstoneChange {
+	if change.Action != knowledge.TombstoneChange {
 		u.isUndoable = true
 	}
 	change.Person = u.actor.Person
@@ -93,9 +82,9 @@ func (u *unit) appendChange(change knowledge.Change) error {
 }
 
 // recordImport makes this operation the import that an undo takes back. One with nothing to take back must not hide the one before it.
-func (u *unit) recordImport() (id int64, err error) {
+func (u *unit) recordImport() error {
 	if !u.isUndoable {
-		return 0, nil
+		return nil
 	}
 	return u.tx.RecordImport(u.actor.Person)
 }

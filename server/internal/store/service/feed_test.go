@@ -65,19 +65,11 @@ func newFeedFixture(t *testing.T) feedFixture {
 	return f
 }
 
-func movedAgentsFile() api.SectionsParams {
-	params := agentsFile("A", "one")
-	params.Files[0].MovedFrom = []knowledge.Path{params.Files[0].File}
-	params.Files[0].File = "/CLAUDE.md"
-	return params
-}
-
 func oneTombstone() api.RecordsParams {
 	return api.RecordsParams{Tombstones: []knowledge.Tombstone{{EntryID: "elsewhere", PurgedAt: NewClock().Now()}}}
 }
 
 func TestEveryWriteReachesTheFeed(t *testing.T) {
-	newOrigin := knowledge.Origin{File: "/CLAUDE.md", Hash: "abc"}
 	writes := []struct {
 		op     *api.Operation
 		params func(f feedFixture) any
@@ -87,23 +79,19 @@ func TestEveryWriteReachesTheFeed(t *testing.T) {
 			return &api.CreateParams{Fields: memory("/", "New", "Text")}
 		}, []string{"create"}},
 		{api.UpdateEntry.Operation, func(f feedFixture) any { return new(edit(f.entry, "two", api.Guard{})) }, []string{"edit"}},
-		{api.UpdateEntry.Operation, func(f feedFixture) any {
-			return &api.UpdateParams{ID: f.entry, Origin: &newOrigin}
-		}, []string{"origin"}},
-		{api.UpdateEntry.Operation, func(f feedFixture) any {
-			return &api.UpdateParams{ID: f.entry, Origin: f.get(f.entry).Origin}
-		}, []string{}},
 		{api.PermitRepair.Operation, func(f feedFixture) any {
 			return &api.PermitParams{Guard: api.Guard{RefreshID: f.taskID}}
 		}, []string{}},
 		{api.ReopenRefresh.Operation, func(f feedFixture) any {
 			return &api.ReopenParams{RefreshID: f.rejectedID}
 		}, []string{"task", "task"}},
-		{api.DetachOrigins.Operation, func(f feedFixture) any { return new(ids(f.entry)) }, []string{"origin"}},
-		{api.FollowOrigins.Operation, func(f feedFixture) any {
+		{api.TakeFromSections.Operation, func(feedFixture) any {
+			return &api.Takeovers{Sections: []api.Takeover{{Section: section("B", "two", 1)}}}
+		}, []string{"create"}},
+		{api.HandToSections.Operation, func(f feedFixture) any {
 			entry := f.get(f.entry)
 			section := knowledge.Section{Fields: entry.Fields, Origin: *entry.Origin}
-			return &api.FollowParams{Imports: []api.Handover{{ID: entry.ID, VersionID: entry.VersionID, Section: *section.Ref()}}}
+			return &api.Handovers{Entries: []api.Handover{{ID: entry.ID, VersionID: entry.VersionID, Section: *section.Ref()}}}
 		}, []string{"task", "delete"}},
 		{api.MoveEntries.Operation, func(f feedFixture) any {
 			return &api.MoveParams{IDs: []string{f.entry}, To: "/src"}
@@ -134,10 +122,8 @@ func TestEveryWriteReachesTheFeed(t *testing.T) {
 		{api.DismissFindings.Operation, func(f feedFixture) any {
 			return &api.FlagParams{SubjectID: f.entry, Reason: "No"}
 		}, []string{"task"}},
-		{api.ImportSections.Operation, func(feedFixture) any { return new(agentsFile("A", "two")) }, []string{"edit"}},
-		{api.ImportSections.Operation, func(feedFixture) any { return new(movedAgentsFile()) }, []string{"origin"}},
 		{api.ImportRecords.Operation, func(feedFixture) any { return new(oneTombstone()) }, []string{"tombstone"}},
-		{api.UndoImport.Operation, func(feedFixture) any { return &api.UndoImportParams{} }, []string{"delete", "task"}},
+		{api.UndoImport.Operation, func(feedFixture) any { return &api.NoParams{} }, []string{"delete", "task"}},
 	}
 	covered := map[*api.Operation]bool{}
 	for _, write := range writes {
@@ -166,10 +152,9 @@ func TestAKnownTombstoneIsNoChange(t *testing.T) {
 	Equal(t, c.cursor(), 1)
 }
 
-func TestUndoPassesOverImportsOfOnlyOriginsAndTombstones(t *testing.T) {
+func TestUndoPassesOverImportsOfOnlyTombstones(t *testing.T) {
 	c := newWorkspace(t)
 	c.importing("A", "one")
-	do(c, api.ImportSections, movedAgentsFile())
 	do(c, api.ImportRecords, oneTombstone())
-	Equal(t, do(c, api.UndoImport, api.UndoImportParams{}).Undone, 1)
+	Equal(t, do(c, api.UndoImport, api.NoParams{}).Undone, 1)
 }

@@ -1,10 +1,6 @@
 package service
 
 import (
-	"cmp"
-	"slices"
-	"strconv"
-
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/knowledge/api"
 	"freshet/server/internal/store"
@@ -21,20 +17,15 @@ func (u *unit) getHistory(p api.HistoryParams) (api.History, error) {
 		history.Versions = []knowledge.Version{version}
 		return history, err
 	}
-	before, err := strconv.Atoi(cmp.Or(p.Cursor, "0"))
-	if err != nil || before < 0 {
-		return history, api.BadCursor(p.Cursor)
-	}
-	versions, err := u.tx.Versions(current.ID, before, queryLimit(p.Limit), store.WithoutContent)
-	history.Versions, history.NextCursor = cutPage(p.Page, versions, func(v knowledge.Version) string { return strconv.Itoa(v.Number) })
+	versions, err := u.tx.Versions(current.ID, p.Before(), queryLimit(p.Limit), store.WithoutContent)
+	history.Fill(p.Page, versions)
 	return history, err
 }
 
 func (u *unit) version(entry knowledge.Entry, number int) (knowledge.Version, error) {
 	version, found, err := u.tx.Version(entry.ID, number)
 	if err == nil && !found {
-		err = knowledge.Errorf(knowledge.NotFound,
-			"Entry %s has no version %d. Its versions run from 1 to %d.", entry.ID, number, entry.Version)
+		err = api.NoSuchVersion(entry, number)
 	}
 	return version, err
 }
@@ -52,9 +43,6 @@ func (u *unit) listChanges(p api.ChangesParams) (api.ChangeList, error) {
 		changes, err = u.tx.RecentVersions(p.Limit)
 	case p.After != nil && *p.After < list.Cursor:
 		changes, err = u.tx.ChangesAfter(*p.After, p.Limit)
-	}
-	if u.actor.PredatesSections {
-		changes = slices.DeleteFunc(changes, func(c knowledge.Change) bool { return knowledge.IsSectionID(c.EntryID) })
 	}
 	if err != nil || len(changes) == 0 {
 		return list, err

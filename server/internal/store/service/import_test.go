@@ -3,6 +3,7 @@ package service
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"testing"
 
 	"freshet/server/internal/knowledge"
@@ -11,22 +12,20 @@ import (
 	. "freshet/server/internal/testkit"
 )
 
-// agentsFile takes headings and their texts in turn.
-func agentsFile(headingsAndTexts ...string) api.SectionsParams {
-	file := api.SourceFile{File: "/AGENTS.md"}
-	occurrences := map[string]int{}
-	for i := 0; i < len(headingsAndTexts); i += 2 {
-		heading := headingsAndTexts[i]
-		occurrences[heading]++
-		fields := Must(memory("/", heading, headingsAndTexts[i+1]).Clean())
-		file.Sections = append(file.Sections, knowledge.NewSection(fields, file.File, []string{heading}, occurrences[heading]))
-	}
-	return api.SectionsParams{Files: []api.SourceFile{file}}
+func section(heading, text string, occurrence int) knowledge.Section {
+	return knowledge.NewSection(Must(memory("/", heading, text).Clean()), "/AGENTS.md", []string{heading}, occurrence)
 }
 
-func (c caller) importing(headingsAndTexts ...string) []string {
-	report := do(c, api.ImportSections, agentsFile(headingsAndTexts...))
-	return each(report.Entries, func(item api.ImportItem) string { return string(item.Outcome) + item.Detail })
+// importing brings in an export of entries that came from AGENTS.md. It takes headings and their texts in turn.
+func (c caller) importing(headingsAndTexts ...string) {
+	var export api.RecordsParams
+	occurrences := map[string]int{}
+	for pair := range slices.Chunk(headingsAndTexts, 2) {
+		occurrences[pair[0]]++
+		s := section(pair[0], pair[1], occurrences[pair[0]])
+		export.Records = append(export.Records, knowledge.Record{Entry: knowledge.Entry{Fields: s.Fields, Origin: &s.Origin}})
+	}
+	do(c, api.ImportRecords, export)
 }
 
 func (c caller) titled(title string) knowledge.Entry {
@@ -39,41 +38,6 @@ func (c caller) titled(title string) knowledge.Entry {
 	return knowledge.Entry{}
 }
 
-func TestASecondImportFollowsTheFile(t *testing.T) {
-	c := newWorkspace(t)
-	Equal(t, do(c, api.PlanSections, agentsFile("A", "one")).Created, 1)
-	Equal(t, c.importing("A", "one", "B", "two"), []string{"created", "created"})
-	cursor := c.cursor()
-	Equal(t, c.importing("A", "one", "B", "two"), []string{"unchanged", "unchanged"})
-	Equal(t, c.cursor(), cursor)
-
-	Equal(t, c.importing("A", "one, changed", "Renamed", "two"), []string{"updated", "updated"})
-	Equal(t, []any{c.titled("A").Content, c.titled("Renamed").Version}, []any{"one, changed", 2})
-	Equal(t, c.importing("A", "a namesake", "A", "one, changed"),
-		[]string{"created", "unchanged", "differsits section, or its whole file, is gone"})
-	Equal(t, c.titled("Renamed").Archived, false)
-}
-
-func TestWhatWasDoneInFreshetStands(t *testing.T) {
-	c := newWorkspace(t)
-	c.importing("Edited", "1", "Both", "2", "Same", "3", "Deleted", "4", "Purged", "5")
-	for _, title := range []string{"Edited", "Both", "Same"} {
-		do(c, api.UpdateEntry, edit(c.titled(title).ID, "ours, "+title, api.Guard{}))
-	}
-	purged := c.titled("Purged").ID
-	do(c, api.DeleteEntries, api.DeleteParams{EntryIDs: ids(c.titled("Deleted").ID, purged)})
-	do(c, api.PurgeEntries, api.PurgeParams{EntryIDs: ids(purged), Confirmed: true})
-
-	cursor := c.cursor()
-	Equal(t, c.importing("Edited", "1", "Both", "theirs", "Same", "ours, Same", "Deleted", "4!", "Purged", "5"), []string{
-		"differsit was edited in Freshet", "differsboth it and the file were edited", "unchanged",
-		"differsit was deleted in Freshet", "skippedit was purged",
-	})
-	Equal(t, each(c.changesAfter(cursor), func(change api.EntryChange) string { return change.Action }), []string{"origin"})
-	// The edit that both sides made is now the base, so the file can move on from it.
-	Equal(t, c.importing("Same", "later")[0], "updated")
-}
-
 func TestAnEntryIsFlaggedByItsFileAndHeading(t *testing.T) {
 	c := newWorkspace(t)
 	c.importing("Build", "1", "Notes", "2", "Notes", "3")
@@ -84,7 +48,6 @@ func TestAnEntryIsFlaggedByItsFileAndHeading(t *testing.T) {
 	Equal(t, flagged.SubjectID, c.titled("Build").ID)
 	brief := c.claim(flagged.ID)
 	Equal(t, brief.Subject.Origin.String(), "AGENTS.md > Build")
-	Contains(t, brief.AIInstructions, "same repair there")
 
 	refused(c, api.RequestRefresh, flag("AGENTS.md", "Notes"), knowledge.InvalidArgs, "More than one", c.titled("Notes").ID)
 	refused(c, api.RequestRefresh, flag("AGENTS.md", "Deploy"), knowledge.NotFound, `"Build"`)
@@ -126,35 +89,20 @@ func TestRecordsComeInAllOrNone(t *testing.T) {
 
 func TestImportsAreUndoneOneAfterAnother(t *testing.T) {
 	c := newWorkspace(t)
-	refused(c, api.UndoImport, api.UndoImportParams{}, knowledge.NotFound)
+	refused(c, api.UndoImport, api.NoParams{}, knowledge.NotFound)
 	c.importing("A", "one", "Mine", "two")
-	c.importing("A", "changed", "Mine", "two", "B", "three")
-	c.importing("A", "changed", "Mine", "two", "B", "three")
+	changed := c.titled("A")
+	changed.Content = "changed"
+	added := knowledge.Entry{Fields: memory("/", "B", "three")}
+	do(c, api.ImportRecords, api.RecordsParams{Records: []knowledge.Record{{Entry: changed}, {Entry: added}}})
+	c.importing("Mine", "two")
 	do(c, api.UpdateEntry, edit(c.titled("Mine").ID, "edited since", api.Guard{}))
-	refused(c.person("teammate"), api.UndoImport, api.UndoImportParams{}, knowledge.NotFound)
+	refused(c.person("teammate"), api.UndoImport, api.NoParams{}, knowledge.NotFound)
 
-	Equal(t, do(c, api.UndoImport, api.UndoImportParams{}).Undone, 2)
+	Equal(t, do(c, api.UndoImport, api.NoParams{}).Undone, 2)
 	Equal(t, c.titled("A").Content, "one")
-	Equal(t, c.importing("A", "changed", "Mine", "edited since", "B", "three"), []string{"updated", "unchanged", "created"})
-	do(c, api.UndoImport, api.UndoImportParams{})
-
-	first := do(c, api.UndoImport, api.UndoImportParams{})
+	first := do(c, api.UndoImport, api.NoParams{})
 	Equal(t, []any{first.Undone, first.Kept[0].Title, len(do(c, api.ListEntries, api.ListEntriesParams{}).Entries)}, []any{1, "Mine", 1})
-	Equal(t, c.importing("A", "different now")[0], "created")
-	Equal(t, c.titled("A").Content, "different now")
-}
-
-func TestAnUndoThatNamesItsImportTakesBackNoOther(t *testing.T) {
-	c := newWorkspace(t)
-	first := do(c, api.ImportSections, agentsFile("A", "one"))
-	second := do(c, api.ImportSections, agentsFile("A", "one", "B", "two"))
-	do(c, api.UndoImport, api.UndoImportParams{})
-	refused(c, api.UndoImport, api.UndoImportParams{ImportID: second.ImportID}, knowledge.NotFound, "undone already")
-	refused(c.person("other"), api.UndoImport, api.UndoImportParams{ImportID: first.ImportID}, knowledge.NotFound)
-
-	c.importing("A", "one", "C", "three")
-	Equal(t, do(c, api.UndoImport, api.UndoImportParams{ImportID: first.ImportID}).Undone, 1)
-	Equal(t, c.titled("C").Archived, false)
 }
 
 func TestImportingABackupAgainRestoresWhatWasUndoneButNotWhatWasDeleted(t *testing.T) {
@@ -162,7 +110,7 @@ func TestImportingABackupAgainRestoresWhatWasUndoneButNotWhatWasDeleted(t *testi
 	undone, deleted := c.add(memory("/", "A", "Text")), c.add(memory("/", "B", "Text"))
 	other, restore := freshStore(t), api.RecordsParams{Records: do(c, api.ExportRecords, api.Page{}).Records}
 	do(other, api.ImportRecords, restore)
-	do(other, api.UndoImport, api.UndoImportParams{})
+	do(other, api.UndoImport, api.NoParams{})
 	do(other, api.ImportRecords, restore)
 	do(other, api.DeleteEntries, api.DeleteParams{EntryIDs: ids(deleted)})
 	Contains(t, do(other, api.ImportRecords, restore).Entries[0].Detail, "archive")
@@ -196,7 +144,7 @@ func TestALargeImportIsIndexedWholeAndCanBeUndone(t *testing.T) {
 	do(c, api.ImportRecords, api.RecordsParams{Records: records})
 	Equal(t, counts(), []int{599, 599})
 	Equal(t, do(c, api.Search, api.SearchParams{Query: "word400"}).Entries[0].NodePath, records[400].NodePath)
-	do(c, api.UndoImport, api.UndoImportParams{})
+	do(c, api.UndoImport, api.NoParams{})
 	Equal(t, counts(), []int{0, 0})
 }
 

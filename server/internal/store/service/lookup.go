@@ -40,10 +40,6 @@ func (u *unit) task(id string) (knowledge.Task, error) {
 	load := func(id string) (knowledge.Task, bool, error) { return u.tx.Task(id, u.now) }
 	tasks := finder[knowledge.Task]{"refresh task", "List the refresh tasks to find it.", load, u.tx.TaskIDs}
 	task, err := tasks.find(id, u.actor)
-	if task.IsOnSection() && u.actor.PredatesSections {
-		return knowledge.Task{}, knowledge.Errorf(knowledge.NotFound,
-			"Task %s is about a section of a file. Update Freshet to work it.", task.ID)
-	}
 	if knowledge.CodeOf(err) == knowledge.NotFound {
 		if open, isFlagged, _ := u.tx.OpenTaskOf(id, u.now); isFlagged {
 			return task, knowledge.Errorf(knowledge.NotFound, "%s is not a task. Its open task has the id %s.", id, open.ID)
@@ -115,14 +111,6 @@ func queryLimit(limit int) int {
 		return 0
 	}
 	return limit + 1
-}
-
-// cutPage drops the extra item of queryLimit, and returns the cursor of the next page if there is one.
-func cutPage[T any](page api.Page, items []T, cursorAfter func(T) string) ([]T, string) {
-	if page.Limit == 0 || len(items) <= page.Limit {
-		return items, ""
-	}
-	return items[:page.Limit], cursorAfter(items[page.Limit-1])
 }
 
 // checkCursor refuses a cursor that should be an id and names nothing.

@@ -16,12 +16,12 @@ func (u *unit) listRefreshes(p api.ListRefreshesParams) (api.RefreshList, error)
 	if err := checkCursor(p.Cursor, u.tx.TaskIDs); err != nil {
 		return list, err
 	}
-	filter := store.TaskFilter{Statuses: p.Statuses, Path: p.Path, Now: u.now, OnlyEntries: u.actor.PredatesSections}
+	filter := store.TaskFilter{Statuses: p.Statuses, Path: p.Path, Now: u.now}
 	tasks, err := u.tx.Tasks(filter, p.Cursor, queryLimit(p.Limit))
 	if err != nil {
 		return list, err
 	}
-	tasks, list.NextCursor = cutPage(p.Page, tasks, func(t knowledge.Task) string { return t.ID })
+	tasks, list.NextCursor = api.CutPage(p.Page, tasks, func(t knowledge.Task) string { return t.ID })
 	ids := make([]string, len(tasks))
 	for i, task := range tasks {
 		ids[i] = task.SubjectID
@@ -40,10 +40,4 @@ func (u *unit) listRefreshes(p api.ListRefreshesParams) (api.RefreshList, error)
 	}
 	list.Total, err = u.tx.CountTasks(filter)
 	return list, err
-}
-
-// countOpenTasks counts the open tasks that the actor can be shown.
-func (u *unit) countOpenTasks() (int, error) {
-	open := []knowledge.Status{knowledge.Pending, knowledge.InProgress}
-	return u.tx.CountTasks(store.TaskFilter{Statuses: open, OnlyEntries: u.actor.PredatesSections})
 }

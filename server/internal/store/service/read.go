@@ -28,13 +28,13 @@ func (u *unit) listEntries(p api.ListEntriesParams) (api.EntryList, error) {
 	}
 	filter := store.EntryFilter{
 		Path: cmp.Or(p.Path, knowledge.Root), Exact: p.Exact, Kind: p.Kind, Archived: p.Archived,
-		Flagged: p.Flagged, OriginFile: p.OriginFile,
+		Flagged: p.Flagged,
 	}
 	entries, err := u.tx.Entries(filter, p.Cursor, queryLimit(p.Limit))
 	if err != nil {
 		return api.EntryList{}, err
 	}
-	entries, next := cutPage(p.Page, entries, func(e knowledge.Entry) string { return e.ID })
+	entries, next := api.CutPage(p.Page, entries, func(e knowledge.Entry) string { return e.ID })
 	list, err := u.entryList(entries)
 	list.NextCursor = next
 	return list, err

@@ -39,7 +39,7 @@ func (u *unit) importRecords(p api.RecordsParams) (api.ImportReport, error) {
 	if err := u.importTombstones(p); err != nil {
 		return report, err
 	}
-	if _, err := u.recordImport(); err != nil {
+	if err := u.recordImport(); err != nil {
 		return report, err
 	}
 	report.SectionTasks, err = u.importSectionTasks(p.SectionTasks, true)
@@ -188,7 +188,7 @@ func (u *unit) counterpart(record knowledge.Record) (knowledge.Entry, bool, erro
 		}
 	}
 	if record.Origin != nil {
-		entries, err := u.tx.EntriesFromFile(record.Origin.File)
+		entries, err := u.tx.EntriesFrom(record.Origin.File)
 		for _, entry := range entries {
 			if entry.Origin.Key() == record.Origin.Key() {
 				return entry, true, nil

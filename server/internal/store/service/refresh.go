@@ -24,7 +24,9 @@ func (u *unit) requestRefresh(p api.FlagParams) (api.Flagged, error) {
 		task = knowledge.NewTask(entry.ID, report)
 		task.ID = cmp.Or(u.nextTaskID, task.ID)
 	}
-	task.Locate(p.Section)
+	if entry.IsSection() {
+		task.Locate(p.Section)
+	}
 	isNewReport := task.AddReport(report)
 	hasNewFindings := task.AddFindings(p.Findings)
 	if hasNewFindings && len(task.Findings) > knowledge.MaxFindings {
@@ -45,7 +47,9 @@ func (u *unit) dismissFindings(p api.FlagParams) (knowledge.Refresh, error) {
 		return knowledge.Refresh{}, err
 	}
 	task := knowledge.NewTask(entry.ID, u.report(p, entry))
-	task.Locate(p.Section)
+	if entry.IsSection() {
+		task.Locate(p.Section)
+	}
 	task.AddFindings(p.Findings)
 	_, err = u.closeTask(&task, knowledge.Rejected, knowledge.Verdict{Note: "Still true."}, false)
 	return task.View(entry), err
@@ -67,7 +71,7 @@ func (u *unit) resolveRefresh(p api.ResolveParams) (api.Resolved, error) {
 		return api.Resolved{}, err
 	}
 	if p.Status == knowledge.Applied {
-		if err := u.weighRepair(&task, p.Seen, by); err != nil {
+		if err := u.noteRepair(&task, p.Seen, by); err != nil {
 			return api.Resolved{}, err
 		}
 	}

@@ -23,29 +23,17 @@ func (r *repair) taskID() string {
 	return r.task.ID
 }
 
-// guard refuses a write from an outdated base, or one that may not close the task it names.
-func (u *unit) guard(entry knowledge.Entry, g api.Guard, replacesContent bool) (*repair, error) {
+// permitWrite refuses a write from an outdated base, or one that may not close the task it names.
+func (u *unit) permitWrite(entry knowledge.Entry, g api.Guard, replacesContent bool) (*repair, error) {
 	permitted, err := u.permitRepair(entry, g)
 	if err != nil {
 		return nil, err
 	}
-	base := g.ExpectedVersion
-	if base == 0 && g.ExpectedVersionID == "" && permitted != nil && permitted.held {
-		base = permitted.task.BaseVersion
+	if !g.HasBase() && permitted != nil && permitted.held {
+		g.ExpectedVersion = permitted.task.BaseVersion
 	}
-	hasBase := base != 0 || g.ExpectedVersionID != ""
-	isOutdated := (base != 0 && base != entry.Version) || (g.ExpectedVersionID != "" && g.ExpectedVersionID != entry.VersionID)
-	switch {
-	case isOutdated:
-		return nil, knowledge.Errorf(knowledge.Conflict,
-			"Entry %s has changed since you read it: the current version is %d (version_id %s). "+
-				"Read it again, redo your change, and name that version as the expected one.",
-			entry.ID, entry.Version, entry.VersionID)
-	case !hasBase && replacesContent && !u.actor.IsPerson():
-		// A person may replace text without having read it, as `edit --content` does. An assistant may not.
-		return nil, knowledge.ErrNoBase
-	}
-	return permitted, nil
+	// A person may replace text without having read it, as `edit --content` does. An assistant may not.
+	return permitted, g.CheckBase(entry, replacesContent && !u.actor.IsPerson())
 }
 
 func (u *unit) permitRepair(entry knowledge.Entry, g api.Guard) (*repair, error) {
@@ -61,7 +49,7 @@ func (u *unit) permitRepair(entry knowledge.Entry, g api.Guard) (*repair, error)
 			"Task %s is about %s %s, not %s. Nothing was changed; check both ids.", task.ID, task.SubjectNoun(), task.SubjectID, entry.ID)
 	}
 	by := knowledge.Claimant{Actor: u.actor, Token: g.ClaimToken, Force: g.Force}
-	if err := cmp.Or(task.Permit(by), u.weighRepair(&task, g.Seen, by)); err != nil {
+	if err := cmp.Or(task.Permit(by), u.noteRepair(&task, g.Seen, by)); err != nil {
 		return nil, err
 	}
 	knowsWhatWasRead := noteRead(&task, by, g.LastReportRead)
@@ -83,39 +71,33 @@ func (u *unit) permitFileRepair(p api.PermitParams) (api.Permitted, error) {
 	if err != nil {
 		return api.Permitted{}, err
 	}
-	permitted, err := u.guard(subject, p.Guard, false)
+	permitted, err := u.permitRepair(subject, p.Guard)
 	if err != nil {
 		return api.Permitted{}, err
 	}
 	return api.Permitted{Held: permitted.held}, nil
 }
 
-// weighRepair notes on a task that is about to be applied what a checkout shows of its repair.
-// A section must have changed. An entry's task may be applied on somebody's word.
-func (u *unit) weighRepair(task *knowledge.Task, seen *api.Seen, by knowledge.Claimant) error {
-	if seen == nil {
+// noteRepair records on a section's task what a checkout shows of its repair, and refuses one that changed nothing.
+// An entry's task may be applied on somebody's word.
+func (u *unit) noteRepair(task *knowledge.Task, seen *api.Seen, by knowledge.Claimant) error {
+	switch {
+	case !task.IsOnSection():
+		return nil
+	case seen == nil:
 		return needCheckout(task, "apply")
-	}
-	if seen.Before != nil {
+	case seen.Before != nil:
 		task.NoteClaimed(seen.Before)
 	}
-	if task.Section == nil {
-		return nil
-	}
-	err := task.CheckRepaired(seen.Section, seen.Before != nil || task.IsHeldBy(by))
-	if err == nil {
-		task.NoteRepair(seen.Section, u.actor.Branch)
-	} else if task.IsOnSection() {
+	if err := task.CheckRepaired(seen.Section, seen.Before != nil || task.IsHeldBy(by)); err != nil {
 		return err
 	}
+	task.NoteRepair(seen.Section, u.actor.Branch)
 	return nil
 }
 
-// needCheckout refuses a caller with no checkout, if the task is on a section.
+// needCheckout refuses a caller with no checkout the work on a section's task.
 func needCheckout(task *knowledge.Task, to string) error {
-	if !task.IsOnSection() {
-		return nil
-	}
 	return knowledge.Errorf(knowledge.PermissionDenied,
 		"Task %s is about a section of %s, and it takes a checkout of the repository to %s it. "+
 			"From here it can be flagged further, or rejected.",

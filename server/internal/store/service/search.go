@@ -30,7 +30,7 @@ func (u *unit) search(p api.SearchParams) (api.SearchResult, error) {
 		return result, err
 	}
 	hits = hits[min(offset, len(hits)):]
-	hits, result.NextCursor = cutPage(p.Page, hits, func(store.Hit) string { return strconv.Itoa(offset + p.Limit) })
+	hits, result.NextCursor = api.CutPage(p.Page, hits, func(store.Hit) string { return strconv.Itoa(offset + p.Limit) })
 	matches, references, err := u.matches(query, hits)
 	result.Entries, result.References = append(result.Entries, matches...), references
 	return result, err

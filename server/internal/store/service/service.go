@@ -29,7 +29,7 @@ type unit struct {
 	tx    *store.Tx
 	actor knowledge.Actor
 	now   time.Time
-	// isUndoable is set once the operation has changed more than origins and tombstones.
+	// isUndoable is set once the operation has changed more than tombstones.
 	isUndoable bool
 	// nextTaskID, if set, is the id for a task that a flag opens.
 	nextTaskID string
@@ -37,6 +37,14 @@ type unit struct {
 
 func newUnit(tx *store.Tx, actor knowledge.Actor, clock func() time.Time) *unit {
 	return &unit{tx: tx, actor: actor, now: clock().UTC().Truncate(time.Millisecond)}
+}
+
+// audience is who gets the workspace's entries.
+func (u *unit) audience() knowledge.Audience {
+	if u.actor.TokenID != "" {
+		return knowledge.Team
+	}
+	return knowledge.Machine
 }
 
 // As returns a caller that acts as somebody.

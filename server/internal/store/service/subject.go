@@ -5,7 +5,6 @@ import (
 
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/knowledge/api"
-	"freshet/server/internal/store"
 )
 
 // taskAndSubject returns a task with its entry, or with as much of its section as the task holds.
@@ -19,15 +18,6 @@ func (u *unit) taskAndSubject(refreshID string) (knowledge.Task, knowledge.Entry
 	}
 	entry, err := u.entry(task.SubjectID, "")
 	return task, entry, err
-}
-
-// findSubject returns what a flag would be about.
-func (u *unit) findSubject(p api.FlagParams) (api.EntryResult, error) {
-	entry, err := u.subject(p)
-	if err != nil {
-		return api.EntryResult{}, err
-	}
-	return u.entryResult(entry)
 }
 
 // subject finds what a flag names. A caller with no checkout can name only a section that has an open task already.
@@ -49,17 +39,18 @@ func (u *unit) subject(p api.FlagParams) (knowledge.Entry, error) {
 }
 
 func (u *unit) subjectInFile(p api.FlagParams) (knowledge.Entry, error) {
-	known, err := u.tx.Entries(store.EntryFilter{OriginFile: p.File}, "", 0)
+	known, err := u.tx.EntriesFrom(p.File)
 	if err != nil {
 		return knowledge.Entry{}, err
 	}
+	known = slices.DeleteFunc(known, func(e knowledge.Entry) bool { return e.Archived })
 	tasks, err := u.tx.TasksInFiles([]knowledge.Path{p.File}, u.now)
 	if err != nil {
 		return knowledge.Entry{}, err
 	}
 	for _, task := range tasks {
-		if task.IsOnSection() && task.Status.IsOpen() && !u.actor.PredatesSections {
-			// One section has one open task, so the flagged section stands in for an import of it.
+		if task.IsOnSection() && task.Status.IsOpen() {
+			// The flag joins the section's task, rather than opening another on a copy of it.
 			known = slices.DeleteFunc(known, func(e knowledge.Entry) bool { return e.Origin.SectionID() == task.SubjectID })
 			known = append(known, task.Section.Entry())
 		}

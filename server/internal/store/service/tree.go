@@ -34,7 +34,7 @@ func (u *unit) listNodes(p api.ListNodesParams) (api.NodeList, error) {
 		return api.NodeList{}, err
 	}
 	list := api.NodeList{Path: p.Path, Nodes: []api.Node{}}
-	nodes, list.NextCursor = cutPage(p.Page, nodes, func(n knowledge.NodeCounts) string { return string(n.Path) })
+	nodes, list.NextCursor = api.CutPage(p.Page, nodes, func(n knowledge.NodeCounts) string { return string(n.Path) })
 	for _, node := range nodes {
 		if p.Compact {
 			if node, err = source.compact(node, p.Kind); err != nil {

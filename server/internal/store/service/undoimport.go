@@ -5,16 +5,13 @@ import (
 	"freshet/server/internal/knowledge/api"
 )
 
-// undoImport takes back one of the caller's own imports, with versions like any other change:
+// undoImport takes back the caller's last import, with versions like any other change:
 // what the import made goes to the archive, and what it edited is reverted.
-func (u *unit) undoImport(p api.UndoImportParams) (api.Undone, error) {
+func (u *unit) undoImport(api.NoParams) (api.Undone, error) {
 	result := api.Undone{Kept: []api.ImportItem{}}
-	changes, found, err := u.tx.TakeImport(u.actor.Person, p.ImportID)
+	changes, found, err := u.tx.TakeImport(u.actor.Person)
 	if err != nil {
 		return result, err
-	}
-	if !found && p.ImportID != 0 {
-		return result, knowledge.Errorf(knowledge.NotFound, "That import has been undone already, or is not yours, so nothing was changed.")
 	}
 	if !found {
 		return result, knowledge.Errorf(knowledge.NotFound, "You have no import to undo in this workspace.")
@@ -51,19 +48,12 @@ func (u *unit) undoImported(change knowledge.Change, result *api.Undone) error {
 
 func (u *unit) takeBack(entry knowledge.Entry, change knowledge.Change) error {
 	if change.Action != string(knowledge.Edit) {
-		if entry.Origin != nil {
-			entry.Origin.Hash = "" // see HasLetGo
-		}
 		_, err := u.archive(entry, nil)
 		return err
 	}
 	before, err := u.version(entry, change.Version-1)
 	if err != nil {
 		return err
-	}
-	if before.Origin != nil {
-		// An import edits only an entry that agreed with its file.
-		before.Origin.Hash = knowledge.TextHash(before.Content)
 	}
 	revert := knowledge.Version{Action: knowledge.Revert, Fields: before.Fields, Origin: before.Origin, RevertedTo: before.Number}
 	_, err = u.appendVersion(&entry, revert)

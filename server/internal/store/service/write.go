@@ -1,7 +1,6 @@
 package service
 
 import (
-	"cmp"
 	"slices"
 
 	"freshet/server/internal/knowledge"
@@ -9,11 +8,15 @@ import (
 )
 
 func (u *unit) createEntry(p api.CreateParams) (api.WriteResult, error) {
+	if p.File != "" {
+		return api.WriteResult{}, knowledge.Errorf(knowledge.InvalidArgs,
+			"Only a checkout can write a file. Leave file out, and the whole team gets the entry.")
+	}
 	if err := u.checkTitleIsFree("", p.Fields, p.AllowDuplicate); err != nil {
 		return api.WriteResult{}, err
 	}
 	entry, err := u.appendVersion(nil, knowledge.Version{Action: knowledge.Create, Fields: p.Fields})
-	return api.WriteResult{EntryResult: api.EntryResult{Entry: entry}, Changed: true}, err
+	return api.WriteResult{EntryResult: api.EntryResult{Entry: entry}, Changed: true, VisibleTo: u.audience()}, err
 }
 
 func (u *unit) updateEntry(p api.UpdateParams) (api.WriteResult, error) {
@@ -21,7 +24,7 @@ func (u *unit) updateEntry(p api.UpdateParams) (api.WriteResult, error) {
 	if err != nil {
 		return api.WriteResult{}, err
 	}
-	repair, err := u.guard(before, p.Guard, p.Content != nil)
+	repair, err := u.permitWrite(before, p.Guard, p.Content != nil)
 	if err != nil {
 		return api.WriteResult{}, err
 	}
@@ -42,13 +45,8 @@ func (u *unit) updateEntry(p api.UpdateParams) (api.WriteResult, error) {
 			return api.WriteResult{}, err
 		}
 		closingVersion = entry.Version
-	} else if p.Origin != nil {
-		if err := u.setOrigin(entry, *p.Origin); err != nil {
-			return api.WriteResult{}, err
-		}
-		entry.Origin = p.Origin
 	}
-	result := api.WriteResult{Changed: entry.Version != before.Version}
+	result := api.WriteResult{Changed: entry.Version != before.Version, VisibleTo: u.audience()}
 	if result.Repaired, err = u.finishRepair(repair, closingVersion); err != nil {
 		return result, err
 	}
@@ -63,7 +61,7 @@ func (u *unit) updateEntry(p api.UpdateParams) (api.WriteResult, error) {
 
 // nextVersion works out what an update would append.
 func (u *unit) nextVersion(entry knowledge.Entry, p api.UpdateParams) (knowledge.Version, error) {
-	next := knowledge.Version{Action: knowledge.Edit, Origin: cmp.Or(p.Origin, entry.Origin)}
+	next := knowledge.Version{Action: knowledge.Edit, Origin: entry.Origin}
 	if err := checkLive(entry); err != nil {
 		return next, err
 	}

@@ -109,11 +109,11 @@ func (h *history) write() {
 			try(h, owner, api.PurgeEntries, api.PurgeParams{EntryIDs: pick(h, liveID, archivedID), Confirmed: true})
 		},
 		func() {
-			file := api.SourceFile{File: section.Origin.File, Sections: []knowledge.Section{section}}
-			try(h, owner, api.ImportSections, api.SectionsParams{Files: []api.SourceFile{file}})
+			record := knowledge.Record{Entry: knowledge.Entry{Fields: section.Fields, Origin: &section.Origin}}
+			try(h, owner, api.ImportRecords, api.RecordsParams{Records: []knowledge.Record{record}})
 		},
-		func() { try(h, owner, api.UndoImport, api.UndoImportParams{}) },
-		func() { try(h, owner, api.DetachOrigins, liveID) },
+		func() { try(h, owner, api.UndoImport, api.NoParams{}) },
+		h.takeOver,
 		h.handOver,
 		func() {
 			tombstone := knowledge.Tombstone{EntryID: fmt.Sprint("gone", h.step), PurgedAt: h.Clock.Now()}
@@ -122,15 +122,19 @@ func (h *history) write() {
 	)()
 }
 
-// handOver moves a task from an import to its section.
+// handOver moves a task from an entry to a section.
 func (h *history) handOver() {
-	imports := Must(api.ListEntries.Call(h.T.Context(), h.owner(), api.ListEntriesParams{OriginFile: "/AGENTS.md"})).Entries
-	if entry := pick(h, imports...); entry.ID != "" {
-		section := knowledge.Section{Fields: entry.Fields, Origin: *entry.Origin}
-		try(h, h.owner(), api.RequestRefresh, api.FlagParams{SubjectID: entry.ID, Reason: "Before the handover"})
-		handover := api.Handover{ID: entry.ID, VersionID: entry.VersionID, Section: *section.Ref()}
-		try(h, h.owner(), api.FollowOrigins, api.FollowParams{Imports: []api.Handover{handover}})
-	}
+	entry := h.anyEntry(false)
+	try(h, h.owner(), api.RequestRefresh, api.FlagParams{SubjectID: entry.ID, Reason: "Before the handover"})
+	handover := api.Handover{ID: entry.ID, VersionID: entry.VersionID, Section: *h.anySection().Ref()}
+	try(h, h.owner(), api.HandToSections, api.Handovers{Entries: []api.Handover{handover}})
+}
+
+// takeOver moves one the other way.
+func (h *history) takeOver() {
+	section := h.anySection()
+	task := Must(api.RequestRefresh.Call(h.T.Context(), h.owner(), api.FlagParams{Section: section.Ref(), Reason: "Before the takeover"}))
+	try(h, h.owner(), api.TakeFromSections, api.Takeovers{Sections: []api.Takeover{{Section: section, RefreshID: task.ID}}})
 }
 
 func (h *history) workTask() {

@@ -23,8 +23,8 @@ var ErrNoAnswer = errors.New("this machine's copy cannot answer that")
 // reads are the operations that a copy answers. An export, a plan for an import and the team's members need the server.
 var reads = []*api.Operation{
 	api.GetEntry.Operation, api.ListEntries.Operation, api.ListNodes.Operation, api.Search.Operation, api.GatherContext.Operation,
-	api.GetHistory.Operation, api.ListChanges.Operation, api.GetRefresh.Operation, api.ListRefreshes.Operation, api.FindSubject.Operation,
-	api.ListOriginFiles.Operation, api.ListSourceFiles.Operation, api.GetFileRecords.Operation, api.GetHealth.Operation,
+	api.GetHistory.Operation, api.ListChanges.Operation, api.GetRefresh.Operation, api.ListRefreshes.Operation,
+	api.ListSourceFiles.Operation, api.GetFileRecords.Operation, api.GetHealth.Operation,
 }
 
 // Replica is one checkout's copy and queue. It holds nothing open, and any number of processes may use the same.

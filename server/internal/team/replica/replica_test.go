@@ -43,7 +43,7 @@ func TestReadsAreAnsweredOfflineAndWritesAreNot(t *testing.T) {
 	_, err := api.DeleteEntries.Call(ctx, m.request(), api.DeleteParams{EntryIDs: api.EntryIDs{IDs: []string{id}}})
 	Refused(t, err, knowledge.Offline)
 	section := Must(m.request().SectionAt(ctx, "AGENTS.md", 1))
-	_, err = api.UpdateEntry.Call(ctx, m.request(), api.UpdateParams{ID: section.ID, Patch: knowledge.Patch{Content: new("In euros.")}})
+	_, err = api.UpdateEntry.Call(ctx, m.request(), api.UpdateParams{ID: section, Patch: knowledge.Patch{Content: new("In euros.")}})
 	Refused(t, err, knowledge.Offline)
 	Contains(t, m.repo.Read("AGENTS.md"), "in cents")
 	_, err = api.ExportRecords.Call(ctx, m.request(), api.Page{})

@@ -20,7 +20,7 @@ type permission struct {
 }
 
 const (
-	sections = `{"files":[{"file":"AGENTS.md","sections":[{"kind":"memory","title":"T","content":"C","origin":{"heading":["T"]}}]}]}`
+	sections = `{"sections":[{"kind":"memory","title":"T","content":"C","origin":{"file":"AGENTS.md","heading":["T"]}}]}`
 	section  = `{"file":"AGENTS.md","heading":["T"],"occurrence":1,"hash":"abc","kind":"memory","title":"T","node_path":"/"}`
 	records  = `{"records":[{"kind":"memory","title":"T","content":"C"}]}`
 )
@@ -37,9 +37,7 @@ var operations = map[string]permission{
 	"copyChanges":       {"viewer", `{}`},
 	"getRefresh":        {"viewer", `{"refresh_id":"$TASK"}`},
 	"listRefreshes":     {"viewer", `{}`},
-	"findSubject":       {"viewer", `{"subject_id":"$ENTRY","reason":"R"}`},
 	"requestRefresh":    {"viewer", `{"subject_id":"$ENTRY","reason":"R"}`},
-	"listOriginFiles":   {"viewer", `{}`},
 	"listSourceFiles":   {"viewer", `{}`},
 	"getFileRecords":    {"viewer", `{"files":["AGENTS.md"]}`},
 	"writeBatch":        {"viewer", `{"flags":[{"subject_id":"$ENTRY","reason":"R"}]}`},
@@ -51,23 +49,21 @@ var operations = map[string]permission{
 	"createToken":       {"viewer", `{"name":"N"}`},
 	"createConsoleLink": {"viewer", `{}`},
 
-	"createEntry":     {"member", `{"kind":"memory","title":"T","content":"C"}`},
-	"updateEntry":     {"member", `{"id":"$ENTRY","title":"T"}`},
-	"moveEntries":     {"member", `{"ids":["$ENTRY"],"to":"/a"}`},
-	"undoChanges":     {"member", `{"spans":[{"id":"$ENTRY","before":1,"after":2}]}`},
-	"deleteEntries":   {"member", `{"ids":["$ENTRY"]}`},
-	"claimRefresh":    {"member", `{"refresh_id":"$TASK"}`},
-	"resolveRefresh":  {"member", `{"refresh_id":"$TASK","status":"rejected"}`},
-	"dismissFindings": {"member", `{"subject_id":"$ENTRY","reason":"R"}`},
-	"permitRepair":    {"member", `{"refresh_id":"$TASK"}`},
-	"reopenRefresh":   {"member", `{"refresh_id":"$TASK"}`},
-	"followOrigins":   {"member", `{"imports":[{"id":"$ENTRY","version_id":"$VERSION","section":` + section + `}]}`},
-	"detachOrigins":   {"member", `{"ids":["$ENTRY"]}`},
-	"importSections":  {"member", sections},
-	"importRecords":   {"member", records},
-	"undoImport":      {"member", `{}`},
-	"planSections":    {"member", sections},
-	"planRecords":     {"member", records},
+	"createEntry":      {"member", `{"kind":"memory","title":"T","content":"C"}`},
+	"updateEntry":      {"member", `{"id":"$ENTRY","title":"T"}`},
+	"moveEntries":      {"member", `{"ids":["$ENTRY"],"to":"/a"}`},
+	"undoChanges":      {"member", `{"spans":[{"id":"$ENTRY","before":1,"after":2}]}`},
+	"deleteEntries":    {"member", `{"ids":["$ENTRY"]}`},
+	"claimRefresh":     {"member", `{"refresh_id":"$TASK"}`},
+	"resolveRefresh":   {"member", `{"refresh_id":"$TASK","status":"rejected"}`},
+	"dismissFindings":  {"member", `{"subject_id":"$ENTRY","reason":"R"}`},
+	"permitRepair":     {"member", `{"refresh_id":"$TASK"}`},
+	"reopenRefresh":    {"member", `{"refresh_id":"$TASK"}`},
+	"handToSections":   {"member", `{"entries":[{"id":"$ENTRY","version_id":"$VERSION","section":` + section + `}]}`},
+	"takeFromSections": {"member", sections},
+	"importRecords":    {"member", records},
+	"undoImport":       {"member", `{}`},
+	"planRecords":      {"member", records},
 
 	"writeBatch of updates":  {"member", `{"updates":[{"id":"$ENTRY","title":"T"}]}`},
 	"writeBatch of verdicts": {"member", `{"verdicts":[{"refresh_id":"$TASK","status":"rejected"}]}`},

@@ -254,16 +254,8 @@ func TestAnImportIsNoWayAroundAnothersDelete(t *testing.T) {
 	records := api.RecordsParams{Records: []knowledge.Record{{Entry: knowledge.Entry{ID: "contested", Fields: fields}}}}
 	OK(t, try(t, member, api.ImportRecords, records))
 	OK(t, try(t, owner, api.DeleteEntries, api.DeleteParams{EntryIDs: ids("contested")}))
-	OK(t, try(t, member, api.UndoImport, api.UndoImportParams{}))
+	OK(t, try(t, member, api.UndoImport, api.NoParams{}))
 	Equal(t, Must(api.ImportRecords.Call(t.Context(), member, records)).Differs, 1)
-
-	section := knowledge.NewSection(fields, "/AGENTS.md", nil, 1)
-	sections := api.SectionsParams{Files: []api.SourceFile{{File: "/AGENTS.md", Sections: []knowledge.Section{section}}}}
-	id := Must(api.ImportSections.Call(t.Context(), member, sections)).Entries[0].ID
-	OK(t, try(t, member, api.UndoImport, api.UndoImportParams{}))
-	OK(t, try(t, owner, api.RestoreEntries, ids(id)))
-	OK(t, try(t, owner, api.DeleteEntries, api.DeleteParams{EntryIDs: ids(id)}))
-	Equal(t, Must(api.ImportSections.Call(t.Context(), member, sections)).Differs, 1)
 }
 
 func TestOnlyWhoMayPurgeMayImportATombstone(t *testing.T) {

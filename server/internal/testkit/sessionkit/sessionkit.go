@@ -11,6 +11,7 @@ import (
 	"freshet/server/internal/app"
 	"freshet/server/internal/app/workspace"
 	"freshet/server/internal/check"
+	"freshet/server/internal/files/sections"
 	"freshet/server/internal/home"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/knowledge/api"
@@ -79,4 +80,14 @@ func (m Machine) Findings(folder testkit.Folder) string {
 		lines.WriteString(line + "\n")
 	}
 	return lines.String()
+}
+
+// CopySections makes an entry of every section and leaves the files alone, as the imports of earlier releases did.
+func CopySections(t testing.TB, s *app.Session) []knowledge.Entry {
+	var copies api.RecordsParams
+	for _, section := range sections.Of(testkit.Must(s.Pipeline.Library().All(t.Context()))) {
+		copies.Records = append(copies.Records, knowledge.Record{Entry: knowledge.Entry{Fields: section.Fields, Origin: &section.Origin}})
+	}
+	testkit.Must(api.ImportRecords.Call(t.Context(), s, copies))
+	return testkit.Must(api.ListEntries.Call(t.Context(), s.Workspace, api.ListEntriesParams{})).Entries
 }

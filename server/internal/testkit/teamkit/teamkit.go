@@ -119,7 +119,6 @@ func (s *Server) NewTeam(kind knowledge.Kind) *Team {
 	}
 	t.Entry, t.Deleted = add(" entry"), add(" deleted")
 	edit := api.UpdateParams{ID: t.Entry, Patch: knowledge.Patch{Content: new(Private + " text")}}
-	edit.Origin = &knowledge.Origin{File: "/NOTES.md", Heading: []string{"Notes"}, Hash: knowledge.TextHash(*edit.Content)}
 	t.VersionID = Must(api.UpdateEntry.Call(ctx, owner, edit)).VersionID
 	t.Task = Must(api.RequestRefresh.Call(ctx, owner, api.FlagParams{SubjectID: t.Entry, Reason: Private})).ID
 	Must(api.DeleteEntries.Call(ctx, t.Client("extra"), api.DeleteParams{EntryIDs: api.EntryIDs{IDs: []string{t.Deleted}}}))

@@ -1,0 +1,75 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"freshet/server/internal/files/sections"
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/knowledge/api"
+)
+
+// takeBackMoves gives texts that have just been restored one owner again, if they had left by a move from this worktree.
+// What has changed in its new place since is left there, and the restored text gets a warning that says so.
+func (s *Session) takeBackMoves(ctx context.Context, restored []knowledge.Entry) {
+	ctx = context.WithoutCancel(api.WithRequestID(ctx, ""))
+	moves := s.library.MovesOf(restored)
+	// A file's later additions go before its earlier ones, so that it gets its first bytes back.
+	for _, move := range slices.Backward(moves) {
+		text := &restored[move.Index]
+		takeBack, place := s.archiveMovedEntry, "entry "+move.Moved.ID
+		if !text.IsSection() {
+			takeBack, place = s.removeMovedSection, move.After.Origin.File.Rel()
+		}
+		if err := takeBack(ctx, text, move.Edit); err != nil {
+			message := fmt.Sprintf("It had been moved to %s, which was left as it is: delete one of the two. %v", place, err)
+			text.Warnings = append(text.Warnings, knowledge.Warning{Message: message})
+		}
+	}
+}
+
+func (s *Session) archiveMovedEntry(ctx context.Context, section *knowledge.Entry, removal sections.Edit) error {
+	entry, err := api.GetEntry.Call(ctx, s.Workspace, api.GetEntryParams{ID: removal.Moved.ID})
+	if knowledge.CodeOf(err) == knowledge.NotFound || entry.Archived {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	if !entry.Equal(removal.Before.Fields) {
+		return errors.New("It has changed since.")
+	}
+	ref := knowledge.Section{Fields: section.Fields, Origin: *section.Origin}.Ref()
+	handover := api.Handover{ID: entry.ID, VersionID: entry.VersionID, Section: *ref}
+	if _, err := api.HandToSections.Call(ctx, s.Workspace, api.Handovers{Entries: []api.Handover{handover}}); err != nil {
+		return err
+	}
+	section.Warnings = append(section.Warnings, entry.Warnings...)
+	return nil
+}
+
+func (s *Session) removeMovedSection(ctx context.Context, entry *knowledge.Entry, addition sections.Edit) error {
+	if err := s.library.Lock(ctx); err != nil {
+		return err
+	}
+	if _, err := s.library.File(ctx, addition.After.Origin.File, addition.After.NodePath); err != nil {
+		return err
+	}
+	section := s.library.Paired(addition.SectionID())
+	if section == nil {
+		return nil
+	}
+	change := s.library.NewChange()
+	if _, err := change.Undo(addition); err != nil {
+		return err
+	}
+	takeover := api.Takeover{Section: section.Section, EntryID: entry.ID, RefreshID: section.OpenTaskID()}
+	taken, err := api.TakeFromSections.Call(ctx, s.Workspace, api.Takeovers{Sections: []api.Takeover{takeover}})
+	if err != nil {
+		return err
+	}
+	entry.Warnings = taken.Entries[0].Warnings
+	return change.Write(ctx)
+}

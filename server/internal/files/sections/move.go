@@ -1,0 +1,85 @@
+package sections
+
+import (
+	"context"
+	"slices"
+
+	"freshet/server/internal/knowledge"
+)
+
+// MoveOut plans to take some sections out of their files, and returns the edit of each. They must be saved as they were read.
+func (c *Change) MoveOut(leaving []*Section) ([]*Edit, error) {
+	origins := make([]knowledge.Origin, len(leaving))
+	for i, section := range leaving {
+		origins[i] = section.Origin
+	}
+	edits, err := c.Delete(origins...)
+	if err != nil {
+		return nil, err
+	}
+	byID := map[string]*Edit{}
+	for _, edit := range edits {
+		byID[edit.SectionID()] = edit
+	}
+	for i, section := range leaving {
+		if edits[i] = byID[section.ID()]; edits[i].Before.Origin.Hash != section.Origin.Hash {
+			return nil, knowledge.Errorf(knowledge.Conflict,
+				"%s has unsaved changes in the editor, so nothing was moved. Save it, and try again.", section.File.Path.Rel())
+		}
+	}
+	return edits, nil
+}
+
+// TakeBack undoes a change that has just been written.
+func (c *Change) TakeBack(ctx context.Context) error {
+	undo := c.library.NewChange()
+	for _, edit := range slices.Backward(c.Edits) {
+		if _, err := undo.Undo(*edit); err != nil {
+			return err
+		}
+	}
+	return undo.Write(ctx)
+}
+
+// Current returns a section that has just been written, as its file has it, or as far as it is known if that is an unsaved tab.
+func (l *Library) Current(ctx context.Context, ref knowledge.SectionRef) knowledge.Entry {
+	edits, _ := l.editsOf(ref.SectionID()) // the section stands without the number of its version
+	if last := len(edits) - 1; last >= 0 && edits[last].After != nil {
+		return l.written(ctx, edits[last])
+	}
+	return l.written(ctx, Edit{After: &knowledge.Section{Fields: ref.Entry().Fields, Origin: ref.Origin}})
+}
+
+// Move is the edit with which one of some texts left its owner.
+type Move struct {
+	Edit
+	Index int
+}
+
+// MovesOf returns, oldest first, the moves that the restoring of some texts has half taken back.
+func (l *Library) MovesOf(restored []knowledge.Entry) (moves []Move) {
+	edits, _ := l.Edits() // then no move is known
+	byNumber, indexOf := map[int]Edit{}, map[string]int{}
+	for _, edit := range edits {
+		byNumber[edit.Number] = edit
+	}
+	for i, text := range restored {
+		indexOf[text.ID] = i
+	}
+	for _, edit := range notUndone(edits) {
+		id := edit.SectionID()
+		if edit.Moved != nil && edit.Action == knowledge.Create {
+			id = edit.Moved.ID
+		} else {
+			edit = byNumber[edit.Undoes]
+		}
+		i, isRestored := indexOf[id]
+		// Only the latest edit of each counts.
+		delete(indexOf, id)
+		if isRestored && edit.Moved != nil && restored[i].IsSection() == (edit.After == nil) {
+			moves = append(moves, Move{edit, i})
+		}
+	}
+	slices.Reverse(moves)
+	return moves
+}
