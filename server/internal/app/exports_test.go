@@ -23,7 +23,7 @@ func TestAnExportReplacesOnlyAnEarlierOneAndNeverWithNothing(t *testing.T) {
 	Refused(t, err, knowledge.NoWorkspace, "left alone")
 	_, err = freshClone.ExportMarkdown(ctx, place.Path("folder"))
 	Refused(t, err, knowledge.NoWorkspace, "left alone")
-	Contains(t, place.Read("backup.jsonl"), "Keep me.")
+	Contains(t, place.Read("backup.jsonl"), "Three retries.")
 	Equal(t, len(Must(filepath.Glob(place.Path("folder/*.md")))), 1)
 
 	place.Write("notes.txt", "Mine")
@@ -37,7 +37,7 @@ func TestAnExportWritesThroughALink(t *testing.T) {
 	s := withEntry(t)
 	OK(t, os.Symlink("real.jsonl", place.Path("link.jsonl")))
 	Must(s.ExportBackup(t.Context(), place.Path("link.jsonl")))
-	Contains(t, place.Read("real.jsonl"), "Keep me.")
+	Contains(t, place.Read("real.jsonl"), "Three retries.")
 }
 
 func TestAnInterruptedExportDoesNotBlockTheNext(t *testing.T) {

@@ -14,7 +14,8 @@ import (
 func (a *application) mcpCommand() *cobra.Command {
 	return a.command("mcp", "Serve the tools to an assistant, over standard input and output", "freshet mcp",
 		func(ctx context.Context, s *app.Session, _ []string) error {
-			server := mcp.Server{Open: a.openForAssistant, Dir: s.Dir, Version: Version, Log: a.logger()}
+			joined, _ := s.Checkout.Team() // a call says what is wrong with it
+			server := mcp.Server{Open: a.openForAssistant, Dir: s.Dir, InTeam: joined.URL != "", Version: Version, Log: a.logger()}
 			return server.Serve(ctx, a.In, a.Out)
 		})
 }

@@ -23,8 +23,15 @@ var contentEditArgument = argument{
 	},
 }
 
+func fileArgument(inTeam bool) argument {
+	if inTeam {
+		return text("file", `An instruction file to write it in, or "auto"`)
+	}
+	return text("file", `Use "auto" (or an instruction file) for what teammates should know. Without it, only this machine gets it`)
+}
+
 // entryTools returns the four tools of one kind of entry.
-func entryTools(kind knowledge.Kind) []tool {
+func entryTools(kind knowledge.Kind, file []argument) []tool {
 	k := string(kind)
 	id := text(k+"_id", "").required().as("id")
 	title := text("name", "").as("title")
@@ -55,7 +62,7 @@ func entryTools(kind knowledge.Kind) []tool {
 		arguments: slices.Concat([]argument{
 			text("node_path", "Applies there and below, e.g. / or /apps/web").required(), title.required(),
 			text("content", "Markdown").required(), flag("allow_duplicate"),
-		}, ownFields),
+		}, file, ownFields),
 		run: handle(tools.write),
 	}, {
 		name: "pathrule_update_" + k, title: "Update a " + k, effect: replaces,
@@ -83,16 +90,19 @@ type written struct {
 	VersionID string `json:"version_id"`
 	NodePath  string `json:"node_path"`
 	// File is set if a file was written.
-	File     string              `json:"file,omitzero"`
-	Archived bool                `json:"archived"`
-	Warnings []knowledge.Warning `json:"warnings,omitzero"`
+	File      string              `json:"file,omitzero"`
+	VisibleTo knowledge.Audience  `json:"visible_to"`
+	Notes     []string            `json:"notes,omitzero"`
+	Archived  bool                `json:"archived"`
+	Warnings  []knowledge.Warning `json:"warnings,omitzero"`
 	api.Repaired
 }
 
-func summarize(entry knowledge.Entry, repaired api.Repaired) written {
+func summarize(result api.WriteResult) written {
+	entry := result.Entry
 	return written{
 		ID: entry.ID, Version: entry.Version, VersionID: entry.VersionID, NodePath: string(entry.NodePath), File: entry.Label().File,
-		Archived: entry.Archived, Warnings: entry.Warnings, Repaired: repaired,
+		VisibleTo: result.VisibleTo, Notes: result.Notes, Archived: entry.Archived, Warnings: entry.Warnings, Repaired: result.Repaired,
 	}
 }
 
@@ -104,13 +114,13 @@ func (k kindTools) read(ctx context.Context, s Workspace, p api.GetEntryParams) 
 func (k kindTools) write(ctx context.Context, s Workspace, p api.CreateParams) (any, error) {
 	p.Kind = knowledge.Kind(k)
 	result, err := api.CreateEntry.Call(ctx, s, p)
-	return summarize(result.Entry, result.Repaired), err
+	return summarize(result), err
 }
 
 func (k kindTools) update(ctx context.Context, s Workspace, p api.UpdateParams) (any, error) {
 	p.Kind = knowledge.Kind(k)
 	result, err := api.UpdateEntry.Call(ctx, s, p)
-	return summarize(result.Entry, result.Repaired), err
+	return summarize(result), err
 }
 
 type deleteParams struct {
@@ -125,5 +135,7 @@ func (k kindTools) delete(ctx context.Context, s Workspace, p deleteParams) (any
 	if err != nil {
 		return nil, err
 	}
-	return summarize(result.Entries[0], api.Repaired{RefreshResolved: p.RefreshID != ""}), nil
+	deleted := api.WriteResult{VisibleTo: result.VisibleTo, Repaired: api.Repaired{RefreshResolved: p.RefreshID != ""}}
+	deleted.Entry = result.Entries[0]
+	return summarize(deleted), nil
 }

@@ -30,7 +30,9 @@ type Server struct {
 	// Open starts a request by an assistant in a folder.
 	Open func(ctx context.Context, dir, assistant, process string) (Workspace, error)
 	// Dir is the folder for calls that give no cwd.
-	Dir     string
+	Dir string
+	// InTeam is set if that folder has joined a team, which gets its entries.
+	InTeam  bool
 	Version string
 	Log     *slog.Logger
 
@@ -40,7 +42,7 @@ type Server struct {
 
 // Serve speaks MCP on a pair of streams until the client closes its end.
 func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
-	return s.serve(ctx, in, out, localTools())
+	return s.serve(ctx, in, out, localTools(s.InTeam))
 }
 
 func (s *Server) serve(ctx context.Context, in io.Reader, out io.Writer, tools []tool) error {

@@ -46,7 +46,7 @@ func connect(t *testing.T, extraTools ...tool) *client {
 	out, serverOut := io.Pipe()
 	done := make(chan error)
 	go func() {
-		done <- server.serve(context.Background(), serverIn, serverOut, append(localTools(), extraTools...))
+		done <- server.serve(context.Background(), serverIn, serverOut, append(localTools(false), extraTools...))
 	}()
 	t.Cleanup(func() {
 		OK(t, in.Close())
@@ -118,14 +118,14 @@ func TestToolDefinitionsAreCurrent(t *testing.T) {
 	OK(t, json.Unmarshal([]byte(line), &reply))
 	var indented bytes.Buffer
 	OK(t, json.Indent(&indented, reply.Result.Tools, "", "  "))
-	Equal(t, len(localTools()), 21)
+	Equal(t, len(localTools(false)), 21)
 	Golden(t, "testdata/tools.json", indented.String()+"\n")
 }
 
 func TestToolReferenceIsCurrent(t *testing.T) {
 	var table strings.Builder
 	table.WriteString("| Tool | When to call it | Arguments |\n|---|---|---|\n")
-	for _, tool := range localTools() {
+	for _, tool := range localTools(false) {
 		var names []string
 		for _, a := range tool.arguments {
 			names = append(names, "`"+a.name+"`"+map[bool]string{true: "*"}[a.isRequired])

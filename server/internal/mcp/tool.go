@@ -220,10 +220,11 @@ func handle[P any](run func(context.Context, Workspace, P) (any, error)) func(co
 	}
 }
 
-func allTools() []tool {
+// allTools takes the file argument of the tools that write, if there is a checkout to write in.
+func allTools(file ...argument) []tool {
 	tools := slices.Concat(refreshTools(), browseTools())
 	for _, kind := range []knowledge.Kind{knowledge.Memory, knowledge.Rule, knowledge.Skill} {
-		tools = append(tools, entryTools(kind)...)
+		tools = append(tools, entryTools(kind, file)...)
 	}
 	return tools
 }

@@ -92,7 +92,7 @@ func TestEveryWriteReachesTheFeed(t *testing.T) {
 			entry := f.get(f.entry)
 			section := knowledge.Section{Fields: entry.Fields, Origin: *entry.Origin}
 			return &api.Handovers{Entries: []api.Handover{{ID: entry.ID, VersionID: entry.VersionID, Section: *section.Ref()}}}
-		}, []string{"task", "delete"}},
+		}, []string{"task", "task", "delete"}},
 		{api.MoveEntries.Operation, func(f feedFixture) any {
 			return &api.MoveParams{IDs: []string{f.entry}, To: "/src"}
 		}, []string{"move"}},

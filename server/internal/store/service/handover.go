@@ -22,8 +22,7 @@ func (u *unit) handToSections(p api.Handovers) (api.EntryList, error) {
 		}
 		task, isOpen, err := u.tx.OpenTaskOf(entry.ID, u.now)
 		if isOpen {
-			task.HandTo(handover.Section.Entry(), &handover.Section)
-			err = u.openOrMerge(task, "Its text moved to a file")
+			err = u.handTask(task, handover.Section.Entry(), &handover.Section)
 		}
 		if err != nil {
 			return entry, err
@@ -81,6 +80,14 @@ func (u *unit) takeTask(refreshID string, entry knowledge.Entry) error {
 	if err != nil || !task.Status.IsOpen() || !task.IsOnSection() {
 		return err
 	}
-	task.HandTo(entry, nil)
-	return u.openOrMerge(task, "Its text moved to the store")
+	return u.handTask(task, entry, nil)
+}
+
+// handTask gives an open task another subject. The feed names both, so that a copy takes the task from the first.
+func (u *unit) handTask(task knowledge.Task, subject knowledge.Entry, section *knowledge.SectionRef) error {
+	if err := u.appendChange(knowledge.Change{Action: knowledge.TaskChange, EntryID: task.SubjectID, RefreshID: task.ID}); err != nil {
+		return err
+	}
+	task.HandTo(subject, section)
+	return u.openOrMerge(task, "Its text was moved")
 }

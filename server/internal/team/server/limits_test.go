@@ -35,8 +35,8 @@ func TestOversizeRequestsAreRefusedAndWriteNothing(t *testing.T) {
 		{"importRecords", `{"records":[{"versions":` + list(`{}`, 100_000) + `}]}`, "Item 1 of records: The JSON has over 100000 objects"},
 		{"importRecords", `{"records":[{"content":"` + strings.Repeat("x", 5<<20) + `"}]}`, "a text of over 256 KiB"},
 		{"importRecords", `{"section_tasks":` + list(`{}`, 100_001) + `}`, "section_tasks has over 100000 items"},
-		{"importSections", `{"files":` + list(`{}`, 100_000) + `}`, "over 100000 objects"},
-		{"followOrigins", `{"imports":` + list(`{}`, 100_000) + `}`, "over 100000 objects"},
+		{"takeFromSections", `{"sections":` + list(`{}`, 100_000) + `}`, "over 100000 objects"},
+		{"handToSections", `{"entries":` + list(`{}`, 100_000) + `}`, "over 100000 objects"},
 		{"requestRefresh", `{"subject_id":"$ENTRY","reason":"R","findings":` + list(`"a"`, 50_000) + `}`, "the limit is 5000"},
 		{"describeTeam", `{},"request_id":"` + strings.Repeat("x", 9000) + `"`, "request_id has 9000 bytes"},
 	} {

@@ -88,6 +88,6 @@ func CopySections(t testing.TB, s *app.Session) []knowledge.Entry {
 	for _, section := range sections.Of(testkit.Must(s.Pipeline.Library().All(t.Context()))) {
 		copies.Records = append(copies.Records, knowledge.Record{Entry: knowledge.Entry{Fields: section.Fields, Origin: &section.Origin}})
 	}
-	testkit.Must(api.ImportRecords.Call(t.Context(), s, copies))
+	testkit.Must(api.ImportRecords.Call(t.Context(), s.Workspace, copies))
 	return testkit.Must(api.ListEntries.Call(t.Context(), s.Workspace, api.ListEntriesParams{})).Entries
 }
