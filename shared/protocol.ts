@@ -333,6 +333,18 @@ export interface ContentEdit {
   body?: string;
 }
 
+export interface Context {
+  paths: string[];
+  entries: Candidate[];
+  sections: FileSection[];
+  more: Listed[];
+  omitted: Counts;
+  open_refreshes: number;
+  references_checked: boolean;
+  unread?: string[];
+  note?: string;
+}
+
 export interface CopiedEntry {
   versions: Version[];
   origin?: Origin;
@@ -794,6 +806,18 @@ export interface ListRefreshesParams {
   path?: string;
   cursor?: string;
   limit?: number;
+}
+
+export interface Listed {
+  id: string;
+  kind: Kind;
+  title: string;
+  node_path: string;
+  file?: string;
+  priority?: Priority;
+  description?: string;
+  warnings?: Warning[];
+  why: string;
 }
 
 export interface Load {

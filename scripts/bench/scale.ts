@@ -84,7 +84,7 @@ function everydayCalls(workspace: Workspace, client: Assistant): Record<(typeof 
 
 async function idleShare(scratch: Scratch, { folder }: Workspace): Promise<number> {
   const backend = await BackendProcess.start(folder, scratch.env);
-  await backend.call("freshet/getContext", {});
+  await backend.call("freshet/gatherContext", {});
   await pause(2000);
   // User and system time, in hundredths of a second.
   const ticks = (): number => {

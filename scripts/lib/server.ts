@@ -2,11 +2,11 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import * as path from "node:path";
 import { createInterface } from "node:readline";
-import type { Invited, Methods, Role } from "../../shared/protocol";
+import type { Invited, Operations, Role } from "../../shared/protocol";
 import { binaryPath } from "./build";
 import type { Scratch } from "./scratch";
 
-export type Operation = keyof Methods extends `freshet/${infer Name}` ? Name : never;
+export type Operation = keyof Operations;
 
 /** `freshet serve`, as a process on loopback. It starts again on the same port. */
 export class TeamServer {
@@ -52,8 +52,8 @@ export class TeamServer {
   async call<Name extends Operation>(
     token: string,
     name: Name,
-    params: Methods[`freshet/${Name}`]["params"],
-  ): Promise<Methods[`freshet/${Name}`]["result"]> {
+    params: Operations[Name]["params"],
+  ): Promise<Operations[Name]["result"]> {
     const request = { method: "POST", headers: { authorization: `Bearer ${token}` }, body: JSON.stringify({ params }) };
     const reply = await fetch(`${this.url}/api/v1/${name}`, request);
     if (!reply.ok) throw new Error(await reply.text());

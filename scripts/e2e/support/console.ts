@@ -1,7 +1,7 @@
 import * as path from "node:path";
 import { type Browser, type BrowserContextOptions, chromium, type Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll } from "vitest";
-import type { Methods } from "../../../shared/protocol";
+import type { Operations } from "../../../shared/protocol";
 import { root } from "../../lib/run";
 import { Scratch } from "../../lib/scratch";
 import { type Operation, TeamServer } from "../../lib/server";
@@ -118,9 +118,6 @@ export function useConsole() {
   };
 }
 
-type Call = <Name extends Operation>(
-  name: Name,
-  params: Methods[`freshet/${Name}`]["params"],
-) => Promise<Methods[`freshet/${Name}`]["result"]>;
+type Call = <Name extends Operation>(name: Name, params: Operations[Name]["params"]) => Promise<Operations[Name]["result"]>;
 
 export type Team = Awaited<ReturnType<ReturnType<typeof useConsole>>>;

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"freshet/server/internal/app/delivery"
 	"freshet/server/internal/files/instructions"
 	"freshet/server/internal/knowledge/api"
 	"freshet/server/internal/knowledge/wire"
@@ -40,7 +41,7 @@ func TestTypeScriptTypesAreCurrent(t *testing.T) {
 		fmt.Fprintf(&out, "  %q,\n", glob)
 	}
 	out.WriteString("];\n")
-	for _, alsoSent := range []any{Changed{}, EntryRef{}, FilesChanged{}, Options{}, SaveParams{}, wire.ErrorBody{}} {
+	for _, alsoSent := range []any{Changed{}, EntryRef{}, FilesChanged{}, Options{}, SaveParams{}, wire.ErrorBody{}, delivery.Context{}} {
 		g.name(reflect.TypeOf(alsoSent))
 	}
 	for _, name := range slices.Sorted(maps.Keys(g.declarations)) {

@@ -111,7 +111,7 @@ func TestDriftIsCheckedHereAndNoSourceIsSent(t *testing.T) {
 	}
 	checked := Must(s.Pipeline.Check(ctx, check.CheckParams{}))
 	Contains(t, strings.Join(checked.Unchecked, " "), "changes to entries since", "not answering")
-	Equal(t, len(checked.Findings), 1)
+	Contains(t, fmt.Sprint(checked.Findings), "moved to src/auth.ts", "It is a copy")
 }
 
 func TestATokenIsKeptPrivatelyForItsOwnOrigin(t *testing.T) {
