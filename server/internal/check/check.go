@@ -18,7 +18,6 @@ import (
 	"freshet/server/internal/knowledge/api"
 	"freshet/server/internal/repo/checkout"
 	"freshet/server/internal/repo/evidence"
-	"freshet/server/internal/repo/textfile"
 )
 
 // CheckParams chooses what to check: the instruction files and entries at or below Paths, or all of them.
@@ -149,8 +148,8 @@ func (p Pipeline) addGuards(j *job) {
 	for _, problem := range problems {
 		j.unchecked = append(j.unchecked, problem.Error())
 	}
-	settings, _ := textfile.ReadOptional(p.Folder.Checkout.File(knowledge.FromRoot(checkout.ConfigFile))) // Load has said why not
-	j.guards, j.settings = set.Guards, settings.Content
+	settings, _ := p.Folder.Checkout.Config() // Load has said why not
+	j.guards, j.settings = set.Guards, settings.Text
 }
 
 func (p Pipeline) addEntries(ctx context.Context, j *job, library *sections.Library, isAsked func(knowledge.Entry) bool) error {

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -24,8 +24,8 @@ const (
 	hookCheckTimeout = 400 * time.Millisecond
 	// hookWindUp is for ending git and leaving a scan, after the answer or the deadline.
 	hookWindUp = 150 * time.Millisecond
-	// A payload holds the tool's whole result.
-	maxHookInput = 32 << 20
+	// guardDeadline is for judging a very large edit. One that takes longer is refused.
+	guardDeadline = 3 * time.Second
 )
 
 // hookRun is one call by an assistant. Its answer is worked out in a goroutine, which the deadline may leave behind.
@@ -33,6 +33,8 @@ type hookRun struct {
 	app      *application
 	response atomic.Pointer[hook.Response]
 	answered <-chan struct{}
+	// judging is held while the guards are at work.
+	judging sync.Mutex
 }
 
 // hookCommand must never get in an assistant's way, so execute turns whatever goes wrong in it into a quiet exit 0.
@@ -57,6 +59,7 @@ func (a *application) hookCommand() *cobra.Command {
 			}
 			run := &hookRun{app: a}
 			run.answered = a.within(command.Context(), hookDeadline, run.answer)
+			run.awaitGuards(command.Context())
 			run.endTurn(command.Context())
 			a.within(context.WithoutCancel(command.Context()), hookWindUp, run.windUp)
 		},
@@ -98,18 +101,13 @@ func (a *application) explainSilence(err error) {
 }
 
 func (r *hookRun) answer(ctx context.Context) error {
-	input, err := io.ReadAll(io.LimitReader(r.app.In, maxHookInput))
-	event, isRelevant := hook.Parse(input)
-	if err != nil || !isRelevant {
-		return cmp.Or(err, errors.New("its input is not the JSON of an event that Freshet answers"))
-	}
-	folder, err := filepath.Abs(cmp.Or(event.Dir, r.app.dir))
+	input, err := hook.ReadInput(r.app.In)
 	if err != nil {
 		return err
 	}
-	// A guard needs no data folder, no store and no git, so it holds whatever is wrong with those.
-	if isRefused, err := hook.Refuse(ctx, event, folder, r.app.Out); isRefused {
-		return err
+	event, folder, isRefused, err := r.applyGuards(ctx, input)
+	if isRefused || err != nil || ctx.Err() != nil {
+		return cmp.Or(err, ctx.Err())
 	}
 	dir, err := home.DefaultDir()
 	if err != nil {
@@ -131,6 +129,32 @@ func (r *hookRun) answer(ctx context.Context) error {
 	wait := r.followTurn(ctx, event, s)
 	defer wait()
 	return response.Write(ctx, r.app.Out)
+}
+
+// applyGuards reads the event, and refuses it if a guard does. That needs no data folder and no store, so it holds whatever is wrong with those.
+func (r *hookRun) applyGuards(ctx context.Context, input hook.Input) (event hook.Event, folder string, isRefused bool, err error) {
+	r.judging.Lock()
+	defer r.judging.Unlock()
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), guardDeadline)
+	defer cancel()
+	event, isRelevant := input.Event()
+	if !isRelevant {
+		return event, "", false, errors.New("its input is not the JSON of an event that Freshet answers")
+	}
+	if folder, err = filepath.Abs(cmp.Or(event.Dir, r.app.dir)); err != nil {
+		return event, "", false, err
+	}
+	isRefused, err = hook.Refuse(ctx, event, folder, r.app.Out)
+	return event, folder, isRefused, err
+}
+
+// awaitGuards gives the guards more time than the rest of an answer has, since a hook that ends in silence lets the edit through.
+func (r *hookRun) awaitGuards(ctx context.Context) {
+	r.app.within(ctx, guardDeadline, func(context.Context) error {
+		r.judging.Lock()
+		defer r.judging.Unlock()
+		return nil
+	})
 }
 
 // windUp sees that no git process is left running, and leaves to other processes a check that was too slow, and a team's server.

@@ -35,12 +35,21 @@ const (
 	merge
 )
 
-// edits returns what the call is about to do to files. A shell command is not read, but for a patch in it.
-func (call toolCall) edits() (edits []fileEdit) {
+// patches returns the scripts that may be patches. A shell command is not read, but for a patch in it.
+func (call toolCall) patches() (patches []string) {
 	for _, script := range call.scripts {
-		if call.action == assistant.Edit || (call.action == assistant.Shell && strings.Contains(script, "apply_patch")) {
-			edits = append(edits, parsePatch(script)...)
+		mayPatch := call.action == assistant.Edit || (call.action == assistant.Shell && strings.Contains(script, "apply_patch"))
+		if mayPatch && strings.Contains(script, "*** ") {
+			patches = append(patches, script)
 		}
+	}
+	return patches
+}
+
+// edits returns what the call is about to do to files.
+func (call toolCall) edits() (edits []fileEdit) {
+	for _, patch := range call.patches() {
+		edits = append(edits, parsePatch(patch)...)
 	}
 	if call.action != assistant.Edit {
 		return edits

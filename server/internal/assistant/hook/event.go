@@ -51,6 +51,8 @@ type Event struct {
 	forgets, mayForget bool
 	prompt             string
 	tool               toolCall
+	// isCut is set if the payload was too large, and its long texts have lost their ends.
+	isCut bool
 }
 
 // Parse reads a hook's input. It reports false if there is nothing to do.

@@ -1,8 +1,12 @@
 package hook
 
 import (
+	"bytes"
+	"context"
 	"encoding/json"
+	"io"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -163,7 +167,7 @@ func TestNothingButAnEditIsStopped(t *testing.T) {
 func TestBrokenSettingsAreToldOnce(t *testing.T) {
 	w := newWorld(t)
 	w.repo.Write(".freshet/config.json", `{"guards": [{"globs": ["**"], "forbid": "fmt\.Println", "message": "Log."}]}`)
-	Contains(t, w.fire(fromClaude, on("SessionStart")), "hold its guards", "a backslash is written twice")
+	Contains(t, w.fire(fromClaude, on("SessionStart")), "only the guards of the last commit", "a backslash is written twice")
 	Equal(t, w.fire(fromClaude, on("PostToolUse"), using("Read", object{"file_path": w.repo.Path("web/login.tsx")})), "")
 }
 
@@ -176,4 +180,64 @@ func TestAConversationIsToldOnceOfAGuardThatDoesNotHold(t *testing.T) {
 	w.repo.Write(".freshet/config.json", `{"guards": [{"globs": ["gen/**"], "message": "Run make gen.", "why": "Generated"}]}`)
 	Contains(t, w.fire(fromClaude, on("SessionStart")), note)
 	Equal(t, w.fire(fromClaude, on("UserPromptSubmit"), object{"prompt": "Go on"}), "")
+}
+
+func TestABrokenGuardIsToldWithNoInstructionFileAndWhenItBreaks(t *testing.T) {
+	for _, instructions := range []string{"README.md", "AGENTS.md"} {
+		w := newWorld(t)
+		w.repo.Write(instructions, "Be brief.\n")
+		w.fire(fromCodex, on("SessionStart"))
+		w.repo.Write(".freshet/config.json", `{"guards": [{"globs": ["**"], "forbid": "log(", "message": "Use the logger."}]}`)
+		prompt := object{"prompt": "Go on"}
+		Contains(t, w.fire(fromCodex, on("UserPromptSubmit"), prompt), "a guard does not hold")
+		Equal(t, w.fire(fromCodex, on("UserPromptSubmit"), prompt), "")
+	}
+}
+
+func TestTheCommittedGuardsHoldWhileTheSettingsCannotBeRead(t *testing.T) {
+	w := newWorld(t)
+	w.repo = guardedRepo(t)
+	w.repo.Commit("Guard")
+	for settings, said := range map[string]string{"<<<<<<< HEAD\n{}": "cannot be read", strings.Repeat("[", 1<<20): "over 128 KiB"} {
+		w.repo.Write(".freshet/config.json", settings)
+		Contains(t, refusal(t, w.repo, fromClaude, on("PreToolUse"), using("Write", object{"file_path": "gen/api.ts"})), "Run make gen.")
+		Contains(t, w.fire(fromClaude, on("SessionStart")), said)
+	}
+}
+
+func TestAWriteThatIsTooLargeToReadIsStoppedWhereAGuardApplies(t *testing.T) {
+	repo := guardedRepo(t)
+	long := strings.Repeat("a \"quoted\" {ş}\x01\\\n", maxInputBytes/16)
+	steps := slices.Repeat([]object{{"old_string": "a", "new_string": long[:1000]}}, 5000)
+	const tooLarge = "too large for the guard"
+	for name, c := range map[string]struct {
+		call object
+		want string
+	}{
+		"under a pattern":     {using("Write", object{"content": long, "file_path": "app.ts"}), tooLarge},
+		"in a guarded folder": {using("Write", object{"content": long, "file_path": "gen/a.txt"}), "Run make gen."},
+		"under no guard":      {using("Write", object{"content": long, "file_path": "a.txt"}), ""},
+		"a patch":             {using("apply_patch", patch("*** Add File: a.txt", "+"+long, "*** Delete File: gen/api.ts")), tooLarge},
+		"JSON in a string":    {using("create", string(wire.Marshal(object{"file_text": long, "path": "app.ts"}))), tooLarge},
+		"many small steps":    {using("MultiEdit", object{"edits": steps, "file_path": "app.ts"}), tooLarge},
+		"a command":           {using("Bash", object{"command": "echo " + long}), ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var out strings.Builder
+			event, ok := Must(ReadInput(bytes.NewReader(payloadOf(repo.Dir, fromClaude, on("PreToolUse"), c.call)))).Event()
+			Equal(t, []bool{ok, event.isCut}, []bool{true, true})
+			Equal(t, Must(Refuse(t.Context(), event, event.Dir, &out)), c.want != "")
+			Contains(t, out.String(), c.want)
+		})
+	}
+}
+
+func TestAWriteThatThereIsNoTimeToReadIsStoppedWhereAGuardApplies(t *testing.T) {
+	repo := guardedRepo(t)
+	late, cancel := context.WithCancel(t.Context())
+	cancel()
+	for file, isStopped := range map[string]bool{"app.ts": true, "a.txt": false} {
+		event, _ := Parse(payloadOf(repo.Dir, fromClaude, on("PreToolUse"), using("Write", object{"file_path": file, "content": "fine"})))
+		Equal(t, Must(Refuse(late, event, event.Dir, io.Discard)), isStopped)
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"freshet/server/internal/app"
@@ -13,6 +14,7 @@ import (
 	"freshet/server/internal/assistant"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/knowledge/api"
+	"freshet/server/internal/repo/checkout"
 )
 
 // Some of what is loaded has been sent already, so more is loaded than could fit.
@@ -61,19 +63,22 @@ func (r *Response) Write(ctx context.Context, out io.Writer) error {
 	}
 	gathered, err := r.gather(ctx)
 	if code := knowledge.CodeOf(err); code == knowledge.AuthRequired || code == knowledge.Offline {
-		_, err = r.tellOnce(ctx, string(code), "Freshet cannot send the team's knowledge, or this repository's. "+err.Error(), out)
+		text := "Freshet cannot send the team's knowledge, or this repository's. " + err.Error()
+		_, err = r.tellOnce(ctx, notice{cause: string(code), text: text}, out)
 		return err
 	}
 	if err != nil {
 		return err
 	}
-	if len(gathered.Unread) > 0 {
-		if hasTold, err := r.tellOfBrokenSettings(ctx, out); hasTold || err != nil {
+	// A repository with no instructions at all hears only of settings that cannot be read.
+	hasAny := len(r.paths) > 0 && (workspaceID != "" || len(gathered.Sections) > 0)
+	if isHeard && (!hasAny || len(gathered.Unread) > 0) {
+		hasTold, err := r.tellOnce(ctx, brokenSettingsNotice(s.Checkout), out)
+		if err != nil {
 			return err
 		}
+		hasAny = hasAny && !hasTold // a hook has one answer
 	}
-	// A repository with no instructions at all is none of Freshet's business.
-	hasAny := len(r.paths) > 0 && (workspaceID != "" || len(gathered.Sections) > 0)
 	if !hasAny && !e.changesCourse() {
 		return nil
 	}
@@ -94,29 +99,45 @@ func (r *Response) Write(ctx context.Context, out io.Writer) error {
 	return r.tell(ctx, gathered, told, out)
 }
 
-func (r *Response) tellOfBrokenSettings(ctx context.Context, out io.Writer) (hasTold bool, err error) {
-	_, broken := r.Session.Checkout.Config()
-	if broken == nil {
-		return false, nil
+// notice says why something has stopped working, which nobody would see otherwise. A conversation hears of each cause once.
+type notice struct{ cause, text string }
+
+// takeFor returns the words of a notice that is new to a conversation, and marks it as heard.
+func (n notice) takeFor(conversation *memory) string {
+	mark := "s" + knowledge.Digest(n.cause)
+	if n.text == "" || conversation.marks[mark] {
+		return ""
 	}
-	text := "Freshet cannot send this repository's instruction files, or hold its guards. " + broken.Error()
-	return r.tellOnce(ctx, broken.Error(), text, out)
+	conversation.add(mark)
+	return "Tell the user that " + n.text
 }
 
-// tellOnce says why the instructions have stopped, which nobody would notice otherwise. A conversation hears of each cause once.
-func (r *Response) tellOnce(ctx context.Context, cause, text string, out io.Writer) (hasTold bool, err error) {
+func brokenSettingsNotice(in checkout.Checkout) notice {
+	if _, err := in.Config(); err != nil {
+		text := "Freshet cannot send this repository's instruction files, and holds only the guards of the last commit. " + err.Error()
+		return notice{cause: err.Error(), text: text}
+	}
+	return brokenGuardsNotice(in)
+}
+
+// tellOnce answers with a notice alone.
+func (r *Response) tellOnce(ctx context.Context, n notice, out io.Writer) (hasTold bool, err error) {
+	if n.text == "" {
+		return false, nil
+	}
 	told, err := recall(ctx, r.memories, r.Event)
 	if err != nil {
 		return false, err
 	}
 	defer told.unlock()
-	mark := "s" + knowledge.Digest(cause)
-	if told.marks[mark] {
+	text := n.takeFor(told)
+	if text == "" {
 		return false, nil
 	}
-	told.add(mark)
-	told.save()
-	_, err = out.Write(append(r.Event.answer("Tell the user that "+text), '\n'))
+	if !r.Event.isAt(r.Event.sender.Hooks.MayDropContextAt) {
+		told.save()
+	}
+	_, err = out.Write(append(r.Event.answer(text), '\n'))
 	return true, err
 }
 
@@ -176,8 +197,8 @@ func (r *Response) tell(ctx context.Context, gathered api.Gathered, told *memory
 	opens := !told.marks[openingMark] && (e.session != "" || e.kind == opening)
 	text := compose(delivery.Merge(gathered, e.prompt), opens, told, native.hasAny)
 	text = withOfflineNote(text, r.Session.Freshness(), told)
-	if opens {
-		text = withBrokenGuardsNote(text, r.Session.Checkout)
+	if opens || e.kind == prompted {
+		text = strings.TrimSpace(text + "\n\n" + brokenGuardsNotice(r.Session.Checkout).takeFor(told))
 	}
 	if text != "" {
 		if _, err := out.Write(append(e.answer(text), '\n')); err != nil {

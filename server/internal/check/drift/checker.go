@@ -87,6 +87,11 @@ type Pass struct {
 // Run runs the checkers that cost no more than most. It returns the findings by document, each in the order of its text.
 func (p *Pass) Run(most Cost) []Finding {
 	p.findings = map[*Document][]Finding{}
+	for _, d := range p.Documents {
+		for _, reason := range d.Unchecked {
+			p.View.AddGap(d.Subject.Name() + ", " + reason)
+		}
+	}
 	// The cheapest go first, since the history may still be being read.
 	for _, checker := range slices.SortedStableFunc(slices.Values(Checkers), func(a, b Checker) int { return int(a.Cost - b.Cost) }) {
 		if len(p.Documents)+len(p.Guards) > 0 && checker.Cost <= most && (!checker.Cost.needsGit() || p.View.HasHistory()) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"freshet/server/internal/check/guard"
 	"freshet/server/internal/knowledge"
@@ -36,7 +37,7 @@ func checkGuards(p *Pass) {
 		files = slices.DeleteFunc(p.View.FilesOf(*p.Change), func(file evidence.ChangedFile) bool {
 			isGuarded := slices.ContainsFunc(p.Guards, func(g guard.Guard) bool { return g.Forbid != "" && g.Covers(file.Path) })
 			// The settings name what they forbid.
-			return !isGuarded || file.Path == settings.Subject.File
+			return !isGuarded || file.IsRemoved || file.Path == settings.Subject.File
 		})
 		files = p.View.WithTexts(*p.Change, files)
 	})
@@ -45,10 +46,32 @@ func checkGuards(p *Pass) {
 		return
 	}
 	for _, file := range files {
+		if file.IsTooLarge {
+			p.View.AddGap(file.Path.Rel() + " is over 4 MiB, so its guards were not checked.")
+		}
 		if broken := brokenBy(file, p.Guards); len(broken) > 0 {
-			p.Judge(p.add(file.Path, textfile.UnixLines(file.After)), func() []Finding { return broken })
+			d := p.add(file.Path, textfile.UnixLines(file.After))
+			for _, f := range broken {
+				p.findings[d] = append(p.findings[d], masked(f.place(d)))
+			}
 		}
 	}
+}
+
+// masked hides what a guard matched, which may be a key, but for the start that its pattern spells out. The id is of the whole match.
+func masked(f Finding) Finding {
+	pattern, shown := strings.ReplaceAll(f.evidence, `\`, ""), 0
+	for i, r := range f.Ref {
+		end := i + utf8.RuneLen(r)
+		if !strings.Contains(pattern, f.Ref[:end]) {
+			break
+		}
+		shown = end
+	}
+	f.Ref = f.Ref[:shown] + strings.Repeat("*", utf8.RuneCountInString(f.Ref[shown:]))
+	f.LineText = f.Ref // the rest of the line may have another
+	f.Message = fmt.Sprintf("A guard forbids %s here: %s", knowledge.Quote(f.Ref), f.Message)
+	return f
 }
 
 func brokenBy(file evidence.ChangedFile, guards []guard.Guard) (findings []Finding) {
@@ -62,7 +85,7 @@ func brokenBy(file evidence.ChangedFile, guards []guard.Guard) (findings []Findi
 			ref, _, _ := strings.Cut(after[match.Start:match.End], "\n")
 			findings = append(findings, Finding{
 				Kind: GuardBroken, Confidence: Sure, Ref: ref, Start: match.Start, evidence: g.Forbid, IsOfTheChange: true,
-				Message: fmt.Sprintf("A guard forbids %s here: %s", knowledge.Quote(ref), g.Message),
+				Message: g.Message,
 			})
 		}
 	}

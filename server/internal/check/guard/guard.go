@@ -3,6 +3,7 @@ package guard
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -47,7 +48,20 @@ type Set struct {
 
 // Load reads a checkout's guards. Each broken one is an error that names it, and the rest still hold.
 func Load(in checkout.Checkout) (set Set, problems []error) {
-	config, err := in.Config()
+	return setOf(in.Config())
+}
+
+// InForce returns the guards that stop an edit. While the settings cannot be read, as in a merge conflict, those of the last commit hold.
+func InForce(ctx context.Context, in checkout.Checkout) Set {
+	set, problems := Load(in)
+	if len(problems) > 0 && len(set.Guards) == 0 && in.HasGit() {
+		committed, _ := setOf(in.CommittedConfig(ctx))
+		set.Guards = committed.Guards
+	}
+	return set
+}
+
+func setOf(config checkout.Config, err error) (set Set, problems []error) {
 	if len(config.Guards) == 0 {
 		return set, slices.DeleteFunc([]error{err}, func(err error) bool { return err == nil })
 	}

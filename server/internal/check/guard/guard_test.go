@@ -32,16 +32,16 @@ func TestWhichEditsAreStopped(t *testing.T) {
 		action  Action
 		message string
 	}{
-		{Edit{"/src/gen/api.go", "a", "b"}, Deny, "src/gen/api.go. Generated."},
-		{Edit{"/src/general.go", "a", "b"}, "", ""},
-		{Edit{"/a.ts", "", "console.log(1)"}, Ask, "Use the logger."},
-		{Edit{"/a.ts", "console.log(1)", "x\nconsole.log(2)"}, "", ""},
-		{Edit{"/a.ts", "console.log(1)", "console.log(1)\nconsole.log(1)"}, Ask, "Use the logger."},
-		{Edit{"/a.ts", "console.log(1)", ""}, "", ""},
-		{Edit{"/a.js", "", "console.log(1)"}, "", ""},
-		{Edit{"/src/gen/a.ts", "", "console.log(1)"}, Deny, "Generated. Use the logger."},
-		{Edit{"/a.py", "", "import os\r\nimport pdb\r\n"}, Deny, "No debugger."},
-		{Edit{"/.freshet/Config.json", "{}", ""}, Ask, "a person must approve"},
+		{Edit{Path: "/src/gen/api.go", Before: "a", After: "b"}, Deny, "src/gen/api.go. Generated."},
+		{Edit{Path: "/src/general.go", Before: "a", After: "b"}, "", ""},
+		{Edit{Path: "/a.ts", Before: "", After: "console.log(1)"}, Ask, "Use the logger."},
+		{Edit{Path: "/a.ts", Before: "console.log(1)", After: "x\nconsole.log(2)"}, "", ""},
+		{Edit{Path: "/a.ts", Before: "console.log(1)", After: "console.log(1)\nconsole.log(1)"}, Ask, "Use the logger."},
+		{Edit{Path: "/a.ts", Before: "console.log(1)", After: ""}, "", ""},
+		{Edit{Path: "/a.js", Before: "", After: "console.log(1)"}, "", ""},
+		{Edit{Path: "/src/gen/a.ts", Before: "", After: "console.log(1)"}, Deny, "Generated. Use the logger."},
+		{Edit{Path: "/a.py", Before: "", After: "import os\r\nimport pdb\r\n"}, Deny, "No debugger."},
+		{Edit{Path: "/.freshet/Config.json", Before: "{}", After: ""}, Ask, "a person must approve"},
 	} {
 		verdict, isStopped := set.Judge(c.edit)
 		Equal(t, []any{c.edit, verdict.Action, isStopped}, []any{c.edit, c.action, c.action != ""})

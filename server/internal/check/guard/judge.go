@@ -15,6 +15,8 @@ import (
 type Edit struct {
 	Path          knowledge.Path
 	Before, After string
+	// IsUnread is set if the edit is too large to read, so that any guard of its file may be broken.
+	IsUnread bool
 }
 
 // Verdict is why an edit is stopped.
@@ -23,7 +25,10 @@ type Verdict struct {
 	Message string
 }
 
-const settingsMessage = "This file holds the repository's guards, so a person must approve a change to it."
+const (
+	settingsMessage = "This file holds the repository's guards, so a person must approve a change to it."
+	unreadMessage   = "The edit is too large for the guard to read. Make it in smaller steps."
+)
 
 // Judge reports whether an edit is stopped. The verdict has the message of every guard that stops it, and denies if any does.
 func (s Set) Judge(edit Edit) (verdict Verdict, isStopped bool) {
@@ -32,11 +37,15 @@ func (s Set) Judge(edit Edit) (verdict Verdict, isStopped bool) {
 	whole := texts{textfile.UnixLines(edit.Before), textfile.UnixLines(edit.After)}
 	changed := whole.changedLines()
 	for _, g := range s.Guards {
-		if !g.Covers(edit.Path) || (g.pattern != nil && !g.addsMatch(whole, changed)) {
+		if !g.Covers(edit.Path) || (g.pattern != nil && !edit.IsUnread && !g.addsMatch(whole, changed)) {
 			continue
 		}
-		if !slices.Contains(messages, g.Message) {
-			messages = append(messages, g.Message)
+		message := g.Message
+		if g.pattern != nil && edit.IsUnread {
+			message = unreadMessage
+		}
+		if !slices.Contains(messages, message) {
+			messages = append(messages, message)
 		}
 		if g.Action == Deny {
 			verdict.Action = Deny
@@ -52,6 +61,15 @@ func (s Set) Judge(edit Edit) (verdict Verdict, isStopped bool) {
 	verdict.Message = fmt.Sprintf(
 		"A guard in %s stops this edit of %s. %s", checkout.ConfigFile, edit.Path.Rel(), strings.Join(messages, " "))
 	return verdict, true
+}
+
+// JudgeUnread is Judge for a call so large that not even its files are known, which any guard may stop.
+func (s Set) JudgeUnread() (verdict Verdict, isStopped bool) {
+	verdict = Verdict{Action: Ask, Message: fmt.Sprintf("A guard in %s stops this edit. %s", checkout.ConfigFile, unreadMessage)}
+	if slices.ContainsFunc(s.Guards, func(g Guard) bool { return g.Action == Deny }) {
+		verdict.Action = Deny
+	}
+	return verdict, len(s.Guards) > 0
 }
 
 // Added returns where a new text has matches of Forbid beyond those of the old, so moving or rewording one adds none.

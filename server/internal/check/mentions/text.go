@@ -17,6 +17,8 @@ type Text struct {
 	Paths    []Mention
 	Commands []Command
 	Versions []Version
+	// Unchecked says which lines are past a limit, and so have no mentions.
+	Unchecked []string
 
 	// title stands for the heading of whatever comes before the first.
 	title string
@@ -25,7 +27,9 @@ type Text struct {
 // Read finds the mentions of a document.
 func Read(document *markdown.Document, title string) *Text {
 	t := &Text{Document: document, title: title}
+	t.leaveOutLongLines()
 	t.Paths = t.readMentions()
+	t.leaveOutExcessPaths()
 	t.Commands = t.readCommands()
 	t.Versions = t.readVersions()
 	return t

@@ -13,6 +13,8 @@ import (
 	"freshet/server/internal/text/markdown"
 )
 
+const mostImports = 1000
+
 // visit is a file that an assistant has loaded for a folder, and how many more imports deep it will go.
 type visit struct {
 	file, scope knowledge.Path
@@ -54,7 +56,12 @@ func (f *Finder) importsOf(importer knowledge.Path) []knowledge.Path {
 	if known || !f.mayImport(importer, text) {
 		return targets
 	}
-	for _, written := range markdown.ParseFile(text).Imports() {
+	all := markdown.ParseFile(text).Imports()
+	if len(all) > mostImports {
+		tooMany := knowledge.Errorf(knowledge.TooLarge, "It has over %d imports, and the rest were not followed.", mostImports)
+		f.report(NewProblem(importer.Rel(), tooMany))
+	}
+	for _, written := range all[:min(len(all), mostImports)] {
 		if target, ok := f.resolveImport(importer, written); ok {
 			targets = append(targets, target)
 		}

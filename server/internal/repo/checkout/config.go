@@ -2,10 +2,13 @@ package checkout
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
@@ -18,6 +21,12 @@ import (
 // ConfigFile is where a repository commits its settings, in JSON that may have comments.
 const ConfigFile = ".freshet/config.json"
 
+// maxConfigBytes has room for about a thousand guards.
+const maxConfigBytes = 128 << 10
+
+var errConfigTooLarge = knowledge.Errorf(knowledge.TooLarge,
+	"%s is over 128 KiB, and was not read. Shorten it, such as by one glob in place of many paths.", ConfigFile)
+
 // Config is a repository's committed settings.
 type Config struct {
 	// Exclude lists globs and folders whose instruction files are left out.
@@ -28,6 +37,9 @@ type Config struct {
 	Guards json.RawMessage `json:"guards"`
 	// EndOfTurn is what an assistant is asked about when its turn ends. Unless it is AskSure or AskNothing, it is findings and reviews.
 	EndOfTurn string `json:"end_of_turn"`
+
+	// Text is the file as it is written.
+	Text string `json:"-"`
 
 	keys []string
 }
@@ -40,7 +52,33 @@ const (
 
 // Config reads the checkout's settings. It ignores keys that it does not know, which a newer release may have written.
 func (c Checkout) Config() (Config, error) {
-	config, err := readConfig(c.File(knowledge.FromRoot(ConfigFile)))
+	file := c.File(knowledge.FromRoot(ConfigFile))
+	info, err := os.Stat(file)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return Config{}, nil
+	case err == nil && info.Size() > maxConfigBytes:
+		return Config{}, errConfigTooLarge
+	}
+	return configOf(textfile.Read(file))
+}
+
+// CommittedConfig reads the settings as HEAD has them.
+func (c Checkout) CommittedConfig(ctx context.Context) (Config, error) {
+	objects, err := c.Objects(ctx, []string{"HEAD:" + ConfigFile}, maxConfigBytes)
+	if err != nil {
+		return Config{}, err
+	}
+	if objects[0].IsTooLarge {
+		return Config{}, errConfigTooLarge
+	}
+	return configOf(textfile.Decode([]byte(objects[0].Content)))
+}
+
+// configOf takes the outcome of reading the file.
+func configOf(text textfile.Text, readErr error) (Config, error) {
+	config, err := parseConfig(text.Content)
+	err = cmp.Or(readErr, err)
 	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && shapes[mistyped.Field] != "" {
 		return config, knowledge.Errorf(knowledge.InvalidArgs, "In %s, %q must be %s.", ConfigFile, mistyped.Field, shapes[mistyped.Field])
 	}
@@ -74,12 +112,12 @@ func (c Config) Remarks() (remarks []string) {
 	return remarks
 }
 
-func readConfig(file string) (config Config, err error) {
-	text, err := textfile.ReadOptional(file)
-	if err != nil || strings.TrimSpace(text.Content) == "" {
-		return config, err
+func parseConfig(text string) (config Config, err error) {
+	config.Text = text
+	if strings.TrimSpace(text) == "" {
+		return config, nil
 	}
-	data, err := hujson.Standardize([]byte(text.Content + "\n"))
+	data, err := hujson.Standardize([]byte(text + "\n"))
 	if err != nil {
 		return config, err
 	}

@@ -1,0 +1,74 @@
+package check_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"freshet/server/internal/check"
+	"freshet/server/internal/check/report"
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/knowledge/wire"
+	. "freshet/server/internal/testkit"
+	"freshet/server/internal/testkit/sessionkit"
+)
+
+func repoWithKeyGuard(t *testing.T) Folder {
+	repo := NewRepo(t)
+	repo.Write(".freshet/config.json", `{"guards": [{"globs": ["*.ts"], "forbid": "tok_live_\\w+", "message": "No keys."}]}`)
+	repo.Commit("Guard")
+	return repo
+}
+
+func checkStaged(t *testing.T, repo Folder) check.Checked {
+	return Must(sessionkit.New(t).In(repo).Pipeline.Check(t.Context(), check.CheckParams{Staged: true}))
+}
+
+func TestNoReportRepeatsWhatAGuardCaught(t *testing.T) {
+	repo := repoWithKeyGuard(t)
+	repo.Write("pay.ts", "const key = 'tok_live_QUINCE01'\n")
+	repo.Git("add", "--all")
+	checked := checkStaged(t, repo)
+	for _, text := range []string{report.GitHub(checked), report.Markdown(checked), report.SARIF(checked, ""), string(wire.Marshal(checked))} {
+		Contains(t, text, "pay.ts", "No keys.")
+		Equal(t, strings.Contains(text, "QUINCE"), false)
+	}
+	// Version 0.2.0 gives this id, which a dismissal may hold.
+	Equal(t, []string{checked.Findings[0].Ref, checked.Findings[0].ID}, []string{"tok_live_********", "12ff01b22d28"})
+}
+
+func TestAFileThatIsTooLargeForItsGuardIsNamedAsUnchecked(t *testing.T) {
+	repo := repoWithKeyGuard(t)
+	repo.Write("big.ts", strings.Repeat("// more\n", 600_000)+"tok_live_QUINCE01")
+	repo.Git("add", "--all")
+	want := []string{"big.ts is over 4 MiB, so its guards were not checked."}
+	Equal(t, checkStaged(t, repo).Unchecked, want)
+	repo.Write("big.ts", "// Small, and not staged\n")
+	Equal(t, checkStaged(t, repo).Unchecked, want)
+}
+
+func TestTextPastALimitIsNamedAsUncheckedAndTheRestIsChecked(t *testing.T) {
+	m, repo, _, _ := movedRepo(t)
+	for format, said := range map[string]string{
+		"`src/%d.ts` ":  "CLAUDE.md, line 3: It has over 2000 words",
+		"[a](%d.md)":    "CLAUDE.md, line 3: It has over 2000 words",
+		"- src/%d.ts\n": "CLAUDE.md, line 10002: The text names over 10000 paths",
+		"@%d.md ":       "CLAUDE.md: It has over 1000 imports",
+	} {
+		var many strings.Builder
+		for i := range 10_001 {
+			fmt.Fprintf(&many, format, i)
+		}
+		repo.Write("CLAUDE.md", "See `src/a.ts`.\n\n"+many.String())
+		checked := m.Check(repo)
+		Contains(t, strings.Join(checked.Unchecked, "\n"), said)
+		Equal(t, []string{checked.Findings[0].File, checked.Findings[0].Replacement}, []string{"CLAUDE.md", "src/b.ts"})
+	}
+}
+
+func TestSettingsThatAreTooLargeStopACheck(t *testing.T) {
+	repo := NewRepo(t)
+	repo.Write(".freshet/config.json", `{"exclude": [`+strings.Repeat(`"a",`, 40_000)+`"a"]}`)
+	_, err := sessionkit.New(t).In(repo).Pipeline.Check(t.Context(), check.CheckParams{})
+	Refused(t, err, knowledge.TooLarge, "over 128 KiB")
+}
