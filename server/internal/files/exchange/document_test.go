@@ -38,11 +38,12 @@ func TestMistypedFrontMatterIsRefusedAtItsLine(t *testing.T) {
 		top + "globs: a\n  - b\n" + bottom:                     "line 5:",
 		top + "globs: [a]\npriority high\n" + bottom:           "line 5:",
 		top + "globs: *.go *.md\n" + bottom:                    "line 4: Put commas",
+		top + "related_paths: [/a /b]\n" + bottom:              "line 4: Put commas",
 		top + "related_paths: /a /b\n" + bottom:                "line 4: Put commas",
 		top + "related_paths: [/a, /b\n" + bottom:              "line 4: This list is not closed",
-		top + "related_paths: [\"/a, /b]\n" + bottom:           "line 4: This cannot be read as a list",
+		top + "related_paths: [\"/a, /b]\n" + bottom:           "line 4: The quotes",
 		top + "related_paths:\n  - \"/a\n" + bottom:            "line 5: The quotes",
-		top + "related_paths: /issue #12\n" + bottom:           "line 4: Give each field",
+		top + "related_paths: /issue #12\n" + bottom:           "line 4: \"related_paths: /issue #12\" is not a field",
 		top + "\nBody.\n":                                      "line 1: The front matter is not closed",
 		top + "--\n\nBody.\n":                                  "line 1: The front matter is not closed",
 		top + "\nBody.\n\n" + bottom:                           `line 5: "Body." is not a field`,
@@ -57,7 +58,7 @@ func TestMistypedFrontMatterIsRefusedAtItsLine(t *testing.T) {
 		"---\n  title: T\nnode_path: /src\n" + bottom:          `line 2: "title: T" is not a field`,
 		"---\ntitle: T\nnode_path:\n" + bottom:                 "line 3: The node_path is empty",
 		"---\ntitle: T\nnode_path: [/a, /b]\n" + bottom:        "line 3: This cannot be read as a list",
-		"---\ntitle: T\nnode_path: /apriority: low\n" + bottom: "line 3: Give each field",
+		"---\ntitle: T\nnode_path: /apriority: low\n" + bottom: `line 3: "node_path: /apriority: low" is not a field`,
 	} {
 		_, faults := ParseDocument(text, typedBase)
 		if err := FirstFault(text, faults); err == nil || !strings.HasPrefix(err.Error(), want) {

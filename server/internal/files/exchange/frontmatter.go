@@ -1,211 +1,163 @@
 package exchange
 
 import (
-	"regexp"
+	"errors"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
 
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/text/lazy"
 	"freshet/server/internal/text/markdown"
 )
 
-// An entry's front matter is read strictly. The lenient reader that other tools' files need would
+// An entry's front matter must be YAML. The lenient reader that other tools' files need would
 // glue a mistyped line onto the field above it, and the entry would stop applying with no word said.
 
 var (
-	proseKeys = []string{"title", "description"}
-	listKeys  = []string{"globs", "related_paths"}
+	listKeys = []string{"globs", "related_paths"}
 
-	// ownKey finds the fields that every rendered document has, even on a line that has run into the dashes.
-	ownKey    = regexp.MustCompile(`(?m)^[- \t]*(title|node_path):`)
-	blankLine = regexp.MustCompile(`\n[ \t\r]*\n`)
-	// strayMark is a second field on the line, or a # that YAML would cut the value at.
-	strayMark = regexp.MustCompile(`:\s|\s#\S`)
-	// bareList is a list that YAML refuses only because its globs start with a star.
-	bareList = regexp.MustCompile(`^\[[^\[\]"']*\]$`)
+	// ownKey finds the fields that every rendered document has in its first paragraph, even on a line that has run into the dashes.
+	ownKey = lazy.Regexp(`\A\s*(.*\S.*\n)*[- \t]*(title|node_path):`)
+	// proseLine is a field whose value is the rest of its line, unless that is yamlProse.
+	proseLine  = lazy.Regexp(`^(title|description):[ \t]*(\S.*?)\s*$`)
+	yamlProse  = lazy.Regexp(`^("(\\.|[^"\\])*"|'([^']|'')*'|[|>][-+\d]*)( +# .*)?$`)
+	lacksComma = lazy.Regexp(`[^, ] +[^, ]`)
+	// globMarks mean something else to YAML, and need no quotes here.
+	globMarks = strings.NewReplacer("*", "x", "{", "x", "}", "x", "!", "x", "&", "x", "@", "x")
+	// lostHeading is a comment to YAML, but after a blank line it starts a body that has lost the dashes above it.
+	lostHeading = lazy.Regexp(`\n[ \t\r]*\n#`)
 )
 
-// line is one line of front matter that is not blank.
-type line struct {
-	// Span leaves out the space around it.
-	markdown.Span
-	text         string
-	isIndented   bool
-	isAfterBlank bool
+// numberedLines are those of a document, which count from 1.
+type numberedLines []string
+
+func (lines numberedLines) fault(line int, format string, args ...any) *KeyError {
+	start := len(strings.Join(lines[:line-1], ""))
+	whole := lines[line-1]
+	trimmed := strings.TrimSpace(whole)
+	start += strings.Index(whole, trimmed)
+	return &KeyError{Key: markdown.Key{Start: start, End: start + len(trimmed)}, Err: knowledge.Errorf(knowledge.InvalidArgs, format, args...)}
 }
 
-func (l line) fault(format string, args ...any) *KeyError {
-	return &KeyError{Key: markdown.Key{Start: l.Start, End: l.End}, Err: knowledge.Errorf(knowledge.InvalidArgs, format, args...)}
+func (lines numberedLines) notAField(line int) *KeyError {
+	return lines.fault(line, "%s is not a field. Write each on a line of its own, not indented, as in `priority: high`, and put a value with "+
+		"a colon or a # in quotes. A line of three dashes ends the front matter.",
+		knowledge.Quote(knowledge.Shorten(strings.TrimSpace(lines[line-1]), 40)))
 }
 
-func (l line) notAField() *KeyError {
-	return l.fault("%s is not a field. Write each on a line of its own, not indented, as in `priority: high`. "+
-		"A line of three dashes ends the front matter.", knowledge.Quote(knowledge.Shorten(l.text, 40)))
-}
-
-// isComment is false after a blank line, where it is the heading of a body that has lost the dashes above it.
-func (l line) isComment() bool { return strings.HasPrefix(l.text, "#") && !l.isAfterBlank }
-
-func linesIn(text string, start, end int) (lines []line) {
-	isAfterBlank := false
-	for whole := range strings.Lines(text[start:end]) {
-		trimmed := strings.TrimSpace(whole)
-		if trimmed != "" {
-			indent := strings.Index(whole, trimmed)
-			span := markdown.Span{Start: start + indent, End: start + indent + len(trimmed)}
-			lines = append(lines, line{Span: span, text: trimmed, isIndented: indent > 0, isAfterBlank: isAfterBlank})
-		}
-		isAfterBlank = trimmed == ""
-		start += len(whole)
-	}
-	return lines
-}
-
-// brokenFrame returns the fault of a text that was meant to start with front matter, and does not.
-func brokenFrame(text string) *KeyError {
-	opening := blankLine.Split(strings.TrimSpace(text), 2)[0]
-	if !ownKey.MatchString(opening) {
-		return nil
-	}
-	lines := linesIn(text, 0, len(text))
-	isDashes := func(l line) bool { return l.text == "---" && !l.isIndented }
-	switch {
-	case !isDashes(lines[0]) || lines[0].Start > 0:
-		return lines[0].fault("The front matter is not opened. Make the first line three dashes, and nothing else.")
-	case !slices.ContainsFunc(lines[1:], isDashes):
-		return lines[0].fault("The front matter is not closed. End it with a line of three dashes.")
-	}
-	return lines[1].notAField()
-}
-
-// readKeys returns the keys that are well formed, and a fault for each other. bodyStart is 0 if there is no front matter.
+// readKeys returns the keys that are well formed, and the first fault. bodyStart is 0 if there is no front matter.
 func readKeys(text string) (keys markdown.Keys, faults []KeyError, bodyStart int) {
-	loose, bodyStart := markdown.ParseKeys(text)
-	note := func(fault *KeyError) {
-		if fault != nil {
-			faults = append(faults, *fault)
+	keys, bodyStart = markdown.ParseKeys(text)
+	for i, key := range keys {
+		if _, prose, ok := typedProse(text[key.Start:markdown.LineEnd(text, key.Start)]); ok {
+			keys[i].Values, keys[i].IsList = []string{prose}, false
 		}
 	}
+	fault := firstFault(text, bodyStart)
+	if fault == nil {
+		return keys, nil, bodyStart
+	}
+	isAtFault := func(key markdown.Key) bool { return key.Start <= fault.Key.Start && fault.Key.Start < key.End }
+	return slices.DeleteFunc(keys, isAtFault), []KeyError{*fault}, bodyStart
+}
+
+func typedProse(line string) (name, prose string, ok bool) {
+	match := proseLine().FindStringSubmatch(line)
+	if match == nil || yamlProse().MatchString(match[2]) {
+		return "", "", false
+	}
+	return match[1], match[2], true
+}
+
+func firstFault(text string, bodyStart int) *KeyError {
 	if bodyStart == 0 {
-		note(brokenFrame(text))
+		return brokenFrame(text)
 	}
-	for _, key := range loose {
-		key, fault := readStrictly(text, key)
-		note(fault)
-		if fault == nil {
-			keys = append(keys, key)
+	lines := numberedLines(slices.Collect(strings.Lines(text[:bodyStart])))
+	// YAML judges only the shape, so what may go without quotes here is hidden from it.
+	// A field takes the place of the opening dashes, to set the indent.
+	shape := []string{"first: ''\n"}
+	for _, line := range lines[1 : len(lines)-1] {
+		if name, _, ok := typedProse(line); ok {
+			line = name + ": ''\n"
 		}
+		shape = append(shape, globMarks.Replace(line))
 	}
-	if header, _ := markdown.FrontMatter(text); bodyStart > 0 {
-		note(faultAbove(text, header, loose))
+	var root yaml.Node
+	if err := yaml.Unmarshal([]byte(strings.Join(shape, "")), &root); err != nil {
+		return lines.explain(err)
 	}
-	return keys, faults, bodyStart
-}
-
-// faultAbove looks at the lines before the first key, which belong to none.
-func faultAbove(text, header string, keys markdown.Keys) *KeyError {
-	start := markdown.LineEnd(text, 0)
-	end := start + len(header)
-	if len(keys) > 0 {
-		end = keys[0].Start
+	if at := lostHeading().FindStringIndex(text[:bodyStart]); at != nil {
+		return lines.notAField(markdown.LineNumber(text, at[1]))
 	}
-	return firstStray(linesIn(text, start, end))
-}
-
-func firstStray(lines []line) *KeyError {
-	at := slices.IndexFunc(lines, func(l line) bool { return !l.isComment() })
-	if at < 0 {
-		return nil
-	}
-	return lines[at].notAField()
-}
-
-// readStrictly checks that all of a key's lines are its value.
-func readStrictly(text string, key markdown.Key) (markdown.Key, *KeyError) {
-	lines := linesIn(text, key.Start, key.End)
-	first, below := lines[0], lines[1:]
-	_, value, _ := strings.Cut(first.text, ":")
-	value = strings.TrimSpace(value)
-	isProse, isList := slices.Contains(proseKeys, key.Name), slices.Contains(listKeys, key.Name)
-
-	if style, ok := markedStyle(text[key.Start:key.End]); ok && (isList || style != yaml.FlowStyle) {
-		return key, firstStray(slices.DeleteFunc(below, func(l line) bool { return l.isIndented || l.text == "]" }))
-	}
-	if isList && value == "" {
-		return key, checkItems(below)
-	}
-	if isProse && value != "" {
-		// The rest of the line is the text, whatever YAML would make of it.
-		key.Values, key.IsList = []string{value}, false
-		return key, firstStray(below)
-	}
-	if isList && len(below) == 0 && !strings.ContainsAny(value, `"'#`) && slices.ContainsFunc(key.List(), hasSpace) {
-		return key, first.fault("Put commas between the items. If the space is part of one, put that in quotes.")
-	}
-	if isList && bareList.MatchString(value) {
-		return key, firstStray(below)
-	}
-	if fault := checkPlain(first, value); fault != nil {
-		return key, fault
-	}
-	if key.Name == "node_path" && key.Text() == "" {
-		return key, first.fault("The node_path is empty. Write a folder or a file, or / for everywhere.")
-	}
-	return key, firstStray(below)
-}
-
-func hasSpace(item string) bool { return strings.Contains(item, " ") }
-
-// markedStyle reports whether a key is valid YAML with a value whose end is marked: by quotes, brackets or a block's indent.
-func markedStyle(source string) (yaml.Style, bool) {
-	var document yaml.Node
-	if yaml.Unmarshal([]byte(source), &document) != nil || len(document.Content) != 1 || len(document.Content[0].Content) != 2 {
-		return 0, false
-	}
-	value := document.Content[0].Content[1]
-	isFlat := value.Kind != yaml.MappingNode && !slices.ContainsFunc(value.Content, func(item *yaml.Node) bool {
-		return item.Kind != yaml.ScalarNode
-	})
-	// In `"Bug" #12` the number is no comment.
-	isCut := value.LineComment != "" && !strings.HasPrefix(value.LineComment, "# ")
-	return value.Style, isFlat && !isCut && value.Style != 0 && value.Style&yaml.TaggedStyle == 0
-}
-
-// checkItems checks a list that has an item on each line.
-func checkItems(lines []line) *KeyError {
-	for _, l := range lines {
-		item, isItem := strings.CutPrefix(l.text, "- ")
-		switch {
-		case l.isComment():
-			continue
-		case !isItem || l.isAfterBlank:
-			return l.notAField()
-		}
-		if style, ok := markedStyle("item: " + item); ok && style != yaml.FlowStyle {
-			continue
-		}
-		if fault := checkPlain(l, strings.TrimSpace(item)); fault != nil {
+	for field := range slices.Chunk(root.Content[0].Content, 2) {
+		if fault := lines.checkField(field[0], field[1], shape); fault != nil {
 			return fault
 		}
 	}
 	return nil
 }
 
-// checkPlain checks a path, a glob or a word that is not in quotes.
-func checkPlain(l line, value string) *KeyError {
-	value, _, _ = strings.Cut(value, " # ")
-	isListLike := strings.HasPrefix(value, "[") && strings.HasSuffix(value, "]")
+// brokenFrame returns the fault of a text that was meant to start with front matter, and does not.
+func brokenFrame(text string) *KeyError {
+	if !ownKey().MatchString(text) {
+		return nil
+	}
+	lines := numberedLines(slices.Collect(strings.Lines(text)))
+	isDashes := func(line string) bool { return strings.TrimRight(line, " \t\r\n") == "---" }
 	switch {
-	case strings.Count(value, "[") != strings.Count(value, "]"):
-		return l.fault("This list is not closed. Write it as [one, two].")
-	case isListLike:
-		return l.fault("This cannot be read as a list. Only globs and related_paths take one, as in [one, two].")
-	case strings.HasPrefix(value, `"`) || strings.HasPrefix(value, "'"):
-		return l.fault("The quotes must enclose the whole value. Close them, or take them out.")
-	case strayMark.MatchString(value):
-		return l.fault("Give each field a line of its own. If the colon or the # is part of the value, put the value in quotes.")
+	case !isDashes(lines[0]):
+		first := slices.IndexFunc(lines, func(line string) bool { return strings.TrimSpace(line) != "" })
+		return lines.fault(first+1, "The front matter is not opened. Make the first line three dashes, and nothing else.")
+	case !slices.ContainsFunc(lines[1:], isDashes):
+		return lines.fault(1, "The front matter is not closed. End it with a line of three dashes.")
+	}
+	return lines.notAField(2)
+}
+
+func (lines numberedLines) explain(err error) *KeyError {
+	failure, ok := errors.AsType[*yaml.LoadError](err)
+	if !ok {
+		failure = &yaml.LoadError{}
+	}
+	// YAML also ends a line at characters that nobody types.
+	lineOf := func(mark yaml.Mark) int { return min(max(mark.Line, 2), len(lines)) }
+	switch {
+	case strings.Contains(failure.ContextMsg, "flow"):
+		return lines.fault(lineOf(failure.ContextMark), "This list is not closed. Write it as [one, two].")
+	case strings.Contains(failure.ContextMsg, "quoted"):
+		return lines.fault(lineOf(failure.ContextMark), "The quotes must enclose the whole value. Close them, or take them out.")
+	case strings.Contains(failure.ContextMsg, "simple key"):
+		return lines.notAField(lineOf(failure.ContextMark))
+	}
+	return lines.notAField(lineOf(failure.Mark))
+}
+
+// checkField refuses what is YAML, but not what its author meant.
+func (lines numberedLines) checkField(key, value *yaml.Node, shape []string) *KeyError {
+	line := min(key.Line, len(shape))
+	isList := slices.Contains(listKeys, key.Value)
+	switch {
+	case key.Column > 1 || strings.Contains(key.Value, " ") || value.Kind == yaml.MappingNode:
+		return lines.notAField(line)
+	case value.Kind == yaml.SequenceNode && !isList:
+		return lines.fault(line, "This cannot be read as a list. Only globs and related_paths take one, as in [one, two].")
+	case key.Value == "node_path" && value.Value == "":
+		return lines.fault(line, "The node_path is empty. Write a folder or a file, or / for everywhere.")
+	}
+	for _, item := range append([]*yaml.Node{value}, value.Content...) {
+		line := min(item.Line, len(shape))
+		switch {
+		case item != value && item.Kind != yaml.ScalarNode, item.LineComment != "" && !strings.HasPrefix(item.LineComment, "# "):
+			return lines.notAField(line)
+		case item.Style == 0 && !strings.Contains(shape[line-1], item.Value):
+			// It has taken in the line below.
+			return lines.notAField(line + 1)
+		case isList && item.Style == 0 && item.Line == key.Line && lacksComma().MatchString(item.Value):
+			return lines.fault(line, "Put commas between the items. If the space is part of one, put that in quotes.")
+		}
 	}
 	return nil
 }

@@ -26,6 +26,17 @@ func FuzzFrontMatterRoundTrip(f *testing.F) {
 	})
 }
 
+func FuzzTypedFrontMatter(f *testing.F) {
+	f.Add("title: Bug #12\nnode_path: /src # here\nglobs: [*.ts, 'a b']\nrelated_paths:\n  - /a\ndescription: |\n  Two\n  lines\n")
+	f.Fuzz(func(t *testing.T, header string) {
+		text := "---\n" + header + "---\nBody."
+		_, faults := ParseDocument(text, typedBase)
+		for _, fault := range faults {
+			Equal(t, 0 <= fault.Key.Start && fault.Key.Start <= fault.Key.End && fault.Key.End <= len(text), true)
+		}
+	})
+}
+
 func readAll(lines string) (Export, error) {
 	var batch Batch
 	if err := batch.AddJSONLines("lines", strings.NewReader(lines)); err != nil {
