@@ -1,4 +1,4 @@
-// Package mcp is the door for assistants: Freshet's tools over the Model Context Protocol.
+// Package mcp serves Freshet's tools to assistants, over the Model Context Protocol.
 package mcp
 
 import (

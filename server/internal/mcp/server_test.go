@@ -62,7 +62,8 @@ func connect(t *testing.T, extraTools ...tool) *client {
 }
 
 func (c *client) exchange(line string) string {
-	Must(io.WriteString(c.in, line+"\n"))
+	// A line that is too long is answered before its end has been read.
+	go func() { _, _ = io.WriteString(c.in, line+"\n") }()
 	return Must(c.out.ReadString('\n'))
 }
 

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/google/jsonschema-go/jsonschema"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"freshet/server/internal/knowledge"
@@ -72,23 +73,17 @@ func (a argument) or(alias string) argument { a.alias = alias; return a }
 
 var cwdArgument = text("cwd", "Your working folder")
 
-// schema is a JSON Schema as far as arguments need it.
-type schema struct {
-	Type        string            `json:"type"`
-	Description string            `json:"description,omitzero"`
-	Enum        []string          `json:"enum,omitzero"`
-	Items       *schema           `json:"items,omitzero"`
-	Properties  map[string]schema `json:"properties,omitzero"`
-	Required    []string          `json:"required,omitzero"`
-}
-
-func (a argument) schema() schema {
-	s := schema{Type: a.jsonType, Description: a.description, Enum: a.enum}
+// schema is not inferred from a type, since that gives unions with null, which some models refuse.
+func (a argument) schema() *jsonschema.Schema {
+	s := &jsonschema.Schema{Type: a.jsonType, Description: a.description}
+	for _, value := range a.enum {
+		s.Enum = append(s.Enum, value)
+	}
 	switch a.jsonType {
 	case "array":
-		s.Items = &schema{Type: "string"}
+		s.Items = &jsonschema.Schema{Type: "string"}
 	case "object":
-		s.Properties = map[string]schema{}
+		s.Properties = map[string]*jsonschema.Schema{}
 		for _, field := range a.fields {
 			s.Properties[field.name] = field.schema()
 			if field.isRequired {

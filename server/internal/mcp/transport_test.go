@@ -35,3 +35,15 @@ func TestInputEndsOnceItsCallsAreAnswered(t *testing.T) {
 		})
 	}
 }
+
+func TestAnOversizeLineIsRefusedWithItsIDAndTheServerLivesOn(t *testing.T) {
+	c := connect(t)
+	const call = `"jsonrpc":"2.0","method":"tools/call","params":{"name":"pathrule_search","arguments":{"query":`
+	long := `"` + strings.Repeat("x", 2*maxMessageBytes)
+	Contains(t, c.exchange(`{`+call+long+`"}},"id":7}`), `"id":7`, "too_large")
+	Contains(t, c.exchange(`{`+call+`[`+strings.Repeat("{},", 1000)+`{}]}},"id":8}`), `"id":8`, "over 500 objects")
+
+	Must(io.WriteString(c.in, (`{"id":9,` + call + long)[:maxMessageBytes]))
+	Contains(t, Must(c.out.ReadString('\n')), `"id":9`, "too_large")
+	Contains(t, c.exchange(`"}}}`+"\n"+`{"jsonrpc":"2.0","id":10,"method":"ping"}`), `"id":10,"result"`)
+}

@@ -8,14 +8,10 @@ import (
 	"strings"
 
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/knowledge/wire"
 	"freshet/server/internal/mcp"
 	"freshet/server/internal/store/service"
 	"freshet/server/internal/team"
 )
-
-// toolLimits also bound a batch of calls, which counts as one request against the rate limit.
-var toolLimits = wire.Limits{Objects: 500, Values: 20_000}
 
 // tools serves MCP to remote assistants.
 func (s *Server) tools() http.HandlerFunc {
@@ -28,7 +24,7 @@ func (s *Server) tools() http.HandlerFunc {
 			message, err = readBody(w, r, team.MaxBodyBytes)
 		}
 		// The SDK answers malformed JSON in its own way.
-		if excess := toolLimits.Check(bytes.NewReader(message)); err == nil && knowledge.CodeOf(excess) == knowledge.TooLarge {
+		if excess := mcp.MessageLimits.Check(bytes.NewReader(message)); err == nil && knowledge.CodeOf(excess) == knowledge.TooLarge {
 			err = excess
 		}
 		if err != nil {
