@@ -1,4 +1,4 @@
-// Package lsp is the door for editors: standard LSP where it has a word for something, and freshet/* for the rest.
+// Package lsp serves editors: standard LSP where it has a word for something, and freshet/* for the rest.
 package lsp
 
 import (

@@ -17,8 +17,8 @@ const (
 	quietInterval = time.Second
 )
 
-// pace says when to read a feed again. Waking often enough to feel live would keep an idle editor's core busy.
-type pace struct {
+// feedTimer says when to read a feed again. Waking often enough to feel live would keep an idle editor's core busy.
+type feedTimer struct {
 	// files is nil where the system has no watch to spare.
 	files *fsnotify.Watcher
 	// wake is nudged by a write.
@@ -26,13 +26,13 @@ type pace struct {
 	eagerUntil time.Time
 }
 
-func newPace(ctx context.Context) *pace {
-	p := &pace{wake: make(chan struct{}, 1)}
+func newFeedTimer(ctx context.Context) *feedTimer {
+	t := &feedTimer{wake: make(chan struct{}, 1)}
 	files, err := fsnotify.NewWatcher()
 	if err != nil {
-		return p
+		return t
 	}
-	p.files = files
+	t.files = files
 	go func() {
 		defer func() { _ = files.Close() }()
 		for {
@@ -42,39 +42,39 @@ func newPace(ctx context.Context) *pace {
 			case <-files.Events:
 			case <-files.Errors:
 			}
-			nudge(p.wake)
+			nudge(t.wake)
 		}
 	}()
-	return p
+	return t
 }
 
 // follow watches a store's log, and returns how long to wait if nothing touches it. The database itself
 // is never watched: on macOS a watch opens its file, and closing that would drop SQLite's locks.
-func (p *pace) follow(log string) time.Duration {
+func (t *feedTimer) follow(log string) time.Duration {
 	switch {
-	case p.files == nil:
+	case t.files == nil:
 		return pollInterval
-	case slices.Contains(p.files.WatchList(), log):
+	case slices.Contains(t.files.WatchList(), log):
 		return quietInterval
 	}
-	for _, earlier := range p.files.WatchList() {
-		_ = p.files.Remove(earlier) // it may be gone already
+	for _, earlier := range t.files.WatchList() {
+		_ = t.files.Remove(earlier) // it may be gone already
 	}
-	_ = p.files.Add(log) // it is tried again after the wait
+	_ = t.files.Add(log) // it is tried again after the wait
 	return pollInterval
 }
 
 // wait reports false once ctx is done.
-func (p *pace) wait(ctx context.Context, longest time.Duration) bool {
-	if time.Now().Before(p.eagerUntil) {
+func (t *feedTimer) wait(ctx context.Context, longest time.Duration) bool {
+	if time.Now().Before(t.eagerUntil) {
 		time.Sleep(eagerInterval)
 		longest = 0
 	}
 	select {
 	case <-ctx.Done():
 		return false
-	case <-p.wake:
-		p.eagerUntil = time.Now().Add(eagerFor)
+	case <-t.wake:
+		t.eagerUntil = time.Now().Add(eagerFor)
 	case <-time.After(longest):
 	}
 	return true

@@ -40,8 +40,8 @@ type watcher struct {
 	server *Server
 	folder string
 	stop   context.CancelFunc
-	// pace is that of the feed, and editsPace that of the folder's saved edits.
-	pace, editsPace *pace
+	// timer is that of the feed, and editsTimer that of the folder's saved edits.
+	timer, editsTimer *feedTimer
 	// searchDue has the folder's instruction files looked for again.
 	searchDue chan struct{}
 
@@ -70,7 +70,7 @@ func (s *Server) watchFolders() {
 			continue
 		}
 		ctx, stop := context.WithCancel(s.lifetime)
-		w := &watcher{server: s, folder: folder, stop: stop, pace: newPace(ctx), editsPace: s.watchEdits(ctx, folder)}
+		w := &watcher{server: s, folder: folder, stop: stop, timer: newFeedTimer(ctx), editsTimer: s.watchEdits(ctx, folder)}
 		w.searchDue = s.watchFiles(ctx, folder)
 		s.watchers.Store(folder, w)
 		w.findStart(ctx)
@@ -81,8 +81,8 @@ func (s *Server) watchFolders() {
 
 func (s *Server) wakeWatcher(folder string) {
 	if w, ok := s.watchers.Load(folder); ok {
-		nudge(w.(*watcher).pace.wake)
-		nudge(w.(*watcher).editsPace.wake)
+		nudge(w.(*watcher).timer.wake)
+		nudge(w.(*watcher).editsTimer.wake)
 	}
 }
 
@@ -100,7 +100,7 @@ func (w *watcher) findStart(ctx context.Context) {
 }
 
 func (w *watcher) run(ctx context.Context) {
-	for w.pace.wait(ctx, w.pause()) {
+	for w.timer.wait(ctx, w.pause()) {
 		w.look(ctx)
 	}
 }
@@ -114,7 +114,7 @@ func (w *watcher) pause() time.Duration {
 	case w.inTeam:
 		return pollInterval
 	}
-	return w.pace.follow(w.server.Home.LogFile(w.workspaceID))
+	return w.timer.follow(w.server.Home.LogFile(w.workspaceID))
 }
 
 func (w *watcher) look(ctx context.Context) {

@@ -19,33 +19,33 @@ type editWatcher struct {
 	server  *Server
 	folder  string
 	journal sections.Journal
-	pace    *pace
+	timer   *feedTimer
 	// last is the latest edit that has been reported.
 	last int
 }
 
 // watchEdits finds its start before any later request is read, so no edit can fall between a view's load and the watch.
-func (s *Server) watchEdits(ctx context.Context, folder string) *pace {
-	w := &editWatcher{server: s, folder: folder, pace: newPace(ctx)}
+func (s *Server) watchEdits(ctx context.Context, folder string) *feedTimer {
+	w := &editWatcher{server: s, folder: folder, timer: newFeedTimer(ctx)}
 	caller, err := app.Open(ctx, s.Home, folder, workspace.Options{})
 	if err != nil {
-		return w.pace // its folder is gone
+		return w.timer // its folder is gone
 	}
 	w.journal = caller.Pipeline.Library().Journal()
 	w.last, _ = w.journal.Last() // one that cannot be read is empty
 	go func() {
-		for w.pace.wait(ctx, w.pause()) {
+		for w.timer.wait(ctx, w.pause()) {
 			s.logFailure("reading the saved edits", w.look)
 		}
 	}()
-	return w.pace
+	return w.timer
 }
 
 func (w *editWatcher) pause() time.Duration {
 	if _, err := os.Stat(w.journal.Dir); err != nil {
 		return quietInterval
 	}
-	return w.pace.follow(w.journal.Dir)
+	return w.timer.follow(w.journal.Dir)
 }
 
 func (w *editWatcher) look(ctx context.Context) error {

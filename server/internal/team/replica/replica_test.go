@@ -19,7 +19,7 @@ import (
 
 var down = conditions{isDown: true}
 
-func told(t *testing.T, s *app.Session) string {
+func delivered(t *testing.T, s *app.Session) string {
 	return string(wire.Marshal(s.Freshness().AddTo(Must(s.Context(t.Context(), delivery.ContextParams{})))))
 }
 
@@ -29,13 +29,13 @@ func TestReadsAreAnsweredOfflineAndWritesAreNot(t *testing.T) {
 	id := l.addRule("Retries")
 	Must(m.request().Flag(ctx, api.FlagParams{File: "AGENTS.md", Heading: "Prices", Reason: "Euros now"}))
 	online := m.request()
-	before := told(t, online)
+	before := delivered(t, online)
 	Contains(t, before, "About Retries", "Euros now")
 	Equal(t, online.Freshness(), api.Freshness{})
 
 	l.set(down)
 	offline, requests := m.request(), l.requestCount()
-	Equal(t, told(t, offline), before)
+	Equal(t, delivered(t, offline), before)
 	Equal(t, Must(api.Search.Call(ctx, offline, api.SearchParams{Query: "retries"})).Entries[0].ID, id)
 	Equal(t, l.requestCount(), requests+1)
 	Contains(t, string(wire.Marshal(offline.Freshness().AddTo(api.Permitted{}))), `{"offline":true,"as_of":"20`, `Z","held":false}`)
@@ -58,7 +58,7 @@ func TestAHookAsksTheServerNothing(t *testing.T) {
 	l.addRule("Retries")
 	OK(t, m.replica().CatchUp(ctx))
 	requests, hook := l.requestCount(), m.hook()
-	Contains(t, told(t, hook), "About Retries")
+	Contains(t, delivered(t, hook), "About Retries")
 	Equal(t, []any{l.requestCount(), hook.Freshness().Offline}, []any{requests, false})
 
 	// It learns of an outage, and of its end, from the updates.
@@ -66,7 +66,7 @@ func TestAHookAsksTheServerNothing(t *testing.T) {
 		l.set(conditions{isDown: isDown})
 		Equal(t, m.replica().CatchUp(ctx) != nil, isDown)
 		hook = m.hook()
-		Contains(t, told(t, hook), "About Retries")
+		Contains(t, delivered(t, hook), "About Retries")
 		Equal(t, hook.Freshness().Offline, isDown)
 	}
 }
@@ -81,7 +81,7 @@ func TestAQueuedFlagWarnsAtOnceAndKeepsItsID(t *testing.T) {
 		first := Must(m.request().Flag(ctx, flag))
 		Equal(t, []bool{first.Queued, first.AlreadyPending}, []bool{true, false})
 		Equal(t, Must(m.request().Flag(ctx, flag)).ID, first.ID)
-		Contains(t, told(t, m.hook()), flag.Reason, first.ID)
+		Contains(t, delivered(t, m.hook()), flag.Reason, first.ID)
 		tasks = append(tasks, first)
 	}
 	Equal(t, m.replica().Queued(), 2)
@@ -193,7 +193,7 @@ func TestAnOlderServerIsNamedAndQueuedFlagsWaitForItsUpgrade(t *testing.T) {
 	l.set(conditions{})
 	OK(t, m.replica().CatchUp(ctx))
 	Equal(t, m.replica().Queued(), 0)
-	Contains(t, told(t, m.hook()), "About Retries", "No more")
+	Contains(t, delivered(t, m.hook()), "About Retries", "No more")
 }
 
 func TestADamagedCopyIsMadeAgain(t *testing.T) {
@@ -203,7 +203,7 @@ func TestADamagedCopyIsMadeAgain(t *testing.T) {
 	file := Must(filepath.Glob(m.Home.CopyFile("*")))[0]
 	OK(t, os.WriteFile(file, []byte("This is no database, and is long enough for SQLite to see that."), 0o600))
 	m.Machine = m.Restarted()
-	Contains(t, told(t, m.hook()), teamkit.Private)
+	Contains(t, delivered(t, m.hook()), teamkit.Private)
 	OK(t, m.replica().CatchUp(t.Context()))
 	m.equalsServer(t)
 }
