@@ -8,21 +8,22 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/rivo/uniseg"
+	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/term"
 )
 
-// style is an ANSI graphic rendition.
-type style string
+// style is nil for plain text.
+type style = *lipgloss.Style
 
-const (
-	plain  style = ""
-	bold   style = "1"
-	dim    style = "2"
-	red    style = "31"
-	green  style = "32"
-	yellow style = "33"
-	cyan   style = "36"
+var (
+	plain  style
+	bold   = new(lipgloss.NewStyle().Bold(true))
+	dim    = new(lipgloss.NewStyle().Faint(true))
+	red    = new(lipgloss.NewStyle().Foreground(lipgloss.Red))
+	green  = new(lipgloss.NewStyle().Foreground(lipgloss.Green))
+	yellow = new(lipgloss.NewStyle().Foreground(lipgloss.Yellow))
+	cyan   = new(lipgloss.NewStyle().Foreground(lipgloss.Cyan))
 )
 
 // styled is text that is coloured on a terminal.
@@ -86,7 +87,7 @@ func (p *printer) paint(s styled) string {
 	if !p.colour || s.style == plain || s.text == "" {
 		return s.text
 	}
-	return "\x1b[" + string(s.style) + "m" + s.text + "\x1b[0m"
+	return s.style.TabWidth(lipgloss.NoTabConversion).Render(s.text)
 }
 
 // visible spells out the characters that would drive a terminal or reorder its text.
@@ -107,6 +108,7 @@ var lineBreaks = strings.NewReplacer("\r\n", " ", "\n", " ", "\t", " ")
 func inline(text string) string { return visible(lineBreaks.Replace(text)) }
 
 // table prints aligned columns. On a terminal, the widest are cut until a row fits.
+// lipgloss's own table would cut ids too, and takes seconds for a large workspace.
 func (p *printer) table(header []string, rows [][]styled) {
 	const gap = "  "
 	titles := make([]styled, len(header))
@@ -118,7 +120,7 @@ func (p *printer) table(header []string, rows [][]styled) {
 	for _, row := range rows {
 		for i := range row {
 			row[i].text = inline(row[i].text)
-			widths[i] = max(widths[i], uniseg.StringWidth(row[i].text))
+			widths[i] = max(widths[i], lipgloss.Width(row[i].text))
 		}
 	}
 	if p.width > 0 {
@@ -127,8 +129,8 @@ func (p *printer) table(header []string, rows [][]styled) {
 	for _, row := range rows {
 		var line strings.Builder
 		for i, cell := range row {
-			cell.text = cut(cell.text, widths[i])
-			line.WriteString(p.paint(cell) + strings.Repeat(" ", widths[i]-uniseg.StringWidth(cell.text)) + gap)
+			cell.text = ansi.Truncate(cell.text, widths[i], "…")
+			line.WriteString(p.paint(cell) + strings.Repeat(" ", widths[i]-lipgloss.Width(cell.text)) + gap)
 		}
 		p.write(strings.TrimRight(line.String(), " ") + "\n")
 	}
@@ -149,21 +151,6 @@ func narrow(widths []int, room int) {
 		}
 		widths[widest]--
 	}
-}
-
-func cut(text string, width int) string {
-	if uniseg.StringWidth(text) <= width {
-		return text
-	}
-	kept := uniseg.NewGraphemes(text)
-	for used := 0; kept.Next(); {
-		used += kept.Width()
-		if used >= width {
-			break
-		}
-	}
-	end, _ := kept.Positions()
-	return text[:end] + "…"
 }
 
 // diff prints a unified diff.

@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
+
 	. "freshet/server/internal/testkit"
 )
 
@@ -12,7 +14,7 @@ func TestUsersTextCannotDriveATerminal(t *testing.T) {
 	var out strings.Builder
 	p := &printer{out: &out, colour: true}
 	p.linef("%s %s\n%s", "a\x1b]0;title\a", styled{red, "b\r\u202e"}, block("c\n\t\u009bd"))
-	Equal(t, out.String(), `a\x1b]0;title\a `+"\x1b[31m"+`b\r\u202e`+"\x1b[0m\nc\n\t"+`\u009bd`+"\n")
+	Equal(t, out.String(), `a\x1b]0;title\a `+"\x1b[31m"+`b\r\u202e`+"\x1b[m\nc\n\t"+`\u009bd`+"\n")
 }
 
 func TestATableFitsItsTerminal(t *testing.T) {
@@ -34,5 +36,6 @@ func TestAProgressBarIsDrawnOnlyOnceDueAndThenCleared(t *testing.T) {
 	bar.next = time.Time{}
 	bar.update(100)
 	bar.clear()
-	Equal(t, out.String(), "\rImporting [##########                    ] 100 of 300\r\x1b[K")
+	Equal(t, ansi.Strip(out.String()), "\rImporting "+strings.Repeat("█", 10)+strings.Repeat("░", 20)+" 100 of 300\r")
+	Equal(t, strings.HasSuffix(out.String(), ansi.EraseLineRight), true)
 }

@@ -3,8 +3,13 @@ package cli
 import (
 	"fmt"
 	"io"
-	"strings"
+	"os"
 	"time"
+
+	"charm.land/bubbles/v2/progress"
+	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/colorprofile"
+	"github.com/charmbracelet/x/ansi"
 )
 
 // progressBar shows on a terminal how far some work has come, once it has taken long enough to wonder.
@@ -19,21 +24,21 @@ func newProgressBar(out io.Writer, total int) *progressBar {
 	if !isTerminal(out) {
 		out = io.Discard
 	}
-	return &progressBar{out: out, total: total, next: time.Now().Add(500 * time.Millisecond)}
+	return &progressBar{out: colorprofile.NewWriter(out, os.Environ()), total: total, next: time.Now().Add(500 * time.Millisecond)}
 }
 
 func (b *progressBar) update(done int) {
-	const width = 30
 	if time.Now().Before(b.next) {
 		return
 	}
 	b.next, b.shown = time.Now().Add(100*time.Millisecond), true
-	filled := width * done / b.total
-	_, _ = fmt.Fprintf(b.out, "\rImporting [%s%s] %d of %d", strings.Repeat("#", filled), strings.Repeat(" ", width-filled), done, b.total)
+	bar := progress.New(progress.WithWidth(30), progress.WithoutPercentage(), progress.WithColors(lipgloss.Cyan),
+		progress.WithFillCharacters('█', '░'))
+	_, _ = fmt.Fprintf(b.out, "\rImporting %s %d of %d", bar.ViewAs(float64(done)/float64(b.total)), done, b.total)
 }
 
 func (b *progressBar) clear() {
 	if b.shown {
-		_, _ = io.WriteString(b.out, "\r\x1b[K")
+		_, _ = io.WriteString(b.out, "\r"+ansi.EraseLineRight)
 	}
 }
