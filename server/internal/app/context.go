@@ -66,7 +66,7 @@ func (s *Session) sourceText(paths []knowledge.Path) string {
 	var text strings.Builder
 	in := s.Checkout
 	for _, path := range paths[:min(len(paths), mostFiles)] {
-		if info, err := os.Lstat(in.File(path)); err != nil || !info.Mode().IsRegular() {
+		if info, err := in.Stat(path); err != nil || !info.Mode().IsRegular() {
 			continue
 		}
 		if file, err := os.Open(in.File(path)); err == nil {

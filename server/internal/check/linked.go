@@ -5,7 +5,6 @@ import (
 	"freshet/server/internal/files/instructions"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/repo/evidence"
-	"freshet/server/internal/repo/textfile"
 )
 
 // linkedDocuments reads the documents that the instruction files send their reader to. It does not follow their links in turn.
@@ -28,7 +27,7 @@ func (p Pipeline) linkedDocuments(found instructions.Found) (_ []instructions.Fi
 				continue
 			}
 			delete(isCandidate, file)
-			text, err := textfile.Read(in.File(file))
+			text, err := in.Read(file)
 			if err != nil {
 				problems = append(problems, file.Rel()+": "+err.Error())
 				continue

@@ -79,7 +79,7 @@ func (s *Server) Completion(ctx context.Context, params *protocol.CompletionPara
 // childrenOf lists a folder of the checkout. One that is not there, or is outside it, has nothing to offer.
 func (d *document) childrenOf(folder string) []os.DirEntry {
 	cleaned, err := knowledge.CleanPath(folder)
-	if err != nil {
+	if _, isAllowed := d.caller.Checkout.Follow(cleaned); err != nil || !isAllowed {
 		return nil
 	}
 	children, _ := os.ReadDir(d.caller.Checkout.File(cleaned))

@@ -130,7 +130,7 @@ func (d *document) entry(ctx context.Context) (api.EntryResult, error) {
 // sourceOf reports whether a file is an instruction file: by its name, or because one pulls it in with @.
 func sourceOf(ctx context.Context, caller *app.Session, location string) (instructions.Source, bool) {
 	path, err := caller.Resolve(ctx, location)
-	if err != nil {
+	if _, isAllowed := caller.Checkout.Follow(path); err != nil || !isAllowed {
 		return instructions.Source{}, false
 	}
 	source, isRecognized := instructions.Recognize(path)

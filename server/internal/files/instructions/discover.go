@@ -228,11 +228,11 @@ func (f *Finder) addStart(source Source, target knowledge.Path) {
 	}
 }
 
-// follow resolves the links in a file's path, and remarks on one that leaves the repository.
+// follow resolves the links in a file's path, and remarks on one that may not be read.
 func (f *Finder) follow(file knowledge.Path) (target knowledge.Path, inside bool) {
 	target, inside = f.Checkout.Follow(file)
 	if !inside {
-		f.remark(file, "It links to a file outside the repository, and was not read.")
+		f.remark(file, checkout.ErrOffLimits.Error())
 	}
 	return target, inside
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/repo/textfile"
 	"freshet/server/internal/text/lazy"
 	"freshet/server/internal/text/markdown"
 )
@@ -103,10 +102,7 @@ func (f *Finder) isProse(file knowledge.Path) bool {
 	if !f.Checkout.Has(file) || strings.HasSuffix(file.Base(), "file") {
 		return false
 	}
-	if _, inside := f.Checkout.Follow(file); !inside {
-		return false
-	}
-	text, err := textfile.Read(f.Checkout.File(file))
+	text, err := f.Checkout.Read(file)
 	return err == nil && !strings.HasPrefix(text.Content, "#!")
 }
 

@@ -107,10 +107,7 @@ func toolsFolderAbove(file knowledge.Path) (knowledge.Path, bool) {
 
 // expand appends a file, or the files below a folder, following links that stay in the repository.
 func (f *Finder) expand(files []knowledge.Path, place knowledge.Path, depth int) []knowledge.Path {
-	if _, inside := f.Checkout.Follow(place); !inside {
-		return append(files, place)
-	}
-	if info, err := os.Stat(f.Checkout.File(place)); err != nil || !info.IsDir() {
+	if info, err := f.Checkout.Stat(place); err != nil || !info.IsDir() {
 		return append(files, place)
 	}
 	return f.expandFolder(files, place, depth)
@@ -140,13 +137,19 @@ func (f *Finder) companions(skill Source) []knowledge.Path {
 	if skill.Format != Skill || folder == knowledge.Root {
 		return nil
 	}
-	files := slices.DeleteFunc(f.expandFolder(nil, folder, 0), func(file knowledge.Path) bool {
+	var files []knowledge.Path
+	for _, file := range f.expandFolder(nil, folder, 0) {
 		_, err := file.Clean()
 		isHidden := strings.Contains("/"+file.Below(folder), "/.")
-		return file == skill.Path || err != nil || isHidden || file.Base() == "__pycache__"
-	})
-	if len(files) > most {
-		return []knowledge.Path{folder}
+		if file == skill.Path || err != nil || isHidden || file.Base() == "__pycache__" {
+			continue
+		}
+		if _, isAllowed := f.Checkout.Follow(file); isAllowed {
+			files = append(files, file)
+		}
+		if len(files) > most {
+			return []knowledge.Path{folder}
+		}
 	}
 	return files
 }

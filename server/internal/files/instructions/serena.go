@@ -6,8 +6,6 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v4"
-
-	"freshet/server/internal/repo/textfile"
 )
 
 // serenaName is what Serena calls one of its memories.
@@ -24,7 +22,7 @@ func (f *Finder) serenaIgnores(source Source) bool {
 	var project struct {
 		Ignored []string `yaml:"ignored_memory_patterns"`
 	}
-	if text, err := textfile.Read(f.Checkout.File(source.Scope.Join(".serena/project.yml"))); err == nil {
+	if text, err := f.Checkout.Read(source.Scope.Join(".serena/project.yml")); err == nil {
 		_ = yaml.Unmarshal([]byte(text.Content), &project) // a file that Serena cannot read hides nothing
 	}
 	name := source.serenaName()

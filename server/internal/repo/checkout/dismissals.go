@@ -30,7 +30,7 @@ func (c Checkout) Dismissed() ([]string, error) {
 	if !c.Has(path) {
 		return nil, nil
 	}
-	text, err := textfile.Read(c.File(path))
+	text, err := c.Read(path)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", DismissalsFile, err)
 	}

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/repo/textfile"
 )
 
 // Files lists the checkout's files in order: those that git tracks, even if they have just been deleted,
@@ -54,26 +53,12 @@ func (c Checkout) walk(ctx context.Context) ([]knowledge.Path, error) {
 // Has reports whether something is at a path, even a link that leads nowhere.
 func (c Checkout) Has(path knowledge.Path) bool { return exists(c.File(path)) }
 
-// Follow resolves the links in a path. It reports false if the path leads out of the checkout.
-func (c Checkout) Follow(path knowledge.Path) (knowledge.Path, bool) {
-	return within(c.Root, textfile.RealPath(c.File(path)))
-}
-
 // AsOnDisk gives a path the letter case that it has on disk. Windows opens SRC\a.ts for src\a.ts, and a scope matches only the second.
 func (c Checkout) AsOnDisk(path knowledge.Path) knowledge.Path {
 	if found, inside := c.Follow(path); inside && strings.EqualFold(string(found), string(path)) {
 		return found
 	}
 	return path
-}
-
-// ForWriting returns one of the checkout's files, if it may be written. It refuses to follow a link out of the checkout.
-func (c Checkout) ForWriting(path knowledge.Path) (textfile.File, error) {
-	if _, inside := c.Follow(path); !inside {
-		return textfile.File{}, knowledge.OutsideWorkspace(string(path))
-	}
-	file := textfile.File{Location: c.File(path), Name: path.Rel(), NewMode: textfile.Shared}
-	return file, file.CheckWritable()
 }
 
 // NoFile is the stamp of a file that is not there.

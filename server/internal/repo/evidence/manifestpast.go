@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"os"
 	"slices"
 	"strings"
 
@@ -35,7 +34,7 @@ func (v *View) ManifestIfValid(file knowledge.Path) *Manifest {
 func (v *View) readManifest(file knowledge.Path) *Manifest {
 	var text string
 	v.stamp(v.checkout.File(file))
-	info, err := os.Stat(v.checkout.File(file))
+	info, err := v.checkout.Stat(file)
 	staged, differs := v.StagedText(file)
 	switch {
 	case differs && staged == "":

@@ -191,6 +191,9 @@ func (v *View) currentCode(file knowledge.Path) string {
 	if err != nil || !info.Mode().IsRegular() || info.Size() > codename.MaxFileBytes || !codename.IsCode(file) {
 		return ""
 	}
+	if _, isAllowed := v.checkout.Follow(file); !isAllowed {
+		return ""
+	}
 	data, err := os.ReadFile(v.checkout.File(file))
 	if err != nil {
 		v.failed(err)
