@@ -10,6 +10,7 @@ import { benchScale } from "./bench/scale";
 import { benchSections } from "./bench/sections";
 import { Verdicts } from "./bench/targets";
 import { benchTeam } from "./bench/team";
+import { benchTurn } from "./bench/turn";
 import { binaryPath, buildBinary } from "./lib/build";
 import { Advice, main, run } from "./lib/run";
 import { Scratch } from "./lib/scratch";
@@ -25,6 +26,7 @@ const benchmarks: Record<string, (scratch: Scratch) => Promise<void>> = {
   context: benchContext,
   sections: (scratch) => benchSections(scratch, verdicts, args),
   guards: (scratch) => benchGuards(scratch, verdicts, args),
+  turn: (scratch) => benchTurn(scratch, verdicts),
   editor: benchEditor,
   check: (scratch) => benchCheck(scratch, verdicts, args),
   go: async () => void run("go", ["test", "-run=^$", "-bench=.", "./server/..."]),
@@ -35,7 +37,7 @@ main(async () => {
   if (names.some((name) => !benchmarks[name])) {
     throw new Advice(
       "Usage: npm run bench [-- scale | team [RATE...] | limits | member | context | guards [CLONE FOLDER] | editor | " +
-        "sections CLONE FILE | check CLONE... | go]",
+        "sections CLONE FILE | check CLONE... | turn | go]",
     );
   }
   buildBinary();

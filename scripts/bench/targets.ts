@@ -15,6 +15,8 @@ export const targets = {
   hookRatio: 4,
   /** A hook before an edit, with 50 guards and nothing to say, against `--version`. */
   guardRatio: 2.5,
+  /** The hook at the end of a turn, however large a file the turn removed. */
+  turnMegabytes: 60,
   /** A team member's hook over a slow link, against the same on a local workspace. */
   memberRatio: 1.5,
   /** An input that is too large is refused within this time, and this much more memory. */

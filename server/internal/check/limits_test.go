@@ -72,3 +72,18 @@ func TestSettingsThatAreTooLargeStopACheck(t *testing.T) {
 	_, err := sessionkit.New(t).In(repo).Pipeline.Check(t.Context(), check.CheckParams{})
 	Refused(t, err, knowledge.TooLarge, "over 128 KiB")
 }
+
+func TestSettingsThatWouldTakeTooMuchMemoryAreNamed(t *testing.T) {
+	m, repo := sessionkit.New(t), NewRepo(t)
+	repo.Write(".freshet/config.json", strings.Repeat("[", 100_000))
+	_, err := m.In(repo).Pipeline.Check(t.Context(), check.CheckParams{})
+	Refused(t, err, knowledge.InvalidArgs, "over 10000 brackets")
+
+	guardOf := func(forbid string) string { return `{"globs": ["**"], "message": "No.", "forbid": "` + forbid + `"}` }
+	guards := []string{guardOf(strings.Repeat("a{999}", 300)), guardOf(strings.Repeat("a", 9000)), guardOf("[0-9a-f]{40}")}
+	repo.Write(".freshet/config.json", `{"guards": [`+strings.Join(guards, ",")+`]}`)
+	unchecked := m.Check(repo).Unchecked
+	Equal(t, len(unchecked), 2)
+	Contains(t, unchecked[0], "Guard 1", "too large together")
+	Contains(t, unchecked[1], "Guard 2", "over 8 KiB")
+}

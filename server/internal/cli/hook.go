@@ -131,13 +131,15 @@ func (r *hookRun) answer(ctx context.Context) error {
 	return response.Write(ctx, r.app.Out)
 }
 
-// applyGuards reads the event, and refuses it if a guard does. That needs no data folder and no store, so it holds whatever is wrong with those.
+// applyGuards reads the event, and refuses it if a guard does. It needs no data folder, so it holds whatever is wrong with that.
 func (r *hookRun) applyGuards(ctx context.Context, input hook.Input) (event hook.Event, folder string, isRefused bool, err error) {
 	r.judging.Lock()
 	defer r.judging.Unlock()
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), guardDeadline)
 	defer cancel()
-	event, isRelevant := input.Event()
+	reading, stopReading := context.WithTimeout(ctx, guardDeadline/2)
+	defer stopReading()
+	event, isRelevant := input.Event(reading)
 	if !isRelevant {
 		return event, "", false, errors.New("its input is not the JSON of an event that Freshet answers")
 	}

@@ -25,18 +25,18 @@ func warningMark(id string, w knowledge.Warning) string {
 }
 
 // compose words what is new to the conversation, and marks it as told. isLoaded says what the assistant has read for itself.
-func compose(gathered api.Gathered, opens bool, told *memory, isLoaded func(api.Candidate) bool) string {
+func compose(gathered api.Gathered, opens bool, conversation *conversationLog, isLoaded func(api.Candidate) bool) string {
 	var doubts []knowledge.Label
 	gathered.Entries = slices.DeleteFunc(gathered.Entries, func(c api.Candidate) bool {
-		isKnown := told.marks[bodyMark(c.Entry)] || isListedAlready(c, told, gathered.MatchingIntent)
+		isKnown := conversation.marks[bodyMark(c.Entry)] || isListedAlready(c, conversation, gathered.MatchingIntent)
 		if !isKnown && isLoaded(c) {
 			isKnown = true
-			told.delivered = append(told.delivered, c.IDs()...)
+			conversation.delivered = append(conversation.delivered, c.IDs()...)
 		}
 		label := c.Label()
-		wasTold := func(w knowledge.Warning) bool { return told.marks[warningMark(c.ID, w)] }
+		wasTold := func(w knowledge.Warning) bool { return conversation.marks[warningMark(c.ID, w)] }
 		label.Warnings = slices.DeleteFunc(slices.Clone(c.Warnings), wasTold)
-		if len(label.Warnings) > 0 && (isKnown || told.marks[titleMark(c.Entry)]) {
+		if len(label.Warnings) > 0 && (isKnown || conversation.marks[titleMark(c.Entry)]) {
 			doubts = append(doubts, label)
 		}
 		if isKnown {
@@ -45,38 +45,38 @@ func compose(gathered api.Gathered, opens bool, told *memory, isLoaded func(api.
 		return isKnown
 	})
 	doubts = delivery.FirstThatFit(doubts, warningsRoom)
-	context := delivery.Fit(gathered, budget-delivery.Size(doubts), func(passage string) bool { return told.marks[passageMark(passage)] })
+	context := delivery.Fit(gathered, budget-delivery.Size(doubts), func(passage string) bool { return conversation.marks[passageMark(passage)] })
 	if !opens && context.IsEmpty() && len(doubts) == 0 {
 		return ""
 	}
-	told.add(openingMark)
-	told.delivered = append(told.delivered, context.DeliveredIDs()...)
+	conversation.add(openingMark)
+	conversation.delivered = append(conversation.delivered, context.DeliveredIDs()...)
 	for _, sent := range context.Sent {
 		if sent.IsComplete {
-			told.add(bodyMark(sent.Entry))
+			conversation.add(bodyMark(sent.Entry))
 		} else {
 			for _, passage := range sent.Passages {
-				told.add(passageMark(passage))
+				conversation.add(passageMark(passage))
 			}
 		}
-		told.add(titleMark(sent.Entry))
-		told.addWarnings(sent.Label())
+		conversation.add(titleMark(sent.Entry))
+		conversation.addWarnings(sent.Label())
 	}
 	for _, doubt := range doubts {
-		told.addWarnings(doubt)
+		conversation.addWarnings(doubt)
 	}
 	return delivery.Prose(context, doubts, opens)
 }
 
 // isListedAlready keeps a title from being repeated. The rest of a section still comes once there is room for it,
 // and so does a rule, or an entry that a prompt asks about.
-func isListedAlready(c api.Candidate, told *memory, matchingIntent []string) bool {
+func isListedAlready(c api.Candidate, conversation *conversationLog, matchingIntent []string) bool {
 	isWanted := c.Kind == knowledge.Rule || slices.Contains(matchingIntent, c.ID)
 	deservesBody := c.Activation == knowledge.Auto && (c.Line > 0 || (len(c.Content) < budget/2 && isWanted))
-	return told.marks[titleMark(c.Entry)] && !deservesBody
+	return conversation.marks[titleMark(c.Entry)] && !deservesBody
 }
 
-func (m *memory) addWarnings(label knowledge.Label) {
+func (m *conversationLog) addWarnings(label knowledge.Label) {
 	for _, warning := range label.Warnings {
 		m.add(warningMark(label.ID, warning))
 	}

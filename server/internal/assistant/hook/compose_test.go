@@ -12,7 +12,7 @@ import (
 )
 
 func TestEachPassageOfALongSectionGoesOnceTheMostRelevantFirst(t *testing.T) {
-	told := &memory{marks: map[string]bool{}}
+	conversation := &conversationLog{marks: map[string]bool{}}
 	content := strings.Repeat("The harbour has a long history. ", 20)
 	var text string
 	for i := range 30 {
@@ -23,7 +23,7 @@ func TestEachPassageOfALongSectionGoesOnceTheMostRelevantFirst(t *testing.T) {
 	answer := func(warnings ...knowledge.Warning) string {
 		section.Warnings = warnings
 		gathered := delivery.Merge(api.Gathered{Sections: []api.Candidate{{Entry: section}}}, "refund")
-		return compose(gathered, false, told, func(api.Candidate) bool { return false })
+		return compose(gathered, false, conversation, func(api.Candidate) bool { return false })
 	}
 	first := answer()
 	Contains(t, first, "Notes, in part", "Refunds are rounded.")

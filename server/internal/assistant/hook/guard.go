@@ -32,7 +32,7 @@ func Refuse(ctx context.Context, e Event, dir string, out io.Writer) (isRefused 
 	j := judge{dir: from(dir, e.tool.folder), sets: map[checkout.Checkout]guard.Set{}}
 	edits := e.tool.edits()
 	for _, edit := range edits {
-		j.weigh(ctx, edit, e.isCut)
+		j.checkEdit(ctx, edit, e.isCut)
 	}
 	// The part of a patch that was cut off may name any file.
 	if e.isCut && (len(e.tool.patches()) > 0 || (len(edits) == 0 && e.tool.action == assistant.Edit)) {
@@ -60,8 +60,8 @@ type judge struct {
 	denies  bool
 }
 
-// weigh judges an edit under the name that it was given, and under the file's real one if that is a link.
-func (j *judge) weigh(ctx context.Context, edit fileEdit, isCut bool) {
+// checkEdit judges an edit under the name that it was given, and under the file's real one if that is a link.
+func (j *judge) checkEdit(ctx context.Context, edit fileEdit, isCut bool) {
 	named := from(j.dir, edit.path)
 	for _, location := range slices.Compact([]string{named, textfile.RealPath(named)}) {
 		set, path := j.guardsOf(ctx, location)

@@ -224,7 +224,7 @@ func TestAWriteThatIsTooLargeToReadIsStoppedWhereAGuardApplies(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			var out strings.Builder
-			event, ok := Must(ReadInput(bytes.NewReader(payloadOf(repo.Dir, fromClaude, on("PreToolUse"), c.call)))).Event()
+			event, ok := Must(ReadInput(bytes.NewReader(payloadOf(repo.Dir, fromClaude, on("PreToolUse"), c.call)))).Event(t.Context())
 			Equal(t, []bool{ok, event.isCut}, []bool{true, true})
 			Equal(t, Must(Refuse(t.Context(), event, event.Dir, &out)), c.want != "")
 			Contains(t, out.String(), c.want)
@@ -240,4 +240,14 @@ func TestAWriteThatThereIsNoTimeToReadIsStoppedWhereAGuardApplies(t *testing.T) 
 		event, _ := Parse(payloadOf(repo.Dir, fromClaude, on("PreToolUse"), using("Write", object{"file_path": file, "content": "fine"})))
 		Equal(t, Must(Refuse(late, event, event.Dir, io.Discard)), isStopped)
 	}
+}
+
+func TestAWriteThatThereIsNoTimeToReachTheEndOfIsStopped(t *testing.T) {
+	late, cancel := context.WithCancel(t.Context())
+	cancel()
+	long := strings.Repeat("x", maxInputBytes)
+	start := `{"tool_name": "Write", "tool_input": {"content": "`
+	in := io.MultiReader(strings.NewReader(start+long), strings.NewReader(long+`"}, "hook_event_name": "PreToolUse"}`))
+	event, ok := Must(ReadInput(in)).Event(late)
+	Equal(t, []bool{ok, Must(Refuse(t.Context(), event, guardedRepo(t).Dir, io.Discard))}, []bool{true, true})
 }

@@ -3,9 +3,11 @@ package hook
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"io"
 	"unicode/utf8"
 
+	"freshet/server/internal/assistant"
 	"freshet/server/internal/repo/textfile"
 )
 
@@ -33,31 +35,37 @@ func ReadInput(in io.Reader) (Input, error) {
 	return Input{data: data}, err
 }
 
-// Event is Parse. A payload that is too large is still read for its event, tool and files, which may come after the long texts.
-func (input Input) Event() (Event, bool) {
+// Event is Parse. A payload that is too large is read on until ctx is done, since its event and files may come after the long texts.
+func (input Input) Event(ctx context.Context) (Event, bool) {
 	if input.rest == nil {
 		return Parse(input.data)
 	}
-	e, isRelevant := Parse(shortened(io.MultiReader(bytes.NewReader(input.data), input.rest)))
+	e, isRelevant := Parse(shortened(ctx, io.MultiReader(bytes.NewReader(input.data), input.rest)))
 	e.isCut = true
+	// If the event's name never came, the guards have their say: a refusal does nothing once a tool has run.
+	if e.name == "" && e.tool.action == assistant.Edit {
+		e.kind, isRelevant = beforeTool, true
+	}
 	return e, isRelevant
 }
 
 // shortened copies a JSON object without the end of each long string, and with any field that is still too large left empty.
-// encoding/json cannot skip a value without holding all of it.
-func shortened(in io.Reader) (short []byte) {
+// If it cannot reach the end, it gives the fields that it has read whole. encoding/json cannot skip a value without holding all of it.
+func shortened(ctx context.Context, in io.Reader) (short []byte) {
 	reader := bufio.NewReaderSize(in, 64<<10)
 	var text stringCutter
-	var depth, fieldStart int
+	var depth, fieldStart, lastComma int
 	var isEmptying bool
-	for len(short) < 4*maxInputBytes {
+	for read := 0; len(short) < 4*maxInputBytes; read++ {
 		c, err := reader.ReadByte()
-		if err != nil {
+		if err != nil || (read >= maxInputBytes && reader.Buffered() == 0 && ctx.Err() != nil) {
 			break
 		}
 		isKept := text.keeps(c)
 		switch {
 		case text.isOpen:
+		case c == ',' && depth == 1:
+			lastComma = len(short)
 		case c == '{' || c == '[':
 			if depth++; depth == 2 {
 				fieldStart = len(short) + 1
@@ -71,6 +79,9 @@ func shortened(in io.Reader) (short []byte) {
 		} else if isKept {
 			short = append(short, c)
 		}
+	}
+	if depth > 0 {
+		return append(short[:lastComma], '}')
 	}
 	return short
 }

@@ -17,8 +17,8 @@ const wholeFile = math.MaxInt
 // nativeFiles works out whether an assistant has a text from its own loading: at its start, earlier on, or with this very tool.
 type nativeFiles struct {
 	*folderFiles
-	read readFiles
-	told *memory
+	read         readFiles
+	conversation *conversationLog
 	// atStart has how many bytes of each file it loaded at its start, and now the files that this event brings it.
 	atStart map[knowledge.Path]int
 	now     map[knowledge.Path]bool
@@ -85,7 +85,7 @@ func (n *nativeFiles) loadFor(path knowledge.Path, action assistant.Action) {
 }
 
 func (n *nativeFiles) load(file knowledge.Path) {
-	if !n.LoadsOnce || n.told.facts[loadedMark(file)] == "" {
+	if !n.LoadsOnce || n.conversation.facts[loadedMark(file)] == "" {
 		n.now[file] = true
 	}
 }
@@ -93,9 +93,9 @@ func (n *nativeFiles) load(file knowledge.Path) {
 // remember notes what a tool has brought, so that it is not sent when another tool, which would not bring it, touches the same folder.
 func (n *nativeFiles) remember() {
 	for file := range n.now {
-		n.told.add(loadedMark(file))
+		n.conversation.add(loadedMark(file))
 		if n.LoadsOnce {
-			n.told.note(loadedMark(file), "loaded")
+			n.conversation.note(loadedMark(file), "loaded")
 		}
 	}
 }
@@ -123,7 +123,7 @@ func (n *nativeFiles) has(entry knowledge.Entry) bool {
 	}
 	file := n.read[entry.Origin.File]
 	loaded := n.atStart[file.Path]
-	if n.now[file.Path] || n.told.marks[loadedMark(file.Path)] {
+	if n.now[file.Path] || n.conversation.marks[loadedMark(file.Path)] {
 		loaded = wholeFile
 	}
 	if loaded == 0 {

@@ -10,11 +10,11 @@ import (
 const offlineMark = "offline"
 
 // withOfflineNote tells a conversation, once, that what it is given may be behind the team's.
-func withOfflineNote(text string, freshness api.Freshness, told *memory) string {
-	if text == "" || !freshness.Offline || told.marks[offlineMark] {
+func withOfflineNote(text string, freshness api.Freshness, conversation *conversationLog) string {
+	if text == "" || !freshness.Offline || conversation.marks[offlineMark] {
 		return text
 	}
-	told.add(offlineMark)
+	conversation.add(offlineMark)
 	return fmt.Sprintf("%s\n\nThe team's server is offline, so this is from a copy as of %s. Flags are queued.",
 		text, freshness.AsOf.Format(time.RFC3339))
 }

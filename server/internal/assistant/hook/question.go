@@ -21,26 +21,26 @@ const (
 		"You will not be asked about these again."
 )
 
-// asking lists the items that are new to a conversation, as far as they fit.
-type asking struct {
-	told    *memory
-	room    int
-	leftOut int
+// questionList lists the items that are new to a conversation, as far as they fit.
+type questionList struct {
+	conversation *conversationLog
+	room         int
+	leftOut      int
 }
 
 // question words what the conversation has not been asked about, and marks it as asked. It is empty if there is nothing.
-func question(checked string, findings []drift.Finding, reviews []review.Item, told *memory) string {
-	a := asking{told: told, room: budget - wordingRoom}
+func question(checked string, findings []drift.Finding, reviews []review.Item, conversation *conversationLog) string {
+	q := questionList{conversation: conversation, room: budget - wordingRoom}
 	var stale, doubtful string
 	for _, f := range findings {
 		place := review.Item{File: f.File, EntryID: f.EntryID, EntryTitle: f.EntryTitle, Line: f.Line}.Place()
 		// A finding's id would change when the edit is committed.
-		stale += a.item(knowledge.Digest(f.File, f.EntryID, f.Ref, f.LineText), place+": "+f.Message)
+		stale += q.item(knowledge.Digest(f.File, f.EntryID, f.Ref, f.LineText), place+": "+f.Message)
 	}
 	for _, item := range reviews {
 		excerpt := knowledge.Shorten(strings.TrimSpace(item.Excerpt), maxItemLength/2)
 		text := fmt.Sprintf("%s: %q %s", item.Place(), excerpt, item.Message)
-		doubtful += a.item(knowledge.Digest(item.File, item.EntryID, item.Excerpt), text)
+		doubtful += q.item(knowledge.Digest(item.File, item.EntryID, item.Excerpt), text)
 	}
 	if stale == "" && doubtful == "" {
 		return ""
@@ -52,24 +52,24 @@ func question(checked string, findings []drift.Finding, reviews []review.Item, t
 	if doubtful != "" {
 		parts = append(parts, reviewHeading+doubtful)
 	}
-	if a.leftOut > 0 {
-		parts = append(parts, fmt.Sprintf("%d more did not fit here. freshet_check lists them, given since.", a.leftOut))
+	if q.leftOut > 0 {
+		parts = append(parts, fmt.Sprintf("%d more did not fit here. freshet_check lists them, given since.", q.leftOut))
 	}
 	return strings.Join(append(parts, request), "\n\n")
 }
 
 // item returns a line of a list, or "". Being asked is a fact about the session, so that a compaction does not repeat it.
-func (a *asking) item(key, text string) string {
+func (q *questionList) item(key, text string) string {
 	fact := "asked" + key
-	if a.told.facts[fact] != "" {
+	if q.conversation.facts[fact] != "" {
 		return ""
 	}
-	a.told.note(fact, "yes")
+	q.conversation.note(fact, "yes")
 	line := "\n- " + knowledge.Shorten(text, maxItemLength)
-	if len(line) > a.room {
-		a.leftOut++
+	if len(line) > q.room {
+		q.leftOut++
 		return ""
 	}
-	a.room -= len(line)
+	q.room -= len(line)
 	return line
 }

@@ -25,7 +25,7 @@ type Response struct {
 	Event   Event
 	Session *app.Session
 
-	memories  string
+	logsDir   string
 	paths     []knowledge.Path
 	actions   []assistant.Action
 	unchecked atomic.Pointer[[][]knowledge.Path]
@@ -44,16 +44,16 @@ func (r *Response) Write(ctx context.Context, out io.Writer) error {
 	e, s := r.Event, r.Session
 	// Answering an event whose context is dropped would have those entries counted as delivered.
 	isHeard := e.kind != compacting && e.kind != afterFailure && !e.isAt(e.sender.Hooks.DropsContextAt)
-	if !isHeard && !e.changesCourse() {
+	if !isHeard && !e.updatesLog() {
 		return nil
 	}
 	workspaceID, err := s.Workspace.ID(ctx)
 	if err != nil {
 		return err
 	}
-	r.memories = s.Home.ConversationsDir()
+	r.logsDir = s.Home.ConversationsDir()
 	if e.kind == prompted {
-		r.Event.prompt = e.ownWords(peek(r.memories, e))
+		r.Event.prompt = e.ownWords(readLog(r.logsDir, e))
 	}
 	if isHeard {
 		r.findPaths(ctx)
@@ -73,37 +73,37 @@ func (r *Response) Write(ctx context.Context, out io.Writer) error {
 	// A repository with no instructions at all hears only of settings that cannot be read.
 	hasAny := len(r.paths) > 0 && (workspaceID != "" || len(gathered.Sections) > 0)
 	if isHeard && (!hasAny || len(gathered.Unread) > 0) {
-		hasTold, err := r.tellOnce(ctx, brokenSettingsNotice(s.Checkout), out)
+		hasAnswered, err := r.tellOnce(ctx, brokenSettingsNotice(s.Checkout), out)
 		if err != nil {
 			return err
 		}
-		hasAny = hasAny && !hasTold // a hook has one answer
+		hasAny = hasAny && !hasAnswered // a hook has one answer
 	}
-	if !hasAny && !e.changesCourse() {
+	if !hasAny && !e.updatesLog() {
 		return nil
 	}
-	told, err := recall(ctx, r.memories, e)
+	conversation, err := lockLog(ctx, r.logsDir, e)
 	if err != nil {
 		return err
 	}
-	defer told.unlock()
-	told.follow(e, s.Dir)
-	told.save()
+	defer conversation.unlock()
+	conversation.update(e, s.Dir)
+	conversation.save()
 	if e.kind == opening {
-		defer forgetOld(r.memories)
-		defer forgetOld(filepath.Join(s.Home.CacheDir(), "conversations")) // version 0.2.0 left uncommitted texts there
+		defer removeOld(r.logsDir)
+		defer removeOld(filepath.Join(s.Home.CacheDir(), "conversations")) // version 0.2.0 left uncommitted texts there
 	}
 	if !hasAny {
 		return nil
 	}
-	return r.tell(ctx, gathered, told, out)
+	return r.tell(ctx, gathered, conversation, out)
 }
 
 // notice says why something has stopped working, which nobody would see otherwise. A conversation hears of each cause once.
 type notice struct{ cause, text string }
 
 // takeFor returns the words of a notice that is new to a conversation, and marks it as heard.
-func (n notice) takeFor(conversation *memory) string {
+func (n notice) takeFor(conversation *conversationLog) string {
 	mark := "s" + knowledge.Digest(n.cause)
 	if n.text == "" || conversation.marks[mark] {
 		return ""
@@ -121,21 +121,21 @@ func brokenSettingsNotice(in checkout.Checkout) notice {
 }
 
 // tellOnce answers with a notice alone.
-func (r *Response) tellOnce(ctx context.Context, n notice, out io.Writer) (hasTold bool, err error) {
+func (r *Response) tellOnce(ctx context.Context, n notice, out io.Writer) (hasAnswered bool, err error) {
 	if n.text == "" {
 		return false, nil
 	}
-	told, err := recall(ctx, r.memories, r.Event)
+	conversation, err := lockLog(ctx, r.logsDir, r.Event)
 	if err != nil {
 		return false, err
 	}
-	defer told.unlock()
-	text := n.takeFor(told)
+	defer conversation.unlock()
+	text := n.takeFor(conversation)
 	if text == "" {
 		return false, nil
 	}
 	if !r.Event.isAt(r.Event.sender.Hooks.MayDropContextAt) {
-		told.save()
+		conversation.save()
 	}
 	_, err = out.Write(append(r.Event.answer(text), '\n'))
 	return true, err
@@ -164,8 +164,8 @@ func (r *Response) wasCovered() bool {
 	if r.Event.kind != beforeTool || len(r.paths) == 0 {
 		return false
 	}
-	told := peek(r.memories, r.Event)
-	return !slices.ContainsFunc(r.paths, func(path knowledge.Path) bool { return !told.marks[coveredMark(path)] })
+	conversation := readLog(r.logsDir, r.Event)
+	return !slices.ContainsFunc(r.paths, func(path knowledge.Path) bool { return !conversation.marks[coveredMark(path)] })
 }
 
 func (r *Response) gather(ctx context.Context) (api.Gathered, error) {
@@ -189,16 +189,16 @@ func (r *Response) gather(ctx context.Context) (api.Gathered, error) {
 	return gathered, err
 }
 
-func (r *Response) tell(ctx context.Context, gathered api.Gathered, told *memory, out io.Writer) error {
+func (r *Response) tell(ctx context.Context, gathered api.Gathered, conversation *conversationLog, out io.Writer) error {
 	e := r.Event
-	native := r.nativeFiles(ctx, told)
+	native := r.nativeFiles(ctx, conversation)
 	native.dropForeign(&gathered)
 	// With no conversation to remember it by, the opening words are for the opening alone.
-	opens := !told.marks[openingMark] && (e.session != "" || e.kind == opening)
-	text := compose(delivery.Merge(gathered, e.prompt), opens, told, native.hasAny)
-	text = withOfflineNote(text, r.Session.Freshness(), told)
+	opens := !conversation.marks[openingMark] && (e.session != "" || e.kind == opening)
+	text := compose(delivery.Merge(gathered, e.prompt), opens, conversation, native.hasAny)
+	text = withOfflineNote(text, r.Session.Freshness(), conversation)
 	if opens || e.kind == prompted {
-		text = strings.TrimSpace(text + "\n\n" + brokenGuardsNotice(r.Session.Checkout).takeFor(told))
+		text = strings.TrimSpace(text + "\n\n" + brokenGuardsNotice(r.Session.Checkout).takeFor(conversation))
 	}
 	if text != "" {
 		if _, err := out.Write(append(e.answer(text), '\n')); err != nil {
@@ -208,25 +208,25 @@ func (r *Response) tell(ctx context.Context, gathered api.Gathered, told *memory
 	if e.kind == afterTool {
 		native.remember()
 		for _, path := range r.paths {
-			told.add(coveredMark(path))
+			conversation.add(coveredMark(path))
 		}
 	}
 	if e.kind == opening && e.sender.Hooks.EchoesOpening {
-		told.add(echoMark(text))
+		conversation.add(echoMark(text))
 	}
 	if !e.isAt(e.sender.Hooks.MayDropContextAt) {
-		told.save()
+		conversation.save()
 	}
-	r.Session.NoteDelivered(told.delivered)
+	r.Session.NoteDelivered(conversation.delivered)
 	return nil
 }
 
-func (r *Response) nativeFiles(ctx context.Context, told *memory) *nativeFiles {
+func (r *Response) nativeFiles(ctx context.Context, conversation *conversationLog) *nativeFiles {
 	e, s := r.Event, r.Session
-	began, isInside := s.Checkout.Relative(ctx, cmp.Or(told.facts[beganIn], s.Checkout.Root))
+	began, isInside := s.Checkout.Relative(ctx, cmp.Or(conversation.facts[beganIn], s.Checkout.Root))
 	read := s.Files()
 	n := &nativeFiles{
-		folderFiles: newFolderFiles(e.sender, s.Checkout, cmp.Or(began, knowledge.Root), read), read: read, told: told,
+		folderFiles: newFolderFiles(e.sender, s.Checkout, cmp.Or(began, knowledge.Root), read), read: read, conversation: conversation,
 		atStart: map[knowledge.Path]int{}, now: map[knowledge.Path]bool{},
 	}
 	// One that began in another repository has loaded nothing of this one.

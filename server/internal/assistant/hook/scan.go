@@ -48,17 +48,17 @@ func (scan Scan) Add(ctx context.Context, batches [][]knowledge.Path) (needsProc
 	if err := os.WriteFile(scan.queue, wire.Marshal(queued), 0o600); err != nil {
 		return false, err
 	}
-	turn := scan.turn()
-	defer turn.Close() //nolint:errcheck // the lock ends with the process at the latest
-	return turn.TryLock()
+	running := scan.running()
+	defer running.Close() //nolint:errcheck // the lock ends with the process at the latest
+	return running.TryLock()
 }
 
 // Run checks what is queued until nothing is, unless another process is doing so.
 func (scan Scan) Run(ctx context.Context, open func() (*app.Session, error)) error {
-	turn := scan.turn()
-	defer turn.Close() //nolint:errcheck // the lock ends with the process at the latest
+	running := scan.running()
+	defer running.Close() //nolint:errcheck // the lock ends with the process at the latest
 	for {
-		batches, err := scan.take(ctx, turn)
+		batches, err := scan.take(ctx, running)
 		if err != nil || len(batches) == 0 {
 			return err
 		}
@@ -74,22 +74,22 @@ func (scan Scan) Run(ctx context.Context, open func() (*app.Session, error)) err
 	}
 }
 
-// turn is held by the process that is scanning.
-func (scan Scan) turn() *flock.Flock { return flock.New(scan.queue + ".running") }
+// running is held by the process that is scanning.
+func (scan Scan) running() *flock.Flock { return flock.New(scan.queue + ".running") }
 
-// take empties the queue. The turn is taken and given up only under the queue's lock, so no path is added unseen in between.
-func (scan Scan) take(ctx context.Context, turn *flock.Flock) ([][]knowledge.Path, error) {
+// take empties the queue. The running lock is taken and given up only under the queue's lock, so no path is added unseen in between.
+func (scan Scan) take(ctx context.Context, running *flock.Flock) ([][]knowledge.Path, error) {
 	unlock, err := textfile.Lock(ctx, scan.queue)
 	if err != nil {
 		return nil, err
 	}
 	defer unlock()
-	if hasTurn, err := turn.TryLock(); !hasTurn {
+	if isMine, err := running.TryLock(); !isMine {
 		return nil, err
 	}
 	batches := scan.read()
 	if len(batches) == 0 {
-		return nil, turn.Unlock()
+		return nil, running.Unlock()
 	}
 	return batches, os.Remove(scan.queue)
 }

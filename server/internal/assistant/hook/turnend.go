@@ -59,7 +59,7 @@ func (r *Response) askAbout(ctx context.Context, record turnRecord, root string,
 	if err != nil {
 		return false, err
 	}
-	conversation, err := recall(ctx, s.Home.ConversationsDir(), r.Event)
+	conversation, err := lockLog(ctx, s.Home.ConversationsDir(), r.Event)
 	if err != nil {
 		return false, err
 	}

@@ -17,6 +17,12 @@ import (
 	"freshet/server/internal/repo/checkout"
 )
 
+const (
+	maxPatternBytes = 8 << 10
+	// patternRoom is for all of a checkout's patterns, as sizeOf counts them.
+	patternRoom = 200_000
+)
+
 // Action is what a guard asks of an assistant's client.
 type Action string
 
@@ -69,8 +75,9 @@ func setOf(config checkout.Config, err error) (set Set, problems []error) {
 	if json.Unmarshal(config.Guards, &listed) != nil {
 		return Set{hasBroken: true}, []error{fmt.Errorf(`No guard holds, since "guards" in %s is not a list.`, checkout.ConfigFile)}
 	}
+	room := patternRoom
 	for i, written := range listed {
-		if guard, err := parse(written); err != nil {
+		if guard, err := parse(written, &room); err != nil {
 			problems = append(problems, fmt.Errorf("Guard %d in %s does not hold. %w", i+1, checkout.ConfigFile, err))
 		} else {
 			set.Guards = append(set.Guards, guard)
@@ -81,7 +88,7 @@ func setOf(config checkout.Config, err error) (set Set, problems []error) {
 }
 
 // parse refuses a key that it does not know, since a misspelt "forbid" would otherwise stop every edit.
-func parse(written json.RawMessage) (g Guard, err error) {
+func parse(written json.RawMessage, room *int) (g Guard, err error) {
 	if err := wire.Unmarshal(written, &g); err != nil {
 		return g, err
 	}
@@ -101,22 +108,41 @@ func parse(written json.RawMessage) (g Guard, err error) {
 		}
 	}
 	if g.Forbid != "" {
-		if g.pattern, err = compile(g.Forbid); err != nil {
+		if g.pattern, err = compile(g.Forbid, room); err != nil {
 			return g, err
 		}
 	}
 	return g, knowledge.CheckEnum("action", g.Action)
 }
 
-func compile(forbid string) (*regexp.Regexp, error) {
-	pattern, err := regexp.Compile("(?m)" + forbid)
+// compile takes the pattern's size out of room, since a short one such as \pL{999} can take megabytes.
+func compile(forbid string, room *int) (*regexp.Regexp, error) {
+	if len(forbid) > maxPatternBytes {
+		return nil, errors.New(`Its "forbid" is over 8 KiB. Split it between several guards.`)
+	}
+	parsed, err := syntax.Parse(forbid, syntax.Perl)
 	if invalid, ok := errors.AsType[*syntax.Error](err); ok {
 		return nil, fmt.Errorf(`Its "forbid" is not an RE2 pattern: %s.`, invalid.Code)
 	}
+	size := sizeOf(parsed)
+	if size > *room {
+		return nil, errors.New(`Its "forbid" makes the guards' patterns too large together. Use + in place of a high count.`)
+	}
+	*room -= size
+	pattern, err := regexp.Compile("(?m)" + forbid)
 	if err == nil && pattern.MatchString("") {
 		return nil, errors.New(`Its "forbid" matches where there is no text. Leave it out to stop every edit.`)
 	}
 	return pattern, err
+}
+
+// sizeOf is about how many steps a pattern compiles to.
+func sizeOf(pattern *syntax.Regexp) int {
+	size := 1 + len(pattern.Rune)/8
+	for _, part := range pattern.Sub {
+		size += sizeOf(part) * max(1, pattern.Min, pattern.Max)
+	}
+	return size
 }
 
 // IsEmpty reports whether no edit can be stopped.

@@ -18,7 +18,7 @@ func TestNarrowingTheSearchChangesNoVerdict(t *testing.T) {
 		start, end := text.Draw(t, "start"), text.Draw(t, "end")
 		whole := texts{start + text.Draw(t, "old") + end, start + text.Draw(t, "new") + end}
 		for _, pattern := range patterns {
-			g := Guard{pattern: Must(compile(pattern))}
+			g := Guard{pattern: Must(compile(pattern, new(patternRoom)))}
 			if want := len(g.Added(whole.before, whole.after)) > 0; g.addsMatch(whole, whole.changedLines()) != want {
 				t.Fatalf("for %s the verdict should be %v", pattern, want)
 			}

@@ -21,8 +21,12 @@ import (
 // ConfigFile is where a repository commits its settings, in JSON that may have comments.
 const ConfigFile = ".freshet/config.json"
 
-// maxConfigBytes has room for about a thousand guards.
-const maxConfigBytes = 128 << 10
+const (
+	// maxConfigBytes has room for about a thousand guards.
+	maxConfigBytes = 128 << 10
+	// The parser takes 2 KB of stack for each bracket that is open.
+	mostBrackets = 10_000
+)
 
 var errConfigTooLarge = knowledge.Errorf(knowledge.TooLarge,
 	"%s is over 128 KiB, and was not read. Shorten it, such as by one glob in place of many paths.", ConfigFile)
@@ -116,6 +120,9 @@ func parseConfig(text string) (config Config, err error) {
 	config.Text = text
 	if strings.TrimSpace(text) == "" {
 		return config, nil
+	}
+	if strings.Count(text, "[")+strings.Count(text, "{") > mostBrackets {
+		return config, fmt.Errorf("it has over %d brackets", mostBrackets)
 	}
 	data, err := hujson.Standardize([]byte(text + "\n"))
 	if err != nil {

@@ -11,7 +11,7 @@ import (
 // Where a compaction cannot be seen, one is assumed after this many turns.
 const turnsRemembered = 40
 
-// The facts that a memory keeps about a session.
+// The facts that a log keeps about a session.
 const (
 	// beganIn is the folder that the assistant was started in, which decides what it has loaded.
 	beganIn = "began"
@@ -19,20 +19,20 @@ const (
 	delegatedTo = "delegate"
 )
 
-// changesCourse reports whether the event matters to the memory, even with nothing to say.
-func (e Event) changesCourse() bool {
+// updatesLog reports whether the event matters to the conversation's log, even with nothing to say.
+func (e Event) updatesLog() bool {
 	return e.kind == opening || e.kind == prompted || e.kind == compacting || e.tool.action == assistant.Delegate
 }
 
-// follow brings a memory up to date with the conversation's course. dir is the event's folder.
-func (m *memory) follow(e Event, dir string) {
+// update brings a log up to date with an event. dir is the event's folder.
+func (l *conversationLog) update(e Event, dir string) {
 	isOwnFolder := !e.sender.Hooks.ReportsCommandsFolder || e.kind == opening || e.kind == prompted
-	if e.begins || (m.facts[beganIn] == "" && isOwnFolder) {
-		m.note(beganIn, dir)
+	if e.begins || (l.facts[beganIn] == "" && isOwnFolder) {
+		l.note(beganIn, dir)
 	}
-	m.note(delegatedTo, strings.Join(e.delegatesAfter(strings.Fields(m.facts[delegatedTo])), " "))
-	if e.forgets || (e.mayForget && m.countTurn() >= turnsRemembered) {
-		m.forget()
+	l.note(delegatedTo, strings.Join(e.delegatesAfter(strings.Fields(l.facts[delegatedTo])), " "))
+	if e.forgets || (e.mayForget && l.countTurn() >= turnsRemembered) {
+		l.forget()
 	}
 }
 
@@ -50,8 +50,8 @@ func (e Event) delegatesAfter(working []string) []string {
 }
 
 // delegate returns the unnamed subagent that an event is from, or "". Those that work at once are taken for the newest.
-func (e Event) delegate(m *memory) string {
-	working := strings.Fields(m.facts[delegatedTo])
+func (e Event) delegate(l *conversationLog) string {
+	working := strings.Fields(l.facts[delegatedTo])
 	if len(working) == 0 || e.kind == prompted || e.kind == opening {
 		return ""
 	}
@@ -61,7 +61,7 @@ func (e Event) delegate(m *memory) string {
 func echoMark(text string) string { return "e" + knowledge.Digest(text) }
 
 // ownWords returns a prompt without what a hook put before it, whose paths and words are not the person's.
-func (e Event) ownWords(told *memory) string {
+func (e Event) ownWords(conversation *conversationLog) string {
 	dialect := e.sender.Hooks
 	if !dialect.EchoesOpening {
 		return e.prompt
@@ -71,7 +71,7 @@ func (e Event) ownWords(told *memory) string {
 		return cmp.Or(rest, e.prompt)
 	}
 	for end := range min(len(e.prompt), maxSearchedBytes) {
-		if strings.HasPrefix(e.prompt[end:], "\n\n") && told.marks[echoMark(e.prompt[:end])] {
+		if strings.HasPrefix(e.prompt[end:], "\n\n") && conversation.marks[echoMark(e.prompt[:end])] {
 			return e.prompt[end:]
 		}
 	}
