@@ -127,7 +127,7 @@ func planRewrites(ctx context.Context, library *sections.Library, fixes []Fix) (
 			return nil, err
 		}
 	}
-	return change, nil
+	return change, change.Check()
 }
 
 func filesOf(fixes []Fix) (paths []knowledge.Path) {

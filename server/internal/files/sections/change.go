@@ -230,11 +230,34 @@ func (c *Change) revert(d *draft, s instructions.Located, saved Edit) (*Edit, er
 	return c.plan(Edit{Action: knowledge.Revert, Before: &s.Section, After: after, Splice: splice, IsWholeFile: saved.IsWholeFile}), nil
 }
 
+// changed returns the files that the change would write, in order.
+func (c *Change) changed() []knowledge.Path {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(c.drafts)), func(path knowledge.Path) bool {
+		d := c.drafts[path]
+		return d.text == d.read && d.exists == d.existed
+	})
+}
+
+// Check refuses the whole change if one of its files may not be given its new text.
+// Write does so too; this is for a caller that tells the store first.
+func (c *Change) Check() error {
+	for _, path := range c.changed() {
+		d := c.drafts[path]
+		if err := d.file.CheckFits(d.text); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Write saves each edit in the journal, and then writes its file. The tasks of the repairs that it takes back reopen first,
 // so that a crash between the two never leaves a task applied with its file unrepaired.
 func (c *Change) Write(ctx context.Context) error {
 	l := c.library
 	defer l.Forget()
+	if err := c.Check(); err != nil {
+		return err
+	}
 	if err := cmp.Or(l.number(ctx, c.Edits), ctx.Err()); err != nil {
 		return err
 	}
@@ -242,11 +265,8 @@ func (c *Change) Write(ctx context.Context) error {
 		return err
 	}
 	author, now := l.store.Author(ctx), l.home.Now().UTC().Truncate(time.Millisecond)
-	for _, path := range slices.Sorted(maps.Keys(c.drafts)) {
+	for _, path := range c.changed() {
 		d := c.drafts[path]
-		if d.text == d.read && d.exists == d.existed {
-			continue
-		}
 		edits := slices.DeleteFunc(slices.Clone(c.Edits), func(e *Edit) bool { return e.Section().Origin.File != path })
 		hash := knowledge.TextHash(d.text)
 		for _, edit := range edits {

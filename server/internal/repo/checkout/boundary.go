@@ -57,6 +57,6 @@ func (c Checkout) ForWriting(path knowledge.Path) (textfile.File, error) {
 	if _, isAllowed := c.Follow(path); !isAllowed {
 		return textfile.File{}, knowledge.Errorf(knowledge.InvalidArgs, "%s was not written. %s Name another file.", path.Rel(), offLimits)
 	}
-	file := textfile.File{Location: c.File(path), Name: path.Rel(), NewMode: textfile.Shared}
+	file := textfile.File{Location: c.File(path), Name: path.Rel(), NewMode: textfile.Shared, HasLimit: true}
 	return file, file.CheckWritable()
 }

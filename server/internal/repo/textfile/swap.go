@@ -17,12 +17,8 @@ func WriteOwn(file string, data []byte, mode fs.FileMode) error {
 		return err
 	}
 	draft := beside(file, "."+knowledge.NewID()+draftSuffix)
-	fill := func(out io.Writer) error {
-		_, err := out.Write(data)
-		return err
-	}
 	defer func() { _ = os.Remove(draft) }() // already gone if it was renamed
-	if err := writeDraft(draft, mode, fill); err != nil {
+	if err := writeDraft(draft, mode, writing(data)); err != nil {
 		return err
 	}
 	return rename(draft, file, nil)
@@ -50,6 +46,13 @@ func swap(target, draft string, mode fs.FileMode, write func(io.Writer) error) e
 		return err
 	}
 	return rename(draft, target, old)
+}
+
+func writing(data []byte) func(io.Writer) error {
+	return func(out io.Writer) error {
+		_, err := out.Write(data)
+		return err
+	}
 }
 
 func writeDraft(draft string, mode fs.FileMode, write func(io.Writer) error) error {
@@ -82,23 +85,6 @@ func rename(draft, target string, old fs.FileInfo) error {
 		_ = folder.Close()
 	}
 	return nil
-}
-
-// copyInto writes a file in place, which is the only way to keep its hard links, or an owner that the caller is not.
-func copyInto(target, draft string) error {
-	data, err := os.ReadFile(draft)
-	if err != nil {
-		return err
-	}
-	file, err := os.OpenFile(target, os.O_WRONLY, 0)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(data)
-	if err == nil {
-		err = file.Truncate(int64(len(data)))
-	}
-	return errors.Join(err, file.Sync(), file.Close())
 }
 
 // RealPath resolves the symbolic links in as much of a path as exists, even one whose target is missing.

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"syscall"
 	"time"
 
 	"freshet/server/internal/knowledge"
@@ -27,6 +28,8 @@ type File struct {
 	// Location is where it is on disk, and Name what messages call it.
 	Location, Name string
 	NewMode        fs.FileMode
+	// HasLimit is set for a file that Read must be able to read afterwards.
+	HasLimit bool
 	// Buffers is set when an editor asked for the write.
 	Buffers Buffers
 }
@@ -39,6 +42,9 @@ func At(location string, newMode fs.FileMode) File {
 // Rewrite replaces the text that was read with another. It is a conflict if the file no longer has the first.
 func (f File) Rewrite(ctx context.Context, read, content string) error {
 	if tab, isOpen := f.tab(); isOpen {
+		if err := f.CheckFits(KeepLineEnds(tab, WithoutCRLF(content))); err != nil {
+			return err
+		}
 		return f.rewriteTab(ctx, tab, read, content)
 	}
 	return f.Update(ctx, func(current string) (string, error) {
@@ -61,9 +67,9 @@ func (f File) Update(ctx context.Context, edit func(current string) (string, err
 		if err != nil {
 			return err
 		}
-		encoded, err := text.encode(content)
+		encoded, err := f.encode(text, content)
 		if err != nil {
-			return f.cannotWrite(err)
+			return err
 		}
 		// An editor or an assistant takes no lock of ours, so the file is looked at once more, as late as can be.
 		if latest, _ := os.ReadFile(f.Location); !bytes.Equal(latest, data) {
@@ -84,12 +90,34 @@ func (f File) Create(ctx context.Context, former []byte, content string) error {
 		if err != nil {
 			return err
 		}
-		encoded, err := text.encode(content)
+		encoded, err := f.encode(text, content)
 		if err == nil {
 			_, err = draft.Write(encoded)
 		}
 		return err
 	})
+}
+
+// CheckFits refuses content that would take the file past its limit. A change to several files asks before it writes the first.
+func (f File) CheckFits(content string) error {
+	_, text, err := f.load()
+	if err == nil {
+		_, err = f.encode(text, content)
+	}
+	return err
+}
+
+// encode returns the bytes to write for content, in the encoding of the file's former text.
+func (f File) encode(former Text, content string) ([]byte, error) {
+	encoded, err := former.encode(content)
+	if err != nil {
+		return nil, f.cannotWrite(err)
+	}
+	if f.HasLimit && len(encoded) > MaxFileBytes {
+		return nil, knowledge.Errorf(knowledge.TooLarge,
+			"%s would have %d bytes, and the limit is 4 MiB, so it was left alone. Split it.", f.Name, len(encoded))
+	}
+	return encoded, nil
 }
 
 // Remove deletes the file, unless it no longer has the text that was read.
@@ -192,6 +220,9 @@ func (f File) changed() error {
 }
 
 func (f File) cannotWrite(err error) error {
+	if errors.Is(err, syscall.ENOSPC) {
+		return knowledge.Errorf(knowledge.PermissionDenied, "Cannot write %s, since its disk is full. Make room, and try again.", f.Name)
+	}
 	if isInUse(runtime.GOOS, err) {
 		return knowledge.Errorf(knowledge.PermissionDenied,
 			"Cannot write %s (%v). Close any program that has it open, and check that its folder is writable.", f.Name, causeOf(err))

@@ -99,3 +99,16 @@ func TestWhatAKilledWriteLeftDoesNotBlockTheNext(t *testing.T) {
 	OK(t, At(folder.Path("a.md"), Shared).Rewrite(t.Context(), "", "whole"))
 	Equal(t, []any{folder.Read("a.md"), len(Must(os.ReadDir(folder.Dir)))}, []any{"whole", 1})
 }
+
+func TestNoWriteTakesAFilePastItsLimitInItsOwnEncoding(t *testing.T) {
+	const markedAsUTF16 = "\xFF\xFEa\x00"
+	ctx, folder := t.Context(), NewFolder(t)
+	file := File{Location: folder.Path("a.md"), Name: "a.md", NewMode: Shared, HasLimit: true}
+	fits := strings.Repeat("x", MaxFileBytes/2-1)
+	Refused(t, file.Create(ctx, []byte(markedAsUTF16), fits+"x"), knowledge.TooLarge, "4 MiB")
+	OK(t, file.Create(ctx, []byte(markedAsUTF16), "a"))
+	Refused(t, file.Rewrite(ctx, "a", fits+"x"), knowledge.TooLarge, "4 MiB")
+	Equal(t, folder.Read("a.md"), markedAsUTF16)
+	OK(t, file.Rewrite(ctx, "a", fits))
+	Equal(t, len(Must(Read(file.Location)).Content), len(fits))
+}
