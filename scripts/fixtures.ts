@@ -13,11 +13,10 @@ async function fill(scratch: Scratch, folder: string): Promise<void> {
   const add = (kind: string, title: string, ...flags: string[]): string =>
     freshet<Entry>("add", kind, "--title", title, "--content", "It retries.\n\n用户登录", ...flags).id;
   const flag = (id: string, reason: string): string => freshet<Refresh>("refresh", "request", id, "--reason", reason).refresh_id;
-  // This file is not imported, so its tasks are on sections.
   writeFileSync(path.join(folder, "GEMINI.md"), "## Tides\n\nThey are in feet.\n\n## Ports\n\nThere are two.\n");
   freshet("edit", "GEMINI.md:1", "--content", "They are in metres.", "--refresh", flag("GEMINI.md:1", "A section, repaired"));
   flag("GEMINI.md:5", "A section, waiting");
-  freshet("import", "AGENTS.md", "src/billing/AGENTS.md");
+  freshet("move", "AGENTS.md", "src/billing/AGENTS.md", "--to-store");
   const rule = add("rule", "Işık", "--priority", "high", "--glob", "**/*.ts");
   freshet("edit", rule, "--content", "Repaired.", "--refresh", flag(rule, "Repaired, then reverted"));
   freshet("revert", rule, "--to", "1");
@@ -36,7 +35,7 @@ async function fill(scratch: Scratch, folder: string): Promise<void> {
 
 // Keeps what this release stores, for every later one to open.
 main(async () => {
-  const kept = path.join(root, "server", "internal", "proof", "testdata", version);
+  const kept = path.join(root, "server", "internal", "testkit", "proof", "testdata", version);
   if (existsSync(kept)) throw new Advice(`${kept} is there already, and a release's fixtures never change.`);
   buildBinary();
   mkdirSync(kept, { recursive: true });

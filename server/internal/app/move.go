@@ -163,7 +163,7 @@ func (s *Session) MoveToStore(ctx context.Context, p ToStoreParams) (moved Moved
 		return moved, err
 	}
 	for i, entry := range made.Entries {
-		removals[i].Moved = &sections.EntryRef{ID: entry.ID, VersionID: entry.VersionID}
+		removals[i].Moved = &sections.EntryRef{ID: entry.ID, Version: entry.Version}
 	}
 	if err := change.Write(context.WithoutCancel(ctx)); err != nil {
 		return moved, fmt.Errorf("The text is an entry now, and may still be in its file too. Run the move again to finish it. %w", err)

@@ -54,17 +54,18 @@ func (s *Session) removeMovedSection(ctx context.Context, entry *knowledge.Entry
 	if err := s.library.Lock(ctx); err != nil {
 		return err
 	}
-	if _, err := s.library.File(ctx, addition.After.Origin.File, addition.After.NodePath); err != nil {
+	section, err := s.library.AddedBy(ctx, addition)
+	if section == nil || err != nil {
 		return err
 	}
-	section := s.library.Paired(addition.SectionID())
-	if section == nil {
-		return nil
-	}
+	addition.After = new(*addition.After)
+	addition.After.Origin.Occurrence = section.Origin.Occurrence
 	change := s.library.NewChange()
-	if _, err := change.Undo(addition); err != nil {
+	removal, err := change.Undo(addition)
+	if err != nil {
 		return err
 	}
+	removal.Moved = addition.Moved
 	takeover := api.Takeover{Section: section.Section, EntryID: entry.ID, RefreshID: section.OpenTaskID()}
 	taken, err := api.TakeFromSections.Call(ctx, s.Workspace, api.Takeovers{Sections: []api.Takeover{takeover}})
 	if err != nil {

@@ -216,7 +216,7 @@ func (c *Change) revert(d *draft, s instructions.Located, saved Edit) (*Edit, er
 		start = 0
 	}
 	splice := newSplice(d.text, start, s.End, saved.Old)
-	if saved.IsWholeFile && textfile.UnixLines(splice.Old) != textfile.UnixLines(saved.New) {
+	if textfile.UnixLines(splice.Old) != textfile.UnixLines(saved.New) {
 		return nil, d.changedSince()
 	}
 	if splice.Old != saved.New {

@@ -55,7 +55,7 @@ type Added struct {
 func (c *Change) AddEntry(ctx context.Context, entry knowledge.Entry, file string) (Added, error) {
 	added, err := c.add(ctx, entry.Fields, file, reuseSameText)
 	if added.Edit != nil {
-		added.Edit.Moved = &EntryRef{ID: entry.ID, VersionID: entry.VersionID}
+		added.Edit.Moved = &EntryRef{ID: entry.ID, Version: entry.Version}
 	}
 	return added, err
 }

@@ -202,7 +202,7 @@ func namesakes(sections []instructions.Located, origin knowledge.Origin) (count 
 }
 
 func isBareHeading(s instructions.Located) bool {
-	return s.Start == s.HeadingStart && len(s.Origin.Heading) > 0
+	return s.Start == s.HeadingStart && len(s.Origin.Heading) > 0 && hasOnlyHeadings(s.Content)
 }
 
 // keepsAll reports whether every section is still there afterwards, with its heading path and text.

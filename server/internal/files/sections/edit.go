@@ -50,8 +50,8 @@ type Edit struct {
 
 // EntryRef names an entry as it was at an edit.
 type EntryRef struct {
-	ID        string `json:"id"`
-	VersionID string `json:"version_id,omitzero"`
+	ID      string `json:"id"`
+	Version int    `json:"version"`
 }
 
 // Section is the section as the edit left it, or for a delete as it was.

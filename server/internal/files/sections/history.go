@@ -229,7 +229,8 @@ func (l *Library) Deleted(ctx context.Context) (deletions []Edit, err error) {
 		return nil, err
 	}
 	for _, edit := range notUndone(edits) {
-		if edit.After != nil {
+		// Taking back a move deletes nothing: the text is where it was before.
+		if edit.After != nil || (edit.Moved != nil && edit.Undoes != 0) {
 			continue
 		}
 		origin := edit.Before.Origin
@@ -237,14 +238,22 @@ func (l *Library) Deleted(ctx context.Context) (deletions []Edit, err error) {
 		if err != nil {
 			return nil, err
 		}
-		// Git may have brought it back.
-		isBack := func(s *Section) bool {
-			return s.Origin.Hash == origin.Hash && slices.Equal(s.Origin.Heading, origin.Heading)
-		}
-		if file == nil || !slices.ContainsFunc(file.Sections, isBack) {
+		if file == nil || !file.hasBack(edit) {
 			deletions = append(deletions, edit)
 		}
 	}
 	l.deleted = &deletions
 	return deletions, nil
+}
+
+// hasBack reports whether a deleted section is in the file again, as after git has brought it back. An equal that never left is not it.
+func (f *File) hasBack(deletion Edit) (hasText bool) {
+	origin, count := deletion.Before.Origin, 0
+	for _, s := range f.Sections {
+		if slices.Equal(s.Origin.Heading, origin.Heading) {
+			hasText = hasText || s.Origin.Hash == origin.Hash
+			count++
+		}
+	}
+	return hasText && count > deletion.Namesakes
 }

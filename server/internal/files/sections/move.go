@@ -59,27 +59,40 @@ type Move struct {
 // MovesOf returns, oldest first, the moves that the restoring of some texts has half taken back.
 func (l *Library) MovesOf(restored []knowledge.Entry) (moves []Move) {
 	edits, _ := l.Edits() // then no move is known
-	byNumber, indexOf := map[int]Edit{}, map[string]int{}
+	undoneLast := map[string]int{}
 	for _, edit := range edits {
-		byNumber[edit.Number] = edit
+		undoneLast[edit.SectionID()] = edit.Undoes
 	}
+	indexOf, byUndone := map[string]int{}, map[int]int{}
 	for i, text := range restored {
-		indexOf[text.ID] = i
+		indexOf[text.ID], byUndone[undoneLast[text.ID]] = i, i
 	}
-	for _, edit := range notUndone(edits) {
-		id := edit.SectionID()
-		if edit.Moved != nil && edit.Action == knowledge.Create {
-			id = edit.Moved.ID
-		} else {
-			edit = byNumber[edit.Undoes]
+	for _, edit := range edits {
+		if edit.Moved == nil {
+			continue
 		}
-		i, isRestored := indexOf[id]
-		// Only the latest edit of each counts.
-		delete(indexOf, id)
-		if isRestored && edit.Moved != nil && restored[i].IsSection() == (edit.After == nil) {
+		if i, isUndone := byUndone[edit.Number]; isUndone && edit.After == nil {
+			moves = append(moves, Move{edit, i})
+		}
+		// The move archived the entry with one version, and the restore is the next.
+		if i, isBack := indexOf[edit.Moved.ID]; isBack && edit.After != nil && restored[i].Version == edit.Moved.Version+2 {
 			moves = append(moves, Move{edit, i})
 		}
 	}
-	slices.Reverse(moves)
 	return moves
+}
+
+// AddedBy returns the section that an edit added, or nil if that has gone. A namesake may have taken its id, or given it another.
+func (l *Library) AddedBy(ctx context.Context, addition Edit) (*Section, error) {
+	origin := addition.After.Origin
+	file, err := l.File(ctx, origin.File, addition.After.NodePath)
+	if file == nil {
+		return nil, err
+	}
+	for _, s := range slices.Backward(file.Sections) {
+		if s.Origin.Hash == origin.Hash && slices.Equal(s.Origin.Heading, origin.Heading) {
+			return s, err
+		}
+	}
+	return l.Paired(addition.SectionID()), err
 }

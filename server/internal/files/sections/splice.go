@@ -51,6 +51,10 @@ func editing(text string, s instructions.Located, fields knowledge.Fields) (Spli
 	if fields.Content != s.Content {
 		body = strings.TrimRightFunc(strings.TrimLeft(textfile.UnixLines(fields.Content), "\n"), unicode.IsSpace)
 	}
+	// A heading with nothing under it is its own text, and stays above a new one.
+	if _, hasOwn := markdown.Parse(body).HeadingAbove(0); isBareHeading(s) && !hasOwn {
+		heading = textfile.WithoutCRLF(text[s.Start:s.End]) + "\n\n"
+	}
 	edited := heading + body
 	if fields.Title == s.Title {
 		return rewriting(text, s.HeadingStart, s.End, edited), nil

@@ -77,8 +77,9 @@ func (l *Library) planRevert(ctx context.Context, change *Change, w write, numbe
 		return nil, api.Outdated(w.live.Entry())
 	}
 	if len(since) == 1 && since[0].After != nil && w.live.Origin.ReadsAs(&since[0].After.Origin) && takesBackTo(since[0], earlier) {
-		edit, err = change.Undo(since[0])
-	} else {
+		edit, _ = change.Undo(since[0]) // if its bytes are no longer there, the text is written afresh
+	}
+	if edit == nil {
 		edit, err = change.Update(w.live.Origin, revertPatch(w.live.Section, earlier))
 	}
 	if edit == nil {
