@@ -19,7 +19,7 @@ import (
 func FlagFor(findings []drift.Finding) api.FlagParams {
 	reason := strings.NewReplacer("`", "'", "~~~", "~").Replace(strings.Join(messagesOf(findings), " "))
 	flag := api.FlagParams{
-		SubjectID: findings[0].EntryID, Kind: knowledge.DuplicateEntry, Reason: knowledge.Shorten(reason, knowledge.MaxRemarkChars),
+		SubjectID: findings[0].EntryID, Kind: knowledge.DuplicateEntry, Reason: knowledge.WithoutCodeBlocks(reason),
 		Findings: idsOf(findings[:min(len(findings), knowledge.MaxFindings)]), FromCheck: true,
 	}
 	if slices.ContainsFunc(findings, func(f drift.Finding) bool { return f.Kind != drift.Duplicate }) {

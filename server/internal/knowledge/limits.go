@@ -2,7 +2,6 @@ package knowledge
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,22 +20,6 @@ const (
 	// MaxFindings is for a request, and for what flags can add up to on one task. An imported task may have more.
 	MaxFindings = 5000
 )
-
-// A fence opens a line (possibly in a quote or list item), or is a pair of triple backticks anywhere.
-var codeFence = regexp.MustCompile("(?m)^[ \t>*+\\-0-9.)]*(```|~~~)|(?s)```.*```")
-
-// CleanRemark checks a task's reason or note, which must be short and hold no source code.
-func CleanRemark(field, text string) (string, error) {
-	text = strings.TrimSpace(text)
-	if err := checkChars(field, text, MaxRemarkChars); err != nil {
-		return "", err
-	}
-	if codeFence.MatchString(text) {
-		return "", Errorf(InvalidArgs,
-			"The %s holds a fenced code block, and tasks store no source code. Say it in plain words and name the files.", field)
-	}
-	return text, nil
-}
 
 // CleanLine checks a one-line label such as a title.
 func CleanLine(field, text string) (string, error) {

@@ -99,12 +99,10 @@ func (t *Task) Clean() error {
 	if isIncomplete || (t.ID != "" && !IsID(t.ID)) || len(t.Reports) > maxReports {
 		return damaged("A refresh task is incomplete")
 	}
-	_, reasonErr := CleanRemark("reason", t.Reason)
-	_, noteErr := CleanRemark("note", t.Note)
+	reasonErr, noteErr := checkStoredRemark("reason", t.Reason), checkStoredRemark("note", t.Note)
 	err := cmp.Or(CheckEnum("status", t.Status), CheckEnum("task kind", t.Kind), reasonErr, noteErr, t.Section.Clean())
 	for _, report := range t.Reports {
-		_, reasonErr := CleanRemark("reason", report.Reason)
-		err = cmp.Or(err, reasonErr, CheckEnum("task kind", report.Kind))
+		err = cmp.Or(err, checkStoredRemark("reason", report.Reason), CheckEnum("task kind", report.Kind))
 	}
 	return err
 }

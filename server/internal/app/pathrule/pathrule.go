@@ -124,7 +124,7 @@ var anyFence = lazy.Regexp("(?s)(```|~~~).*?(```|~~~|$)")
 
 // withoutCode makes a reason or a note fit for a task, which stores no source code.
 func withoutCode(text string) string {
-	return knowledge.Shorten(strings.TrimSpace(anyFence().ReplaceAllString(text, "(code left out)")), knowledge.MaxRemarkChars)
+	return knowledge.WithoutCodeBlocks(anyFence().ReplaceAllString(text, knowledge.CodeLeftOut))
 }
 
 // pathruleTasks merges an entry's open tasks into one, since here it can have no more.

@@ -52,6 +52,8 @@ func (q queue) read() (flags []queued) {
 		}
 		data, err := os.ReadFile(flag.file)
 		if err == nil && json.Unmarshal(data, &flag.QueuedFlag) == nil && flag.RequestID != "" {
+			// Release 0.2.0 queued reasons with indented code, for which the server would now refuse the whole flag.
+			flag.Params.Reason = knowledge.WithoutCodeBlocks(flag.Params.Reason)
 			flags = append(flags, flag)
 		}
 	}

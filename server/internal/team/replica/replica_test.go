@@ -242,3 +242,16 @@ func TestProcessesThatUpdateAtOnceEachSeeTheirOwnWrite(t *testing.T) {
 	all.Wait()
 	m.equalsServer(t)
 }
+
+func TestAFlagThatWasQueuedWithIndentedCodeArrivesWithoutIt(t *testing.T) {
+	l := newLink(t, NewDatabase(t))
+	m := l.join("member")
+	flag := api.FlagParams{SubjectID: l.addRule("Retries"), Kind: knowledge.Drift, Reason: "It is now:\n\n    chargeCard(key)\n\nSo fix it."}
+	folder := m.Home.QueueDir(l.WorkspaceID, teamkit.Email("member"))
+	OK(t, os.MkdirAll(folder, 0o700))
+	OK(t, os.WriteFile(filepath.Join(folder, "old.json"), wire.Marshal(api.QueuedFlag{RequestID: "old", Params: flag}), 0o600))
+
+	OK(t, m.replica().CatchUp(t.Context()))
+	Contains(t, l.State(), "It is now: (code left out) So fix it.")
+	Equal(t, []any{m.replica().Queued(), m.holds("chargeCard")}, []any{0, false})
+}
