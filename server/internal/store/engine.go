@@ -33,6 +33,8 @@ type engine interface {
 	lockSchema(*Tx) error
 	// backUpBeforeMigrating copies the data as it is at a version.
 	backUpBeforeMigrating(tx *Tx, version int) error
+	// purgeBackups removes some of a workspace's entries from each such copy.
+	purgeBackups(tx *Tx, ids []string) error
 
 	// explain turns the driver's failures into advice, and leaves other errors alone.
 	explain(error) error

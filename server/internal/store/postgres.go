@@ -143,20 +143,3 @@ func (*postgres) lockSchema(tx *Tx) error {
 		CREATE TABLE IF NOT EXISTS schema_version (version INTEGER NOT NULL);
 		LOCK TABLE schema_version`)
 }
-
-// backUpBeforeMigrating copies each table to one beside it, which takes no privilege that migrating does not.
-func (*postgres) backUpBeforeMigrating(tx *Tx, version int) error {
-	tables, err := queryColumn[string](tx,
-		"SELECT tablename FROM pg_tables WHERE schemaname = current_schema() AND NOT starts_with(tablename, 'backup_')")
-	if err != nil {
-		return err
-	}
-	for _, table := range tables {
-		source := pgx.Identifier{table}.Sanitize()
-		backup := pgx.Identifier{fmt.Sprintf("backup_%d_%s", version, table)}.Sanitize()
-		if err := tx.exec(fmt.Sprintf("DROP TABLE IF EXISTS %s; CREATE TABLE %[1]s AS TABLE %s", backup, source)); err != nil {
-			return err
-		}
-	}
-	return nil
-}

@@ -10,15 +10,19 @@ func (tx *Tx) Purge(tombstone knowledge.Tombstone) error {
 		return err
 	}
 	tx.openTaskDelta -= open
-	tx.purged = true
+	tx.purged, tx.owesBackups = true, true
 	if err := tx.exec("DELETE FROM entries WHERE workspace_id = ? AND id = ? AND archived", tx.workspace, id); err != nil {
 		return err
 	}
-	// A remembered result may quote the entry.
-	if err := tx.exec("DELETE FROM requests WHERE workspace_id = ? AND result LIKE '%' || ? || '%'", tx.workspace, id); err != nil {
+	if err := tx.forgetResultsAbout(id); err != nil {
 		return err
 	}
 	return tx.AddTombstone(tombstone)
+}
+
+// forgetResultsAbout removes the remembered results that may quote an entry.
+func (tx *Tx) forgetResultsAbout(id string) error {
+	return tx.exec("DELETE FROM requests WHERE workspace_id = ? AND result LIKE '%' || ? || '%'", tx.workspace, id)
 }
 
 // AddTombstone records a purge, unless it is known.

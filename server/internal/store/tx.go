@@ -20,6 +20,8 @@ type Tx struct {
 	terms                     termQueue
 	termDeltas                termTotals
 	purged                    bool
+	// owesBackups is set by a purge, which the backups of migrations have yet to follow.
+	owesBackups bool
 }
 
 // Batch runs work that writes many rows, as an import does, in fewer round trips. Its queries see all that it
@@ -51,6 +53,11 @@ func (tx *Tx) finishWriting() error {
 	}
 	if err := tx.engine.finishIndexing(tx); err != nil {
 		return err
+	}
+	if tx.owesBackups {
+		if err := tx.purgeBackups(); err != nil {
+			return err
+		}
 	}
 	if tx.changeCursor == tx.firstCursor && tx.openTaskDelta == 0 {
 		return nil
