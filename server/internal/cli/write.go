@@ -82,8 +82,7 @@ freshet edit 7k2m --file fixed.md --refresh q9x4   # repairs it and closes the t
 			if params.Patch == (knowledge.Patch{}) {
 				return a.editText(ctx, s, params)
 			}
-			result, err := api.UpdateEntry.Call(ctx, s, params)
-			return a.showWrite("Updated", result, err)
+			return a.update(ctx, s, params, content != nil && !params.HasBase())
 		})
 	fieldFlags(command, &fields, &params.AllowDuplicate)
 	text.declare(command)
@@ -134,6 +133,7 @@ func (a *application) editText(ctx context.Context, s *app.Session, params api.U
 	if err != nil {
 		return err
 	}
+	isBlind := !params.HasBase() && !isTerminal(a.In)
 	// Time passes in an editor, so the text is based on the version that was opened. Piped text keeps a claim's own base.
 	if params.ExpectedVersion == 0 && params.ExpectedVersionID == "" && (params.RefreshID == "" || isTerminal(a.In)) {
 		params.ExpectedVersionID = entry.VersionID
@@ -144,9 +144,33 @@ func (a *application) editText(ctx context.Context, s *app.Session, params api.U
 			content = entry.Content
 		}
 		params.Content = &content
-		result, err := api.UpdateEntry.Call(ctx, s, params)
-		return a.showWrite("Updated", result, err)
+		return a.update(ctx, s, params, isBlind)
 	})
+}
+
+// update makes an edit. A blind one gives a whole text without having been shown the present one, so it is told whose that was.
+func (a *application) update(ctx context.Context, s *app.Session, params api.UpdateParams, isBlind bool) error {
+	result, err := api.UpdateEntry.Call(ctx, s, params)
+	if err != nil || !isBlind {
+		return a.showWrite("Updated", result, err)
+	}
+	replaced, historyErr := s.TextReplacedBy(ctx, result)
+	shown := struct {
+		api.WriteResult
+		Replaced *app.Replaced `json:"replaced,omitzero"`
+	}{result, replaced}
+	err = a.show(shown, func(p *printer) {
+		p.written("Updated", result)
+		if replaced != nil {
+			newPrinter(a.Err).linef("%s this replaced the text that %s wrote (%s). To get it back: %s",
+				styled{yellow, "Note:"}, replaced.Name(), localTime(replaced.WrittenAt), replaced.Undo)
+		}
+	})
+	if historyErr != nil {
+		// The write stands, so this is no failure.
+		newPrinter(a.Err).linef("Freshet could not tell whose text this replaced. See `freshet history %s`.", result.ID)
+	}
+	return err
 }
 
 const added = "Added"
@@ -155,23 +179,25 @@ func (a *application) showWrite(verb string, result api.WriteResult, err error) 
 	if err != nil {
 		return err
 	}
-	return a.show(result, func(p *printer) {
-		if !result.Changed {
-			verb = "No change to"
-		}
-		what, where := string(result.Kind), "at "+string(result.NodePath)
-		if result.IsSection() {
-			what, where = "section", "in "+result.Origin.File.Rel()
-		}
-		p.linef("%s %s %s \"%s\" %s (version %d).", verb, what, styled{cyan, result.ID}, result.Title, where, result.Version)
-		p.notes(result.Notes)
-		if verb == added && !result.IsSection() && result.VisibleTo == knowledge.Machine {
-			p.linef("%s", styled{dim, "Only this machine has it. `freshet move " + result.ID + " --to-file auto` puts it in the repository."})
-		}
-		if result.RefreshResolved {
-			p.linef("Its refresh task is closed as applied.")
-		}
-		p.followUp(result.FollowUpID)
-		p.warnings("", result.Warnings)
-	})
+	return a.show(result, func(p *printer) { p.written(verb, result) })
+}
+
+func (p *printer) written(verb string, result api.WriteResult) {
+	if !result.Changed {
+		verb = "No change to"
+	}
+	what, where := string(result.Kind), "at "+string(result.NodePath)
+	if result.IsSection() {
+		what, where = "section", "in "+result.Origin.File.Rel()
+	}
+	p.linef("%s %s %s \"%s\" %s (version %d).", verb, what, styled{cyan, result.ID}, result.Title, where, result.Version)
+	p.notes(result.Notes)
+	if verb == added && !result.IsSection() && result.VisibleTo == knowledge.Machine {
+		p.linef("%s", styled{dim, "Only this machine has it. `freshet move " + result.ID + " --to-file auto` puts it in the repository."})
+	}
+	if result.RefreshResolved {
+		p.linef("Its refresh task is closed as applied.")
+	}
+	p.followUp(result.FollowUpID)
+	p.warnings("", result.Warnings)
 }
