@@ -5,9 +5,11 @@ import { resumeAutoSave } from "./entries/autoSave";
 import { ConflictReview } from "./entries/conflicts";
 import { closePurgedTabs, deleteCommands } from "./entries/deleting";
 import { Deletions } from "./entries/deletions";
+import { NewKnowledgeDestination } from "./entries/destinations";
 import { entryCommands } from "./entries/entries";
 import { EntryFiles } from "./entries/entryFiles";
 import { moveCommands } from "./entries/moving";
+import { ownerCommands } from "./entries/owners";
 import { passageCommands } from "./entries/passages";
 import { searchCommands } from "./entries/search";
 import { keepTabTitles } from "./entries/tabTitles";
@@ -54,6 +56,7 @@ function start(context: vscode.ExtensionContext): void {
   guardErasableHome(backend, context.workspaceState);
   const targets = new Targets(backend);
   const files = new EntryFiles(backend, context.workspaceState);
+  const destination = new NewKnowledgeDestination(backend, context.workspaceState);
   const knowledge = new KnowledgeView(backend);
   const withCommands = [
     new FixAll(backend),
@@ -87,8 +90,10 @@ function start(context: vscode.ExtensionContext): void {
     vscode.workspace.onDidChangeWorkspaceFolders(noteFolders),
     ...withCommands.map((feature) => registerCommands(log, feature.commands())),
     registerCommands(log, {
-      ...entryCommands(backend, targets),
+      ...entryCommands(backend, targets, destination),
+      ...destination.commands(),
       ...moveCommands(backend, targets),
+      ...ownerCommands(backend, targets),
       ...deleteCommands(backend, targets, new Deletions(backend, context.workspaceState)),
       ...taskCommands(backend, targets),
       ...versionCommands(backend, targets),

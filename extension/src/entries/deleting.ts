@@ -8,8 +8,9 @@ import { type Commands, confirm, offer, offerToTakeBack } from "../ui/commands";
 import { named } from "../ui/labels";
 import { type Deletions, deletedOf } from "./deletions";
 import { openEntry } from "./opening";
-import type { Targets } from "./targets";
-import { type EntryAddress, tabsOf, tabsShowing } from "./uris";
+import { inEachFolder, type Targets } from "./targets";
+import { restore } from "./undo";
+import { closeClean, type EntryAddress, tabsOf, tabsShowing } from "./uris";
 
 const { t } = vscode.l10n;
 
@@ -39,7 +40,7 @@ export function deleteCommands(backend: Backend, targets: Targets, deletions: De
     undoDelete: () => deletions.undoLast(),
     restoreEntry: async (target, selection) => {
       const refs = await targets.entries(target, selection, "archived");
-      await inEachFolder(refs, (folder, own) => backend.call(folder, "restoreEntries", { ids: idsOf(own) }));
+      await inEachFolder(refs, (folder, own) => restore(backend, folder, own));
       // A section that was being looked at in the archive is in its file again.
       const shown = refs.filter((ref) => isSection(ref) && tabsShowing(ref).length > 0);
       await closeClean(shown.flatMap(tabsShowing));
@@ -84,16 +85,4 @@ async function remove(backend: Backend, folder: string, refs: SubjectRef[]): Pro
 
 function idsOf(subjects: { id: string }[]): string[] {
   return subjects.map(({ id }) => id);
-}
-
-function inEachFolder<T>(refs: SubjectRef[], act: (folder: string, own: SubjectRef[]) => Promise<T>): Promise<T[]> {
-  const refsIn = (folder: string): SubjectRef[] => refs.filter((ref) => ref.folder === folder);
-  const folders = [...new Set(refs.map(({ folder }) => folder))];
-  return Promise.all(folders.map((folder) => act(folder, refsIn(folder))));
-}
-
-/** A tab with unsaved text stays open, so that the text is not lost. The focus stays too, or the next Delete would edit a file. */
-async function closeClean(tabs: vscode.Tab[]): Promise<void> {
-  const clean = tabs.filter((tab) => !tab.isDirty);
-  if (clean.length > 0) await vscode.window.tabGroups.close(clean, true);
 }

@@ -3,10 +3,20 @@ import type { Refresh, Status } from "../../../shared/protocol";
 import type { Backend } from "../backend/backend";
 import { folderName, leadFolders } from "../backend/folders";
 import { activeSubject } from "../sections/cursor";
-import { isSection, openTaskId, refTo, repairedTaskId, type SubjectRef, type Summary, summariesOf } from "../sections/subjects";
+import {
+  isSection,
+  openTaskId,
+  refTo,
+  repairedTaskId,
+  type SubjectRef,
+  type Summary,
+  summariesOf,
+  summaryOf,
+} from "../sections/subjects";
 import { lostRow, offer } from "../ui/commands";
 import { entryItem } from "../ui/labels";
 import { oneLine } from "../ui/text";
+import type { Row } from "../views/rows";
 import { addressOf } from "./uris";
 
 const { t } = vscode.l10n;
@@ -16,6 +26,9 @@ export const mostChoices = 2000;
 
 /** What a command can act on: entries and sections, those that were deleted, or entries alone. */
 type Among = "live" | "archived" | "stored";
+
+/** A section, by its id, or all of a file. */
+export type SectionOrFile = Pick<Row, "id" | "file" | "only" | "children"> & { folder: string };
 
 /** What a tree row, a CodeLens or a tab says that a command is about. */
 export function refOf(target: unknown): SubjectRef | undefined {
@@ -34,6 +47,21 @@ export async function chooseFolder(backend: Backend): Promise<string | undefined
   return (await vscode.window.showQuickPick(items, { placeHolder: t("Choose a folder") }))?.folder;
 }
 
+export function inEachFolder<Target extends { folder: string }, T>(
+  targets: Target[],
+  act: (folder: string, own: Target[]) => Promise<T>,
+): Promise<T[]> {
+  const targetsIn = (folder: string): Target[] => targets.filter((target) => target.folder === folder);
+  const folders = [...new Set(targets.map(({ folder }) => folder))];
+  return Promise.all(folders.map((folder) => act(folder, targetsIn(folder))));
+}
+
+/** The rows of a multiple selection, or else the one that a command was invoked on. */
+function rowsOf(target: unknown, selection: unknown): unknown[] {
+  const rows = Array.isArray(selection) && selection.length > 0 ? selection : [target];
+  return rows.map((row) => row ?? lostRow);
+}
+
 /** Works out what a command acts on: what it was invoked on, else the active entry or section, else the person's choice. */
 export class Targets {
   constructor(private readonly backend: Backend) {}
@@ -48,10 +76,36 @@ export class Targets {
 
   /** The entries of a multiple selection, or else the one entry. A row that is no entry gives none. */
   async entries(target: unknown, selection: unknown, among: Among = "live"): Promise<SubjectRef[]> {
-    const rows = Array.isArray(selection) && selection.length > 0 ? selection : [target];
-    if (target !== undefined) return rows.flatMap((row) => refOf(row ?? lostRow) ?? []);
+    if (target !== undefined) return rowsOf(target, selection).flatMap((row) => refOf(row) ?? []);
     const ref = await this.entry(undefined, among);
     return ref ? [ref] : [];
+  }
+
+  /** The chosen rows that are sections or their files, else the section that the cursor is in, else the person's choice. */
+  async sectionsAndFiles(target: unknown, selection: unknown): Promise<SectionOrFile[]> {
+    // An editor's menu gives its file's address, and means the section under the cursor.
+    if (target !== undefined && !(target instanceof vscode.Uri)) {
+      const rows = rowsOf(target, selection).map((row) => refOf(row) ?? row) as SectionOrFile[];
+      return rows.filter(({ file }) => file !== undefined);
+    }
+    const active = await activeSubject(this.backend);
+    return active && isSection(active) ? [active] : this.pickSectionOrFile();
+  }
+
+  private async pickSectionOrFile(): Promise<SectionOrFile[]> {
+    type Choice = Pick<Row, "id" | "file"> & { item: vscode.QuickPickItem };
+    const load = async (folder: string): Promise<Choice[]> => {
+      const { sections = [] } = await this.backend.call(folder, "listEntries", { limit: mostChoices });
+      return [...new Set(sections.map(({ file }) => file))].flatMap((file) => {
+        const own = sections.filter((section) => section.file === file);
+        const whole = { label: oneLine(file), description: t("all its sections"), iconPath: new vscode.ThemeIcon("book") };
+        const choices = own.map((section): Choice => ({ id: section.id, item: entryItem(summaryOf(section)) }));
+        return own.length > 1 ? [{ file, item: whole }, ...choices] : choices;
+      });
+    };
+    const empty = t("No instruction file has a section.");
+    const picked = await pick(this.backend, load, ({ item }) => item, t("Choose a section, or a whole file"), empty);
+    return picked ? [{ ...picked.value, folder: picked.folder }] : [];
   }
 
   async pickEntry(among: Among): Promise<SubjectRef | undefined> {

@@ -55,3 +55,9 @@ export function tabsShowing({ folder, id }: EntryAddress): vscode.Tab[] {
 export function tabsOf(address: EntryAddress): vscode.Tab[] {
   return tabsShowing(address).filter((tab) => addressOf(uriOfTab(tab))?.version === undefined);
 }
+
+/** A tab with unsaved text stays open, so that the text is not lost. The focus stays too, or the next Delete would edit a file. */
+export async function closeClean(tabs: vscode.Tab[]): Promise<void> {
+  const clean = tabs.filter((tab) => !tab.isDirty);
+  if (clean.length > 0) await vscode.window.tabGroups.close(clean, true);
+}

@@ -1,5 +1,16 @@
 import * as vscode from "vscode";
-import type { Action, Author, Counts, Entry, EntryRef, Kind, Refresh, Status, TaskKind } from "../../../shared/protocol";
+import type {
+  Action,
+  Audience,
+  Author,
+  Counts,
+  Entry,
+  EntryRef,
+  Kind,
+  Refresh,
+  Status,
+  TaskKind,
+} from "../../../shared/protocol";
 import { isSection, openTaskId, repairedTaskId, type Summary } from "../sections/subjects";
 import { oneLine, relativeTime } from "./text";
 
@@ -15,6 +26,18 @@ export function kindName({ kind, priority }: Pick<Entry, "kind" | "priority">): 
   if (priority === "high") return t("high-priority rule");
   if (priority === "low") return t("low-priority rule");
   return { memory: t("memory"), rule: t("rule"), skill: t("skill") }[kind];
+}
+
+export function storeName(): string {
+  return t("Freshet's store");
+}
+
+export function audienceText(audience: Audience): string {
+  return {
+    repository: t("Teammates get the text with the repository."),
+    team: t("Everyone on your team gets the text."),
+    machine: t("Only this machine has the text."),
+  }[audience];
 }
 
 export function taskKindNames(): Record<TaskKind, string> {

@@ -104,7 +104,8 @@ export class KnowledgeView extends LiveTree {
       const list = await this.backend.call(folder, "listEntries", { ...only, path, exact: true, limit });
       this.rechecks.note(`${folder} ${path}`, list.references_checked);
       const stored = list.entries.map((entry) => storedRow(folder, entry));
-      return [[...stored, ...sectionRows(folder, path, list.sections ?? [])], list.next_cursor];
+      const inFiles = sectionRows(folder, path, list.sections ?? []).map((row) => ({ ...row, only }));
+      return [[...stored, ...inFiles], list.next_cursor];
     });
     return (await Promise.all([places, entries])).flat();
   }

@@ -13,7 +13,7 @@ export interface Row {
   path?: string;
   /** Is set for a section, and for the row of its file. */
   file?: string;
-  /** Is set for a place while the view is filtered, so that a move takes only what is shown. */
+  /** Is set for a place or a file while the view is filtered, so that a move takes only what is shown. */
   only?: Filter["only"] | undefined;
   /** Is set on a row that is about to be revealed, and tells whether it still should be. */
   shouldReveal?: () => boolean;

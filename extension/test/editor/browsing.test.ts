@@ -72,6 +72,7 @@ test("New Memory from Selection links the lines, and pastes no code", async () =
   await editor.answer("A short title", "Padding");
   await editor.page.locator(".quick-input-widget").getByText("Where it applies").first().waitFor();
   await editor.page.keyboard.press("Enter");
+  await editor.pick("Freshet's store");
   await editor.answer("What should an assistant know", "Numbers have six digits.");
   await editor.showsText("six digits");
   expect(entry("Padding")).toMatchObject({

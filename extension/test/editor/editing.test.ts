@@ -24,6 +24,7 @@ test("New Rule makes an entry and opens it", async () => {
   await editor.palette("Freshet: New Rule");
   await editor.answer("A short title", "Money");
   await editor.answer("Where it applies", "src/billing");
+  await editor.pick("Freshet's store");
   await editor.answer("What should an assistant know", "Never use floats.");
   await editor.showsText("Never use floats.");
   expect(scratch.entry(folder, "Money")).toMatchObject({ kind: "rule", node_path: "/src/billing", priority: "medium" });

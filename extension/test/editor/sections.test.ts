@@ -103,11 +103,11 @@ test("a document that @ brings in has underlines, quick fixes and CodeLenses, an
   git("commit", "--all", "-m", "Mend the guide");
 });
 
-test("a section's menu has no Move, and dragging it says why", async () => {
+test("a section's menu has no Move Entry, and dragging it says why", async () => {
   await row("Prices").click({ button: "right" });
   await editor.page.getByRole("menuitem", { name: "Flag Entry as Stale" }).waitFor();
   const items = await editor.page.locator(".monaco-menu .action-label").allInnerTexts();
-  expect(items.filter(Boolean)).toEqual(["Show History", "Flag Entry as Stale", "Rename", "Delete Entry"]);
+  expect(items.filter(Boolean)).toEqual(["Show History", "Flag Entry as Stale", "Move to Store", "Rename", "Delete Entry"]);
   await editor.page.keyboard.press("Escape");
 
   await row("Prices").dragTo(row(/^src\/billing/));

@@ -84,6 +84,7 @@ test("each folder of a multi-root window has its own workspace and MCP server", 
   await editor.pick("günlük blog");
   await editor.answer("A short title", "Drafts");
   await editor.answer("Where it applies", "/");
+  await editor.pick("Freshet's store");
   await editor.answer("What should an assistant know", "They are private.");
   await editor.row("Knowledge", "Drafts").waitFor();
   await editor.screenshot("multi-root");
