@@ -33,7 +33,8 @@ export class NewKnowledgeDestination {
     const others = text.kind === "skill" ? [] : found.files;
     const items = [...autoItems([found]), storeItem(found.store_visible_to), ...otherFileItems(others)];
     const remembered = this.remembered(folder);
-    const usual = remembered && items.find(({ destination }) => destination === remembered);
+    const wanted = remembered === `/${found.auto}` ? "auto" : remembered;
+    const usual = wanted && items.find(({ destination }) => destination === wanted);
     if (usual) return usual;
     const placeHolder = remembered ? t("Where should it live?") : t("Where should it live? Your answer is remembered.");
     const picked = await vscode.window.showQuickPick(items, { title, placeHolder, ignoreFocusOut: true });

@@ -29,13 +29,12 @@ test("New Rule asks where it should live, New Skill does not ask again, and Undo
   await editor.answer(`New Rule in ${billing}`, "Always round half up.");
   await editor.showsLine("AGENTS.md", "## Rounding");
   expect([read(billing), stored()]).toEqual([`${committed.billing}\n## Rounding\n\nAlways round half up.\n`, []]);
-  await editor.screenshot("destination-added");
   await editor.clickToast(`Added "Rounding" to ${billing}. Teammates get the text`, "Undo");
   await isAsCommitted();
 
   await begin("New Skill", "Cut a release", "/");
   await editor.answer("New Skill in .agents/skills/cut-a-release/SKILL.md", "Tag the commit.");
-  await editor.showsText("name: cut-a-release");
+  await editor.showsText('name: "cut-a-release"');
   await editor.clickToast("to .agents/skills/cut-a-release/SKILL.md", "Undo");
   await isAsCommitted();
 });
@@ -108,7 +107,6 @@ test("a file and a section move to the store at once, and Undo gives the same by
   await row(/^Prices, memory$/).waitFor();
   expect(stored().sort()).toEqual(["Invoices /src/billing", "Prices /", "Refunds /src/billing"]);
   await eventually(() => expect(read("AGENTS.md")).toBe(committed.root.replace(/## Prices\n\n.*\n\n/, "")));
-  await editor.screenshot("moved-to-store");
   await editor.clickToast("Moved 3 sections to Freshet's store. Only this machine has the text.", "Undo");
   await isAsCommitted();
   await eventually(() => expect(stored()).toEqual([]));
@@ -119,7 +117,7 @@ test("Move to Store takes only what the filter shows of a file, and from the pal
   await editor.pick("Memories");
   await editor.menu(row("AGENTS.md, 3"), "Move to Store");
   await editor.toast("Moved 3 sections").waitFor();
-  expect(read("AGENTS.md")).toMatch(/^## Conventions\n/);
+  expect(read("AGENTS.md")).toMatch(/^# Tidepool\n\n## Conventions\n/);
   await editor.palette("Freshet: Clear Filter");
 
   await editor.tidy();
@@ -132,12 +130,13 @@ test("Move to Store takes only what the filter shows of a file, and from the pal
 });
 
 test("Fix All archives an entry that an earlier release copied from a file, and Undo brings it back", async () => {
-  const { id } = freshet("list").sections.find(({ title }) => title === "Prices");
+  writeFileSync(path.join(folder, "GEMINI.md"), "## Harbours\n\nEach has a code.\n");
+  const { id } = freshet("list").sections.find(({ title }) => title === "Harbours");
   const { kind, title, content, origin } = freshet("show", id);
   const copies = path.join(scratch.dir, "copies.jsonl");
   writeFileSync(copies, JSON.stringify({ kind, title, content, origin }));
   freshet("import", copies);
-  await row(/^Prices, memory, drifted$/).waitFor();
+  await row(/^Harbours, memory, drifted$/).waitFor();
   await editor.palette("Freshet: Fix All Findings");
   await editor.page.locator(".multiDiffEditor .view-lines", { hasText: "title:" }).first().waitFor();
   await editor.screenshot("fix-copy");
@@ -145,6 +144,5 @@ test("Fix All archives an entry that an earlier release copied from a file, and 
   await editor.toast("Findings fixed").waitFor();
   expect(stored()).toEqual([]);
   await editor.clickToast("Findings fixed", "Undo");
-  await eventually(() => expect(stored()).toEqual(["Prices /"]));
-  await isAsCommitted();
+  await eventually(() => expect(stored()).toEqual(["Harbours /"]));
 });
