@@ -57,7 +57,7 @@ export class FixAll implements vscode.Disposable {
     this.waiting = proposal;
     this.tellMenus();
     const question = t("Make these changes? Findings that they fix: {0}.", preview.findings);
-    offer(withWaitingNote(question, preview), { [t("Fix All")]: () => this.accept(proposal) });
+    offer(withWaitingNote(withArchiveNote(question, preview), preview), { [t("Fix All")]: () => this.accept(proposal) });
   }
 
   private async accept({ folder, preview }: Proposal): Promise<void> {
@@ -70,6 +70,14 @@ export class FixAll implements vscode.Disposable {
     const tab = vscode.window.tabGroups.activeTabGroup.activeTab;
     setContext("showsFixes", this.waiting !== undefined && tab !== undefined && showsChanges(tab));
   }
+}
+
+/** The diff can show such an entry only as emptied. */
+function withArchiveNote(message: string, { texts }: FixPreview): string {
+  const archived = texts.filter(({ file, after }) => !file && after === "").length;
+  return archived === 0
+    ? message
+    : `${message} ${t("Entries that go to the archive, since a file has their text: {0}.", archived)}`;
 }
 
 function withWaitingNote(message: string, { waiting_for_merge }: FixPreview): string {

@@ -140,7 +140,7 @@ test("Fix All archives an entry that an earlier release copied from a file, and 
   await editor.palette("Freshet: Fix All Findings");
   await editor.page.locator(".multiDiffEditor .view-lines", { hasText: "title:" }).first().waitFor();
   await editor.screenshot("fix-copy");
-  await editor.clickToast("Make these changes?", "Fix All");
+  await editor.clickToast("go to the archive, since a file has their text: 1", "Fix All");
   await editor.toast("Findings fixed").waitFor();
   expect(stored()).toEqual([]);
   await editor.clickToast("Findings fixed", "Undo");

@@ -57,41 +57,6 @@ async function showShortClaim() {
 }
 
 withAndWithoutAutoSave((isAutoSaved) => {
-  test("two equal changes by an assistant have a toast each, which reverts its own", async () => {
-    const id = add("Guessed");
-    const assistant = await scratch.assistant(folder, "Helper");
-    const append = (text) => assistant.call("pathrule_update_memory", { memory_id: id, content_edit: { op: "append", text } });
-    await append("One.");
-    await editor.toast('Helper edited "Guessed".').waitFor();
-    await append("Two.");
-    await editor.toast('Helper edited "Guessed". (2)').waitFor();
-    await assistant.close();
-    await clickNotification("(2)", "Revert");
-    await eventually(() => expect(freshet("show", id).content).toMatch(/One\.$/));
-    await clickNotification('Helper edited "Guessed".', "Revert");
-    await eventually(() => expect(freshet("show", id).content).toBe("About Guessed."));
-  });
-
-  test("an Undo of a delete restores what it can, and says what became of the rest", async () => {
-    const again = add("Again");
-    await deleteRows("Again");
-    freshet("restore", again);
-    freshet("edit", again, "--content", "Newer.");
-    freshet("delete", again);
-    await clickNotification('Deleted "Again"', "Undo");
-    await editor.notification('left in the archive: "Again"').waitFor();
-    expect(isArchived(again)).toBe(true);
-
-    const [kept, back, purged] = ["Kept", "Back", "Purged"].map((title) => add(title));
-    await deleteRows("Kept", "Back", "Purged");
-    await editor.clearToasts();
-    freshet("restore", back);
-    await purge(purged);
-    await editor.palette("Freshet: Undo Last Delete");
-    await editor.toast('Restored "Kept". Back already: "Back". Gone for good: 1.').waitFor();
-    expect(isArchived(kept)).toBe(false);
-  });
-
   test("Undo Last Delete brings a section back into a tab that is being written in", async () => {
     const written = `${read("AGENTS.md")}\n## Pasted\n\nJust now.\n`;
     await row("Prices").click();
@@ -104,48 +69,83 @@ withAndWithoutAutoSave((isAutoSaved) => {
     await editor.toast('Restored "Prices"').waitFor();
     await editor.showsText(written);
   });
+});
 
-  test("a moved rule takes its globs, and a place moves no duplicate and nothing that the filter hides", async () => {
-    const addRule = (title, ...flags) => freshet("add", "rule", "--title", title, "--content", "Always.", ...flags).id;
-    const rule = addRule("Typed", "--path", "web", "--glob", "web/**/*.tsx");
-    const hidden = add("Hidden", "--path", "app");
-    addRule("Typed", "--path", "lib");
-    await row(/^lib, 1/).waitFor();
-    await row("Typed").nth(1).waitFor();
-    await editor.menu(row("Typed").last(), "Move Entry");
-    await editor.answer("Where it applies", "app");
-    await row(/^app, 2/).waitFor();
-    expect(freshet("show", rule)).toMatchObject({ node_path: "/app", globs: ["app/**/*.tsx"] });
+test("two equal changes by an assistant have a toast each, which reverts its own", async () => {
+  const id = add("Guessed");
+  const assistant = await scratch.assistant(folder, "Helper");
+  const append = (text) => assistant.call("pathrule_update_memory", { memory_id: id, content_edit: { op: "append", text } });
+  await append("One.");
+  await editor.toast('Helper edited "Guessed".').waitFor();
+  await append("Two.");
+  await editor.toast('Helper edited "Guessed". (2)').waitFor();
+  await assistant.close();
+  await clickNotification("(2)", "Revert");
+  await eventually(() => expect(freshet("show", id).content).toMatch(/One\.$/));
+  await clickNotification('Helper edited "Guessed".', "Revert");
+  await eventually(() => expect(freshet("show", id).content).toBe("About Guessed."));
+});
 
-    await editor.palette("Freshet: Filter Knowledge");
-    await editor.pick("Rules");
-    await editor.menu(row(/^app, 1/), "Rename");
-    await editor.answer("Where it applies", "lib");
-    expect(await editor.refusedAnswer("more than one rule titled")).toBe("lib");
-    await editor.answer("more than one rule titled", "site");
-    await row(/^site, 1/).waitFor();
-    expect([rule, hidden].map((id) => freshet("show", id).node_path)).toEqual(["/site", "/app"]);
-    await editor.palette("Freshet: Clear Filter");
-  });
+test("an Undo of a delete restores what it can, and says what became of the rest", async () => {
+  const again = add("Again");
+  await deleteRows("Again");
+  freshet("restore", again);
+  freshet("edit", again, "--content", "Newer.");
+  freshet("delete", again);
+  await clickNotification('Deleted "Again"', "Undo");
+  await editor.notification('left in the archive: "Again"').waitFor();
+  expect(isArchived(again)).toBe(true);
 
-  test("a purge closes the tabs of the entry's versions", async () => {
-    const id = add("Secret");
-    await editor.expand("History");
-    await row("Secret").click();
-    await editor.row("History", /^v1 Created/).click();
-    await eventually(async () => expect(await editor.driver("activeTab")).toBe("Secret (v1)"));
-    freshet("delete", id);
-    await purge(id);
-    await eventually(async () => expect(await editor.driver("tabs")).toEqual([]));
-    await editor.collapse("History");
-  });
+  const [kept, back, purged] = ["Kept", "Back", "Purged"].map((title) => add(title));
+  await deleteRows("Kept", "Back", "Purged");
+  await editor.clearToasts();
+  freshet("restore", back);
+  await purge(purged);
+  await editor.palette("Freshet: Undo Last Delete");
+  await editor.toast('Restored "Kept". Back already: "Back". Gone for good: 1.').waitFor();
+  expect(isArchived(kept)).toBe(false);
+});
 
-  test("Drifted goes when its cause does, with no save in the editor", async () => {
-    freshet("add", "memory", "--title", "Signing in", "--content", "It is in `src/auth.ts`.");
-    await row("Signing in, memory, drifted").waitFor();
-    writeFileSync(path.join(folder, "src", "auth.ts"), "export {};\n");
-    await row(/^Signing in, memory$/).waitFor();
-  });
+test("a moved rule takes its globs, and a place moves no duplicate and nothing that the filter hides", async () => {
+  const addRule = (title, ...flags) => freshet("add", "rule", "--title", title, "--content", "Always.", ...flags).id;
+  const rule = addRule("Typed", "--path", "web", "--glob", "web/**/*.tsx");
+  const hidden = add("Hidden", "--path", "app");
+  addRule("Typed", "--path", "lib");
+  await row(/^lib, 1/).waitFor();
+  await row("Typed").nth(1).waitFor();
+  await editor.menu(row("Typed").last(), "Move Entry");
+  await editor.answer("Where it applies", "app");
+  await row(/^app, 2/).waitFor();
+  expect(freshet("show", rule)).toMatchObject({ node_path: "/app", globs: ["app/**/*.tsx"] });
+
+  await editor.palette("Freshet: Filter Knowledge");
+  await editor.pick("Rules");
+  await editor.menu(row(/^app, 1/), "Rename");
+  await editor.answer("Where it applies", "lib");
+  expect(await editor.refusedAnswer("more than one rule titled")).toBe("lib");
+  await editor.answer("more than one rule titled", "site");
+  await row(/^site, 1/).waitFor();
+  expect([rule, hidden].map((id) => freshet("show", id).node_path)).toEqual(["/site", "/app"]);
+  await editor.palette("Freshet: Clear Filter");
+});
+
+test("a purge closes the tabs of the entry's versions", async () => {
+  const id = add("Secret");
+  await editor.expand("History");
+  await row("Secret").click();
+  await editor.row("History", /^v1 Created/).click();
+  await eventually(async () => expect(await editor.driver("activeTab")).toBe("Secret (v1)"));
+  freshet("delete", id);
+  await purge(id);
+  await eventually(async () => expect(await editor.driver("tabs")).toEqual([]));
+  await editor.collapse("History");
+});
+
+test("Drifted goes when its cause does, with no save in the editor", async () => {
+  freshet("add", "memory", "--title", "Signing in", "--content", "It is in `src/auth.ts`.");
+  await row("Signing in, memory, drifted").waitFor();
+  writeFileSync(path.join(folder, "src", "auth.ts"), "export {};\n");
+  await row(/^Signing in, memory$/).waitFor();
 });
 
 test("the archive shows a deleted section, and not the namesake that has taken its place", async () => {
