@@ -29,7 +29,8 @@ func TestNoReportRepeatsWhatAGuardCaught(t *testing.T) {
 	repo.Write("pay.ts", "const key = 'tok_live_QUINCE01'\n")
 	repo.Git("add", "--all")
 	checked := checkStaged(t, repo)
-	for _, text := range []string{report.GitHub(checked), report.Markdown(checked), report.SARIF(checked, ""), string(wire.Marshal(checked))} {
+	reports := []string{report.GitHub(checked), report.Markdown(checked), report.SARIF(checked, ""), string(wire.Marshal(checked))}
+	for _, text := range reports {
 		Contains(t, text, "pay.ts", "No keys.")
 		Equal(t, strings.Contains(text, "QUINCE"), false)
 	}

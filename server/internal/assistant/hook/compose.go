@@ -45,7 +45,8 @@ func compose(gathered api.Gathered, opens bool, conversation *conversationLog, i
 		return isKnown
 	})
 	doubts = delivery.FirstThatFit(doubts, warningsRoom)
-	context := delivery.Fit(gathered, budget-delivery.Size(doubts), func(passage string) bool { return conversation.marks[passageMark(passage)] })
+	wasSent := func(passage string) bool { return conversation.marks[passageMark(passage)] }
+	context := delivery.Fit(gathered, budget-delivery.Size(doubts), wasSent)
 	if !opens && context.IsEmpty() && len(doubts) == 0 {
 		return ""
 	}
@@ -76,8 +77,8 @@ func isListedAlready(c api.Candidate, conversation *conversationLog, matchingInt
 	return conversation.marks[titleMark(c.Entry)] && !deservesBody
 }
 
-func (m *conversationLog) addWarnings(label knowledge.Label) {
+func (l *conversationLog) addWarnings(label knowledge.Label) {
 	for _, warning := range label.Warnings {
-		m.add(warningMark(label.ID, warning))
+		l.add(warningMark(label.ID, warning))
 	}
 }

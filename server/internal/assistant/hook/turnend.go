@@ -14,6 +14,7 @@ import (
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/knowledge/wire"
 	"freshet/server/internal/repo/checkout"
+	"freshet/server/internal/repo/evidence"
 )
 
 // EndsTurn reports whether the event is for AskAtEnd, and not for Write.
@@ -72,6 +73,9 @@ func (r *Response) askAbout(ctx context.Context, record turnRecord, root string,
 	if text != "" {
 		_, err = out.Write(append(wire.Marshal(r.Event.sender.Hooks.Continuation(text)), '\n'))
 		conversation.save()
+	}
+	if slices.ContainsFunc(checked.Unchecked, evidence.IsGitFailure) {
+		return text != "", errors.Join(err, errors.New("git failed, so the turn is checked again with the next"))
 	}
 	record.close(root)
 	record.dropTexts(s.Checkout)

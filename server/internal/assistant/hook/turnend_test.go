@@ -259,6 +259,19 @@ func TestATurnThatWasNotCheckedIsCheckedWithTheNext(t *testing.T) {
 	}
 }
 
+func TestWhatAFailureOfGitHidIsAskedAboutWithTheNextTurn(t *testing.T) {
+	s := newShop(t)
+	s.work(func() { s.repo.Git("mv", "src/tax.ts", "src/vat.ts") })
+	mend := BreakGit(t, "ls-tree")
+	var out strings.Builder
+	event, _ := Parse(payloadOf(s.repo.Dir, on("Stop"), s.sender))
+	response := Response{Event: event, Session: s.session()}
+	Equal(t, response.AskAtEnd(t.Context(), &out) != nil, true)
+	Equal(t, strings.Contains(out.String(), "src/tax.ts moved"), false)
+	mend()
+	Contains(t, s.turn(func() {}), "src/tax.ts moved")
+}
+
 func TestWhatAContinuedTurnEditsIsCheckedWithTheNext(t *testing.T) {
 	s := newShop(t)
 	Contains(t, s.turn(s.dropRetries), "An upload retries")

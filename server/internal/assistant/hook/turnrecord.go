@@ -22,7 +22,7 @@ import (
 const (
 	// The time of this file is when the turn began, by the clock that stamps the files which the turn edits.
 	beganFile = "began"
-	// For each worktree, one file has the turn's start. The other has its root, from when a tool may have written there until that is checked.
+	// One file has a worktree's start. The other has its root, from when a tool may have written there until that is checked.
 	startSuffix, editedSuffix = ".start", ".edited"
 
 	textsPrefix = "turn-"

@@ -22,7 +22,7 @@ const (
 	cloneNote = "clone"
 )
 
-// build tells this program from others, which may work a result out differently. It is read at once, before an upgrade can replace the file.
+// build tells this program from others, which may work a result out differently. It is read before an upgrade can replace the file.
 var build = func() string {
 	location, _ := os.Executable() // then no file opens
 	file, err := os.Open(location)

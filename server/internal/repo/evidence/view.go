@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"freshet/server/internal/knowledge"
@@ -165,6 +166,11 @@ func (v *View) gitMay(args ...string) string {
 	return out
 }
 
+const gitFailedGap = "Not everything was checked, because git failed: "
+
+// IsGitFailure tells a gap that a later check may not have from one that lasts, such as a shallow clone's.
+func IsGitFailure(gap string) bool { return strings.HasPrefix(gap, gitFailedGap) }
+
 func (v *View) failed(err error) {
 	v.failures++
 	if !v.GitFailed && v.partial() {
@@ -172,7 +178,7 @@ func (v *View) failed(err error) {
 			"Clone without --filter.")
 		return
 	}
-	v.AddGap("Not everything was checked, because git failed: " + knowledge.Shorten(err.Error(), 200))
+	v.AddGap(gitFailedGap + knowledge.Shorten(err.Error(), 200))
 }
 
 // isPartialClone looks for the mark that git leaves on what it fetched with a filter.
