@@ -66,6 +66,9 @@ func (s *Session) removeMovedSection(ctx context.Context, entry *knowledge.Entry
 		return err
 	}
 	removal.Moved = addition.Moved
+	if err := change.Check(); err != nil {
+		return err
+	}
 	takeover := api.Takeover{Section: section.Section, EntryID: entry.ID, RefreshID: section.OpenTaskID()}
 	taken, err := api.TakeFromSections.Call(ctx, s.Workspace, api.Takeovers{Sections: []api.Takeover{takeover}})
 	if err != nil {

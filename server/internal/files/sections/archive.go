@@ -49,7 +49,7 @@ func (t Texts) Delete(ctx context.Context, p api.DeleteParams) (api.Planned, err
 			_, err = t.closeTask(ctx, w)
 		}
 		return list, err
-	}, nil
+	}, change.Check()
 }
 
 func (s *Section) hasNamesake() bool {
@@ -139,7 +139,7 @@ func (l *Library) planUndo(ctx context.Context, edits []Edit, unchanged []knowle
 			return nil, cmp.Or(ctx.Err(), err)
 		}
 	}
-	return func() (api.EntryList, error) { return change.commit(ctx, unchanged) }, nil
+	return func() (api.EntryList, error) { return change.commit(ctx, unchanged) }, change.Check()
 }
 
 // editsIn returns the saved edits that made a run of a section's versions.

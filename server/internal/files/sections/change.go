@@ -247,7 +247,7 @@ func (c *Change) Check() error {
 			return err
 		}
 	}
-	return nil
+	return c.checkGuards()
 }
 
 // Write saves each edit in the journal, and then writes its file. The tasks of the repairs that it takes back reopen first,
