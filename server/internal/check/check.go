@@ -180,6 +180,11 @@ func (p Pipeline) addEntries(ctx context.Context, j *job, library *sections.Libr
 
 // run is the pipeline. Every finding that a door shows comes through it.
 func (p Pipeline) run(ctx context.Context, j job) (Checked, error) {
+	personal, err := checkout.DismissedIn(p.personalDismissals())
+	if err != nil {
+		j.unchecked = append(j.unchecked, err.Error())
+	}
+	j.dismissed = slices.Concat(j.dismissed, personal)
 	view := p.Home.Evidence(p.Folder.Checkout).View(ctx)
 	defer view.Close()
 	view.Listed = j.listed

@@ -12,7 +12,6 @@ import (
 	"freshet/server/internal/files/sections"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/knowledge/api"
-	"freshet/server/internal/repo/checkout"
 )
 
 // FlagFor makes the findings of one entry or section into a flag. Their messages name paths and hold no code.
@@ -77,15 +76,6 @@ func (p Pipeline) FlagFindings(ctx context.Context, library *sections.Library, f
 		}
 	}
 	return append(tasks, repaired...), err
-}
-
-// Dismiss remembers that a finding is wrong: for a file in the repository, and for an entry as a rejected task.
-func (p Pipeline) Dismiss(ctx context.Context, f drift.Finding) error {
-	if f.Subject.IsFile() {
-		return p.Folder.Checkout.Dismiss(ctx, checkout.Dismissal{File: f.File, Ref: f.Ref, Kind: string(f.Kind), ID: f.ID})
-	}
-	_, err := api.DismissFindings.Call(ctx, p.Store, FlagFor([]drift.Finding{f}))
-	return err
 }
 
 // MentionedIn returns the ids of the sure findings of an entry or section that a reason names. They go with a flag,

@@ -30,14 +30,23 @@ type Outcome struct {
 	Fixed     bool            `json:"fixed,omitzero"`
 	Refreshes []api.Flagged   `json:"refreshes,omitzero"`
 	Dismissed []drift.Finding `json:"dismissed,omitzero"`
+	// MustCommit is set when a dismissal went into the file that the repository commits.
+	MustCommit bool `json:"-"`
 	// Waiting counts the findings in entries that were left until their change is merged.
 	Waiting int `json:"waiting_for_merge,omitzero"`
 }
 
 // Run dismisses, checks, fixes and flags, in that order.
 func (p Pipeline) Run(ctx context.Context, r Request) (outcome Outcome, err error) {
-	if outcome.Dismissed, err = p.dismissByID(ctx, r); err != nil {
+	if outcome.Dismissed, err = p.toDismiss(ctx, r); err != nil {
 		return outcome, err
+	}
+	for _, f := range outcome.Dismissed {
+		mustCommit, err := p.dismiss(ctx, f)
+		if err != nil {
+			return Outcome{}, err
+		}
+		outcome.MustCommit = outcome.MustCommit || mustCommit
 	}
 	if outcome.Checked, err = p.Check(ctx, r.CheckParams); err != nil {
 		return outcome, err
@@ -55,8 +64,8 @@ func (p Pipeline) Run(ctx context.Context, r Request) (outcome Outcome, err erro
 	return outcome, err
 }
 
-// dismissByID dismisses nothing unless every id names one finding.
-func (p Pipeline) dismissByID(ctx context.Context, r Request) (dismissed []drift.Finding, err error) {
+// toDismiss returns the findings that a request dismisses. Every id must name one.
+func (p Pipeline) toDismiss(ctx context.Context, r Request) (dismissed []drift.Finding, err error) {
 	if len(r.Dismiss) == 0 {
 		return nil, nil
 	}
@@ -71,11 +80,6 @@ func (p Pipeline) dismissByID(ctx context.Context, r Request) (dismissed []drift
 			return nil, err
 		}
 		dismissed = append(dismissed, f)
-	}
-	for _, f := range dismissed {
-		if err := p.Dismiss(ctx, f); err != nil {
-			return nil, err
-		}
 	}
 	return dismissed, nil
 }

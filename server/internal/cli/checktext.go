@@ -72,7 +72,7 @@ func (r *checkRun) printOutcome(p *printer) {
 	for _, f := range outcome.Dismissed {
 		p.linef("Dismissed %s in %s.", f.Ref, report.SubjectOf(f))
 	}
-	if slices.ContainsFunc(outcome.Dismissed, func(f drift.Finding) bool { return f.File != "" }) {
+	if outcome.MustCommit {
 		p.linef("Commit %s, so that teammates and CI agree.", checkout.DismissalsFile)
 	}
 	switch {

@@ -19,7 +19,7 @@ const DismissalsFile = ".freshet/dismissed.jsonl"
 // Dismissal is a finding that somebody has judged. Only its ID is matched; the rest is for reviewers.
 type Dismissal struct {
 	File string `json:"file"`
-	Ref  string `json:"ref"`
+	Ref  string `json:"ref,omitzero"`
 	Kind string `json:"kind"`
 	ID   string `json:"id"`
 }
@@ -34,10 +34,19 @@ func (c Checkout) Dismissed() ([]string, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", DismissalsFile, err)
 	}
-	return dismissedIn(text.Content)
+	return dismissedIn(DismissalsFile, text.Content)
 }
 
-func dismissedIn(text string) (ids []string, err error) {
+// DismissedIn returns the ids in a file of dismissals that is kept outside the checkout, and need not exist.
+func DismissedIn(file textfile.File) ([]string, error) {
+	text, err := textfile.ReadOptional(file.Location)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file.Name, err)
+	}
+	return dismissedIn(file.Name, text.Content)
+}
+
+func dismissedIn(name, text string) (ids []string, err error) {
 	for i, line := range strings.Split(text, "\n") {
 		if strings.TrimSpace(line) == "" {
 			continue
@@ -45,25 +54,30 @@ func dismissedIn(text string) (ids []string, err error) {
 		var dismissal Dismissal
 		if json.Unmarshal([]byte(line), &dismissal) != nil || dismissal.ID == "" {
 			return nil, knowledge.Errorf(knowledge.InvalidArgs,
-				"%s, line %d is not a dismissal. Remove the line, or finish the merge that left it.", DismissalsFile, i+1)
+				"%s, line %d is not a dismissal. Remove the line, or finish the merge that left it.", name, i+1)
 		}
 		ids = append(ids, dismissal.ID)
 	}
 	return ids, nil
 }
 
-// Dismiss records a dismissal. The other lines keep their words, such as a note that a reviewer added.
+// Dismiss records a dismissal in the file that the repository commits.
 func (c Checkout) Dismiss(ctx context.Context, added Dismissal) error {
 	file, err := c.ForWriting(knowledge.FromRoot(DismissalsFile))
 	if err != nil {
 		return err
 	}
+	return added.AddTo(ctx, file)
+}
+
+// AddTo records the dismissal in a file. The other lines keep their words, such as a note that a reviewer added.
+func (d Dismissal) AddTo(ctx context.Context, file textfile.File) error {
 	return file.Update(ctx, func(current string) (string, error) {
-		ids, err := dismissedIn(current)
-		if err != nil || slices.Contains(ids, added.ID) {
+		ids, err := dismissedIn(file.Name, current)
+		if err != nil || slices.Contains(ids, d.ID) {
 			return current, err
 		}
-		lines := []string{string(wire.Marshal(added))}
+		lines := []string{string(wire.Marshal(d))}
 		for line := range strings.Lines(current) {
 			if line := strings.TrimSpace(line); line != "" {
 				lines = append(lines, line)
