@@ -32,7 +32,7 @@ func markdownFiles(location string) (files []string, err error) {
 		if err == nil && entry.IsDir() && entry.Name() == ".git" {
 			return fs.SkipDir
 		}
-		if err == nil && entry.Type().IsRegular() && strings.HasSuffix(file, ".md") && entry.Name() != "README.md" {
+		if err == nil && entry.Type().IsRegular() && strings.EqualFold(filepath.Ext(file), ".md") && entry.Name() != "README.md" {
 			files = append(files, file)
 		}
 		return err
