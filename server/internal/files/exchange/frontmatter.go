@@ -38,12 +38,13 @@ func (lines numberedLines) fault(line int, format string, args ...any) *KeyError
 	whole := lines[line-1]
 	trimmed := strings.TrimSpace(whole)
 	start += strings.Index(whole, trimmed)
-	return &KeyError{Key: markdown.Key{Start: start, End: start + len(trimmed)}, Err: knowledge.Errorf(knowledge.InvalidArgs, format, args...)}
+	place := markdown.Key{Start: start, End: start + len(trimmed)}
+	return &KeyError{Key: place, Err: knowledge.Errorf(knowledge.InvalidArgs, format, args...)}
 }
 
 func (lines numberedLines) notAField(line int) *KeyError {
-	return lines.fault(line, "%s is not a field. Write each on a line of its own, not indented, as in `priority: high`, and put a value with "+
-		"a colon or a # in quotes. A line of three dashes ends the front matter.",
+	return lines.fault(line, "%s is not a field. Write each on a line of its own, not indented, as in `priority: high`, "+
+		"and put a value with a colon or a # in quotes. A line of three dashes ends the front matter.",
 		knowledge.Quote(knowledge.Shorten(strings.TrimSpace(lines[line-1]), 40)))
 }
 

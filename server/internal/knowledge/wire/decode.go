@@ -67,6 +67,7 @@ func explain(err error, name string) error {
 		return knowledge.Errorf(knowledge.InvalidArgs, "That is not valid JSON: %s.", strings.TrimPrefix(err.Error(), "jsontext: "))
 	}
 	path := strings.TrimPrefix(name+strings.ReplaceAll(string(mismatch.JSONPointer), "/", "."), ".")
+	got := kindNames[mismatch.JSONKind]
 	switch {
 	case errors.Is(err, json2.ErrUnknownName):
 		var valid []string
@@ -75,9 +76,9 @@ func explain(err error, name string) error {
 		}
 		return UnknownField(path, valid)
 	case path == "":
-		return knowledge.Errorf(knowledge.InvalidArgs, "Expected a JSON object with named fields, and got %s.", kindNames[mismatch.JSONKind])
+		return knowledge.Errorf(knowledge.InvalidArgs, "Expected a JSON object with named fields, and got %s.", got)
 	}
-	return knowledge.Errorf(knowledge.InvalidArgs, "%s must be %s, and got %s.", path, describe(mismatch.GoType), kindNames[mismatch.JSONKind])
+	return knowledge.Errorf(knowledge.InvalidArgs, "%s must be %s, and got %s.", path, describe(mismatch.GoType), got)
 }
 
 var kindNames = map[jsontext.Kind]string{'"': "string", '0': "number", 't': "bool", 'f': "bool", '[': "array", '{': "object"}

@@ -1,6 +1,7 @@
 package wire_test
 
 import (
+	"bytes"
 	"strings"
 	"testing"
 	"time"
@@ -35,10 +36,16 @@ func TestAFaultIsNamedByItsPlace(t *testing.T) {
 	}
 }
 
+type inMemory struct{ bytes.Buffer }
+
+func (m *inMemory) ReadAt(data []byte, offset int64) (int, error) {
+	return bytes.NewReader(m.Bytes()).ReadAt(data, offset)
+}
+
 func decodeLarge(text string) (texts []string, err error) {
 	var target request
 	list := &wire.List[item]{MaxItems: 4, Item: wire.Limits{Objects: 3, Values: 5}}
-	if err := wire.UnmarshalLarge(strings.NewReader(text), &target, list); err != nil {
+	if err := wire.UnmarshalLarge(strings.NewReader(text), new(inMemory), &target, list); err != nil {
 		return nil, err
 	}
 	for item, err := range list.Items {

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"cmp"
 	"errors"
 	"io"
 
@@ -32,10 +33,11 @@ func (l Limits) Check(in io.Reader) error {
 }
 
 func checkEnd(decoder *jsontext.Decoder) error {
-	if _, err := decoder.ReadToken(); !errors.Is(err, io.EOF) {
-		return explain(errors.New("more text follows the object"), "")
+	_, err := decoder.ReadToken()
+	if errors.Is(err, io.EOF) {
+		return nil
 	}
-	return nil
+	return explain(cmp.Or(err, errors.New("more text follows the object")), "")
 }
 
 func (l Limits) skipValue(decoder *jsontext.Decoder) error {

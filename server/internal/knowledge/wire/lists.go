@@ -1,10 +1,10 @@
 package wire
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"io"
-	"math"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -22,14 +22,20 @@ type List[T any] struct {
 	start, end int64
 }
 
-// UnmarshalLarge is Unmarshal for a text too large to hold. It measures the lists, and leaves them in the text.
+// Copy is where a large text is kept, to be read again.
+type Copy interface {
+	io.Writer
+	io.ReaderAt
+}
+
+// UnmarshalLarge is Unmarshal for a text too large to hold. It measures the lists as they arrive, and leaves them in the copy.
 // Nothing else in target may be an array, since nothing else is measured.
-func UnmarshalLarge(text io.ReaderAt, target any, lists ...anyList) error {
+func UnmarshalLarge(in io.Reader, text Copy, target any, lists ...anyList) error {
 	var finders []*json.Unmarshalers
 	for _, list := range lists {
 		finders = append(finders, list.finder(text))
 	}
-	decoder := newDecoder(io.NewSectionReader(text, 0, math.MaxInt64))
+	decoder := newDecoder(bufio.NewReaderSize(io.TeeReader(in, text), 64<<10))
 	if err := json.UnmarshalDecode(decoder, target, options, json.WithUnmarshalers(json.JoinUnmarshalers(finders...))); err != nil {
 		return explain(err, "")
 	}
@@ -51,7 +57,8 @@ func (l *List[T]) finder(text io.ReaderAt) *json.Unmarshalers {
 		l.start = decoder.InputOffset() - 1
 		for number := 1; decoder.PeekKind() != ']'; number++ {
 			if number > l.MaxItems {
-				return knowledge.Errorf(knowledge.TooLarge, "%s has over %d items, which is the limit. Send it in parts.", l.name, l.MaxItems)
+				return knowledge.Errorf(knowledge.TooLarge,
+					"%s has over %d items, which is the limit. Send it in parts.", l.name, l.MaxItems)
 			}
 			if err := l.Item.skipValue(decoder); err != nil {
 				return l.errorAt(number, err)

@@ -63,7 +63,7 @@ func (s *Server) receiveAndRun(w http.ResponseWriter, r *http.Request, who servi
 	if op.Params == reflect.TypeFor[api.RecordsParams]() {
 		return s.receiveAndRunUpload(w, r, who, op)
 	}
-	body, err := readBody(w, r, team.BodyLimit(op))
+	body, err := io.ReadAll(bodyOf(w, r, team.BodyLimit(op)))
 	if err != nil {
 		return nil, err
 	}
@@ -78,14 +78,15 @@ func (s *Server) receiveAndRunUpload(w http.ResponseWriter, r *http.Request, who
 	defer body.Discard()
 	// A long pass over the body ends with its request.
 	defer context.AfterFunc(r.Context(), body.Discard)()
-	if err := copyBody(w, r, body, team.BodyLimit(op)); err != nil {
+	decode, err := receiveUpload(bodyOf(w, r, team.BodyLimit(op)), body)
+	if err != nil {
 		return nil, s.redact(err)
 	}
-	return s.run(r, who, op, func() (team.Context, any, error) { return decodeUpload(body) })
+	return s.run(r, who, op, decode)
 }
 
 // run decodes and runs one bulk request at a time.
-func (s *Server) run(r *http.Request, who service.Identity, op *api.Operation, decode func() (team.Context, any, error)) (any, error) {
+func (s *Server) run(r *http.Request, who service.Identity, op *api.Operation, decode decoder) (any, error) {
 	if op.Bulk {
 		leave, err := s.turns.take(r.Context(), bulkQueue)
 		if err != nil {

@@ -27,31 +27,28 @@ var (
 	recordLimits = wire.Limits{Objects: 100_000, Values: 1_000_000}
 )
 
-// readBody stops at the first byte that is over the limit, as copyBody does.
-func readBody(w http.ResponseWriter, r *http.Request, maxBytes int64) ([]byte, error) {
-	if r.ContentLength > maxBytes {
-		return nil, team.TooLarge(maxBytes)
-	}
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBytes))
-	return body, explainBodyFailure(err)
+// body is a request's body, which fails at the first byte that is over a limit.
+type body struct {
+	in            io.Reader
+	stated, limit int64
 }
 
-func copyBody(w http.ResponseWriter, r *http.Request, into io.Writer, maxBytes int64) error {
-	if r.ContentLength > maxBytes {
-		return team.TooLarge(maxBytes)
-	}
-	_, err := io.Copy(into, http.MaxBytesReader(w, r.Body, maxBytes))
-	return explainBodyFailure(err)
+func bodyOf(w http.ResponseWriter, r *http.Request, limit int64) body {
+	return body{in: http.MaxBytesReader(w, r.Body, limit), stated: r.ContentLength, limit: limit}
 }
 
-func explainBodyFailure(err error) error {
-	if excess, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return team.TooLarge(excess.Limit)
+func (b body) Read(data []byte) (int, error) {
+	if b.stated > b.limit {
+		return 0, team.TooLarge(b.limit)
 	}
-	if _, isExplained := errors.AsType[*knowledge.Error](err); err != nil && !isExplained {
-		return knowledge.Errorf(knowledge.InvalidArgs, "The request's body did not arrive whole. Send it again.")
+	count, err := b.in.Read(data)
+	if _, isOver := errors.AsType[*http.MaxBytesError](err); isOver {
+		return count, team.TooLarge(b.limit)
 	}
-	return err
+	if err != nil && !errors.Is(err, io.EOF) {
+		return count, knowledge.Errorf(knowledge.InvalidArgs, "The request's body did not arrive whole. Send it again.")
+	}
+	return count, err
 }
 
 // decodeRequest returns what a request says of its caller even if its params are wrong.
@@ -69,8 +66,11 @@ func decodeRequest(body []byte, op *api.Operation) (_ team.Context, params any, 
 	return request.Context, params, err
 }
 
-// decodeUpload leaves the records in the body, which must be kept while the params are in use.
-func decodeUpload(body io.ReaderAt) (team.Context, *api.RecordsParams, error) {
+// decoder finishes reading a request that has arrived.
+type decoder func() (_ team.Context, params any, _ error)
+
+// receiveUpload leaves the records in a copy of the body, which must be kept while the params are in use.
+func receiveUpload(in io.Reader, kept wire.Copy) (decoder, error) {
 	var request struct {
 		Params api.RecordsParams `json:"params"`
 		team.Context
@@ -78,14 +78,16 @@ func decodeUpload(body io.ReaderAt) (team.Context, *api.RecordsParams, error) {
 	records := &wire.List[knowledge.Record]{MaxItems: maxRecords, Item: recordLimits}
 	tombstones := &wire.List[knowledge.Tombstone]{MaxItems: maxRecords, Item: recordLimits}
 	tasks := &wire.List[knowledge.Task]{MaxItems: maxSectionTasks, Item: recordLimits}
-	if err := wire.UnmarshalLarge(body, &request, records, tombstones, tasks); err != nil {
-		return request.Context, nil, err
+	if err := wire.UnmarshalLarge(in, kept, &request, records, tombstones, tasks); err != nil {
+		return nil, err
 	}
-	p := &request.Params
-	p.Stream = records.Items
-	return request.Context, p, cmp.Or(
-		collect(&p.Tombstones, tombstones.Items, api.CheckTombstone),
-		collect(&p.SectionTasks, tasks.Items, api.CheckSectionTask))
+	return func() (team.Context, any, error) {
+		p := &request.Params
+		p.Stream = records.Items
+		return request.Context, p, cmp.Or(
+			collect(&p.Tombstones, tombstones.Items, api.CheckTombstone),
+			collect(&p.SectionTasks, tasks.Items, api.CheckSectionTask))
+	}, nil
 }
 
 // collect checks each item as it comes, so that a long list of empty ones is never held.

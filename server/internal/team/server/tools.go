@@ -21,7 +21,7 @@ func (s *Server) tools() http.HandlerFunc {
 		leave, err := s.turns.takeToSend(w, r, who)
 		if err == nil {
 			defer leave()
-			message, err = readBody(w, r, team.MaxBodyBytes)
+			message, err = io.ReadAll(bodyOf(w, r, team.MaxBodyBytes))
 		}
 		// The SDK answers malformed JSON in its own way.
 		if excess := mcp.MessageLimits.Check(bytes.NewReader(message)); err == nil && knowledge.CodeOf(excess) == knowledge.TooLarge {
