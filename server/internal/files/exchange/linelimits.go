@@ -25,7 +25,13 @@ var lineLimits = wire.Limits{Objects: 100_000, ObjectBytes: 64}
 // CheckLineLengths reads a stream to its end, or as far as a line that is too long. name is for messages.
 func CheckLineLengths(name string, in io.Reader) error {
 	return eachLongLine(name, in, func(line io.Reader) error {
-		if length, _ := io.CopyN(io.Discard, line, maxLineBytes+1); length > maxLineBytes {
+		rest := &io.LimitedReader{R: line, N: maxLineBytes + 1}
+		// Most excess shows in a line's start, which spares reading the rest of it.
+		if err := lineLimits.Check(io.LimitReader(rest, 4<<20)); knowledge.CodeOf(err) == knowledge.TooLarge {
+			return err
+		}
+		_, _ = io.Copy(io.Discard, rest) // a failure to read recurs at the next line
+		if rest.N == 0 {
 			return knowledge.Errorf(knowledge.TooLarge, "It is over the limit of 512 MiB. Put one entry on each line.")
 		}
 		return nil

@@ -19,6 +19,7 @@ func (endless) Read(data []byte) (int, error) {
 
 func TestALineWithNoEndIsRefused(t *testing.T) {
 	Refused(t, CheckLineLengths("in", io.MultiReader(strings.NewReader("{}\n\n"), endless{})), knowledge.TooLarge, "in, line 3", "512 MiB")
+	Refused(t, CheckLineLengths("in", strings.NewReader(`{"content":"`+strings.Repeat("x", 5<<20))), knowledge.TooLarge, "256 KiB")
 }
 
 func TestTheLinesAfterALongOneKeepTheirNumbers(t *testing.T) {
