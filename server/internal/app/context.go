@@ -33,9 +33,11 @@ func (s *Session) gatherContext(ctx context.Context, p api.GatherParams) (api.Ga
 	if err != nil {
 		return api.Gathered{}, err
 	}
-	gathered, err := s.gatherStored(ctx, p)
-	if err != nil {
-		return gathered, err
+	gathered, storeErr := s.gatherStored(ctx, p)
+	if s.library.GoesOnWithoutTeam(storeErr) {
+		gathered = api.Gathered{Paths: p.Paths, Entries: []api.Candidate{}, TeamFailure: storeErr}
+	} else if storeErr != nil {
+		return gathered, storeErr
 	}
 	gathered.SourceText = func() string { return s.sourceText(p.Paths) }
 	gathered.Sections = []api.Candidate{}
@@ -48,6 +50,9 @@ func (s *Session) gatherContext(ctx context.Context, p api.GatherParams) (api.Ga
 		if p.CountFlagged && section.Task != nil {
 			gathered.Flagged++
 		}
+	}
+	if len(gathered.Sections) == 0 {
+		return gathered, storeErr
 	}
 	return gathered, nil
 }

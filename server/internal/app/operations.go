@@ -61,8 +61,9 @@ func (s *Session) run(ctx context.Context, op *api.Operation, params any) (any, 
 	case op == api.RequestRefresh.Operation:
 		defer s.startWriting()()
 	case op.Writes:
-		// A write to a file may have a task to close or reopen afterwards, so it must not start on the word of a team's copy.
-		s.Workspace.NeedServer()
+		if concernsTask(params) {
+			s.Workspace.NeedServer()
+		}
 		defer s.startWriting()()
 	case op != api.GetHistory.Operation:
 		s.library.Wait = s.wait
@@ -79,6 +80,20 @@ func (s *Session) run(ctx context.Context, op *api.Operation, params any) (any, 
 		return nil, err
 	}
 	return run(s, ctx, params)
+}
+
+// concernsTask reports whether a write decides about a task, which it must not do on the word of a team's copy.
+// Any other asks the store before it writes a file, if it needs the store at all.
+func concernsTask(params any) bool {
+	switch p := params.(type) {
+	case *api.UpdateParams:
+		return p.RefreshID != ""
+	case *api.DeleteParams:
+		return p.RefreshID != ""
+	case *api.ClaimParams, *api.ResolveParams, *api.ReopenParams:
+		return true
+	}
+	return false
 }
 
 // startWriting has a write start from the files as they are now, and later reads from those that it leaves.

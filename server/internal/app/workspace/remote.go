@@ -20,7 +20,7 @@ import (
 type contact struct {
 	// hasUpdated is set once the request has brought the copy up to date.
 	hasUpdated atomic.Bool
-	// outage is set once the copy has had to answer. The rest of the request does not wait for the server again.
+	// outage is set once a call has found the server out of reach. The rest of the request does not wait for the server again.
 	outage atomic.Pointer[error]
 	// freshness is that of the copy's last answer.
 	freshness atomic.Pointer[api.Freshness]
@@ -39,7 +39,7 @@ func (c *Caller) callTeam(ctx context.Context, joined checkout.TeamPointer, op *
 	if err != nil {
 		return nil, err
 	}
-	if batch, ok := params.(*api.BatchParams); ok && len(batch.Updates)+len(batch.Verdicts) == 0 && c.contact.outage.Load() != nil {
+	if batch, ok := params.(*api.BatchParams); ok && len(batch.Updates)+len(batch.Verdicts) == 0 && c.Freshness().Offline {
 		return c.queueEach(ctx, batch.Flags)
 	}
 	// A prompt may have source code pasted into it, which must not leave this machine.
@@ -53,7 +53,7 @@ func (c *Caller) callTeam(ctx context.Context, joined checkout.TeamPointer, op *
 		// A flag whose reply is lost is queued under the id that it was sent with, so that it counts once.
 		ctx = api.WithRequestID(ctx, cmp.Or(api.RequestID(ctx), knowledge.NewToken()))
 	}
-	if c.options.PrefersCopy && !op.Writes {
+	if c.triesCopyFirst(ctx, copied, op) {
 		if result, freshness, err := copied.Answer(ctx, author, op, params); !errors.Is(err, replica.ErrNoAnswer) {
 			c.contact.freshness.Store(&freshness)
 			return result, err
@@ -65,12 +65,24 @@ func (c *Caller) callTeam(ctx context.Context, joined checkout.TeamPointer, op *
 	}
 	result, freshness, err := copied.Answer(ctx, author, op, params)
 	if errors.Is(err, replica.ErrNoAnswer) {
+		// A write may be in doubt, which is no answer to give to the next call.
+		if !op.Writes {
+			c.contact.outage.Store(&failure)
+		}
 		return nil, failure
 	}
 	freshness.Offline = true
 	c.contact.freshness.Store(&freshness)
 	c.contact.outage.Store(&failure)
 	return result, err
+}
+
+// triesCopyFirst is true of a hook's reads, and of any call while the server is known to be silent.
+func (c *Caller) triesCopyFirst(ctx context.Context, copied replica.Replica, op *api.Operation) bool {
+	if c.options.PrefersCopy {
+		return !op.Writes
+	}
+	return !c.needsServer && copied.AvoidsServer(ctx)
 }
 
 // queueEach takes apart a batch that was never sent, since a queue holds single flags, each with an id of its own.
@@ -102,8 +114,9 @@ func (c *Caller) askServer(ctx context.Context, copied replica.Replica, by knowl
 	server := copied.Server()
 	server.Assistant, server.Process, server.Branch, server.Commit = by.Assistant, c.options.Process, by.Branch, by.Commit
 	server.WillResend = op == api.RequestRefresh.Operation && !c.needsServer && !copied.Freshness(ctx).AsOf.IsZero()
+	started := c.home.Now()
 	result, err := server.Do(ctx, op, params)
-	copied.NoteFailure(ctx, err)
+	copied.NoteFailure(ctx, err, c.home.Now().Sub(started))
 	if knowledge.CodeOf(err) == knowledge.AuthRequired {
 		return nil, fmt.Errorf("%w To work without the team, run `freshet team leave`.", err)
 	}
@@ -112,6 +125,9 @@ func (c *Caller) askServer(ctx context.Context, copied replica.Replica, by knowl
 	}
 	if keepsUp && (!c.contact.hasUpdated.Swap(true) || op.Writes) {
 		_ = copied.Update(ctx) // the answer stands, and the next call tries again
+	}
+	if op.Writes {
+		c.contact.freshness.Store(nil) // the copy may have answered on the way, but this result is the server's
 	}
 	return result, nil
 }
@@ -156,7 +172,7 @@ func (c *Caller) AwaitChanges(ctx context.Context, joined checkout.TeamPointer, 
 	server.Wait = true
 	list, err := api.ListChanges.Call(ctx, server, p)
 	if err != nil {
-		copied.NoteFailure(ctx, err)
+		copied.NoteFailure(ctx, err, 0) // this call is meant to be long
 		return list, err
 	}
 	_ = copied.Update(ctx) // the list stands, and the next wait tries again

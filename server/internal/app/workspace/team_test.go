@@ -130,7 +130,7 @@ func TestATokenIsKeptPrivatelyForItsOwnOrigin(t *testing.T) {
 	_, err := s.Workspace.Join(ctx, workspace.JoinParams{URL: other.URL})
 	Refused(t, err, knowledge.AuthRequired)
 	repo.Write(".git/freshet-team", strings.Replace(pointer, team.URL, other.URL, 1))
-	_, err = s.Context(ctx, delivery.ContextParams{})
+	_, err = api.ListEntries.Call(ctx, s, api.ListEntriesParams{})
 	Refused(t, err, knowledge.AuthRequired, "has no token for it")
 
 	Must(s.Workspace.Leave(ctx, api.NoParams{}))

@@ -63,8 +63,7 @@ func (r *Response) Write(ctx context.Context, out io.Writer) error {
 	}
 	gathered, err := r.gather(ctx)
 	if code := knowledge.CodeOf(err); code == knowledge.AuthRequired || code == knowledge.Offline {
-		text := "Freshet cannot send the team's knowledge, or this repository's. " + err.Error()
-		_, err = r.tellOnce(ctx, notice{cause: string(code), text: text}, out)
+		_, err = r.tellOnce(ctx, teamNotice(err), out)
 		return err
 	}
 	if err != nil {
@@ -110,6 +109,13 @@ func (n notice) takeFor(conversation *conversationLog) string {
 	}
 	conversation.add(mark)
 	return "Tell the user that " + n.text
+}
+
+func teamNotice(failure error) notice {
+	if failure == nil {
+		return notice{}
+	}
+	return notice{cause: string(knowledge.CodeOf(failure)), text: "Freshet cannot send the team's knowledge. " + failure.Error()}
 }
 
 func brokenSettingsNotice(in checkout.Checkout) notice {
@@ -197,6 +203,7 @@ func (r *Response) tell(ctx context.Context, gathered api.Gathered, conversation
 	opens := !conversation.marks[openingMark] && (e.session != "" || e.kind == opening)
 	text := compose(delivery.Merge(gathered, e.prompt), opens, conversation, native.hasAny)
 	text = withOfflineNote(text, r.Session.Freshness(), conversation)
+	text = strings.TrimSpace(text + "\n\n" + teamNotice(gathered.TeamFailure).takeFor(conversation))
 	if opens || e.kind == prompted {
 		text = strings.TrimSpace(text + "\n\n" + brokenGuardsNotice(r.Session.Checkout).takeFor(conversation))
 	}

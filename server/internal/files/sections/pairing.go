@@ -22,6 +22,16 @@ func (k *knownFiles) placeOf(file knowledge.Path) knowledge.Path {
 	return cmp.Or(k.movedTo[file], file)
 }
 
+// GoesOnWithoutTeam reports whether a failure is that of a team which refuses the caller, or is out of reach with no copy.
+// The files are the checkout's own, so they are then read without their tasks, and Unread says so.
+func (l *Library) GoesOnWithoutTeam(err error) bool {
+	if code := knowledge.CodeOf(err); code != knowledge.AuthRequired && code != knowledge.Offline {
+		return false
+	}
+	l.noteUnread("The team's entries and tasks were left out. " + err.Error())
+	return true
+}
+
 func (l *Library) knownFiles(ctx context.Context) (*knownFiles, error) {
 	if l.known != nil {
 		return l.known, nil
@@ -31,7 +41,7 @@ func (l *Library) knownFiles(ctx context.Context) (*knownFiles, error) {
 	if id != "" {
 		known.SourceFiles, err = api.ListSourceFiles.Call(ctx, l.store, api.NoParams{})
 	}
-	if err != nil {
+	if err != nil && !l.GoesOnWithoutTeam(err) {
 		return nil, err
 	}
 	missing := slices.DeleteFunc(slices.Clone(known.Files), func(file knowledge.Path) bool {

@@ -71,6 +71,8 @@ type Gathered struct {
 	// Intent is what they are to be ranked for. SourceText, if set, reads the files at Paths. Neither is sent anywhere.
 	Intent     string        `json:"-"`
 	SourceText func() string `json:"-"`
+	// TeamFailure is set if there are only sections, because the team gave no answer.
+	TeamFailure error `json:"-"`
 }
 
 // AddWarnings implements Delivery.

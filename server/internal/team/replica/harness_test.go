@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"freshet/server/internal/app"
 	"freshet/server/internal/app/workspace"
@@ -42,6 +43,8 @@ type conditions struct {
 	// isDown fails every request once the next few, passing, have been answered.
 	isDown  bool
 	passing int
+	// keepsWaiting, if set, is a member's clock, which each failed request moves on as far as a frozen server would.
+	keepsWaiting *Clock
 	// isBadGateway fails every request in a way that leaves a write in doubt.
 	isBadGateway bool
 	// losesFlagReplies lets a flag be made, and fails its reply.
@@ -82,6 +85,9 @@ func (l *link) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	name := strings.TrimPrefix(r.URL.Path, team.APIPath)
 	switch {
 	case now.isDown && now.passing <= 0:
+		if now.keepsWaiting != nil {
+			now.keepsWaiting.Advance(6 * time.Second)
+		}
 		w.WriteHeader(http.StatusInternalServerError)
 		return
 	case now.isBadGateway:
@@ -125,6 +131,7 @@ type member struct {
 
 func (l *link) join(who string) member {
 	m := member{Machine: sessionkit.New(l.T), link: l, repo: NewRepo(l.T)}
+	m.Home.Now = l.Clock.Now // by a real clock, a failure on a busy machine could pass for a frozen server's
 	m.repo.Write("AGENTS.md", "## Prices\n\nThey are in cents.\n")
 	m.joinWith(l.Tokens[who])
 	return m

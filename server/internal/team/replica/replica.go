@@ -55,6 +55,8 @@ type state struct {
 	Position api.CopyPosition `json:"position"`
 	// AsOf is zero until the copy has first reached the end of the feed. Offline is set if the last try to follow it failed.
 	api.Freshness
+	// SilentAt is when a call last gave up on the server after a long wait. An update that succeeds clears it.
+	SilentAt time.Time `json:"silent_at,omitzero"`
 }
 
 // open returns a nil database if there is no copy. One that cannot be read is erased, to be made again.

@@ -42,10 +42,6 @@ func TestReadsAreAnsweredOfflineAndWritesAreNot(t *testing.T) {
 
 	_, err := api.DeleteEntries.Call(ctx, m.request(), api.DeleteParams{EntryIDs: api.EntryIDs{IDs: []string{id}}})
 	Refused(t, err, knowledge.Offline)
-	section := Must(m.request().SectionAt(ctx, "AGENTS.md", 1))
-	_, err = api.UpdateEntry.Call(ctx, m.request(), api.UpdateParams{ID: section, Patch: knowledge.Patch{Content: new("In euros.")}})
-	Refused(t, err, knowledge.Offline)
-	Contains(t, m.repo.Read("AGENTS.md"), "in cents")
 	_, err = api.ExportRecords.Call(ctx, m.request(), api.Page{})
 	Refused(t, err, knowledge.Offline)
 	_, err = m.request().Workspace.Examine(ctx)
@@ -166,7 +162,7 @@ func TestARefusedTokenErasesTheCopyAndNotTheQueue(t *testing.T) {
 	Refused(t, m.replica().CatchUp(ctx), knowledge.AuthRequired)
 	Equal(t, []any{m.holds(teamkit.Private), m.replica().Queued()}, []any{false, 1})
 	l.set(down)
-	_, err := m.hook().Context(ctx, delivery.ContextParams{})
+	_, err := api.ListEntries.Call(ctx, m.hook(), api.ListEntriesParams{})
 	Refused(t, err, knowledge.Offline)
 
 	l.set(conditions{})
@@ -214,7 +210,7 @@ func TestHalfACopyIsNeverRead(t *testing.T) {
 	m.replica().Erase()
 	l.set(conditions{pageLimit: 1, isDown: true, passing: 2})
 	Refused(t, m.replica().CatchUp(ctx), knowledge.Offline)
-	_, err := m.request().Context(ctx, delivery.ContextParams{})
+	_, err := api.ListEntries.Call(ctx, m.request(), api.ListEntriesParams{})
 	Refused(t, err, knowledge.Offline)
 
 	l.set(conditions{pageLimit: 1})

@@ -27,11 +27,15 @@ func (r Replica) Update(ctx context.Context) error {
 	}
 	isBehind, err := r.step(ctx)
 	if isBehind {
-		r.home.InBackground(func(ctx context.Context) {
-			_ = r.CatchUp(ctx) // the next call goes on from where this stopped
-		})
+		r.catchUpInBackground()
 	}
 	return err
+}
+
+func (r Replica) catchUpInBackground() {
+	r.home.InBackground(func(ctx context.Context) {
+		_ = r.CatchUp(ctx) // the next call goes on from where this stopped
+	})
 }
 
 // CatchUp sends the queue and follows the feed to its end, unless another process is doing so.
@@ -67,6 +71,7 @@ func (r Replica) takeTurn() (turn *flock.Flock, hasTurn bool) {
 }
 
 func (r Replica) step(ctx context.Context) (isBehind bool, err error) {
+	started := r.home.Now()
 	settled, err := r.queue.send(ctx, r.server)
 	// A flag that the server cannot take just now must not hold the copy back.
 	if code := knowledge.CodeOf(err); code != knowledge.Offline && code != knowledge.AuthRequired {
@@ -78,24 +83,33 @@ func (r Replica) step(ctx context.Context) (isBehind bool, err error) {
 			_ = os.Remove(file) // another process may have sent it too
 		}
 	}
-	r.NoteFailure(ctx, err)
+	r.NoteFailure(ctx, err, r.home.Now().Sub(started))
 	return isBehind, err
 }
 
-// NoteFailure learns from what the server said, or did not: a refused token or release erases the copy, and an outage is noted for hooks.
-func (r Replica) NoteFailure(ctx context.Context, err error) {
-	switch knowledge.CodeOf(err) {
-	case knowledge.AuthRequired:
+// NoteFailure learns from what the server said, or did not say in the time that was waited. A refused token erases the copy.
+func (r Replica) NoteFailure(ctx context.Context, err error, waited time.Duration) {
+	switch code := knowledge.CodeOf(err); {
+	case code == knowledge.AuthRequired:
 		r.Erase()
-	case knowledge.Offline:
-		if db, saved := r.open(ctx); db != nil && !saved.Offline {
-			// Without the note, a hook still has the rules.
-			_ = r.change(ctx, db, saved.Position, func(_ *store.Tx, now *state) error {
-				now.Offline = true
-				return nil
-			})
-		}
+	case code == knowledge.Offline && waited >= slowFailure:
+		r.note(ctx, func(now *state) { now.Offline, now.SilentAt = true, r.home.Now() })
+	case code == knowledge.Offline:
+		r.note(ctx, func(now *state) { now.Offline = true })
 	}
+}
+
+// note changes the state of the copy, if there is one. Should that fail, the next failure of the server is noted instead.
+func (r Replica) note(ctx context.Context, edit func(*state)) {
+	db, saved := r.open(ctx)
+	noted := saved
+	if edit(&noted); db == nil || noted == saved {
+		return
+	}
+	_ = r.change(ctx, db, saved.Position, func(_ *store.Tx, now *state) error {
+		edit(now)
+		return nil
+	})
 }
 
 // follow takes one page. No lock is held while the server is asked, so it asks again if another process was quicker.
@@ -127,7 +141,7 @@ func (r Replica) save(ctx context.Context, from api.CopyPosition, page api.CopyP
 		if page.StartsOver {
 			*now = state{}
 		}
-		now.Position, now.Offline = page.Next, false
+		now.Position, now.Offline, now.SilentAt = page.Next, false, time.Time{}
 		if !page.Next.IsBehind() {
 			now.AsOf = askedAt
 		}
