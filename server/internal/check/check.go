@@ -86,6 +86,12 @@ func (p Pipeline) Check(ctx context.Context, params CheckParams) (Checked, error
 		return Checked{}, err
 	}
 	j.listed = found.Listed
+	// A change to this repository does not reach into a submodule.
+	if !params.Staged && params.Since == "" {
+		if err := found.AddSubmodules(ctx); err != nil {
+			return Checked{}, err
+		}
+	}
 	j.wantsFile = func(file knowledge.Path) bool {
 		_, known := instructions.Recognize(file)
 		return known && found.Wants(file)
@@ -205,18 +211,12 @@ func (p Pipeline) run(ctx context.Context, j job) (Checked, error) {
 	}
 	result := Checked{Findings: []drift.Finding{}, FilesChecked: len(j.files), EntriesChecked: len(j.entries)}
 	result.DocumentsChecked = len(j.linked)
-	var hidden []drift.Finding
-	for _, f := range p.find(pass, j) {
-		f = j.attribute(f)
-		switch {
-		case f.IsAmong(j.dismissed) || (change != nil && !causedBy(view, *change, f)):
-		case j.withPossible || f.Confidence == drift.Sure:
-			result.Findings = append(result.Findings, f)
-		default:
-			hidden = append(hidden, f)
-		}
+	var submodules []*submodule
+	if change == nil {
+		submodules = j.takeSubmodules(p.Folder.Checkout)
 	}
-	result.PossibleNotShown = len(hidden)
+	shown, hidden := j.sift(p.find(pass, j), func(f drift.Finding) bool { return change == nil || causedBy(view, *change, f) })
+	result.Findings, result.PossibleNotShown = append(result.Findings, shown...), len(hidden)
 	if change != nil {
 		result.Review = toReview(view, *change, j, result.Findings, hidden)
 	}
@@ -224,6 +224,12 @@ func (p Pipeline) run(ctx context.Context, j job) (Checked, error) {
 		result.DefaultBranch = markUnmerged(view, result.Findings)
 	}
 	result.Unchecked = append(append([]string{}, j.unchecked...), view.Gaps...)
+	for _, s := range submodules {
+		findings, unchecked := p.findIn(ctx, s, j)
+		shown, hidden := j.sift(findings, func(drift.Finding) bool { return true })
+		result.Findings, result.Unchecked = append(result.Findings, shown...), append(result.Unchecked, unchecked...)
+		result.PossibleNotShown += len(hidden)
+	}
 	result.GitFailed = view.GitFailed
 	return result, ctx.Err()
 }

@@ -104,6 +104,21 @@ func (j *job) finish(library *sections.Library, in checkout.Checkout) error {
 	return err
 }
 
+// sift drops the findings that are dismissed or not wanted, and parts the rest into those to show and those that are only counted.
+func (j *job) sift(findings []drift.Finding, isWanted func(drift.Finding) bool) (shown, hidden []drift.Finding) {
+	for _, f := range findings {
+		f = j.attribute(f)
+		switch {
+		case f.IsAmong(j.dismissed) || !isWanted(f):
+		case j.withPossible || f.Confidence == drift.Sure:
+			shown = append(shown, f)
+		default:
+			hidden = append(hidden, f)
+		}
+	}
+	return shown, hidden
+}
+
 // attribute ties a finding to its section, and gives it the other ids under which it may have been dismissed.
 func (j *job) attribute(f drift.Finding) drift.Finding {
 	if !f.Subject.IsFile() {

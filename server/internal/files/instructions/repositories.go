@@ -48,6 +48,35 @@ func (f *Finder) inInnerRepository(ctx context.Context, folder knowledge.Path) (
 	return nil, nil
 }
 
+// AddSubmodules adds the instruction files of the submodules that are below the paths which were asked for.
+func (f *Found) AddSubmodules(ctx context.Context) error {
+	for _, asked := range f.Asked {
+		if err := f.addSubmodulesOf(ctx, f.repositoryOf(asked), asked); err != nil {
+			return err
+		}
+	}
+	f.FollowImports()
+	return nil
+}
+
+func (f *Found) addSubmodulesOf(ctx context.Context, repository, below knowledge.Path) error {
+	for _, root := range f.submodules(ctx, repository) {
+		if !below.Covers(root) || f.Config.Excludes(root) {
+			continue
+		}
+		listed, err := f.filesOf(ctx, root)
+		if err != nil {
+			return err
+		}
+		f.Listed = slices.Concat(f.Listed, listed)
+		f.addRecognized(root, slices.Concat(f.behindLinks(listed), listed))
+		if err := f.addSubmodulesOf(ctx, root, below); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // everyCandidate lists the files of a repository and its submodules, with the ignored ones that may be instructions.
 func (f *Finder) everyCandidate(ctx context.Context, repository knowledge.Path) ([]knowledge.Path, error) {
 	if !f.checkoutAt(repository).HasGit() {

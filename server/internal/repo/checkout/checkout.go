@@ -64,6 +64,16 @@ func Find(ctx context.Context, dir string) (Checkout, bool) {
 	return found, true
 }
 
+// InnerAt returns the repository inside the checkout, such as a submodule, that holds a real path, and where that is.
+func (c Checkout) InnerAt(path knowledge.Path) (inner Checkout, root knowledge.Path, isInner bool) {
+	if path == knowledge.Root {
+		return inner, root, false
+	}
+	inner, _ = nearest(c.File(path))
+	root, isInside := within(c.Root, inner.Root)
+	return inner, root, isInside && root != knowledge.Root && inner.HasGit()
+}
+
 // nearest walks up by hand because it runs on every call, and starting git costs more than most calls do.
 func nearest(dir string) (Checkout, bool) {
 	for {
