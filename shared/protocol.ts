@@ -1021,6 +1021,7 @@ export interface Record {
   warnings?: Warning[];
   versions?: Version[];
   refreshes?: Task[];
+  set_aside?: boolean;
 }
 
 export interface RecordList {
@@ -1198,6 +1199,13 @@ export interface Seen {
   before?: SectionRef;
 }
 
+export interface SetAside {
+  file: string;
+  entries: number;
+  section_tasks: number;
+  unpurged?: string[];
+}
+
 export interface SourceFiles {
   files: string[];
 }
@@ -1251,6 +1259,7 @@ export interface Summary {
   always_on_bytes: number;
   undelivered: Undelivered[];
   active_days: number;
+  set_aside?: SetAside[];
 }
 
 export interface Takeover {
@@ -1322,6 +1331,7 @@ export interface TeamStatus {
   offered?: string;
   copied_at?: string;
   queued_flags?: number;
+  set_aside?: SetAside[];
 }
 
 export interface ToFileParams {

@@ -9,6 +9,7 @@ import (
 	"freshet/server/internal/files/sections"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/knowledge/api"
+	"freshet/server/internal/team/replica"
 )
 
 // Summary is how a repository's instructions stand.
@@ -36,6 +37,9 @@ type Summary struct {
 	// With none, it is empty.
 	Undelivered []Undelivered `json:"undelivered"`
 	ActiveDays  int           `json:"active_days"`
+
+	// SetAside is what a team's server has lost by going back to a backup.
+	SetAside []replica.SetAside `json:"set_aside,omitzero"`
 }
 
 // Load is the bytes that a file adds to a conversation. With no file, it is those of the stored entries.
@@ -67,6 +71,7 @@ func (s *Session) Status(ctx context.Context) (Summary, error) {
 	if err != nil {
 		return summary, err
 	}
+	summary.SetAside = s.Workspace.SetAside(ctx)
 	summary.weighAlwaysOn(texts)
 	summary.findUndelivered(s, texts)
 	return summary, summary.countTasks(ctx, s)

@@ -3,6 +3,7 @@ package cli
 import (
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/knowledge/api"
+	"freshet/server/internal/team/replica"
 )
 
 // freshness says whether the command was answered from this machine's copy of a team's workspace.
@@ -23,5 +24,12 @@ func (a *application) noteOffline() {
 		styled{yellow, "Offline:"}, localTime(freshness.AsOf))
 	if copied, inTeam := a.workspace.Replica(); inTeam && copied.Queued() > 0 {
 		p.linef("%s queued, and will reach the team when its server is back.", knowledge.Count(copied.Queued(), "flag is", "flags are"))
+	}
+}
+
+func (p *printer) setAside(all []replica.SetAside) {
+	for _, kept := range all {
+		p.linef("%s %s", styled{yellow, "Set aside:"}, kept.Problem())
+		p.linef("%s", kept.Advice())
 	}
 }

@@ -54,6 +54,7 @@ func (p *printer) status(s app.Summary) {
 	for _, gap := range s.Unchecked {
 		p.linef("%s %s", styled{yellow, "Not checked:"}, gap)
 	}
+	p.setAside(s.SetAside)
 }
 
 func (p *printer) statusLine(title, text string) {

@@ -11,6 +11,7 @@ import (
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/knowledge/api"
 	"freshet/server/internal/store/service"
+	"freshet/server/internal/team/replica"
 )
 
 func (a *application) teamCommand() *cobra.Command {
@@ -46,11 +47,14 @@ func (a *application) teamStatus(ctx context.Context, s *app.Session, _ []string
 	if err != nil {
 		return fmt.Errorf("This repository is in %s. %w", status.Name, err)
 	}
+	setAside := s.Workspace.SetAside(ctx) // that call may just have found a restore
 	return a.show(struct {
 		api.Team
-		URL string `json:"url"`
-	}{described, status.URL}, func(p *printer) {
+		URL      string             `json:"url"`
+		SetAside []replica.SetAside `json:"set_aside,omitzero"`
+	}{described, status.URL, setAside}, func(p *printer) {
 		p.linef("This repository is in %s at %s, as %s (%s).", styled{bold, described.Name}, status.URL, described.Email, described.Role)
+		p.setAside(setAside)
 	})
 }
 
@@ -71,6 +75,9 @@ func (a *application) leaveTeam(ctx context.Context, s *app.Session, _ []string)
 		}
 		if left.Queued > 0 {
 			p.linef("%s not reached it yet, and will be sent if you join again.", knowledge.Count(left.Queued, "flag has", "flags have"))
+		}
+		for _, kept := range left.SetAside {
+			p.linef("What its server lost in a restore is still in %s", kept.File)
 		}
 		p.linef("This repository uses its local workspace.")
 	})

@@ -21,6 +21,11 @@ func (h *Home) QueueDir(workspaceID, email string) string {
 	return filepath.Join(h.dir, "queue", knowledge.Digest(workspaceID, email))
 }
 
+// SetAsideDir holds what a team's server has lost by going back to a backup. It is no cache: it may be the last that is left.
+func (h *Home) SetAsideDir(workspaceID string) string {
+	return filepath.Join(h.dir, "set-aside", knowledge.Digest(workspaceID))
+}
+
 // Copy returns the database of a copy, which stays open until the home is closed. It is nil if there is none.
 func (h *Home) Copy(ctx context.Context, joined checkout.TeamPointer) (*store.DB, error) {
 	path := h.CopyFile(joined.Credential)

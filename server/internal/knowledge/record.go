@@ -12,6 +12,8 @@ type Record struct {
 	Entry
 	Versions  []Version `json:"versions,omitzero"`
 	Refreshes []Task    `json:"refreshes,omitzero"`
+	// SetAside marks one that a member's copy kept when its server was restored. An import adds the versions that its entry lacks.
+	SetAside bool `json:"set_aside,omitzero"`
 	// ReadFrom is where the record was read, for messages.
 	ReadFrom string `json:"-"`
 }
@@ -47,6 +49,7 @@ func (r *Record) Clean() (err error) {
 		r.ID = ""
 	}
 	r.Source, r.Line = "", 0
+	r.SetAside = r.SetAside && len(r.Versions) > 0
 	if (r.ID != "" || len(r.Versions) > 0) && !IsID(r.ID) {
 		return Errorf(InvalidArgs, "%s is not a valid id. Use lower-case letters and digits, or leave it out.", Quote(r.ID))
 	}

@@ -3,6 +3,7 @@ package team
 
 import (
 	"encoding/json"
+	"errors"
 	"net/http"
 	"time"
 
@@ -29,13 +30,23 @@ const (
 func CheckProtocol(client, server int) error {
 	switch {
 	case client < server:
-		return knowledge.Errorf(knowledge.AuthRequired,
-			"The team's server runs a newer release of Freshet, and nothing was changed. Upgrade Freshet on this machine.")
+		return errNewerServer
 	case client > server:
-		return knowledge.Errorf(knowledge.AuthRequired,
-			"The team's server runs an older release of Freshet, and nothing was changed. Ask its admin to upgrade the server.")
+		return errOlderServer
 	}
 	return nil
+}
+
+var (
+	errNewerServer = knowledge.Errorf(knowledge.AuthRequired,
+		"The team's server runs a newer release of Freshet, and nothing was changed. Upgrade Freshet on this machine.")
+	errOlderServer = knowledge.Errorf(knowledge.AuthRequired,
+		"The team's server runs an older release of Freshet, and nothing was changed. Ask its admin to upgrade the server.")
+)
+
+// IsOtherRelease tells a refusal by CheckProtocol from that of a token.
+func IsOtherRelease(err error) bool {
+	return errors.Is(err, errNewerServer) || errors.Is(err, errOlderServer)
 }
 
 // The limits of a request's body.

@@ -10,6 +10,7 @@ import (
 	"freshet/server/internal/knowledge/api"
 	"freshet/server/internal/repo/checkout"
 	"freshet/server/internal/team"
+	"freshet/server/internal/team/replica"
 )
 
 // TeamStatus is what this machine knows of a checkout's team. Nothing is contacted to learn it.
@@ -23,6 +24,8 @@ type TeamStatus struct {
 	// CopiedAt is when this machine's copy was last known to equal the server. Queued counts the flags that wait for the server.
 	CopiedAt time.Time `json:"copied_at,omitzero"`
 	Queued   int       `json:"queued_flags,omitzero"`
+	// SetAside is what the server has lost by going back to a backup.
+	SetAside []replica.SetAside `json:"set_aside,omitzero"`
 }
 
 // TeamStatus says which team the checkout is in, or could join.
@@ -37,7 +40,16 @@ func (c *Caller) TeamStatus(ctx context.Context, _ api.NoParams) (TeamStatus, er
 	if copied, inTeam := c.Replica(); inTeam {
 		status.CopiedAt, status.Queued = copied.Freshness(ctx).AsOf, copied.Queued()
 	}
+	status.SetAside = c.SetAside(ctx)
 	return status, err
+}
+
+// SetAside lists what this machine has kept of what the team's server has lost. Only a call to the server finds out about a restore.
+func (c *Caller) SetAside(ctx context.Context) []replica.SetAside {
+	if copied, inTeam := c.Replica(); inTeam {
+		return copied.SetAside(ctx)
+	}
+	return nil
 }
 
 // JoinParams has a checkout use the workspace that a token is for.
@@ -154,7 +166,8 @@ func (c *Caller) pointToTeam(ctx context.Context, joined Joined, token string) e
 	}
 	pointer := checkout.TeamPointer{URL: joined.URL, WorkspaceID: joined.WorkspaceID, Name: joined.Name, Credential: knowledge.NewToken()}
 	previous, _ := c.folder.Checkout.Team() // a damaged pointer is what this replaces
-	if previous.URL == pointer.URL && previous.WorkspaceID == pointer.WorkspaceID {
+	if previous.WorkspaceID == pointer.WorkspaceID {
+		// The copy goes by this name too, and must outlast a server that is restored at a new address.
 		// Another home may share this checkout, as a dev container's does, and have its own token under that name.
 		pointer.Credential = previous.Credential
 	}
@@ -170,10 +183,10 @@ func (c *Caller) pointToTeam(ctx context.Context, joined Joined, token string) e
 }
 
 // Leave returns the checkout to its local workspace, forgets the token and the copy, and says which team it was in.
-// The membership stays, and so do queued flags, for the next join.
-func (c *Caller) Leave(context.Context, api.NoParams) (TeamStatus, error) {
+// The membership stays, and so do queued flags and what was set aside, for the next join.
+func (c *Caller) Leave(ctx context.Context, _ api.NoParams) (TeamStatus, error) {
 	joined, _ := c.folder.Checkout.Team() // a damaged pointer can be left too
-	left := TeamStatus{URL: joined.URL, Name: joined.Name}
+	left := TeamStatus{URL: joined.URL, Name: joined.Name, SetAside: c.SetAside(ctx)}
 	if copied, inTeam := c.Replica(); inTeam {
 		left.Queued = copied.Queued()
 	}

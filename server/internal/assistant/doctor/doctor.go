@@ -73,6 +73,9 @@ func (d *doctor) checkStore(ctx context.Context) {
 	default:
 		d.say("Store", Healthy, "", "%s is sound, with %s.", workspace.Database, knowledge.Count(workspace.Entries, "entry", "entries"))
 	}
+	for _, kept := range d.session.Workspace.SetAside(ctx) {
+		d.say("Team", Caution, kept.Advice(), "%s", kept.Problem())
+	}
 }
 
 func (d *doctor) checkFiles(ctx context.Context) {

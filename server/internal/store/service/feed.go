@@ -20,6 +20,11 @@ func (u *unit) appendVersion(previous *knowledge.Entry, next knowledge.Version) 
 	next.VersionID = knowledge.NewToken()
 	next.Author = u.actor.Author
 	next.CreatedAt = u.now
+	return u.saveVersion(previous, next)
+}
+
+// saveVersion appends a version that is complete.
+func (u *unit) saveVersion(previous *knowledge.Entry, next knowledge.Version) (knowledge.Entry, error) {
 	if err := u.tx.AppendVersions(previous, next); err != nil {
 		return knowledge.Entry{}, err
 	}

@@ -72,6 +72,8 @@ func (u *unit) applyRecord(record knowledge.Record, plan recordPlan, isPush bool
 	switch {
 	case plan.outcome == api.Created:
 		return u.createFromRecord(record)
+	case plan.outcome == api.Updated && record.SetAside:
+		return u.takeBackLost(record)
 	case plan.outcome == api.Updated:
 		return u.updateFromRecord(plan.entryID, record)
 	case plan.outcome == api.Unchanged && isPush:
@@ -138,6 +140,8 @@ func (u *unit) compareRecord(record knowledge.Record, imported importedVersions)
 			return api.ItemFor(api.Skipped, record.Entry, "it was purged"), err
 		}
 		return api.ItemFor(api.Created, record.Entry, ""), err
+	case record.SetAside:
+		return u.compareSetAside(record, existing)
 	case existing.Equal(record.Fields) && existing.Archived == record.Archived:
 		return api.ItemFor(api.Unchanged, existing, ""), nil
 	case existing.Archived && !record.Archived:
@@ -183,7 +187,8 @@ func (u *unit) isEditOf(record knowledge.Record, entry knowledge.Entry, imported
 func (u *unit) counterpart(record knowledge.Record) (knowledge.Entry, bool, error) {
 	if record.ID != "" {
 		entry, found, err := u.tx.Entry(record.ID)
-		if err != nil || found {
+		// Another entry from the same origin has a history of its own, which lost versions are no part of.
+		if err != nil || found || record.SetAside {
 			return entry, found, err
 		}
 	}

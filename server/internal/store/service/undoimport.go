@@ -17,8 +17,8 @@ func (u *unit) undoImport(api.NoParams) (api.Undone, error) {
 		return result, knowledge.Errorf(knowledge.NotFound, "You have no import to undo in this workspace.")
 	}
 	err = u.tx.Batch(func() error {
-		for _, change := range changes {
-			if err := u.undoImported(change, &result); err != nil {
+		for _, run := range runsOf(changes) {
+			if err := u.undoImported(run, &result); err != nil {
 				return err
 			}
 		}
@@ -27,13 +27,28 @@ func (u *unit) undoImport(api.NoParams) (api.Undone, error) {
 	return result, err
 }
 
-// undoImported takes back one change of an import, unless its entry has changed since, and adds the outcome to result.
-func (u *unit) undoImported(change knowledge.Change, result *api.Undone) error {
-	entry, found, err := u.tx.Entry(change.EntryID)
+// runsOf joins the versions that an import gave to each entry. Before is 0 if it made the entry.
+func runsOf(changes []knowledge.Change) (runs []api.Span) {
+	for _, change := range changes {
+		switch last := len(runs) - 1; {
+		case last >= 0 && runs[last].ID == change.EntryID:
+			runs[last].After = change.Version
+		case change.Action == string(knowledge.Create):
+			runs = append(runs, api.Span{ID: change.EntryID, After: change.Version})
+		default:
+			runs = append(runs, api.Span{ID: change.EntryID, Before: change.Version - 1, After: change.Version})
+		}
+	}
+	return runs
+}
+
+// undoImported takes back what an import did to one entry, unless that has changed since, and adds the outcome to result.
+func (u *unit) undoImported(run api.Span, result *api.Undone) error {
+	entry, found, err := u.tx.Entry(run.ID)
 	if err != nil || !found || entry.Archived {
 		return err
 	}
-	imported, err := u.version(entry, change.Version)
+	imported, err := u.version(entry, run.After)
 	if err != nil {
 		return err
 	}
@@ -43,19 +58,23 @@ func (u *unit) undoImported(change knowledge.Change, result *api.Undone) error {
 		return nil
 	}
 	result.Undone++
-	return u.takeBack(entry, change)
+	return u.takeBack(entry, run.Before)
 }
 
-func (u *unit) takeBack(entry knowledge.Entry, change knowledge.Change) error {
-	if change.Action != string(knowledge.Edit) {
-		_, err := u.archive(entry, nil)
-		return err
+// takeBack returns an entry to a version, or archives it if it was not live then.
+func (u *unit) takeBack(entry knowledge.Entry, number int) (err error) {
+	before := knowledge.Version{Archived: true}
+	if number > 0 {
+		if before, err = u.version(entry, number); err != nil {
+			return err
+		}
 	}
-	before, err := u.version(entry, change.Version-1)
-	if err != nil {
-		return err
+	switch {
+	case before.Archived:
+		_, err = u.archive(entry, nil)
+	case !before.Equal(entry.Fields):
+		revert := knowledge.Version{Action: knowledge.Revert, Fields: before.Fields, Origin: before.Origin, RevertedTo: before.Number}
+		_, err = u.appendVersion(&entry, revert)
 	}
-	revert := knowledge.Version{Action: knowledge.Revert, Fields: before.Fields, Origin: before.Origin, RevertedTo: before.Number}
-	_, err = u.appendVersion(&entry, revert)
 	return err
 }

@@ -70,6 +70,15 @@ func (l *link) set(c conditions) {
 	l.conditions = c
 }
 
+// serve puts a server on another database at the same address.
+func (l *link) serve(database string) {
+	restored := teamkit.Start(l.T, database, 0)
+	restored.Clock.Advance(l.Clock.Now().Sub(restored.Clock.Now()) + time.Second)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.Server, l.handler = restored, restored.Handler(l.T.Context())
+}
+
 func (l *link) requestCount() int {
 	l.mu.Lock()
 	defer l.mu.Unlock()

@@ -25,6 +25,8 @@ func (q queue) fileOf(flag api.QueuedFlag) string {
 type queued struct {
 	api.QueuedFlag
 	file string
+	// wasRefused is set by send.
+	wasRefused bool
 }
 
 func (q queue) add(flag api.QueuedFlag) error {
@@ -71,8 +73,8 @@ func (q queue) list() (flags []api.QueuedFlag) {
 // finalRefusals say that a flag will never be taken, as when its entry has been deleted or purged meanwhile.
 var finalRefusals = []knowledge.Code{knowledge.NotFound, knowledge.Conflict, knowledge.InvalidArgs, knowledge.TooLarge}
 
-// send returns the files of the flags that need not be sent again. It stops at the first that does, to keep their order.
-func (q queue) send(ctx context.Context, server team.Client) (settled []string, _ error) {
+// send returns the flags that need not be sent again. It stops at the first that does, to keep their order.
+func (q queue) send(ctx context.Context, server team.Client) (settled []queued, _ error) {
 	server.WillResend = true
 	for _, flag := range q.read() {
 		server.Assistant, server.Branch, server.Commit = flag.Author.Assistant, flag.Author.Branch, flag.Author.Commit
@@ -80,7 +82,8 @@ func (q queue) send(ctx context.Context, server team.Client) (settled []string, 
 		if err != nil && !slices.Contains(finalRefusals, knowledge.CodeOf(err)) {
 			return settled, err
 		}
-		settled = append(settled, flag.file)
+		flag.wasRefused = err != nil
+		settled = append(settled, flag)
 	}
 	return settled, nil
 }

@@ -12,7 +12,6 @@ import (
 	"freshet/server/internal/knowledge/api"
 	"freshet/server/internal/store"
 	. "freshet/server/internal/testkit"
-	"freshet/server/internal/testkit/teamkit"
 )
 
 var seeds = flag.Int("seeds", 3, "how many random histories to follow")
@@ -52,11 +51,22 @@ func TestEveryCopyEndsEqualToTheServer(t *testing.T) {
 			h.set(conditions{})
 			for _, m := range h.members {
 				OK(t, m.replica().CatchUp(t.Context()))
-				Equal(t, m.replica().Queued(), 0)
 			}
 			for _, m := range h.members {
 				OK(t, m.replica().CatchUp(t.Context()))
 				m.equalsServer(t)
+			}
+			// Whatever was set aside on the way can be brought back, all of it.
+			for _, m := range h.members {
+				m.importSetAside(t, h.owner())
+				// The first update settles what was imported, and the second the flags that waited for it.
+				m.catchUp()
+				m.catchUp()
+				m.equalsServer(t)
+				Equal(t, m.replica().Queued(), 0)
+				for _, left := range m.replica().SetAside(t.Context()) {
+					Equal(t, []int{left.Entries, left.SectionTasks}, []int{0, 0})
+				}
 			}
 		})
 	}
@@ -193,9 +203,5 @@ func (h *history) restore() {
 		return
 	}
 	h.database = h.copyOf(pick(h, h.backups...))
-	restored := teamkit.Start(h.T, h.database, 0)
-	restored.Clock.Advance(h.Clock.Now().Sub(restored.Clock.Now()) + time.Second)
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.Server, h.handler = restored, restored.Handler(h.T.Context())
+	h.serve(h.database)
 }

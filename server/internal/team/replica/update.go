@@ -12,6 +12,7 @@ import (
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/knowledge/api"
 	"freshet/server/internal/store"
+	"freshet/server/internal/team"
 )
 
 // asOfPrecision spares most calls a write to disk when nothing has changed.
@@ -79,8 +80,11 @@ func (r Replica) step(ctx context.Context) (isBehind bool, err error) {
 	}
 	// A flag stays in the queue until the copy has had the chance to learn of it, so that its warning never lapses.
 	if knowledge.CodeOf(err) != knowledge.Offline {
-		for _, file := range settled {
-			_ = os.Remove(file) // another process may have sent it too
+		for _, flag := range settled {
+			// One whose entry the server has lost waits for that to be imported.
+			if !flag.wasRefused || !r.hasSetAside(flag.Params.SubjectID) {
+				_ = os.Remove(flag.file) // another process may have sent it too
+			}
 		}
 	}
 	r.NoteFailure(ctx, err, r.home.Now().Sub(started))
@@ -90,6 +94,9 @@ func (r Replica) step(ctx context.Context) (isBehind bool, err error) {
 // NoteFailure learns from what the server said, or did not say in the time that was waited. A refused token erases the copy.
 func (r Replica) NoteFailure(ctx context.Context, err error, waited time.Duration) {
 	switch code := knowledge.CodeOf(err); {
+	case team.IsOtherRelease(err):
+		// The copy stops answering, and is kept: a server that is taken back to an older release is also restored from a backup.
+		r.note(ctx, func(now *state) { now.AsOf = time.Time{} })
 	case code == knowledge.AuthRequired:
 		r.Erase()
 	case code == knowledge.Offline && waited >= slowFailure:
@@ -145,7 +152,16 @@ func (r Replica) save(ctx context.Context, from api.CopyPosition, page api.CopyP
 		if !page.Next.IsBehind() {
 			now.AsOf = askedAt
 		}
-		return apply(tx, page)
+		var err error
+		if page.StartsOver && from.Cursor > 0 {
+			err = r.startOver(tx, from, page)
+		} else {
+			err = apply(tx, page)
+		}
+		if err == nil {
+			r.settle(tx, page)
+		}
+		return err
 	})
 }
 
