@@ -46,7 +46,8 @@ func (s *Session) gatherContext(ctx context.Context, p api.GatherParams) (api.Ga
 		if !applies {
 			continue
 		}
-		gathered.Sections = append(gathered.Sections, api.Candidate{Entry: section.Entry(), Why: reach.Explain(section.Fields, p.Paths, false)})
+		why := reach.Explain(section.Fields, p.Paths, false)
+		gathered.Sections = append(gathered.Sections, api.Candidate{Entry: section.Entry(), Why: why})
 		if p.CountFlagged && section.Task != nil {
 			gathered.Flagged++
 		}

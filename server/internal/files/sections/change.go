@@ -144,7 +144,8 @@ func (c *Change) Rewrite(path knowledge.Path, read, text string) error {
 		old, now := before.sections[i], after.sections[i]
 		splice := newSplice(before.text, startOf(d.source, old), old.End, text[startOf(d.source, now):now.End])
 		if splice.Old != splice.New {
-			c.plan(Edit{Action: knowledge.Edit, Before: &old.Section, After: &now.Section, Splice: splice, IsWholeFile: splice.Start < old.HeadingStart})
+			isWholeFile := splice.Start < old.HeadingStart
+			c.plan(Edit{Action: knowledge.Edit, Before: &old.Section, After: &now.Section, Splice: splice, IsWholeFile: isWholeFile})
 		}
 	}
 	d.take(after)
@@ -282,7 +283,8 @@ func (c *Change) Write(ctx context.Context) error {
 func (c *Change) reopenTasks(ctx context.Context) error {
 	for _, edit := range c.Edits {
 		for _, refreshID := range edit.Reopens {
-			_, err := api.ReopenRefresh.Call(api.WithRequestID(ctx, ""), c.library.store, api.ReopenParams{RefreshID: refreshID, Undone: true})
+			undone := api.ReopenParams{RefreshID: refreshID, Undone: true}
+			_, err := api.ReopenRefresh.Call(api.WithRequestID(ctx, ""), c.library.store, undone)
 			// The task may be in a workspace that this checkout has left, or have gone with its entry.
 			if code := knowledge.CodeOf(err); err != nil && code != knowledge.NotFound && code != knowledge.Conflict {
 				return err
