@@ -62,7 +62,8 @@ func (u *unit) entryFor(takeover api.Takeover) (knowledge.Entry, error) {
 		if err != nil {
 			return entry, err
 		}
-		if origin := entry.Origin; entry.Equal(takeover.Fields) && origin != nil && origin.Detached && origin.Key() == takeover.Origin.Key() {
+		origin := entry.Origin
+		if entry.Equal(takeover.Fields) && origin != nil && origin.Detached && origin.Key() == takeover.Origin.Key() {
 			return entry, nil
 		}
 	}

@@ -186,7 +186,7 @@ func everything(t testing.TB, in api.Caller) []any {
 	closed := []knowledge.Status{knowledge.Applied, knowledge.Rejected, knowledge.Superseded}
 	files := Must(api.ListSourceFiles.Call(ctx, in, api.NoParams{}))
 	entries := Must(api.ListEntries.Call(ctx, in, api.ListEntriesParams{}))
-	records := Must(api.GetFileRecords.Call(ctx, in, api.FilesParams{Files: files.Files}))
+	records := Must(api.GetFileRecords.Call(ctx, in, api.FilesParams(files)))
 	// Dismissed findings come in no set order.
 	slices.Sort(entries.Dismissed)
 	slices.Sort(records.Dismissed)

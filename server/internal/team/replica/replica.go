@@ -53,7 +53,8 @@ func (r Replica) Server() team.Client { return r.server }
 // state is saved in the copy, in the same transaction as what it describes.
 type state struct {
 	Position api.CopyPosition `json:"position"`
-	// AsOf is zero while the copy must not answer, as before it first reaches the feed's end. Offline is set if the last try to follow it failed.
+	// AsOf is zero while the copy must not answer, as before it first reaches the feed's end.
+	// Offline is set if the last try to follow it failed.
 	api.Freshness
 	// SilentAt is when a call last gave up on the server after a long wait. An update that succeeds clears it.
 	SilentAt time.Time `json:"silent_at,omitzero"`

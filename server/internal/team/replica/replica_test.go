@@ -242,7 +242,8 @@ func TestProcessesThatUpdateAtOnceEachSeeTheirOwnWrite(t *testing.T) {
 func TestAFlagThatWasQueuedWithIndentedCodeArrivesWithoutIt(t *testing.T) {
 	l := newLink(t, NewDatabase(t))
 	m := l.join("member")
-	flag := api.FlagParams{SubjectID: l.addRule("Retries"), Kind: knowledge.Drift, Reason: "It is now:\n\n    chargeCard(key)\n\nSo fix it."}
+	const reason = "It is now:\n\n    chargeCard(key)\n\nSo fix it."
+	flag := api.FlagParams{SubjectID: l.addRule("Retries"), Kind: knowledge.Drift, Reason: reason}
 	folder := m.Home.QueueDir(l.WorkspaceID, teamkit.Email("member"))
 	OK(t, os.MkdirAll(folder, 0o700))
 	OK(t, os.WriteFile(filepath.Join(folder, "old.json"), wire.Marshal(api.QueuedFlag{RequestID: "old", Params: flag}), 0o600))

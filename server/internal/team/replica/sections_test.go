@@ -27,7 +27,8 @@ func TestSectionsAreWrittenWithoutTheTeam(t *testing.T) {
 			before := m.repo.Read("AGENTS.md")
 			cutOff(m)
 			ids := api.EntryIDs{IDs: []string{Must(m.request().SectionAt(ctx, "AGENTS.md", 1))}}
-			Must(api.UpdateEntry.Call(ctx, m.request(), api.UpdateParams{ID: ids.IDs[0], Patch: knowledge.Patch{Content: new("In euros.")}}))
+			edit := api.UpdateParams{ID: ids.IDs[0], Patch: knowledge.Patch{Content: new("In euros.")}}
+			Must(api.UpdateEntry.Call(ctx, m.request(), edit))
 			Contains(t, m.repo.Read("AGENTS.md"), "In euros.")
 			Must(api.UpdateEntry.Call(ctx, m.request(), api.UpdateParams{ID: ids.IDs[0], RevertTo: new(1)}))
 			Must(api.DeleteEntries.Call(ctx, m.request(), api.DeleteParams{EntryIDs: ids}))

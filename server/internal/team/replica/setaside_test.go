@@ -102,7 +102,8 @@ func TestWhatARestoredServerLostIsSetAsideUntilItIsImported(t *testing.T) {
 		kept := Must(m.request().Status(ctx)).SetAside
 		Equal(t, []int{len(kept), kept[0].Entries, kept[0].SectionTasks}, []int{1, 3, 1})
 		Equal(t, Must(m.request().Workspace.TeamStatus(ctx, api.NoParams{})).SetAside, kept)
-		Contains(t, fmt.Sprint(doctor.Examine(ctx, m.request(), connect.Place{Home: t.TempDir()}, "test")), "restored from a backup", kept[0].File)
+		diagnoses := doctor.Examine(ctx, m.request(), connect.Place{Home: t.TempDir()}, "test")
+		Contains(t, fmt.Sprint(diagnoses), "restored from a backup", kept[0].File)
 
 		report := m.importSetAside(t, m.request())
 		Equal(t, []int{report.Created, report.Updated, report.SectionTasks}, []int{1, 2, 1})
@@ -197,7 +198,7 @@ func TestTheLastCopyOutlastsWhatComesWithARestore(t *testing.T) {
 			m.link.set(conditions{})
 		},
 		"a new address": func(t *testing.T, m member) {
-			Must(m.request().Workspace.Join(t.Context(), workspace.JoinParams{URL: m.link.Server.URL, Token: m.link.Tokens["member"]}))
+			Must(m.request().Workspace.Join(t.Context(), workspace.JoinParams{URL: m.link.URL, Token: m.link.Tokens["member"]}))
 		},
 		"nowhere to set it aside": func(t *testing.T, m member) {
 			obstacle := filepath.Dir(m.Home.SetAsideDir(m.link.WorkspaceID))
