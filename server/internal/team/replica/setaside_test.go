@@ -26,7 +26,10 @@ func backedUp(t *testing.T) (l *link, m member, rule string, restore func()) {
 	l = newLink(t, database)
 	rule = l.addRule("Retries")
 	OK(t, store.BackUp(t.Context(), database, backup))
-	return l, l.join("member"), rule, func() { l.serve(backup) }
+	m = l.join("member")
+	// An update in the background would have the turn, and catchUp would then return before the copy is whole.
+	<-m.Home.Stop()
+	return l, m, rule, func() { l.serve(backup) }
 }
 
 func (l *link) edit(id, content string) {
