@@ -27,6 +27,10 @@ export interface Methods {
   "freshet/findDestinations": { params: DestinationParams; result: Destinations };
   "freshet/moveToFile": { params: ToFileParams; result: Moved };
   "freshet/moveToStore": { params: ToStoreParams; result: Moved };
+  "freshet/audit": { params: AuditParams; result: Audited };
+  "freshet/verify": { params: VerifyParams; result: Verified };
+  "freshet/citedChanges": { params: StatementParams; result: CitedChanges };
+  "freshet/auditPrompt": { params: AuditParams; result: Prompt };
   "freshet/flag": { params: FlagParams; result: Flagged };
   "freshet/check": { params: CheckParams; result: Checked };
   "freshet/flagFinding": { params: FindingParams; result: Flagged };
@@ -103,6 +107,7 @@ export const writingMethods: (keyof Methods)[] = [
   "freshet/saveDocument",
   "freshet/moveToFile",
   "freshet/moveToStore",
+  "freshet/verify",
   "freshet/flag",
   "freshet/flagFinding",
   "freshet/dismissFinding",
@@ -181,6 +186,17 @@ export interface ApplyFixesParams {
 
 export type Audience = "machine" | "team" | "repository";
 
+export interface AuditParams {
+  paths?: string[];
+  all?: boolean;
+}
+
+export interface Audited {
+  statements: Statement[];
+  counts: Tally;
+  unchecked: string[];
+}
+
 export interface Author {
   person: string;
   assistant?: string;
@@ -231,6 +247,7 @@ export interface Brief {
   missing?: boolean;
   claim_token: string;
   subject: Subject;
+  flagged_statements?: FlaggedStatement[];
   earlier_verdicts: EarlierVerdict[];
   ai_instructions: string;
   references_checked: boolean;
@@ -258,6 +275,8 @@ export interface Candidate {
   warnings?: Warning[];
   why: string;
 }
+
+export type Cause = "citation" | "words";
 
 export interface Change {
   cursor: number;
@@ -306,6 +325,17 @@ export interface Checked {
   unchecked: string[];
   review?: Item[];
   default_branch?: string;
+}
+
+export interface CitedChange {
+  cite: string;
+  before: string;
+  after: string;
+}
+
+export interface CitedChanges {
+  statement: Statement;
+  changes: CitedChange[];
 }
 
 export interface ClaimParams {
@@ -386,6 +416,7 @@ export interface CreateParams {
   activation: Activation;
   priority?: Priority;
   description?: string;
+  cites?: string[];
   file?: string;
   allow_duplicate?: boolean;
 }
@@ -514,6 +545,11 @@ export interface EntryResult {
   unread?: string[];
 }
 
+export interface Error {
+  code: Code;
+  message: string;
+}
+
 export interface ErrorBody {
   code: Code;
   message: string;
@@ -638,6 +674,13 @@ export interface Flagged {
   queued?: boolean;
 }
 
+export interface FlaggedStatement {
+  id: string;
+  line: number;
+  end_line: number;
+  text: string;
+}
+
 export interface FolderInfo {
   root: string;
   path: string;
@@ -675,6 +718,15 @@ export interface GetEntryParams {
 
 export interface GetRefreshParams {
   refresh_id: string;
+}
+
+export interface GivenVerdict {
+  id?: string;
+  file?: string;
+  line?: number;
+  verdict: string;
+  cites?: string[];
+  reason?: string;
 }
 
 export interface Handover {
@@ -752,6 +804,10 @@ export interface Item {
   line: number;
   end_line: number;
   message: string;
+  cause: Cause;
+  statement_id?: string;
+  cites?: string[];
+  text: string;
 }
 
 export interface JoinParams {
@@ -1220,6 +1276,24 @@ export interface Spans {
   spans: Span[];
 }
 
+export interface Statement {
+  id: string;
+  file?: string;
+  entry_id?: string;
+  line: number;
+  end_line: number;
+  text: string;
+  state: StatementState;
+  cites?: string[];
+  changed_cites?: string[];
+}
+
+export interface StatementParams {
+  id: string;
+}
+
+export type StatementState = "unverified" | "verified" | "changed" | "advice" | "flagged";
+
 export type Status = "pending" | "in_progress" | "applied" | "rejected" | "superseded";
 
 export interface Subject {
@@ -1255,6 +1329,7 @@ export interface Summary {
   open_tasks: number;
   claimed_tasks: number;
   oldest_task_days: number;
+  statements: Tally;
   always_on: Load[];
   always_on_bytes: number;
   undelivered: Undelivered[];
@@ -1279,6 +1354,15 @@ export interface Takeover {
 
 export interface Takeovers {
   sections: Takeover[];
+}
+
+export interface Tally {
+  total: number;
+  verified: number;
+  changed: number;
+  unverified: number;
+  advice: number;
+  flagged: number;
 }
 
 export interface Task {
@@ -1405,6 +1489,7 @@ export interface UpdateParams {
   priority?: Priority;
   description?: string;
   restore?: boolean;
+  cites?: string[];
   revert_to?: number;
   allow_duplicate?: boolean;
   expected_version_id?: string;
@@ -1423,6 +1508,25 @@ export interface Upload {
   title: string;
   file?: string;
   archived?: boolean;
+}
+
+export interface VerdictResult {
+  id?: string;
+  place?: string;
+  state?: string;
+  cites?: string[];
+  refresh_id?: string;
+  error?: Error;
+}
+
+export interface Verified {
+  results: VerdictResult[];
+  refused: number;
+  progress: string;
+}
+
+export interface VerifyParams {
+  verdicts: GivenVerdict[];
 }
 
 export interface Version {

@@ -34,7 +34,7 @@ test("the official client runs the refresh loop against the built binary", async
   const [finder, fixer] = [await connect(folder, "finder"), await connect(folder, "fixer")];
   expect(finder.client.getServerVersion().name).toBe("freshet");
   expect(finder.client.getInstructions()).toContain("pathrule_request_refresh");
-  expect((await finder.client.listTools()).tools).toHaveLength(21);
+  expect((await finder.client.listTools()).tools).toHaveLength(23);
 
   const reason = "src/auth.ts moved to src/auth/session.ts";
   const flagged = await finder.call("request_refresh", { subject_id: scratch.entry(folder, "Sessions").id, reason });

@@ -94,6 +94,7 @@ func (s *Session) MoveToFile(ctx context.Context, p ToFileParams) (moved Moved, 
 	for i, handover := range handovers.Entries {
 		moved.Moved = append(moved.Moved, MovedText{From: archived.Entries[i], To: s.library.Current(ctx, handover.Section)})
 	}
+	moved.Notes = append(moved.Notes, s.carryVerdicts(ctx, moved.Moved)...)
 	moved.VisibleTo = s.library.Audience(ctx, handovers.Entries[0].Section.File)
 	return moved, nil
 }
@@ -171,6 +172,7 @@ func (s *Session) MoveToStore(ctx context.Context, p ToStoreParams) (moved Moved
 	for i, entry := range made.Entries {
 		moved.Moved = append(moved.Moved, MovedText{From: removals[i].Entry(), To: entry})
 	}
+	moved.Notes = append(moved.Notes, s.carryVerdicts(ctx, moved.Moved)...)
 	moved.VisibleTo = made.VisibleTo
 	return moved, nil
 }

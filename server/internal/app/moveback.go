@@ -16,17 +16,22 @@ import (
 func (s *Session) takeBackMoves(ctx context.Context, restored []knowledge.Entry) {
 	ctx = context.WithoutCancel(api.WithRequestID(ctx, ""))
 	moves := s.library.MovesOf(restored)
+	var back []MovedText
 	// A file's later additions go before its earlier ones, so that it gets its first bytes back.
 	for _, move := range slices.Backward(moves) {
 		text := &restored[move.Index]
-		takeBack, place := s.archiveMovedEntry, "entry "+move.Moved.ID
+		takeBack, place, from := s.archiveMovedEntry, "entry "+move.Moved.ID, knowledge.Entry{ID: move.Moved.ID}
 		if !text.IsSection() {
-			takeBack, place = s.removeMovedSection, move.After.Origin.File.Rel()
+			takeBack, place, from = s.removeMovedSection, move.After.Origin.File.Rel(), move.Entry()
 		}
 		if err := takeBack(ctx, text, move.Edit); err != nil {
 			message := fmt.Sprintf("It had been moved to %s, which was left as it is: delete one of the two. %v", place, err)
 			text.Warnings = append(text.Warnings, knowledge.Warning{Message: message})
 		}
+		back = append(back, MovedText{From: from, To: *text})
+	}
+	for _, note := range s.carryVerdicts(ctx, back) {
+		restored[0].Warnings = append(restored[0].Warnings, knowledge.Warning{Message: note})
 	}
 }
 

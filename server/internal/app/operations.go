@@ -118,15 +118,17 @@ func (s *Session) getHistory(ctx context.Context, p api.HistoryParams) (api.Hist
 }
 
 func (s *Session) createEntry(ctx context.Context, p api.CreateParams) (api.WriteResult, error) {
-	if p.File != "" {
-		return s.sections().Create(ctx, p)
+	owner, cites := s.entries(), p.Cites
+	if p.Cites = nil; p.File != "" {
+		owner = s.sections()
 	}
-	return s.entries().Create(ctx, p)
+	return s.writeCited(ctx, cites, func() (api.WriteResult, error) { return owner.Create(ctx, p) })
 }
 
 func (s *Session) updateEntry(ctx context.Context, p api.UpdateParams) (api.WriteResult, error) {
-	p.Seen = nil
-	result, err := s.ownerOf(ctx, p.ID).Update(ctx, p)
+	cites := p.Cites
+	p.Seen, p.Cites = nil, nil
+	result, err := s.writeCited(ctx, cites, func() (api.WriteResult, error) { return s.ownerOf(ctx, p.ID).Update(ctx, p) })
 	if err == nil && p.Restore && result.Changed {
 		restored := []knowledge.Entry{result.Entry}
 		s.takeBackMoves(ctx, restored)

@@ -4,8 +4,10 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"freshet/server/internal/check"
+	"freshet/server/internal/check/audit"
 	"freshet/server/internal/files/sections"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/knowledge/api"
@@ -27,6 +29,9 @@ type Summary struct {
 	ClaimedTasks int `json:"claimed_tasks"`
 	// OldestTaskDays is the age of the open task that has waited longest.
 	OldestTaskDays int `json:"oldest_task_days"`
+
+	// Statements says how much has been verified, and how much of that has changed since.
+	Statements knowledge.Tally `json:"statements"`
 
 	// AlwaysOn is what applies whatever the work, largest first. AlwaysOnBytes is its size, with a text that several files
 	// have counted once.
@@ -72,6 +77,16 @@ func (s *Session) Status(ctx context.Context) (Summary, error) {
 		return summary, err
 	}
 	summary.SetAside = s.Workspace.SetAside(ctx)
+	audited, err := s.auditInOrder(ctx, nil)
+	if err != nil {
+		return summary, err
+	}
+	summary.Statements = audited.Counts
+	for _, gap := range audited.Unchecked {
+		if strings.HasPrefix(gap, audit.RecordFile) {
+			summary.Unchecked = append(summary.Unchecked, gap)
+		}
+	}
 	summary.weighAlwaysOn(texts)
 	summary.findUndelivered(s, texts)
 	return summary, summary.countTasks(ctx, s)

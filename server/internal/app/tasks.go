@@ -49,8 +49,14 @@ func (s *Session) claimRefresh(ctx context.Context, p api.ClaimParams) (api.Brie
 	}
 	p.Seen = seen
 	brief, err := api.ClaimRefresh.Call(ctx, s.Workspace, p)
-	if err != nil || p.Seen == nil {
+	if err != nil {
 		return brief, err
+	}
+	if p.Seen == nil {
+		whole := brief.Subject.Entry
+		whole.Content = brief.Subject.Body
+		brief.NameStatements(s.flaggedIn(ctx, knowledge.EntrySubject(whole), nil))
+		return brief, nil
 	}
 	brief.Refresh = section.Describe(brief.Refresh)
 	if section != nil {
@@ -59,6 +65,9 @@ func (s *Session) claimRefresh(ctx context.Context, p api.ClaimParams) (api.Brie
 		brief.Subject.Content = ""
 	}
 	brief.AIInstructions = knowledge.SectionInstructions(brief.Refresh, brief.Subject.Entry)
+	if section != nil {
+		brief.NameStatements(s.flaggedIn(ctx, knowledge.FileSubject(section.File.Path, section.File.Text), section))
+	}
 	return brief, nil
 }
 

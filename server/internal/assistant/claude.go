@@ -7,7 +7,7 @@ func init() {
 	register(Assistant{
 		ID: "claude", Name: "Claude Code", Order: 1,
 		Settings: Settings{
-			Folder: ".claude", FolderVariable: "CLAUDE_CONFIG_DIR", Program: "claude",
+			Folder: ".claude", FolderVariable: "CLAUDE_CONFIG_DIR", Program: "claude", PromptArgs: []string{},
 			UserServers: "../.claude.json", ProjectServers: ".mcp.json", UserHooks: "settings.json", ProjectHooks: ".claude/settings.json",
 			ServerFields: []Field{{"type", "stdio"}},
 			HookList: HookList{

@@ -11,7 +11,7 @@ func init() {
 	register(Assistant{
 		ID: "codex", Name: "Codex", Order: 2,
 		Settings: Settings{
-			Folder: ".codex", FolderVariable: "CODEX_HOME", Program: "codex",
+			Folder: ".codex", FolderVariable: "CODEX_HOME", Program: "codex", PromptArgs: []string{},
 			UserServers: "config.toml", ProjectServers: ".codex/config.toml", UserHooks: "hooks.json", ProjectHooks: ".codex/hooks.json",
 			HookList: HookList{
 				Events:   []string{"SessionStart", "SubagentStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop"},

@@ -11,7 +11,7 @@ func init() {
 	register(Assistant{
 		ID: "copilot", Name: "Copilot", Order: 5,
 		Settings: Settings{
-			Folder: ".copilot", FolderVariable: "COPILOT_HOME", Program: "copilot",
+			Folder: ".copilot", FolderVariable: "COPILOT_HOME", Program: "copilot", PromptArgs: []string{"--interactive"},
 			UserServers: "mcp-config.json", ProjectServers: ".mcp.json",
 			UserHooks: "hooks/freshet.json", ProjectHooks: ".github/hooks/freshet.json",
 			ServerFields: []Field{{"type", "stdio"}, {"tools", []string{"*"}}},

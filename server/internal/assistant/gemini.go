@@ -12,7 +12,7 @@ func init() {
 	register(Assistant{
 		ID: "gemini", Name: "Gemini CLI", Order: 4,
 		Settings: Settings{
-			Folder: ".gemini", ParentVariable: "GEMINI_CLI_HOME", Program: "gemini",
+			Folder: ".gemini", ParentVariable: "GEMINI_CLI_HOME", Program: "gemini", PromptArgs: []string{"--prompt-interactive"},
 			UserServers: "settings.json", ProjectServers: ".gemini/settings.json",
 			UserHooks: "settings.json", ProjectHooks: ".gemini/settings.json",
 			HookList: HookList{

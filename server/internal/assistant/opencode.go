@@ -9,7 +9,7 @@ func init() {
 	register(Assistant{
 		ID: "opencode", Name: "OpenCode", Order: 7,
 		Settings: Settings{
-			Folder: ".config/opencode", ParentVariable: "XDG_CONFIG_HOME", Program: "opencode",
+			Folder: ".config/opencode", ParentVariable: "XDG_CONFIG_HOME", Program: "opencode", PromptArgs: []string{"--prompt"},
 			UserServers: "opencode.json", ProjectServers: "opencode.json",
 			UserHooks: "plugins/freshet.js", ProjectHooks: ".opencode/plugins/freshet.js",
 			ServerFields: []Field{{"type", "local"}}, ListsCommand: true,

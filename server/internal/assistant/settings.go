@@ -10,6 +10,8 @@ import (
 type Settings struct {
 	// Folder holds them in the user's home, unless FolderVariable moves it. Program is the assistant's command.
 	Folder, FolderVariable, Program string
+	// PromptArgs start Program in the terminal on a first prompt, which follows them. They are nil if it has no such way.
+	PromptArgs []string
 	// ParentVariable names the folder to find Folder's last segment in, in place of its usual parent.
 	ParentVariable string
 	// Its files: in its folder for the user, and from the root for a project. An empty one is not supported.

@@ -218,7 +218,7 @@ func (p Pipeline) run(ctx context.Context, j job) (Checked, error) {
 	shown, hidden := j.sift(p.find(pass, j), func(f drift.Finding) bool { return change == nil || causedBy(view, *change, f) })
 	result.Findings, result.PossibleNotShown = append(result.Findings, shown...), len(hidden)
 	if change != nil {
-		result.Review = toReview(view, *change, j, result.Findings, hidden)
+		result.Review = p.toReview(ctx, view, *change, j, result.Findings, hidden)
 	}
 	if j.marksUnmerged {
 		result.DefaultBranch = markUnmerged(view, result.Findings)

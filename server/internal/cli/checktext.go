@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"freshet/server/internal/check/drift"
 	"freshet/server/internal/check/report"
@@ -46,8 +47,8 @@ func (p *printer) review(items []review.Item) {
 	}
 	p.linef("%s", styled{bold, "Is this still true after the change?"})
 	for _, item := range items {
-		p.linef("  %s  %s", styled{cyan, item.Place()}, knowledge.Shorten(item.Excerpt, 100))
-		p.linef("    %s", styled{dim, item.Message})
+		p.linef("  %s  %s", styled{cyan, item.Place()}, knowledge.Shorten(strings.Join(strings.Fields(item.Excerpt), " "), 100))
+		p.linef("    %s", styled{dim, strings.TrimSpace(item.Message + " " + item.Answer())})
 	}
 	p.linef("")
 }

@@ -22,6 +22,7 @@ version and every delete can be undone. An id may be shortened to any unique
 start, and a section may be named as FILE:LINE.`,
 		Example: `  freshet connect                # give your assistants the tools and hooks
   freshet check                  # find what is stale in your instruction files
+  freshet audit --with claude    # have the rest verified against the code, once
   freshet context src/app.ts     # see what an assistant is told there
   freshet refresh list           # see what has been flagged`,
 		Version:       Version,
@@ -43,7 +44,7 @@ start, and a section may be named as FILE:LINE.`,
 		{"Sections and entries:", []*cobra.Command{
 			a.addCommand(), a.editCommand(), a.moveCommand(), a.listCommand(), a.showCommand(), a.searchCommand(), a.contextCommand(),
 		}},
-		{"Keeping them true:", []*cobra.Command{a.statusCommand(), a.checkCommand(), a.refreshCommand()}},
+		{"Keeping them true:", []*cobra.Command{a.statusCommand(), a.checkCommand(), a.auditCommand(), a.verifyCommand(), a.refreshCommand()}},
 		{"History and archive:", []*cobra.Command{
 			a.historyCommand(), a.diffCommand(), a.revertCommand(), a.deleteCommand(), a.restoreCommand(), a.purgeCommand(),
 		}},

@@ -33,6 +33,7 @@ func (p *printer) status(s app.Summary) {
 	p.statusLine("Instructions", fmt.Sprintf("%s with %s, and %s in Freshet", knowledge.Count(s.Files, "file", "files"),
 		knowledge.Count(s.Sections, "section", "sections"), knowledge.Count(s.Entries, "entry", "entries")))
 	p.statusLine("Findings", findingsSummary(s))
+	p.statusLine("Statements", s.Statements.Progress())
 	p.statusLine("Tasks", tasksSummary(s))
 
 	p.statusLine("Always on", byteSize(s.AlwaysOnBytes)+" applies to every conversation")

@@ -56,6 +56,7 @@ freshet add skill --title "Release"      # opens $EDITOR, or reads standard inpu
 	fieldFlags(command, &params.Fields, &params.AllowDuplicate)
 	text.declare(command)
 	command.Flags().StringVar(&params.File, "to-file", "", "write it into the instruction `FILE`, or with auto the one that suits it")
+	citeFlag(command, &params.Cites)
 	require(command, "title")
 	return command
 }
@@ -87,7 +88,12 @@ freshet edit 7k2m --file fixed.md --refresh q9x4   # repairs it and closes the t
 	fieldFlags(command, &fields, &params.AllowDuplicate)
 	text.declare(command)
 	guardFlags(command, &params.Guard)
+	citeFlag(command, &params.Cites)
 	return command
+}
+
+func citeFlag(command *cobra.Command, cites *[]string) {
+	command.Flags().StringArrayVar(cites, "cite", nil, "verify the new statements against `PATH:FROM-TO` or FOLDER/; may be repeated")
 }
 
 func guardFlags(command *cobra.Command, guard *api.Guard) {

@@ -78,3 +78,8 @@ func (h *Home) Person(ctx context.Context, c checkout.Checkout) string {
 	name, _ := cache.Remember(ctx, h.CacheOf(c), cache.KeyOf("person"), func() (string, error) { return c.Person(ctx) })
 	return cmp.Or(name, "unknown")
 }
+
+// VerdictsFile holds the verdicts on a worktree's statements that only this machine has.
+func (h *Home) VerdictsFile(c checkout.Checkout) string {
+	return filepath.Join(h.dir, "verified", c.LastingName()+".jsonl")
+}

@@ -53,6 +53,10 @@ func Methods() []Method {
 		method("findDestinations", theSession, (*app.Session).Destinations),
 		method("moveToFile", theSession, (*app.Session).MoveToFile).writing(),
 		method("moveToStore", theSession, (*app.Session).MoveToStore).writing(),
+		method("audit", theSession, (*app.Session).Audit),
+		method("verify", theSession, (*app.Session).Verify).writing(),
+		method("citedChanges", theSession, (*app.Session).CitedChanges),
+		method("auditPrompt", theSession, auditPrompt),
 		method("flag", theSession, (*app.Session).Flag).writing(),
 		method("check", thePipeline, check.Pipeline.Check),
 		method("flagFinding", theSession, flagFinding).writing(),
@@ -169,4 +173,9 @@ type Prompt struct {
 func repairPrompt(_ *app.Session, _ context.Context, p PromptParams) (Prompt, error) {
 	text, err := delivery.RepairPrompt(p.RefreshID)
 	return Prompt{text}, err
+}
+
+//nolint:revive // shaped like a Session method
+func auditPrompt(_ *app.Session, _ context.Context, p app.AuditParams) (Prompt, error) {
+	return Prompt{delivery.AuditPrompt(p.Paths)}, nil
 }

@@ -18,7 +18,7 @@ type Checker interface {
 
 // localTools adds what only a server with a checkout can do.
 func localTools(inTeam bool) []tool {
-	return append(allTools(fileArgument(inTeam)), tool{
+	return append(append(allTools(fileArgument(inTeam)), auditTools()...), tool{
 		name: "freshet_check", title: "Check for stale instructions",
 		description: "Call when asked what is stale, or with since after a change. Returns findings, and passages to review.",
 		arguments: []argument{

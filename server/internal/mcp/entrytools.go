@@ -50,6 +50,9 @@ func entryTools(kind knowledge.Kind, file []argument) []tool {
 	guard := []argument{
 		text("expected_version_id", ""), text("refresh_id", "The task this closes"), text("refresh_note", ""), text("claim_token", ""),
 	}
+	if len(file) > 0 {
+		ownFields = append(ownFields, citesArgument)
+	}
 	tools := kindTools(kind)
 	return []tool{{
 		name: "pathrule_read_" + k, title: "Read a " + k,

@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -94,6 +95,12 @@ func (s *Server) sdkServer(tools []tool, open opener) *sdk.Server {
 		Name: "repair_refreshes", Title: "Repair stale knowledge", Description: "Work through Freshet's refresh tasks, one at a time.",
 		Arguments: []*sdk.PromptArgument{{Name: "refresh_id", Description: "Work only this task."}},
 	}, repairPrompt)
+	if slices.ContainsFunc(tools, func(t tool) bool { return t.name == "freshet_audit" }) {
+		server.AddPrompt(&sdk.Prompt{
+			Name: "audit_instructions", Title: "Audit the instructions", Description: "Verify each statement against the code, and cite it.",
+			Arguments: []*sdk.PromptArgument{{Name: "paths", Description: "Audit only these files or folders, with spaces between."}},
+		}, auditPrompt)
+	}
 	return server
 }
 

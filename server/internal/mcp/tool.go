@@ -71,7 +71,7 @@ func (a argument) as(param string) argument { a.param = param; return a }
 
 func (a argument) or(alias string) argument { a.alias = alias; return a }
 
-var cwdArgument = text("cwd", "Your working folder")
+var cwdArgument = text("cwd", "")
 
 // schema is not inferred from a type, since that gives unions with null, which some models refuse.
 func (a argument) schema() *jsonschema.Schema {
@@ -82,6 +82,9 @@ func (a argument) schema() *jsonschema.Schema {
 	switch a.jsonType {
 	case "array":
 		s.Items = &jsonschema.Schema{Type: "string"}
+		if a.fields != nil {
+			s.Items = argument{jsonType: "object", fields: a.fields}.schema()
+		}
 	case "object":
 		s.Properties = map[string]*jsonschema.Schema{}
 		for _, field := range a.fields {
@@ -188,6 +191,9 @@ func (a argument) take(given wire.Object, name string) (json.RawMessage, error) 
 	raw := given[name]
 	switch a.jsonType {
 	case "array":
+		if a.fields != nil {
+			return raw, given.Take(name, new([]wire.Object))
+		}
 		return raw, given.Take(name, new([]string))
 	case "integer":
 		return raw, given.Take(name, new(int))

@@ -12,11 +12,14 @@ import (
 const (
 	maxItemLength = 500
 	// wordingRoom is for the headings and the request.
-	wordingRoom = 800
+	wordingRoom = 1100
 
 	staleHeading  = "Your edits caused these findings:"
 	reviewHeading = "These passages speak of what you changed, and may no longer be true:"
-	request       = "For each one: mend it if your change made it wrong; flag it with pathrule_request_refresh if you cannot " +
+	citedHeading  = "You changed the code that these statements were verified against:"
+	citedRequest  = `Answer for them all in one call of freshet_verify, with verdicts: {"id", "verdict": "true"} for each that still holds. ` +
+		`If you mend one, pass cites to the update tool, or verify it afterwards.`
+	request = "For each one: mend it if your change made it wrong; flag it with pathrule_request_refresh if you cannot " +
 		"tell what it should say, or may not edit it; or ignore it if it is still true. Do not look for others. " +
 		"You will not be asked about these again."
 )
@@ -31,7 +34,7 @@ type questionList struct {
 // question words what the conversation has not been asked about, and marks it as asked. It is empty if there is nothing.
 func question(checked string, findings []drift.Finding, reviews []review.Item, conversation *conversationLog) string {
 	q := questionList{conversation: conversation, room: budget - wordingRoom}
-	var stale, doubtful string
+	var stale, cited, doubtful string
 	for _, f := range findings {
 		place := review.Item{File: f.File, EntryID: f.EntryID, EntryTitle: f.EntryTitle, Line: f.Line}.Place()
 		// A finding's id would change when the edit is committed.
@@ -40,14 +43,21 @@ func question(checked string, findings []drift.Finding, reviews []review.Item, c
 	for _, item := range reviews {
 		excerpt := knowledge.Shorten(strings.TrimSpace(item.Excerpt), maxItemLength/2)
 		text := fmt.Sprintf("%s: %q %s", item.Place(), excerpt, item.Message)
+		if item.Cause == review.Citation {
+			cited += q.item(item.StatementID+item.Basis, item.StatementID+" at "+text)
+			continue
+		}
 		doubtful += q.item(knowledge.Digest(item.File, item.EntryID, item.Excerpt), text)
 	}
-	if stale == "" && doubtful == "" {
+	if stale+cited+doubtful == "" {
 		return ""
 	}
 	parts := []string{"Freshet checked " + checked + " against your edits."}
 	if stale != "" {
 		parts = append(parts, staleHeading+stale)
+	}
+	if cited != "" {
+		parts = append(parts, citedHeading+cited, citedRequest)
 	}
 	if doubtful != "" {
 		parts = append(parts, reviewHeading+doubtful)

@@ -33,6 +33,7 @@ func GitHub(checked check.Checked) string {
 			place, message = fmt.Sprintf(
 				"file=%s,line=%d,endLine=%d,", annotationProperty.Replace(item.File), item.Line, item.EndLine), item.Message
 		}
+		message = strings.TrimSpace(message + " " + item.Answer())
 		fmt.Fprintf(&out, "::notice %stitle=Is this still true?::%s\n", place, annotationText.Replace(message))
 	}
 	for _, gap := range checked.Unchecked {

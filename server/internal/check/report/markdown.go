@@ -7,6 +7,7 @@ import (
 
 	"freshet/server/internal/check"
 	"freshet/server/internal/check/drift"
+	"freshet/server/internal/knowledge"
 	"freshet/server/internal/text/lazy"
 )
 
@@ -22,7 +23,11 @@ func Markdown(checked check.Checked) string {
 		}
 	}
 	for _, item := range checked.Review {
-		review = append(review, item.Place()+": "+item.Message)
+		question := item.Message
+		if answer := item.Answer(); answer != "" {
+			question = fmt.Sprintf("“%s” %s %s", knowledge.Shorten(item.Excerpt, 200), question, answer)
+		}
+		review = append(review, item.Place()+": "+question)
 	}
 	body := list("Stale", stale) + list("Possibly stale", possible) + list("Is this still true after the change?", review) +
 		list("Not checked", checked.Unchecked)

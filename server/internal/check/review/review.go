@@ -19,6 +19,18 @@ const Most = 5
 // leastScore leaves an ordinary commit with under one passage, on average. Two rare words that it removed reach it.
 const leastScore = 14
 
+// Cause is why a statement is asked about.
+type Cause string
+
+// A Citation is evidence: the statement was verified against code that has changed. Words that it shares with the change are a guess.
+const (
+	Citation Cause = "citation"
+	Words    Cause = "words"
+)
+
+// Values lists both causes.
+func (Cause) Values() []string { return knowledge.Names(Citation, Words) }
+
 // Item is a passage that may now be wrong. It is a question, and not a finding.
 type Item struct {
 	File       string `json:"file,omitzero"`
@@ -27,8 +39,14 @@ type Item struct {
 	Line       int    `json:"line"`
 	EndLine    int    `json:"end_line"`
 	Message    string `json:"message"`
+	Cause      Cause  `json:"cause"`
+	// StatementID and Cites are set if a citation is the cause. Those are the ones that the change broke.
+	StatementID string   `json:"statement_id,omitzero"`
+	Cites       []string `json:"cites,omitzero"`
+	// Basis stands for the verdict that is in question, so that a renewed one can be asked about again.
+	Basis string `json:"-"`
 	// Excerpt is the line of it that has most to do with the change.
-	Excerpt string `json:"-"`
+	Excerpt string `json:"text"`
 
 	score float64
 }
@@ -39,6 +57,14 @@ func (item Item) Place() string {
 		return fmt.Sprintf("entry %s %s, line %d", item.EntryID, knowledge.Quote(item.EntryTitle), item.Line)
 	}
 	return fmt.Sprintf("%s:%d", item.File, item.Line)
+}
+
+// Answer says how a person settles a question that a citation raised. It is empty for a guess.
+func (item Item) Answer() string {
+	if item.Cause != Citation {
+		return ""
+	}
+	return "If it is still true, run: freshet verify " + item.StatementID
 }
 
 // Text is an instruction file or an entry. Before is what a file said before the change, if the change touched it, with
@@ -112,7 +138,7 @@ func (p passage) item(score float64, words []string, touched map[string]touch) I
 	}
 	subject := p.text.Subject
 	item := Item{
-		File: subject.File.Rel(), Line: p.line, EndLine: p.endLine, Excerpt: p.lineAt(p.shared[words[0]].offset), score: score,
+		Cause: Words, File: subject.File.Rel(), Line: p.line, EndLine: p.endLine, Excerpt: p.lineAt(p.shared[words[0]].offset), score: score,
 		Message: fmt.Sprintf("It speaks of %s, which the change touched in %s.", strings.Join(written, ", "), touched[words[0]].file.Rel()),
 	}
 	if subject.Entry != nil {

@@ -19,7 +19,7 @@ var listLimits = map[string]int{
 	"flags":    MaxBatch, "updates": MaxBatch, "verdicts": MaxBatch,
 	"branches": 1000,
 	"paths":    knowledge.MaxScopeItems, "globs": knowledge.MaxScopeItems, "related_paths": knowledge.MaxScopeItems,
-	"heading": 100, "statuses": 100,
+	"cites": 100, "heading": 100, "statuses": 100,
 }
 
 // maxStringBytes is the limit of any string that stringLimits does not name. Titles, paths and others have a lower one of their own.

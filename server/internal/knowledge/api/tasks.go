@@ -25,10 +25,12 @@ func (p *ClaimParams) clean() (err error) {
 // Brief is all that the holder of a task needs to work it.
 type Brief struct {
 	knowledge.Refresh
-	ClaimToken      string           `json:"claim_token"`
-	Subject         Subject          `json:"subject"`
-	EarlierVerdicts []EarlierVerdict `json:"earlier_verdicts"`
-	AIInstructions  string           `json:"ai_instructions"`
+	ClaimToken string  `json:"claim_token"`
+	Subject    Subject `json:"subject"`
+	// FlaggedStatements are those of the subject that an audit found false.
+	FlaggedStatements []FlaggedStatement `json:"flagged_statements,omitzero"`
+	EarlierVerdicts   []EarlierVerdict   `json:"earlier_verdicts"`
+	AIInstructions    string             `json:"ai_instructions"`
 	References
 }
 

@@ -101,8 +101,10 @@ const AutoFile = "auto"
 // CreateParams is a new entry, or with File a new section.
 type CreateParams struct {
 	knowledge.Fields
-	File           string `json:"file,omitzero"`
-	AllowDuplicate bool   `json:"allow_duplicate,omitzero"`
+	// Cites verifies the new statements, in a checkout.
+	Cites          []string `json:"cites,omitzero"`
+	File           string   `json:"file,omitzero"`
+	AllowDuplicate bool     `json:"allow_duplicate,omitzero"`
 }
 
 func (p *CreateParams) clean() (err error) {
@@ -116,7 +118,7 @@ type WriteResult struct {
 	// Changed is false when the write changed nothing, and so appended no version.
 	Changed   bool               `json:"changed"`
 	VisibleTo knowledge.Audience `json:"visible_to"`
-	// Notes say what a new section's file could not express.
+	// Notes say what was asked for and not done, such as a priority that a file cannot hold.
 	Notes []string `json:"notes,omitzero"`
 	Repaired
 }
@@ -126,9 +128,11 @@ type UpdateParams struct {
 	ID   string         `json:"id"`
 	Kind knowledge.Kind `json:"kind,omitzero"`
 	knowledge.Patch
-	Restore        bool `json:"restore,omitzero"`
-	RevertTo       *int `json:"revert_to,omitzero"`
-	AllowDuplicate bool `json:"allow_duplicate,omitzero"`
+	Restore bool `json:"restore,omitzero"`
+	// Cites verifies the statements that the change brings in, in a checkout.
+	Cites          []string `json:"cites,omitzero"`
+	RevertTo       *int     `json:"revert_to,omitzero"`
+	AllowDuplicate bool     `json:"allow_duplicate,omitzero"`
 	Guard
 }
 

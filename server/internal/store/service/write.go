@@ -8,9 +8,9 @@ import (
 )
 
 func (u *unit) createEntry(p api.CreateParams) (api.WriteResult, error) {
-	if p.File != "" {
+	if p.File != "" || len(p.Cites) > 0 {
 		return api.WriteResult{}, knowledge.Errorf(knowledge.InvalidArgs,
-			"Only a checkout can write a file. Leave file out, and the whole team gets the entry.")
+			"Only a checkout can write a file or cite code. Leave those out, and the whole team gets the entry.")
 	}
 	if err := u.checkTitleIsFree("", p.Fields, p.AllowDuplicate); err != nil {
 		return api.WriteResult{}, err
@@ -20,6 +20,9 @@ func (u *unit) createEntry(p api.CreateParams) (api.WriteResult, error) {
 }
 
 func (u *unit) updateEntry(p api.UpdateParams) (api.WriteResult, error) {
+	if len(p.Cites) > 0 {
+		return api.WriteResult{}, knowledge.Errorf(knowledge.InvalidArgs, "Only a checkout can cite code. Leave cites out.")
+	}
 	before, err := u.entry(p.ID, p.Kind)
 	if err != nil {
 		return api.WriteResult{}, err

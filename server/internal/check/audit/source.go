@@ -1,0 +1,106 @@
+package audit
+
+import (
+	"sort"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/repo/textfile"
+	"freshet/server/internal/text/markdown"
+)
+
+// source is a file of code without its white space, in which cited text is found by its hash alone.
+type source struct {
+	code string
+	// lineEnds has, for each line, the length of code up to its end.
+	lineEnds []int
+	// digest stands for the whole file as it was given.
+	digest string
+}
+
+func digestOf(text string) string { return knowledge.Digest(textfile.WithoutCRLF(text))[:12] }
+
+func newSource(text string) *source {
+	s := &source{digest: digestOf(text)}
+	var code strings.Builder
+	for line := range strings.Lines(text) {
+		code.WriteString(markdown.WithoutSpace(line))
+		s.lineEnds = append(s.lineEnds, code.Len())
+	}
+	s.code = code.String()
+	return s
+}
+
+// lines is a range of a file's lines, from 1, with both ends in it.
+type lines struct{ from, to int }
+
+func (s *source) slice(r lines) string {
+	start := 0
+	if r.from > 1 {
+		start = s.lineEnds[r.from-2]
+	}
+	return s.code[start:s.lineEnds[r.to-1]]
+}
+
+// hashBase makes a polynomial hash, which can be rolled along a text a byte at a time (Rabin and Karp). Records depend on it.
+const hashBase = 0x9e3779b97f4a7c15
+
+func hashOf(code string) (hash uint64) {
+	for i := range len(code) {
+		hash = hash*hashBase + uint64(code[i])
+	}
+	return hash
+}
+
+// find returns each place, of those that do not overlap, that has the text with a length and a hash.
+func (s *source) find(length int, wanted uint64) (places []lines) {
+	if length < 1 || length > len(s.code) {
+		return nil
+	}
+	weightOfFirst := uint64(1)
+	for range length - 1 {
+		weightOfFirst *= hashBase
+	}
+	hash, free := hashOf(s.code[:length]), 0
+	for at := 0; ; at++ {
+		if hash == wanted && at >= free {
+			places, free = append(places, lines{s.lineOf(at), s.lineOf(at + length - 1)}), at+length
+		}
+		if at+length == len(s.code) {
+			return places
+		}
+		hash = (hash-uint64(s.code[at])*weightOfFirst)*hashBase + uint64(s.code[at+length])
+	}
+}
+
+func (s *source) lineOf(offset int) int { return 1 + sort.SearchInts(s.lineEnds, offset+1) }
+
+// follow returns the lines of a later version that a range of this one became. It is empty if they were all removed.
+func (s *source) follow(r lines, later *source) lines {
+	before, after := s.byLine(), later.byLine()
+	from, to := r.from, r.to
+	for _, edit := range udiff.Lines(before, after) {
+		// The edit puts some lines in place of those after the first, up to the last.
+		first, last := strings.Count(before[:edit.Start], "\n"), strings.Count(before[:edit.End], "\n")
+		growth := strings.Count(edit.New, "\n") - (last - first)
+		switch {
+		case last < r.from:
+			from, to = from+growth, to+growth
+		case first < r.to:
+			from -= max(0, r.from-1-first)
+			to += growth + max(0, last-r.to)
+		}
+	}
+	return lines{from, to}
+}
+
+// byLine has each line without its white space, so that new indentation is no edit.
+func (s *source) byLine() string {
+	var text strings.Builder
+	for line := range s.lineEnds {
+		text.WriteString(s.slice(lines{line + 1, line + 1}) + "\n")
+	}
+	return text.String()
+}
