@@ -12,5 +12,6 @@ main(async () => {
   run("vitest", ["run", "--project", "pictures"]);
   for (const name of shown) copyFileSync(path.join(root, "test-results", name), path.join(root, "extension", "media", name));
   copyFileSync(path.join(root, "test-results", "findings-light.png"), path.join(root, "docs", "findings.png"));
+  copyFileSync(path.join(root, "test-results", "verified-light.png"), path.join(root, "docs", "verified.png"));
   copyFileSync(path.join(root, "test-results", "console-tasks-light.png"), path.join(root, "docs", "console.png"));
 });

@@ -30,6 +30,8 @@ export interface Methods {
   "freshet/audit": { params: AuditParams; result: Audited };
   "freshet/verify": { params: VerifyParams; result: Verified };
   "freshet/citedChanges": { params: StatementParams; result: CitedChanges };
+  "freshet/findStatements": { params: FindStatementsParams; result: FoundStatements };
+  "freshet/addCitations": { params: AddCitationsParams; result: VerdictResult };
   "freshet/auditPrompt": { params: AuditParams; result: Prompt };
   "freshet/flag": { params: FlagParams; result: Flagged };
   "freshet/check": { params: CheckParams; result: Checked };
@@ -108,6 +110,7 @@ export const writingMethods: (keyof Methods)[] = [
   "freshet/moveToFile",
   "freshet/moveToStore",
   "freshet/verify",
+  "freshet/addCitations",
   "freshet/flag",
   "freshet/flagFinding",
   "freshet/dismissFinding",
@@ -168,6 +171,11 @@ export const instructionGlobs = [
 export type Action = "create" | "edit" | "move" | "delete" | "restore" | "revert";
 
 export type Activation = "auto" | "on_request";
+
+export interface AddCitationsParams {
+  id: string;
+  cites: string[];
+}
 
 export interface AgeBand {
   from_days: number;
@@ -583,6 +591,11 @@ export interface FilesParams {
   files: string[];
 }
 
+export interface FindStatementsParams {
+  citing?: string;
+  only_changed?: boolean;
+}
+
 export interface Finding {
   id: string;
   kind: FindingKind;
@@ -689,6 +702,24 @@ export interface FolderInfo {
 
 export interface FolderParams {
   file?: string;
+}
+
+export interface FoundStatement {
+  id: string;
+  file?: string;
+  entry_id?: string;
+  line: number;
+  end_line: number;
+  text: string;
+  state: StatementState;
+  cites?: string[];
+  changed_cites?: string[];
+  entry_title?: string;
+}
+
+export interface FoundStatements {
+  statements: FoundStatement[];
+  unchecked: string[];
 }
 
 export interface GatherParams {

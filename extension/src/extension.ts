@@ -21,6 +21,9 @@ import { registerAssistant } from "./setup/assistant";
 import { guardErasableHome } from "./setup/container";
 import { offerToJoin, teamCommands } from "./setup/joining";
 import { setupCommands } from "./setup/setup";
+import { auditCommands } from "./statements/auditing";
+import { CitedChangesDiff } from "./statements/citedChanges";
+import { CitingLens } from "./statements/citingLens";
 import { checkCommands } from "./tasks/checking";
 import { reloadWhenClaimsEnd } from "./tasks/leases";
 import { offerToApply, taskCommands } from "./tasks/tasks";
@@ -66,6 +69,8 @@ function start(context: vscode.ExtensionContext): void {
     new FindingsView(backend, context.workspaceState),
     new ActiveFile(backend),
     new MentionsLens(backend),
+    new CitingLens(backend),
+    new CitedChangesDiff(backend),
   ];
   const noteFolders = (): void => setContext("hasFolder", openFolders().length > 0);
   noteFolders();
@@ -99,6 +104,7 @@ function start(context: vscode.ExtensionContext): void {
       ...versionCommands(backend, targets),
       ...searchCommands(backend),
       ...checkCommands(backend),
+      ...auditCommands(backend),
       ...passageCommands(backend),
       ...setupCommands(backend, context.environmentVariableCollection),
       ...teamCommands(backend),

@@ -23,7 +23,7 @@ import {
 } from "../../../shared/protocol";
 import { entryScheme } from "../entries/uris";
 import { offer } from "../ui/commands";
-import { translateLenses } from "../ui/labels";
+import { translateHover, translateLenses } from "../ui/labels";
 import { inert } from "../ui/text";
 import { type Binary, BinaryError, findBinary, runCommandLine } from "./binary";
 import { foldersOnDisk } from "./host";
@@ -141,7 +141,10 @@ export class Backend {
         outputChannel: this.log,
         revealOutputChannelOn: RevealOutputChannelOn.Never,
         errorHandler: this.restartAfterCrashes(),
-        middleware: { provideCodeLenses: async (document, token, next) => translateLenses((await next(document, token)) ?? []) },
+        middleware: {
+          provideCodeLenses: async (document, token, next) => translateLenses((await next(document, token)) ?? []),
+          provideHover: async (document, position, token, next) => translateHover(await next(document, position, token)),
+        },
       },
     );
     client.onNotification(changedNotification, (change: Changed) => {

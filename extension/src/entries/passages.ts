@@ -13,6 +13,8 @@ export interface Passage {
   end_line?: number;
   /** Is set if it is in an entry's front matter instead. */
   field?: string;
+  /** What is written there, by which it is found in a tab with unsaved text. */
+  text?: string;
 }
 
 export function passageCommands(backend: Backend): Commands {
@@ -34,10 +36,9 @@ export async function openPassage(
   const { file, entry_id: id = "", field } = passage;
   if (file) {
     const document = await vscode.workspace.openTextDocument(await uriOf(backend, folder, file));
-    await vscode.window.showTextDocument(document, {
-      ...options,
-      selection: rangeOf(passage, document.getText().split(/\r?\n/)),
-    });
+    const lines = document.getText().split(/\r?\n/);
+    const selection = rangeOf(passage, lines, document.isDirty ? linesMoved(passage, lines) : 0);
+    await vscode.window.showTextDocument(document, { ...options, selection });
     return;
   }
   const lines = (await backend.call(folder, "readDocument", { id })).text.split(/\r?\n/);
@@ -46,6 +47,13 @@ export async function openPassage(
   const fieldLine = lines.slice(0, contentStart).findIndex((line) => line.startsWith(`${field}:`));
   const selection = field ? rangeOf({ line: fieldLine + 1 }, lines) : rangeOf(passage, lines, contentStart);
   await openEntry(backend, { folder, id }, { ...options, selection });
+}
+
+/** How far down unsaved edits have moved a passage: to the nearest line that has its first one. */
+function linesMoved({ line, text = "" }: Passage, lines: string[]): number {
+  const [first = ""] = text.split("\n");
+  const moves = lines.flatMap((each, index) => (each.includes(first) ? index + 1 - line : []));
+  return moves.sort((a, b) => Math.abs(a) - Math.abs(b))[0] ?? 0;
 }
 
 function rangeOf({ line, column = 1, end_line }: Passage, lines: string[], linesAbove = 0): vscode.Range {

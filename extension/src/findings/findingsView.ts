@@ -1,8 +1,11 @@
 import * as vscode from "vscode";
-import type { Checked, Confidence } from "../../../shared/protocol";
+import type { Checked, Confidence, FoundStatements } from "../../../shared/protocol";
 import { type Backend, codeOf } from "../backend/backend";
+import { statementInDiff } from "../statements/citedChanges";
+import { changedRow, type StatementRef } from "../statements/rows";
+import { confirmStatement, flagStatement } from "../statements/verdicts";
 import { askAndFlag, explainRepaired } from "../tasks/tasks";
-import { type Commands, lostRow, offer } from "../ui/commands";
+import { type Commands, chosenRow, offer } from "../ui/commands";
 import { named } from "../ui/labels";
 import { messageOf } from "../ui/text";
 import { CheckingTree, gapRow } from "../views/checkingTree";
@@ -14,7 +17,9 @@ const { t } = vscode.l10n;
 const everything = { all: true };
 const workingTree = { since: "HEAD" };
 
-/** What a check of the saved files and the entries finds, and the passages to review for the working tree's change. */
+type Target = FindingRow | ReviewRow | StatementRef;
+
+/** What a check of the saved files and the entries finds, and what to review: changed statements, then guesses from the working tree. */
 export class FindingsView extends CheckingTree {
   private readonly answered: AnsweredReviews;
 
@@ -25,19 +30,27 @@ export class FindingsView extends CheckingTree {
 
   commands(): Commands {
     return {
-      flagForRepair: (target) => this.flag(chosenRow(target)),
-      stillTrue: (target) => this.dismiss(chosenRow(target)),
+      flagForRepair: (target) => this.flag(chosenRow(statementInDiff(target) ?? target)),
+      stillTrue: (target) => this.dismiss(chosenRow(statementInDiff(target) ?? target)),
     };
   }
 
   protected async rowsOf(folder: string): Promise<Row[]> {
-    const [checked, change] = await Promise.all([this.backend.call(folder, "check", everything), this.checkChange(folder)]);
+    const [checked, change, changed] = await Promise.all([
+      this.backend.call(folder, "check", everything),
+      this.checkChange(folder),
+      this.findChanged(folder),
+    ]);
     // A broken guard is found only by checking the change.
     const known = new Set(checked.findings.map(({ id }) => id));
     const ofChange = change.findings.filter(({ id }) => !known.has(id)).map((each) => findingRow(folder, each, workingTree));
-    const reviews = await this.answered.unanswered(folder, change.review ?? []);
-    const reviewRows = reviews.map((review) => reviewRow(folder, review));
-    const gaps = new Set([...checked.unchecked, ...change.unchecked]);
+    // A review that a citation caused is of a changed statement, which has its own row.
+    const guesses = await this.answered.unanswered(folder, change.review?.filter(({ cause }) => cause === "words") ?? []);
+    const reviewRows = [
+      ...changed.statements.map((statement) => changedRow(folder, statement)),
+      ...guesses.map((review) => reviewRow(folder, review)),
+    ];
+    const gaps = new Set([...checked.unchecked, ...change.unchecked, ...changed.unchecked]);
     const rowsWith = (wanted: Confidence): Row[] =>
       checked.findings.filter(({ confidence }) => confidence === wanted).map((each) => findingRow(folder, each, everything));
     const rows = [
@@ -59,6 +72,11 @@ export class FindingsView extends CheckingTree {
     }
   }
 
+  private findChanged(folder: string): Promise<FoundStatements> {
+    const asGap = (error: unknown): FoundStatements => ({ statements: [], unchecked: [messageOf(error)] });
+    return this.backend.call(folder, "findStatements", { only_changed: true }).catch(asGap);
+  }
+
   private group(folder: string, name: string, label: string, rows: Row[]): Row[] {
     if (rows.length === 0) return [];
     const id = `${folder} ${name}`;
@@ -74,7 +92,8 @@ export class FindingsView extends CheckingTree {
     return [{ folder, item, children }];
   }
 
-  private async flag(row: FindingRow | ReviewRow): Promise<void> {
+  private async flag(row: Target): Promise<void> {
+    if ("statement" in row) return flagStatement(this.backend, row);
     if ("review" in row) return this.flagPassage(row);
     const { folder, finding } = row;
     const task = await this.backend.call(folder, "flagFinding", finding);
@@ -88,7 +107,8 @@ export class FindingsView extends CheckingTree {
     return askAndFlag(this.backend, folder, file ? { file: `/${file}`, line } : { subject_id: entry_id });
   }
 
-  private async dismiss(row: FindingRow | ReviewRow): Promise<void> {
+  private async dismiss(row: Target): Promise<void> {
+    if ("statement" in row) return confirmStatement(this.backend, row);
     if ("review" in row) {
       await this.answered.add(row.folder, row.review);
       return this.reload();
@@ -97,10 +117,4 @@ export class FindingsView extends CheckingTree {
     // A dismissal in a file is in no change feed, and other views mark what has drifted.
     this.backend.announceReload();
   }
-}
-
-function chosenRow(target: unknown): FindingRow | ReviewRow {
-  if (!target || target === lostRow)
-    throw new Error(t("No row has the focus, or the view was reloading, so nothing was done. Try again."));
-  return target as FindingRow | ReviewRow;
 }

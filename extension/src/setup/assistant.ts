@@ -59,5 +59,5 @@ export async function askAssistant(prompt: string): Promise<void> {
     return;
   }
   await vscode.env.clipboard.writeText(prompt);
-  offer(t("The repair prompt is on your clipboard. Paste it into your assistant."));
+  offer(t("The prompt is on your clipboard. Paste it into your assistant."));
 }

@@ -11,6 +11,14 @@ type Actions = Record<string, () => PromiseLike<unknown>>;
 /** The target of a command that was invoked on a row while VS Code was replacing it, and so could not say which. */
 export const lostRow = Symbol("lost row");
 
+/** The target of a command that only a row has. */
+export function chosenRow<Chosen>(target: unknown): Chosen {
+  if (!target || target === lostRow) {
+    throw new Error(vscode.l10n.t("No row has the focus, or the view was reloading, so nothing was done. Try again."));
+  }
+  return target as Chosen;
+}
+
 /** Registers `freshet.*` commands. A failure becomes a toast with the backend's own advice. */
 export function registerCommands(log: vscode.LogOutputChannel, commands: Commands): vscode.Disposable {
   return vscode.Disposable.from(

@@ -138,6 +138,19 @@ export function translateLenses(lenses: vscode.CodeLens[]): vscode.CodeLens[] {
   return lenses;
 }
 
+/** The backend's own words in a hover are in bold, at the start of a line. A path there has its punctuation escaped. */
+export function translateHover(hover: vscode.Hover | null | undefined): vscode.Hover | null | undefined {
+  const phrases: Record<string, string> = {
+    Verified: t("Verified"),
+    "This code has changed since. Is it still true?": t("This code has changed since. Is it still true?"),
+  };
+  for (const part of hover?.contents ?? []) {
+    if (!(part instanceof vscode.MarkdownString)) continue;
+    part.value = part.value.replace(/(?<=^\*\*)[^*]+/gm, (phrase) => phrases[phrase] ?? phrase);
+  }
+  return hover;
+}
+
 export function describeMissing(task: Refresh): string {
   const lack = t("This checkout has no section {0} in {1}.", named([{ title: task.subject_title }]), task.file ?? "");
   return task.flagged_by.branch ? `${lack} ${t("It was flagged on branch {0}.", task.flagged_by.branch)}` : lack;

@@ -59,6 +59,7 @@ const paletteTitles: [RegExp, string][] = [
   [/`freshet team leave`/g, "Leave the Team"],
   [/`freshet refresh reopen \w+`/g, "Reopen Task"],
   [/`freshet check`/g, "Check for Stale Knowledge"],
+  [/cites \(--cite\), as PATH:FROM-TO or FOLDER\//g, "Cite Selection"],
 ];
 
 /** The backend's advice names commands of the terminal. Those that the palette has too go by their names there. */

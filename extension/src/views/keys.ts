@@ -5,7 +5,7 @@ import type { Row } from "./rows";
 // A key, unlike a menu, does not tell its command which row it is for, and the API has only the selection, which the arrows
 // leave behind. So each keybinding has as its `args` what VS Code gives a view's own buttons, which arrives as the focused row.
 
-const opening = ["freshet.openRow", "freshet.openPassage"];
+const opening = ["freshet.openRow", "freshet.openPassage", "freshet.showCitedChanges"];
 
 /** As in the Explorer, a click leaves the focus in the tree, and Enter takes it to the text. */
 export const keyCommands: Commands = {

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { Load, Summary, Undelivered } from "../../../shared/protocol";
+import type { Load, Summary, Tally, Undelivered } from "../../../shared/protocol";
 import type { Backend } from "../backend/backend";
 import { openPassageCommand } from "../entries/passages";
 import { refTo } from "../sections/subjects";
@@ -23,6 +23,7 @@ export class StatusView extends CheckingTree {
     return [
       line(t("Instructions"), texts, "book", { command: focus("freshet.knowledge") }),
       line(t("Findings"), findingsText(summary), "checklist", { command: focus("freshet.findings") }),
+      { ...statementsRow(summary.statements), folder },
       line(t("Tasks"), tasksText(summary), "report", { command: focus("freshet.tasks") }),
       alwaysOnRow(folder, summary),
       undeliveredRow(folder, summary),
@@ -55,6 +56,14 @@ function withChildren(id: string, { item }: Row, children: Row[]): Row {
 
 function findingsText({ sure_findings, possible_findings }: Summary): string {
   return sure_findings + possible_findings === 0 ? t("none") : t("{0} sure, {1} possible", sure_findings, possible_findings);
+}
+
+function statementsRow({ total, verified, changed, flagged, advice }: Tally): Row {
+  // Advice cannot be verified, so it is not part of the whole.
+  const counts = [t("{0} of {1} verified", verified, total - advice)];
+  if (changed > 0) counts.push(t("{0} changed since", changed));
+  if (flagged > 0) counts.push(t("{0} found false", flagged));
+  return line(t("Statements"), counts.join(", "), "verified", { command: focus("freshet.findings"), contextValue: "statements" });
 }
 
 function tasksText({ open_tasks, claimed_tasks, oldest_task_days }: Summary): string {

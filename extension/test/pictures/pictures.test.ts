@@ -122,3 +122,37 @@ test("a conflict", async () => {
   await editor.tabButton("Save Mine").waitFor();
   await picture("conflict");
 });
+
+test("a verified statement whose code has changed", async () => {
+  await editor.tidy();
+  const shop = scratch.demo("shop");
+  const edit = (file, find, replacement) =>
+    writeFileSync(path.join(shop, file), readFileSync(path.join(shop, file), "utf8").replace(find, replacement));
+  edit(
+    "AGENTS.md",
+    /Sign-in.*\n.*\n/,
+    "- Sessions live in `src/auth/session.ts`.\n- A session expires once it is over 30 days old.\n",
+  );
+  edit("src/billing/AGENTS.md", "is given out when the payment settles", "has six digits");
+  scratch.freshet(shop, "verify", "AGENTS.md:7", "--cite", "src/auth/");
+  scratch.freshet(shop, "verify", "AGENTS.md:8", "--cite", "src/auth/session.ts:1-5");
+  scratch.freshet(shop, "verify", "src/billing/AGENTS.md:3", "--cite", "src/billing/invoice.ts:2");
+  for (const { id, state } of scratch.freshet(shop, "audit").statements) {
+    if (state === "unverified") scratch.freshet(shop, "verify", id, "--advice");
+  }
+  scratch.git(shop, "add", ".");
+  scratch.git(shop, "commit", "-m", "Verify the instructions");
+  edit("src/auth/session.ts", "30", "14");
+
+  await editor.open({ folder: shop });
+  await editor.page.setViewportSize({ width: 1280, height: 720 });
+  await editor.showSidebar();
+  for (const view of ["Knowledge", "Refresh Tasks", "History", "Archive"]) await editor.collapse(view);
+  for (const view of ["Findings", "Status"]) await editor.expand(view);
+  await editor.row("Status", "1 changed since").waitFor();
+  await editor.driver("open", path.join(shop, "AGENTS.md"));
+  await editor.driver("command", "workbench.action.newGroupBelow");
+  await editor.row("Findings", "Changed since it was verified").click();
+  await editor.page.locator(".monaco-diff-editor .char-insert").first().waitFor();
+  await picture("verified");
+});

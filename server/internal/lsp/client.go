@@ -78,6 +78,7 @@ func (c client) registrable() []string {
 	for method, isDynamic := range map[string]*bool{
 		protocol.MethodTextDocumentCodeLens:     orZero(documents.CodeLens).DynamicRegistration,
 		protocol.MethodTextDocumentCodeAction:   orZero(documents.CodeAction).DynamicRegistration,
+		protocol.MethodTextDocumentHover:        orZero(documents.Hover).DynamicRegistration,
 		protocol.MethodTextDocumentDocumentLink: orZero(documents.DocumentLink).DynamicRegistration,
 	} {
 		if orZero(isDynamic) {

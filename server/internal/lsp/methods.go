@@ -56,6 +56,8 @@ func Methods() []Method {
 		method("audit", theSession, (*app.Session).Audit),
 		method("verify", theSession, (*app.Session).Verify).writing(),
 		method("citedChanges", theSession, (*app.Session).CitedChanges),
+		method("findStatements", theSession, (*app.Session).FindStatements),
+		method("addCitations", theSession, (*app.Session).AddCitations).writing(),
 		method("auditPrompt", theSession, auditPrompt),
 		method("flag", theSession, (*app.Session).Flag).writing(),
 		method("check", thePipeline, check.Pipeline.Check),
@@ -75,7 +77,7 @@ func Methods() []Method {
 }
 
 // viewMethods need every instruction file, and are called at each click or key.
-var viewMethods = []string{"freshet/listNodes", "freshet/listEntries", "freshet/search", "freshet/findMentions"}
+var viewMethods = []string{"freshet/listNodes", "freshet/listEntries", "freshet/search", "freshet/findMentions", "freshet/findStatements"}
 
 // These pick the part of a session that answers a method.
 func theSession(s *app.Session) *app.Session        { return s }

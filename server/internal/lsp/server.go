@@ -105,6 +105,7 @@ func (s *Server) Initialize(_ context.Context, params *protocol.InitializeParams
 				CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix},
 			},
 			CompletionProvider:     &protocol.CompletionOptions{TriggerCharacters: []string{" ", "/"}},
+			HoverProvider:          protocol.Boolean(true),
 			DocumentLinkProvider:   &protocol.DocumentLinkOptions{},
 			ExecuteCommandProvider: protocol.ExecuteCommandOptions{Commands: findingCommands},
 			Workspace: &protocol.WorkspaceOptions{

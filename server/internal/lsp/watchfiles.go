@@ -10,13 +10,14 @@ import (
 
 	"freshet/server/internal/app"
 	"freshet/server/internal/app/workspace"
+	"freshet/server/internal/check/audit"
 	"freshet/server/internal/files/instructions"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/knowledge/wire"
 	"freshet/server/internal/repo/checkout"
 )
 
-// FilesNotification tells the editor that a folder's sections or their history may differ, with no change to its workspace.
+// FilesNotification tells the editor that a folder's sections, their history or their verdicts may differ, with no change to its workspace.
 const FilesNotification = "freshet/filesChanged"
 
 // FilesChanged is the params of FilesNotification.
@@ -83,7 +84,7 @@ func (w *fileWatcher) look(ctx context.Context, mustSearch bool) error {
 	if err != nil {
 		return nil // its folder is gone
 	}
-	history := historyStamp(ctx, caller)
+	history := historyStamp(ctx, caller) + verdictsStamp(caller)
 	stamp := history + w.filesStamp(caller.Checkout)
 	if stamp == w.stamp && !mustSearch {
 		return nil
@@ -121,6 +122,12 @@ func (w *fileWatcher) filesStamp(in checkout.Checkout) string {
 func historyStamp(ctx context.Context, caller *app.Session) string {
 	head, _ := caller.Checkout.Head(ctx) // a failure is a state like any other
 	return head.Branch + " " + head.Commit + " " + checkout.FileStamp(caller.Pipeline.Library().Journal().Dir)
+}
+
+// verdictsStamp changes with a verdict, whichever process gives it.
+func verdictsStamp(caller *app.Session) string {
+	shared := caller.Checkout.File(knowledge.FromRoot(audit.RecordFile))
+	return checkout.FileStamp(shared) + checkout.FileStamp(caller.Home.VerdictsFile(caller.Checkout))
 }
 
 // search returns no files if it fails. The views then load again, and say why.
