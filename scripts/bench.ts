@@ -1,5 +1,6 @@
 import { copyFileSync, renameSync } from "node:fs";
 import { cpus, loadavg, totalmem } from "node:os";
+import { benchAudit } from "./bench/audit";
 import { benchCheck } from "./bench/check";
 import { benchContext } from "./bench/context";
 import { benchEditor } from "./bench/editor";
@@ -27,6 +28,7 @@ const benchmarks: Record<string, (scratch: Scratch) => Promise<void>> = {
   sections: (scratch) => benchSections(scratch, verdicts, args),
   guards: (scratch) => benchGuards(scratch, verdicts, args),
   turn: (scratch) => benchTurn(scratch, verdicts),
+  audit: (scratch) => benchAudit(scratch, verdicts),
   editor: benchEditor,
   check: (scratch) => benchCheck(scratch, verdicts, args),
   go: async () => void run("go", ["test", "-run=^$", "-bench=.", "./server/..."]),
@@ -37,7 +39,7 @@ main(async () => {
   if (names.some((name) => !benchmarks[name])) {
     throw new Advice(
       "Usage: npm run bench [-- scale | team [RATE...] | limits | member | context | guards [CLONE FOLDER] | editor | " +
-        "sections CLONE FILE | check CLONE... | turn | go]",
+        "sections CLONE FILE | check CLONE... | turn | audit | go]",
     );
   }
   buildBinary();

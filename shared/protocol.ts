@@ -519,6 +519,7 @@ export interface EntryList {
   sections?: FileSection[];
   next_cursor?: string;
   visible_to?: Audience;
+  notes?: string[];
   references_checked: boolean;
   unread?: string[];
 }

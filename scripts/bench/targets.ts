@@ -28,6 +28,9 @@ export const targets = {
   /** A warm `check`, and `--staged`. A warm `--all` is measured against the first. */
   warmCheckMilliseconds: 300,
   allRatio: 2,
+  /** `check --staged` and the end of a turn with 1,000 verified statements against none, and `audit --all` against a warm check. */
+  verifiedRatio: 1.2,
+  auditRatio: 2,
 };
 
 /** Collects the targets that a run misses, so that it can print every figure before it fails. */

@@ -4,7 +4,7 @@ import type { Backend } from "../backend/backend";
 import { fileOf } from "../sections/subjects";
 import { unsavedAmong, withUnsavedNote } from "../sections/tabs";
 import { offer, offerToTakeBack } from "../ui/commands";
-import { audienceText, named } from "../ui/labels";
+import { audienceText } from "../ui/labels";
 import { forEditor, inert } from "../ui/text";
 
 const { t } = vscode.l10n;
@@ -52,14 +52,10 @@ export async function offerUndoOfPlacing(
   });
 }
 
-/** Brings texts back from the archive. One that left by a move also leaves its new place, or has a warning that says why not. */
+/** Brings texts back from the archive. One that left by a move also leaves its new place, or a note says why not. */
 export async function restore(backend: Backend, folder: string, texts: { id: string }[]): Promise<void> {
-  const { entries } = await backend.call(folder, "restoreEntries", { ids: texts.map(({ id }) => id) });
-  const notes = entries.flatMap((entry) => {
-    const warnings = (entry.warnings ?? []).filter((warning) => !warning.refresh_id && !warning.applied_refresh_id);
-    return warnings.map(({ message }) => `${named([entry])}: ${forEditor(message)}`);
-  });
-  if (notes.length > 0) offer(notes.join(" "));
+  const { notes = [] } = await backend.call(folder, "restoreEntries", { ids: texts.map(({ id }) => id) });
+  if (notes.length > 0) offer(forEditor(notes.join(" ")));
 }
 
 /** The change that made one version. */

@@ -47,8 +47,8 @@ func (s *Session) AuditPage(ctx context.Context, paths []string, cursor string) 
 	for i, statement := range statements {
 		page.Statements[i].Findings = findings[statement.ID]
 		for _, name := range namesIn(statement) {
-			if files := occurrences[name]; len(files) > 0 {
-				page.Statements[i].NamesIn = append(page.Statements[i].NamesIn, name+": "+strings.Join(files, ", "))
+			if where := occurrences[name]; where != "" {
+				page.Statements[i].NamesIn = append(page.Statements[i].NamesIn, name+": "+where)
 			}
 		}
 	}
@@ -77,7 +77,8 @@ func (s *Session) findingsOn(ctx context.Context, statements []audit.Statement) 
 	return messages
 }
 
-var nameInCode = lazy.Regexp("`([A-Za-z_][\\w.-]{3,60})(?:\\(\\))?`")
+// nameInCode wants two words in one, as in chargeCard or charge_card, since a plain word is in too many files to lead anywhere.
+var nameInCode = lazy.Regexp("`(\\w*(?:[a-z][A-Z]|[A-Za-z\\d]_[A-Za-z])\\w*)(?:\\([^`]*\\))?`")
 
 // namesIn returns the first few names that a statement has as code.
 func namesIn(statement audit.Statement) (names []string) {
@@ -90,33 +91,33 @@ func namesIn(statement audit.Statement) (names []string) {
 	return names
 }
 
-// whereNamed returns a few files of code for each name in some statements. A name that is everywhere gets none.
-func (s *Session) whereNamed(ctx context.Context, statements []audit.Statement) map[string][]string {
+// whereNamed names a few files of code for each name in some statements. A name that is everywhere gets none.
+func (s *Session) whereNamed(ctx context.Context, statements []audit.Statement) map[string]string {
 	const mostShown, mostHolders = 3, 25
-	args := []string{"grep", "-z", "--only-matching", "--word-regexp", "--fixed-strings", "-I", "--no-color", "--no-line-number", "--no-column"}
-	fixed := len(args)
+	var patterns []string
 	for _, statement := range statements {
 		for _, name := range namesIn(statement) {
-			args = append(args, "-e", name)
+			patterns = append(patterns, "-e", name)
 		}
 	}
-	if len(args) == fixed || !s.Checkout.HasGit() {
+	if len(patterns) == 0 || !s.Checkout.HasGit() {
 		return nil
 	}
-	found, _ := s.Checkout.Git(ctx, args...) // it fails when nothing matches
-	holders := map[string][]knowledge.Path{}
+	grep := []string{"grep", "-zowFI", "--no-color", "--no-line-number", "--no-column"}
+	found, _ := s.Checkout.Git(ctx, append(grep, patterns...)...) // it fails when nothing matches
+	holders, where := map[string][]string{}, map[string]string{}
 	for line := range strings.Lines(found) {
 		file, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\x00")
-		path := knowledge.FromRoot(file)
-		if known := holders[name]; len(known) <= mostHolders && !slices.Contains(known, path) && codename.IsCode(path) && !codename.IsAside(path) {
-			holders[name] = append(known, path)
+		path, known := knowledge.FromRoot(file), holders[name]
+		if codename.IsCode(path) && !codename.IsAside(path) && len(known) <= mostHolders && !slices.Contains(known, file) {
+			known = append(known, file)
+		}
+		holders[name] = known
+	}
+	for name, files := range holders {
+		if len(files) <= mostHolders {
+			where[name] = cmp.Or(strings.Join(files[:min(len(files), mostShown)], ", "), "in no file of code")
 		}
 	}
-	shown := map[string][]string{}
-	for name, paths := range holders {
-		for i := 0; i < min(len(paths), mostShown) && len(paths) <= mostHolders; i++ {
-			shown[name] = append(shown[name], paths[i].Rel())
-		}
-	}
-	return shown
+	return where
 }

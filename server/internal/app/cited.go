@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"freshet/server/internal/check/audit"
+	"freshet/server/internal/files/sections"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/knowledge/api"
 )
@@ -30,33 +32,36 @@ func (s *Session) writeCited(ctx context.Context, cites []string, write func() (
 	if err != nil {
 		return result, err
 	}
-	if err := s.verifyNew(context.WithoutCancel(ctx), before, result.Entry, citations); err != nil {
+	if places, err := s.verifyNew(context.WithoutCancel(ctx), before, result.Entry, citations); err != nil {
 		result.Notes = append(result.Notes, "It was written, and is not verified. "+err.Error())
+	} else {
+		result.Notes = append(result.Notes, "Verified: "+knowledge.Shorten(strings.Join(places, "; "), 200)+".")
 	}
 	return result, nil
 }
 
-func (s *Session) verifyNew(ctx context.Context, before *auditing, written knowledge.Entry, citations []audit.Citation) error {
+// verifyNew returns the places of the statements that it has verified.
+func (s *Session) verifyNew(ctx context.Context, before *auditing, written knowledge.Entry, citations []audit.Citation) ([]string, error) {
 	a, err := s.startAudit(ctx)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer a.view.Close()
 	subject := a.subjectOf(written)
 	had := audit.StatementsOf(before.subjectOf(written))
-	isVerified := false
+	var places []string
 	for _, statement := range audit.StatementsOf(subject) {
 		if at := slices.IndexFunc(had, statement.SaysTheSame); at >= 0 {
 			had = slices.Delete(had, at, at+1)
 			continue
 		}
 		a.Give(statement, audit.True, citations, a.isLocal(ctx, subject), s.Home.Now())
-		isVerified = true
+		places = append(places, statement.Place())
 	}
-	if !isVerified {
-		return errors.New("It has no new statement: give a verdict on the one that the citations are for.")
+	if len(places) == 0 {
+		return nil, errors.New("It has no new statement: give a verdict on the one that the citations are for.")
 	}
-	return a.Save(ctx, a.subjects)
+	return places, a.Save(ctx, a.subjects)
 }
 
 // subjectOf returns the entry, or the section's file, as this audit read it. One that it did not find has no text.
@@ -89,4 +94,20 @@ func (s *Session) carryVerdicts(ctx context.Context, moves []MovedText) (notes [
 		return []string{"Its statements may have to be verified again. " + err.Error()}
 	}
 	return nil
+}
+
+// stillFalse names the statements that a repair has left flagged, which no task now stands for.
+func (s *Session) stillFalse(ctx context.Context, repaired knowledge.Entry) (notes []string) {
+	subject, section := knowledge.EntrySubject(repaired), (*sections.Section)(nil)
+	if repaired.IsSection() {
+		var err error
+		if section, err = s.Pipeline.Library().Live(ctx, repaired.ID); section == nil || err != nil {
+			return nil
+		}
+		subject = knowledge.FileSubject(section.File.Path, section.File.Text)
+	}
+	for _, flagged := range s.flaggedIn(ctx, subject, section) {
+		notes = append(notes, fmt.Sprintf("The task is closed, but line %d was found false too. Mend it, or verify %s.", flagged.Line, flagged.ID))
+	}
+	return notes
 }

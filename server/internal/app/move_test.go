@@ -71,9 +71,8 @@ func TestUndoingAMoveLeavesWhatHasChangedInTheNewPlace(t *testing.T) {
 	Must(c.update(api.UpdateParams{ID: section.ID, Patch: replacing("Three", "Five")}))
 	Must(c.update(api.UpdateParams{ID: entry.ID, Patch: replacing("npm", "bun")}))
 
-	for _, restored := range Must(api.RestoreEntries.Call(t.Context(), c.person(), api.EntryIDs{IDs: []string{id, packages}})).Entries {
-		Contains(t, restored.Warnings[0].Message, "was left as it is")
-	}
+	notes := Must(api.RestoreEntries.Call(t.Context(), c.person(), api.EntryIDs{IDs: []string{id, packages}})).Notes
+	Equal(t, strings.Count(strings.Join(notes, ""), "was left as it is: delete one of the two. It has changed since."), 2)
 	Contains(t, c.told("."), "entry: Three", "AGENTS.md: Five", "entry: Install with bun", "AGENTS.md: Install with npm")
 }
 

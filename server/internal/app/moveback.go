@@ -11,9 +11,11 @@ import (
 	"freshet/server/internal/knowledge/api"
 )
 
+var errChangedSince = errors.New("It has changed since.")
+
 // takeBackMoves gives texts that have just been restored one owner again, if they had left by a move from this worktree.
-// What has changed in its new place since is left there, and the restored text gets a warning that says so.
-func (s *Session) takeBackMoves(ctx context.Context, restored []knowledge.Entry) {
+// What has changed in its new place since is left there, and a note says so.
+func (s *Session) takeBackMoves(ctx context.Context, restored []knowledge.Entry) (notes []string) {
 	ctx = context.WithoutCancel(api.WithRequestID(ctx, ""))
 	moves := s.library.MovesOf(restored)
 	var back []MovedText
@@ -25,14 +27,15 @@ func (s *Session) takeBackMoves(ctx context.Context, restored []knowledge.Entry)
 			takeBack, place, from = s.removeMovedSection, move.After.Origin.File.Rel(), move.Entry()
 		}
 		if err := takeBack(ctx, text, move.Edit); err != nil {
-			message := fmt.Sprintf("It had been moved to %s, which was left as it is: delete one of the two. %v", place, err)
-			text.Warnings = append(text.Warnings, knowledge.Warning{Message: message})
+			if knowledge.CodeOf(err) == knowledge.Conflict {
+				err = errChangedSince
+			}
+			notes = append(notes, fmt.Sprintf("%s had been moved to %s, which was left as it is: delete one of the two. %v",
+				knowledge.Quote(text.Title), place, err))
 		}
 		back = append(back, MovedText{From: from, To: *text})
 	}
-	for _, note := range s.carryVerdicts(ctx, back) {
-		restored[0].Warnings = append(restored[0].Warnings, knowledge.Warning{Message: note})
-	}
+	return append(notes, s.carryVerdicts(ctx, back)...)
 }
 
 func (s *Session) archiveMovedEntry(ctx context.Context, section *knowledge.Entry, removal sections.Edit) error {
@@ -44,7 +47,7 @@ func (s *Session) archiveMovedEntry(ctx context.Context, section *knowledge.Entr
 		return err
 	}
 	if !entry.Equal(removal.Before.Fields) {
-		return errors.New("It has changed since.")
+		return errChangedSince
 	}
 	ref := knowledge.Section{Fields: section.Fields, Origin: *section.Origin}.Ref()
 	handover := api.Handover{ID: entry.ID, VersionID: entry.VersionID, Section: *ref}

@@ -129,9 +129,12 @@ func (s *Session) updateEntry(ctx context.Context, p api.UpdateParams) (api.Writ
 	cites := p.Cites
 	p.Seen, p.Cites = nil, nil
 	result, err := s.writeCited(ctx, cites, func() (api.WriteResult, error) { return s.ownerOf(ctx, p.ID).Update(ctx, p) })
+	if err == nil && p.RefreshID != "" {
+		result.Notes = append(result.Notes, s.stillFalse(ctx, result.Entry)...)
+	}
 	if err == nil && p.Restore && result.Changed {
 		restored := []knowledge.Entry{result.Entry}
-		s.takeBackMoves(ctx, restored)
+		result.Notes = append(result.Notes, s.takeBackMoves(ctx, restored)...)
 		result.Entry = restored[0]
 	}
 	return result, err
@@ -150,7 +153,7 @@ func (s *Session) restoreEntries(ctx context.Context, p api.EntryIDs) (api.Entry
 	stored, inFiles := byOwner(ctx, s, p.IDs, itself)
 	list, err := changeBoth(s, stored, inFiles, func(owner Texts, ids []string) (api.Planned, error) { return owner.Restore(ctx, ids) })
 	if err == nil {
-		s.takeBackMoves(ctx, list.Entries)
+		list.Notes = s.takeBackMoves(ctx, list.Entries)
 	}
 	return list, err
 }

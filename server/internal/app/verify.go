@@ -37,8 +37,32 @@ func (s *Session) Verify(ctx context.Context, p api.VerifyParams) (api.Verified,
 	if err := a.Save(ctx, a.subjects); err != nil {
 		return result, err
 	}
-	result.Progress = audit.Count(a.statementsOf(a.subjects)).Progress()
+	result.Progress = a.progressIn(result.Results)
 	return result, nil
+}
+
+// progressIn counts the texts that some verdicts are on, since an audit may be of one file among hundreds.
+func (a *auditing) progressIn(results []api.VerdictResult) string {
+	isJudged := map[string]bool{}
+	for _, result := range results {
+		isJudged[result.ID] = true
+	}
+	var subjects []knowledge.Subject
+	for _, s := range a.statements() {
+		if isJudged[s.ID] && (len(subjects) == 0 || subjects[len(subjects)-1].Name() != s.Subject.Name()) {
+			subjects = append(subjects, s.Subject)
+		}
+	}
+	name := fmt.Sprintf("These %d texts", len(subjects))
+	switch {
+	case len(subjects) == 0:
+		return ""
+	case len(subjects) == 1 && subjects[0].IsFile():
+		name = subjects[0].File.Rel()
+	case len(subjects) == 1:
+		name = knowledge.Quote(subjects[0].Entry.Title)
+	}
+	return name + ": " + audit.Count(a.statementsOf(subjects)).Progress()
 }
 
 func (a *auditing) judge(ctx context.Context, given api.GivenVerdict) (outcome api.VerdictResult, err error) {

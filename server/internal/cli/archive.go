@@ -31,6 +31,7 @@ func (a *application) restoreCommand() *cobra.Command {
 		func(ctx context.Context, s *app.Session, args []string) error {
 			return callAndShow(ctx, a, s, api.RestoreEntries, api.EntryIDs{IDs: args}, func(p *printer, list api.EntryList) {
 				p.eachEntry("Restored", list.Entries)
+				p.notes(list.Notes)
 			})
 		})
 }

@@ -63,16 +63,13 @@ func StatementsOf(subject knowledge.Subject) (statements []Statement) {
 		_, bodyStart = markdown.FrontMatter(text)
 	}
 	equals := map[string]int{}
-	line, counted := 1, 0
 	for _, found := range markdown.Statements(text, bodyStart) {
-		line, counted = line+strings.Count(text[counted:found.Start], "\n"), found.Start
-		written := text[found.Start:found.End]
 		k := key{owner: owner, Words: knowledge.Digest(found.Words)[:wordsDigits]}
 		k.Occurrence = equals[k.Words]
 		equals[k.Words]++
 		statement := knowledge.Statement{
-			ID: k.id(), File: owner.File.Rel(), EntryID: owner.EntryID, Line: line, EndLine: line + strings.Count(written, "\n"),
-			Text: textfile.WithoutCRLF(written), State: knowledge.Unverified,
+			ID: k.id(), File: owner.File.Rel(), EntryID: owner.EntryID, Line: found.Line, EndLine: found.EndLine,
+			Text: textfile.WithoutCRLF(text[found.Start:found.End]), State: knowledge.Unverified,
 		}
 		statements = append(statements, Statement{Statement: statement, Subject: subject, Start: found.Start, key: k})
 	}

@@ -43,6 +43,8 @@ type EntryList struct {
 	NextCursor string            `json:"next_cursor,omitzero"`
 	// VisibleTo is set after a write.
 	VisibleTo knowledge.Audience `json:"visible_to,omitzero"`
+	// Notes says what a write left undone.
+	Notes []string `json:"notes,omitzero"`
 	References
 }
 

@@ -25,7 +25,7 @@ type GivenVerdict struct {
 	Reason  string   `json:"reason,omitzero"`
 }
 
-// Verified has the result of each verdict, in order, and the progress of the whole audit.
+// Verified has the result of each verdict, in order, and the progress of the texts that they are in.
 type Verified struct {
 	Results  []VerdictResult `json:"results"`
 	Refused  int             `json:"refused"`
@@ -54,7 +54,8 @@ type FlaggedStatement struct {
 func (b *Brief) NameStatements(flagged []FlaggedStatement) {
 	if b.FlaggedStatements = flagged; len(flagged) > 0 {
 		b.AIInstructions += "\nAn audit found flagged_statements false, so start there, and mend them all before you close the task. " +
-			"Pass cites with each update, so that the mended text is verified. " +
+			"Give each its own content_edit, with cites, so that the mended text is verified. " +
+			"Only the last takes refresh_id, with the version_id that the one before returned as expected_version_id. " +
 			"If one is true after all, say so with freshet_verify."
 	}
 }

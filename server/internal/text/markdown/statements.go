@@ -20,6 +20,7 @@ const (
 // a table's row, or a piece of a long one or of a code block. A heading, a comment and an @ import are none.
 type Statement struct {
 	Span
+	Line, EndLine int
 	// Words is its text without white space or the marks of the lists and quotes that it is in, which no formatter changes.
 	Words string
 }
@@ -39,6 +40,11 @@ func Statements(text string, from int) []Statement {
 		}
 		return ast.WalkContinue, nil
 	})
+	line, counted := 1, 0
+	for i, statement := range s.found {
+		line, counted = line+strings.Count(text[counted:statement.Start], "\n"), statement.Start
+		s.found[i].Line, s.found[i].EndLine = line, line+strings.Count(s.Slice(statement.Span), "\n")
+	}
 	return s.found
 }
 
@@ -92,7 +98,7 @@ func (s *statementFinder) add(parts []Span) {
 	first, last := parts[0], parts[len(parts)-1]
 	start := first.End - len(strings.TrimLeftFunc(s.Slice(first), unicode.IsSpace))
 	end := last.Start + len(strings.TrimRightFunc(s.Slice(last), unicode.IsSpace))
-	s.found = append(s.found, Statement{Span{start, end}, WithoutSpace(s.join(parts))})
+	s.found = append(s.found, Statement{Span: Span{start, end}, Words: WithoutSpace(s.join(parts))})
 }
 
 // WithoutSpace returns a text with no white space at all, and so the same however it is wrapped or indented.
