@@ -250,6 +250,26 @@ func (c Client) isSilent(ctx context.Context) bool {
 	return os.IsTimeout(err)
 }
 
+// HasLost reports whether the server lacks the change that a copy had come to, as it does after a restore. It needs no token.
+func (c Client) HasLost(ctx context.Context, at api.CopyPosition) (bool, error) {
+	ctx, cancel := context.WithTimeout(ctx, 2*connectTimeout)
+	defer cancel()
+	query := url.Values{"workspace": {c.WorkspaceID}, "end": {strconv.FormatInt(at.End, 10)}, "mark": {at.Mark}}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.Origin+MarkPath+"?"+query.Encode(), nil)
+	if err != nil {
+		return false, err
+	}
+	response, err := httpClient.Do(request)
+	if err != nil {
+		return false, err
+	}
+	_ = response.Body.Close() // the status says it all
+	if response.StatusCode != http.StatusNoContent && response.StatusCode != http.StatusGone {
+		return false, fmt.Errorf("HTTP %d", response.StatusCode)
+	}
+	return response.StatusCode == http.StatusGone, nil
+}
+
 func plainCause(err error) error {
 	if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
 		return errors.New("it timed out")

@@ -15,6 +15,8 @@ const (
 	APIPath    = "/api/v1/"
 	HealthPath = "/healthz"
 	LinkPath   = "/signin/link"
+	// MarkPath says whether a workspace's feed still has the change at a copy's position: 204 if so, and 410 if not.
+	MarkPath = "/api/mark"
 )
 
 // Protocol is raised whenever Freshet's own client and server of two releases could misunderstand each other.

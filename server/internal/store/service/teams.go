@@ -19,7 +19,8 @@ type Teams struct {
 }
 
 var errUnknownToken = knowledge.Errorf(knowledge.AuthRequired,
-	"The team's server does not know this token: it is mistyped, revoked, or for another server. Ask an admin of the team for a new one.")
+	"The team's server does not know this token: it is mistyped, revoked, newer than a restored backup, or for another server. "+
+		"Ask an admin of the team for a new one.")
 
 // Identity is whom a token stands for.
 type Identity struct {
@@ -45,6 +46,19 @@ func (t Teams) Authenticate(ctx context.Context, secret string, kinds ...knowled
 		who.Assistant = grant.Name
 	}
 	return who, nil
+}
+
+// HasMark reports whether a workspace's feed has the change that a position ends at.
+func (t Teams) HasMark(ctx context.Context, workspaceID string, at api.CopyPosition) (isThere bool, err error) {
+	if !knowledge.IsID(workspaceID) || at.End < 1 || at.Mark == "" {
+		return false, nil
+	}
+	err = t.DB.ReadOne(ctx, workspaceID, func(tx *store.Tx) error {
+		mark, err := (&unit{tx: tx}).markAt(at.End)
+		isThere = mark == at.Mark
+		return err
+	})
+	return isThere, err
 }
 
 // As returns a caller that acts as somebody, in their workspace.

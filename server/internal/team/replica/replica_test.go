@@ -160,7 +160,7 @@ func TestARefusedTokenErasesTheCopyAndNotTheQueue(t *testing.T) {
 
 	l.set(conditions{})
 	Refused(t, m.replica().CatchUp(ctx), knowledge.AuthRequired)
-	Equal(t, []any{m.holds(teamkit.Private), m.replica().Queued()}, []any{false, 1})
+	Equal(t, []any{m.holds(teamkit.Private), m.replica().Queued(), m.setAsideCount()}, []any{false, 1, 0})
 	l.set(down)
 	_, err := api.ListEntries.Call(ctx, m.hook(), api.ListEntriesParams{})
 	Refused(t, err, knowledge.Offline)

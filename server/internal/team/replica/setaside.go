@@ -25,6 +25,8 @@ type SetAside struct {
 	SectionTasks int `json:"section_tasks"`
 	// Unpurged has the ids of the entries that the team had purged, and that the backup brought back.
 	Unpurged []string `json:"unpurged,omitzero"`
+	// isUncompared is set while there is no copy to show how much of it the server has.
+	isUncompared bool
 }
 
 // Problem says what has happened.
@@ -37,8 +39,12 @@ func (s SetAside) Problem() string {
 	if s.SectionTasks > 0 {
 		lost = append(lost, knowledge.Count(s.SectionTasks, "task on a section", "tasks on sections"))
 	}
+	verb := "lost"
+	if s.isUncompared {
+		verb = "may have lost"
+	}
 	if len(lost) > 0 {
-		text += fmt.Sprintf(" It lost %s, which this machine has set aside.", strings.Join(lost, " and "))
+		text += fmt.Sprintf(" It %s %s, which this machine has set aside.", verb, strings.Join(lost, " and "))
 	}
 	if len(s.Unpurged) > 0 {
 		text += fmt.Sprintf(" It has brought back what was purged: %s.", knowledge.Shorten(strings.Join(s.Unpurged, " "), 200))
@@ -59,7 +65,9 @@ func (r Replica) SetAside(ctx context.Context) (all []SetAside) {
 	for _, file := range r.setAsideFiles() {
 		held, _ := readExport(file)
 		found := SetAside{File: file, Entries: len(held.Records), SectionTasks: len(held.SectionTasks)}
-		if db, _ := r.open(ctx); db != nil {
+		db, _ := r.open(ctx)
+		found.isUncompared = db == nil
+		if db != nil {
 			// With no copy to read, the file is still told of.
 			_ = db.Read(ctx, r.joined.WorkspaceID, func(tx *store.Tx) error {
 				lost, err := service.LostOf(tx, r.home.Now(), api.RecordList{Tombstones: held.Tombstones})
@@ -90,16 +98,38 @@ func (r Replica) setAsideFiles() (files []string) {
 	return files
 }
 
+// setAsideFile is the same for a second try, and for another clone that had come as far.
+func (r Replica) setAsideFile(at api.CopyPosition) string {
+	return filepath.Join(r.home.SetAsideDir(r.joined.WorkspaceID), "restore-"+knowledge.Digest(at.Mark, fmt.Sprint(at.Cursor))+".jsonl")
+}
+
+// setAsideIfRestored is for a copy whose token is refused, which a backup from before the token does too.
+// What the server lacks cannot be asked without a token, so all is set aside, and settled once the member has joined again.
+func (r Replica) setAsideIfRestored(ctx context.Context) error {
+	db, saved := r.open(ctx)
+	if saved.Position.Cursor == 0 {
+		return ctx.Err()
+	}
+	if hasLost, err := r.server.HasLost(ctx, saved.Position); !hasLost {
+		return err
+	}
+	return r.change(ctx, db, saved.Position, func(tx *store.Tx, _ *state) error {
+		held, err := service.Holdings(tx, r.home.Now())
+		if err != nil {
+			return err
+		}
+		return writeExport(r.setAsideFile(saved.Position), held)
+	})
+}
+
 // startOver applies the first page of a feed that is no longer the copy's. What the copy had is on disk before the change commits.
 func (r Replica) startOver(tx *store.Tx, from api.CopyPosition, page api.CopyPage) error {
 	held, err := service.Holdings(tx, r.home.Now())
 	if err != nil {
 		return err
 	}
-	// The name is the same for a second try, and for another clone that had come as far.
-	name := "restore-" + knowledge.Digest(from.Mark, fmt.Sprint(from.Cursor)) + ".jsonl"
 	if err = apply(tx, page); err == nil {
-		err = r.keepLost(tx, filepath.Join(r.home.SetAsideDir(r.joined.WorkspaceID), name), held, page, true)
+		err = r.keepLost(tx, r.setAsideFile(from), held, page, true)
 	}
 	if err != nil {
 		// Not as an internal error, which would have the last holder of those entries erased as damaged.
@@ -136,8 +166,12 @@ func (r Replica) keepLost(tx *store.Tx, file string, held api.RecordList, page a
 	case !isNew && lineCount(lost.RecordList) == lineCount(held):
 		return nil
 	}
+	return writeExport(file, lost.RecordList)
+}
+
+func writeExport(file string, list api.RecordList) error {
 	var export bytes.Buffer
-	if _, err := exchange.WriteJSONLines(context.Background(), onePage(lost.RecordList), &export); err != nil {
+	if _, err := exchange.WriteJSONLines(context.Background(), onePage(list), &export); err != nil {
 		return err
 	}
 	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {

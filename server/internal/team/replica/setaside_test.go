@@ -251,3 +251,30 @@ func TestOnlyARecordThatWasSetAsideAddsVersions(t *testing.T) {
 	}
 	Equal(t, l.texts(l.Entry)[2:], []string{"Lost."})
 }
+
+func TestATokenThatIsNewerThanTheBackupDoesNotCostTheLastCopy(t *testing.T) {
+	for _, isRefusedFirst := range []bool{true, false} {
+		ctx := t.Context()
+		l, _, _, restore := backedUp(t)
+		invite := func() string {
+			who := api.RoleParams{MemberParams: api.MemberParams{Email: teamkit.Email("late")}, Role: knowledge.MemberRole}
+			return Must(api.InviteMember.Call(ctx, l.owner(), who)).Token
+		}
+		l.Tokens["late"] = invite()
+		m := l.join("late")
+		<-m.Home.Stop()
+		l.addRule("Ledger")
+		m.catchUp()
+
+		restore()
+		if isRefusedFirst {
+			Refused(t, m.replica().CatchUp(ctx), knowledge.AuthRequired)
+			Equal(t, m.replica().Freshness(ctx).AsOf.IsZero(), true)
+			Contains(t, m.replica().SetAside(ctx)[0].Problem(), "may have lost work on 4 entries")
+		}
+		m.joinWith(invite())
+		m.catchUp()
+		Contains(t, m.replica().SetAside(ctx)[0].Problem(), "It lost work on 1 entry")
+		Equal(t, m.importSetAside(t, m.request()).Created, 1)
+	}
+}

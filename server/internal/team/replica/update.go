@@ -94,11 +94,12 @@ func (r Replica) step(ctx context.Context) (isBehind bool, err error) {
 // NoteFailure learns from what the server said, or did not say in the time that was waited. A refused token erases the copy.
 func (r Replica) NoteFailure(ctx context.Context, err error, waited time.Duration) {
 	switch code := knowledge.CodeOf(err); {
-	case team.IsOtherRelease(err):
-		// The copy stops answering, and is kept: a server that is taken back to an older release is also restored from a backup.
-		r.note(ctx, func(now *state) { now.AsOf = time.Time{} })
 	case code == knowledge.AuthRequired:
-		r.Erase()
+		r.note(ctx, func(now *state) { now.AsOf = time.Time{} })
+		// A server that is taken back to an older release is also restored from a backup, so then the copy only stops answering.
+		if !team.IsOtherRelease(err) && r.setAsideIfRestored(ctx) == nil {
+			r.Erase()
+		}
 	case code == knowledge.Offline && waited >= slowFailure:
 		r.note(ctx, func(now *state) { now.Offline, now.SilentAt = true, r.home.Now() })
 	case code == knowledge.Offline:

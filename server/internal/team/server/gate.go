@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net"
 	"net/http"
+	"strconv"
 	"strings"
 
 	"freshet/server/internal/knowledge"
@@ -24,12 +25,8 @@ var (
 // Admit finds whom a request's secret stands for, and counts the request against their rate limit.
 func (s *Server) Admit(r *http.Request, secret string, kinds ...knowledge.TokenKind) (service.Identity, error) {
 	who, err := s.Authenticate(r.Context(), secret, kinds...)
-	if knowledge.CodeOf(err) == knowledge.AuthRequired {
-		// Only failures count against an address, since behind a proxy everybody has the same one.
-		address, _, _ := net.SplitHostPort(r.RemoteAddr)
-		if secret != "" && !s.badTokens.allows(address, s.Clock()) {
-			err = errTooFast
-		}
+	if knowledge.CodeOf(err) == knowledge.AuthRequired && secret != "" && !s.allowsStranger(r) {
+		err = errTooFast
 	}
 	if err != nil {
 		return who, s.redact(err)
@@ -39,6 +36,31 @@ func (s *Server) Admit(r *http.Request, secret string, kinds ...knowledge.TokenK
 		return who, errTooFast
 	}
 	return who, nil
+}
+
+// allowsStranger counts a request against its address. A member's never is, since behind a proxy everybody has the same one.
+func (s *Server) allowsStranger(r *http.Request) bool {
+	address, _, _ := net.SplitHostPort(r.RemoteAddr)
+	return s.badTokens.allows(address, s.Clock())
+}
+
+// mark lets a machine whose token is refused tell a revocation from a restore. A mark cannot be guessed, so others learn nothing.
+func (s *Server) mark(w http.ResponseWriter, r *http.Request) {
+	if !s.allowsStranger(r) {
+		fail(w, r, http.StatusTooManyRequests, errTooFast)
+		return
+	}
+	query := r.URL.Query()
+	end, _ := strconv.ParseInt(query.Get("end"), 10, 64) // no feed has a change 0
+	isThere, err := s.HasMark(r.Context(), query.Get("workspace"), api.CopyPosition{End: end, Mark: query.Get("mark")})
+	switch {
+	case err != nil:
+		refuse(w, r, s.redact(err))
+	case isThere:
+		w.WriteHeader(http.StatusNoContent)
+	default:
+		w.WriteHeader(http.StatusGone)
+	}
 }
 
 // StartSession exchanges a secret for that of a browser's session.

@@ -44,6 +44,7 @@ func (s *Server) Handler(stopping context.Context) http.Handler {
 	s.turns.stopping = stopping
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET "+team.HealthPath, s.health)
+	routes.HandleFunc("POST "+team.MarkPath, s.mark)
 	routes.Handle(team.APIPath+"{operation}", s.withBearer(s.operation))
 	routes.Handle("/mcp", s.tools())
 	routes.Handle("/", console.New(s))
