@@ -5,8 +5,10 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"freshet/server/internal/check/drift"
+	"freshet/server/internal/knowledge"
 	"freshet/server/internal/knowledge/api"
 	. "freshet/server/internal/testkit"
 	"freshet/server/internal/testkit/sessionkit"
@@ -116,4 +118,29 @@ func TestAWarmReadOfUnchangedFilesRunsNoGit(t *testing.T) {
 	asked.Write("log", "")
 	InterceptGit(t, "-z", `echo "$*" >> '`+asked.Path("log")+`'`)
 	Equal(t, []any{read(), len(first[0].Warnings), asked.Read("log")}, []any{first, 4, ""})
+}
+
+func TestAReadWarnsOfAnUncommittedRenameAndRunsNoGitForOtherEdits(t *testing.T) {
+	m, repo, asked := sessionkit.New(t), NewRepo(t), NewFolder(t)
+	repo.Write("a.ts", "export function loadUserCart() {}\n")
+	repo.Write("AGENTS.md", "## Cart\n\nCall `loadUserCart` first.\n")
+	repo.Commit("Add")
+	warnings := func() []knowledge.Warning {
+		s := m.In(repo)
+		s.CheckTimeout = time.Hour
+		return Must(api.GatherContext.Call(t.Context(), s, api.GatherParams{})).Sections[0].Warnings
+	}
+	Equal(t, len(warnings())+len(warnings()), 0)
+
+	asked.Write("log", "")
+	InterceptGit(t, "-z", `echo "$*" >> '`+asked.Path("log")+`'`)
+	repo.Write("a.ts", "export function loadUserCart() {}\nexport const more = 1;\n")
+	Equal(t, []any{len(warnings()), asked.Read("log")}, []any{0, ""})
+
+	repo.Write("a.ts", "export function fetchBasket() {}\n")
+	Equal(t, warnings(), []knowledge.Warning{{Message: "loadUserCart was renamed fetchBasket (not committed yet)."}})
+	repo.Write("b.ts", "export function loadUserCart() {}\n")
+	Equal(t, len(warnings()), 0)
+	repo.Write("b.ts", "export function fetchBasket() {}\n")
+	Equal(t, len(warnings()), 1)
 }

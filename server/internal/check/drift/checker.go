@@ -82,6 +82,8 @@ type Pass struct {
 	findings map[*Document][]Finding
 	// others are files with findings, and with no mentions to check.
 	others []*Document
+	// countsCommitted spares a read git's look at every file, when uncommitted work has surely removed none of its names.
+	countsCommitted bool
 }
 
 // Run runs the checkers that cost no more than most. It returns the findings by document, each in the order of its text.

@@ -44,6 +44,7 @@ type namePast struct {
 func checkNames(p *Pass) {
 	var absent []*nameMention
 	isSound := p.View.Try(func() {
+		p.countsCommitted = p.IsForRead && p.View.KeepsNames(mentionedNames(p))
 		for _, d := range p.Documents {
 			absent = append(absent, absentNames(p, d)...)
 		}
@@ -74,9 +75,17 @@ func checkNames(p *Pass) {
 	}
 }
 
-// countName leaves out uncommitted work if the pass must be cheap, since git would have to look at every file.
+func mentionedNames(p *Pass) (names []string) {
+	for _, d := range p.Documents {
+		for _, name := range d.CodeNames() {
+			names = append(names, name.Name)
+		}
+	}
+	return names
+}
+
 func (p *Pass) countName(name string) evidence.NameCount {
-	if p.IsForRead {
+	if p.countsCommitted {
 		return p.View.CommittedNames(name)
 	}
 	return p.View.CurrentNames(name)

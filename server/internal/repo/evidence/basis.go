@@ -11,13 +11,16 @@ type Basis struct {
 	// OnDisk says whether each path that was looked for was there, and Stamps has the stamp of each file that was read.
 	OnDisk map[knowledge.Path]bool
 	Stamps map[string]string
+	// Witnesses are by name.
+	Witnesses map[string]Witness
 }
 
 // Basis returns what the view's answers so far rest on.
 // It reports false if that cannot be told cheaply, because git failed or has looked over the whole worktree.
 func (v *View) Basis() (Basis, bool) {
 	v.head()
-	return Basis{HeadStamp: v.headStamp, OnDisk: v.onDisk, Stamps: v.stamps}, v.failures == 0 && !v.hasSurveyed
+	basis := Basis{HeadStamp: v.headStamp, OnDisk: v.onDisk, Stamps: v.stamps, Witnesses: v.witnesses}
+	return basis, v.failures == 0 && !v.hasSurveyed
 }
 
 // Holds reports whether the checkout is still as another view found it.
@@ -29,6 +32,11 @@ func (v *View) Holds(basis Basis) bool {
 	}
 	for path, wasThere := range basis.OnDisk {
 		if v.checkout.Has(path) != wasThere {
+			return false
+		}
+	}
+	for name, witness := range basis.Witnesses {
+		if !v.stands(witness, name) {
 			return false
 		}
 	}

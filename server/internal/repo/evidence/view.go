@@ -59,6 +59,7 @@ type View struct {
 	// These are for Basis.
 	headStamp   string
 	stamps      map[string]string
+	witnesses   map[string]Witness
 	hasSurveyed bool
 }
 
@@ -67,7 +68,7 @@ func (r *Repository) View(ctx context.Context) *View {
 	v := &View{
 		repository: r, checkout: r.checkout, ctx: ctx, onDisk: map[knowledge.Path]bool{},
 		manifests: map[knowledge.Path]func() *Manifest{}, pasts: map[knowledge.Path]func() []pastManifest{},
-		revisions: map[string]func() []Revision{}, stamps: map[string]string{},
+		revisions: map[string]func() []Revision{}, stamps: map[string]string{}, witnesses: map[string]Witness{},
 	}
 	v.head = once(v, v.readHead)
 	v.paths = once(v, v.loadHistory)
