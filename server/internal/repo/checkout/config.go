@@ -56,15 +56,19 @@ const (
 
 // Config reads the checkout's settings. It ignores keys that it does not know, which a newer release may have written.
 func (c Checkout) Config() (Config, error) {
-	file := c.File(knowledge.FromRoot(ConfigFile))
-	info, err := os.Stat(file)
+	path := knowledge.FromRoot(ConfigFile)
+	info, err := os.Stat(c.File(path))
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return Config{}, nil
 	case err == nil && info.Size() > maxConfigBytes:
 		return Config{}, errConfigTooLarge
 	}
-	return configOf(textfile.Read(file))
+	text, err := c.Read(path)
+	if errors.Is(err, ErrOffLimits) {
+		return Config{}, fmt.Errorf("%s: %w Put a file in place of the link.", ConfigFile, err)
+	}
+	return configOf(text, err)
 }
 
 // CommittedConfig reads the settings as HEAD has them.
