@@ -2,10 +2,12 @@ package check_test
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
 	"freshet/server/internal/check"
+	"freshet/server/internal/check/drift"
 	"freshet/server/internal/check/report"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/knowledge/wire"
@@ -87,4 +89,29 @@ func TestSettingsThatWouldTakeTooMuchMemoryAreNamed(t *testing.T) {
 	Equal(t, len(unchecked), 2)
 	Contains(t, unchecked[0], "Guard 1", "too large together")
 	Contains(t, unchecked[1], "Guard 2", "over 8 KiB")
+}
+
+func TestAGlobPastTheLimitIsNamedAsUnchecked(t *testing.T) {
+	m, repo, glob := sessionkit.New(t), NewRepo(t), strings.Repeat("{a,b}", 10)+".ts"
+	repo.Write(".claude/rules/g.md", "---\npaths:\n  - \""+glob+"\"\n---\nUse cents.\n")
+	repo.Commit("Add")
+	Contains(t, strings.Join(m.Check(repo).Unchecked, "\n"), ".claude/rules/g.md, its scope", "over 1000 combinations")
+
+	view := m.Home.Evidence(m.In(repo).Checkout).View(t.Context())
+	stored := knowledge.Entry{ID: "old", Fields: knowledge.Fields{Globs: []string{glob}}}
+	pass := drift.Pass{Context: t.Context(), View: view, Documents: []*drift.Document{drift.EntryDocument(stored)}}
+	pass.Run(drift.ReadsFiles)
+	Contains(t, strings.Join(view.Gaps, "\n"), "old, its scope", "over 1000 combinations")
+}
+
+func TestSettingsAreNotReadFromAmongGitsFiles(t *testing.T) {
+	repo := NewRepo(t)
+	repo.Write(".git/private.json", `{"team": "https://secret.example.com"}`)
+	OK(t, os.Mkdir(repo.Path(".freshet"), 0o755))
+	if err := os.Symlink("../.git/private.json", repo.Path(".freshet/config.json")); err != nil {
+		t.Skip(err)
+	}
+	config, err := sessionkit.New(t).In(repo).Checkout.Config()
+	Refused(t, err, knowledge.InvalidArgs, ".freshet/config.json", "git's own files")
+	Equal(t, config.Text, "")
 }

@@ -90,7 +90,7 @@ type Pass struct {
 func (p *Pass) Run(most Cost) []Finding {
 	p.findings = map[*Document][]Finding{}
 	for _, d := range p.Documents {
-		for _, reason := range d.Unchecked {
+		for _, reason := range slices.Concat(d.Unchecked, d.oversizedGlobs()) {
 			p.View.AddGap(d.Subject.Name() + ", " + reason)
 		}
 	}

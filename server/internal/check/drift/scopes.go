@@ -39,6 +39,23 @@ func checkScopes(p *Pass) {
 	}
 }
 
+// oversizedGlobs names the globs of a text's scope that are too costly to match, so that they bring it to no assistant.
+func (d *Document) oversizedGlobs() (reasons []string) {
+	var globs []string
+	if !d.Subject.IsFile() {
+		globs = d.Subject.Entry.Globs
+	} else if key := d.source.Format.GlobsKey(); key != "" {
+		keys, _ := markdown.ParseKeys(d.Subject.Text)
+		globs = keys.Get(key).List()
+	}
+	for _, glob := range globs {
+		if err := knowledge.CheckGlobChoices(glob); err != nil {
+			reasons = append(reasons, "its scope: a glob matches nothing. "+err.Error())
+		}
+	}
+	return reasons
+}
+
 // checkPlace explains a scope's path that does not exist, if that is more than a plan for the future.
 func checkPlace(view *evidence.View, place knowledge.Path, field string) []Finding {
 	if view.Exists(place) {
