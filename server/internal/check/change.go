@@ -55,7 +55,14 @@ func causedBy(view *evidence.View, change evidence.Change, f drift.Finding) bool
 	if f.IsOfTheChange || f.Uncommitted || change.Commits[f.RemovedIn] {
 		return true
 	}
-	return f.Subject.IsFile() && !view.HadTextAt(f.Subject.File, change.Base, f.LineText)
+	if !f.Subject.IsFile() {
+		return false
+	}
+	// Git has no text for a file in a submodule, such as one that supplies the rules.
+	if _, root, isInner := view.Checkout().InnerAt(f.Subject.File.Dir()); isInner {
+		return view.SubmoduleAt(change.Base, root) != view.SubmoduleAt("", root)
+	}
+	return !view.HadTextAt(f.Subject.File, change.Base, f.LineText)
 }
 
 // pathsForChange drops all of some paths if one is a source file, since a change to it can make any text stale.

@@ -86,8 +86,8 @@ func (p Pipeline) Check(ctx context.Context, params CheckParams) (Checked, error
 		return Checked{}, err
 	}
 	j.listed = found.Listed
-	// A change to this repository does not reach into a submodule.
-	if !params.Staged && params.Since == "" {
+	// A turn's edits are all in this repository.
+	if params.Edited == nil {
 		if err := found.AddSubmodules(ctx); err != nil {
 			return Checked{}, err
 		}
@@ -197,6 +197,9 @@ func (p Pipeline) run(ctx context.Context, j job) (Checked, error) {
 	if j.wantsFile != nil {
 		view.NoteLeftOut(j.wantsFile)
 	}
+	result := Checked{Findings: []drift.Finding{}, FilesChecked: len(j.files), EntriesChecked: len(j.entries)}
+	result.DocumentsChecked = len(j.linked)
+	submodules := j.takeSubmodules(p.Folder.Checkout)
 	change, err := j.changeIn(view)
 	if err != nil {
 		return Checked{}, err
@@ -209,11 +212,8 @@ func (p Pipeline) run(ctx context.Context, j job) (Checked, error) {
 	if !j.isForRead {
 		pass.Moves = p.readMoveLog().Moves
 	}
-	result := Checked{Findings: []drift.Finding{}, FilesChecked: len(j.files), EntriesChecked: len(j.entries)}
-	result.DocumentsChecked = len(j.linked)
-	var submodules []*submodule
-	if change == nil {
-		submodules = j.takeSubmodules(p.Folder.Checkout)
+	if change != nil {
+		submodules = slices.DeleteFunc(submodules, func(s *submodule) bool { return j.edited != nil || !s.isMoved(ctx, view, *change, j) })
 	}
 	shown, hidden := j.sift(p.find(pass, j), func(f drift.Finding) bool { return change == nil || causedBy(view, *change, f) })
 	result.Findings, result.PossibleNotShown = append(result.Findings, shown...), len(hidden)

@@ -8,6 +8,7 @@ import (
 	"freshet/server/internal/files/instructions"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/repo/checkout"
+	"freshet/server/internal/repo/evidence"
 )
 
 // submodule is a repository inside the checkout, whose history the checkout's own lacks, with the files that speak of it.
@@ -16,6 +17,8 @@ type submodule struct {
 	root     knowledge.Path
 	// files have their paths from root.
 	files []instructions.File
+	// since is the commit that the change under check has moved it from, if any.
+	since string
 }
 
 // takeSubmodules takes out of a job the files that govern a submodule.
@@ -39,6 +42,20 @@ func (j *job) takeSubmodules(in checkout.Checkout) (all []*submodule) {
 	return all
 }
 
+// isMoved reports whether a change has added the submodule or moved it to another commit, which is the one on disk.
+func (s *submodule) isMoved(ctx context.Context, outer *evidence.View, change evidence.Change, j job) bool {
+	s.since = outer.SubmoduleAt(change.Base, s.root)
+	staged := outer.SubmoduleAt("", s.root)
+	head, _ := s.checkout.Head(ctx) // its own check says why not
+	if staged == s.since {
+		return !j.isStaged && staged != "" && head.Commit != staged
+	}
+	if head.Commit != staged {
+		outer.AddGap(s.introduce("The commit that the change moves it to is not checked out. Run `git submodule update`."))
+	}
+	return head.Commit == staged
+}
+
 // findIn checks a submodule's files against its own history, and leaves out what it has dismissed itself.
 func (p Pipeline) findIn(ctx context.Context, s *submodule, j job) (findings []drift.Finding, unchecked []string) {
 	view := p.Home.Evidence(s.checkout).View(ctx)
@@ -48,7 +65,16 @@ func (p Pipeline) findIn(ctx context.Context, s *submodule, j job) (findings []d
 		view.AddGap(err.Error())
 	}
 	pass := drift.Pass{Context: ctx, View: view, Now: p.Home.Now(), IsForRead: j.isForRead, Documents: inParallel(s.files, p.Document)}
-	findings = slices.DeleteFunc(pass.Run(min(j.most, drift.ReadsHistory)), func(f drift.Finding) bool { return f.IsAmong(dismissed) })
+	if s.since != "" {
+		change, err := view.Since(s.since)
+		if err != nil {
+			return nil, []string{s.introduce(err.Error())}
+		}
+		pass.Change = &change
+	}
+	findings = slices.DeleteFunc(pass.Run(min(j.most, drift.ReadsHistory)), func(f drift.Finding) bool {
+		return f.IsAmong(dismissed) || (pass.Change != nil && !causedBy(view, *pass.Change, f))
+	})
 	if j.marksUnmerged {
 		markUnmerged(view, findings)
 	}

@@ -59,4 +59,36 @@ func TestRulesThatASubmoduleSuppliesAreCheckedAgainstTheRepositoryTheyGovern(t *
 	rules.Commit("Add")
 	repo.Git("submodule", "add", rules.Dir, ".claude/rules")
 	Contains(t, m.Findings(repo), ".claude/rules/start.md:1 sure path_moved src/a.ts => src/b.ts")
+	Equal(t, len(Must(m.In(repo).Pipeline.Check(t.Context(), check.CheckParams{Staged: true})).Findings), 1)
+	repo.Commit("Add rules")
+	Equal(t, len(Must(m.In(repo).Pipeline.Check(t.Context(), check.CheckParams{Since: "HEAD"})).Findings), 0)
+}
+
+func TestAChangeThatMovesASubmoduleIsCheckedThere(t *testing.T) {
+	m, repo, library := sessionkit.New(t), NewRepo(t), staleLibrary(t)
+	library.Write("src/k.ts", "export const k = 1;\n")
+	library.Write("CLAUDE.md", "Keys are in `src/k.ts`.\n")
+	library.Commit("Add keys")
+	library.Git("mv", "src/k.ts", "src/keys.ts")
+	library.Commit("Move keys")
+	repo.Git("submodule", "add", library.Dir, "lib")
+	repo.Git("-C", "lib", "checkout", "HEAD~1")
+	repo.Commit("Add")
+	found := func(params check.CheckParams) string {
+		checked := Must(m.In(repo).Pipeline.Check(t.Context(), params))
+		for _, f := range checked.Findings {
+			checked.Unchecked = append(checked.Unchecked, f.File+" "+f.Ref)
+		}
+		return strings.Join(checked.Unchecked, "\n")
+	}
+	staged, last := check.CheckParams{Staged: true}, check.CheckParams{Since: "HEAD~1"}
+	Equal(t, found(check.CheckParams{Since: "HEAD"}), "")
+	repo.Git("-C", "lib", "checkout", "-")
+	Equal(t, found(staged), "")
+	repo.Git("add", "lib")
+	Equal(t, found(staged), "lib/CLAUDE.md src/k.ts")
+	repo.Commit("Bump")
+	Equal(t, found(last), "lib/CLAUDE.md src/k.ts")
+	repo.Git("-C", "lib", "checkout", "HEAD~1")
+	Contains(t, found(last), "In lib: The commit that the change moves it to is not checked out")
 }

@@ -36,6 +36,21 @@ func (v *View) Since(revision string) (Change, error) {
 	return Change{Base: base, Commits: knowledge.SetOf(listed)}, err
 }
 
+// SubmoduleAt returns the commit that a revision, or with none the index, has a submodule at. It is "" if that has no such submodule.
+func (v *View) SubmoduleAt(revision string, root knowledge.Path) string {
+	var commit string
+	var err error
+	if outer, at, isNested := v.checkout.InnerAt(root.Dir()); !isNested {
+		commit, err = v.gitAsItIs("", "rev-parse", "--verify", "--quiet", revision+":./"+root.Rel())
+	} else if revision = v.SubmoduleAt(revision, at); revision != "" {
+		commit, err = outer.Git(v.ctx, "rev-parse", "--verify", "--quiet", revision+":./"+root.Below(at))
+	}
+	if err != nil && checkout.ExitCode(err) != 1 { // 1 means that the path is not there
+		v.failed(err)
+	}
+	return strings.TrimSpace(commit)
+}
+
 // ChangedFile is a file that a change added, edited, moved or removed. Old is where it was before, or "" if it is new.
 type ChangedFile struct {
 	Path, Old knowledge.Path

@@ -74,7 +74,7 @@ func (v *View) StagedText(file knowledge.Path) (text string, differs bool) {
 }
 
 func (v *View) stagedObject(file knowledge.Path) (_ checkout.Object, differs bool) {
-	if v.stage == nil || (v.stage.has[file] && !v.stage.differs[file]) {
+	if v.stage == nil || (v.stage.has[file] && !v.stage.differs[file]) || v.isBeyondIndex(file) {
 		return checkout.Object{}, false
 	}
 	if !v.stage.has[file] {
