@@ -115,6 +115,7 @@ test("a file and a section move to the store at once, and Undo gives the same by
 test("Move to Store takes only what the filter shows of a file, and from the palette asks what to move", async () => {
   await editor.palette("Freshet: Filter Knowledge");
   await editor.pick("Memories");
+  await row("Conventions").waitFor({ state: "detached" });
   await editor.menu(row("AGENTS.md, 3"), "Move to Store");
   await editor.toast("Moved 3 sections").waitFor();
   expect(read("AGENTS.md")).toMatch(/^# Tidepool\n\n## Conventions\n/);
