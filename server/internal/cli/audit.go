@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -73,11 +74,20 @@ func (a *application) auditWith(ctx context.Context, s *app.Session, id string, 
 	}
 	prompt := delivery.AuditPrompt(knowledge.Names(paths...)) +
 		"\n\nIf you have no tool called freshet_audit, stop, and tell me to run: freshet connect " + client.ID
+	// Windows hands a batch file's arguments to cmd.exe, which would cut the prompt at its first line and run parts of a path.
+	if extension := strings.ToLower(filepath.Ext(program)); extension == ".cmd" || extension == ".bat" {
+		_, _ = fmt.Fprintln(a.Out, prompt)
+		return knowledge.Errorf(knowledge.InvalidArgs, "%s is a batch file, and cannot be given a prompt. Start it, and paste the text above.", program)
+	}
 	// Ctrl+C belongs to the assistant, so ctx does not end it.
 	run := exec.Command(program, append(slices.Clone(client.PromptArgs), prompt)...)
 	run.Dir, run.Stdin, run.Stdout, run.Stderr = s.Checkout.Root, a.In, a.Out, a.Err
-	if failed, ok := errors.AsType[*exec.ExitError](run.Run()); ok {
+	err = run.Run()
+	if failed, ok := errors.AsType[*exec.ExitError](err); ok {
 		return exitCode(max(failed.ExitCode(), exitRefused))
+	}
+	if err != nil {
+		return knowledge.Errorf(knowledge.NotFound, "%s did not start: %v. Check that `%s` runs by itself.", client.Name, err, client.Program)
 	}
 	audited, err := s.Audit(context.WithoutCancel(ctx), app.AuditParams{Paths: names})
 	if err != nil {

@@ -12,16 +12,17 @@ import (
 const (
 	maxItemLength = 500
 	// wordingRoom is for the headings and the request.
-	wordingRoom = 1100
+	wordingRoom = 1200
 
 	staleHeading  = "Your edits caused these findings:"
 	reviewHeading = "These passages speak of what you changed, and may no longer be true:"
 	citedHeading  = "You changed the code that these statements were verified against:"
 	citedRequest  = `Answer for them all in one call of freshet_verify, with verdicts: {"id", "verdict": "true"} for each that still holds. ` +
-		`If you mend one, pass cites to the update tool, or verify it afterwards.`
+		`Mend one that no longer does, and pass cites to the update tool or verify it afterwards. ` +
+		`If you may not edit it, give "false" and a reason.`
 	request = "For each one: mend it if your change made it wrong; flag it with pathrule_request_refresh if you cannot " +
-		"tell what it should say, or may not edit it; or ignore it if it is still true. Do not look for others. " +
-		"You will not be asked about these again."
+		"tell what it should say, or may not edit it; or ignore it if it is still true."
+	closing = "Do not look for others. You will not be asked about these again."
 )
 
 // questionList lists the items that are new to a conversation, as far as they fit.
@@ -44,7 +45,7 @@ func question(checked string, findings []drift.Finding, reviews []review.Item, c
 		excerpt := knowledge.Shorten(strings.TrimSpace(item.Excerpt), maxItemLength/2)
 		text := fmt.Sprintf("%s: %q %s", item.Place(), excerpt, item.Message)
 		if item.Cause == review.Citation {
-			cited += q.item(item.StatementID+item.Basis, item.StatementID+" at "+text)
+			cited += q.item(knowledge.Digest(item.StatementID, item.Basis), item.StatementID+" at "+text)
 			continue
 		}
 		doubtful += q.item(knowledge.Digest(item.File, item.EntryID, item.Excerpt), text)
@@ -56,16 +57,20 @@ func question(checked string, findings []drift.Finding, reviews []review.Item, c
 	if stale != "" {
 		parts = append(parts, staleHeading+stale)
 	}
-	if cited != "" {
-		parts = append(parts, citedHeading+cited, citedRequest)
-	}
 	if doubtful != "" {
 		parts = append(parts, reviewHeading+doubtful)
+	}
+	// A verified statement that is ignored stays in question, so it has a request of its own.
+	if stale+doubtful != "" {
+		parts = append(parts, request)
+	}
+	if cited != "" {
+		parts = append(parts, citedHeading+cited, citedRequest)
 	}
 	if q.leftOut > 0 {
 		parts = append(parts, fmt.Sprintf("%d more did not fit here. freshet_check lists them, given since.", q.leftOut))
 	}
-	return strings.Join(append(parts, request), "\n\n")
+	return strings.Join(append(parts, closing), "\n\n")
 }
 
 // item returns a line of a list, or "". Being asked is a fact about the session, so that a compaction does not repeat it.
