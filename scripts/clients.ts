@@ -5,6 +5,7 @@ import { codex } from "./clients/codex";
 import { copilot } from "./clients/copilot";
 import { gemini } from "./clients/gemini";
 import { opencode } from "./clients/opencode";
+import { audit, auditWith } from "./clients/scenarios/audit";
 import { formats } from "./clients/scenarios/formats";
 import { guards } from "./clients/scenarios/guards";
 import { loop } from "./clients/scenarios/loop";
@@ -17,7 +18,7 @@ import { Advice, main, run, step } from "./lib/run";
 import { codeServer, withPowerShell } from "./lib/tools";
 
 const clients = [claude, codex, gemini, copilot, opencode];
-const scenarios = [loop, rules, guards, turn, formats, project, claudesHooks];
+const scenarios = [loop, rules, guards, turn, audit, auditWith, formats, project, claudesHooks];
 
 const isolated = "--isolated";
 const named = process.argv.slice(2).filter((arg) => arg !== isolated);

@@ -30,6 +30,8 @@ export interface Client {
   edit(file: string, line: string, replacement: string): Call;
   create(file: string, content: string): Call;
   freshet(tool: string, input: object): Call;
+  /** Set if it hides tools until the model searches for them. */
+  searchTools?(query: string): Call;
   /** The turns that start a subagent and wait for it. */
   delegate(prompt: string): Turn[];
   /** Set if a subagent's first hook comes only after its first tool. */

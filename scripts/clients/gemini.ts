@@ -7,10 +7,11 @@ export const gemini: Client = {
   version: "0.72.0",
   program: ".bin/gemini",
   launch: ({ modelUrl, repository }, prompt) => ({
-    args: ["--model", "gemini-2.5-pro", "--yolo", "--prompt", prompt],
+    args: ["--yolo", "--prompt", prompt],
     env: { GEMINI_API_KEY: "scripted", GOOGLE_GEMINI_BASE_URL: modelUrl },
     files: {
       ".gemini/settings.json": JSON.stringify({
+        model: { name: "gemini-2.5-pro" },
         security: { auth: { selectedType: "gemini-api-key" } },
         privacy: { usageStatisticsEnabled: false },
       }),

@@ -16,6 +16,12 @@ function textOf(value: unknown): string {
   return typeof value === "object" && value !== null ? Object.values(value).map(textOf).join("\n") : "";
 }
 
+/** Reads a Freshet tool's result, around which clients put words of their own. */
+export function parseResult<Result>(result: string): Result {
+  const line = result.slice(result.indexOf('{"ok"')).split("\n")[0] ?? "";
+  return JSON.parse(line.slice(0, line.lastIndexOf("}") + 1));
+}
+
 /** The turns that the model plays for one prompt, and what it was sent meanwhile. */
 export class Conversation {
   readonly requests: Body[] = [];
@@ -26,6 +32,11 @@ export class Conversation {
     readonly prompt: string,
     private readonly turns: Turn[],
   ) {}
+
+  /** All the text of the latest request. */
+  get latest(): string {
+    return textOf(this.requests.at(-1));
+  }
 
   /** How often a phrase stood in each request. The first is from before any call, and each holds the conversation so far. */
   counts(phrase: string): number[] {
@@ -58,7 +69,12 @@ export class ScriptedModel {
 
   /** Adds a script. It is played to whoever is given its prompt, be that a client or a subagent. */
   script(turns: Turn[], words = "Carry on"): Conversation {
-    const conversation = new Conversation(`${words} (script ${this.conversations.length + 1})`, turns);
+    return this.scriptFor(`${words} (script ${this.conversations.length + 1})`, turns);
+  }
+
+  /** Adds a script for a prompt that somebody else has worded. */
+  scriptFor(prompt: string, turns: Turn[]): Conversation {
+    const conversation = new Conversation(prompt, turns);
     this.conversations.push(conversation);
     return conversation;
   }
@@ -66,6 +82,12 @@ export class ScriptedModel {
   stop(): void {
     this.server.closeAllConnections();
     this.server.close();
+  }
+
+  /** A subagent may be shown its parent's prompt before its own. */
+  private lastPrompted(said: string): Conversation | undefined {
+    const prompted = this.conversations.filter(({ prompt }) => said.includes(prompt));
+    return prompted.sort((a, b) => said.lastIndexOf(a.prompt) - said.lastIndexOf(b.prompt)).at(-1);
   }
 
   private async answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -78,9 +100,8 @@ export class ScriptedModel {
       return;
     }
     const body: Body = JSON.parse(sent);
-    const number = [...textOf(api.prompts(body)).matchAll(/\(script (\d+)\)/g)].at(-1)?.[1];
     // A request with no tools is the client's own, such as for a title.
-    const conversation = body.tools?.length ? this.conversations[Number(number) - 1] : undefined;
+    const conversation = body.tools?.length ? this.lastPrompted(textOf(api.prompts(body))) : undefined;
     const events = api.reply(`turn${++this.replies}`, conversation?.next(api, body));
     response.writeHead(200, { "content-type": "text/event-stream" });
     response.end(

@@ -1,7 +1,9 @@
-import { execFile } from "node:child_process";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, mkdtempSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import * as path from "node:path";
-import { promisify } from "node:util";
+import { promisify, stripVTControlCharacters } from "node:util";
+import { binaryPath } from "../lib/build";
 import { capture } from "../lib/run";
 import { Scratch } from "../lib/scratch";
 import { fromNpm } from "../lib/tools";
@@ -18,6 +20,14 @@ export interface Scenario {
   /** Connects the client, runs it and asserts on what the model was sent. It returns a sentence on what it saw. */
   play(trial: Trial): Promise<string>;
 }
+
+const patience = 90_000;
+
+/** Clients ask a terminal where its cursor is and what it can do, and wait for the answers. */
+const terminalReplies = [
+  ["\x1b[c", "\x1b[?62c"],
+  ["\x1b[6n", "\x1b[1;1R"],
+];
 
 export function install(client: Client): string {
   return path.join(fromNpm(client.package, client.version), "..", client.program);
@@ -83,11 +93,38 @@ export class Trial {
     const running = promisify(execFile)(install(this.client), args, {
       cwd,
       env: { ...bareEnv, PWD: cwd, ...env },
-      timeout: 90_000,
+      timeout: patience,
     });
     running.child.stdin?.end();
     const { stdout, stderr } = await running;
     return stdout + stderr;
+  }
+
+  /** Runs a shell command in a pseudo-terminal, with `freshet` and the client on its PATH, until the promise is kept. */
+  async inTerminal(command: string, until: Promise<unknown>): Promise<void> {
+    const bin = mkdtempSync(path.join(this.scratch.dir, "bin-"));
+    symlinkSync(binaryPath, path.join(bin, "freshet"));
+    symlinkSync(install(this.client), path.join(bin, path.basename(this.client.program)));
+    const { env } = this.scratch;
+    const script = ["script", "--quiet", "--command", `stty cols 120 rows 40 && ${command}`, "/dev/null"];
+    // A client waits for its user. In a namespace of its own, it ends with all that it has started.
+    const terminal = spawn("unshare", ["--pid", "--mount-proc", "--kill-child", ...script], {
+      cwd: this.repository,
+      env: { ...env, PATH: bin + path.delimiter + env.PATH, TERM: "xterm-256color", ...this.launch("").env },
+      timeout: patience,
+      killSignal: "SIGKILL",
+    });
+    let screen = "";
+    for (const output of [terminal.stdout, terminal.stderr]) output.on("data", (chunk) => (screen += chunk));
+    terminal.stdout.on("data", (chunk) => {
+      for (const [query, reply] of terminalReplies) if (chunk.includes(query)) terminal.stdin.write(reply);
+    });
+    const closed = once(terminal, "close");
+    const isKept = await Promise.race([until.then(() => true), closed.then(() => false)]);
+    terminal.kill("SIGKILL");
+    await closed;
+    if (!isKept)
+      throw new Error(`The terminal ended with: ${stripVTControlCharacters(screen).replace(/\s+/g, " ").slice(-2000)}`);
   }
 
   end(): void {

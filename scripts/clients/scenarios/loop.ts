@@ -1,12 +1,7 @@
 import assert from "node:assert/strict";
 import type { Brief, RefreshList } from "../../../shared/protocol";
+import { parseResult } from "../model";
 import type { Scenario } from "../trial";
-
-/** Clients put words of their own around a tool's result. */
-function parse(result: string): Brief {
-  const line = result.slice(result.indexOf('{"ok"')).split("\n")[0] ?? "";
-  return JSON.parse(line.slice(0, line.lastIndexOf("}") + 1));
-}
 
 export const loop: Scenario = {
   id: "loop",
@@ -23,9 +18,9 @@ export const loop: Scenario = {
     trial.freshet("context");
     const conversation = trial.model.script([
       client.freshet("pathrule_request_refresh", { file: "AGENTS.md", heading: "Sessions", reason: "src/auth.ts has moved" }),
-      (flagged) => client.freshet("pathrule_get_refresh_brief", { refresh_id: parse(flagged).refresh_id }),
+      (flagged) => client.freshet("pathrule_get_refresh_brief", { refresh_id: parseResult<Brief>(flagged).refresh_id }),
       (brief) => {
-        const { subject, refresh_id, claim_token } = parse(brief);
+        const { subject, refresh_id, claim_token } = parseResult<Brief>(brief);
         const content = subject.body.replace("src/auth.ts", "src/session.ts");
         return client.freshet("pathrule_update_memory", { memory_id: subject.id, content, refresh_id, claim_token });
       },

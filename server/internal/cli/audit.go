@@ -73,7 +73,7 @@ func (a *application) auditWith(ctx context.Context, s *app.Session, id string, 
 		return err
 	}
 	prompt := delivery.AuditPrompt(knowledge.Names(paths...)) +
-		"\n\nIf you have no tool called freshet_audit, stop, and tell me to run: freshet connect " + client.ID
+		"\n\nIf you have no tool called freshet_audit, and a search of your tools finds none, stop, and tell me to run: freshet connect " + client.ID
 	// Windows hands a batch file's arguments to cmd.exe, which would cut the prompt at its first line and run parts of a path.
 	if extension := strings.ToLower(filepath.Ext(program)); extension == ".cmd" || extension == ".bat" {
 		_, _ = fmt.Fprintln(a.Out, prompt)
