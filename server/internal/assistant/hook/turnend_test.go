@@ -350,6 +350,31 @@ func TestAnEditIsSeenInAFileThatAPullThenChanges(t *testing.T) {
 	}), renameSaid)
 }
 
+func TestOnlyItsOwnEditCountsWhereAPullIsMergedWithThePersons(t *testing.T) {
+	for _, isOwn := range []bool{true, false} {
+		s := newShop(t)
+		s.repo.Write("src/cart.ts", "// Top.\n\n"+s.repo.Read("src/cart.ts")+"\n// End.\n")
+		s.repo.Commit("Pad")
+		s.repo.Git("switch", "-c", "other")
+		s.addTo("src/cart.ts")
+		s.repo.Commit("Theirs")
+		s.repo.Git("switch", "-")
+		replace := func(old, now string) { s.repo.Write("src/cart.ts", strings.ReplaceAll(s.repo.Read("src/cart.ts"), old, now)) }
+		replace("Top", "Mine")
+		if !isOwn {
+			replace("computeTotal", "sumBasket")
+		}
+		answer := s.turn(func() {
+			s.repo.Git("merge", "--autostash", "other")
+			replace("Mine", "Ours")
+			if isOwn {
+				replace("computeTotal", "sumBasket")
+			}
+		})
+		Equal(t, []bool{answer != "", strings.Contains(answer, renameSaid)}, []bool{isOwn, isOwn})
+	}
+}
+
 func TestAnEditIsSeenPastTheFilesThatAStartReads(t *testing.T) {
 	s := newShop(t)
 	for i := range 500 {

@@ -64,16 +64,29 @@ func (s Start) Work(ctx context.Context, in checkout.Checkout) (Work, error) {
 	for _, path := range paths {
 		before, isEdited := s.compare(in, path, atStart[path])
 		if brought, hasArrived := arrived[path]; hasArrived {
-			// Where the person's edits were merged with what arrived, the assistant's cannot be told from them.
-			_, wasUncommitted := s.Stamps[path]
-			isEdited = isEdited && !wasUncommitted && differs(in, path, brought)
-			before = brought
+			var isKnown bool
+			before, isKnown = s.afterArrival(path, atStart[path], brought)
+			isEdited = isEdited && isKnown && differs(in, path, before) && differs(in, path, brought)
 		}
 		if isEdited {
 			work.Before[path] = before.text
 		}
 	}
 	return work, nil
+}
+
+// afterArrival returns what a file was once other work had arrived in it, together with the person's uncommitted edits.
+// If those were not kept or do not merge, the assistant's cannot be told from them.
+func (s Start) afterArrival(path knowledge.Path, inCommit, brought content) (_ content, isKnown bool) {
+	if _, wasUncommitted := s.Stamps[path]; !wasUncommitted {
+		return brought, true
+	}
+	persons, isKept := s.Texts[path]
+	if !isKept || !brought.exists || brought.isUnread || inCommit.isUnread {
+		return brought, false
+	}
+	merged, isClean := textfile.Merge(inCommit.text, brought.text, persons)
+	return content{exists: true, text: merged}, isClean
 }
 
 // compare returns the best that is known of a file at the start, and whether it has changed since.
