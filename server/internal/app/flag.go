@@ -22,7 +22,11 @@ func (s *Session) SectionAt(ctx context.Context, name string, line int) (string,
 	if err != nil {
 		return "", err
 	}
-	section, err := s.sectionIn(ctx, path, "", line, false)
+	file, err := s.library.NamedOrFixed(ctx, path)
+	if err != nil {
+		return "", err
+	}
+	section, err := sectionOf(file, "", line, false)
 	if err != nil {
 		return "", err
 	}
@@ -31,10 +35,14 @@ func (s *Session) SectionAt(ctx context.Context, name string, line int) (string,
 
 func (s *Session) sectionIn(ctx context.Context, path knowledge.Path, heading string, line int, orBelow bool) (*sections.Section, error) {
 	file, err := s.library.Named(ctx, path)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case line > 0:
+	}
+	return sectionOf(file, heading, line, orBelow)
+}
+
+func sectionOf(file *sections.File, heading string, line int, orBelow bool) (*sections.Section, error) {
+	if line > 0 {
 		return file.SectionOn(line, orBelow)
 	}
 	return file.SectionUnder(heading)

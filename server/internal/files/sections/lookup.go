@@ -114,3 +114,16 @@ func (l *Library) Named(ctx context.Context, path knowledge.Path) (*File, error)
 	return nil, knowledge.Errorf(knowledge.NotFound,
 		"%s is not an instruction file, and none imports it, so it has no sections. It can only be edited directly.", path.Rel())
 }
+
+// NamedOrFixed is Named, and also takes a linked document that a fix has edited, whose versions are kept like any others.
+func (l *Library) NamedOrFixed(ctx context.Context, path knowledge.Path) (*File, error) {
+	file, err := l.Named(ctx, path)
+	if err == nil || l.files[path] == nil {
+		return file, err
+	}
+	edits, _ := l.Edits() // then none is known
+	if slices.ContainsFunc(edits, func(edit Edit) bool { return edit.Section().Origin.File == path }) {
+		return l.files[path], nil
+	}
+	return nil, err
+}
