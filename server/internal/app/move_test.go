@@ -186,3 +186,29 @@ func TestAFixLeavesAConflictAloneAndCopesWithHardLinks(t *testing.T) {
 	c.fix(false)
 	Equal(t, []string{c.Read("CLAUDE.md"), c.Read("GEMINI.md")}, []string{strings.Replace(guide, "a.ts", "b.ts", 1), inConflict})
 }
+
+func TestAFileThatAMoveEmptiesGoesUnlessItIsImportedAndComesBack(t *testing.T) {
+	const text = "## One\r\n\r\nFirst.\r\n\r\n## Two\r\n\r\nSecond.\r\n"
+	c := withFiles(t, "web/CLAUDE.md", text, "CLAUDE.md", "@AGENTS.md\n", "AGENTS.md", "## Three\n\nThird.\n")
+	ids := []string{c.section("First").ID, c.section("Second").ID, c.section("Third").ID}
+	Must(c.toStore(ids...))
+	Equal(t, strings.Fields(c.Git("status", "--short")), []string{"M", "AGENTS.md", "D", "web/CLAUDE.md"})
+	Must(api.RestoreEntries.Call(t.Context(), c.person(), api.EntryIDs{IDs: ids}))
+	Equal(t, c.Read("web/CLAUDE.md"), text)
+
+	Must(c.toStore(ids[:2]...))
+	OK(t, c.restore(ids[1]))
+	Contains(t, c.Read("web/CLAUDE.md"), "## Two\r\n\r\nSecond.")
+}
+
+func TestAFixInALinkedDocumentIsRevertedByItsLine(t *testing.T) {
+	const linked = "# Design\n\nStart at `src/a.ts`.\n"
+	c := withFiles(t, "AGENTS.md", "## Docs\n\nRead [the design](docs/d.md).\n", "docs/d.md", linked)
+	_, err := c.person().SectionAt(t.Context(), "docs/d.md", 3)
+	Refused(t, err, knowledge.NotFound, "not an instruction file")
+	c.Git("mv", "src/a.ts", "src/b.ts")
+	c.Commit("Move")
+	Equal(t, len(c.fix(false).Fixes), 1)
+	Must(c.update(api.UpdateParams{ID: Must(c.person().SectionAt(t.Context(), "docs/d.md", 3)), RevertTo: new(1)}))
+	Equal(t, c.Read("docs/d.md"), linked)
+}

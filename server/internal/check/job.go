@@ -71,7 +71,7 @@ func (j *job) noteOriginal(entry knowledge.Entry, section *sections.Section, isE
 	if j.originals == nil {
 		j.originals = map[string]drift.Original{}
 	}
-	j.originals[entry.ID] = drift.Original{Section: *section.Ref(), Line: section.Line, IsExact: isExact}
+	j.originals[entry.ID] = drift.Original{Section: *section.Ref(), Line: section.Line, IsExact: isExact, Hash: section.Origin.Hash}
 }
 
 // findRepeats notes the entries that have the very text of a section where both apply, as a move that was cut short leaves them.

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -29,11 +30,30 @@ func (a *application) deleteCommand() *cobra.Command {
 func (a *application) restoreCommand() *cobra.Command {
 	return a.command("restore ID...", "Bring entries and sections back from the archive", "freshet list --archived\nfreshet restore 7k2m",
 		func(ctx context.Context, s *app.Session, args []string) error {
+			live := notInArchive(ctx, s, args)
 			return callAndShow(ctx, a, s, api.RestoreEntries, api.EntryIDs{IDs: args}, func(p *printer, list api.EntryList) {
-				p.eachEntry("Restored", list.Entries)
+				for _, entry := range list.Entries {
+					if slices.ContainsFunc(live, func(start string) bool { return strings.HasPrefix(entry.ID, start) }) {
+						p.linef("%s \"%s\" is not in the archive. See `freshet list --archived` for what is.", styled{cyan, entry.ID}, entry.Title)
+					} else {
+						p.eachEntry("Restored", []knowledge.Entry{entry})
+					}
+				}
 				p.notes(list.Notes)
 			})
 		})
+}
+
+// notInArchive returns those of some ids, which may be shortened, that name nothing that was deleted.
+func notInArchive(ctx context.Context, s *app.Session, ids []string) []string {
+	archive, err := api.ListEntries.Call(ctx, s, api.ListEntriesParams{Archived: true})
+	if err != nil {
+		return nil // a section can be restored with no store
+	}
+	return slices.DeleteFunc(slices.Clone(ids), func(start string) bool {
+		return slices.ContainsFunc(archive.Entries, func(e knowledge.Entry) bool { return strings.HasPrefix(e.ID, start) }) ||
+			slices.ContainsFunc(archive.Sections, func(e api.FileSection) bool { return strings.HasPrefix(e.ID, start) })
+	})
 }
 
 // eachEntry says what happened to each entry, and returns their ids.

@@ -34,6 +34,10 @@ freshet import --undo                   # take back your last import`,
 			exports := slices.DeleteFunc(slices.Clone(args), func(name string) bool {
 				return !a.isJSONLines(name) && !exchange.IsMarkdownExport(a.onDisk(name))
 			})
+			missing := slices.IndexFunc(args, func(name string) bool {
+				_, err := os.Stat(a.onDisk(name))
+				return os.IsNotExist(err) && !slices.Contains(exports, name)
+			})
 			switch {
 			case force:
 				return errNoExport
@@ -45,6 +49,8 @@ freshet import --undo                   # take back your last import`,
 				return a.showImport(s.ImportPathrule(ctx, dryRun))
 			case from != "":
 				return misuse(fmt.Sprintf("Cannot import from %q. The one source is pathrule.", from))
+			case missing >= 0:
+				return knowledge.Errorf(knowledge.NotFound, "%s: There is no such file or folder. Check its name.", args[missing])
 			case len(exports) < max(1, len(args)):
 				return errNoExport
 			}

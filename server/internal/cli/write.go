@@ -156,6 +156,11 @@ func (a *application) editText(ctx context.Context, s *app.Session, params api.U
 
 // update makes an edit. A blind one gives a whole text without having been shown the present one, so it is told whose that was.
 func (a *application) update(ctx context.Context, s *app.Session, params api.UpdateParams, isBlind bool) error {
+	// A claim has shown the text, and is the base.
+	if isBlind && params.RefreshID != "" {
+		task, _ := api.GetRefresh.Call(ctx, s, api.GetRefreshParams{RefreshID: params.RefreshID}) // the edit says what is wrong with it
+		isBlind = task.Status != knowledge.InProgress || params.Force
+	}
 	result, err := api.UpdateEntry.Call(ctx, s, params)
 	if err != nil || !isBlind {
 		return a.showWrite("Updated", result, err)

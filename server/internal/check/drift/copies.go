@@ -14,6 +14,8 @@ type Original struct {
 	Section knowledge.SectionRef
 	Line    int
 	IsExact bool
+	// Hash is that of the section's text.
+	Hash string
 }
 
 func checkCopies(p *Pass) {
@@ -32,7 +34,11 @@ func copyFinding(entry knowledge.Entry, original Original) Finding {
 	}
 	place := fmt.Sprintf("section %s (%s:%d)", knowledge.Quote(section.Title), section.File.Rel(), original.Line)
 	if !original.IsExact {
-		f.Message = "Assistants get both it and the " + place + ", which was once the same text. Keep one of the two."
+		likeness := "was once the same text"
+		if original.Hash == f.evidence {
+			likeness = "has the same text"
+		}
+		f.Message = "Assistants get both it and the " + place + ", which " + likeness + ". Keep one of the two."
 		return f
 	}
 	f.Message = "It is a copy of the " + place + " and does not follow it, so it can be archived."

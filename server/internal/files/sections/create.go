@@ -10,6 +10,7 @@ import (
 	"freshet/server/internal/files/instructions"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/knowledge/api"
+	"freshet/server/internal/text/markdown"
 )
 
 // Create writes a new section at the end of a file, or as a file of its own.
@@ -73,12 +74,17 @@ func (c *Change) add(ctx context.Context, fields knowledge.Fields, file string, 
 		return Added{}, err
 	}
 	edit := Edit{Action: knowledge.Create, Splice: Splice{New: text, Start: len(d.text)}, MadeFile: !d.exists}
+	namesake := d.titled(fields.Title)
 	made, err := d.extend(text)
 	if err != nil {
 		return Added{}, err
 	}
 	edit.After, edit.Subsections = &made[0].Section, len(made)-1
 	added := Added{Section: made[0].Section, Edit: c.plan(edit), Notes: instructions.Unexpressed(fields, made[0])}
+	if namesake != nil && policy == reuseSameText {
+		added.Notes = append(added.Notes, fmt.Sprintf("%s: %s:%d has the same title, and other text. Keep one of the two.",
+			knowledge.Quote(fields.Title), d.file.Name, markdown.LineNumber(d.text, namesake.HeadingStart)))
+	}
 	if edit.Subsections > 0 {
 		added.Notes = append(added.Notes, fmt.Sprintf("%s: its headings make it %d sections.", knowledge.Quote(fields.Title), len(made)))
 	}
@@ -105,6 +111,15 @@ func (d *draft) holding(fields knowledge.Fields, rendered string) *instructions.
 		endsWithIt := func(last instructions.Located) bool { return last.End == start+len(rendered) }
 		isAsRendered := strings.HasPrefix(d.text[start:], rendered) && slices.ContainsFunc(sections[i:], endsWithIt)
 		if isAsRendered || (s.Origin.Hash == hash && isTitled(s, fields.Title)) {
+			return &s
+		}
+	}
+	return nil
+}
+
+func (d *draft) titled(title string) *instructions.Located {
+	for _, s := range d.parse().sections {
+		if isTitled(s, title) {
 			return &s
 		}
 	}

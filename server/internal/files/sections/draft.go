@@ -22,6 +22,7 @@ type draft struct {
 	// read is the text that the change started from.
 	read, text      string
 	existed, exists bool
+	goesIfEmpty     bool
 	// removed is the file as it was on disk, if the change removes it or brings it back.
 	removed *removedFile
 	parsed  *parsedDraft
@@ -171,6 +172,9 @@ func (d *draft) reinsert(deletion Edit) (Splice, *knowledge.Section, error) {
 	if deletion.Removed != nil {
 		candidates = []Splice{{New: deletion.Old}}
 	}
+	if !d.exists && deletion.EmptiedMode != 0 {
+		d.exists, d.file.NewMode = true, deletion.EmptiedMode
+	}
 	present := d.parse().sections
 	if d.exists == (deletion.Removed != nil) || namesakes(present, deletion.Before.Origin) > deletion.Namesakes {
 		return Splice{}, nil, d.changedSince()
@@ -218,7 +222,11 @@ func keepsAll(before, after []instructions.Located) bool {
 func (d *draft) write(ctx context.Context) error {
 	switch {
 	case d.existed && d.exists:
-		return d.file.Rewrite(ctx, d.read, d.text)
+		err := d.file.Rewrite(ctx, d.read, d.text)
+		if info, statErr := os.Stat(d.file.Location); err == nil && d.goesIfEmpty && statErr == nil && info.Size() == 0 {
+			_ = d.file.Remove(ctx, "") // the edit stands either way
+		}
+		return err
 	case d.existed:
 		err := d.file.Remove(ctx, d.read)
 		if d.source.Format == instructions.Skill {

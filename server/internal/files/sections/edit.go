@@ -2,6 +2,7 @@ package sections
 
 import (
 	"cmp"
+	"io/fs"
 	"slices"
 	"time"
 
@@ -27,6 +28,8 @@ type Edit struct {
 	// Namesakes counts the sections with its heading path that a delete left. Removed is set if it took the whole file.
 	Namesakes int          `json:"namesakes,omitzero"`
 	Removed   *removedFile `json:"removed,omitzero"`
+	// EmptiedMode is that of a file which a move left with nothing, and so removed.
+	EmptiedMode fs.FileMode `json:"emptied_mode,omitzero"`
 	// IsWholeFile is set if the splice has the front matter too, and MadeFile if there was no file before.
 	IsWholeFile bool `json:"is_whole_file,omitzero"`
 	MadeFile    bool `json:"made_file,omitzero"`

@@ -2,8 +2,10 @@ package sections
 
 import (
 	"context"
+	"os"
 	"slices"
 
+	"freshet/server/internal/files/instructions"
 	"freshet/server/internal/knowledge"
 )
 
@@ -27,7 +29,25 @@ func (c *Change) MoveOut(leaving []*Section) ([]*Edit, error) {
 				"%s has unsaved changes in the editor, so nothing was moved. Save it, and try again.", section.File.Path.Rel())
 		}
 	}
+	for i, section := range leaving {
+		// An empty CLAUDE.md would still keep Claude Code from reading AGENTS.md.
+		if d := c.drafts[section.File.Path]; d.exists && d.text == "" && !c.library.isPointedAt(section.File) {
+			if info, err := os.Stat(d.file.Location); err == nil {
+				d.goesIfEmpty, edits[i].EmptiedMode = true, info.Mode().Perm()
+			}
+		}
+	}
 	return edits, nil
+}
+
+// isPointedAt reports whether an import or a link leads to a file.
+func (l *Library) isPointedAt(file *File) bool {
+	for _, other := range l.files {
+		if slices.Contains(other.Imports, file.Path) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(file.Names, func(name instructions.Source) bool { return name.Path != file.Path })
 }
 
 // TakeBack undoes a change that has just been written.
