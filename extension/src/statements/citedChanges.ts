@@ -93,10 +93,15 @@ function sideOf({ statement, changes }: CitedChanges, side: Side): string {
 
 function codeOf(change: CitedChange, side: Side): string {
   const code = change[side].trimEnd();
-  if (code === "") return side === "before" ? t("Git's history does not have what was verified.") : t("This is gone.");
+  if (code === "") return side === "before" ? whyUnknown(change) : t("This is gone.");
   // The sides share a fence, which must be longer than any in the code.
   const runs = `${change.before}\n${change.after}`.match(/`+/g) ?? [];
   const fence = "`".repeat(Math.max(2, ...runs.map(({ length }) => length)) + 1);
   const language = /\.(\w+):[\d-]+$/.exec(change.cite)?.[1] ?? "";
   return `${fence}${language}\n${code}\n${fence}`;
+}
+
+function whyUnknown({ cite }: CitedChange): string {
+  if (cite.endsWith("/")) return t("It had other names in it, which the record does not keep.");
+  return t("Git's history does not have what was verified.");
 }

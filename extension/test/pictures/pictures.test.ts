@@ -14,7 +14,8 @@ const folder = scratch.demo("tidepool", moreInstructions);
 const freshet = (...args) => scratch.freshet(folder, ...args);
 const idOf = (title) => freshet("list").sections.find((section) => section.title === title).id;
 
-async function picture(name) {
+/** `point` puts the pointer where the picture needs it. */
+async function picture(name, point = async () => {}) {
   await editor.page.mouse.move(900, 700);
   for (const [theme, colours, mark] of [
     ["light", "Default Light Modern", ".vs"],
@@ -22,6 +23,7 @@ async function picture(name) {
   ]) {
     await editor.driver("setting", "workbench.colorTheme", colours);
     await editor.page.locator(`.monaco-workbench${mark}`).waitFor();
+    await point();
     await editor.page.waitForTimeout(700); // nothing says when the text has been coloured again
     await editor.screenshot(`${name}-${theme}`);
   }
@@ -145,8 +147,14 @@ test("a verified statement whose code has changed", async () => {
   edit("src/auth/session.ts", "30", "14");
 
   await editor.open({ folder: shop });
-  await editor.page.setViewportSize({ width: 1280, height: 720 });
+  await editor.page.setViewportSize({ width: 1280, height: 760 });
   await editor.showSidebar();
+  // A wider sidebar has room for the statement.
+  const { x, width } = await editor.page.locator(".part.sidebar").boundingBox();
+  await editor.page.mouse.move(x + width, 400);
+  await editor.page.mouse.down();
+  await editor.page.mouse.move(480, 400, { steps: 4 });
+  await editor.page.mouse.up();
   for (const view of ["Knowledge", "Refresh Tasks", "History", "Archive"]) await editor.collapse(view);
   for (const view of ["Findings", "Status"]) await editor.expand(view);
   await editor.row("Status", "1 changed since").waitFor();
@@ -154,5 +162,9 @@ test("a verified statement whose code has changed", async () => {
   await editor.driver("command", "workbench.action.newGroupBelow");
   await editor.row("Findings", "Changed since it was verified").click();
   await editor.page.locator(".monaco-diff-editor .char-insert").first().waitFor();
-  await picture("verified");
+  await picture("verified", async () => {
+    const statement = editor.page.locator(".view-line", { hasText: /^-.A.session.expires/ });
+    await statement.hover({ position: { x: 330, y: 8 } });
+    await editor.page.locator(".monaco-hover", { hasText: "Is it still true?" }).waitFor();
+  });
 });
