@@ -18,8 +18,6 @@ export const codex: Client = {
       ".codex/config.toml": [
         'model = "gpt-5.5"',
         'model_provider = "scripted"',
-        // In a terminal it would first copy all of itself into the home folder, to run in the background.
-        "features.daemon_auto_start = false",
         `projects.${JSON.stringify(repository)}.trust_level = "trusted"`,
         "[model_providers.scripted]",
         'name = "Scripted"',

@@ -23,12 +23,6 @@ export interface Scenario {
 
 const patience = 90_000;
 
-/** Clients ask a terminal where its cursor is and what it can do, and wait for the answers. */
-const terminalReplies = [
-  ["\x1b[c", "\x1b[?62c"],
-  ["\x1b[6n", "\x1b[1;1R"],
-];
-
 export function install(client: Client): string {
   return path.join(fromNpm(client.package, client.version), "..", client.program);
 }
@@ -116,9 +110,6 @@ export class Trial {
     });
     let screen = "";
     for (const output of [terminal.stdout, terminal.stderr]) output.on("data", (chunk) => (screen += chunk));
-    terminal.stdout.on("data", (chunk) => {
-      for (const [query, reply] of terminalReplies) if (chunk.includes(query)) terminal.stdin.write(reply);
-    });
     const closed = once(terminal, "close");
     const isKept = await Promise.race([until.then(() => true), closed.then(() => false)]);
     terminal.kill("SIGKILL");

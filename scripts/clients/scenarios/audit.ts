@@ -91,6 +91,7 @@ export const audit: Scenario = {
 
 export const auditWith: Scenario = {
   id: "audit-with",
+  // Codex first asks its user questions, and shows them only in a full terminal.
   only: ["claude", "gemini", "copilot", "opencode"],
   files,
   async play(trial) {
