@@ -34,7 +34,7 @@ func (a *application) restoreCommand() *cobra.Command {
 			return callAndShow(ctx, a, s, api.RestoreEntries, api.EntryIDs{IDs: args}, func(p *printer, list api.EntryList) {
 				for _, entry := range list.Entries {
 					if slices.ContainsFunc(live, func(start string) bool { return strings.HasPrefix(entry.ID, start) }) {
-						p.linef("%s \"%s\" is not in the archive. See `freshet list --archived` for what is.", styled{cyan, entry.ID}, entry.Title)
+						p.linef("%s \"%s\" is not in the archive. See `freshet list --archived`.", styled{cyan, entry.ID}, entry.Title)
 					} else {
 						p.eachEntry("Restored", []knowledge.Entry{entry})
 					}
