@@ -105,6 +105,13 @@ func TestStillTrueCitesWhatTheLinesHaveBecome(t *testing.T) {
 	Contains(t, c.verify(on(3, "true")).Results[0].Error.Message, "those lines were removed", "--cite")
 }
 
+func TestStillTrueDoesNotCiteWhatIsLeftWhenCodeMovesOut(t *testing.T) {
+	c := withFiles(t, "AGENTS.md", claims, "pay.ts", strings.Repeat("setUp();\n", 20)+payCode)
+	c.verify(on(3, "true", "pay.ts:22"))
+	c.Write("pay.ts", "export * from './charge';\n")
+	Contains(t, c.verify(on(3, "true")).Results[0].Error.Message, "rewritten, or moved", "--cite")
+}
+
 func TestACitationThatIsNoEvidenceIsRefusedAndLosesNoOtherVerdict(t *testing.T) {
 	c := withClaims(t)
 	c.Write("run.log", "ignored\n")

@@ -17,7 +17,7 @@ func TestACachedReadSaysWhatAFreshOneDoes(t *testing.T) {
 		"AGENTS.md", guide+"\n## Tools\n\nRun `npm run lint`. We use Node 20.\n\n## Output\n\nSee `out/map.json` and `lib/*.go`.\n",
 		".cursor/rules/ts.mdc", "---\nglobs: src/**, !src/gen/**\n---\nNever use any.\n",
 		"package.json", `{"scripts":{"lint":"x"}}`, ".nvmrc", "20\n", "out/map.json", "{}\n", "lib/a.go", "package a\n")
-	last := c.told("src/a.ts")
+	last := c.delivered("src/a.ts")
 	for i, step := range []func(){
 		func() { c.Git("mv", "src/a.ts", "src/b.ts") },
 		func() { c.Commit("Move") },
@@ -33,13 +33,13 @@ func TestACachedReadSaysWhatAFreshOneDoes(t *testing.T) {
 		step()
 		fresh := c
 		fresh.machine = sessionkit.New(t)
-		want := fresh.told("src/a.ts")
+		want := fresh.delivered("src/a.ts")
 		if want == last {
 			t.Fatalf("step %d changed nothing:\n%s", i, want)
 		}
 		for range 2 {
 			c.machine = c.machine.Restarted()
-			Equal(t, c.told("src/a.ts"), want)
+			Equal(t, c.delivered("src/a.ts"), want)
 		}
 		last = want
 	}
@@ -48,21 +48,21 @@ func TestACachedReadSaysWhatAFreshOneDoes(t *testing.T) {
 func TestADeadlinePassesThoughNoFileChanged(t *testing.T) {
 	c, clock := withFiles(t, "AGENTS.md", "Do not touch the ledger until 2026-06-02.\n"), NewClock()
 	c.machine.Home.Now = clock.Now
-	Equal(t, strings.Contains(c.told("."), "has passed"), false)
+	Equal(t, strings.Contains(c.delivered("."), "has passed"), false)
 	clock.Advance(72 * time.Hour)
-	Contains(t, c.told("."), "has passed")
+	Contains(t, c.delivered("."), "has passed")
 }
 
 func TestADamagedCacheIsWorkedOutAgain(t *testing.T) {
 	c := withGuide(t)
 	c.Git("mv", "src/a.ts", "src/b.ts")
 	c.Commit("Move")
-	want := c.told(".")
+	want := c.delivered(".")
 	saved := Must(filepath.Glob(filepath.Join(c.machine.Home.CacheDir(), "*/*/*/*")))
 	Equal(t, len(saved), 2)
 	for _, file := range saved {
 		OK(t, os.Truncate(file, 100))
 	}
 	c.machine = c.machine.Restarted()
-	Equal(t, c.told("."), want)
+	Equal(t, c.delivered("."), want)
 }

@@ -45,8 +45,8 @@ func (c clone) assistant() *app.Session {
 	return c.machine.As(c.Folder, workspace.Options{Assistant: "Assistant", Process: "one"})
 }
 
-// told lists what an assistant is given whole for a path, one to a line, each with its warnings.
-func (c clone) told(path string) string {
+// delivered lists what an assistant is given whole for a path, one to a line, each with its warnings.
+func (c clone) delivered(path string) string {
 	given := Must(c.assistant().Context(c.t.Context(), delivery.ContextParams{Paths: []string{path}}))
 	var lines []string
 	add := func(line string, warnings []knowledge.Warning) {
@@ -96,8 +96,8 @@ func (c clone) update(p api.UpdateParams) (api.WriteResult, error) {
 	return api.UpdateEntry.Call(c.t.Context(), c.person(), p)
 }
 
-func (c clone) remove(id string, guard api.Guard) error {
-	_, err := api.DeleteEntries.Call(c.t.Context(), c.person(), api.DeleteParams{EntryIDs: api.EntryIDs{IDs: []string{id}}, Guard: guard})
+func (c clone) remove(id string, precondition api.Precondition) error {
+	_, err := api.DeleteEntries.Call(c.t.Context(), c.person(), api.DeleteParams{EntryIDs: api.EntryIDs{IDs: []string{id}}, Precondition: precondition})
 	return err
 }
 
@@ -116,8 +116,8 @@ func (c clone) claim(taskID string) api.Brief {
 }
 
 func (c clone) repair(brief api.Brief) (api.WriteResult, error) {
-	guard := api.Guard{RefreshID: brief.ID, ClaimToken: brief.ClaimToken}
-	repair := api.UpdateParams{ID: brief.Subject.ID, Patch: replacing("npm", "pnpm"), Guard: guard}
+	precondition := api.Precondition{RefreshID: brief.ID, ClaimToken: brief.ClaimToken}
+	repair := api.UpdateParams{ID: brief.Subject.ID, Patch: replacing("npm", "pnpm"), Precondition: precondition}
 	return api.UpdateEntry.Call(c.t.Context(), c.assistant(), repair)
 }
 
@@ -129,8 +129,4 @@ func (c clone) resolve(brief api.Brief, status knowledge.Status) error {
 
 func (c clone) task(id string) knowledge.Refresh {
 	return Must(api.GetRefresh.Call(c.t.Context(), c.person(), api.GetRefreshParams{RefreshID: id}))
-}
-
-func (c clone) stored(id string) knowledge.Entry {
-	return Must(api.GetEntry.Call(c.t.Context(), c.person().Workspace, api.GetEntryParams{ID: id})).Entry
 }

@@ -26,21 +26,21 @@ func TestAnUneditedCopyIsADuplicateWhoseFixHandsItsTaskToTheSection(t *testing.T
 	c, id := withCopies(t)
 	task := c.flagEntry(id)
 	c.Write("AGENTS.md", mended)
-	Contains(t, c.told("."), "entry: Install with npm. ! Flagged", "It is a copy of the section", "AGENTS.md: Install with pnpm.")
+	Contains(t, c.delivered("."), "entry: Install with npm. ! Flagged", "It is a copy of the section", "AGENTS.md: Install with pnpm.")
 
 	c.Git("checkout", "-b", "feature")
 	Equal(t, c.fix(false).Waiting, 2)
 	c.Git("checkout", "main")
 	Equal(t, len(c.fix(false).Findings), 0)
-	Equal(t, c.told("."), "AGENTS.md: Install with pnpm. ! Flagged as possibly stale: It is five now.\nAGENTS.md: Start at `src/a.ts`.")
+	Equal(t, c.delivered("."), "AGENTS.md: Install with pnpm. ! Flagged as possibly stale: It is five now.\nAGENTS.md: Start at `src/a.ts`.")
 	Equal(t, []any{c.task(task.ID).SubjectID, c.get(id).Archived}, []any{c.section("Install").ID, true})
 }
 
 func TestAnEditedOrDeletedCopyHidesNothing(t *testing.T) {
 	c, id := withCopies(t)
 	Must(c.update(api.UpdateParams{ID: id, Patch: replacing("npm", "bun")}))
-	OK(t, c.remove(c.list(api.ListEntriesParams{}).Entries[1].ID, api.Guard{}))
-	Equal(t, c.told("."), "entry: Install with bun.\nAGENTS.md: Install with npm.\nAGENTS.md: Start at `src/a.ts`.")
+	OK(t, c.remove(c.list(api.ListEntriesParams{}).Entries[1].ID, api.Precondition{}))
+	Equal(t, c.delivered("."), "entry: Install with bun.\nAGENTS.md: Install with npm.\nAGENTS.md: Start at `src/a.ts`.")
 	Equal(t, c.machine.Findings(c.Folder), "Packages:1 possible duplicate "+c.section("Install").ID+"\n")
 	Equal(t, len(c.fix(true).Fixes), 0)
 }
@@ -48,7 +48,7 @@ func TestAnEditedOrDeletedCopyHidesNothing(t *testing.T) {
 func TestACopyWhoseSectionIsGoneIsAnOrdinaryEntry(t *testing.T) {
 	c, _ := withCopies(t)
 	c.Git("rm", "AGENTS.md")
-	Equal(t, c.told("."), "entry: Install with npm.\nentry: Start at `src/a.ts`.")
+	Equal(t, c.delivered("."), "entry: Install with npm.\nentry: Start at `src/a.ts`.")
 	Equal(t, c.machine.Findings(c.Folder), "")
 }
 

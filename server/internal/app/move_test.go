@@ -36,7 +36,7 @@ func TestAnEntryMovesToAFileWithItsTaskAndComesBack(t *testing.T) {
 	c := withGuide(t)
 	id := c.addRetries()
 	other := c.machine.Write(c.Folder, knowledge.Fields{Title: "Queues", Content: "Two.\n\n# Slow\n\nAt night."})
-	task, before := c.flagEntry(id), c.told(".")
+	task, before := c.flagEntry(id), c.delivered(".")
 
 	moved := Must(c.toFile(api.AutoFile, id, other))
 	Equal(t, c.Read("AGENTS.md"), withRetries+"\n## Queues\n\nTwo.\n\n### Slow\n\nAt night.\n")
@@ -45,7 +45,7 @@ func TestAnEntryMovesToAFileWithItsTaskAndComesBack(t *testing.T) {
 	Equal(t, len(c.list(api.ListEntriesParams{}).Entries), 0)
 
 	Must(api.RestoreEntries.Call(t.Context(), c.person(), api.EntryIDs{IDs: []string{id, other}}))
-	Equal(t, []string{c.Read("AGENTS.md"), c.told("."), c.task(task.ID).SubjectID}, []string{guide, before, id})
+	Equal(t, []string{c.Read("AGENTS.md"), c.delivered("."), c.task(task.ID).SubjectID}, []string{guide, before, id})
 }
 
 func TestASectionMovesToTheStoreWithItsScopeAndTaskAndComesBack(t *testing.T) {
@@ -73,7 +73,7 @@ func TestUndoingAMoveLeavesWhatHasChangedInTheNewPlace(t *testing.T) {
 
 	notes := Must(api.RestoreEntries.Call(t.Context(), c.person(), api.EntryIDs{IDs: []string{id, packages}})).Notes
 	Equal(t, strings.Count(strings.Join(notes, ""), "was left as it is: delete one of the two. It has changed since."), 2)
-	Contains(t, c.told("."), "entry: Three", "AGENTS.md: Five", "entry: Install with bun", "AGENTS.md: Install with npm")
+	Contains(t, c.delivered("."), "entry: Three", "AGENTS.md: Five", "entry: Install with bun", "AGENTS.md: Install with npm")
 }
 
 func TestAMoveThatWasCutShortLeavesTheTextTwiceAndCanBeFinished(t *testing.T) {
@@ -86,7 +86,7 @@ func TestAMoveThatWasCutShortLeavesTheTextTwiceAndCanBeFinished(t *testing.T) {
 
 	Must(c.toFile(api.AutoFile, id))
 	Must(c.toStore(packages.ID))
-	Equal(t, c.told("."), "entry: Install with npm.\nAGENTS.md: Start at `src/a.ts`.\nAGENTS.md: Three retries.")
+	Equal(t, c.delivered("."), "entry: Install with npm.\nAGENTS.md: Start at `src/a.ts`.\nAGENTS.md: Three retries.")
 }
 
 // meddling is an editor in which something happens while its tab is being written.
@@ -121,7 +121,7 @@ func TestAnEntryThatChangesDuringItsMoveStaysAndTheFileIsPutBack(t *testing.T) {
 func TestAMoveThatCannotBeMadeChangesNothing(t *testing.T) {
 	c := withGuide(t)
 	id, packages := c.addRetries(), c.section("Install").ID
-	before := c.told(".")
+	before := c.delivered(".")
 	for _, file := range []string{"src/a.ts", "notes.md", ".git/AGENTS.md", "node_modules/a/AGENTS.md", "../AGENTS.md"} {
 		_, err := c.toFile(file, id)
 		Refused(t, err, knowledge.InvalidArgs)
@@ -138,7 +138,7 @@ func TestAMoveThatCannotBeMadeChangesNothing(t *testing.T) {
 	Refused(t, err, knowledge.PermissionDenied, "read-only")
 	_, err = c.toStore(packages)
 	Refused(t, err, knowledge.PermissionDenied, "read-only")
-	Equal(t, []string{c.told("."), c.Git("status", "--short")}, []string{before, ""})
+	Equal(t, []string{c.delivered("."), c.Git("status", "--short")}, []string{before, ""})
 }
 
 func TestInATeamAMoveNeedsTheRoleAndKeepsPersonalFilesOut(t *testing.T) {

@@ -13,8 +13,8 @@ import (
 
 func TestSectionsAreReadWithNoWorkspace(t *testing.T) {
 	ctx, c := t.Context(), withFiles(t, "AGENTS.md", guide, "web/CLAUDE.md", "## Money\n\nAmounts are cents.\n")
-	Equal(t, c.told("lib"), "AGENTS.md: Install with npm.\nAGENTS.md: Start at `src/a.ts`.")
-	Contains(t, c.told("web/page.ts"), "web/CLAUDE.md: Amounts are cents.", "Install with npm.")
+	Equal(t, c.delivered("lib"), "AGENTS.md: Install with npm.\nAGENTS.md: Start at `src/a.ts`.")
+	Contains(t, c.delivered("web/page.ts"), "web/CLAUDE.md: Amounts are cents.", "Install with npm.")
 
 	found := Must(api.Search.Call(ctx, c.person(), api.SearchParams{Query: "cents"}))
 	Equal(t, []any{len(found.Entries), len(found.Sections), found.Sections[0].File}, []any{0, 1, "web/CLAUDE.md"})
@@ -46,7 +46,7 @@ func TestEveryCloneAgreesOnIDsWhateverItsLineEnds(t *testing.T) {
 func TestTheSameTextInTwoFilesIsDeliveredOnceWithTheWarningsOfBoth(t *testing.T) {
 	c := withFiles(t, "AGENTS.md", guide, "GEMINI.md", guide)
 	Must(c.assistant().Flag(t.Context(), api.FlagParams{File: "GEMINI.md", Line: 5, Reason: "We use pnpm."}))
-	told := c.told(".")
+	told := c.delivered(".")
 	Equal(t, strings.Count(told, "Install with"), 1)
 	Contains(t, told, "We use pnpm.")
 	Equal(t, len(c.list(api.ListEntriesParams{}).Sections), 4)
@@ -56,7 +56,7 @@ func TestAnImportedDocumentHasSectionsAndWarnings(t *testing.T) {
 	c := withFiles(t, "CLAUDE.md", "@docs/guide.md\n", "docs/guide.md", guide)
 	c.Git("mv", "src/a.ts", "src/b.ts")
 	c.Commit("Move")
-	Contains(t, c.told("src"), "docs/guide.md: Start at `src/a.ts`. ! src/a.ts moved to src/b.ts")
+	Contains(t, c.delivered("src"), "docs/guide.md: Start at `src/a.ts`. ! src/a.ts moved to src/b.ts")
 }
 
 func TestAFileThatCannotBeReadIsNamedAndCostsNoOther(t *testing.T) {

@@ -17,7 +17,7 @@ import (
 func TestARepairWritesTheFileAndItsRevertReopensTheTask(t *testing.T) {
 	c := withGuide(t)
 	task := c.flag()
-	Contains(t, c.told("."), "Install with npm. ! ", "We use pnpm.")
+	Contains(t, c.delivered("."), "Install with npm. ! ", "We use pnpm.")
 	Equal(t, []any{c.flag().AlreadyPending, c.flag().ID}, []any{true, task.ID})
 
 	brief := c.claim(task.ID)
@@ -25,7 +25,7 @@ func TestARepairWritesTheFileAndItsRevertReopensTheTask(t *testing.T) {
 	Contains(t, brief.AIInstructions, "edits the file", "no reason to delete either")
 	written := Must(c.repair(brief))
 	Equal(t, []any{c.Read("AGENTS.md"), written.RefreshResolved, c.task(task.ID).Status}, []any{mended, true, knowledge.Applied})
-	Equal(t, strings.Contains(c.told("."), " ! "), false)
+	Equal(t, strings.Contains(c.delivered("."), " ! "), false)
 
 	Must(c.update(api.UpdateParams{ID: written.ID, RevertTo: new(written.Version - 1)}))
 	Equal(t, []any{c.Read("AGENTS.md"), c.task(task.ID).Status}, []any{guide, knowledge.Pending})
@@ -34,8 +34,8 @@ func TestARepairWritesTheFileAndItsRevertReopensTheTask(t *testing.T) {
 func TestSomebodyElsesClaimStopsARepairBeforeTheFileIsWritten(t *testing.T) {
 	c := withGuide(t)
 	brief := c.claim(c.flag().ID)
-	unclaimed := api.Guard{RefreshID: brief.ID}
-	_, err := c.update(api.UpdateParams{ID: brief.Subject.ID, Patch: replacing("npm", "bun"), Guard: unclaimed})
+	unclaimed := api.Precondition{RefreshID: brief.ID}
+	_, err := c.update(api.UpdateParams{ID: brief.Subject.ID, Patch: replacing("npm", "bun"), Precondition: unclaimed})
 	Refused(t, err, knowledge.Claimed)
 	Refused(t, c.remove(brief.Subject.ID, unclaimed), knowledge.Claimed)
 	Refused(t, c.remove(c.section("Start at").ID, unclaimed), knowledge.InvalidArgs, "check both ids")
@@ -107,7 +107,7 @@ func TestABranchWithoutTheRepairIsWarnedAndAPersonCanReopenIt(t *testing.T) {
 	Must(c.repair(c.claim(task.ID)))
 	c.Commit("Use pnpm")
 	c.Git("checkout", "main")
-	Contains(t, c.told("."), `Install with npm. ! This text was repaired on branch "mend"`)
+	Contains(t, c.delivered("."), `Install with npm. ! This text was repaired on branch "mend"`)
 	Equal(t, []any{c.flag().ID, c.flag().Status}, []any{task.ID, knowledge.Applied})
 
 	_, err := api.ReopenRefresh.Call(t.Context(), c.assistant(), api.ReopenParams{RefreshID: task.ID})
@@ -122,7 +122,7 @@ func TestARejectionSettlesItsFindingsWhileTheTextStands(t *testing.T) {
 	flag := api.FlagParams{File: "AGENTS.md", Line: 9, Reason: "src/a.ts is gone."}
 	task := Must(c.assistant().Flag(t.Context(), flag))
 	OK(t, c.resolve(c.claim(task.ID), knowledge.Rejected))
-	Equal(t, []any{c.machine.Findings(c.Folder), strings.Contains(c.told("."), " ! ")}, []any{"", false})
+	Equal(t, []any{c.machine.Findings(c.Folder), strings.Contains(c.delivered("."), " ! ")}, []any{"", false})
 	Equal(t, Must(c.assistant().Flag(t.Context(), flag)).Status, knowledge.Pending)
 
 	c.Write("AGENTS.md", strings.Replace(guide, "Start at", "Always start at", 1))

@@ -37,21 +37,21 @@ func TestATeammateIsWarnedOfARepairUntilTheyPull(t *testing.T) {
 	mine := withGuide(t).join(team, "extra")
 	theirs := mine.cloned().join(team, "viewer")
 	task := theirs.flag()
-	Contains(t, mine.told("."), "We use pnpm.")
+	Contains(t, mine.delivered("."), "We use pnpm.")
 
 	mine.Git("checkout", "-b", "mend")
 	Must(mine.repair(mine.claim(task.ID)))
 	mine.Git("commit", "-am", "Use pnpm")
-	Contains(t, theirs.told("."), `Install with npm. ! This text was repaired on branch "mend"`)
+	Contains(t, theirs.delivered("."), `Install with npm. ! This text was repaired on branch "mend"`)
 	theirs.Git("pull", "origin", "mend")
-	Equal(t, theirs.told("."), "AGENTS.md: Install with pnpm.\nAGENTS.md: Start at `src/a.ts`.")
+	Equal(t, theirs.delivered("."), "AGENTS.md: Install with pnpm.\nAGENTS.md: Start at `src/a.ts`.")
 	Equal(t, strings.Contains(team.State(), "Install with"), false)
 }
 
 func TestAViewersRepairIsRefusedBeforeTheFileIsWritten(t *testing.T) {
 	c := withGuide(t).join(startTeam(t), "viewer")
 	task := c.flag()
-	_, err := c.update(api.UpdateParams{ID: task.SubjectID, Patch: replacing("npm", "pnpm"), Guard: api.Guard{RefreshID: task.ID}})
+	_, err := c.update(api.UpdateParams{ID: task.SubjectID, Patch: replacing("npm", "pnpm"), Precondition: api.Precondition{RefreshID: task.ID}})
 	Refused(t, err, knowledge.PermissionDenied)
 	Equal(t, c.Read("AGENTS.md"), guide)
 }
@@ -88,7 +88,7 @@ func TestNothingOfAPersonalFileReachesATeam(t *testing.T) {
 		Refused(t, err, knowledge.PermissionDenied, "personal file")
 	}
 	Equal(t, len(Must(c.person().Pipeline.Run(ctx, check.Request{Flag: true})).Refreshes), 1)
-	Contains(t, c.told("."), "CLAUDE.local.md: See")
+	Contains(t, c.delivered("."), "CLAUDE.local.md: See")
 	Contains(t, team.State(), shared.ID)
 	for _, word := range append(personal, "Hideaway", "before joining") {
 		Equal(t, strings.Contains(team.State(), word), false)

@@ -39,7 +39,7 @@ func TestImportsInEveryStateOpenWholeAsOrdinaryEntries(t *testing.T) {
 	backup := kept.Path("again.jsonl")
 	Must(c.person().ExportBackup(t.Context(), backup))
 	Equal(t, kept.Read("again.jsonl"), kept.Read("export.jsonl"))
-	Contains(t, c.told("."),
+	Contains(t, c.delivered("."),
 		"entry: Sessions live in Postgres.", "entry: The cron job runs at night.", "entry: Refunds are coming.", "entry: Install with npm.",
 		"AGENTS.md: Sessions live in Redis.", "AGENTS.md: Deploy on Tuesdays.", "AGENTS.md: Logs are kept a week.",
 		"AGENTS.md: Ports start at 8000.", "AGENTS.md: Install with pnpm.")

@@ -63,7 +63,7 @@ func TestWhatASectionCannotTakeIsRefusedAndTheFileLeftAlone(t *testing.T) {
 		{knowledge.Patch{Content: new("Other.")}, "outdated", knowledge.Conflict, section.VersionID},
 		{knowledge.Patch{Content: new("Other.")}, "", knowledge.CodeOf(knowledge.ErrNoBase), "expected_version_id"},
 	} {
-		update := api.UpdateParams{ID: section.ID, Patch: refused.patch, Guard: api.Guard{ExpectedVersionID: refused.base}}
+		update := api.UpdateParams{ID: section.ID, Patch: refused.patch, Precondition: api.Precondition{ExpectedVersionID: refused.base}}
 		_, err := api.UpdateEntry.Call(t.Context(), c.assistant(), update)
 		Refused(t, err, refused.code, refused.phrase)
 	}
@@ -83,7 +83,7 @@ func TestADeleteIsUndoneByteForByte(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			c := withFiles(t, "AGENTS.md", example.text)
 			id := c.section("Gone.").ID
-			OK(t, c.remove(id, api.Guard{}))
+			OK(t, c.remove(id, api.Precondition{}))
 			Equal(t, c.Read("AGENTS.md"), example.without)
 			Equal(t, c.list(api.ListEntriesParams{Archived: true}).Sections[0].Content, "Gone.")
 
@@ -100,7 +100,7 @@ func TestDeletingARuleRemovesItsFileAndUndoBringsItBack(t *testing.T) {
 	const file, text = ".cursor/rules/ts.mdc", "\ufeff---\r\nglobs: *.ts\r\n---\r\nNever use any.\r\n"
 	c := withFiles(t, file, text)
 	id := c.section("Never").ID
-	OK(t, c.remove(id, api.Guard{}))
+	OK(t, c.remove(id, api.Precondition{}))
 	Equal(t, c.Git("status", "--short"), "D "+file)
 	OK(t, c.restore(id))
 	Equal(t, c.Read(file), text)
@@ -112,7 +112,7 @@ func TestAnOldUndoDoesNotBringBackTheTextBeforeALaterDelete(t *testing.T) {
 	deleted := Must(api.DeleteEntries.Call(t.Context(), c.person(), api.DeleteParams{EntryIDs: api.EntryIDs{IDs: []string{id}}})).Entries[0]
 	OK(t, c.restore(id))
 	c.Write("AGENTS.md", "## A\n\nNew.\n\n## B\n\nb\n")
-	OK(t, c.remove(id, api.Guard{}))
+	OK(t, c.remove(id, api.Precondition{}))
 	spans := api.Spans{Spans: []api.Span{{ID: id, Before: deleted.Version - 1, After: deleted.Version}}}
 	_, err := api.UndoChanges.Call(t.Context(), c.person(), spans)
 	Refused(t, err, knowledge.Conflict, "undone already")
@@ -122,10 +122,10 @@ func TestANamesakeIsDeletedOnlyByItsVersion(t *testing.T) {
 	const text = "## Tip\n\nFirst.\n\n## Tip\n\nSecond.\n"
 	c := withFiles(t, "AGENTS.md", text)
 	first := c.section("First")
-	Refused(t, c.remove(first.ID, api.Guard{}), knowledge.InvalidArgs, first.VersionID)
-	OK(t, c.remove(first.ID, api.Guard{ExpectedVersionID: first.VersionID}))
+	Refused(t, c.remove(first.ID, api.Precondition{}), knowledge.InvalidArgs, first.VersionID)
+	OK(t, c.remove(first.ID, api.Precondition{ExpectedVersionID: first.VersionID}))
 	// The second has taken over the id, so a repeated call must not take it too.
-	Refused(t, c.remove(first.ID, api.Guard{ExpectedVersionID: first.VersionID}), knowledge.Conflict)
+	Refused(t, c.remove(first.ID, api.Precondition{ExpectedVersionID: first.VersionID}), knowledge.Conflict)
 	OK(t, c.restore(first.ID))
 	Equal(t, c.Read("AGENTS.md"), text)
 }
@@ -133,7 +133,7 @@ func TestANamesakeIsDeletedOnlyByItsVersion(t *testing.T) {
 func TestAnUndoSurvivesEditsElsewhereAndIsAConflictAfterOneInItsPlace(t *testing.T) {
 	c := withGuide(t)
 	packages, layout := c.section("Install").ID, c.section("Start at").ID
-	OK(t, c.remove(packages, api.Guard{}))
+	OK(t, c.remove(packages, api.Precondition{}))
 	c.Write("AGENTS.md", "Read this first.\n\n"+c.Read("AGENTS.md"))
 	OK(t, c.restore(packages))
 	Equal(t, c.Read("AGENTS.md"), "Read this first.\n\n"+guide)
@@ -151,7 +151,7 @@ func TestAPurgeLeavesNoneOfTheTextOnThisMachine(t *testing.T) {
 	c := withFiles(t, "AGENTS.md", guide)
 	c.Write("AGENTS.md", guide+"\n## Keys\n\nThe password is swordfish.\n")
 	id := c.section("swordfish").ID
-	OK(t, c.remove(id, api.Guard{}))
+	OK(t, c.remove(id, api.Precondition{}))
 	holders := func() (count int) {
 		OK(t, filepath.WalkDir(c.machine.Home.Dir(), func(location string, _ fs.DirEntry, err error) error {
 			data, _ := os.ReadFile(location) // a folder has none
@@ -205,18 +205,18 @@ func TestADeletedRuleFileComesBackThoughItsTabIsStillOpen(t *testing.T) {
 func TestASectionInConflictIsDoubtedAndNotWritten(t *testing.T) {
 	const conflict = "<<<<<<< HEAD\nUse npm.\n=======\nUse bun.\n>>>>>>> other\n"
 	c := withFiles(t, "AGENTS.md", "## Packages\n\n"+conflict+"\n## Merging\n\nA sample:\n\n```\n"+conflict+"```\n")
-	Equal(t, strings.Count(c.told("."), "markers of a merge conflict"), 1)
+	Equal(t, strings.Count(c.delivered("."), "markers of a merge conflict"), 1)
 	id := c.section("Use bun").ID
 	_, err := c.update(api.UpdateParams{ID: id, Patch: knowledge.Patch{Content: new("Use pnpm.")}})
 	Refused(t, err, knowledge.Conflict, "merge conflict")
-	Refused(t, c.remove(id, api.Guard{}), knowledge.Conflict, "merge conflict")
-	OK(t, c.remove(c.section("A sample").ID, api.Guard{}))
+	Refused(t, c.remove(id, api.Precondition{}), knowledge.Conflict, "merge conflict")
+	OK(t, c.remove(c.section("A sample").ID, api.Precondition{}))
 }
 
 func TestADeleteDoesNotTakeOneEndOfAToolsBlock(t *testing.T) {
 	c := withFiles(t, "AGENTS.md", "## Own\n\nMine.\n\n<!-- tool:start -->\n## Made\n\nIts.\n<!-- tool:end -->\n\n"+
 		"## Whole\n\n<!-- BEGIN_DOCS -->\nBoth ends.\n<!-- END_DOCS -->\n")
-	Refused(t, c.remove(c.section("Mine").ID, api.Guard{}), knowledge.InvalidArgs, "starts or ends a block")
-	Refused(t, c.remove(c.section("Its.").ID, api.Guard{}), knowledge.InvalidArgs, "starts or ends a block")
-	OK(t, c.remove(c.section("Both ends").ID, api.Guard{}))
+	Refused(t, c.remove(c.section("Mine").ID, api.Precondition{}), knowledge.InvalidArgs, "starts or ends a block")
+	Refused(t, c.remove(c.section("Its.").ID, api.Precondition{}), knowledge.InvalidArgs, "starts or ends a block")
+	OK(t, c.remove(c.section("Both ends").ID, api.Precondition{}))
 }

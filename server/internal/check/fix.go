@@ -163,7 +163,7 @@ func (p Pipeline) fixEntries(ctx context.Context, fixes []Fix, waiting waitingTa
 		}
 		update := api.UpdateParams{
 			ID: entry.ID, Patch: drift.FixEntry(entry.Fields, fix.findings).AsPatch(), AllowDuplicate: true,
-			Guard: api.Guard{ExpectedVersionID: entry.VersionID},
+			Precondition: api.Precondition{ExpectedVersionID: entry.VersionID},
 		}
 		if taskID := entry.OpenTaskID(); taskID != "" {
 			tasks, err := waiting()

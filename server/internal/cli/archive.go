@@ -23,7 +23,7 @@ func (a *application) deleteCommand() *cobra.Command {
 				p.linef("Undo with: freshet restore %s", strings.Join(p.eachEntry("Deleted", list.Entries), " "))
 			})
 		})
-	guardFlags(command, &params.Guard)
+	preconditionFlags(command, &params.Precondition)
 	return command
 }
 

@@ -91,14 +91,14 @@ func (a *application) diffCommand() *cobra.Command {
 
 func (a *application) revertCommand() *cobra.Command {
 	var to int
-	var guard api.Guard
+	var precondition api.Precondition
 	command := a.command("revert ID", "Bring back an earlier version, as a new one", "freshet revert 7k2m --to 1",
 		func(ctx context.Context, s *app.Session, args []string) error {
-			result, err := api.UpdateEntry.Call(ctx, s, api.UpdateParams{ID: args[0], RevertTo: &to, Guard: guard})
+			result, err := api.UpdateEntry.Call(ctx, s, api.UpdateParams{ID: args[0], RevertTo: &to, Precondition: precondition})
 			return a.showWrite("Reverted", result, err)
 		})
 	command.Flags().IntVar(&to, "to", 0, "the version `N` to bring back")
-	versionFlag(command, &guard)
+	versionFlag(command, &precondition)
 	require(command, "to")
 	return command
 }

@@ -64,7 +64,7 @@ func (a *application) joinCommand() *cobra.Command {
 // serverToJoin asks before it uses the repository's address, which anybody who can commit could have changed.
 func (a *application) serverToJoin(ctx context.Context, s *app.Session, args []string, allowHTTP bool) (string, error) {
 	if len(args) > 0 {
-		return team.CleanOrigin(args[0], allowHTTP)
+		return team.CleanAddress(args[0], allowHTTP)
 	}
 	status, err := s.Workspace.TeamStatus(ctx, api.NoParams{})
 	switch {
@@ -76,11 +76,11 @@ func (a *application) serverToJoin(ctx context.Context, s *app.Session, args []s
 		return "", knowledge.Errorf(knowledge.InvalidArgs,
 			"Nothing was contacted. To join the server that this repository names, run: freshet team join %s", status.Offered)
 	}
-	return team.CleanOrigin(status.Offered, allowHTTP)
+	return team.CleanAddress(status.Offered, allowHTTP)
 }
 
 // readToken takes no flag, since arguments are seen by other users and kept in the shell's history.
-func (a *application) readToken(ctx context.Context, origin, kept string) (string, error) {
+func (a *application) readToken(ctx context.Context, address, kept string) (string, error) {
 	if token := os.Getenv("FRESHET_TOKEN"); token != "" {
 		return token, nil
 	}
@@ -89,7 +89,7 @@ func (a *application) readToken(ctx context.Context, origin, kept string) (strin
 		return line
 	}
 	if isTerminal(a.In) {
-		prompt, terminal := "Token for "+inline(origin), int(a.In.(*os.File).Fd())
+		prompt, terminal := "Token for "+inline(address), int(a.In.(*os.File).Fd())
 		if kept != "" {
 			prompt += " (Enter keeps the one you have)"
 		}

@@ -87,7 +87,7 @@ freshet edit 7k2m --file fixed.md --refresh q9x4   # repairs it and closes the t
 		})
 	fieldFlags(command, &fields, &params.AllowDuplicate)
 	text.declare(command)
-	guardFlags(command, &params.Guard)
+	preconditionFlags(command, &params.Precondition)
 	citeFlag(command, &params.Cites)
 	return command
 }
@@ -96,17 +96,17 @@ func citeFlag(command *cobra.Command, cites *[]string) {
 	command.Flags().StringArrayVar(cites, "cite", nil, "verify the new statements against `PATH:FROM-TO` or FOLDER/; may be repeated")
 }
 
-func guardFlags(command *cobra.Command, guard *api.Guard) {
+func preconditionFlags(command *cobra.Command, precondition *api.Precondition) {
 	flags := command.Flags()
-	flags.IntVar(&guard.ExpectedVersion, "expect-version", 0, "refuse unless the entry is still at version `N`")
-	versionFlag(command, guard)
-	flags.StringVar(&guard.RefreshID, "refresh", "", "close `TASK` as applied, in the same step")
-	flags.StringVar(&guard.RefreshNote, "note", "", "a note for that task")
-	claimFlags(command, &guard.ClaimToken, &guard.Force)
+	flags.IntVar(&precondition.ExpectedVersion, "expect-version", 0, "refuse unless the entry is still at version `N`")
+	versionFlag(command, precondition)
+	flags.StringVar(&precondition.RefreshID, "refresh", "", "close `TASK` as applied, in the same step")
+	flags.StringVar(&precondition.RefreshNote, "note", "", "a note for that task")
+	claimFlags(command, &precondition.ClaimToken, &precondition.Force)
 }
 
-func versionFlag(command *cobra.Command, guard *api.Guard) {
-	command.Flags().StringVar(&guard.ExpectedVersionID, "expect-version-id", "", "refuse unless it has this version_id (in show --json)")
+func versionFlag(command *cobra.Command, precondition *api.Precondition) {
+	command.Flags().StringVar(&precondition.ExpectedVersionID, "expect-version-id", "", "refuse unless it has this version_id (in show --json)")
 }
 
 // withoutBlanks lets an empty value clear a list: --glob "".

@@ -11,7 +11,7 @@ import (
 	"freshet/server/internal/repo/textfile"
 )
 
-// Credential is a token, and the one origin that it may be sent to.
+// Credential is a token, and the one address that it may be sent to.
 type Credential struct {
 	URL   string `json:"url"`
 	Token string `json:"token"`

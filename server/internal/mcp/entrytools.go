@@ -47,7 +47,7 @@ func entryTools(kind knowledge.Kind, file []argument) []tool {
 	case knowledge.Skill:
 		ownFields = append(ownFields, text("description", "When to use it"))
 	}
-	guard := []argument{
+	precondition := []argument{
 		text("expected_version_id", ""), text("refresh_id", "The task this closes"), text("refresh_note", ""), text("claim_token", ""),
 	}
 	if len(file) > 0 {
@@ -73,12 +73,12 @@ func entryTools(kind knowledge.Kind, file []argument) []tool {
 		arguments: slices.Concat([]argument{
 			id, title, text("content", "Needs expected_version_id or a claimed refresh_id"), contentEditArgument,
 			text("move_to_path", "").as("node_path"), flag("restore"), number("revert_to", "A version number"), flag("allow_duplicate"),
-		}, ownFields, guard),
+		}, ownFields, precondition),
 		run: handle(tools.update),
 	}, {
 		name: "pathrule_delete_" + k, title: "Delete a " + k, effect: removes,
 		description: "Call when a " + k + " no longer holds. It goes to the archive and can be restored.",
-		arguments:   append([]argument{id}, guard...),
+		arguments:   append([]argument{id}, precondition...),
 		run:         handle(tools.delete),
 	}}
 }
@@ -128,12 +128,12 @@ func (k kindTools) update(ctx context.Context, s Workspace, p api.UpdateParams) 
 
 type deleteParams struct {
 	ID string `json:"id"`
-	api.Guard
+	api.Precondition
 }
 
 func (k kindTools) delete(ctx context.Context, s Workspace, p deleteParams) (any, error) {
 	result, err := api.DeleteEntries.Call(ctx, s, api.DeleteParams{
-		EntryIDs: api.EntryIDs{IDs: []string{p.ID}}, Kind: knowledge.Kind(k), Guard: p.Guard,
+		EntryIDs: api.EntryIDs{IDs: []string{p.ID}}, Kind: knowledge.Kind(k), Precondition: p.Precondition,
 	})
 	if err != nil {
 		return nil, err

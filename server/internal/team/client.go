@@ -47,13 +47,13 @@ var httpClient = &http.Client{
 		MaxIdleConnsPerHost: 8,
 		IdleConnTimeout:     time.Minute,
 	},
-	// A redirect would take the token, or the entries, to another origin.
+	// A redirect would take the token, or the entries, to another address.
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 }
 
 // Client is an api.Caller whose service is on a team's server.
 type Client struct {
-	Origin, Token string
+	Address, Token string
 	// WillResend is set by a caller that keeps an unanswered write and sends it again later, so there is no need to wait for its result.
 	WillResend bool
 	Context
@@ -170,12 +170,12 @@ func (c Client) giveUp(cause error, mayHaveRun bool) error {
 	switch {
 	case mayHaveRun:
 		return knowledge.Errorf(knowledge.Offline,
-			"The team's server at %s did not confirm the change, which may or may not have been made. Look before you repeat it.", c.Origin)
+			"The team's server at %s did not confirm the change, which may or may not have been made. Look before you repeat it.", c.Address)
 	case knowledge.CodeOf(cause) == knowledge.Busy:
 		return cause
 	}
 	return knowledge.Errorf(knowledge.Offline,
-		"The team's server at %s is not answering (%v). Nothing was changed. Try again when it is back.", c.Origin, cause)
+		"The team's server at %s is not answering (%v). Nothing was changed. Try again when it is back.", c.Address, cause)
 }
 
 func (c Client) send(ctx context.Context, op *api.Operation, body []byte, result any) error {
@@ -192,7 +192,7 @@ func (c Client) send(ctx context.Context, op *api.Operation, body []byte, result
 	}
 	var connected atomic.Bool
 	traced := httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
-	request, err := http.NewRequestWithContext(traced, http.MethodPost, c.Origin+APIPath+op.Name, bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(traced, http.MethodPost, c.Address+APIPath+op.Name, bytes.NewReader(body))
 	if err != nil {
 		return err
 	}
@@ -215,11 +215,11 @@ func (c Client) explainSendFailure(err error, hadConnected bool) error {
 	if untrusted, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		return knowledge.Errorf(knowledge.Offline,
 			"The certificate of %s is not trusted (%v), and nothing was sent. Add its authority to this machine's certificates.",
-			c.Origin, untrusted.Err)
+			c.Address, untrusted.Err)
 	}
 	if errors.Is(err, http.ErrSchemeMismatch) {
 		return knowledge.Errorf(knowledge.Offline,
-			"%s answers in plain HTTP, and nothing was sent. Give its address with http://, or put TLS in front of it.", c.Origin)
+			"%s answers in plain HTTP, and nothing was sent. Give its address with http://, or put TLS in front of it.", c.Address)
 	}
 	return unanswered{cause: plainCause(err), mayHaveRun: hadConnected}
 }
@@ -242,7 +242,7 @@ func (c Client) cancelIfFrozen(ctx context.Context, cancel func()) {
 func (c Client) isSilent(ctx context.Context) bool {
 	ctx, cancel := context.WithTimeout(ctx, 2*connectTimeout)
 	defer cancel()
-	request, _ := http.NewRequestWithContext(ctx, http.MethodGet, c.Origin+HealthPath, nil) // the call's own URL parsed
+	request, _ := http.NewRequestWithContext(ctx, http.MethodGet, c.Address+HealthPath, nil) // the call's own URL parsed
 	response, err := httpClient.Do(request)
 	if err == nil {
 		_ = response.Body.Close() // it need not be read
@@ -315,10 +315,10 @@ func (c Client) readReply(response *http.Response, reply []byte, result any) err
 		return cause
 	case status == http.StatusRequestEntityTooLarge:
 		return knowledge.Errorf(knowledge.TooLarge,
-			"A proxy in front of %s refused the request for its size. Ask its admin to raise the limit.", c.Origin)
+			"A proxy in front of %s refused the request for its size. Ask its admin to raise the limit.", c.Address)
 	}
 	return knowledge.Errorf(knowledge.Offline,
-		"%s did not answer as a Freshet server (%v). Check the address and its scheme; redirects are not followed.", c.Origin, cause)
+		"%s did not answer as a Freshet server (%v). Check the address and its scheme; redirects are not followed.", c.Address, cause)
 }
 
 // retryAfter reads a wait in seconds, or until a date. It is 0 if there is none.

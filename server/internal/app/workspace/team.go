@@ -35,7 +35,7 @@ func (c *Caller) TeamStatus(ctx context.Context, _ api.NoParams) (TeamStatus, er
 	status := TeamStatus{URL: joined.URL, Name: joined.Name, Email: kept.Email}
 	// Settings that cannot be read offer nothing, and `check` says what is wrong with them.
 	if config, _ := c.folder.Checkout.Config(); joined.URL == "" && config.Team != "" {
-		status.Offered, _ = team.CleanOrigin(config.Team, true)
+		status.Offered, _ = team.CleanAddress(config.Team, true)
 	}
 	if copied, inTeam := c.Replica(); inTeam {
 		status.CopiedAt, status.Queued = copied.Freshness(ctx).AsOf, copied.Queued()
@@ -82,10 +82,10 @@ type Joined struct {
 	DryRun    bool `json:"dry_run"`
 }
 
-// KeptToken returns the token with which the checkout has joined an origin, or "".
-func (c *Caller) KeptToken(origin string) string {
+// KeptToken returns the token with which the checkout has joined an address, or "".
+func (c *Caller) KeptToken(address string) string {
 	joined, _ := c.folder.Checkout.Team()
-	if kept, _ := c.home.Credential(joined); kept.URL == origin {
+	if kept, _ := c.home.Credential(joined); kept.URL == address {
 		return kept.Token
 	}
 	return ""
@@ -93,10 +93,10 @@ func (c *Caller) KeptToken(origin string) string {
 
 // Join points the checkout at a team's workspace, once the server has accepted the token and all that is pushed.
 func (c *Caller) Join(ctx context.Context, p JoinParams) (joined Joined, err error) {
-	if joined.URL, err = team.CleanOrigin(p.URL, p.AllowHTTP); err != nil {
+	if joined.URL, err = team.CleanAddress(p.URL, p.AllowHTTP); err != nil {
 		return joined, err
 	}
-	client := team.Client{Origin: joined.URL, Token: strings.TrimSpace(p.Token)}
+	client := team.Client{Address: joined.URL, Token: strings.TrimSpace(p.Token)}
 	if client.Token == "" {
 		client.Token = c.KeptToken(joined.URL)
 	}

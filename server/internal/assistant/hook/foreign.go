@@ -13,7 +13,6 @@ const maxImportHops = 8
 
 // dropForeign leaves out the sections that are not meant for this assistant: those that exclude it, and another
 // assistant's always-on files if it has root instructions of its own. Such files are often copies that nobody has kept up.
-// An import is under Entries, and stays.
 func (n *nativeFiles) dropForeign(gathered *api.Gathered) {
 	own := n.ownAtRoot()
 	hasOwn := false
@@ -36,7 +35,7 @@ func (n *nativeFiles) dropForeign(gathered *api.Gathered) {
 // ownAtRoot returns the files at the root that are meant for the assistant, whether or not this conversation was given them.
 func (n *nativeFiles) ownAtRoot() map[knowledge.Path]bool {
 	own := map[knowledge.Path]bool{}
-	// An import is meant for it even where it is started too deep to follow it.
+	// An imported file is meant for it even where it is started too deep to follow it.
 	fromRoot := *n.folderFiles
 	fromRoot.ImportsStayInside = false
 	files, _ := fromRoot.in(knowledge.Root)

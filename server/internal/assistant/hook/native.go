@@ -116,7 +116,7 @@ func (n *nativeFiles) hasAny(c api.Candidate) bool {
 	return n.has(c.Entry) || slices.ContainsFunc(c.Copies, n.has)
 }
 
-// has reports whether an entry is a section of, or an unedited import from, a file that the assistant has loaded that far.
+// has reports whether a text is a section of a file that the assistant has loaded that far, or the same as one.
 func (n *nativeFiles) has(entry knowledge.Entry) bool {
 	if entry.Origin == nil || n.read[entry.Origin.File] == nil {
 		return false

@@ -125,9 +125,12 @@ func (c *code) renew(cited Citation) (Citation, error) {
 	if !found {
 		return cited, errors.New("git's history cannot say where those lines went")
 	}
-	became := newSource(text).follow(lines{then.From, then.To}, c.source(now.path()))
-	if became.from > became.to {
+	became, isClear := newSource(text).follow(lines{then.From, then.To}, c.source(now.path()))
+	switch {
+	case became.from > became.to:
 		return cited, errors.New("those lines were removed")
+	case !isClear:
+		return cited, errors.New("that part of the file was rewritten, or moved")
 	}
 	return c.cite(now.path(), &became)
 }

@@ -150,8 +150,8 @@ func (r *Record) Changes(s Statement) []CitedChange {
 			change.After = strings.Join(namesIn(now.path(), r.code.filesBelow(now.path()), r.code.isThere), "\n")
 		} else if text, then, found := r.code.past(cited); found {
 			was := lines{then.From, then.To}
-			change.Before = linesOf(text, was)
-			change.After = linesOf(r.code.view.CurrentText(now.path()), newSource(text).follow(was, r.code.source(now.path())))
+			became, _ := newSource(text).follow(was, r.code.source(now.path()))
+			change.Before, change.After = linesOf(text, was), linesOf(r.code.view.CurrentText(now.path()), became)
 		} else {
 			change.After = linesOf(r.code.view.CurrentText(now.path()), lines{now.From, now.To})
 		}

@@ -78,9 +78,11 @@ func (s *source) find(length int, wanted uint64) (places []lines) {
 func (s *source) lineOf(offset int) int { return 1 + sort.SearchInts(s.lineEnds, offset+1) }
 
 // follow returns the lines of a later version that a range of this one became. It is empty if they were all removed.
-func (s *source) follow(r lines, later *source) lines {
+// It is not clear if an edit of them took many lines around them too, as when code is rewritten or moved to another file.
+func (s *source) follow(r lines, later *source) (_ lines, isClear bool) {
+	const mostAround = 10
 	before, after := s.byLine(), later.byLine()
-	from, to := r.from, r.to
+	from, to, around := r.from, r.to, 0
 	for _, edit := range udiff.Lines(before, after) {
 		// The edit puts some lines in place of those after the first, up to the last.
 		first, last := strings.Count(before[:edit.Start], "\n"), strings.Count(before[:edit.End], "\n")
@@ -91,9 +93,10 @@ func (s *source) follow(r lines, later *source) lines {
 		case first < r.to:
 			from -= max(0, r.from-1-first)
 			to += growth + max(0, last-r.to)
+			around += max(0, r.from-1-first) + max(0, last-r.to)
 		}
 	}
-	return lines{from, to}
+	return lines{from, to}, around <= mostAround
 }
 
 // byLine has each line without its white space, so that new indentation is no edit.

@@ -43,7 +43,7 @@ func EntryAt(ctx context.Context, in api.Caller, id string, version *int) (api.E
 type SaveDocumentParams struct {
 	ID   string `json:"id"`
 	Text string `json:"text"`
-	api.Guard
+	api.Precondition
 }
 
 // SaveDocument makes a version of an edited document. It is refused if the entry has changed since the base.
@@ -60,5 +60,5 @@ func SaveDocument(ctx context.Context, in api.Caller, p SaveDocumentParams) (api
 	if err := FirstFault(p.Text, faults); err != nil {
 		return api.WriteResult{}, err
 	}
-	return api.UpdateEntry.Call(ctx, in, api.UpdateParams{ID: entry.ID, Patch: fields.AsPatch(), Guard: p.Guard})
+	return api.UpdateEntry.Call(ctx, in, api.UpdateParams{ID: entry.ID, Patch: fields.AsPatch(), Precondition: p.Precondition})
 }

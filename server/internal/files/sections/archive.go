@@ -19,7 +19,7 @@ func (t Texts) Delete(ctx context.Context, p api.DeleteParams) (api.Planned, err
 	var deleted []knowledge.Entry
 	for _, id := range p.IDs {
 		var err error
-		switch w, err = t.startWrite(ctx, id, p.Guard); {
+		switch w, err = t.startWrite(ctx, id, p.Precondition); {
 		case err != nil:
 			return nil, err
 		case w.live == nil:

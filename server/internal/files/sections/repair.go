@@ -12,7 +12,7 @@ import (
 // write is one change to one section, and the task that it may close.
 type write struct {
 	target
-	guard api.Guard
+	precondition api.Precondition
 	// task is set if the precondition names one.
 	task knowledge.Refresh
 	// replacesContent is set if the new text was not made from the present one.
@@ -30,13 +30,13 @@ func (l *Library) Task(ctx context.Context, refreshID string) (knowledge.Refresh
 }
 
 // startWrite finds the section of a write. With a task, the id that the task holds also names its section, whatever that is called by now.
-func (l *Library) startWrite(ctx context.Context, id string, guard api.Guard) (w write, err error) {
-	w.guard = guard
-	if guard.RefreshID == "" {
+func (l *Library) startWrite(ctx context.Context, id string, precondition api.Precondition) (w write, err error) {
+	w.precondition = precondition
+	if precondition.RefreshID == "" {
 		w.target, err = l.find(ctx, id)
 		return w, err
 	}
-	if w.task, w.live, err = l.Task(ctx, guard.RefreshID); err != nil {
+	if w.task, w.live, err = l.Task(ctx, precondition.RefreshID); err != nil {
 		return w, err
 	}
 	if err := w.task.CheckOpen(); err != nil || (w.live != nil && plainID(id) == w.task.SubjectID) {
@@ -63,7 +63,7 @@ func wrongTask(task knowledge.Refresh, id string) error {
 // permit refuses a planned edit that is based on an outdated text, or that may not close its task. edit is nil if it changes nothing.
 func (l *Library) permit(ctx context.Context, w *write, edit *Edit) (err error) {
 	current := w.live.Entry()
-	if w.guard.ExpectedVersion != 0 {
+	if w.precondition.ExpectedVersion != 0 {
 		if current, err = l.numbered(ctx, w.target); err != nil {
 			return err
 		}
@@ -71,7 +71,7 @@ func (l *Library) permit(ctx context.Context, w *write, edit *Edit) (err error) 
 	if edit != nil {
 		current.VersionID = edit.Before.Origin.Hash // an open tab may be ahead of the file
 	}
-	base := w.guard
+	base := w.precondition
 	if base.RefreshID != "" {
 		isHeld, err := l.permitRepair(ctx, w, edit)
 		if err != nil {
@@ -85,21 +85,21 @@ func (l *Library) permit(ctx context.Context, w *write, edit *Edit) (err error) 
 }
 
 func (l *Library) permitRepair(ctx context.Context, w *write, edit *Edit) (isHeld bool, err error) {
-	w.guard.RefreshID, w.guard.Seen = w.task.ID, w.live.Seen()
+	w.precondition.RefreshID, w.precondition.Seen = w.task.ID, w.live.Seen()
 	if edit != nil {
 		edit.RefreshID = w.task.ID
-		w.guard.Seen = &api.Seen{Before: edit.Before.Ref()}
+		w.precondition.Seen = &api.Seen{Before: edit.Before.Ref()}
 		if edit.After != nil {
-			w.guard.Seen.Section = edit.After.Ref()
+			w.precondition.Seen.Section = edit.After.Ref()
 		}
 	}
-	permitted, err := api.PermitRepair.Call(api.WithRequestID(ctx, ""), l.store, api.PermitParams{Guard: w.guard})
+	permitted, err := api.PermitRepair.Call(api.WithRequestID(ctx, ""), l.store, api.PermitParams{Precondition: w.precondition})
 	return permitted.Held, err
 }
 
 // closeTask tells the store of a repair whose file has been written.
 func (l *Library) closeTask(ctx context.Context, w write) (api.Repaired, error) {
-	g := w.guard
+	g := w.precondition
 	if g.RefreshID == "" {
 		return api.Repaired{}, nil
 	}

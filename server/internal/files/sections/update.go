@@ -12,7 +12,7 @@ func (t Texts) Update(ctx context.Context, p api.UpdateParams) (result api.Write
 	if err := t.Lock(ctx); err != nil {
 		return result, err
 	}
-	w, err := t.startWrite(ctx, p.ID, p.Guard)
+	w, err := t.startWrite(ctx, p.ID, p.Precondition)
 	if err != nil {
 		return result, err
 	}
@@ -73,7 +73,7 @@ func (l *Library) planRevert(ctx context.Context, change *Change, w write, numbe
 			since = append(since, *step.Edit)
 		}
 	}
-	if len(since) > 0 && steps[len(steps)-1].isByHand() && !w.guard.HasBase() {
+	if len(since) > 0 && steps[len(steps)-1].isByHand() && !w.precondition.HasBase() {
 		return nil, api.Outdated(w.live.Entry())
 	}
 	if len(since) == 1 && since[0].After != nil && w.live.Origin.ReadsAs(&since[0].After.Origin) && takesBackTo(since[0], earlier) {

@@ -6,8 +6,8 @@ import (
 	"freshet/server/internal/knowledge"
 )
 
-// Guard says which version a write is based on, and which task it repairs.
-type Guard struct {
+// Precondition says which version a write is based on, and which task it repairs.
+type Precondition struct {
 	ExpectedVersionID string `json:"expected_version_id,omitzero"`
 	ExpectedVersion   int    `json:"expected_version,omitzero"`
 	RefreshID         string `json:"refresh_id,omitzero"`
@@ -21,26 +21,26 @@ type Guard struct {
 	Seen *Seen `json:"seen,omitzero"`
 }
 
-func (g *Guard) clean() (err error) {
-	if g.RefreshID == "" && (g.RefreshNote != "" || g.ClaimToken != "") {
+func (p *Precondition) clean() (err error) {
+	if p.RefreshID == "" && (p.RefreshNote != "" || p.ClaimToken != "") {
 		return knowledge.Errorf(knowledge.InvalidArgs,
 			"A refresh note or claim token needs the refresh_id of the task that this write closes.")
 	}
-	g.RefreshNote, err = knowledge.CleanRemark("note", g.RefreshNote)
-	return cmp.Or(err, g.Seen.clean())
+	p.RefreshNote, err = knowledge.CleanRemark("note", p.RefreshNote)
+	return cmp.Or(err, p.Seen.clean())
 }
 
 // HasBase reports whether the writer has named the version that they read.
-func (g Guard) HasBase() bool { return g.ExpectedVersionID != "" || g.ExpectedVersion != 0 }
+func (p Precondition) HasBase() bool { return p.ExpectedVersionID != "" || p.ExpectedVersion != 0 }
 
 // CheckBase refuses a write that starts from another version than the current one, or from none if it needs one.
-func (g Guard) CheckBase(current knowledge.Entry, needsBase bool) error {
-	hasOtherID := g.ExpectedVersionID != "" && g.ExpectedVersionID != current.VersionID
-	hasOtherNumber := g.ExpectedVersion != 0 && g.ExpectedVersion != current.Version
+func (p Precondition) CheckBase(current knowledge.Entry, needsBase bool) error {
+	hasOtherID := p.ExpectedVersionID != "" && p.ExpectedVersionID != current.VersionID
+	hasOtherNumber := p.ExpectedVersion != 0 && p.ExpectedVersion != current.Version
 	switch {
 	case hasOtherID || hasOtherNumber:
 		return Outdated(current)
-	case needsBase && !g.HasBase():
+	case needsBase && !p.HasBase():
 		return knowledge.ErrNoBase
 	}
 	return nil

@@ -65,7 +65,7 @@ func (s *Seen) clean() error {
 
 // PermitParams asks whether a repair would be accepted, before its file is written. It changes nothing.
 type PermitParams struct {
-	Guard
+	Precondition
 }
 
 // Permitted says that the repair would be accepted, and whether the caller holds the task.

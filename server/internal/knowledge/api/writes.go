@@ -15,15 +15,15 @@ type EntryIDs struct {
 type DeleteParams struct {
 	EntryIDs
 	Kind knowledge.Kind `json:"kind,omitzero"`
-	Guard
+	Precondition
 }
 
 func (p *DeleteParams) clean() error {
-	if len(p.IDs) > 1 && p.Guard != (Guard{}) {
+	if len(p.IDs) > 1 && p.Precondition != (Precondition{}) {
 		return knowledge.Errorf(knowledge.InvalidArgs,
 			"An expected version or a refresh task belongs to one entry. Delete that entry alone.")
 	}
-	return p.Guard.clean()
+	return p.Precondition.clean()
 }
 
 // PurgeParams destroys archived entries. Confirmed says that the person was asked and agreed.
@@ -133,14 +133,14 @@ type UpdateParams struct {
 	Cites          []string `json:"cites,omitzero"`
 	RevertTo       *int     `json:"revert_to,omitzero"`
 	AllowDuplicate bool     `json:"allow_duplicate,omitzero"`
-	Guard
+	Precondition
 }
 
 func (p *UpdateParams) clean() error {
 	if p.RevertTo != nil && p.Patch != (knowledge.Patch{}) {
 		return knowledge.Errorf(knowledge.InvalidArgs, "A revert brings back a whole version. Make other changes in a second call.")
 	}
-	return cmp.Or(p.CheckLimits(), p.Guard.clean())
+	return cmp.Or(p.CheckLimits(), p.Precondition.clean())
 }
 
 // Planned makes a change that is known to fit. A request about both entries and sections plans all of it before it makes any.

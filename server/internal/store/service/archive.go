@@ -38,7 +38,7 @@ func (u *unit) forEach(ids []string, kind knowledge.Kind, change entryChange) (a
 
 func (u *unit) deleteEntries(p api.DeleteParams) (api.EntryList, error) {
 	return u.forEach(p.IDs, p.Kind, func(entry knowledge.Entry) (knowledge.Entry, error) {
-		repair, err := u.permitWrite(entry, p.Guard, false)
+		repair, err := u.permitWrite(entry, p.Precondition, false)
 		if err != nil {
 			return entry, err
 		}

@@ -14,8 +14,8 @@ import (
 func TestEveryChangeAppendsAVersion(t *testing.T) {
 	c := newWorkspace(t)
 	id := c.add(memory(`apps\web/`, "Auth", "One."))
-	do(c, api.UpdateEntry, edit(id, "Two.", api.Guard{}))
-	Equal(t, do(c, api.UpdateEntry, edit(id, "Two.", api.Guard{})).Changed, false)
+	do(c, api.UpdateEntry, edit(id, "Two.", api.Precondition{}))
+	Equal(t, do(c, api.UpdateEntry, edit(id, "Two.", api.Precondition{})).Changed, false)
 	do(c, api.UpdateEntry, api.UpdateParams{ID: id, Patch: knowledge.Patch{NodePath: new(knowledge.Path("./apps/site"))}})
 	do(c, api.DeleteEntries, api.DeleteParams{EntryIDs: ids(id, id)})
 	do(c, api.DeleteEntries, api.DeleteParams{EntryIDs: ids(id)})
@@ -36,10 +36,10 @@ func TestAnEditFromAnOutdatedBaseConflicts(t *testing.T) {
 	c := newWorkspace(t)
 	id := c.add(memory("/", "Auth", "One."))
 	stale := c.get(id).VersionID
-	current := do(c, api.UpdateEntry, edit(id, "Two.", api.Guard{ExpectedVersionID: stale})).VersionID
-	for _, guard := range []api.Guard{{ExpectedVersionID: stale}, {ExpectedVersion: 1}} {
-		refused(c, api.UpdateEntry, edit(id, "Three.", guard), knowledge.Conflict, "version is 2", current)
-		refused(c, api.DeleteEntries, api.DeleteParams{EntryIDs: ids(id), Guard: guard}, knowledge.Conflict)
+	current := do(c, api.UpdateEntry, edit(id, "Two.", api.Precondition{ExpectedVersionID: stale})).VersionID
+	for _, precondition := range []api.Precondition{{ExpectedVersionID: stale}, {ExpectedVersion: 1}} {
+		refused(c, api.UpdateEntry, edit(id, "Three.", precondition), knowledge.Conflict, "version is 2", current)
+		refused(c, api.DeleteEntries, api.DeleteParams{EntryIDs: ids(id), Precondition: precondition}, knowledge.Conflict)
 	}
 }
 
@@ -55,7 +55,7 @@ func TestATitleIsUsedOnceAtANodeButGoingBackAlwaysWorks(t *testing.T) {
 	do(c, api.DeleteEntries, api.DeleteParams{EntryIDs: ids(first)})
 	second := c.add(memory("/web", "Auth", "Four."))
 	do(c, api.RestoreEntries, ids(first))
-	do(c, api.UpdateEntry, edit(second, "Five.", api.Guard{}))
+	do(c, api.UpdateEntry, edit(second, "Five.", api.Precondition{}))
 	do(c, api.CreateEntry, api.CreateParams{Fields: memory("/web", "Auth", "Six."), AllowDuplicate: true})
 	Equal(t, len(do(c, api.ListEntries, api.ListEntriesParams{Path: "/web", Kind: knowledge.Memory}).Entries), 3)
 }
@@ -109,7 +109,7 @@ func TestAnArchivedEntryCannotBeFlaggedOrEdited(t *testing.T) {
 	refused(c, api.DeleteEntries, api.DeleteParams{EntryIDs: ids(id, "missing")}, knowledge.NotFound)
 	do(c, api.DeleteEntries, api.DeleteParams{EntryIDs: ids(id)})
 	refused(c, api.RequestRefresh, api.FlagParams{SubjectID: id, Reason: "Stale"}, knowledge.Conflict, "Restore it first")
-	refused(c, api.UpdateEntry, edit(id, "Two.", api.Guard{}), knowledge.Conflict, "Restore it first")
+	refused(c, api.UpdateEntry, edit(id, "Two.", api.Precondition{}), knowledge.Conflict, "Restore it first")
 	refused(c, api.UpdateEntry, api.UpdateParams{ID: id, RevertTo: new(1)}, knowledge.Conflict)
 	Equal(t, len(do(c, api.ListEntries, api.ListEntriesParams{}).Entries), 0)
 	Equal(t, do(c, api.ListEntries, api.ListEntriesParams{Archived: true}).Entries[0].Content, "One.")

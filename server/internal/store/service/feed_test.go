@@ -78,9 +78,9 @@ func TestEveryWriteReachesTheFeed(t *testing.T) {
 		{api.CreateEntry.Operation, func(feedFixture) any {
 			return &api.CreateParams{Fields: memory("/", "New", "Text")}
 		}, []string{"create"}},
-		{api.UpdateEntry.Operation, func(f feedFixture) any { return new(edit(f.entry, "two", api.Guard{})) }, []string{"edit"}},
+		{api.UpdateEntry.Operation, func(f feedFixture) any { return new(edit(f.entry, "two", api.Precondition{})) }, []string{"edit"}},
 		{api.PermitRepair.Operation, func(f feedFixture) any {
-			return &api.PermitParams{Guard: api.Guard{RefreshID: f.taskID}}
+			return &api.PermitParams{Precondition: api.Precondition{RefreshID: f.taskID}}
 		}, []string{}},
 		{api.ReopenRefresh.Operation, func(f feedFixture) any {
 			return &api.ReopenParams{RefreshID: f.rejectedID}
@@ -111,7 +111,7 @@ func TestEveryWriteReachesTheFeed(t *testing.T) {
 		}, []string{"task"}},
 		{api.WriteBatch.Operation, func(f feedFixture) any {
 			return &api.BatchParams{
-				Updates: []api.UpdateParams{edit(f.entry, "two", api.Guard{})},
+				Updates: []api.UpdateParams{edit(f.entry, "two", api.Precondition{})},
 				Flags:   []api.FlagParams{{SubjectID: f.entry, Reason: "More"}},
 			}
 		}, []string{"edit", "task"}},

@@ -109,7 +109,7 @@ func TestDoubtTravelsWithTheEntry(t *testing.T) {
 		"context": do(c, api.GatherContext, api.GatherParams{}).Entries[0].Entry,
 		"history": do(c, api.GetHistory, api.HistoryParams{ID: id}).Current,
 		"brief":   c.claim(taskID).Subject.Entry,
-		"update":  do(c, api.UpdateEntry, edit(id, "New.", api.Guard{})).Entry,
+		"update":  do(c, api.UpdateEntry, edit(id, "New.", api.Precondition{})).Entry,
 	} {
 		if entry.OpenTaskID() != taskID {
 			t.Errorf("%s does not warn of the task", name)

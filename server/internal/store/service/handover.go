@@ -16,7 +16,7 @@ func (u *unit) handToSections(p api.Handovers) (api.EntryList, error) {
 	}
 	return u.forEach(ids, "", func(entry knowledge.Entry) (knowledge.Entry, error) {
 		handover := handovers[entry.ID]
-		base := api.Guard{ExpectedVersionID: handover.VersionID}
+		base := api.Precondition{ExpectedVersionID: handover.VersionID}
 		if err := cmp.Or(checkLive(entry), base.CheckBase(entry, true)); err != nil {
 			return entry, err
 		}

@@ -82,8 +82,8 @@ func (c caller) get(id string) knowledge.Entry {
 	return do(c, api.GetEntry, api.GetEntryParams{ID: id}).Entry
 }
 
-func edit(id, content string, guard api.Guard) api.UpdateParams {
-	return api.UpdateParams{ID: id, Patch: knowledge.Patch{Content: &content}, Guard: guard}
+func edit(id, content string, precondition api.Precondition) api.UpdateParams {
+	return api.UpdateParams{ID: id, Patch: knowledge.Patch{Content: &content}, Precondition: precondition}
 }
 
 func ids(list ...string) api.EntryIDs { return api.EntryIDs{IDs: list} }

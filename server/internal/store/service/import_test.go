@@ -58,7 +58,7 @@ func TestAnExportSurvivesARoundTrip(t *testing.T) {
 	c := newWorkspace(t)
 	c.importing("Imported", "Text")
 	repaired, taskID := c.flagged()
-	do(c, api.UpdateEntry, edit(repaired, "New.", api.Guard{RefreshID: taskID}))
+	do(c, api.UpdateEntry, edit(repaired, "New.", api.Precondition{RefreshID: taskID}))
 	c.claim(c.flag(repaired, "Again").ID)
 	deleted, superseded := c.flagged()
 	purged, _ := c.flagged()
@@ -96,7 +96,7 @@ func TestImportsAreUndoneOneAfterAnother(t *testing.T) {
 	added := knowledge.Entry{Fields: memory("/", "B", "three")}
 	do(c, api.ImportRecords, api.RecordsParams{Records: []knowledge.Record{{Entry: changed}, {Entry: added}}})
 	c.importing("Mine", "two")
-	do(c, api.UpdateEntry, edit(c.titled("Mine").ID, "edited since", api.Guard{}))
+	do(c, api.UpdateEntry, edit(c.titled("Mine").ID, "edited since", api.Precondition{}))
 	refused(c.person("teammate"), api.UndoImport, api.NoParams{}, knowledge.NotFound)
 
 	Equal(t, do(c, api.UndoImport, api.NoParams{}).Undone, 2)
@@ -125,7 +125,7 @@ func TestAnExportedCopyCanBeEditedAgainUntilTheEntryIs(t *testing.T) {
 		return do(c, api.ImportRecords, api.RecordsParams{Records: []knowledge.Record{{Entry: entry}}}).Entries[0].Outcome
 	}
 	Equal(t, []api.Outcome{importAs("two"), importAs("three"), importAs("one")}, []api.Outcome{api.Updated, api.Updated, api.Differs})
-	do(c, api.UpdateEntry, edit(entry.ID, "ours", api.Guard{}))
+	do(c, api.UpdateEntry, edit(entry.ID, "ours", api.Precondition{}))
 	Equal(t, importAs("four"), api.Differs)
 }
 

@@ -36,8 +36,8 @@ func TestOneUndoTakesBackARepairADeleteAndANewEntry(t *testing.T) {
 	c := newWorkspace(t)
 	repaired, task := c.flagged()
 	deleted, added := c.add(memory("/", "Deleted", "A")), c.add(memory("/", "Added", "B"))
-	do(c, api.UpdateEntry, edit(repaired, "New.", api.Guard{RefreshID: task}))
-	do(c, api.UpdateEntry, edit(deleted, "Edited first.", api.Guard{}))
+	do(c, api.UpdateEntry, edit(repaired, "New.", api.Precondition{RefreshID: task}))
+	do(c, api.UpdateEntry, edit(deleted, "Edited first.", api.Precondition{}))
 	do(c, api.DeleteEntries, api.DeleteParams{EntryIDs: ids(deleted)})
 
 	do(c, api.UndoChanges, spans(span(repaired, 1, 2), span(deleted, 1, 3), span(added, 0, 1)))
@@ -48,8 +48,8 @@ func TestOneUndoTakesBackARepairADeleteAndANewEntry(t *testing.T) {
 func TestAnUndoNeverDropsLaterWork(t *testing.T) {
 	c := newWorkspace(t)
 	other, id := c.add(memory("/", "Other", "A")), c.add(memory("/", "Busy", "One"))
-	do(c, api.UpdateEntry, edit(id, "Two", api.Guard{}))
-	do(c, api.UpdateEntry, edit(id, "Three", api.Guard{}))
+	do(c, api.UpdateEntry, edit(id, "Two", api.Precondition{}))
+	do(c, api.UpdateEntry, edit(id, "Three", api.Precondition{}))
 	refused(c, api.UndoChanges, spans(span(other, 0, 1), span(id, 1, 2)), knowledge.Conflict, "changed again")
 	refused(c, api.UndoChanges, spans(span(id, 3, 3)), knowledge.InvalidArgs)
 

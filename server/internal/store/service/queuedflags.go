@@ -8,8 +8,8 @@ import (
 	"freshet/server/internal/store"
 )
 
-// Suppose is Do as if some flags had been raised first. It changes nothing, even for a write, since its transaction is rolled back.
-func (s *Service) Suppose(ctx context.Context, flags []api.QueuedFlag, actor knowledge.Actor, op *api.Operation, params any) (any, error) {
+// DoAfterFlags is Do as if some flags had been raised first. It changes nothing, even for a write, since its transaction is rolled back.
+func (s *Service) DoAfterFlags(ctx context.Context, flags []api.QueuedFlag, actor knowledge.Actor, op *api.Operation, params any) (any, error) {
 	if len(flags) == 0 && !op.Writes {
 		return s.Do(ctx, actor, op, params)
 	}

@@ -24,23 +24,23 @@ func (r *repair) taskID() string {
 }
 
 // permitWrite refuses a write from an outdated base, or one that may not close the task it names.
-func (u *unit) permitWrite(entry knowledge.Entry, g api.Guard, replacesContent bool) (*repair, error) {
-	permitted, err := u.permitRepair(entry, g)
+func (u *unit) permitWrite(entry knowledge.Entry, base api.Precondition, replacesContent bool) (*repair, error) {
+	permitted, err := u.permitRepair(entry, base)
 	if err != nil {
 		return nil, err
 	}
-	if !g.HasBase() && permitted != nil && permitted.held {
-		g.ExpectedVersion = permitted.task.BaseVersion
+	if !base.HasBase() && permitted != nil && permitted.held {
+		base.ExpectedVersion = permitted.task.BaseVersion
 	}
 	// A person may replace text without having read it, as `edit --content` does. An assistant may not.
-	return permitted, g.CheckBase(entry, replacesContent && !u.actor.IsPerson())
+	return permitted, base.CheckBase(entry, replacesContent && !u.actor.IsPerson())
 }
 
-func (u *unit) permitRepair(entry knowledge.Entry, g api.Guard) (*repair, error) {
-	if g.RefreshID == "" {
+func (u *unit) permitRepair(entry knowledge.Entry, base api.Precondition) (*repair, error) {
+	if base.RefreshID == "" {
 		return nil, nil
 	}
-	task, err := u.task(g.RefreshID)
+	task, err := u.task(base.RefreshID)
 	if err != nil {
 		return nil, err
 	}
@@ -48,12 +48,12 @@ func (u *unit) permitRepair(entry knowledge.Entry, g api.Guard) (*repair, error)
 		return nil, knowledge.Errorf(knowledge.InvalidArgs,
 			"Task %s is about %s %s, not %s. Nothing was changed; check both ids.", task.ID, task.SubjectNoun(), task.SubjectID, entry.ID)
 	}
-	by := knowledge.Claimant{Actor: u.actor, Token: g.ClaimToken, Force: g.Force}
-	if err := cmp.Or(task.Permit(by), u.noteRepair(&task, g.Seen, by)); err != nil {
+	by := knowledge.Claimant{Actor: u.actor, Token: base.ClaimToken, Force: base.Force}
+	if err := cmp.Or(task.Permit(by), u.noteRepair(&task, base.Seen, by)); err != nil {
 		return nil, err
 	}
-	knowsWhatWasRead := noteRead(&task, by, g.LastReportRead)
-	return &repair{task: task, held: task.IsHeldBy(by), knowsWhatWasRead: knowsWhatWasRead, note: g.RefreshNote}, nil
+	knowsWhatWasRead := noteRead(&task, by, base.LastReportRead)
+	return &repair{task: task, held: task.IsHeldBy(by), knowsWhatWasRead: knowsWhatWasRead, note: base.RefreshNote}, nil
 }
 
 // noteRead reports whether it is known which reports the closer of a task has read: by their own word, or from their brief.
@@ -71,7 +71,7 @@ func (u *unit) permitFileRepair(p api.PermitParams) (api.Permitted, error) {
 	if err != nil {
 		return api.Permitted{}, err
 	}
-	permitted, err := u.permitRepair(subject, p.Guard)
+	permitted, err := u.permitRepair(subject, p.Precondition)
 	if err != nil {
 		return api.Permitted{}, err
 	}

@@ -66,8 +66,8 @@ func TestAClaimedTaskRefusesEverybodyElse(t *testing.T) {
 		refused(other, api.ClaimRefresh, api.ClaimParams{RefreshID: taskID}, knowledge.Claimed, says...)
 		refused(other, api.ResolveRefresh, api.ResolveParams{RefreshID: taskID, Status: knowledge.Rejected}, knowledge.Claimed, says...)
 		refused(other, api.ResolveRefresh, api.ResolveParams{RefreshID: taskID, Status: knowledge.Pending}, knowledge.Claimed, says...)
-		refused(other, api.UpdateEntry, edit(id, "New.", api.Guard{RefreshID: taskID, ExpectedVersion: 1}), knowledge.Claimed, says...)
-		deletion := api.DeleteParams{EntryIDs: ids(id), Guard: api.Guard{RefreshID: taskID}}
+		refused(other, api.UpdateEntry, edit(id, "New.", api.Precondition{RefreshID: taskID, ExpectedVersion: 1}), knowledge.Claimed, says...)
+		deletion := api.DeleteParams{EntryIDs: ids(id), Precondition: api.Precondition{RefreshID: taskID}}
 		refused(other, api.DeleteEntries, deletion, knowledge.Claimed, says...)
 	}
 	// A second chat in the holder's own process has no token.
@@ -82,7 +82,7 @@ func TestOnlyAPersonCanForceAClaim(t *testing.T) {
 	c.assistant("holder").claim(taskID)
 	refused(c.assistant("other"), api.ClaimRefresh, api.ClaimParams{RefreshID: taskID, Force: true}, knowledge.PermissionDenied)
 	Equal(t, do(c, api.ClaimRefresh, api.ClaimParams{RefreshID: taskID, Force: true}).ClaimedBy, "owner")
-	Equal(t, do(c.person("teammate"), api.UpdateEntry, edit(id, "New.", api.Guard{RefreshID: taskID, Force: true})).RefreshResolved, true)
+	Equal(t, do(c.person("teammate"), api.UpdateEntry, edit(id, "New.", api.Precondition{RefreshID: taskID, Force: true})).RefreshResolved, true)
 }
 
 func TestTheTokenMayBeLeftOutOnlyByWhoeverTookTheClaim(t *testing.T) {
@@ -129,7 +129,7 @@ func TestASlowHolderCanFinishUnlessAnotherTookTheTask(t *testing.T) {
 	id, taskID := c.flagged()
 	slow.claim(taskID)
 	c.clock.Advance(time.Hour)
-	Equal(t, do(slow, api.UpdateEntry, edit(id, "New.", api.Guard{RefreshID: taskID})).RefreshResolved, true)
+	Equal(t, do(slow, api.UpdateEntry, edit(id, "New.", api.Precondition{RefreshID: taskID})).RefreshResolved, true)
 
 	_, taskID = c.flagged()
 	lost := api.ResolveParams{RefreshID: taskID, Status: knowledge.Rejected, ClaimToken: slow.claim(taskID).ClaimToken}
@@ -145,14 +145,14 @@ func TestASlowHolderCanFinishUnlessAnotherTookTheTask(t *testing.T) {
 func TestAnUpdateOrDeleteWithTheTaskAppliesIt(t *testing.T) {
 	c := newWorkspace(t)
 	id, taskID := c.flagged()
-	repaired := do(c, api.UpdateEntry, edit(id, "New.", api.Guard{RefreshID: taskID, RefreshNote: "Fixed"}))
+	repaired := do(c, api.UpdateEntry, edit(id, "New.", api.Precondition{RefreshID: taskID, RefreshNote: "Fixed"}))
 	task := c.task(taskID)
 	Equal(t, []any{repaired.RefreshResolved, len(repaired.Warnings), task.Status, task.Note, task.ClosedByVersion},
 		[]any{true, 0, knowledge.Applied, "Fixed", 2})
 	Equal(t, do(c, api.GetHistory, api.HistoryParams{ID: id}).Versions[0].RefreshID, taskID)
 
 	id, taskID = c.flagged()
-	do(c, api.DeleteEntries, api.DeleteParams{EntryIDs: ids(id), Guard: api.Guard{RefreshID: taskID}})
+	do(c, api.DeleteEntries, api.DeleteParams{EntryIDs: ids(id), Precondition: api.Precondition{RefreshID: taskID}})
 	Equal(t, []any{c.task(taskID).Status, c.get(id).Archived}, []any{knowledge.Applied, true})
 }
 
@@ -160,12 +160,12 @@ func TestARepairIsRefusedWhole(t *testing.T) {
 	c := newWorkspace(t)
 	id, taskID := c.flagged()
 	other, _ := c.flagged()
-	refused(c, api.UpdateEntry, edit(other, "New.", api.Guard{RefreshID: taskID}), knowledge.InvalidArgs, "is about entry "+id)
-	refused(c, api.UpdateEntry, edit(id, " ", api.Guard{RefreshID: taskID}), knowledge.InvalidArgs, "content is empty")
+	refused(c, api.UpdateEntry, edit(other, "New.", api.Precondition{RefreshID: taskID}), knowledge.InvalidArgs, "is about entry "+id)
+	refused(c, api.UpdateEntry, edit(id, " ", api.Precondition{RefreshID: taskID}), knowledge.InvalidArgs, "content is empty")
 
 	do(c, api.ResolveRefresh, api.ResolveParams{RefreshID: taskID, Status: knowledge.Rejected})
-	refused(c, api.UpdateEntry, edit(id, "New.", api.Guard{RefreshID: taskID}), knowledge.Conflict, "already closed as rejected")
-	refused(c, api.DeleteEntries, api.DeleteParams{EntryIDs: ids(id), Guard: api.Guard{RefreshID: taskID}}, knowledge.Conflict)
+	refused(c, api.UpdateEntry, edit(id, "New.", api.Precondition{RefreshID: taskID}), knowledge.Conflict, "already closed as rejected")
+	refused(c, api.DeleteEntries, api.DeleteParams{EntryIDs: ids(id), Precondition: api.Precondition{RefreshID: taskID}}, knowledge.Conflict)
 }
 
 func TestResolveClosesATaskOnce(t *testing.T) {
@@ -203,8 +203,8 @@ func TestDeletingSupersedesATaskAndRestoringReopensIt(t *testing.T) {
 func TestRevertingARepairReopensItsTask(t *testing.T) {
 	c := newWorkspace(t)
 	id, taskID := c.flagged()
-	do(c, api.UpdateEntry, edit(id, "Repaired.", api.Guard{RefreshID: taskID}))
-	do(c, api.UpdateEntry, edit(id, "Polished.", api.Guard{}))
+	do(c, api.UpdateEntry, edit(id, "Repaired.", api.Precondition{RefreshID: taskID}))
+	do(c, api.UpdateEntry, edit(id, "Polished.", api.Precondition{}))
 
 	do(c, api.UpdateEntry, api.UpdateParams{ID: id, RevertTo: new(2)})
 	Equal(t, c.task(taskID).Status, knowledge.Applied)
@@ -215,7 +215,7 @@ func TestRevertingARepairReopensItsTask(t *testing.T) {
 func TestAReopenedTaskMergesIntoAnOpenOne(t *testing.T) {
 	c := newWorkspace(t)
 	id, first := c.flagged()
-	do(c, api.UpdateEntry, edit(id, "Repaired.", api.Guard{RefreshID: first}))
+	do(c, api.UpdateEntry, edit(id, "Repaired.", api.Precondition{RefreshID: first}))
 	second := c.flag(id, "The repair is wrong").ID
 	do(c, api.UpdateEntry, api.UpdateParams{ID: id, RevertTo: new(1)})
 
@@ -228,7 +228,7 @@ func TestAnEditWithoutTheTaskLeavesItOpen(t *testing.T) {
 	c := newWorkspace(t)
 	id, taskID := c.flagged()
 	Equal(t, c.task(taskID).EditedSinceFlagged, false)
-	do(c, api.UpdateEntry, edit(id, "New.", api.Guard{}))
+	do(c, api.UpdateEntry, edit(id, "New.", api.Precondition{}))
 	Equal(t, []any{c.task(taskID).Status, c.task(taskID).EditedSinceFlagged}, []any{knowledge.Pending, true})
 }
 
@@ -236,15 +236,15 @@ func TestTheBaseOfARepairIsFixedWhenTheTokenIsIssued(t *testing.T) {
 	c := newWorkspace(t)
 	chat := c.assistant("chat")
 	id, taskID := c.flagged()
-	refused(chat, api.UpdateEntry, edit(id, "New.", api.Guard{RefreshID: taskID}), knowledge.InvalidArgs, "needs a base")
+	refused(chat, api.UpdateEntry, edit(id, "New.", api.Precondition{RefreshID: taskID}), knowledge.InvalidArgs, "needs a base")
 
 	token := chat.claim(taskID).ClaimToken
-	do(c, api.UpdateEntry, edit(id, "Edited meanwhile.", api.Guard{}))
+	do(c, api.UpdateEntry, edit(id, "Edited meanwhile.", api.Precondition{}))
 	renewed := do(chat, api.ClaimRefresh, api.ClaimParams{RefreshID: taskID, ClaimToken: token})
 	Contains(t, renewed.AIInstructions, "edited after you claimed")
-	refused(chat, api.UpdateEntry, edit(id, "New.", api.Guard{RefreshID: taskID}),
+	refused(chat, api.UpdateEntry, edit(id, "New.", api.Precondition{RefreshID: taskID}),
 		knowledge.Conflict, "current version is 2", renewed.Subject.VersionID)
-	onNewBase := api.Guard{RefreshID: taskID, ExpectedVersionID: renewed.Subject.VersionID}
+	onNewBase := api.Precondition{RefreshID: taskID, ExpectedVersionID: renewed.Subject.VersionID}
 	Equal(t, do(chat, api.UpdateEntry, edit(id, "New.", onNewBase)).Version, 3)
 }
 
@@ -257,7 +257,7 @@ func TestAReportAfterTheLastBriefBecomesANewTask(t *testing.T) {
 	do(chat, api.ClaimRefresh, api.ClaimParams{RefreshID: taskID, ClaimToken: token})
 	c.flag(id, "Never read")
 
-	followUp := c.task(do(chat, api.UpdateEntry, edit(id, "New.", api.Guard{RefreshID: taskID})).FollowUpID)
+	followUp := c.task(do(chat, api.UpdateEntry, edit(id, "New.", api.Precondition{RefreshID: taskID})).FollowUpID)
 	Equal(t, []any{followUp.Status, reasons(followUp)}, []any{knowledge.Pending, []string{"Never read"}})
 	Equal(t, reasons(c.task(taskID)), []string{"It moved", "Read on renewal"})
 

@@ -27,7 +27,7 @@ func (u *unit) updateEntry(p api.UpdateParams) (api.WriteResult, error) {
 	if err != nil {
 		return api.WriteResult{}, err
 	}
-	repair, err := u.permitWrite(before, p.Guard, p.Content != nil)
+	repair, err := u.permitWrite(before, p.Precondition, p.Content != nil)
 	if err != nil {
 		return api.WriteResult{}, err
 	}

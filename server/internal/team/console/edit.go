@@ -150,12 +150,12 @@ func saveEntry(v *visit) error {
 	if err != nil {
 		return explainSave(err, v.typedFields())
 	}
-	guard := api.Guard{ExpectedVersionID: merged.VersionID, RefreshID: v.field("refresh_id"), LastReportRead: v.number("last_report")}
+	precondition := api.Precondition{ExpectedVersionID: merged.VersionID, RefreshID: v.field("refresh_id"), LastReportRead: v.number("last_report")}
 	if !isMerged {
 		// The service refuses this, unless it is a repeat of a save that was made.
-		guard.ExpectedVersionID = cmp.Or(v.field("version_id"), "unknown")
+		precondition.ExpectedVersionID = cmp.Or(v.field("version_id"), "unknown")
 	}
-	saved, err := call(v, api.UpdateEntry, api.UpdateParams{ID: v.id(), Patch: merged.AsPatch(), Guard: guard})
+	saved, err := call(v, api.UpdateEntry, api.UpdateParams{ID: v.id(), Patch: merged.AsPatch(), Precondition: precondition})
 	switch {
 	case knowledge.CodeOf(err) == knowledge.Conflict:
 		return v.explainConflict()

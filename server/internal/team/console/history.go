@@ -61,8 +61,8 @@ func showHistory(v *visit) (err error) {
 
 func revertEntry(v *visit) error {
 	number := v.number("version") // the service refuses version 0
-	guard := api.Guard{ExpectedVersionID: v.field("version_id")}
-	reverted, err := call(v, api.UpdateEntry, api.UpdateParams{ID: v.id(), RevertTo: &number, Guard: guard})
+	precondition := api.Precondition{ExpectedVersionID: v.field("version_id")}
+	reverted, err := call(v, api.UpdateEntry, api.UpdateParams{ID: v.id(), RevertTo: &number, Precondition: precondition})
 	if knowledge.CodeOf(err) == knowledge.Conflict {
 		return knowledge.Errorf(knowledge.Conflict,
 			"This entry has changed since that page was loaded, so it was not reverted. Look at its newest version first.")

@@ -42,7 +42,7 @@ func Of(h *home.Home, joined checkout.TeamPointer) (Replica, error) {
 	if err != nil {
 		return Replica{}, err
 	}
-	server := team.Client{Origin: joined.URL, Token: kept.Token, Context: team.Context{WorkspaceID: joined.WorkspaceID}}
+	server := team.Client{Address: joined.URL, Token: kept.Token, Context: team.Context{WorkspaceID: joined.WorkspaceID}}
 	waiting := queue{h.QueueDir(joined.WorkspaceID, kept.Email)}
 	return Replica{home: h, joined: joined, email: kept.Email, server: server, queue: waiting}, nil
 }
@@ -103,7 +103,7 @@ func (r Replica) Answer(ctx context.Context, author knowledge.Author, op *api.Op
 	}
 	author.Person = r.email
 	copied := service.New(db, r.joined.WorkspaceID, r.home.Now)
-	result, err := copied.Suppose(ctx, r.queue.list(), knowledge.Actor{Author: author}, op, params)
+	result, err := copied.DoAfterFlags(ctx, r.queue.list(), knowledge.Actor{Author: author}, op, params)
 	if knowledge.CodeOf(err) == knowledge.Internal {
 		r.eraseIfDamaged(ctx, err)
 		return nil, api.Freshness{}, ErrNoAnswer

@@ -132,7 +132,7 @@ func TestTheClientWaitsAsLongAsItIsAskedOrGivesUp(t *testing.T) {
 			w.WriteHeader(http.StatusTooManyRequests)
 		}))
 		defer server.Close()
-		err = try(t, protocol.Client{Origin: server.URL}, api.DescribeTeam, api.NoParams{})
+		err = try(t, protocol.Client{Address: server.URL}, api.DescribeTeam, api.NoParams{})
 		return count.Load(), err
 	}
 	requests, err := call("1")

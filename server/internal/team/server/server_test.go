@@ -95,7 +95,7 @@ func TestSixteenClientsOnTwoServersGetOneHolder(t *testing.T) {
 		team, codes := servers[0].NewTeam(knowledge.Memory), make([]knowledge.Code, 16)
 		var racers sync.WaitGroup
 		for i := range codes {
-			client := protocol.Client{Origin: servers[i%2].URL, Token: team.Tokens[[]string{"member", "admin", "extra"}[i%3]]}
+			client := protocol.Client{Address: servers[i%2].URL, Token: team.Tokens[[]string{"member", "admin", "extra"}[i%3]]}
 			racers.Go(func() {
 				codes[i] = knowledge.CodeOf(try(t, client, api.ClaimRefresh, api.ClaimParams{RefreshID: team.Task}))
 			})
@@ -111,7 +111,7 @@ func TestAWaitEndsWithAChangeMadeThroughAnotherServer(t *testing.T) {
 	database := NewDatabase(t)
 	team := teamkit.Start(t, database, 0).NewTeam(knowledge.Memory)
 	second := teamkit.Start(t, database, 0)
-	waiter := protocol.Client{Origin: second.URL, Token: team.Tokens["viewer"], Context: protocol.Context{Wait: true}}
+	waiter := protocol.Client{Address: second.URL, Token: team.Tokens["viewer"], Context: protocol.Context{Wait: true}}
 	params := api.ChangesParams{After: new(Must(api.ListChanges.Call(t.Context(), waiter, api.ChangesParams{})).Cursor)}
 	heard := make(chan api.ChangeList, 1)
 	go func() { heard <- Must(api.ListChanges.Call(t.Context(), waiter, params)) }()
@@ -142,7 +142,7 @@ func TestAWriteWhoseReplyIsLostIsAppliedOnce(t *testing.T) {
 		panic(http.ErrAbortHandler)
 	}))
 	defer lossy.Close()
-	created := Must(api.CreateEntry.Call(t.Context(), protocol.Client{Origin: lossy.URL, Token: team.Tokens["member"]}, note("Once")))
+	created := Must(api.CreateEntry.Call(t.Context(), protocol.Client{Address: lossy.URL, Token: team.Tokens["member"]}, note("Once")))
 	found := Must(api.Search.Call(t.Context(), team.Client("member"), api.SearchParams{Query: "once"})).Entries
 	Equal(t, []any{requests.Load() >= 5, len(found), found[0].ID}, []any{true, 1, created.ID})
 }
@@ -161,7 +161,7 @@ func TestTheClientSaysWhyAServerDidNotAnswer(t *testing.T) {
 		"Nothing was changed":        closed,
 	} {
 		defer server.Close()
-		Refused(t, try(t, protocol.Client{Origin: server.URL}, api.ListEntries, api.ListEntriesParams{}), knowledge.Offline, phrase)
+		Refused(t, try(t, protocol.Client{Address: server.URL}, api.ListEntries, api.ListEntriesParams{}), knowledge.Offline, phrase)
 	}
 	close(thawed)
 }
@@ -280,5 +280,5 @@ func TestALaterRefusalDoesNotHideThatAWriteMayHaveBeenMade(t *testing.T) {
 		Must(fmt.Fprint(w, `{"error":{"code":"busy","message":"Nothing was changed."}}`))
 	}))
 	defer proxy.Close()
-	Refused(t, try(t, protocol.Client{Origin: proxy.URL}, api.CreateEntry, note("Doubtful")), knowledge.Offline, "may or may not")
+	Refused(t, try(t, protocol.Client{Address: proxy.URL}, api.CreateEntry, note("Doubtful")), knowledge.Offline, "may or may not")
 }

@@ -131,9 +131,9 @@ func (m *machine) edit(t *rapid.T) {
 	e, next := anyOf(t, m.kept()), version{Path: paths.Draw(t, "path"), Content: contents.Draw(t, "content")}
 	base := max(1, len(e.versions)-rapid.IntRange(0, 3).Draw(t, "staleness")/3)
 	_, err := api.UpdateEntry.Call(m.ctx, m.assistant, api.UpdateParams{
-		ID:    e.id,
-		Patch: knowledge.Patch{NodePath: new(knowledge.Path(next.Path)), Content: &next.Content},
-		Guard: api.Guard{ExpectedVersion: base},
+		ID:           e.id,
+		Patch:        knowledge.Patch{NodePath: new(knowledge.Path(next.Path)), Content: &next.Content},
+		Precondition: api.Precondition{ExpectedVersion: base},
 	})
 	m.expect(t, "edit", err, e.edit(next, base))
 }
@@ -201,9 +201,9 @@ func (m *machine) resolve(t *rapid.T) {
 func (m *machine) repair(t *rapid.T) {
 	e, task, token := m.anyTask(t)
 	_, err := api.UpdateEntry.Call(m.ctx, m.assistant, api.UpdateParams{
-		ID:    e.id,
-		Patch: knowledge.Patch{ContentEdit: &knowledge.ContentEdit{Op: knowledge.Append, Text: "Mended."}},
-		Guard: api.Guard{RefreshID: task.id, ClaimToken: token},
+		ID:           e.id,
+		Patch:        knowledge.Patch{ContentEdit: &knowledge.ContentEdit{Op: knowledge.Append, Text: "Mended."}},
+		Precondition: api.Precondition{RefreshID: task.id, ClaimToken: token},
 	})
 	m.expect(t, "repair", err, e.repair(task, token, "Mended."))
 }

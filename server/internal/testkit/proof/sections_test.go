@@ -125,9 +125,9 @@ func (m *sectionMachine) resolve(t *rapid.T) {
 func (m *sectionMachine) repair(t *rapid.T) {
 	_, task, token := m.anyTask(t)
 	written, err := api.UpdateEntry.Call(m.ctx, m.assistant, api.UpdateParams{
-		ID:    contested,
-		Patch: knowledge.Patch{ContentEdit: &knowledge.ContentEdit{Op: knowledge.Append, Text: m.newLine()}},
-		Guard: api.Guard{RefreshID: task.id, ClaimToken: token},
+		ID:           contested,
+		Patch:        knowledge.Patch{ContentEdit: &knowledge.ContentEdit{Op: knowledge.Append, Text: m.newLine()}},
+		Precondition: api.Precondition{RefreshID: task.id, ClaimToken: token},
 	})
 	refusal := task.permit(token)
 	if refusal == "" && task.isHeldWith(token) && m.claimed[task] != m.text {

@@ -128,7 +128,7 @@ func (s *Server) NewTeam(kind knowledge.Kind) *Team {
 
 // Client is the real client, with somebody's token.
 func (t *Team) Client(who string) team.Client {
-	return team.Client{Origin: t.URL, Token: t.Tokens[who]}
+	return team.Client{Address: t.URL, Token: t.Tokens[who]}
 }
 
 // State is all that the workspace holds.

@@ -8,8 +8,8 @@ import (
 	"freshet/server/internal/knowledge"
 )
 
-// CleanOrigin reads a server's address, and returns its scheme, host and port. It is https unless it says otherwise.
-func CleanOrigin(raw string, allowHTTP bool) (string, error) {
+// CleanAddress reads a server's address, and returns its scheme, host and port. It is https unless it says otherwise.
+func CleanAddress(raw string, allowHTTP bool) (string, error) {
 	raw = strings.TrimSpace(raw)
 	if !strings.Contains(raw, "://") {
 		raw = "https://" + raw
@@ -24,13 +24,13 @@ func CleanOrigin(raw string, allowHTTP bool) (string, error) {
 		return "", knowledge.Errorf(knowledge.InvalidArgs,
 			"That is a token, and it was sent nowhere. Give the server's address; the token is asked for next.")
 	}
-	origin := u.Scheme + "://" + strings.ToLower(u.Host)
+	address := u.Scheme + "://" + strings.ToLower(u.Host)
 	if u.Scheme == "http" && !allowHTTP && !IsLoopback(u.Hostname()) {
 		return "", knowledge.Errorf(knowledge.InvalidArgs,
 			"%s is plain HTTP, so anybody on the network could read your token. "+
-				"Use https, or on a network that you trust, `freshet team join --allow-http`.", origin)
+				"Use https, or on a network that you trust, `freshet team join --allow-http`.", address)
 	}
-	return origin, nil
+	return address, nil
 }
 
 func isBareOrigin(u *url.URL) bool {

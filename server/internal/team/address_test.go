@@ -7,13 +7,13 @@ import (
 	. "freshet/server/internal/testkit"
 )
 
-func TestCleanOrigin(t *testing.T) {
+func TestCleanAddress(t *testing.T) {
 	for raw, want := range map[string]string{
 		"Freshet.example":        "https://freshet.example",
 		"http://localhost:7878/": "http://localhost:7878",
 		"http://[::1]:1":         "http://[::1]:1",
 	} {
-		Equal(t, Must(CleanOrigin(raw, false)), want)
+		Equal(t, Must(CleanAddress(raw, false)), want)
 	}
 	for raw, phrase := range map[string]string{
 		"http://freshet.example":           "plain HTTP",
@@ -24,8 +24,8 @@ func TestCleanOrigin(t *testing.T) {
 		knowledge.NewSecret():              "That is a token",
 		"":                                 "not a server's address",
 	} {
-		_, err := CleanOrigin(raw, false)
+		_, err := CleanAddress(raw, false)
 		Refused(t, err, knowledge.InvalidArgs, phrase)
 	}
-	Equal(t, Must(CleanOrigin("http://freshet.example", true)), "http://freshet.example")
+	Equal(t, Must(CleanAddress("http://freshet.example", true)), "http://freshet.example")
 }
