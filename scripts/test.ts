@@ -75,7 +75,7 @@ const tools: Record<string, (() => unknown)[]> = {
 const stages: Record<string, () => void | Promise<void>> = {
   docs() {
     buildProgram();
-    const pages = capture("git", ["ls-files", "README.md", "docs/*.md", "extension/README.md"]).trim().split("\n");
+    const pages = capture("git", ["ls-files", "README.md", "AGENTS.md", "docs/*.md", "extension/README.md"]).trim().split("\n");
     const scratch = new Scratch();
     try {
       run(binaryPath, ["check", ...pages], { env: { ...process.env, FRESHET_HOME: scratch.env.FRESHET_HOME } });
