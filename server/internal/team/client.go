@@ -255,7 +255,7 @@ func (c Client) HasLost(ctx context.Context, at api.CopyPosition) (bool, error) 
 	ctx, cancel := context.WithTimeout(ctx, 2*connectTimeout)
 	defer cancel()
 	query := url.Values{"workspace": {c.WorkspaceID}, "end": {strconv.FormatInt(at.End, 10)}, "mark": {at.Mark}}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.Origin+MarkPath+"?"+query.Encode(), nil)
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.Address+MarkPath+"?"+query.Encode(), nil)
 	if err != nil {
 		return false, err
 	}
