@@ -28,7 +28,8 @@ func (s *Server) Hover(ctx context.Context, params *protocol.HoverParams) (*prot
 	text := textfile.WithoutCRLF(d.text)
 	subject := knowledge.FileSubject(d.file.Path, text)
 	if d.ref.ID != "" {
-		subject = knowledge.EntrySubject(knowledge.Entry{ID: d.ref.ID, Fields: knowledge.Fields{Content: text[exchange.ContentStart(text):]}})
+		fields := knowledge.Fields{Content: text[exchange.ContentStart(text):]}
+		subject = knowledge.EntrySubject(knowledge.Entry{ID: d.ref.ID, Fields: fields})
 	}
 	above := len(text) - len(subject.Text)
 	statement, found := d.caller.StatementAt(ctx, subject, offsetOf(text, params.Position)-above)

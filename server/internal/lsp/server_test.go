@@ -230,6 +230,6 @@ func TestTheServerOutlivesBadMessagesAndAPanic(t *testing.T) {
 func TestQuickRequestsDoNotOutliveTheirContext(t *testing.T) {
 	e := openEditor(t, NewRepo(t))
 	for range 2000 {
-		Contains(t, e.request("textDocument/hover", object{}), "-32601")
+		Contains(t, e.request("textDocument/definition", object{}), "-32601")
 	}
 }

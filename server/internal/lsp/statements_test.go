@@ -32,7 +32,8 @@ func (e *editor) verifyOutside(given api.GivenVerdict) string {
 
 func (e *editor) hover(address uri.URI, text string, line int) (markdown, reply string) {
 	e.notify("textDocument/didOpen", object{"textDocument": object{"uri": address, "languageId": "markdown", "version": 1, "text": text}})
-	reply = e.request("textDocument/hover", object{"textDocument": object{"uri": address}, "position": object{"line": line, "character": 4}})
+	position := object{"line": line, "character": 4}
+	reply = e.request("textDocument/hover", object{"textDocument": object{"uri": address}, "position": position})
 	var answer struct {
 		Result struct{ Contents struct{ Value string } }
 	}
