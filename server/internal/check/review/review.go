@@ -11,13 +11,17 @@ import (
 	"strings"
 
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/repo/textfile"
 )
 
 // Most is how many passages a change is asked about.
 const Most = 5
 
 // leastScore leaves an ordinary commit with under one passage, on average. Two rare words that it removed reach it.
-const leastScore = 14
+const leastScore = 13
+
+// neighbourShare is how much of its score a list's item or a table's row lends to the next, which is often on the same matter.
+const neighbourShare = 0.25
 
 // Cause is why a statement is asked about.
 type Cause string
@@ -45,7 +49,7 @@ type Item struct {
 	Cites       []string `json:"cites,omitzero"`
 	// Basis stands for the verdict that is in question, so that a renewed one can be asked about again.
 	Basis string `json:"-"`
-	// Excerpt is the line of it that has most to do with the change.
+	// Excerpt is the statement.
 	Excerpt string `json:"text"`
 
 	score float64
@@ -96,14 +100,22 @@ func Find(texts []Text, files []File) []Item {
 			all = append(all, p)
 		}
 	}
-	items := []Item{}
-	for _, p := range all {
-		if len(p.shared) == 0 {
-			continue
+	scores, words := make([]float64, len(all)), make([][]string, len(all))
+	for i, p := range all {
+		if len(p.shared) > 0 {
+			scores[i], words[i] = p.weigh(touched, holders, len(all))
 		}
-		score, words := p.weigh(touched, holders, len(all))
-		if score >= leastScore && p.isOpenToDoubt() {
-			items = append(items, p.item(score, words, touched))
+	}
+	items := []Item{}
+	for i, p := range all {
+		score := scores[i]
+		for _, beside := range []int{i - 1, i + 1} {
+			if 0 <= beside && beside < len(all) && p.adjoins(all[beside]) {
+				score += neighbourShare * scores[beside]
+			}
+		}
+		if len(p.shared) > 0 && score >= leastScore && p.isOpenToDoubt() {
+			items = append(items, p.item(score, words[i], touched))
 		}
 	}
 	slices.SortStableFunc(items, func(a, b Item) int { return cmp.Compare(b.score, a.score) })
@@ -138,7 +150,7 @@ func (p passage) item(score float64, words []string, touched map[string]touch) I
 	}
 	subject := p.text.Subject
 	item := Item{
-		Cause: Words, File: subject.File.Rel(), Line: p.line, EndLine: p.endLine, Excerpt: p.lineAt(p.shared[words[0]].offset), score: score,
+		Cause: Words, File: subject.File.Rel(), Line: p.Line, EndLine: p.EndLine, Excerpt: textfile.WithoutCRLF(p.content), score: score,
 		Message: fmt.Sprintf("It speaks of %s, which the change touched in %s.", strings.Join(written, ", "), touched[words[0]].file.Rel()),
 	}
 	if subject.Entry != nil {

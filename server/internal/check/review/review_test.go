@@ -8,7 +8,7 @@ import (
 	. "freshet/server/internal/testkit"
 )
 
-const guide = "# Shop\n\nPrices are in cents.\n\n- An upload retries with `backoff`.\n- It gives up after `maxAttempts`.\n"
+const guide = "# Shop\n\nPrices are in cents.\n\n- An upload retries with `backoff`.\n  It gives up after `maxAttempts`.\n"
 
 var noRetries = []File{{Path: "/upload.ts", Before: "send({ backoff, max_attempts });\n", After: "send({});\n"}}
 
@@ -16,6 +16,7 @@ func TestAPassageThatSpeaksOfTheChangeIsNamedWithItsWords(t *testing.T) {
 	items := Find([]Text{{Subject: knowledge.FileSubject("/AGENTS.md", guide)}}, noRetries)
 	Equal(t, []any{len(items), items[0].Place(), items[0].EndLine}, []any{1, "AGENTS.md:5", 6})
 	Contains(t, items[0].Message, "maxAttempts, backoff", "upload.ts")
+	Equal(t, items[0].Excerpt, "An upload retries with `backoff`.\n  It gives up after `maxAttempts`.")
 }
 
 func TestAChangeOfOneOperatorNamesThePassageOnItsOperands(t *testing.T) {
@@ -33,9 +34,9 @@ func TestWhatNeedsNoQuestion(t *testing.T) {
 	Equal(t, len(Find([]Text{{Subject: subject, Before: new(strings.Replace(guide, "cents", "euros", 1))}}, noRetries)), 1)
 }
 
-func TestThereAreAtMostFiveOfAtMostTwelveLines(t *testing.T) {
-	content := strings.Repeat("- `backoff` and `maxAttempts` in an `upload`\n", 6*12) + strings.Repeat("\nOther words.\n", 2000)
+func TestThereAreAtMostFiveOfOneStatementEach(t *testing.T) {
+	content := strings.Repeat("- `backoff` and `maxAttempts` in an `upload`\n", 7) + strings.Repeat("\nOther words.\n", 2000)
 	entry := knowledge.Entry{ID: "e", Fields: knowledge.Fields{Content: content}}
 	items := Find([]Text{{Subject: knowledge.EntrySubject(entry)}}, noRetries)
-	Equal(t, []any{len(items), items[1].EntryID, items[1].Line, items[1].EndLine}, []any{5, "e", 13, 24})
+	Equal(t, []any{len(items), items[1].EntryID, items[1].Line, items[1].EndLine}, []any{5, "e", 3, 3})
 }
