@@ -71,7 +71,8 @@ const allVerified = "3 verified pay.ts:2; 4 verified ways/; 5 advice"
 
 func TestOnlyAChangeToWhatIsCitedAsks(t *testing.T) {
 	c := audited(t)
-	c.Write("pay.ts", "// More.\r\n"+strings.NewReplacer("\n", "\r\n", "tries = 3", "tries =\r\n\t3", "return 1", "return 2").Replace(payCode))
+	harmless := strings.NewReplacer("\n", "\r\n", "tries = 3", "tries =\r\n\t3", "return 1", "return 2")
+	c.Write("pay.ts", "// More.\r\n"+harmless.Replace(payCode))
 	c.Write("ways/card.ts", "edited\n")
 	c.Write("ways/run.log", "ignored\n")
 	Equal(t, c.asked(check.CheckParams{Since: "HEAD"}), nil)
@@ -97,7 +98,8 @@ func TestStillTrueCitesWhatTheLinesHaveBecome(t *testing.T) {
 	c := audited(t)
 	c.Write("pay.ts", "// One.\n// Two.\n"+strings.Replace(payCode, "tries = 3", "tries: number = 3", 1))
 	changes := Must(c.person().CitedChanges(t.Context(), app.StatementParams{ID: c.audit().Statements[0].ID})).Changes
-	Equal(t, changes, []audit.CitedChange{{Cite: "pay.ts:2", Before: "export const tries = 3;\n", After: "export const tries: number = 3;\n"}})
+	Equal(t, changes,
+		[]audit.CitedChange{{Cite: "pay.ts:2", Before: "export const tries = 3;\n", After: "export const tries: number = 3;\n"}})
 
 	Equal(t, c.verify(on(3, "true")).Results[0].Cites, []string{"pay.ts:4"})
 	c.Commit("Type")
@@ -221,11 +223,13 @@ func TestAVerdictFollowsItsTextAndStaysWhereThatIsKnown(t *testing.T) {
 }
 
 func TestPagesOfAnAuditSkipNothingAsVerdictsCome(t *testing.T) {
-	c := withFiles(t, "AGENTS.md", strings.Repeat("- Call `chargeCard`, `return` or `refundCard`.\n", 60), "pay.ts", "chargeCard()\nreturn\n", "web/AGENTS.md", "Other.\n")
+	c := withFiles(t, "AGENTS.md", strings.Repeat("- Call `chargeCard`, `return` or `refundCard`.\n", 60),
+		"pay.ts", "chargeCard()\nreturn\n", "web/AGENTS.md", "Other.\n")
 	seen := 0
 	for cursor, isFirst := "", true; isFirst || cursor != ""; isFirst = false {
 		page := Must(c.assistant().AuditPage(t.Context(), []string{"AGENTS.md"}, cursor))
-		Equal(t, []any{page.Statements[0].Line, page.Statements[0].NamesIn}, []any{seen + 1, []string{"chargeCard: pay.ts", "refundCard: in no file of code"}})
+		Equal(t, []any{page.Statements[0].Line, page.Statements[0].NamesIn},
+			[]any{seen + 1, []string{"chargeCard: pay.ts", "refundCard: in no file of code"}})
 		Contains(t, c.verify(api.GivenVerdict{ID: page.Statements[0].ID, Verdict: "advice"}).Progress, "AGENTS.md: 0 of 5")
 		seen, cursor = seen+len(page.Statements), page.NextCursor
 	}

@@ -33,15 +33,17 @@ func (s *Session) AuditPage(ctx context.Context, paths []string, cursor string) 
 	page.Counts, page.ToRead = audited.Counts, audited.Counts.Changed+audited.Counts.Unverified
 	// A cursor is a place in an order that verdicts leave alone: every statement as if changed, and then as if unverified.
 	var statements []audit.Statement
+	wanted := []knowledge.StatementState{knowledge.Changed, knowledge.Unverified}
 	for place := after; place < 2*len(audited.Statements) && len(statements) <= mostOnPage; place++ {
-		statement, wanted := audited.Statements[place%len(audited.Statements)], []knowledge.StatementState{knowledge.Changed, knowledge.Unverified}
+		statement := audited.Statements[place%len(audited.Statements)]
 		if statement.State == wanted[place/len(audited.Statements)] {
 			statements = append(statements, statement)
 			page.Statements = append(page.Statements, delivery.AuditItem{Statement: statement.Statement, Cursor: strconv.Itoa(place + 1)})
 		}
 	}
 	if len(statements) > mostOnPage {
-		statements, page.Statements, page.NextCursor = statements[:mostOnPage], page.Statements[:mostOnPage], page.Statements[mostOnPage-1].Cursor
+		statements, page.Statements = statements[:mostOnPage], page.Statements[:mostOnPage]
+		page.NextCursor = page.Statements[mostOnPage-1].Cursor
 	}
 	findings, occurrences := s.findingsOn(ctx, statements), s.whereNamed(ctx, statements)
 	for i, statement := range statements {

@@ -107,7 +107,8 @@ func (s *Session) stillFalse(ctx context.Context, repaired knowledge.Entry) (not
 		subject = knowledge.FileSubject(section.File.Path, section.File.Text)
 	}
 	for _, flagged := range s.flaggedIn(ctx, subject, section) {
-		notes = append(notes, fmt.Sprintf("The task is closed, but line %d was found false too. Mend it, or verify %s.", flagged.Line, flagged.ID))
+		notes = append(notes,
+			fmt.Sprintf("The task is closed, but line %d was found false too. Mend it, or verify %s.", flagged.Line, flagged.ID))
 	}
 	return notes
 }

@@ -97,7 +97,8 @@ func (c clone) update(p api.UpdateParams) (api.WriteResult, error) {
 }
 
 func (c clone) remove(id string, precondition api.Precondition) error {
-	_, err := api.DeleteEntries.Call(c.t.Context(), c.person(), api.DeleteParams{EntryIDs: api.EntryIDs{IDs: []string{id}}, Precondition: precondition})
+	_, err := api.DeleteEntries.Call(c.t.Context(), c.person(),
+		api.DeleteParams{EntryIDs: api.EntryIDs{IDs: []string{id}}, Precondition: precondition})
 	return err
 }
 

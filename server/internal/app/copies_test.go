@@ -32,7 +32,8 @@ func TestAnUneditedCopyIsADuplicateWhoseFixHandsItsTaskToTheSection(t *testing.T
 	Equal(t, c.fix(false).Waiting, 2)
 	c.Git("checkout", "main")
 	Equal(t, len(c.fix(false).Findings), 0)
-	Equal(t, c.delivered("."), "AGENTS.md: Install with pnpm. ! Flagged as possibly stale: It is five now.\nAGENTS.md: Start at `src/a.ts`.")
+	Equal(t, c.delivered("."),
+		"AGENTS.md: Install with pnpm. ! Flagged as possibly stale: It is five now.\nAGENTS.md: Start at `src/a.ts`.")
 	Equal(t, []any{c.task(task.ID).SubjectID, c.get(id).Archived}, []any{c.section("Install").ID, true})
 }
 

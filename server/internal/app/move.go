@@ -118,7 +118,8 @@ func (s *Session) liveEntries(ctx context.Context, ids []string) (entries []know
 		case err != nil:
 			return nil, err
 		case found.Archived:
-			return nil, knowledge.Errorf(knowledge.Conflict, "Entry %s is in the archive, so nothing was moved. Restore it first.", found.ID)
+			return nil, knowledge.Errorf(knowledge.Conflict,
+				"Entry %s is in the archive, so nothing was moved. Restore it first.", found.ID)
 		case !slices.ContainsFunc(entries, func(other knowledge.Entry) bool { return other.ID == found.ID }):
 			entries = append(entries, found.Entry)
 		}
@@ -202,7 +203,8 @@ func (s *Session) liveSections(ctx context.Context, p ToStoreParams) (all []*sec
 		all = append(all, file.Sections...)
 	}
 	if len(all) == 0 {
-		return nil, knowledge.Errorf(knowledge.InvalidArgs, "There is nothing to move. Give some sections, or a file that has text of its own.")
+		return nil, knowledge.Errorf(knowledge.InvalidArgs,
+			"There is nothing to move. Give some sections, or a file that has text of its own.")
 	}
 	slices.SortFunc(all, func(a, b *sections.Section) int {
 		return cmp.Or(cmp.Compare(a.File.Path, b.File.Path), a.Start-b.Start)

@@ -38,7 +38,8 @@ func TestTheStatusOfARepository(t *testing.T) {
 	layout := len("Layout" + "See `src/a.ts`.")
 	Equal(t, Must(person.Status(ctx)), app.Summary{
 		Files: 4, Sections: 4, Entries: 1, SureFindings: 2, Unchecked: []string{}, OpenTasks: 1, OldestTaskDays: 2,
-		AlwaysOn: []app.Load{{"AGENTS.md", layout}, {"GEMINI.md", layout}, {"", 8}}, AlwaysOnBytes: layout + 8, Undelivered: []app.Undelivered{},
+		AlwaysOn:      []app.Load{{"AGENTS.md", layout}, {"GEMINI.md", layout}, {"", 8}},
+		AlwaysOnBytes: layout + 8, Undelivered: []app.Undelivered{},
 		Statements: knowledge.Tally{Total: 5, Unverified: 5},
 	})
 

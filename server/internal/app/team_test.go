@@ -51,7 +51,9 @@ func TestATeammateIsWarnedOfARepairUntilTheyPull(t *testing.T) {
 func TestAViewersRepairIsRefusedBeforeTheFileIsWritten(t *testing.T) {
 	c := withGuide(t).join(startTeam(t), "viewer")
 	task := c.flag()
-	_, err := c.update(api.UpdateParams{ID: task.SubjectID, Patch: replacing("npm", "pnpm"), Precondition: api.Precondition{RefreshID: task.ID}})
+	_, err := c.update(api.UpdateParams{
+		ID: task.SubjectID, Patch: replacing("npm", "pnpm"), Precondition: api.Precondition{RefreshID: task.ID},
+	})
 	Refused(t, err, knowledge.PermissionDenied)
 	Equal(t, c.Read("AGENTS.md"), guide)
 }

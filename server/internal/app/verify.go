@@ -81,7 +81,8 @@ func (a *auditing) judge(ctx context.Context, given api.GivenVerdict) (outcome a
 	case verdict == audit.False:
 		outcome.RefreshID, err = a.flag(ctx, statement, given.Reason)
 	case verdict != audit.IsAdvice && verdict != audit.Forget:
-		err = knowledge.Errorf(knowledge.InvalidArgs, `%s is not a verdict. Use "true", "false" or "advice".`, knowledge.Quote(given.Verdict))
+		err = knowledge.Errorf(knowledge.InvalidArgs,
+			`%s is not a verdict. Use "true", "false" or "advice".`, knowledge.Quote(given.Verdict))
 	}
 	if err != nil {
 		return outcome, err

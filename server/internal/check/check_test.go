@@ -131,7 +131,8 @@ func TestRejectingAFlagSettlesOnlyTheWarningThatItNamed(t *testing.T) {
 // headless calls a session's service as a server does, with no checkout.
 func headless(t *testing.T, s *app.Session) api.Caller {
 	id := Must(s.WorkspaceID(t.Context()))
-	return service.New(Must(s.Home.Store(t.Context(), id)), id, s.Home.Now).As(knowledge.Actor{Author: knowledge.Author{Person: "Teammate"}})
+	return service.New(Must(s.Home.Store(t.Context(), id)), id, s.Home.Now).
+		As(knowledge.Actor{Author: knowledge.Author{Person: "Teammate"}})
 }
 
 func TestAFixChangesOnlyThoseBytes(t *testing.T) {

@@ -22,7 +22,9 @@ const mostReviewedFiles = 1000
 const mostDoubts = 2
 
 // toReview lists every verified statement whose citation a change broke, and then a few guesses among the unverified ones.
-func (p Pipeline) toReview(ctx context.Context, view *evidence.View, change evidence.Change, j job, shown, hidden []drift.Finding) []review.Item {
+func (p Pipeline) toReview(
+	ctx context.Context, view *evidence.View, change evidence.Change, j job, shown, hidden []drift.Finding,
+) []review.Item {
 	var changed []evidence.ChangedFile
 	if !view.Try(func() { changed = view.FilesOf(change) }) {
 		view.AddGap("No statements are named for review, since git could not show the change.")

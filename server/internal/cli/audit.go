@@ -61,23 +61,27 @@ func terminalAssistants() (ids []string) {
 func (a *application) auditWith(ctx context.Context, s *app.Session, id string, names []string) error {
 	client, err := connect.Named(id)
 	if err != nil || client.PromptArgs == nil {
-		return misuse(fmt.Sprintf("%q cannot be started from a terminal. Use one of: %s. In any other, ask for the prompt audit_instructions.",
+		return misuse(fmt.Sprintf(
+			"%q cannot be started from a terminal. Use one of: %s. In any other, ask for the prompt audit_instructions.",
 			id, strings.Join(terminalAssistants(), ", ")))
 	}
 	program, err := exec.LookPath(client.Program)
 	if err != nil {
-		return knowledge.Errorf(knowledge.NotFound, "%s is not on your PATH. Install %s, or name another assistant.", client.Program, client.Name)
+		return knowledge.Errorf(knowledge.NotFound,
+			"%s is not on your PATH. Install %s, or name another assistant.", client.Program, client.Name)
 	}
 	paths, err := s.ResolveAll(ctx, names)
 	if err != nil {
 		return err
 	}
 	prompt := delivery.AuditPrompt(knowledge.Names(paths...)) +
-		"\n\nIf you have no tool called freshet_audit, and a search of your tools finds none, stop, and tell me to run: freshet connect " + client.ID
+		"\n\nIf you have no tool called freshet_audit, and a search of your tools finds none, " +
+		"stop, and tell me to run: freshet connect " + client.ID
 	// Windows hands a batch file's arguments to cmd.exe, which would cut the prompt at its first line and run parts of a path.
 	if extension := strings.ToLower(filepath.Ext(program)); extension == ".cmd" || extension == ".bat" {
 		_, _ = fmt.Fprintln(a.Out, prompt)
-		return knowledge.Errorf(knowledge.InvalidArgs, "%s is a batch file, and cannot be given a prompt. Start it, and paste the text above.", program)
+		return knowledge.Errorf(knowledge.InvalidArgs,
+			"%s is a batch file, and cannot be given a prompt. Start it, and paste the text above.", program)
 	}
 	// Ctrl+C belongs to the assistant, so ctx does not end it.
 	run := exec.Command(program, append(slices.Clone(client.PromptArgs), prompt)...)
@@ -87,7 +91,8 @@ func (a *application) auditWith(ctx context.Context, s *app.Session, id string, 
 		return exitCode(max(failed.ExitCode(), exitRefused))
 	}
 	if err != nil {
-		return knowledge.Errorf(knowledge.NotFound, "%s did not start: %v. Check that `%s` runs by itself.", client.Name, err, client.Program)
+		return knowledge.Errorf(knowledge.NotFound,
+			"%s did not start: %v. Check that `%s` runs by itself.", client.Name, err, client.Program)
 	}
 	audited, err := s.Audit(context.WithoutCancel(ctx), app.AuditParams{Paths: names})
 	if err != nil {
@@ -106,7 +111,8 @@ func (p *printer) audit(audited app.Audited, isAll bool) {
 		p.linef("%s  %s  %s", styled{cyan, s.Place()}, styled{cmp.Or(colours[s.State], dim), string(s.State)},
 			knowledge.Shorten(strings.Join(strings.Fields(s.Text), " "), 100))
 		if s.State == knowledge.Changed {
-			p.linef("    %s", styled{dim, "Changed: " + strings.Join(s.ChangedCites, ", ") + ". If it is still true: freshet verify " + s.ID})
+			changed := strings.Join(s.ChangedCites, ", ")
+			p.linef("    %s", styled{dim, "Changed: " + changed + ". If it is still true: freshet verify " + s.ID})
 		}
 	}
 	if more := len(audited.Statements) - len(shown); more > 0 {
@@ -124,7 +130,8 @@ func (p *printer) audit(audited app.Audited, isAll bool) {
 	}
 	p.linef("%s.", styled{bold, audited.Counts.Progress()})
 	if audited.Counts.Unverified+audited.Counts.Changed > 0 {
-		p.linef("%s", styled{dim, "`freshet audit --with ASSISTANT` has your assistant read the code: " + strings.Join(terminalAssistants(), ", ") + "."})
+		assistants := strings.Join(terminalAssistants(), ", ")
+		p.linef("%s", styled{dim, "`freshet audit --with ASSISTANT` has your assistant read the code: " + assistants + "."})
 	}
 }
 
@@ -154,7 +161,8 @@ freshet verify s5f2c9a1b7d0 --advice                # by its id`,
 				return result.Error
 			}
 			return a.show(result, func(p *printer) {
-				p.linef("%s is %s%s.", styled{cyan, result.Place}, result.State, strings.TrimSuffix(": "+strings.Join(result.Cites, ", "), ": "))
+				cites := strings.TrimSuffix(": "+strings.Join(result.Cites, ", "), ": ")
+				p.linef("%s is %s%s.", styled{cyan, result.Place}, result.State, cites)
 				p.linef("%s", styled{dim, verified.Progress + "."})
 			})
 		})

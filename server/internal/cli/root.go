@@ -44,7 +44,9 @@ start, and a section may be named as FILE:LINE.`,
 		{"Sections and entries:", []*cobra.Command{
 			a.addCommand(), a.editCommand(), a.moveCommand(), a.listCommand(), a.showCommand(), a.searchCommand(), a.contextCommand(),
 		}},
-		{"Keeping them true:", []*cobra.Command{a.statusCommand(), a.checkCommand(), a.auditCommand(), a.verifyCommand(), a.refreshCommand()}},
+		{"Keeping them true:", []*cobra.Command{
+			a.statusCommand(), a.checkCommand(), a.auditCommand(), a.verifyCommand(), a.refreshCommand(),
+		}},
 		{"History and archive:", []*cobra.Command{
 			a.historyCommand(), a.diffCommand(), a.revertCommand(), a.deleteCommand(), a.restoreCommand(), a.purgeCommand(),
 		}},

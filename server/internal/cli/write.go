@@ -106,7 +106,8 @@ func preconditionFlags(command *cobra.Command, precondition *api.Precondition) {
 }
 
 func versionFlag(command *cobra.Command, precondition *api.Precondition) {
-	command.Flags().StringVar(&precondition.ExpectedVersionID, "expect-version-id", "", "refuse unless it has this version_id (in show --json)")
+	command.Flags().StringVar(&precondition.ExpectedVersionID, "expect-version-id",
+		"", "refuse unless it has this version_id (in show --json)")
 }
 
 // withoutBlanks lets an empty value clear a list: --glob "".

@@ -18,5 +18,6 @@ func TestOneVerdictThatCannotBeReadLosesNoOther(t *testing.T) {
 		{"file": "AGENTS.md", "line": 2, "verdict": "advice", "cites": 7},
 		{"file": "AGENTS.md", "line": 1, "verdict": true, "cites": []string{"pay.ts:1"}},
 	}}), "Verdict 1:", "1 of 2 verified")
-	Contains(t, c.request("prompts/get", object{"name": "audit_instructions", "arguments": object{"paths": "web"}}), `[\"web\"]`, "freshet_verify")
+	Contains(t, c.request("prompts/get", object{"name": "audit_instructions", "arguments": object{"paths": "web"}}),
+		`[\"web\"]`, "freshet_verify")
 }

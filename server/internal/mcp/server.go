@@ -97,8 +97,9 @@ func (s *Server) sdkServer(tools []tool, open opener) *sdk.Server {
 	}, repairPrompt)
 	if slices.ContainsFunc(tools, func(t tool) bool { return t.name == "freshet_audit" }) {
 		server.AddPrompt(&sdk.Prompt{
-			Name: "audit_instructions", Title: "Audit the instructions", Description: "Verify each statement against the code, and cite it.",
-			Arguments: []*sdk.PromptArgument{{Name: "paths", Description: "Audit only these files or folders, with spaces between."}},
+			Name: "audit_instructions", Title: "Audit the instructions",
+			Description: "Verify each statement against the code, and cite it.",
+			Arguments:   []*sdk.PromptArgument{{Name: "paths", Description: "Audit only these files or folders, with spaces between."}},
 		}, auditPrompt)
 	}
 	return server

@@ -170,7 +170,8 @@ func (c Client) giveUp(cause error, mayHaveRun bool) error {
 	switch {
 	case mayHaveRun:
 		return knowledge.Errorf(knowledge.Offline,
-			"The team's server at %s did not confirm the change, which may or may not have been made. Look before you repeat it.", c.Address)
+			"The team's server at %s did not confirm the change, which may or may not have been made. Look before you repeat it.",
+			c.Address)
 	case knowledge.CodeOf(cause) == knowledge.Busy:
 		return cause
 	}

@@ -17,7 +17,8 @@ const (
 	staleHeading  = "Your edits caused these findings:"
 	reviewHeading = "These passages speak of what you changed, and may no longer be true:"
 	citedHeading  = "You changed the code that these statements were verified against:"
-	citedRequest  = `Answer for them all in one call of freshet_verify, with verdicts: {"id", "verdict": "true"} for each that still holds. ` +
+	citedRequest  = `Answer for them all in one call of freshet_verify, with verdicts: {"id", "verdict": "true"} ` +
+		`for each that still holds. ` +
 		`Mend one that no longer does, and pass cites to the update tool or verify it afterwards. ` +
 		`If you may not edit it, give "false" and a reason.`
 	request = "For each one: mend it if your change made it wrong; flag it with pathrule_request_refresh if you cannot " +

@@ -359,7 +359,9 @@ func TestOnlyItsOwnEditCountsWhereAPullIsMergedWithThePersons(t *testing.T) {
 		s.addTo("src/cart.ts")
 		s.repo.Commit("Theirs")
 		s.repo.Git("switch", "-")
-		replace := func(old, now string) { s.repo.Write("src/cart.ts", strings.ReplaceAll(s.repo.Read("src/cart.ts"), old, now)) }
+		replace := func(old, now string) {
+			s.repo.Write("src/cart.ts", strings.ReplaceAll(s.repo.Read("src/cart.ts"), old, now))
+		}
 		replace("Top", "Mine")
 		if !isOwn {
 			replace("computeTotal", "sumBasket")

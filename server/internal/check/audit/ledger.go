@@ -63,7 +63,8 @@ func (e entry) key() key {
 
 func (e entry) isWhole() bool {
 	hasOneOwner := (e.File == "") != (e.EntryID == "")
-	isCited := len(e.Cites) > 0 && len(e.Cites) <= MostCitations && !slices.ContainsFunc(e.Cites, func(c Citation) bool { return !c.isWhole() })
+	isDamaged := func(c Citation) bool { return !c.isWhole() }
+	isCited := len(e.Cites) > 0 && len(e.Cites) <= MostCitations && !slices.ContainsFunc(e.Cites, isDamaged)
 	return e.Words != "" && hasOneOwner && (e.Verdict == False || e.Verdict == IsAdvice || (e.Verdict == True && isCited))
 }
 

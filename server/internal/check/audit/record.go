@@ -75,9 +75,13 @@ func (r *Record) Statements(subject knowledge.Subject) []Statement {
 	return statements
 }
 
+var stateAfter = map[Verdict]knowledge.StatementState{
+	"": knowledge.Unverified, True: knowledge.Verified, False: knowledge.Flagged, IsAdvice: knowledge.Advice,
+}
+
 func (r *Record) describe(s *Statement) {
 	e := r.latest()[s.key]
-	s.State = map[Verdict]knowledge.StatementState{"": knowledge.Unverified, True: knowledge.Verified, False: knowledge.Flagged, IsAdvice: knowledge.Advice}[e.Verdict]
+	s.State = stateAfter[e.Verdict]
 	s.Cites, s.ChangedCites, s.JudgedAt = nil, nil, e.At
 	for _, cited := range e.Cites {
 		now, holds := r.code.check(cited)

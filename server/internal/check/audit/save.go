@@ -71,7 +71,8 @@ func (r *Record) rewrite(ctx context.Context, file textfile.File, opened ledger,
 	return file.Update(ctx, func(current string) (string, error) {
 		l := parseLedger(file.Name, current)
 		if l.isNewer {
-			return "", knowledge.Errorf(knowledge.Conflict, "%s was written by a newer Freshet, and was left alone. Update Freshet.", file.Name)
+			return "", knowledge.Errorf(knowledge.Conflict,
+				"%s was written by a newer Freshet, and was left alone. Update Freshet.", file.Name)
 		}
 		entries := r.index(l.entries)
 		for k, e := range entries {

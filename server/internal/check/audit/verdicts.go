@@ -22,7 +22,9 @@ type given struct {
 var citedLines = lazy.Regexp(`^(.+?)(?::(\d{1,9})(?:-(\d{1,9}))?|#L(\d{1,9})(?:-L?(\d{1,9}))?)$`)
 
 // Cite reads citations as they are given, and refuses any that cannot be evidence. resolve reads a path as its giver means it.
-func (r *Record) Cite(given []string, resolve func(string) (knowledge.Path, error), isInstruction func(knowledge.Path) bool) ([]Citation, error) {
+func (r *Record) Cite(
+	given []string, resolve func(string) (knowledge.Path, error), isInstruction func(knowledge.Path) bool,
+) ([]Citation, error) {
 	if len(given) > MostCitations {
 		return nil, knowledge.Errorf(knowledge.TooLarge,
 			"There are %d citations and the limit is %d. Cite the fewest places that decide it.", len(given), MostCitations)

@@ -14,7 +14,8 @@ import (
 )
 
 var generatedMark = lazy.Regexp(`(?im)^\W*(?:(?:this|the) (?:file|document) (?:is|was|has been) )?` +
-	`(?:(?:auto(?:matically)?[- ]?|@)generated\b|generated (?:by|from|with|file)\b|do not (?:edit|modify)(?: this file| directly| by hand|\W*$))`)
+	`(?:(?:auto(?:matically)?[- ]?|@)generated\b|generated (?:by|from|with|file)\b|` +
+	`do not (?:edit|modify)(?: this file| directly| by hand|\W*$))`)
 
 // IsGenerated reports whether the file opens by saying that a tool writes it, which would write over any addition.
 func (file File) IsGenerated() bool {

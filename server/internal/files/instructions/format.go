@@ -73,7 +73,8 @@ const claudeHops, geminiHops = 4, 5
 // The first row that matches a path decides its format.
 var table = []row{
 	{
-		format: Skill, files: []string{"SKILL.md"}, endings: []string{"SKILL.md"}, globsKey: "paths", describe: describeSkill, header: skillHeader,
+		format: Skill, files: []string{"SKILL.md"}, endings: []string{"SKILL.md"},
+		globsKey: "paths", describe: describeSkill, header: skillHeader,
 		folders: []string{".claude/skills", ".cursor/skills", ".agents/skills", ".codex/skills", ".gemini/skills"},
 		pattern: `(/\.[\w-]+)?/skills/.*SKILL\.md$|/[^/]+/SKILL\.md$|/SKILL\.md$`,
 	},

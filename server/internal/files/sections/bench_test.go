@@ -13,7 +13,8 @@ func BenchmarkDeleteATenth(b *testing.B) {
 	for _, count := range []int{2_000, 20_000} {
 		var text strings.Builder
 		for i := range count {
-			fmt.Fprintf(&text, "## Topic %d\n\n%s\n\n", i, strings.Repeat(fmt.Sprintf("The ledger %d keeps invoices for each tenant. ", i), 3))
+			fmt.Fprintf(&text, "## Topic %d\n\n%s\n\n", i,
+				strings.Repeat(fmt.Sprintf("The ledger %d keeps invoices for each tenant. ", i), 3))
 		}
 		for _, doomed := range []int{1, count / 10} {
 			b.Run(fmt.Sprint(doomed, " of ", count), func(b *testing.B) {

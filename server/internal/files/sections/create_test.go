@@ -24,7 +24,8 @@ func TestANewSectionKeepsItsFilesMannersAndItsDeleteGivesTheBytesBack(t *testing
 			r := withFiles(t, "AGENTS.md", example.text)
 			added := Must(r.create("AGENTS.md", knowledge.Fields{}))
 			Equal(t, r.Read("AGENTS.md"), example.text+example.added)
-			Equal(t, []any{added.ID, added.VisibleTo, added.Notes}, []any{r.section("Seed first").ID(), knowledge.Repository, []string(nil)})
+			Equal(t, []any{added.ID, added.VisibleTo, added.Notes},
+				[]any{r.section("Seed first").ID(), knowledge.Repository, []string(nil)})
 			Must(r.remove(added.ID))
 			Equal(t, r.Read("AGENTS.md"), example.text)
 			Must(r.restore(added.ID))
@@ -71,12 +72,15 @@ func TestARuleWithGlobsBecomesAFileInTheRepositorysFormat(t *testing.T) {
 		".continue/rules/a.md":                   ".continue/rules/small-views.md",
 	} {
 		r := withFiles(t, existing, guide)
-		rule := knowledge.Fields{Kind: knowledge.Rule, Title: "Small views", NodePath: "/web", Globs: []string{"**/*.{tsx,jsx}", "web/a.ts"}}
+		rule := knowledge.Fields{
+			Kind: knowledge.Rule, Title: "Small views", NodePath: "/web", Globs: []string{"**/*.{tsx,jsx}", "web/a.ts"},
+		}
 		rule.Description = `Views: "small" #1`
 		added := Must(r.create(api.AutoFile, rule))
 		section := r.section("Seed first")
 		Equal(t, []any{added.Origin.File.Rel(), added.Title, added.Description}, []any{want, rule.Title, rule.Description})
-		for path, applies := range map[knowledge.Path]bool{"/web/a/b.jsx": true, "/web/a.ts": true, "/web/b.ts": false, "/api/b.tsx": false} {
+		paths := map[knowledge.Path]bool{"/web/a/b.jsx": true, "/web/a.ts": true, "/web/b.ts": false, "/api/b.tsx": false}
+		for path, applies := range paths {
 			Equal(t, []any{existing, path, section.AppliesTo(path)}, []any{existing, path, applies})
 		}
 		Must(r.remove(added.ID))
@@ -99,7 +103,8 @@ func TestASkillBecomesASkillFileBesideTheOthers(t *testing.T) {
 
 func TestWhatAFileCannotExpressIsNamed(t *testing.T) {
 	added := Must(withFiles(t, "AGENTS.md", guide).create("AGENTS.md", knowledge.Fields{
-		Kind: knowledge.Rule, Priority: knowledge.High, Globs: []string{"*.ts"}, Activation: knowledge.OnRequest, Description: "When seeding",
+		Kind: knowledge.Rule, Priority: knowledge.High, Globs: []string{"*.ts"},
+		Activation: knowledge.OnRequest, Description: "When seeding",
 	}))
 	Contains(t, strings.Join(added.Notes, "\n"), "its globs (*.ts)", "high priority", "When seeding", "not on_request")
 }

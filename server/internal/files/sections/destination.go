@@ -46,7 +46,8 @@ func (l *Library) readByAssistants(ctx context.Context, file string) (knowledge.
 	}
 	if !finder.WouldRead(path) && !slices.ContainsFunc(finder.Files, func(found instructions.File) bool { return found.Path == path }) {
 		return "", knowledge.Errorf(knowledge.InvalidArgs,
-			"No assistant reads %s, so nothing was written. Name an instruction file such as AGENTS.md, or give auto.", knowledge.Quote(file))
+			"No assistant reads %s, so nothing was written. Name an instruction file such as AGENTS.md, or give auto.",
+			knowledge.Quote(file))
 	}
 	return path, nil
 }

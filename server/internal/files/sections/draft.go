@@ -135,7 +135,8 @@ func (d *draft) extend(added string) ([]instructions.Located, error) {
 	first := slices.IndexFunc(extended.sections, func(s instructions.Located) bool { return s.HeadingStart >= len(d.text) })
 	if first < 0 || last.Start < len(extended.text) || !keepsAll(before.sections, extended.sections) {
 		return nil, knowledge.Errorf(knowledge.InvalidArgs,
-			"That would be no section of %s: the text has only comments and imports, or it or the file leaves a code fence open.", d.file.Name)
+			"That would be no section of %s: the text has only comments and imports, or it or the file leaves a code fence open.",
+			d.file.Name)
 	}
 	d.take(extended)
 	d.exists = true

@@ -61,7 +61,8 @@ func (d *draft) checkSettled(s instructions.Located) error {
 // checkNoConflict refuses to write anywhere in a file that has a conflict.
 func (d *draft) checkNoConflict() error {
 	if HasConflict(d.text) {
-		return knowledge.Errorf(knowledge.Conflict, "%s has the markers of a merge conflict, and was left alone. Settle that first.", d.file.Name)
+		return knowledge.Errorf(knowledge.Conflict,
+			"%s has the markers of a merge conflict, and was left alone. Settle that first.", d.file.Name)
 	}
 	return nil
 }
@@ -86,7 +87,8 @@ func (d *draft) checkKeepsMarkers(s instructions.Located, content string) error 
 	for _, marker := range looseMarkers(s.Content) {
 		if !strings.Contains(content, marker) && blockStart().MatchString(d.text) && blockEnd().MatchString(d.text) {
 			return knowledge.Errorf(knowledge.InvalidArgs,
-				"%s has the comment that starts or ends a block of %s, which a tool may look for. Keep %s in its text, or edit the file itself.",
+				"%s has the comment that starts or ends a block of %s, which a tool may look for. "+
+					"Keep %s in its text, or edit the file itself.",
 				knowledge.Quote(s.Title), d.file.Name, marker)
 		}
 	}
@@ -101,7 +103,8 @@ func (d *draft) withoutFrontMatter(content string) (string, error) {
 	}
 	if own, _ := markdown.FrontMatter(d.text); textfile.UnixLines(own) != textfile.UnixLines(header) {
 		return "", knowledge.Errorf(knowledge.InvalidArgs,
-			"That text starts with other front matter than %s has. Give the text below it, and change front matter in the file.", d.file.Name)
+			"That text starts with other front matter than %s has. Give the text below it, and change front matter in the file.",
+			d.file.Name)
 	}
 	return content[bodyStart:], nil
 }

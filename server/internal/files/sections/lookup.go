@@ -109,7 +109,8 @@ func (l *Library) Named(ctx context.Context, path knowledge.Path) (*File, error)
 		return nil, knowledge.Errorf(knowledge.InvalidArgs, "%s", l.Unread[at])
 	}
 	if file == nil {
-		return nil, knowledge.Errorf(knowledge.NotFound, "This checkout has no file %s. Give its path from the repository's root.", path.Rel())
+		return nil, knowledge.Errorf(knowledge.NotFound,
+			"This checkout has no file %s. Give its path from the repository's root.", path.Rel())
 	}
 	return nil, knowledge.Errorf(knowledge.NotFound,
 		"%s is not an instruction file, and none imports it, so it has no sections. It can only be edited directly.", path.Rel())

@@ -112,7 +112,8 @@ func (f *File) SectionAt(offset int) *Section {
 func (f *File) SectionOn(line int, orBelow bool) (*Section, error) {
 	lines := slices.Collect(strings.Lines(f.Text))
 	if line > len(lines) {
-		return nil, knowledge.Errorf(knowledge.InvalidArgs, "%s ends at line %d. Give a line of the section's text.", f.Path.Rel(), len(lines))
+		return nil, knowledge.Errorf(knowledge.InvalidArgs,
+			"%s ends at line %d. Give a line of the section's text.", f.Path.Rel(), len(lines))
 	}
 	at := line - 1
 	for at > 0 && strings.TrimSpace(lines[at]) == "" {
@@ -128,7 +129,8 @@ func (f *File) SectionOn(line int, orBelow bool) (*Section, error) {
 		}
 		break
 	}
-	return nil, knowledge.Errorf(knowledge.NotFound, "Line %d of %s is in no section. Give a line of the section's text.", line, f.Path.Rel())
+	return nil, knowledge.Errorf(knowledge.NotFound,
+		"Line %d of %s is in no section. Give a line of the section's text.", line, f.Path.Rel())
 }
 
 // startOf is where a section starts in its file. One that is a whole file has the front matter too.

@@ -9,7 +9,9 @@ import (
 )
 
 // DoAfterFlags is Do as if some flags had been raised first. It changes nothing, even for a write, since its transaction is rolled back.
-func (s *Service) DoAfterFlags(ctx context.Context, flags []api.QueuedFlag, actor knowledge.Actor, op *api.Operation, params any) (any, error) {
+func (s *Service) DoAfterFlags(
+	ctx context.Context, flags []api.QueuedFlag, actor knowledge.Actor, op *api.Operation, params any,
+) (any, error) {
 	if len(flags) == 0 && !op.Writes {
 		return s.Do(ctx, actor, op, params)
 	}

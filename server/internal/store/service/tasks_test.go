@@ -66,7 +66,8 @@ func TestAClaimedTaskRefusesEverybodyElse(t *testing.T) {
 		refused(other, api.ClaimRefresh, api.ClaimParams{RefreshID: taskID}, knowledge.Claimed, says...)
 		refused(other, api.ResolveRefresh, api.ResolveParams{RefreshID: taskID, Status: knowledge.Rejected}, knowledge.Claimed, says...)
 		refused(other, api.ResolveRefresh, api.ResolveParams{RefreshID: taskID, Status: knowledge.Pending}, knowledge.Claimed, says...)
-		refused(other, api.UpdateEntry, edit(id, "New.", api.Precondition{RefreshID: taskID, ExpectedVersion: 1}), knowledge.Claimed, says...)
+		refused(other, api.UpdateEntry, edit(id, "New.", api.Precondition{RefreshID: taskID, ExpectedVersion: 1}),
+			knowledge.Claimed, says...)
 		deletion := api.DeleteParams{EntryIDs: ids(id), Precondition: api.Precondition{RefreshID: taskID}}
 		refused(other, api.DeleteEntries, deletion, knowledge.Claimed, says...)
 	}
@@ -82,7 +83,8 @@ func TestOnlyAPersonCanForceAClaim(t *testing.T) {
 	c.assistant("holder").claim(taskID)
 	refused(c.assistant("other"), api.ClaimRefresh, api.ClaimParams{RefreshID: taskID, Force: true}, knowledge.PermissionDenied)
 	Equal(t, do(c, api.ClaimRefresh, api.ClaimParams{RefreshID: taskID, Force: true}).ClaimedBy, "owner")
-	Equal(t, do(c.person("teammate"), api.UpdateEntry, edit(id, "New.", api.Precondition{RefreshID: taskID, Force: true})).RefreshResolved, true)
+	Equal(t, do(c.person("teammate"), api.UpdateEntry, edit(id, "New.", api.Precondition{RefreshID: taskID, Force: true})).RefreshResolved,
+		true)
 }
 
 func TestTheTokenMayBeLeftOutOnlyByWhoeverTookTheClaim(t *testing.T) {
@@ -165,7 +167,8 @@ func TestARepairIsRefusedWhole(t *testing.T) {
 
 	do(c, api.ResolveRefresh, api.ResolveParams{RefreshID: taskID, Status: knowledge.Rejected})
 	refused(c, api.UpdateEntry, edit(id, "New.", api.Precondition{RefreshID: taskID}), knowledge.Conflict, "already closed as rejected")
-	refused(c, api.DeleteEntries, api.DeleteParams{EntryIDs: ids(id), Precondition: api.Precondition{RefreshID: taskID}}, knowledge.Conflict)
+	refused(c, api.DeleteEntries, api.DeleteParams{EntryIDs: ids(id), Precondition: api.Precondition{RefreshID: taskID}},
+		knowledge.Conflict)
 }
 
 func TestResolveClosesATaskOnce(t *testing.T) {

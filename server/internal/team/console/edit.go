@@ -150,7 +150,9 @@ func saveEntry(v *visit) error {
 	if err != nil {
 		return explainSave(err, v.typedFields())
 	}
-	precondition := api.Precondition{ExpectedVersionID: merged.VersionID, RefreshID: v.field("refresh_id"), LastReportRead: v.number("last_report")}
+	precondition := api.Precondition{
+		ExpectedVersionID: merged.VersionID, RefreshID: v.field("refresh_id"), LastReportRead: v.number("last_report"),
+	}
 	if !isMerged {
 		// The service refuses this, unless it is a repeat of a save that was made.
 		precondition.ExpectedVersionID = cmp.Or(v.field("version_id"), "unknown")

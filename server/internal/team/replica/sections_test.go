@@ -46,7 +46,9 @@ func TestNoFileIsWrittenOfflineIfTheTeamMustHearOfIt(t *testing.T) {
 	ctx, l := t.Context(), newLink(t, NewDatabase(t))
 	m := l.join("member")
 	task := Must(m.request().Flag(ctx, api.FlagParams{File: "AGENTS.md", Heading: "Prices", Reason: "Euros now"}))
-	repair := api.UpdateParams{ID: task.SubjectID, Patch: knowledge.Patch{Content: new("In euros.")}, Precondition: api.Precondition{RefreshID: task.ID}}
+	repair := api.UpdateParams{
+		ID: task.SubjectID, Patch: knowledge.Patch{Content: new("In euros.")}, Precondition: api.Precondition{RefreshID: task.ID},
+	}
 	l.set(down)
 	_, err := api.UpdateEntry.Call(ctx, m.request(), repair)
 	Refused(t, err, knowledge.Offline)
