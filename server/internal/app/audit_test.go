@@ -94,6 +94,18 @@ func TestOnlyAChangeToWhatIsCitedAsks(t *testing.T) {
 	Equal(t, c.audit().Counts.Progress(), "0 of 2 verified, 2 changed since, 1 more marked as advice")
 }
 
+func TestCitedTextMustStandAsItDid(t *testing.T) {
+	c := withFiles(t, "AGENTS.md", claims, "pay.py", "pay(\n  tries = 3\n)\n")
+	c.verify(on(3, "true", "pay.py:2"))
+	for code, holds := range map[string]bool{
+		"pay(tries=3)": true, "pay(x, tries = 3, # Enough.": true, "pay(tries = 3, retries = 30)": true,
+		"tries = 30": false, "tries = 3.5": false, "retries = 3": false, "  # tries = 3": false, "tries = 3\ntries = 3": false,
+	} {
+		c.Write("pay.py", code)
+		Equal(t, []any{code, c.audit().Counts.Verified == 1}, []any{code, holds})
+	}
+}
+
 func TestStillTrueCitesWhatTheLinesHaveBecome(t *testing.T) {
 	c := audited(t)
 	c.Write("pay.ts", "// One.\n// Two.\n"+strings.Replace(payCode, "tries = 3", "tries: number = 3", 1))
@@ -122,6 +134,7 @@ func TestACitationThatIsNoEvidenceIsRefusedAndLosesNoOtherVerdict(t *testing.T) 
 		"gone.ts:1": "no such file", "pay.ts:3": "blank", "pay.ts:7": "ends at line 6", "pay.ts:4-2": "first comes first",
 		"pay.ts": "needs the lines", "ways:1": "is a folder", "long.ts:1-61": "limit is 60", "run.log:1": "git ignores",
 		"AGENTS.md:4": "no evidence for each other", ".git/config:1": "git", "../pay.ts:1": "..",
+		"pay.ts:1,pay.ts:2": "several places",
 	} {
 		verified := c.verify(on(3, "true", cite), on(5, "advice"))
 		Contains(t, verified.Results[0].Error.Message, reason)

@@ -125,7 +125,7 @@ func (p *printer) audit(audited app.Audited, isAll bool) {
 		p.linef("%s %s", styled{yellow, "Not checked:"}, gap)
 	}
 	if audited.Counts.Total == 0 {
-		p.linef("Found no statements: there are no instruction files, such as AGENTS.md, and no entries.")
+		p.linef("Found no statements there. They are in instruction files, such as AGENTS.md, and in entries.")
 		return
 	}
 	p.linef("%s.", styled{bold, audited.Counts.Progress()})

@@ -1,19 +1,25 @@
 package audit
 
 import (
+	"slices"
 	"sort"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff"
 
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/repo/textfile"
+	"freshet/server/internal/text/lazy"
 	"freshet/server/internal/text/markdown"
 )
 
 // source is a file of code without its white space, in which cited text is found by its hash alone.
 type source struct {
 	code string
+	// written has its lines as they are.
+	written []string
 	// lineEnds has, for each line, the length of code up to its end.
 	lineEnds []int
 	// digest stands for the whole file as it was given.
@@ -25,7 +31,8 @@ func digestOf(text string) string { return knowledge.Digest(textfile.WithoutCRLF
 func newSource(text string) *source {
 	s := &source{digest: digestOf(text)}
 	var code strings.Builder
-	for line := range strings.Lines(text) {
+	s.written = slices.Collect(strings.Lines(text))
+	for _, line := range s.written {
 		code.WriteString(markdown.WithoutSpace(line))
 		s.lineEnds = append(s.lineEnds, code.Len())
 	}
@@ -65,7 +72,7 @@ func (s *source) find(length int, wanted uint64) (places []lines) {
 	}
 	hash, free := hashOf(s.code[:length]), 0
 	for at := 0; ; at++ {
-		if hash == wanted && at >= free {
+		if hash == wanted && at >= free && s.standsAlone(at, at+length) {
 			places, free = append(places, lines{s.lineOf(at), s.lineOf(at + length - 1)}), at+length
 		}
 		if at+length == len(s.code) {
@@ -73,6 +80,45 @@ func (s *source) find(length int, wanted uint64) (places []lines) {
 		}
 		hash = (hash-uint64(s.code[at])*weightOfFirst)*hashBase + uint64(s.code[at+length])
 	}
+}
+
+var (
+	endsInWord    = lazy.Regexp(`[\pL\pN_]$`)
+	continuesWord = lazy.Regexp(`^[./-]?[\pL\pN_]`)
+	opensComment  = lazy.Regexp(`^\s*(?://|/\*|#|--|<!--)`)
+)
+
+// standsAlone is false for code that is commented out, or that ends inside a word, as "tries = 3" does in "tries = 30".
+func (s *source) standsAlone(start, end int) bool {
+	// A minified line can have the text thousands of times, and is not read again for each.
+	const mostBytes = 2000
+	from, to := s.lineOf(start), s.lineOf(end-1)
+	if len(s.written[from-1]) > mostBytes || len(s.written[to-1]) > mostBytes {
+		return true
+	}
+	before, first := s.cutAt(from, start)
+	last, after := s.cutAt(to, end)
+	splitsWord := func(left, right string) bool {
+		return endsInWord().MatchString(left) && continuesWord().MatchString(right)
+	}
+	return !opensComment().MatchString(before) && !splitsWord(before, first) && !splitsWord(last, after)
+}
+
+// cutAt divides a line, as it is written, at an offset of code.
+func (s *source) cutAt(line, offset int) (left, right string) {
+	written, rest := s.written[line-1], s.lineEnds[line-1]-offset
+	cut := len(written)
+	for cut > 0 {
+		r, size := utf8.DecodeLastRuneInString(written[:cut])
+		if !unicode.IsSpace(r) {
+			rest -= size
+		}
+		if rest < 0 {
+			break
+		}
+		cut -= size
+	}
+	return written[:cut], written[cut:]
 }
 
 func (s *source) lineOf(offset int) int { return 1 + sort.SearchInts(s.lineEnds, offset+1) }

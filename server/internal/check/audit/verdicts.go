@@ -41,6 +41,8 @@ func (r *Record) Cite(
 		switch {
 		case path == "":
 			err = errors.New("it names no path. Give PATH:FROM-TO, PATH:LINE or FOLDER/")
+		case citedLines().MatchString(strings.Split(name, ",")[0]):
+			err = errors.New("it names several places. Give each as a citation of its own")
 		case !isInside:
 			err = errors.New("it leads out of the checkout, or into git's own files")
 		case within != nil && (isInstruction(target) || target == knowledge.FromRoot(RecordFile)):

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -66,7 +67,14 @@ type undo struct {
 }
 
 func (s *scribe) session() *app.Session { return s.machine.In(s.repo) }
-func (s *scribe) text() string          { return s.repo.Read("AGENTS.md") }
+
+// text is empty while a move has taken the file's last section, and the file with it.
+func (s *scribe) text() string {
+	if _, err := os.Stat(s.repo.Path("AGENTS.md")); err != nil {
+		return ""
+	}
+	return s.repo.Read("AGENTS.md")
+}
 
 func (s *scribe) sections() []*sections.Section {
 	return sections.Of(Must(s.session().Pipeline.Library().All(s.ctx)))
