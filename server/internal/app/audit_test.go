@@ -94,6 +94,19 @@ func TestOnlyAChangeToWhatIsCitedAsks(t *testing.T) {
 	Equal(t, c.audit().Counts.Progress(), "0 of 2 verified, 2 changed since, 1 more marked as advice")
 }
 
+func TestOnlyAStatementWithNoVerdictIsGuessedAt(t *testing.T) {
+	c := withFiles(t, "AGENTS.md", "An upload has `backoff` and `maxAttempts`.\n", "up.ts", "send({ backoff, maxAttempts });\n")
+	c.Write("up.ts", "send({});\n")
+	guesses := func() int {
+		return len(Must(c.person().Pipeline.Check(t.Context(), check.CheckParams{Since: "HEAD"})).Review)
+	}
+	c.Write("other.ts", "maxAttempts\n")
+	c.Git("add", "--intent-to-add", "other.ts")
+	Equal(t, guesses(), 1)
+	c.verify(on(1, "advice"))
+	Equal(t, guesses(), 0)
+}
+
 func TestCitedTextMustStandAsItDid(t *testing.T) {
 	c := withFiles(t, "AGENTS.md", claims, "pay.py", "pay(\n  tries = 3\n)\n")
 	c.verify(on(3, "true", "pay.py:2"))

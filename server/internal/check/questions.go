@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 
 	"freshet/server/internal/check/audit"
 	"freshet/server/internal/check/drift"
@@ -66,17 +67,13 @@ func citing(statements []audit.Statement) (items []review.Item) {
 	return items
 }
 
-// judgedLines lists the lines of a text's statements that have a verdict.
-func judgedLines(record *audit.Record, subject knowledge.Subject) (lines []int) {
-	if record.IsEmpty() {
-		return nil
+// verdictsIn returns a test of whether the statement on a line of a text has a verdict. Few texts are ever asked, so it parses late.
+func verdictsIn(record *audit.Record, subject knowledge.Subject) func(line int) bool {
+	statements := sync.OnceValue(func() []audit.Statement { return audit.StatementsOf(subject) })
+	return func(line int) bool {
+		isJudged := func(s audit.Statement) bool { return s.Line <= line && line <= s.EndLine && record.HasVerdict(s) }
+		return !record.IsEmpty() && slices.ContainsFunc(statements(), isJudged)
 	}
-	for _, s := range audit.StatementsOf(subject) {
-		for line := s.Line; line <= s.EndLine && record.HasVerdict(s); line++ {
-			lines = append(lines, line)
-		}
-	}
-	return lines
 }
 
 // guesses finds the passages that speak of what a change touched, and show no finding.
@@ -90,7 +87,7 @@ func guesses(
 		isSameLine := func(other drift.Finding) bool { return other.Subject.Key() == f.Subject.Key() && other.Line == f.Line }
 		isCaused := f.Uncommitted || change.Commits[f.RemovedIn]
 		if len(items) == mostDoubts || !isCaused || f.Field != "" || slices.ContainsFunc(shown, isSameLine) ||
-			slices.ContainsFunc(asked, isSameLine) || slices.Contains(judgedLines(record, f.Subject), f.Line) {
+			slices.ContainsFunc(asked, isSameLine) || verdictsIn(record, f.Subject)(f.Line) {
 			continue
 		}
 		item := review.Item{Cause: review.Words, File: f.File, Line: f.Line, EndLine: f.Line, Message: f.Message, Excerpt: f.LineText}
@@ -137,7 +134,7 @@ func sharingWords(
 		texts = append(texts, review.Text{Subject: knowledge.EntrySubject(entry)})
 	}
 	for i := range texts {
-		texts[i].Settled = judgedLines(record, texts[i].Subject)
+		texts[i].HasVerdict = verdictsIn(record, texts[i].Subject)
 		for _, f := range findings {
 			if f.Subject.Key() == texts[i].Subject.Key() && f.Field == "" {
 				texts[i].Settled = append(texts[i].Settled, f.Line)

@@ -61,10 +61,13 @@ func (p passage) wordsAmong(touched map[string]touch) map[string]use {
 	return shared
 }
 
-// isOpenToDoubt is false for what the change has rewritten already, or has a finding for.
+// isOpenToDoubt is false for what the change has rewritten already, or has a finding or a verdict.
 func (p passage) isOpenToDoubt() bool {
 	content := strings.TrimSpace(textfile.UnixLines(p.content))
 	if before := p.text.Before; before != nil && !strings.Contains(*before, content) {
+		return false
+	}
+	if p.text.HasVerdict != nil && p.text.HasVerdict(p.Line) {
 		return false
 	}
 	return !slices.ContainsFunc(p.text.Settled, func(line int) bool { return p.Line <= line && line <= p.EndLine })

@@ -78,6 +78,8 @@ type Text struct {
 	Before  *string
 	// Settled has the lines that have a finding, and need no question.
 	Settled []int
+	// HasVerdict, if it is set, reports whether the statement on a line has one, and so needs no guess.
+	HasVerdict func(line int) bool
 }
 
 // File is a file of code that the change touched.
