@@ -95,7 +95,7 @@ type Spans struct {
 	Spans []Span `json:"spans"`
 }
 
-// AutoFile, given as a file, has Freshet choose one.
+// AutoFile is given in place of a file, to have Freshet choose one.
 const AutoFile = "auto"
 
 // CreateParams is a new entry, or with File a new section.
