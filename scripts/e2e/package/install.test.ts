@@ -27,7 +27,7 @@ const both = [npmName, `${npmName}-${thisPlatform.target}`];
 test("npx runs a check from the tarballs, and passes on its exit code", () => {
   const { scratch, folder } = person();
   const { prefix } = install(scratch, ...both);
-  const npx = (...args) => attempt("npx", ["--offline", "freshet", "-C", folder, ...args], prefix, scratch.env);
+  const npx = (...args) => attempt("npx", ["--offline", npmName, "-C", folder, ...args], prefix, scratch.env);
   expect(npx("check")).toEqual({ status: 1, said: expect.stringContaining("moved to src/auth/session.ts") });
   expect(npx("check", "--since", "HEAD")).toEqual({ status: 0, said: expect.stringContaining("Found nothing stale") });
   mkdirSync(path.join(scratch.env.HOME, ".claude"));
