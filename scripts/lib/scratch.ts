@@ -85,7 +85,15 @@ export class Scratch {
     return this.freshet<EntryList>(folder, "list").entries.find((entry) => entry.title === title);
   }
 
+  /** A hook leaves a child to finish its work, which writes here until it is done. */
+  private hasHookAtWork(): boolean {
+    const processes = spawnSync("ps", ["-A", "-ww", "-o", "args="], { encoding: "utf8" }).stdout ?? "";
+    return processes.split("\n").some((line) => line.includes(` -C ${this.dir}`) && line.includes(" hook --"));
+  }
+
   remove(): void {
-    rmSync(this.dir, { recursive: true, force: true, maxRetries: 5 });
+    const deadline = Date.now() + 20_000;
+    while (this.hasHookAtWork() && Date.now() < deadline) spawnSync("sleep", ["0.05"]);
+    rmSync(this.dir, { recursive: true, force: true });
   }
 }
