@@ -601,10 +601,12 @@ export interface Finding {
   id: string;
   kind: FindingKind;
   confidence: Confidence;
+  doubt?: string;
   message: string;
   ref: string;
   line: number;
   column: number;
+  text?: string;
   file?: string;
   entry_id?: string;
   entry_title?: string;
@@ -612,6 +614,8 @@ export interface Finding {
   field?: string;
   moved_to?: string;
   removed_in?: string;
+  commit_subject?: string;
+  commit_date?: string;
   replacement?: string;
   fix?: FixKind;
   uncommitted?: boolean;

@@ -106,7 +106,22 @@ func (p *Pass) Run(most Cost) []Finding {
 		slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Or(strings.Compare(b.Field, a.Field), a.Start-b.Start) })
 		all = append(all, joinLabels(d, findings)...)
 	}
+	p.describeCommits(all)
 	return all
+}
+
+// describeCommits adds what the commits behind some findings say of themselves, which often holds the answer.
+func (p *Pass) describeCommits(findings []Finding) {
+	var commits []string
+	for _, f := range findings {
+		if f.RemovedIn != "" && !slices.Contains(commits, f.RemovedIn) {
+			commits = append(commits, f.RemovedIn)
+		}
+	}
+	summaries := p.View.Summaries(commits)
+	for i, f := range findings {
+		findings[i].CommitSubject, findings[i].CommitDate = summaries[f.RemovedIn].Subject, summaries[f.RemovedIn].Date
+	}
 }
 
 // add returns a document for the findings in a file that holds no instructions.

@@ -55,11 +55,15 @@ type Finding struct {
 	ID         string      `json:"id"`
 	Kind       FindingKind `json:"kind"`
 	Confidence Confidence  `json:"confidence"`
-	Message    string      `json:"message"`
+	// Doubt is why it is only possible.
+	Doubt   Doubt  `json:"doubt,omitzero"`
+	Message string `json:"message"`
 	// Ref is the stale words as written. Line and Column count from 1, in characters.
 	Ref    string `json:"ref"`
 	Line   int    `json:"line"`
 	Column int    `json:"column"`
+	// Text is the line that Ref is on.
+	Text string `json:"text,omitzero"`
 
 	File       string `json:"file,omitzero"`
 	EntryID    string `json:"entry_id,omitzero"`
@@ -71,6 +75,9 @@ type Finding struct {
 
 	MovedTo   string `json:"moved_to,omitzero"`
 	RemovedIn string `json:"removed_in,omitzero"`
+	// CommitSubject and CommitDate are those of RemovedIn.
+	CommitSubject string `json:"commit_subject,omitzero"`
+	CommitDate    string `json:"commit_date,omitzero"`
 	// Replacement is what to write in place of Ref.
 	Replacement string `json:"replacement,omitzero"`
 	// Fix is set if the finding is mended in some other way.
@@ -133,6 +140,7 @@ func (f Finding) place(d *Document) Finding {
 		f.Line = markdown.LineNumber(text, f.Start)
 		f.Column = 1 + utf8.RuneCountInString(text[markdown.LineStart(text, f.Start):f.Start])
 		f.LineText = d.LineAt(f.Start)
+		f.Text = f.LineText
 	}
 	f.ID = f.IDIn(d.Subject.Key())
 	return f

@@ -70,6 +70,7 @@ func masked(f Finding) Finding {
 	}
 	f.Ref = f.Ref[:shown] + strings.Repeat("*", utf8.RuneCountInString(f.Ref[shown:]))
 	f.LineText = f.Ref // the rest of the line may have another
+	f.Text = f.Ref
 	f.Message = fmt.Sprintf("A guard forbids %s here: %s", knowledge.Quote(f.Ref), f.Message)
 	return f
 }
