@@ -228,6 +228,7 @@ export interface Branch {
 }
 
 export interface Brief {
+  stale?: StaleLine[];
   refresh_id: string;
   subject_id: string;
   status: Status;
@@ -1312,6 +1313,13 @@ export interface Spans {
   spans: Span[];
 }
 
+export interface StaleLine {
+  line: number;
+  text: string;
+  message: string;
+  commit_subject?: string;
+}
+
 export interface Statement {
   id: string;
   file?: string;
@@ -1353,6 +1361,7 @@ export interface Subject {
   updated_at: string;
   warnings?: Warning[];
   body: string;
+  part?: boolean;
 }
 
 export interface Summary {

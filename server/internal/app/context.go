@@ -43,7 +43,7 @@ func (s *Session) gatherContext(ctx context.Context, p api.GatherParams) (api.Ga
 	gathered.Sections = []api.Candidate{}
 	for _, section := range sections.Of(files) {
 		reach, applies := section.Reach(p.Paths)
-		if !applies {
+		if !applies || section.File.IsStraySkill() {
 			continue
 		}
 		why := reach.Explain(section.Fields, p.Paths, false)

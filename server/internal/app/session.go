@@ -81,7 +81,8 @@ func (s *Session) Freshness() api.Freshness { return s.Workspace.Freshness() }
 // Files returns the instruction files that the request has read.
 func (s *Session) Files() map[knowledge.Path]*sections.File { return s.library.Files() }
 
-// Check runs a check for an assistant.
-func (s *Session) Check(ctx context.Context, paths []string, since string, all bool) (any, error) {
-	return s.Pipeline.Check(ctx, check.CheckParams{Paths: paths, Since: since, All: all})
+// Check runs a check for an assistant, and with flag opens tasks for what it surely finds.
+func (s *Session) Check(ctx context.Context, paths []string, since string, all, flag bool) (any, error) {
+	params := check.CheckParams{Paths: paths, Since: since, All: all, NoGuesses: !all}
+	return s.Pipeline.Run(ctx, check.Request{CheckParams: params, Flag: flag})
 }

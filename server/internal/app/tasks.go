@@ -42,35 +42,6 @@ func (s *Session) listRefreshes(ctx context.Context, p api.ListRefreshesParams) 
 	return list, nil
 }
 
-func (s *Session) claimRefresh(ctx context.Context, p api.ClaimParams) (api.Brief, error) {
-	_, section, seen, err := s.lockTask(ctx, p.RefreshID)
-	if err != nil {
-		return api.Brief{}, err
-	}
-	p.Seen = seen
-	brief, err := api.ClaimRefresh.Call(ctx, s.Workspace, p)
-	if err != nil {
-		return brief, err
-	}
-	if p.Seen == nil {
-		whole := brief.Subject.Entry
-		whole.Content = brief.Subject.Body
-		brief.NameStatements(s.flaggedIn(ctx, knowledge.EntrySubject(whole), nil))
-		return brief, nil
-	}
-	brief.Refresh = section.Describe(brief.Refresh)
-	if section != nil {
-		subject, _ := s.library.Numbered(ctx, section) // the claim stands without the number of the version
-		brief.Subject = api.Subject{Type: subject.Kind, Entry: subject, Body: subject.Content}
-		brief.Subject.Content = ""
-	}
-	brief.AIInstructions = knowledge.SectionInstructions(brief.Refresh, brief.Subject.Entry)
-	if section != nil {
-		brief.NameStatements(s.flaggedIn(ctx, knowledge.FileSubject(section.File.Path, section.File.Text), section))
-	}
-	return brief, nil
-}
-
 func (s *Session) resolveRefresh(ctx context.Context, p api.ResolveParams) (api.Resolved, error) {
 	task, section, seen, err := s.lockTask(ctx, p.RefreshID)
 	if err != nil {

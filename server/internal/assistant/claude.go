@@ -31,7 +31,10 @@ func init() {
 			Sent:    func(Payload) bool { return true },
 			Tools:   Tools{Read: {"read"}, Edit: {"edit", "multiedit", "write", "notebookedit"}, Shell: {"bash", "powershell"}},
 			Refusal: nestedRefusal, CanAsk: true,
-			Continuation: blockStop,
+			// It would show blockStop to the person as a hook's error.
+			Continuation: func(reason string) map[string]any {
+				return map[string]any{"hookSpecificOutput": map[string]string{"hookEventName": "Stop", "additionalContext": reason}}
+			},
 		},
 		Native: NativeFiles{
 			PerFolder: []string{"CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"},

@@ -65,7 +65,7 @@ func ActionOf(tool string) Action {
 	return Other
 }
 
-// blockStop is Claude Code's way to continue a turn, which others have copied.
+// blockStop is Claude Code's first way to continue a turn, which others have copied.
 func blockStop(reason string) map[string]any {
 	return map[string]any{"decision": "block", "reason": reason}
 }

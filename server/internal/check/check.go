@@ -32,6 +32,8 @@ type CheckParams struct { //nolint:revive // the generated TypeScript has no pac
 	Files  bool `json:"files,omitzero"`
 	// Edited narrows the change that Since names. See evidence.Change.
 	Edited map[knowledge.Path]string `json:"-"`
+	// NoGuesses keeps a change's reviews to those that citations cause.
+	NoGuesses bool `json:"-"`
 }
 
 // Checked is the outcome of a check.
@@ -77,7 +79,7 @@ func (p Pipeline) Check(ctx context.Context, params CheckParams) (Checked, error
 	// The history is read while the files are found and the manifests compared.
 	p.Home.InBackground(func(ctx context.Context) { p.Prepare(ctx) })
 	j := job{most: drift.ReadsAllEntries, since: params.Since, isStaged: params.Staged, withPossible: params.All, marksUnmerged: true}
-	j.edited = params.Edited
+	j.edited, j.noGuesses = params.Edited, params.NoGuesses
 	if params.Staged || params.Since != "" {
 		params.Paths = p.pathsForChange(ctx, params.Paths)
 	}

@@ -81,9 +81,13 @@ func (p Pipeline) FlagFindings(ctx context.Context, library *sections.Library, f
 // MentionedIn returns the ids of the sure findings of an entry or section that a reason names. They go with a flag,
 // so that rejecting its task settles them too. It waits for the check, however long that takes.
 func (p Pipeline) MentionedIn(ctx context.Context, library *sections.Library, subject knowledge.Entry, reason string) []string {
-	checked, _ := p.run(ctx, p.jobFor(ctx, library, []knowledge.Entry{subject}, nil)) // it fails only when the request is over
-	return idsOf(slices.DeleteFunc(checked.Findings, func(f drift.Finding) bool {
-		isOwn := f.EntryID == subject.ID || f.SectionID == subject.ID
-		return !isOwn || (!mentions.Names(reason, f.Ref) && !mentions.Names(reason, f.OldPath.Rel()))
+	return idsOf(slices.DeleteFunc(p.FindingsIn(ctx, library, subject, nil), func(f drift.Finding) bool {
+		return !mentions.Names(reason, f.Ref) && !mentions.Names(reason, f.OldPath.Rel())
 	}))
+}
+
+// FindingsIn returns the sure findings of one entry or section, but for some that have been dismissed.
+func (p Pipeline) FindingsIn(ctx context.Context, library *sections.Library, subject knowledge.Entry, dismissed []string) []drift.Finding {
+	checked, _ := p.run(ctx, p.jobFor(ctx, library, []knowledge.Entry{subject}, dismissed)) // it fails only when the request is over
+	return slices.DeleteFunc(checked.Findings, func(f drift.Finding) bool { return f.EntryID != subject.ID && f.SectionID != subject.ID })
 }

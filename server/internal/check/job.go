@@ -41,6 +41,7 @@ type job struct {
 	marksUnmerged bool
 	isStaged      bool
 	isForRead     bool
+	noGuesses     bool
 }
 
 func (j *job) addFile(file instructions.File) {

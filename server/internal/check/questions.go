@@ -39,6 +39,9 @@ func (p Pipeline) toReview(
 	if !view.Try(func() { items = append(items, citing(record.BrokenBy(change, changed, j.subjects()))...) }) {
 		view.AddGap("Some citations may not have been checked, since git could not show the change.")
 	}
+	if j.noGuesses {
+		return items
+	}
 	return append(items, guesses(view, change, changed, j, record, shown, hidden)...)
 }
 

@@ -19,7 +19,7 @@ type Auditor interface {
 	Verify(context.Context, api.VerifyParams) (api.Verified, error)
 }
 
-var citesArgument = texts("cites", "PATH:FROM-TO or FOLDER/ that proves the new text")
+var citesArgument = texts("cites", "Proof: PATH:FROM-TO")
 
 func auditTools() []tool {
 	verdict := []argument{
@@ -31,13 +31,13 @@ func auditTools() []tool {
 		text("reason", "For false: what the code does instead, in words"),
 	}
 	return []tool{{
-		name: "freshet_audit", title: "List statements to verify",
+		name:        "freshet_audit",
 		description: "Call only when asked to audit. Returns the next statements to check against the code. Answer with freshet_verify.",
-		arguments:   []argument{texts("paths", "Instruction files or folders"), cursorArgument},
+		arguments:   []argument{texts("paths", ""), cursorArgument},
 		run:         handle(runAudit),
 	}, {
-		name: "freshet_verify", title: "Give verdicts on statements", effect: addsOnce,
-		description: "Call after reading the code behind statements. Freshet asks again only when cited code changes. False opens a task.",
+		name: "freshet_verify", effect: adds,
+		description: "Call after reading the code behind statements. False opens a task.",
 		arguments:   []argument{{name: "verdicts", jsonType: "array", fields: verdict, isRequired: true}},
 		run:         handle(runVerify),
 	}}
@@ -84,6 +84,5 @@ func runVerify(ctx context.Context, s Workspace, p verifyArguments) (any, error)
 }
 
 func auditPrompt(_ context.Context, request *sdk.GetPromptRequest) (*sdk.GetPromptResult, error) {
-	text := delivery.AuditPrompt(strings.Fields(request.Params.Arguments["paths"]))
-	return &sdk.GetPromptResult{Messages: []*sdk.PromptMessage{{Role: "user", Content: &sdk.TextContent{Text: text}}}}, nil
+	return promptOf(delivery.AuditPrompt(strings.Fields(request.Params.Arguments["paths"]))), nil
 }

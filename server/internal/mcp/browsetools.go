@@ -12,13 +12,12 @@ import (
 // pageSize is more of any item than fit in the budget.
 const pageSize = 30
 
-var cursorArgument = text("cursor", "A next_cursor")
+var cursorArgument = text("cursor", "")
 
 func browseTools() []tool {
 	return []tool{{
-		name: "pathrule_get_context", title: "Get context for files", isNeededUnasked: true,
-		description: "Call before working on files. Returns the team's entries and the sections of its instruction files that apply. " +
-			"One with warnings may be stale.",
+		name: "pathrule_get_context", isNeededUnasked: true,
+		description: "Call before working on files. Returns the team's instructions that apply. One with warnings may be stale.",
 		arguments: []argument{
 			texts("paths", "Files or folders, which need not exist yet"), text("user_intent", "What you are about to do").as("intent"),
 		},
@@ -26,7 +25,7 @@ func browseTools() []tool {
 			return s.Context(ctx, p)
 		}),
 	}, {
-		name: "pathrule_search", title: "Search knowledge",
+		name:        "pathrule_search",
 		description: "Call to find entries and sections that have all of a few words in their title or content, best first.",
 		arguments: []argument{
 			text("query", "").required(), choice("kind", "", knowledge.Kind("").Values()), text("path", "Only at or below it"),
@@ -34,12 +33,12 @@ func browseTools() []tool {
 		},
 		run: handle(search),
 	}, {
-		name: "pathrule_get_tree", title: "Browse the knowledge tree",
+		name:        "pathrule_get_tree",
 		description: "Call to see which paths have entries and sections, with counts and titles.",
 		arguments:   []argument{text("root_path", ""), number("depth", "Default 3. With 0, every title at root_path"), cursorArgument},
 		run:         handle(getTree),
 	}, {
-		name: "pathrule_get_history", title: "Get an entry's history",
+		name:        "pathrule_get_history",
 		description: "Call to see who changed an entry or section and when, newest first.",
 		arguments:   []argument{text("id", "").required(), number("version", "Returns that version whole"), cursorArgument},
 		run:         handle(getHistory),

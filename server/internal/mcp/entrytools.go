@@ -16,7 +16,7 @@ var whatItIs = map[knowledge.Kind]string{
 
 var contentEditArgument = argument{
 	name: "content_edit", jsonType: "object",
-	description: "Edits part: str_replace (find, replace), append or prepend (text), replace_section (heading, body)",
+	description: "str_replace (find, replace), append or prepend (text), replace_section (heading, body)",
 	fields: []argument{
 		choice("op", "", knowledge.EditOp("").Values()).required(),
 		text("find", ""), text("replace", ""), text("text", ""), text("heading", ""), text("body", ""),
@@ -27,7 +27,7 @@ func fileArgument(inTeam bool) argument {
 	if inTeam {
 		return text("file", `An instruction file to write it in, or "auto"`)
 	}
-	return text("file", `Use "auto" (or an instruction file) for what teammates should know. Without it, only this machine gets it`)
+	return text("file", `Use "auto" for what teammates should know. Else only this machine gets it`)
 }
 
 // entryTools returns the four tools of one kind of entry.
@@ -39,7 +39,7 @@ func entryTools(kind knowledge.Kind, file []argument) []tool {
 		title = text("title", "").or("name")
 	}
 	ownFields := []argument{
-		texts("globs", "Only matching files"), texts("related_paths", ""), choice("activation", "", knowledge.Activation("").Values()),
+		texts("globs", ""), texts("related_paths", ""), choice("activation", "", knowledge.Activation("").Values()),
 	}
 	switch kind {
 	case knowledge.Rule:
@@ -48,36 +48,36 @@ func entryTools(kind knowledge.Kind, file []argument) []tool {
 		ownFields = append(ownFields, text("description", "When to use it"))
 	}
 	precondition := []argument{
-		text("expected_version_id", ""), text("refresh_id", "The task this closes"), text("refresh_note", ""), text("claim_token", ""),
+		text("expected_version_id", ""), text("refresh_id", ""), text("refresh_note", ""), text("claim_token", ""),
 	}
 	if len(file) > 0 {
 		ownFields = append(ownFields, citesArgument)
 	}
 	tools := kindTools(kind)
 	return []tool{{
-		name: "pathrule_read_" + k, title: "Read a " + k,
+		name:        "pathrule_read_" + k,
 		description: "Call to read a " + k + " whole.",
 		arguments:   []argument{id},
 		run:         handle(tools.read),
 	}, {
-		name: "pathrule_write_" + k, title: "Write a " + k, effect: adds,
+		name: "pathrule_write_" + k, effect: adds,
 		description: "Call when asked to record " + whatItIs[kind] + ".",
 		arguments: slices.Concat([]argument{
-			text("node_path", "Applies there and below, e.g. / or /apps/web").required(), title.required(),
-			text("content", "Markdown").required(), flag("allow_duplicate"),
+			text("node_path", "Applies there and below, e.g. /web").required(), title.required(),
+			text("content", "").required(), flag("allow_duplicate", ""),
 		}, file, ownFields),
 		run: handle(tools.write),
 	}, {
-		name: "pathrule_update_" + k, title: "Update a " + k, effect: replaces,
-		description: "Call to edit, move, restore or revert a " + k + ", or repair its task.",
+		name: "pathrule_update_" + k, effect: replaces,
+		description: "Call to edit, move, restore or revert a " + k + ". Closes the task refresh_id.",
 		arguments: slices.Concat([]argument{
-			id, title, text("content", "Needs expected_version_id or a claimed refresh_id"), contentEditArgument,
-			text("move_to_path", "").as("node_path"), flag("restore"), number("revert_to", "A version number"), flag("allow_duplicate"),
+			id, title, text("content", "Needs expected_version_id or a claim"), contentEditArgument,
+			text("move_to_path", "").as("node_path"), flag("restore", ""), number("revert_to", ""), flag("allow_duplicate", ""),
 		}, ownFields, precondition),
 		run: handle(tools.update),
 	}, {
-		name: "pathrule_delete_" + k, title: "Delete a " + k, effect: removes,
-		description: "Call when a " + k + " no longer holds. It goes to the archive and can be restored.",
+		name: "pathrule_delete_" + k, effect: replaces,
+		description: "Call when a " + k + " no longer holds. It can be restored. Closes the task refresh_id.",
 		arguments:   append([]argument{id}, precondition...),
 		run:         handle(tools.delete),
 	}}

@@ -9,7 +9,7 @@ import (
 
 func refreshTools() []tool {
 	return []tool{{
-		name: "pathrule_request_refresh", title: "Flag a stale entry or section", effect: addsOnce, isNeededUnasked: true,
+		name: "pathrule_request_refresh", effect: adds, isNeededUnasked: true,
 		description: "Call when, while working, you meet an instruction that looks wrong or out of date. " +
 			"Opens a refresh task; the text is not changed.",
 		arguments: []argument{
@@ -19,26 +19,26 @@ func refreshTools() []tool {
 			number("line", "Or its line"),
 			text("reason", "What looks wrong, in plain words. No code").required(),
 			choice("subject_type", "", knowledge.Kind("").Values()),
-			choice("kind", "Default drift", knowledge.TaskKind("").Values()),
+			choice("kind", "", knowledge.TaskKind("").Values()),
 		},
 		run: handle(requestRefresh),
 	}, {
-		name: "pathrule_list_pending_refreshes", title: "List refresh tasks",
-		description: "Call when asked to repair stale knowledge. Lists the waiting tasks, oldest first.",
-		arguments:   []argument{flag("include_in_progress"), text("path", "Only entries at or below it"), cursorArgument},
+		name:        "pathrule_list_pending_refreshes",
+		description: "Call to list the waiting tasks, oldest first.",
+		arguments:   []argument{flag("include_in_progress", ""), text("path", "Only at or below it"), cursorArgument},
 		run:         handle(listRefreshes),
 	}, {
-		name: "pathrule_get_refresh_brief", title: "Claim a refresh task", effect: adds,
+		name: "pathrule_get_refresh_brief", effect: adds,
 		description: "Call before repairing a task. " +
-			"Claims it for 30 minutes and returns the entry, the reports, instructions and a claim_token.",
+			"Claims it for 30 minutes and returns the text, what is stale, instructions and a claim_token.",
 		arguments: []argument{
-			text("refresh_id", "").required(), text("claimed_by", "Your name, shown to others"), text("claim_token", "Renews your claim"),
+			text("refresh_id", "").required(), text("claimed_by", ""), text("claim_token", "Renews your claim"),
 		},
 		run: handle(func(ctx context.Context, s Workspace, p api.ClaimParams) (any, error) {
 			return api.ClaimRefresh.Call(ctx, s, p)
 		}),
 	}, {
-		name: "pathrule_resolve_refresh", title: "Resolve a refresh task", effect: addsOnce,
+		name: "pathrule_resolve_refresh", effect: adds,
 		description: "Call to end a task without editing: " +
 			"rejected if the entry is still true, applied if it is already fixed, pending to release your claim.",
 		arguments: []argument{

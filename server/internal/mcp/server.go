@@ -91,11 +91,13 @@ func (s *Server) sdkServer(tools []tool, open opener) *sdk.Server {
 	for _, t := range tools {
 		server.AddTool(t.definition(), s.handler(t, open))
 	}
+	server.AddReceivingMiddleware(shorteningList)
+	hasCheckout := slices.ContainsFunc(tools, func(t tool) bool { return t.name == "freshet_check" })
 	server.AddPrompt(&sdk.Prompt{
-		Name: "repair_refreshes", Title: "Repair stale knowledge", Description: "Work through Freshet's refresh tasks, one at a time.",
+		Name: "repair_refreshes", Title: "Repair stale knowledge", Description: "Find what is stale, and mend it one task at a time.",
 		Arguments: []*sdk.PromptArgument{{Name: "refresh_id", Description: "Work only this task."}},
-	}, repairPrompt)
-	if slices.ContainsFunc(tools, func(t tool) bool { return t.name == "freshet_audit" }) {
+	}, repairPrompt(hasCheckout))
+	if hasCheckout {
 		server.AddPrompt(&sdk.Prompt{
 			Name: "audit_instructions", Title: "Audit the instructions",
 			Description: "Verify each statement against the code, and cite it.",
@@ -105,12 +107,22 @@ func (s *Server) sdkServer(tools []tool, open opener) *sdk.Server {
 	return server
 }
 
-func repairPrompt(_ context.Context, request *sdk.GetPromptRequest) (*sdk.GetPromptResult, error) {
-	text, err := delivery.RepairPrompt(request.Params.Arguments["refresh_id"])
-	if err != nil {
-		return nil, invalidParams(err)
+func repairPrompt(hasCheckout bool) sdk.PromptHandler {
+	return func(_ context.Context, request *sdk.GetPromptRequest) (*sdk.GetPromptResult, error) {
+		refreshID := request.Params.Arguments["refresh_id"]
+		if refreshID == "" && !hasCheckout {
+			return promptOf(delivery.QueuePrompt), nil
+		}
+		text, err := delivery.RepairPrompt(refreshID)
+		if err != nil {
+			return nil, invalidParams(err)
+		}
+		return promptOf(text), nil
 	}
-	return &sdk.GetPromptResult{Messages: []*sdk.PromptMessage{{Role: "user", Content: &sdk.TextContent{Text: text}}}}, nil
+}
+
+func promptOf(text string) *sdk.GetPromptResult {
+	return &sdk.GetPromptResult{Messages: []*sdk.PromptMessage{{Role: "user", Content: &sdk.TextContent{Text: text}}}}
 }
 
 // handler gives every outcome, a panic included, as one text block of JSON.

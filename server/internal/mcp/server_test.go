@@ -105,7 +105,7 @@ func (c *client) write(path, title, content string) string {
 
 func TestToolDefinitionsAreCurrent(t *testing.T) {
 	line := connect(t).request("tools/list", object{})
-	if len(line) > 17_600 || len(instructions) >= 2000 {
+	if len(line) > 15_500 || len(instructions) >= 2000 {
 		t.Errorf("tools/list has %d bytes, and the instructions %d", len(line), len(instructions))
 	}
 	for _, unsupported := range []string{`"null"`, "$ref", "anyOf", "oneOf", "allOf", `"type":[`, "outputSchema"} {

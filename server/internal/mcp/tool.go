@@ -20,17 +20,14 @@ type effect int
 const (
 	readsOnly effect = iota
 	adds
-	// addsOnce is harmless to repeat.
-	addsOnce
-	// replaces supersedes what was there, though history keeps it.
+	// replaces supersedes or removes what was there, though history keeps it.
 	replaces
-	removes
 )
 
 // tool declares one tool. Its arguments give both the schema and the validation, so the two cannot differ.
 type tool struct {
-	name, title, description string
-	effect                   effect
+	name, description string
+	effect            effect
 	// isNeededUnasked keeps Claude Code from hiding the tool behind a search, which a model makes only when asked for it.
 	isNeededUnasked bool
 	arguments       []argument
@@ -59,7 +56,9 @@ func number(name, description string) argument {
 	return argument{name: name, jsonType: "integer", description: description}
 }
 
-func flag(name string) argument { return argument{name: name, jsonType: "boolean"} }
+func flag(name, description string) argument {
+	return argument{name: name, jsonType: "boolean", description: description}
+}
 
 func choice(name, description string, values []string) argument {
 	return argument{name: name, jsonType: "string", description: description, enum: values}
@@ -99,12 +98,12 @@ func (a argument) schema() *jsonschema.Schema {
 
 func (t tool) definition() *sdk.Tool {
 	annotations := &sdk.ToolAnnotations{ReadOnlyHint: t.effect == readsOnly, OpenWorldHint: new(false)}
-	if t.effect != readsOnly {
-		annotations.DestructiveHint = new(t.effect == replaces || t.effect == removes)
-		annotations.IdempotentHint = t.effect == addsOnce || t.effect == removes
+	// The protocol takes a tool that writes to be destructive, unless it says otherwise.
+	if t.effect == adds {
+		annotations.DestructiveHint = new(false)
 	}
 	input := argument{jsonType: "object", fields: append(slices.Clone(t.arguments), cwdArgument)}
-	definition := &sdk.Tool{Name: t.name, Title: t.title, Description: t.description, Annotations: annotations, InputSchema: input.schema()}
+	definition := &sdk.Tool{Name: t.name, Description: t.description, Annotations: annotations, InputSchema: input.schema()}
 	if t.isNeededUnasked {
 		definition.Meta = sdk.Meta{"anthropic/alwaysLoad": true}
 	}

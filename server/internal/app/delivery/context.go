@@ -55,8 +55,15 @@ const (
 	noteRoom = 200
 )
 
-// Fit chooses what goes whole, in part and by title, of what Merge has listed. wasSent, if given, knows the passages to leave out.
-func Fit(gathered api.Gathered, budget int, wasSent func(passage string) bool) Context {
+// Earlier is what a conversation has had already.
+type Earlier interface {
+	WasSent(passage string) bool
+	// IsLeftOver reports whether a text has had its chance. Of such a one, only what plainly bears on the work is sent.
+	IsLeftOver(api.Candidate) bool
+}
+
+// Fit chooses what goes whole, in part and by title, of what Merge has listed. earlier may be nil.
+func Fit(gathered api.Gathered, budget int, earlier Earlier) Context {
 	context := Context{
 		Paths: FirstThatFit(gathered.Paths, pathsRoom), Entries: []api.Candidate{}, Sections: []api.FileSection{}, More: []Listed{},
 		Unread:  FirstThatFit(gathered.Unread, unreadRoom),
@@ -64,10 +71,10 @@ func Fit(gathered api.Gathered, budget int, wasSent func(passage string) bool) C
 	}
 	passages := passagesOf(gathered.Entries)
 	plan := newPlan(gathered.Entries, passages, budget-noteRoom-Size(context))
-	if wasSent != nil {
-		passages = plan.withoutSent(passages, wasSent)
-	}
 	rank(passages, gathered)
+	if earlier != nil {
+		passages = plan.after(earlier, passages)
+	}
 	plan.fill(passages)
 
 	omittedHighRules := gathered.HighPriorityRules

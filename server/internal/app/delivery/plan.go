@@ -81,15 +81,15 @@ func newPlan(candidates []api.Candidate, passages []passage, room int) *plan {
 	return p
 }
 
-// withoutSent leaves out the passages of long sections that have been sent already.
-func (p *plan) withoutSent(passages []passage, wasSent func(string) bool) []passage {
+// after leaves out the passages of long sections that have been sent already, and the leftovers.
+func (p *plan) after(earlier Earlier, passages []passage) []passage {
 	return slices.DeleteFunc(passages, func(passage passage) bool {
 		it := &p.items[passage.of]
-		if it.passages == 1 || !wasSent(it.Content[passage.Start:passage.End]) {
-			return false
+		if it.passages > 1 && earlier.WasSent(it.Content[passage.Start:passage.End]) {
+			it.sentBefore++
+			return true
 		}
-		it.sentBefore++
-		return true
+		return !passage.bearsPlainly && earlier.IsLeftOver(it.Candidate)
 	})
 }
 

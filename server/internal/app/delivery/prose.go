@@ -7,11 +7,23 @@ import (
 	"freshet/server/internal/knowledge"
 )
 
-// Prose words a context for a hook, in less room than its JSON takes. doubts are new warnings on entries that the
-// assistant has already. It states facts, because clients distrust injected text that reads like orders.
-func Prose(c Context, doubts []knowledge.Label, opens bool) string {
+// Telling is what one hook has to say.
+type Telling struct {
+	Context
+	// Opens is set for a conversation's first.
+	Opens bool
+	// Doubts are new warnings on texts that are not in Context.
+	Doubts []knowledge.Label
+	// Files have instructions that apply and did not fit. Unlisted counts the entries that did not, even by title.
+	Files    []string
+	Unlisted int
+}
+
+// Prose words it, in less room than JSON takes. It states facts, because clients distrust injected text that reads like orders.
+func (t Telling) Prose() string {
+	c, doubts := t.Context, t.Doubts
 	var text strings.Builder
-	if opens {
+	if t.Opens {
 		fmt.Fprintf(&text,
 			"Freshet keeps this repository's instructions true. "+
 				"A stale one can be flagged with the pathrule_request_refresh tool, by its id or by its file and heading. "+
@@ -36,11 +48,14 @@ func Prose(c Context, doubts []knowledge.Label, opens bool) string {
 	for _, listed := range c.More {
 		fmt.Fprintf(&text, "- %s\n", describe(listed.Label))
 	}
-	if !c.IsEmpty() && c.Omitted.Total() > 0 {
-		fmt.Fprintf(&text, "Not shown: %d more, %d of them rules. pathrule_search finds them.\n", c.Omitted.Total(), c.Omitted.Rules)
+	if len(t.Files) > 0 {
+		fmt.Fprintf(&text, "More instructions that apply here are in: %s\n", strings.Join(t.Files, ", "))
+	}
+	if t.Unlisted > 0 {
+		fmt.Fprintf(&text, "Entries that apply here and are not shown: %d. pathrule_search finds them.\n", t.Unlisted)
 	}
 	if len(doubts) > 0 {
-		text.WriteString("\nSome instructions already in this conversation are in doubt:\n")
+		text.WriteString("\nSome instructions that apply here are in doubt:\n")
 	}
 	for _, doubt := range doubts {
 		doubt.Description = ""

@@ -22,6 +22,8 @@ type passage struct {
 	markdown.Span
 	// relevance is what it has in common with the work, and score adds how likely it was to matter anyway.
 	relevance, score float64
+	// bearsPlainly is set if it names one of the files, or has about two rare words of the work's.
+	bearsPlainly bool
 }
 
 // passagesOf cuts the candidates that may be sent in part. A stored entry may not, since scripts write its content back.
@@ -49,6 +51,9 @@ const (
 	ruleWeight       = 0.5
 )
 
+// plainMatch is the BM25 of about two words that few passages have.
+const plainMatch = 8
+
 // rank orders passages by how much they bear on the work, whatever their kind.
 func rank(passages []passage, gathered api.Gathered) {
 	texts := make([]search.Text, len(passages))
@@ -67,6 +72,7 @@ func rank(passages []passage, gathered api.Gathered) {
 	for i := range passages {
 		p, body := &passages[i], texts[i].Body
 		p.relevance = byWords[i] + sharedNameWeight*math.Sqrt(byNames[i]) + namesPathWeight*namesPath(body, gathered.Paths)
+		p.bearsPlainly = byWords[i] >= plainMatch || namesPath(body, gathered.Paths) == 1
 		p.score = p.relevance + priors[p.of] + directiveWeight*math.Sqrt(countDirectives(body))
 	}
 	slices.SortStableFunc(passages, func(a, b passage) int { return cmp.Compare(b.score, a.score) })

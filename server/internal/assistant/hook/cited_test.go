@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -80,4 +81,15 @@ func TestARenewedVerdictIsAskedAboutAgain(t *testing.T) {
 	// This breaks a citation of the same text as the first change did.
 	Contains(t, s.turn(s.replacing("30", "29")), id)
 	answer()
+}
+
+func TestATurnIsAskedAboutFiveVerifiedStatementsAtMost(t *testing.T) {
+	s, _ := newVerifiedShop(t)
+	for line := 4; line <= 9; line++ {
+		s.repo.Write("AGENTS.md", s.repo.Read("AGENTS.md")+fmt.Sprintf("- Cookie %d lasts as long.\n", line))
+		s.verify(api.GivenVerdict{File: "AGENTS.md", Line: line, Cites: []string{"src/session.ts:5"}})
+	}
+	answer := s.turn(s.replacing("30", "31"))
+	Equal(t, strings.Count(answer, "It was verified against"), 5)
+	Contains(t, answer, "2 more are left out")
 }

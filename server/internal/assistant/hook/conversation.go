@@ -91,9 +91,11 @@ func (l *conversationLog) marksOf(agent string) (marks []string) {
 func (l *conversationLog) add(mark string) {
 	if !l.marks[mark] {
 		l.marks[mark] = true
-		l.lines = append(l.lines, l.agent+" "+mark+"\n")
+		l.append(mark)
 	}
 }
+
+func (l *conversationLog) append(line string) { l.lines = append(l.lines, l.agent+" "+line+"\n") }
 
 // note sets a fact about the whole session.
 func (l *conversationLog) note(name, value string) {

@@ -51,6 +51,8 @@ type Event struct {
 	forgets, mayForget bool
 	prompt             string
 	tool               toolCall
+	// wasContinued is set at the end of a turn that some hook has already kept going.
+	wasContinued bool
 	// isCut is set if the payload was too large, and its long texts have lost their ends.
 	isCut bool
 }
@@ -81,6 +83,8 @@ func Parse(input []byte) (Event, bool) {
 	if e.kind == ending && !e.mayContinue(p) {
 		return e, false
 	}
+	loops := string(p["loopcount"])
+	e.wasContinued = string(p["stophookactive"]) == "true" || (loops != "" && loops != "0")
 	source := p.Text("source")
 	e.begins = e.kind == opening && e.agent == "" && source != "compact"
 	startsAfresh := e.kind == opening && (source == "compact" || source == "clear")

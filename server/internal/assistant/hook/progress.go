@@ -34,6 +34,9 @@ func (l *conversationLog) update(e Event, dir string) {
 	if e.forgets || (e.mayForget && l.countTurn() >= turnsRemembered) {
 		l.forget()
 	}
+	if e.kind == prompted {
+		l.append(promptLine)
+	}
 }
 
 // delegatesAfter returns the unnamed subagents that are at work after an event, oldest first.

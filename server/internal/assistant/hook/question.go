@@ -11,6 +11,8 @@ import (
 
 const (
 	maxItemLength = 500
+	// mostCited is how many verified statements one turn is asked about. The others wait for an audit.
+	mostCited = 5
 	// wordingRoom is for the headings and the request.
 	wordingRoom = 1200
 
@@ -31,11 +33,13 @@ type questionList struct {
 	conversation *conversationLog
 	room         int
 	leftOut      int
+	// cited counts the verified statements in the list.
+	cited int
 }
 
 // question words what the conversation has not been asked about, and marks it as asked. It is empty if there is nothing.
 func question(checked string, findings []drift.Finding, reviews []review.Item, conversation *conversationLog) string {
-	q := questionList{conversation: conversation, room: budget - wordingRoom}
+	q := questionList{conversation: conversation, room: answerBudget - wordingRoom}
 	var stale, cited, doubtful string
 	for _, f := range findings {
 		place := review.Item{File: f.File, EntryID: f.EntryID, EntryTitle: f.EntryTitle, Line: f.Line}.Place()
@@ -46,7 +50,7 @@ func question(checked string, findings []drift.Finding, reviews []review.Item, c
 		excerpt := knowledge.Shorten(strings.TrimSpace(item.Excerpt), maxItemLength/2)
 		text := fmt.Sprintf("%s: %q %s", item.Place(), excerpt, item.Message)
 		if item.Cause == review.Citation {
-			cited += q.item(knowledge.Digest(item.StatementID, item.Basis), item.StatementID+" at "+text)
+			cited += q.citedItem(knowledge.Digest(item.StatementID, item.Basis), item.StatementID+" at "+text)
 			continue
 		}
 		doubtful += q.item(knowledge.Digest(item.File, item.EntryID, item.Excerpt), text)
@@ -69,9 +73,24 @@ func question(checked string, findings []drift.Finding, reviews []review.Item, c
 		parts = append(parts, citedHeading+cited, citedRequest)
 	}
 	if q.leftOut > 0 {
-		parts = append(parts, fmt.Sprintf("%d more did not fit here. freshet_check lists them, given since.", q.leftOut))
+		parts = append(parts, fmt.Sprintf("%d more are left out here. freshet_check lists them, given since.", q.leftOut))
 	}
 	return strings.Join(append(parts, closing), "\n\n")
+}
+
+// citedItem is item, for the first few.
+func (q *questionList) citedItem(key, text string) string {
+	line := q.item(key, text)
+	if line == "" {
+		return ""
+	}
+	if q.cited == mostCited {
+		q.room += len(line)
+		q.leftOut++
+		return ""
+	}
+	q.cited++
+	return line
 }
 
 // item returns a line of a list, or "". Being asked is a fact about the session, so that a compaction does not repeat it.

@@ -201,7 +201,8 @@ func (r *Response) tell(ctx context.Context, gathered api.Gathered, conversation
 	native.dropForeign(&gathered)
 	// With no conversation to remember it by, the opening words are for the opening alone.
 	opens := !conversation.marks[openingMark] && (e.session != "" || e.kind == opening)
-	text := compose(delivery.Merge(gathered, e.prompt), opens, conversation, native.hasAny)
+	gathered = delivery.Merge(gathered, e.prompt)
+	text := composer{conversationLog: conversation, isLoaded: native.hasAny, isPrompt: e.kind == prompted, gathered: gathered}.compose(opens)
 	text = withOfflineNote(text, r.Session.Freshness(), conversation)
 	text = strings.TrimSpace(text + "\n\n" + teamNotice(gathered.TeamFailure).takeFor(conversation))
 	if opens || e.kind == prompted {
@@ -244,6 +245,10 @@ func (r *Response) nativeFiles(ctx context.Context, conversation *conversationLo
 	n.loadStart(isSubagent && n.StartsBare != nil && n.StartsBare(e.agentType))
 	for i, path := range r.paths {
 		n.loadFor(path, r.actions[i])
+		// One that reads or edits an instruction file is not told what that says.
+		if e.kind == afterTool && read[path] != nil && (r.actions[i] == assistant.Read || r.actions[i] == assistant.Edit) {
+			n.now[path] = true
+		}
 	}
 	return n
 }

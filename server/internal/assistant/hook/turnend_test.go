@@ -35,6 +35,8 @@ type shop struct {
 func newShop(t *testing.T) shop {
 	s := shop{newWorld(t), fromClaude}
 	s.repo.Write("CLAUDE.md", cartGuide)
+	// Guesses show an edit that causes no finding.
+	s.repo.Write(".freshet/config.json", `{"end_of_turn": "all"}`)
 	s.repo.Write("src/cart.ts", cartCode)
 	s.repo.Write("src/tax.ts", "export const rate = 0.2;\n")
 	s.repo.Write("src/upload.ts", retryingCode)
@@ -180,36 +182,66 @@ func TestItsOwnCommitStillCountsAfterARebase(t *testing.T) {
 }
 
 func TestTheSettingChoosesWhatIsAsked(t *testing.T) {
-	for setting, want := range map[string][]bool{"all": {true, true}, "sure": {true, false}, "off": {false, false}} {
-		s := newShop(t)
+	for setting, want := range map[string][]bool{
+		"all": {true, true, true}, "": {true, true, false}, "cited": {true, true, false},
+		"sure": {true, false, false}, "off": {false, false, false},
+	} {
+		s, _ := newVerifiedShop(t)
 		s.repo.Write(".freshet/config.json", `{"end_of_turn": "`+setting+`"}`)
 		answer := s.turn(func() {
 			s.rename()
+			s.replacing("30", "31")()
 			s.dropRetries()
 		})
-		Equal(t, []bool{strings.Contains(answer, renameSaid), strings.Contains(answer, "An upload retries")}, want)
+		has := func(text string) bool { return strings.Contains(answer, text) }
+		Equal(t, []any{setting, []bool{has(renameSaid), has(sessionClaim), has("An upload retries")}}, []any{setting, want})
 	}
 }
 
 func TestEachAssistantIsContinuedInItsOwnDialectAndNeverTwice(t *testing.T) {
+	active := object{"stop_hook_active": true}
 	for _, c := range []struct {
-		sender, event, quiet object
+		sender, event, again object
 		want                 string
 	}{
-		{fromClaude, on("Stop"), object{"stop_hook_active": true}, `{"decision":"block","reason":"Freshet`},
-		{fromCodex, on("Stop"), object{"stop_hook_active": true}, `{"decision":"block","reason":"Freshet`},
-		{fromGemini, on("AfterAgent"), object{"stop_hook_active": true}, `{"decision":"deny","reason":"Freshet`},
+		{fromClaude, on("Stop"), active, `{"hookSpecificOutput":{"additionalContext":"Freshet`},
+		{fromCodex, on("Stop"), active, `{"decision":"block","reason":"Freshet`},
+		{fromGemini, on("AfterAgent"), active, `{"decision":"deny","reason":"Freshet`},
 		{fromCopilot, object{"stopReason": "end_turn"}, object{"agentName": "explore"}, `{"decision":"block","reason":"Freshet`},
 		{fromCursor, on("stop"), object{"loop_count": 1}, `{"followup_message":"Freshet`},
 		{fromCursor, on("stop"), object{"status": "aborted"}, `{"followup_message":"Freshet`},
-		{fromVSCode, on("Stop"), object{"stop_hook_active": true}, `"hookSpecificOutput":{"decision":"block"`},
+		{fromVSCode, on("Stop"), active, `"hookSpecificOutput":{"decision":"block"`},
 	} {
 		s := newShop(t)
 		s.sender = c.sender
 		s.work(s.rename)
-		Equal(t, s.stop(c.event, c.quiet), "")
 		Contains(t, s.stop(c.event), c.want, renameSaid)
+		s.dropRetries()
+		s.follow(on("PostToolUse"), using("Bash", object{"command": "./work"}))
+		Equal(t, s.stop(c.event, c.again), "")
 	}
+}
+
+func TestATurnThatAnotherHookContinuedIsAskedAboutItsLaterEditsAlone(t *testing.T) {
+	s := newShop(t)
+	s.dropRetries() // the person's edit
+	Equal(t, s.turn(func() { s.addTo("src/upload.ts") }), "")
+	s.rename()
+	s.follow(on("PostToolUse"), using("Bash", object{"command": "./work"}))
+	answer := s.stop(on("Stop"), object{"stop_hook_active": true})
+	Contains(t, answer, renameSaid)
+	Equal(t, strings.Contains(answer, "An upload retries"), false)
+}
+
+func TestTheQuestionWaitsForASubagentAndNotForAServer(t *testing.T) {
+	running := func(kind string) object {
+		return object{"background_tasks": []object{{"type": kind, "status": "running"}}}
+	}
+	s := newShop(t)
+	s.work(s.rename)
+	Equal(t, s.stop(on("Stop"), running("subagent")), "")
+	s.follow(on("UserPromptSubmit"))
+	Contains(t, s.stop(on("Stop"), running("shell")), renameSaid)
 }
 
 // letClockTick waits until a file that is written has a later time than any before it.

@@ -22,6 +22,8 @@ import (
 const (
 	// The time of this file is when the turn began, by the clock that stamps the files which the turn edits.
 	beganFile = "began"
+	// This file is there once the turn has been asked a question.
+	askedFile = "asked"
 	// One file has a worktree's start. The other has its root, from when a tool may have written there until that is checked.
 	startSuffix, editedSuffix = ".start", ".edited"
 
@@ -83,9 +85,6 @@ func (r turnRecord) begin(ctx context.Context, worktrees []checkout.Checkout) er
 		return err
 	}
 	for _, in := range worktrees {
-		if config, err := in.Config(); err == nil && config.EndOfTurn == checkout.AskNothing {
-			continue
-		}
 		if err := r.beginIn(ctx, in); err != nil {
 			return err
 		}
@@ -94,6 +93,9 @@ func (r turnRecord) begin(ctx context.Context, worktrees []checkout.Checkout) er
 }
 
 func (r turnRecord) beginIn(ctx context.Context, in checkout.Checkout) (err error) {
+	if config, err := in.Config(); err == nil && config.EndOfTurn == checkout.AskNothing {
+		return nil
+	}
 	var start turn.Start
 	if lastEdit := writtenAt(r.file(in.Root, editedSuffix)); lastEdit.IsZero() {
 		start, err = turn.Begin(ctx, in, r.began())
@@ -107,6 +109,14 @@ func (r turnRecord) beginIn(ctx context.Context, in checkout.Checkout) (err erro
 }
 
 func (r turnRecord) began() time.Time { return writtenAt(filepath.Join(r.dir, beganFile)) }
+
+func (r turnRecord) hasAsked() bool { return !writtenAt(filepath.Join(r.dir, askedFile)).IsZero() }
+
+func (r turnRecord) noteAsking() error {
+	return os.WriteFile(filepath.Join(r.dir, askedFile), []byte("\n"), 0o600)
+}
+
+func (r turnRecord) forgetAsking() { _ = os.Remove(filepath.Join(r.dir, askedFile)) }
 
 // noteEdited marks some worktrees for the end of the turn. One that has no start from this turn gets only the time of it.
 func (r turnRecord) noteEdited(worktrees []checkout.Checkout) (err error) {

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/repo/checkout"
@@ -28,6 +29,15 @@ type File struct {
 	Imports []knowledge.Path
 
 	sharesOpening bool
+}
+
+// IsStraySkill reports whether the file is a skill that no assistant would find, such as one that the repository ships or tests with.
+// Assistants look in the skills of a hidden folder, such as .claude, and follow the links there.
+func (file File) IsStraySkill() bool {
+	return file.Format == Skill && !slices.ContainsFunc(file.Names, func(name Source) bool {
+		tool, below, _ := strings.Cut(name.Path.Below(name.Scope), "/")
+		return strings.HasPrefix(tool, ".") && strings.HasPrefix(below, "skills/")
+	})
 }
 
 // Problem is a file that could not be used, in whole or in part, and why.

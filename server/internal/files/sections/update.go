@@ -47,6 +47,8 @@ func (l *Library) planUpdate(ctx context.Context, change *Change, w *write, p ap
 		return nil, w.checkLive()
 	case p.RevertTo != nil:
 		edit, err = l.planRevert(ctx, change, *w, *p.RevertTo)
+	case p.Content != nil && !p.HasBase() && !l.store.IsPerson() && w.live.mayBeExcerpt(*p.Content):
+		return nil, errExcerptAsWhole
 	default:
 		w.replacesContent = p.Content != nil
 		edit, err = change.Update(w.live.Origin, p.Patch)

@@ -24,6 +24,8 @@ func (p *ClaimParams) clean() (err error) {
 
 // Brief is all that the holder of a task needs to work it.
 type Brief struct {
+	// Stale has the subject's sure findings, where there is a checkout to find them in.
+	Stale []StaleLine `json:"stale,omitzero"`
 	knowledge.Refresh
 	ClaimToken string  `json:"claim_token"`
 	Subject    Subject `json:"subject"`
@@ -39,6 +41,16 @@ type Subject struct {
 	Type knowledge.Kind `json:"type"`
 	knowledge.Entry
 	Body string `json:"body"`
+	// Part is set if Body has only the stale lines of a long section, and their neighbours.
+	Part bool `json:"part,omitzero"`
+}
+
+// StaleLine is a finding as a brief has it. A section's lines are those of its file.
+type StaleLine struct {
+	Line          int    `json:"line"`
+	Text          string `json:"text"`
+	Message       string `json:"message"`
+	CommitSubject string `json:"commit_subject,omitzero"`
 }
 
 // EarlierVerdict is how a past task on the same entry ended.

@@ -39,7 +39,7 @@ type Config struct {
 	Team string `json:"team"`
 	// Guards is left for package guard to read, so that a broken one costs no other setting.
 	Guards json.RawMessage `json:"guards"`
-	// EndOfTurn is what an assistant is asked about when its turn ends. Unless it is AskSure or AskNothing, it is findings and reviews.
+	// EndOfTurn is what an assistant is asked about when its turn ends. The default is AskCited.
 	EndOfTurn string `json:"end_of_turn"`
 
 	// Text is the file as it is written.
@@ -48,8 +48,10 @@ type Config struct {
 	keys []string
 }
 
-// The values of EndOfTurn that narrow it.
+// The values of EndOfTurn. Each asks about less than the one before.
 const (
+	AskAll     = "all"
+	AskCited   = "cited"
 	AskSure    = "sure"
 	AskNothing = "off"
 )
@@ -104,7 +106,7 @@ var shapes = map[string]string{
 	"exclude":     `a list of globs, such as ["examples/**"]`,
 	"team":        "a server's address",
 	"guards":      "a list",
-	"end_of_turn": `"all", "sure" or "off"`,
+	"end_of_turn": `"all", "cited", "sure" or "off"`,
 }
 
 // Remarks names the settings that have no effect.
@@ -114,8 +116,9 @@ func (c Config) Remarks() (remarks []string) {
 			remarks = append(remarks, fmt.Sprintf("%s has the key %s, which this version does not know.", ConfigFile, knowledge.Quote(key)))
 		}
 	}
-	if !slices.Contains([]string{"", "all", AskSure, AskNothing}, c.EndOfTurn) {
-		remarks = append(remarks, fmt.Sprintf(`In %s, "end_of_turn" must be %s. It is taken as "all".`, ConfigFile, shapes["end_of_turn"]))
+	if !slices.Contains([]string{"", AskAll, AskCited, AskSure, AskNothing}, c.EndOfTurn) {
+		remarks = append(remarks,
+			fmt.Sprintf(`In %s, "end_of_turn" must be %s. It is taken as %q.`, ConfigFile, shapes["end_of_turn"], AskCited))
 	}
 	return remarks
 }
