@@ -6,7 +6,7 @@ branding:
 
 inputs:
   since:
-    description: The revision that the change starts from. By default it is a pull request's base. With neither, everything is checked.
+    description: The revision that the change starts from. By default it is the base of a pull request or a merge queue. With none, everything is checked.
     default: ""
   strict:
     description: Whether to fail when something could not be checked.
@@ -24,3 +24,7 @@ runs:
       env:
         FRESHET_SINCE: ${{ inputs.since }}
         FRESHET_STRICT: ${{ inputs.strict }}
+        FRESHET_QUEUE_BASE: ${{ github.event.merge_group.base_sha }}
+        FRESHET_PULL_HEAD: ${{ github.event.pull_request.head.sha }}
+        FRESHET_BEFORE: ${{ github.event.before }}
+        FRESHET_DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}

@@ -67,7 +67,7 @@ function compileGoTestsWhenIdle(): void {
 const tools: Record<string, (() => unknown)[]> = {
   lint: [golangciLint, actionlint],
   postgres: [() => postgresPrograms(isCI)],
-  packages: [() => preCommit(isCI)],
+  packages: [preCommit],
   editor: [codeServer, () => browser(isCI)],
 };
 
@@ -84,7 +84,7 @@ const stages: Record<string, () => void | Promise<void>> = {
     }
   },
   packages() {
-    need({ "pre-commit": preCommit(isCI) });
+    need({ "pre-commit 3.2 (or micromamba, to install it)": preCommit() });
     buildPackages();
     run("vitest", ["run", "--project", "package"]);
   },

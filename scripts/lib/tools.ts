@@ -116,10 +116,10 @@ export function browser(mayInstall: boolean): string | undefined {
   return find();
 }
 
-/** Finds pre-commit. With `mayInstall`, as in CI, it uses apt if there is none. */
-export function preCommit(mayInstall: boolean): string | undefined {
-  if (!onPath("pre-commit") && mayInstall) fromApt("pre-commit");
-  return onPath("pre-commit");
+/** The hooks need pre-commit 3.2, which is newer than Debian 12's. */
+export function preCommit(): string | undefined {
+  const prefix = fromCondaForge("pre-commit", "4.7.0");
+  return prefix ? path.join(prefix, "bin", "pre-commit") : onPath("pre-commit");
 }
 
 export function fromApt(...packages: string[]): void {

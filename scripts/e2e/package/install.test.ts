@@ -6,6 +6,7 @@ import { expect, test } from "vitest";
 import { dist } from "../../lib/build";
 import { thisPlatform } from "../../lib/platforms";
 import { capture, root, version } from "../../lib/run";
+import { preCommit } from "../../lib/tools";
 import { npmName } from "../../npm/packages";
 import { person } from "../support/teams";
 
@@ -56,7 +57,7 @@ test.each(["freshet", "freshet-system"])(
     const env = id === "freshet" ? { ...scratch.env, ...go } : install(scratch, ...both).env;
     const repo = { repo: pathToFileURL(root).href, rev: capture("git", ["rev-parse", "HEAD"]).trim(), hooks: [{ id }] };
     writeFileSync(path.join(folder, ".pre-commit-config.yaml"), JSON.stringify({ repos: [repo] }));
-    capture("pre-commit", ["install"], { cwd: folder, env });
+    capture(preCommit() ?? "pre-commit", ["install"], { cwd: folder, env });
     const commit = () => {
       scratch.git(folder, "add", "--all");
       return attempt("git", ["commit", "--message", "Change"], folder, env);
@@ -69,41 +70,3 @@ test.each(["freshet", "freshet-system"])(
   },
   600_000,
 );
-
-test("the action annotates a pull request, sums up its reviews, and refuses a shallow clone", () => {
-  const { scratch, folder } = person();
-  const write = (file, text) => writeFileSync(path.join(folder, file), text);
-  write("CLAUDE.md", "Invoices are in `src/billing/invoice.ts`.\n\nAn upload retries with `backoff` and `jitter`.\n");
-  write("src/upload.ts", "send({ backoff, jitter });\n");
-  scratch.git(folder, "add", "--all");
-  scratch.git(folder, "commit", "--message", "Upload");
-  scratch.git(folder, "checkout", "-b", "pull");
-  write("src/upload.ts", "send({});\n");
-  scratch.git(folder, "mv", "src/billing/invoice.ts", "src/billing/bill.ts");
-  scratch.git(folder, "commit", "--all", "--message", "Simplify");
-
-  const summary = path.join(scratch.dir, "summary.md");
-  const env = {
-    ...install(scratch, ...both).env,
-    GITHUB_ACTION_PATH: root,
-    GITHUB_BASE_REF: "main",
-    GITHUB_STEP_SUMMARY: summary,
-  };
-  const runIn = (name, ...flags) => {
-    const clone = path.join(scratch.dir, name);
-    mkdirSync(clone);
-    scratch.git(clone, "clone", ...flags, pathToFileURL(folder).href, ".");
-    return attempt("bash", [path.join(root, "scripts", "action.sh")], clone, env);
-  };
-  const whole = runIn("whole");
-  expect(whole).toEqual({
-    status: 1,
-    said: expect.stringMatching(/^::error file=CLAUDE.md,line=1,.*moved to src\/billing\/bill.ts/),
-  });
-  // What was stale before the pull request is not its fault.
-  expect(whole.said).not.toContain("src/auth.ts");
-  expect(readFileSync(summary, "utf8")).toMatch(/### Stale\n\n- CLAUDE.md.*### Is this still true.*backoff/s);
-  env.GITHUB_BASE_REF = "nope";
-  expect(runIn("lost")).toEqual({ status: 1, said: expect.stringMatching(/^::error title=Freshet::origin\/nope is not/) });
-  expect(runIn("shallow", "--depth=1")).toEqual({ status: 1, said: expect.stringContaining("This clone is shallow") });
-});

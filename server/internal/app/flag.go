@@ -22,7 +22,7 @@ func (s *Session) SectionAt(ctx context.Context, name string, line int) (string,
 	if err != nil {
 		return "", err
 	}
-	file, err := s.library.NamedOrFixed(ctx, path)
+	file, err := s.library.Addressable(ctx, path)
 	if err != nil {
 		return "", err
 	}
@@ -34,7 +34,7 @@ func (s *Session) SectionAt(ctx context.Context, name string, line int) (string,
 }
 
 func (s *Session) sectionIn(ctx context.Context, path knowledge.Path, heading string, line int, orBelow bool) (*sections.Section, error) {
-	file, err := s.library.Named(ctx, path)
+	file, err := s.library.Document(ctx, path)
 	if err != nil {
 		return nil, err
 	}

@@ -64,12 +64,13 @@ func (s *Session) Status(ctx context.Context) (Summary, error) {
 	if _, err := s.WorkspaceID(ctx); err != nil {
 		return Summary{}, err
 	}
-	checked, err := s.Pipeline.Check(ctx, check.CheckParams{})
+	checked, err := s.Pipeline.Check(ctx, check.CheckParams{All: true})
 	if err != nil {
 		return Summary{}, err
 	}
+	sure := len(checked.Sure())
 	summary := Summary{
-		Files: checked.FilesChecked, SureFindings: len(checked.Findings), PossibleFindings: checked.PossibleNotShown,
+		Files: checked.FilesChecked, SureFindings: sure, PossibleFindings: len(checked.Findings) - sure,
 		Unchecked: checked.Unchecked,
 	}
 	texts, err := summary.countTexts(ctx, s, checked.Library)

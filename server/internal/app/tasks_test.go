@@ -130,12 +130,14 @@ func TestARejectionSettlesItsFindingsWhileTheTextStands(t *testing.T) {
 }
 
 func TestAFlagThatNamesNoSectionSaysWhatToDo(t *testing.T) {
-	c := withFiles(t, "AGENTS.md", guide, "README.md", "# Shop\n\nText.\n")
+	c := withFiles(t, "AGENTS.md", guide, "shop.go", "package shop\n", "vendor/notes.md", "Theirs.\n",
+		".freshet/config.json", `{"exclude": ["vendor"]}`)
 	for phrase, flag := range map[string]api.FlagParams{
 		"ends at line 9":          {File: "AGENTS.md", Line: 40},
 		"Layout":                  {File: "AGENTS.md", Heading: "Nothing"},
 		"has no file":             {File: "NONE.md", Line: 1},
-		"not an instruction file": {File: "README.md", Line: 3},
+		"not an instruction file": {File: "shop.go", Line: 1},
+		"vendor/notes.md is not":  {File: "vendor/notes.md", Line: 1},
 		"No section":              {SubjectID: "i00000000000"},
 	} {
 		flag.Reason = "Stale."

@@ -75,7 +75,7 @@ func TestACallerWithNoCheckoutCanReadFlagAndRejectAndNoMore(t *testing.T) {
 func TestNothingOfAPersonalFileReachesATeam(t *testing.T) {
 	ctx, team := t.Context(), startTeam(t)
 	c := withFiles(t, ".gitignore", "mine/\n", "AGENTS.md", guide)
-	personal := []string{"CLAUDE.local.md", "notes/own.md", "mine/AGENTS.md"}
+	personal := []string{"CLAUDE.local.md", "notes/own.md", "mine/AGENTS.md", "mine/page.md"}
 	for _, file := range personal {
 		c.Write(file, "## Hideaway\n\nSee `src/a.ts`, and @notes/own.md too.\n")
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"slices"
+	"strings"
 
 	"freshet/server/internal/check/drift"
 	"freshet/server/internal/files/instructions"
@@ -13,11 +14,14 @@ import (
 // changeIn returns the change that a job is about, or nil. For the staged one, it has the job and the view look at the index.
 func (j *job) changeIn(view *evidence.View) (*evidence.Change, error) {
 	if j.isStaged {
+		if j.parent != "" {
+			view.StandOn(j.parent)
+		}
 		if err := j.lookAtIndex(view); err != nil {
 			return nil, err
 		}
 		// Before the first commit, everything is the change.
-		if view.Head() != "" {
+		if j.parent == "" && view.Head() != "" {
 			j.since = "HEAD"
 		}
 	}
@@ -65,11 +69,18 @@ func causedBy(view *evidence.View, change evidence.Change, f drift.Finding) bool
 	return !view.HadTextAt(f.Subject.File, change.Base, f.LineText)
 }
 
+// IsCheckedOut reports whether a revision is the commit that HEAD is at.
+func (p Pipeline) IsCheckedOut(ctx context.Context, revision string) bool {
+	head, _ := p.Folder.Checkout.Head(ctx) // then nothing is
+	commit, err := p.Folder.Checkout.Git(ctx, "rev-parse", "--verify", "--end-of-options", revision+"^{commit}")
+	return err == nil && strings.TrimSpace(commit) == head.Commit
+}
+
 // pathsForChange drops all of some paths if one is a source file, since a change to it can make any text stale.
 func (p Pipeline) pathsForChange(ctx context.Context, paths []string) []string {
 	for _, raw := range paths {
 		path, err := p.Folder.Resolve(ctx, raw)
-		if info, statErr := os.Stat(p.Folder.Checkout.File(path)); err == nil && statErr == nil && !info.IsDir() && !isDocument(path) {
+		if info, statErr := os.Stat(p.Folder.Checkout.File(path)); err == nil && statErr == nil && !info.IsDir() && !instructions.IsDocument(path) {
 			return nil
 		}
 	}

@@ -3,7 +3,6 @@ package check
 
 import (
 	"context"
-	"path"
 	"slices"
 	"strings"
 	"time"
@@ -83,7 +82,7 @@ func (p Pipeline) Check(ctx context.Context, params CheckParams) (Checked, error
 	if params.Staged || params.Since != "" {
 		params.Paths = p.pathsForChange(ctx, params.Paths)
 	}
-	found, err := instructions.Find(ctx, p.Folder, params.Paths, isDocument)
+	found, err := instructions.Find(ctx, p.Folder, params.Paths, instructions.IsDocument)
 	if err != nil {
 		return Checked{}, err
 	}
@@ -120,7 +119,11 @@ func (p Pipeline) Check(ctx context.Context, params CheckParams) (Checked, error
 		return Checked{}, err
 	}
 	checked, err := p.run(ctx, j)
+	if err == nil && params.Staged {
+		err = p.dropInherited(ctx, j, &checked)
+	}
 	checked.Library = library
+	checked.placeInLinked(ctx, linked)
 	return checked, err
 }
 
@@ -132,12 +135,6 @@ func (p Pipeline) Prepare(ctx context.Context) (gaps []string) {
 // Document returns a file as the checkers read it.
 func (p Pipeline) Document(file instructions.File) *drift.Document {
 	return drift.CachedDocument(p.Home.CacheOf(p.Folder.Checkout), file)
-}
-
-// isDocument reports whether a file that is named can be checked. Naming a source file asks about the entries placed on it.
-func isDocument(file knowledge.Path) bool {
-	_, known := instructions.Recognize(file)
-	return known || slices.Contains([]string{".md", ".mdc", ".mdx", ".markdown", ".txt"}, strings.ToLower(path.Ext(file.Base())))
 }
 
 func addFiles(ctx context.Context, j *job, library *sections.Library, finder *instructions.Finder) {

@@ -14,6 +14,12 @@ import (
 	"freshet/server/internal/repo/textfile"
 )
 
+// Sure returns the sure findings.
+func (c Checked) Sure() []drift.Finding {
+	sure, _ := c.Flaggable(true)
+	return sure
+}
+
 // Fixable picks the sure findings that have a fix, and counts those that wait. An entry is shared by every branch,
 // so a change that only this one has leaves it alone unless now is set. A file is on the branch.
 func (c Checked) Fixable(now bool) (ready []drift.Finding, waiting int) {

@@ -34,9 +34,25 @@ func idsOf(findings []drift.Finding) (ids []string) {
 	return ids
 }
 
-// FlagFindings opens a task for each entry and section that has findings. library must have the texts that were checked.
-// A section is passed over if it is personal.
-func (p Pipeline) FlagFindings(ctx context.Context, library *sections.Library, findings []drift.Finding) ([]api.Flagged, error) {
+// Unflagged is a sure finding that can have no task.
+type Unflagged struct {
+	ID     string `json:"id"`
+	Reason string `json:"reason"`
+
+	Finding drift.Finding `json:"-"`
+}
+
+// HasText reports whether a finding is in an entry or a section, which are what a task can be about.
+func HasText(f drift.Finding) bool { return !f.Subject.IsFile() || f.SectionID != "" }
+
+// flagFindings opens or joins a task for each entry and section that has findings, and notes the findings that it had to leave.
+func (p Pipeline) flagFindings(ctx context.Context, findings []drift.Finding, outcome *Outcome) error {
+	library := outcome.Library
+	leave := func(group []drift.Finding, reason string) {
+		for _, f := range group {
+			outcome.Unflagged = append(outcome.Unflagged, Unflagged{ID: f.ID, Reason: reason, Finding: f})
+		}
+	}
 	var flags []api.FlagParams
 	// flaggedSections has the section of each flag, or nil for an entry.
 	var flaggedSections []*sections.Section
@@ -48,12 +64,16 @@ func (p Pipeline) FlagFindings(ctx context.Context, library *sections.Library, f
 		switch {
 		case !group[0].Subject.IsFile():
 			section = nil
+		case section == nil && outcome.isAsOnDisk(group[0]):
+			leave(group, "It is in no section, so edit the line itself.")
+			continue
 		case section == nil:
+			leave(group, "Its file has changes that are not staged. Stage them, or leave out --staged.")
 			continue
 		case section.IsRepairedElsewhere():
 			task, err := library.Flag(ctx, section, flag)
 			if err != nil {
-				return nil, err
+				return err
 			}
 			repaired = append(repaired, task)
 			continue
@@ -61,10 +81,11 @@ func (p Pipeline) FlagFindings(ctx context.Context, library *sections.Library, f
 			flag, err = library.FlagFor(ctx, section, flag)
 		}
 		if errors.Is(err, sections.ErrPrivate) {
+			leave(group, sections.ErrPrivate.Error())
 			continue
 		}
 		if err != nil {
-			return nil, err
+			return err
 		}
 		flags = append(flags, flag)
 		flaggedSections = append(flaggedSections, section)
@@ -75,7 +96,23 @@ func (p Pipeline) FlagFindings(ctx context.Context, library *sections.Library, f
 			tasks[i].Refresh = section.Describe(task.Refresh)
 		}
 	}
-	return append(tasks, repaired...), err
+	outcome.Refreshes = slices.Concat(tasks, repaired)
+	return err
+}
+
+// isAsOnDisk is false for a finding in a staged text that differs from the one which its file's sections were cut from.
+func (c Checked) isAsOnDisk(f drift.Finding) bool {
+	file := c.Library.Files()[f.Subject.File]
+	return file == nil || file.Text == f.Subject.Text
+}
+
+// HasTask reports whether the entry or section that a finding is in had an open task when it was checked.
+func (c Checked) HasTask(f drift.Finding) bool {
+	if !f.Subject.IsFile() {
+		return f.Subject.Entry.OpenTaskID() != ""
+	}
+	section := c.Library.Paired(f.SectionID)
+	return section != nil && section.Task != nil
 }
 
 // MentionedIn returns the ids of the sure findings of an entry or section that a reason names. They go with a flag,

@@ -16,7 +16,7 @@ import (
 type job struct {
 	files   []instructions.File
 	entries []knowledge.Entry
-	// linked is the documents that the files send their reader to. They have no sections.
+	// linked is the documents that the files send their reader to. They are cut into sections only if they have findings.
 	linked []instructions.File
 	// allEntries is what an entry may duplicate.
 	allEntries []knowledge.Entry
@@ -31,6 +31,8 @@ type job struct {
 	listed []knowledge.Path
 	// unchecked says which subjects could not be read.
 	unchecked []string
+	// parent, if set, stands in for HEAD. It is the other side of a merge.
+	parent string
 	// wantsFile, if set, picks the files that would have been checked were they on disk.
 	wantsFile func(knowledge.Path) bool
 
@@ -135,7 +137,7 @@ func (j *job) attribute(f drift.Finding) drift.Finding {
 	if file == nil {
 		return f
 	}
-	if section := file.SectionAt(f.Start); section != nil && !file.IsUnread {
+	if section := file.SectionAt(f.Start); section != nil {
 		f.SectionID = section.ID()
 	}
 	for _, entryID := range file.EntryIDs {

@@ -1,6 +1,9 @@
 package check
 
 import (
+	"context"
+	"slices"
+
 	"freshet/server/internal/check/drift"
 	"freshet/server/internal/files/instructions"
 	"freshet/server/internal/knowledge"
@@ -36,6 +39,25 @@ func (p Pipeline) linkedDocuments(found instructions.Found) (_ []instructions.Fi
 		}
 	}
 	return linked, problems
+}
+
+// placeInLinked ties the findings in linked documents to their sections, and drops those that a rejected task has settled.
+// It comes after the check, so that only the few documents with findings are cut into sections.
+func (c *Checked) placeInLinked(ctx context.Context, linked []instructions.File) {
+	for i, f := range c.Findings {
+		if !slices.ContainsFunc(linked, func(file instructions.File) bool { return file.Path == f.Subject.File }) {
+			continue
+		}
+		// A file can be checked with no store, which only adds its tasks.
+		file, _ := c.Library.File(ctx, f.Subject.File, f.Subject.File)
+		if file == nil || file.Text != f.Subject.Text {
+			continue
+		}
+		if section := file.SectionAt(f.Start); section != nil {
+			c.Findings[i].SectionID = section.ID()
+		}
+	}
+	c.Findings = slices.DeleteFunc(c.Findings, func(f drift.Finding) bool { return f.IsAmong(c.Library.Dismissed) })
 }
 
 // sourceOfLinked has a page in a skill's folder judged as the skill is, which may have been written for any repository.

@@ -29,6 +29,7 @@ type Outcome struct {
 	// Fixed is set when Fixes were applied.
 	Fixed     bool            `json:"fixed,omitzero"`
 	Refreshes []api.Flagged   `json:"refreshes,omitzero"`
+	Unflagged []Unflagged     `json:"not_flagged,omitzero"`
 	Dismissed []drift.Finding `json:"dismissed,omitzero"`
 	// MustCommit is set when a dismissal went into the file that the repository commits.
 	MustCommit bool `json:"-"`
@@ -59,7 +60,7 @@ func (p Pipeline) Run(ctx context.Context, r Request) (outcome Outcome, err erro
 	if r.Flag {
 		var ready []drift.Finding
 		ready, outcome.Waiting = outcome.Flaggable(r.Now)
-		outcome.Refreshes, err = p.FlagFindings(ctx, outcome.Library, ready)
+		err = p.flagFindings(ctx, ready, &outcome)
 	}
 	return outcome, err
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -10,10 +11,12 @@ import (
 
 	"freshet/server/internal/app"
 	"freshet/server/internal/check"
+	"freshet/server/internal/check/drift"
 	"freshet/server/internal/check/report"
+	"freshet/server/internal/check/review"
 )
 
-var checkFormats = []string{"text", "json", "sarif", "github", "markdown"}
+var checkFormats = []string{"text", "concise", "json", "sarif", "github", "markdown"}
 
 // checkRun is one run of check: its flags, and what came of it.
 type checkRun struct {
@@ -35,12 +38,12 @@ freshet check --since origin/main --format github   # in a pull request
 freshet check --dismiss 5f2c9a1b                    # that finding is wrong: the text is still true`,
 		run.run)
 	flags := command.Flags()
-	flags.BoolVar(&run.request.All, "all", false, "show possible findings too")
+	flags.BoolVar(&run.request.All, "all", false, "show possible findings too, each with its doubt, and guesses at what a change made stale")
 	flags.StringVar(&run.request.Since, "since", "", "report only what the change since `REV` made stale")
 	flags.BoolVar(&run.request.Staged, "staged", false, "report only what the staged change makes stale, as git's index has it")
 	flags.BoolVar(&run.request.Files, "files", false, "leave the stored entries out")
 	flags.BoolVar(&run.strict, "strict", false, "exit 1 if anything could not be checked")
-	flags.BoolVar(&run.request.Flag, "flag", false, "open a refresh task for each section and entry with sure findings")
+	flags.BoolVar(&run.request.Flag, "flag", false, "open a refresh task for each text with sure findings")
 	flags.BoolVar(&run.request.Fix, "fix", false, "show the sure fixes, and apply them if you agree")
 	flags.BoolVar(&run.yes, "yes", false, "with --fix, do not ask")
 	flags.BoolVar(&run.request.Now, "now", false, "with --flag or --fix, do not wait for a change to reach the default branch")
@@ -49,7 +52,7 @@ freshet check --dismiss 5f2c9a1b                    # that finding is wrong: the
 	return command
 }
 
-func (r *checkRun) run(ctx context.Context, s *app.Session, paths []string) (err error) {
+func (r *checkRun) run(ctx context.Context, s *app.Session, paths []string) error {
 	switch {
 	case !slices.Contains(checkFormats, r.format):
 		return misuse(fmt.Sprintf("%q is not a format. Use one of: %s.", r.format, strings.Join(checkFormats, ", ")))
@@ -63,10 +66,9 @@ func (r *checkRun) run(ctx context.Context, s *app.Session, paths []string) (err
 		return misuse("--now goes with --flag or --fix.")
 	}
 	r.app.asJSON = r.app.asJSON || r.format == "json"
-	r.app.rawOutput = r.format != "text" && r.format != "json"
+	r.app.rawOutput = !slices.Contains([]string{"text", "concise", "json"}, r.format)
 	r.request.Paths = paths
-	r.request.Agrees = func(diffs ...string) bool { return r.app.agrees(ctx, r.yes, diffs...) }
-	if r.outcome, err = s.Pipeline.Run(ctx, r.request); err != nil {
+	if err := r.check(ctx, s); err != nil {
 		return err
 	}
 	if err := r.print(); err != nil {
@@ -78,6 +80,29 @@ func (r *checkRun) run(ctx context.Context, s *app.Session, paths []string) (err
 	return nil
 }
 
+func (r *checkRun) check(ctx context.Context, s *app.Session) (err error) {
+	// pre-commit names a range in these before a push, and under --from-ref. Nothing is staged then.
+	if from, to := os.Getenv("PRE_COMMIT_FROM_REF"), os.Getenv("PRE_COMMIT_TO_REF"); r.request.Staged && from != "" && to != "" {
+		r.request.Staged, r.request.Since = false, from
+		if !s.Pipeline.IsCheckedOut(ctx, to) {
+			r.outcome.Findings = []drift.Finding{}
+			r.outcome.Unchecked = []string{"The commits up to " + to + ", since that is not what is checked out."}
+			return nil
+		}
+	}
+	stopWaiting := showWait(r.app.Err)
+	defer stopWaiting()
+	r.request.Agrees = func(diffs ...string) bool {
+		stopWaiting()
+		return r.app.agrees(ctx, r.yes, diffs...)
+	}
+	r.outcome, err = s.Pipeline.Run(ctx, r.request)
+	if !r.app.asJSON && !r.request.All {
+		r.outcome.Review = slices.DeleteFunc(r.outcome.Review, func(item review.Item) bool { return item.Cause == review.Words })
+	}
+	return err
+}
+
 func (r *checkRun) print() error {
 	if !r.app.rawOutput {
 		return r.app.show(r.outcome, r.printText)
@@ -85,7 +110,7 @@ func (r *checkRun) print() error {
 	p := newPrinter(r.app.Out)
 	switch r.format {
 	case "sarif":
-		p.write(report.SARIF(r.outcome.Checked, Version))
+		p.write(visibleJSON(report.SARIF(r.outcome.Checked, Version)))
 	case "markdown":
 		p.write(visible(report.Markdown(r.outcome.Checked)))
 	default:

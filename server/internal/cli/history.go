@@ -25,8 +25,10 @@ func (a *application) historyCommand() *cobra.Command {
 				var rows [][]styled
 				for _, v := range history.Versions {
 					action := string(v.Action)
-					if v.Action == knowledge.Revert {
+					if v.RevertedTo > 0 {
 						action += " to " + strconv.Itoa(v.RevertedTo)
+					} else if v.Action == knowledge.Revert {
+						action = "undo" // it takes back one edit of a section, and names no version
 					}
 					if v.Committed {
 						action = "commit " + v.Commit[:8]

@@ -85,7 +85,7 @@ func Run(ctx context.Context, args []string, streams Streams) int {
 		err = errors.New("Interrupted.")
 	}
 	if a.asJSON {
-		_, _ = fmt.Fprintf(a.Out, "%s\n", wire.Failure(err))
+		_, _ = fmt.Fprintln(a.Out, visibleJSON(string(wire.Failure(err))))
 	} else {
 		newPrinter(a.Err).linef("%s %s", styled{red, "freshet:"}, block(err.Error()))
 	}
@@ -162,7 +162,7 @@ type object = map[string]any
 // show prints a result: as one JSON object, or through human for people.
 func (a *application) show(result any, human func(*printer)) error {
 	if a.asJSON {
-		_, err := fmt.Fprintf(a.Out, "%s\n", wire.Success(a.freshness().AddTo(result)))
+		_, err := fmt.Fprintln(a.Out, visibleJSON(string(wire.Success(a.freshness().AddTo(result)))))
 		return err
 	}
 	p := newPrinter(a.Out)

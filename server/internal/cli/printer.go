@@ -66,7 +66,37 @@ func (p *printer) write(text string) {
 }
 
 // linef prints one line. Its format is trusted and its arguments are not.
-func (p *printer) linef(format string, args ...any) {
+func (p *printer) linef(format string, args ...any) { p.write(p.sprintf(format, args...) + "\n") }
+
+// wrapf is linef for prose. On a terminal it is broken at spaces, and each line after the first is indented by hang.
+// ansi.Wrap would also break at hyphens, and so inside flags and paths.
+func (p *printer) wrapf(hang int, format string, args ...any) {
+	text := p.sprintf(format, args...)
+	if p.width <= hang {
+		p.write(text + "\n")
+		return
+	}
+	words := strings.Split(text, " ")
+	line, margin := words[0], strings.Repeat(" ", hang)
+	for _, word := range append(words[1:], "") {
+		// Only a word that no line could hold is cut.
+		for ansi.StringWidth(line) > p.width && p.width-hang > 1 {
+			head := ansi.Truncate(line, p.width, "")
+			p.write(head + "\n")
+			line = margin + ansi.TruncateLeft(line, ansi.StringWidth(head), "")
+		}
+		isFull := ansi.StringWidth(line)+1+ansi.StringWidth(word) > p.width
+		if isFull && word != "" && ansi.StringWidth(line) > hang {
+			p.write(strings.TrimRight(line, " ") + "\n")
+			line = margin + word
+		} else if !isFull || word != "" {
+			line += " " + word
+		}
+	}
+	p.write(strings.TrimRight(line, " ") + "\n")
+}
+
+func (p *printer) sprintf(format string, args ...any) string {
 	safe := make([]any, len(args))
 	for i, arg := range args {
 		switch arg := arg.(type) {
@@ -80,7 +110,7 @@ func (p *printer) linef(format string, args ...any) {
 			safe[i] = inline(fmt.Sprint(arg))
 		}
 	}
-	p.write(fmt.Sprintf(format, safe...) + "\n")
+	return fmt.Sprintf(format, safe...)
 }
 
 func (p *printer) paint(s styled) string {
@@ -92,10 +122,19 @@ func (p *printer) paint(s styled) string {
 
 // visible spells out the characters that would drive a terminal or reorder its text.
 func visible(text string) string {
+	return spellControls(text, func(r rune) string { return strings.Trim(fmt.Sprintf("%+q", r), "'") })
+}
+
+// visibleJSON escapes those of them that JSON allows in a string. It parses as before.
+func visibleJSON(text string) string {
+	return spellControls(text, func(r rune) string { return fmt.Sprintf(`\u%04x`, r) })
+}
+
+func spellControls(text string, spell func(rune) string) string {
 	var out strings.Builder
 	for _, r := range text {
 		if (unicode.IsControl(r) && r != '\n' && r != '\t') || (r >= 0x202A && r <= 0x202E) || (r >= 0x2066 && r <= 0x2069) {
-			out.WriteString(strings.Trim(fmt.Sprintf("%+q", r), "'"))
+			out.WriteString(spell(r))
 		} else {
 			out.WriteRune(r)
 		}

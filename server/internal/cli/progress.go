@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
+	"sync"
 	"time"
 
 	"charm.land/bubbles/v2/progress"
@@ -41,4 +43,37 @@ func (b *progressBar) clear() {
 	if b.shown {
 		_, _ = io.WriteString(b.out, "\r"+ansi.EraseLineRight)
 	}
+}
+
+// showWait says on a terminal that a check is going on, and for how long, once it has taken long enough to wonder.
+// stop takes that off the screen, and may be called again.
+func showWait(out io.Writer) (stop func()) {
+	if !isTerminal(out) || os.Getenv("TERM") == "dumb" {
+		return func() {}
+	}
+	return drawWait(newPrinter(out), time.Tick(time.Second))
+}
+
+func drawWait(p *printer, seconds <-chan time.Time) (stop func()) {
+	done := make(chan struct{})
+	var drawing sync.WaitGroup
+	drawing.Go(func() {
+		for count := 1; ; count++ {
+			select {
+			case <-seconds:
+				text := fmt.Sprintf("Checking, %d s. A first run reads git's history, and later ones use a cache.", count)
+				// A line that wrapped could not be drawn over.
+				p.write("\r" + p.paint(styled{dim, ansi.Truncate(text, cmp.Or(p.width, 80)-1, "…")}))
+			case <-done:
+				if count > 1 {
+					p.write("\r" + ansi.EraseLineRight)
+				}
+				return
+			}
+		}
+	})
+	return sync.OnceFunc(func() {
+		close(done)
+		drawing.Wait()
+	})
 }

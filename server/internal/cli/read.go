@@ -99,7 +99,7 @@ func doubtLabel(entry knowledge.Entry) string {
 	case entry.OpenTaskID() != "":
 		return "flagged"
 	case len(entry.Warnings) > 0:
-		return "drifted"
+		return "stale"
 	}
 	return ""
 }

@@ -48,11 +48,18 @@ freshet refresh request 7k2m --reason "src/auth.ts moved to src/auth/session.ts"
 }
 
 func (p *printer) flagged(task api.Flagged) {
-	if task.Status != knowledge.Applied {
-		p.linef("Flagged \"%s\" as task %s.", task.SubjectTitle, styled{cyan, task.ID})
-		return
+	name := "\"" + task.SubjectTitle + "\""
+	if task.File != "" {
+		name += " in " + task.File
 	}
-	p.linef("\"%s\" needs no new task. %s", task.SubjectTitle, task.RepairWarning().Message)
+	switch {
+	case task.Status == knowledge.Applied:
+		p.wrapf(2, "%s needs no new task. %s", name, task.RepairWarning().Message)
+	case task.AlreadyPending:
+		p.wrapf(2, "%s already has task %s.", name, styled{cyan, task.ID})
+	default:
+		p.wrapf(2, "Flagged %s as task %s.", name, styled{cyan, task.ID})
+	}
 }
 
 func (a *application) listTasksCommand() *cobra.Command {

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"freshet/server/internal/app"
+	"freshet/server/internal/assistant/connect"
 	"freshet/server/internal/home/usage"
 	"freshet/server/internal/knowledge"
 )
@@ -21,15 +22,33 @@ const mostStatusRows = 5
 func (a *application) statusCommand() *cobra.Command {
 	return a.command("status", "Sum up what is stale, what waits, what is always on and what goes unused", "freshet status",
 		func(ctx context.Context, s *app.Session, _ []string) error {
+			stopWaiting := showWait(a.Err)
 			summary, err := s.Status(ctx)
+			stopWaiting()
 			if err != nil {
 				return err
 			}
-			return a.show(summary, func(p *printer) { p.status(summary) })
+			return a.show(summary, func(p *printer) { p.status(summary, isConnected(s)) })
 		})
 }
 
-func (p *printer) status(s app.Summary) {
+// isConnected reports whether some assistant's settings, the user's or the repository's, have Freshet's server.
+func isConnected(s *app.Session) bool {
+	user, err := userPlace()
+	if err != nil {
+		return false
+	}
+	for _, client := range connect.All() {
+		for _, place := range []connect.Place{user, {Project: s.Checkout.Root}} {
+			if found, _ := client.Registered(place); len(found.Servers) > 0 { // doctor tells of settings that cannot be read
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (p *printer) status(s app.Summary, isConnected bool) {
 	p.statusLine("Instructions", fmt.Sprintf("%s with %s, and %s in Freshet", knowledge.Count(s.Files, "file", "files"),
 		knowledge.Count(s.Sections, "section", "sections"), knowledge.Count(s.Entries, "entry", "entries")))
 	p.statusLine("Findings", findingsSummary(s))
@@ -44,22 +63,23 @@ func (p *printer) status(s app.Summary) {
 	p.statusRows(loads)
 
 	if s.ActiveDays == 0 {
-		p.statusLine("Not delivered", fmt.Sprintf(
-			"Unknown: no assistant has used Freshet here in %d days. Run `freshet connect`.", usage.Days))
+		advice := "Run `freshet connect`."
+		if isConnected {
+			advice = "One is connected, so this fills in as it works."
+		}
+		p.statusLine("Not delivered", fmt.Sprintf("Unknown: no assistant has used Freshet here in %d days. %s", usage.Days, advice))
 	} else {
 		p.statusLine("Not delivered", fmt.Sprintf(
 			"%d on this machine in the last %d days, which had %s of use", len(s.Undelivered), usage.Days,
 			knowledge.Count(s.ActiveDays, "day", "days")))
 	}
 	p.statusRows(undeliveredRows(s.Undelivered))
-	for _, gap := range s.Unchecked {
-		p.linef("%s %s", styled{yellow, "Not checked:"}, gap)
-	}
+	p.gaps(s.Unchecked)
 	p.setAside(s.SetAside)
 }
 
 func (p *printer) statusLine(title, text string) {
-	p.linef("%s  %s", styled{bold, fmt.Sprintf("%-13s", title)}, text)
+	p.wrapf(15, "%s  %s", styled{bold, fmt.Sprintf("%-13s", title)}, text)
 }
 
 func (p *printer) statusRows(rows []string) {
@@ -72,8 +92,11 @@ func (p *printer) statusRows(rows []string) {
 }
 
 func findingsSummary(s app.Summary) string {
-	if s.SureFindings+s.PossibleFindings == 0 {
+	switch {
+	case s.SureFindings+s.PossibleFindings == 0:
 		return "None"
+	case s.PossibleFindings == 0:
+		return fmt.Sprintf("%d sure: see `freshet check`", s.SureFindings)
 	}
 	return fmt.Sprintf("%d sure and %d possible: see `freshet check --all`", s.SureFindings, s.PossibleFindings)
 }

@@ -99,7 +99,7 @@ func (d *doctor) checkFiles(ctx context.Context) {
 func (d *doctor) checkGit(ctx context.Context) {
 	version, err := d.session.Checkout.Git(ctx, "--version")
 	if err != nil {
-		d.say("Git", Problem, "Install git, and put it on your PATH.", "It cannot be run, so drift cannot be checked.")
+		d.say("Git", Problem, "Install git, and put it on your PATH.", "It cannot be run, so nothing can be checked against the history.")
 	} else if gaps := d.session.Pipeline.Prepare(ctx); len(gaps) > 0 {
 		d.say("Git", Caution, "", "%s", strings.Join(gaps, " "))
 	} else {

@@ -11,15 +11,23 @@ import (
 	"freshet/server/internal/text/lazy"
 )
 
-// Markdown writes a check for a job's summary or a comment.
+// GitHub drops the whole of a step's summary if it is over 1 MiB. Each of the four lists gets a share.
+const mostListBytes = 200 << 10
+
+// These keep one item from filling its list.
+const (
+	mostPlaces    = 20
+	mostItemChars = 10_000
+)
+
+// Markdown writes a check for a job's summary.
 func Markdown(checked check.Checked) string {
 	var stale, possible, review []string
-	for _, f := range checked.Findings {
-		line := fmt.Sprintf("%s:%d: %s", SubjectOf(f), f.Line, f.Message)
-		if f.Confidence == drift.Sure {
-			stale = append(stale, line)
+	for _, cause := range Causes(checked.Findings) {
+		if cause[0].Confidence == drift.Sure {
+			stale = append(stale, cause.line())
 		} else {
-			possible = append(possible, line)
+			possible = append(possible, cause.line())
 		}
 	}
 	for _, item := range checked.Review {
@@ -34,6 +42,21 @@ func Markdown(checked check.Checked) string {
 	return "## Freshet\n" + cmp.Or(body, "\nFound nothing stale.\n")
 }
 
+func (c Cause) line() string {
+	var places []string
+	for _, f := range c[:min(len(c), mostPlaces)] {
+		places = append(places, PlaceOf(f))
+	}
+	if extra := len(c) - mostPlaces; extra > 0 {
+		places = append(places, fmt.Sprintf("and %d more", extra))
+	}
+	line := strings.Join(places, ", ") + ": " + c[0].Message
+	if commit := CommitOf(c[0]); commit != "" {
+		line += " Commit: " + commit
+	}
+	return line
+}
+
 // markup is every character that could start a link, a tag, a mention or a style. A backslash makes each plain.
 var markup = lazy.Regexp("[\\\\`*_~\\[\\]<>&#@!|$:]")
 
@@ -43,8 +66,13 @@ func list(heading string, items []string) string {
 	}
 	var out strings.Builder
 	fmt.Fprintf(&out, "\n### %s\n\n", heading)
-	for _, item := range items {
-		fmt.Fprintf(&out, "- %s\n", markup().ReplaceAllString(strings.Join(strings.Fields(item), " "), `\$0`))
+	for i, item := range items {
+		if out.Len() > mostListBytes {
+			fmt.Fprintf(&out, "\nAnd %d more, for which there is no room here.\n", len(items)-i)
+			break
+		}
+		item = knowledge.Shorten(strings.Join(strings.Fields(item), " "), mostItemChars)
+		fmt.Fprintf(&out, "- %s\n", markup().ReplaceAllString(item, `\$0`))
 	}
 	return out.String()
 }

@@ -218,6 +218,12 @@ func SourceOf(file knowledge.Path) Source {
 	return source
 }
 
+// IsDocument reports whether a file that is named can be checked, and so flagged.
+func IsDocument(file knowledge.Path) bool {
+	_, known := Recognize(file)
+	return known || slices.Contains([]string{".md", ".mdc", ".mdx", ".markdown", ".txt"}, strings.ToLower(path.Ext(file.Base())))
+}
+
 // Globs returns patterns for an editor, which between them match every instruction file.
 func Globs() (globs []string) {
 	for _, r := range table {

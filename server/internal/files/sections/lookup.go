@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"freshet/server/internal/files/instructions"
 	"freshet/server/internal/knowledge"
 )
 
@@ -67,7 +68,7 @@ func (l *Library) find(ctx context.Context, id string) (found target, err error)
 		"More than one section starts with %s: %s. Give more of the id.", knowledge.Quote(id), strings.Join(ids[:min(5, len(ids))], ", "))
 }
 
-// startingWith looks in the instruction files, and then in any other that a fix has edited such a section of.
+// startingWith looks in the instruction files and the other documents.
 func (l *Library) startingWith(ctx context.Context, start string) ([]*Section, error) {
 	if section := l.byID[start]; section != nil {
 		return []*Section{section}, nil
@@ -76,15 +77,34 @@ func (l *Library) startingWith(ctx context.Context, start string) ([]*Section, e
 	if err != nil {
 		return nil, err
 	}
-	edits, err := l.Edits()
-	for _, edit := range edits {
-		if edit.After != nil && strings.HasPrefix(edit.SectionID(), start) {
-			if file, _ := l.File(ctx, edit.After.Origin.File, edit.After.NodePath); file != nil && file.IsUnread {
-				files = append(files, file)
-			}
+	others, err := l.otherDocuments(ctx)
+	return slices.DeleteFunc(Of(slices.Concat(files, others)), func(s *Section) bool { return !strings.HasPrefix(s.ID(), start) }), err
+}
+
+// otherDocuments returns the files that no assistant is given, but that have had a task or an edit. Call it after All.
+func (l *Library) otherDocuments(ctx context.Context) (files []*File, err error) {
+	tried := map[knowledge.Path]bool{}
+	add := func(path knowledge.Path) {
+		if tried[path] {
+			return
+		}
+		tried[path] = true
+		if file, _ := l.File(ctx, path, path); file != nil && file.IsUnread { // it is read even if its tasks cannot be
+			files = append(files, file)
 		}
 	}
-	return slices.DeleteFunc(Of(files), func(s *Section) bool { return !strings.HasPrefix(s.ID(), start) }), err
+	known, err := l.knownFiles(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, path := range known.Files {
+		add(known.placeOf(path))
+	}
+	edits, err := l.Edits()
+	for _, edit := range edits {
+		add(edit.Section().Origin.File)
+	}
+	return files, err
 }
 
 // Live returns the section with an id, or with the start of one, and refuses one that was deleted.
@@ -113,17 +133,29 @@ func (l *Library) Named(ctx context.Context, path knowledge.Path) (*File, error)
 			"This checkout has no file %s. Give its path from the repository's root.", path.Rel())
 	}
 	return nil, knowledge.Errorf(knowledge.NotFound,
-		"%s is not an instruction file, and none imports it, so it has no sections. It can only be edited directly.", path.Rel())
+		"%s is not an instruction file, and none imports it, so no assistant is given it. Edit it directly.", path.Rel())
 }
 
-// NamedOrFixed is Named, and also takes a linked document that a fix has edited, whose versions are kept like any others.
-func (l *Library) NamedOrFixed(ctx context.Context, path knowledge.Path) (*File, error) {
+// Document is Named, and also takes a Markdown file that no assistant is given, such as a linked document.
+// Its sections can have tasks and versions like any others.
+func (l *Library) Document(ctx context.Context, path knowledge.Path) (*File, error) {
 	file, err := l.Named(ctx, path)
-	if err == nil || l.files[path] == nil {
+	if err == nil || l.files[path] == nil || !l.files[path].IsUnread || !instructions.IsDocument(path) {
 		return file, err
 	}
-	edits, _ := l.Edits() // then none is known
-	if slices.ContainsFunc(edits, func(edit Edit) bool { return edit.Section().Origin.File == path }) {
+	if config, configErr := l.folder.Checkout.Config(); configErr != nil || config.Excludes(path) {
+		return nil, err
+	}
+	return l.files[path], nil
+}
+
+// Addressable is Named, and also takes a document that has had a task or an edit, since its sections can be found by id.
+func (l *Library) Addressable(ctx context.Context, path knowledge.Path) (*File, error) {
+	file, err := l.Named(ctx, path)
+	if err == nil {
+		return file, nil
+	}
+	if documents, _ := l.otherDocuments(ctx); slices.Contains(documents, l.files[path]) { // if they cannot be listed, none is known
 		return l.files[path], nil
 	}
 	return nil, err

@@ -25,14 +25,14 @@ func (v *View) Since(revision string) (Change, error) {
 	if _, err := v.checkout.Head(v.ctx); err != nil {
 		return Change{}, fmt.Errorf("Nothing was checked, because git failed: %w", err)
 	}
-	out, err := v.checkout.Git(v.ctx, "merge-base", "--end-of-options", revision, "HEAD")
+	out, err := v.checkout.Git(v.ctx, "merge-base", "--end-of-options", revision, v.Head())
 	if err != nil {
 		return Change{}, knowledge.Errorf(knowledge.InvalidArgs,
 			"%s is not a revision that shares history with HEAD. Check its name, and in CI fetch the whole history.",
 			knowledge.Quote(revision))
 	}
 	base := strings.TrimSpace(out)
-	listed, err := v.checkout.Git(v.ctx, "rev-list", "HEAD", "^"+base, "--")
+	listed, err := v.checkout.Git(v.ctx, "rev-list", v.Head(), "^"+base, "--")
 	return Change{Base: base, Commits: knowledge.SetOf(listed)}, err
 }
 

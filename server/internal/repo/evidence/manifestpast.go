@@ -113,7 +113,7 @@ func (v *View) LostIn(file knowledge.Path, what string, had func(*Manifest) bool
 func (v *View) pastsOf(file knowledge.Path) []pastManifest {
 	if v.pasts[file] == nil {
 		v.pasts[file] = once(v, func() (pasts []pastManifest) {
-			log, _ := v.git("--literal-pathspecs", "rev-list", "HEAD", "--", file.Rel())
+			log, _ := v.git("--literal-pathspecs", "rev-list", v.Head(), "--", file.Rel())
 			for commit := range strings.FieldsSeq(log) {
 				pasts = append(pasts, pastManifest{blob: blob{revision: commit, path: file}})
 			}

@@ -45,6 +45,11 @@ func (v *View) LookAtIndex() error {
 	return nil
 }
 
+// StandOn makes the view take another commit for HEAD. Call it before any question.
+func (v *View) StandOn(commit string) {
+	v.head = func() checkout.Head { return checkout.Head{Commit: commit} }
+}
+
 // indexOfThisCommit finds the index that `git commit -a` makes for itself, and names to its hooks.
 func (v *View) indexOfThisCommit() []string {
 	index := os.Getenv("GIT_INDEX_FILE")
@@ -89,6 +94,9 @@ func (v *View) stagedObject(file knowledge.Path) (_ checkout.Object, differs boo
 
 // stagedChanges lists what the index has that HEAD does not, with --name-status.
 func (v *View) stagedChanges(options ...string) string {
+	if head := v.Head(); head != "" {
+		options = append(options, head, "--")
+	}
 	listing, _ := v.git(slices.Concat([]string{"diff", "--cached", "-z", "--name-status", "--ignore-submodules"}, options)...)
 	return listing
 }
