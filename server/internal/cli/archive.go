@@ -50,7 +50,8 @@ func notInArchive(ctx context.Context, s *app.Session, ids []string) []string {
 	if err != nil {
 		return nil // a section can be restored with no store
 	}
-	return slices.DeleteFunc(slices.Clone(ids), func(start string) bool {
+	starts := strings.Fields(strings.ToLower(strings.Join(ids, " ")))
+	return slices.DeleteFunc(starts, func(start string) bool {
 		return slices.ContainsFunc(archive.Entries, func(e knowledge.Entry) bool { return strings.HasPrefix(e.ID, start) }) ||
 			slices.ContainsFunc(archive.Sections, func(e api.FileSection) bool { return strings.HasPrefix(e.ID, start) })
 	})

@@ -62,8 +62,11 @@ func (r *checkRun) printFlagged(p *printer) {
 	for _, left := range r.outcome.Unflagged {
 		p.wrapf(2, "%s %s. %s", styled{yellow, "Not flagged:"}, report.PlaceOf(left.Finding), left.Reason)
 	}
-	if !r.outcome.HasSure() {
+	switch sure := len(r.outcome.Sure()); {
+	case sure == 0:
 		p.wrapf(2, "There is no sure finding to flag.")
+	case sure < len(r.outcome.Findings):
+		p.wrapf(2, "Possible findings are not flagged. For one that is right, run `freshet refresh request FILE:LINE`.")
 	}
 }
 
@@ -146,6 +149,8 @@ func (r *checkRun) share(some []drift.Finding) string {
 	switch all := len(r.outcome.Findings); {
 	case all == 1:
 		return "it"
+	case all == 2 && len(some) == 2:
+		return "both"
 	case all == len(some):
 		return fmt.Sprintf("all %d", all)
 	}

@@ -53,8 +53,8 @@ func TestACauseQuotesItsFirstLinesAndPlacesTheRest(t *testing.T) {
 
 func TestAPossibleFindingSaysItsDoubt(t *testing.T) {
 	f := findingIn("See ", "a.ts", ".")
-	f.Confidence, f.Doubt = drift.Possible, "It is an example."
-	Contains(t, printed(0, f), "maybe[path_deleted]: ", "   = doubt: It is an example.\n")
+	f.Confidence, f.Doubt = drift.Possible, "it may be an example"
+	Contains(t, printed(0, f), "maybe[path_deleted]: ", "   = doubt: it may be an example\n")
 }
 
 func TestAReportFitsItsTerminalAndCannotDriveIt(t *testing.T) {

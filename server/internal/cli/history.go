@@ -24,17 +24,8 @@ func (a *application) historyCommand() *cobra.Command {
 				p.label(history.Current.Label(), string(history.Current.NodePath))
 				var rows [][]styled
 				for _, v := range history.Versions {
-					action := string(v.Action)
-					if v.RevertedTo > 0 {
-						action += " to " + strconv.Itoa(v.RevertedTo)
-					} else if v.Action == knowledge.Revert {
-						action = "undo" // it takes back one edit of a section, and names no version
-					}
-					if v.Committed {
-						action = "commit " + v.Commit[:8]
-					}
 					rows = append(rows, []styled{
-						{cyan, strconv.Itoa(v.Number)}, {plain, localTime(v.CreatedAt)}, {plain, action},
+						{cyan, strconv.Itoa(v.Number)}, {plain, localTime(v.CreatedAt)}, {plain, changeOf(v)},
 						{plain, cmp.Or(v.Name(), "(not committed)")},
 						{plain, v.Branch}, {plain, v.RefreshID},
 					})
@@ -45,6 +36,19 @@ func (a *application) historyCommand() *cobra.Command {
 		})
 	limitFlag(command, &params.Limit)
 	return command
+}
+
+// changeOf says how a version came to be.
+func changeOf(v knowledge.Version) string {
+	switch {
+	case v.Committed:
+		return "commit " + v.Commit[:8]
+	case v.Action != knowledge.Revert:
+		return string(v.Action)
+	case v.RevertedTo == 0:
+		return "undo" // it takes back one edit of a section, and names no version
+	}
+	return "revert to " + strconv.Itoa(v.RevertedTo)
 }
 
 type difference struct {

@@ -43,7 +43,7 @@ func CommitOf(f drift.Finding) string {
 	if f.CommitSubject == "" {
 		return ""
 	}
-	return fmt.Sprintf("%s (%s)", f.CommitSubject, f.CommitDate)
+	return f.CommitDate + ", " + f.CommitSubject
 }
 
 // SubjectOf names the file or entry that a finding is in.
@@ -65,16 +65,24 @@ func PlaceOf(f drift.Finding) string {
 	return fmt.Sprintf("%s, line %d", SubjectOf(f), f.Line)
 }
 
-// messageOf is all that there is to say of a finding, for a format that has only a file's place beside it.
+// messageOf names a finding's entry, since its location cannot.
 func messageOf(f drift.Finding) string {
-	message := f.Message
-	if !f.Subject.IsFile() {
-		message = SubjectOf(f) + ": " + message
+	if f.Subject.IsFile() {
+		return explain(f)
+	}
+	return SubjectOf(f) + ": " + explain(f)
+}
+
+// explain gives a finding's message, doubt and commit on one line.
+func explain(f drift.Finding) string {
+	text := f.Message
+	if f.Doubt != "" {
+		text += " But " + string(f.Doubt) + "."
 	}
 	if commit := CommitOf(f); commit != "" {
-		message += " Commit: " + commit
+		text += " Commit: " + commit
 	}
-	return message
+	return text
 }
 
 // endColumn is just past the stale words, or past as much of them as is on their first line.

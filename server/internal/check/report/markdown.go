@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"freshet/server/internal/check"
@@ -44,17 +45,14 @@ func Markdown(checked check.Checked) string {
 
 func (c Cause) line() string {
 	var places []string
-	for _, f := range c[:min(len(c), mostPlaces)] {
+	for _, f := range c {
 		places = append(places, PlaceOf(f))
 	}
-	if extra := len(c) - mostPlaces; extra > 0 {
-		places = append(places, fmt.Sprintf("and %d more", extra))
+	places = slices.Compact(places)
+	if extra := len(places) - mostPlaces; extra > 0 {
+		places = append(places[:mostPlaces], fmt.Sprintf("and %d more", extra))
 	}
-	line := strings.Join(places, ", ") + ": " + c[0].Message
-	if commit := CommitOf(c[0]); commit != "" {
-		line += " Commit: " + commit
-	}
-	return line
+	return strings.Join(places, ", ") + ": " + explain(c[0])
 }
 
 // markup is every character that could start a link, a tag, a mention or a style. A backslash makes each plain.
