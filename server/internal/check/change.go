@@ -80,7 +80,8 @@ func (p Pipeline) IsCheckedOut(ctx context.Context, revision string) bool {
 func (p Pipeline) pathsForChange(ctx context.Context, paths []string) []string {
 	for _, raw := range paths {
 		path, err := p.Folder.Resolve(ctx, raw)
-		if info, statErr := os.Stat(p.Folder.Checkout.File(path)); err == nil && statErr == nil && !info.IsDir() && !instructions.IsDocument(path) {
+		info, statErr := os.Stat(p.Folder.Checkout.File(path))
+		if err == nil && statErr == nil && !info.IsDir() && !instructions.IsDocument(path) {
 			return nil
 		}
 	}

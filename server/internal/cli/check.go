@@ -38,7 +38,7 @@ freshet check --since origin/main --format github   # in a pull request
 freshet check --dismiss 5f2c9a1b                    # that finding is wrong: the text is still true`,
 		run.run)
 	flags := command.Flags()
-	flags.BoolVar(&run.request.All, "all", false, "show possible findings too, each with its doubt, and guesses at what a change made stale")
+	flags.BoolVar(&run.request.All, "all", false, "show possible findings too, and guesses at what a change made stale")
 	flags.StringVar(&run.request.Since, "since", "", "report only what the change since `REV` made stale")
 	flags.BoolVar(&run.request.Staged, "staged", false, "report only what the staged change makes stale, as git's index has it")
 	flags.BoolVar(&run.request.Files, "files", false, "leave the stored entries out")
