@@ -618,12 +618,13 @@ export interface Finding {
   commit_subject?: string;
   commit_date?: string;
   replacement?: string;
+  generated_from?: string;
   fix?: FixKind;
   uncommitted?: boolean;
   unmerged?: boolean;
 }
 
-export type FindingKind = "path_moved" | "path_deleted" | "anchor_missing" | "scope_empty" | "command_missing" | "version_drift" | "dependency_gone" | "date_passed" | "symbol_missing" | "name_gone" | "duplicate" | "guard_broken";
+export type FindingKind = "path_moved" | "path_deleted" | "anchor_missing" | "scope_empty" | "command_missing" | "version_drift" | "dependency_gone" | "line_moved" | "date_passed" | "symbol_missing" | "name_gone" | "front_matter_ignored" | "duplicate" | "guard_broken";
 
 export interface FindingParams {
   paths?: string[];

@@ -81,6 +81,8 @@ func (p Pipeline) Check(ctx context.Context, params CheckParams) (Checked, error
 	j.edited, j.noGuesses = params.Edited, params.NoGuesses
 	if params.Staged || params.Since != "" {
 		params.Paths = p.pathsForChange(ctx, params.Paths)
+	} else {
+		p.Home.InBackground(p.Home.Evidence(p.Folder.Checkout).PrepareCode)
 	}
 	found, err := instructions.Find(ctx, p.Folder, params.Paths, instructions.IsDocument)
 	if err != nil {
@@ -205,7 +207,8 @@ func (p Pipeline) run(ctx context.Context, j job) (Checked, error) {
 	}
 	pass := drift.Pass{
 		Context: ctx, View: view, Now: p.Home.Now(), AllEntries: j.allEntries, Originals: j.originals,
-		IsForRead: j.isForRead, Change: change, Guards: j.guards, SettingsText: j.settings,
+		IsForRead: j.isForRead, OnlyCountsPossible: !j.withPossible && change == nil,
+		Change: change, Guards: j.guards, SettingsText: j.settings,
 		FirstWritten: func(entry knowledge.Entry, text string) (string, error) { return p.firstWritten(ctx, entry, text) },
 	}
 	if !j.isForRead {

@@ -126,7 +126,7 @@ func (j *job) sift(findings []drift.Finding, isWanted func(drift.Finding) bool) 
 func (j *job) attribute(f drift.Finding) drift.Finding {
 	if !f.Subject.IsFile() {
 		if file := f.Subject.SourceFile(); file != "" && f.Field == "" {
-			f.Aliases = []string{f.IDIn(file.Rel())}
+			f.Aliases = append(f.Aliases, f.IDIn(file.Rel()))
 		}
 		return f
 	}

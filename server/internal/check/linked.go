@@ -10,7 +10,8 @@ import (
 	"freshet/server/internal/repo/evidence"
 )
 
-// linkedDocuments reads the documents that the instruction files send their reader to. It does not follow their links in turn.
+// linkedDocuments reads the documents that the instruction files send their reader to, and those that they are generated from.
+// It does not follow their links in turn.
 func (p Pipeline) linkedDocuments(found instructions.Found) (_ []instructions.File, problems []string) {
 	in := p.Folder.Checkout
 	isCandidate := map[knowledge.Path]bool{}
@@ -23,19 +24,27 @@ func (p Pipeline) linkedDocuments(found instructions.Found) (_ []instructions.Fi
 		delete(isCandidate, file.Path)
 	}
 	var linked []instructions.File
+	add := func(source instructions.Source) {
+		if !isCandidate[source.Path] || !found.Wants(source.Path) {
+			return
+		}
+		delete(isCandidate, source.Path)
+		text, err := in.Read(source.Path)
+		if err != nil {
+			problems = append(problems, source.Path.Rel()+": "+err.Error())
+			return
+		}
+		linked = append(linked, instructions.File{Source: source, Text: text.Content})
+	}
+	for _, file := range found.Listed {
+		if source, isUnread := instructions.Unread(file); isUnread && in.Has(file) {
+			add(source)
+		}
+	}
 	for i, d := range inParallel(found.Files, p.Document) {
 		for _, named := range drift.LinkedDocuments(d, in) {
 			file, _ := in.Follow(named)
-			if !isCandidate[file] || !found.Wants(file) {
-				continue
-			}
-			delete(isCandidate, file)
-			text, err := in.Read(file)
-			if err != nil {
-				problems = append(problems, file.Rel()+": "+err.Error())
-				continue
-			}
-			linked = append(linked, instructions.File{Source: sourceOfLinked(file, found.Files[i].Source), Text: text.Content})
+			add(sourceOfLinked(file, found.Files[i].Source))
 		}
 	}
 	return linked, problems

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"golang.org/x/text/unicode/norm"
 )
 
 // MaxGlobChoices limits the product of the sizes of a glob's {a,b} groups, since doublestar tries every combination.
@@ -83,12 +84,15 @@ func CompileGlob(glob string) func(Path) bool {
 	if hasTooManyChoices(glob) {
 		return func(Path) bool { return false }
 	}
+	// Git may hold an accent apart from its letter, and a text show them as one.
+	glob = norm.NFC.String(glob)
 	readings := []string{glob}
 	if strings.Contains(glob, "[") {
 		readings = append(readings, literalBrackets.Replace(glob))
 	}
 	return func(file Path) bool {
-		return slices.ContainsFunc(readings, func(reading string) bool { return doublestar.MatchUnvalidated(reading, file.Rel()) })
+		name := norm.NFC.String(file.Rel())
+		return slices.ContainsFunc(readings, func(reading string) bool { return doublestar.MatchUnvalidated(reading, name) })
 	}
 }
 

@@ -33,6 +33,7 @@ type savedFinding struct {
 	Document, Start    int
 	LineText, Evidence string
 	OldPath            knowledge.Path
+	Aliases            []string
 }
 
 // CheckFiles runs a pass that a read can afford over some files. It returns the findings of the last such pass,
@@ -63,7 +64,7 @@ func CheckFiles(c *cache.Cache, pass Pass, files []instructions.File) (findings 
 func toSave(findings []Finding, files []instructions.File) (saved []savedFinding) {
 	for _, f := range findings {
 		at := slices.IndexFunc(files, func(file instructions.File) bool { return file.Path == f.Subject.File })
-		saved = append(saved, savedFinding{f, at, f.Start, f.LineText, f.evidence, f.OldPath})
+		saved = append(saved, savedFinding{f, at, f.Start, f.LineText, f.evidence, f.OldPath, f.Aliases})
 	}
 	return saved
 }
@@ -73,6 +74,7 @@ func (p savedPass) findingsIn(files []instructions.File) (findings []Finding) {
 		f, file := saved.Finding, files[saved.Document]
 		f.Subject = knowledge.FileSubject(file.Path, file.Text)
 		f.Start, f.LineText, f.evidence, f.OldPath = saved.Start, saved.LineText, saved.Evidence, saved.OldPath
+		f.Aliases = saved.Aliases
 		findings = append(findings, f)
 	}
 	return findings

@@ -25,8 +25,14 @@ var Checkers = []Checker{
 	commandChecker,
 	versionChecker,
 	dependencyChecker,
+	workspaceChecker,
+	slashChecker,
+	moduleChecker,
+	lineChecker,
 	dateChecker,
 	nameChecker,
+	memberChecker,
+	frontMatterChecker,
 	duplicateChecker,
 	copyChecker,
 	guardChecker,
@@ -71,6 +77,8 @@ type Pass struct {
 	FirstWritten func(entry knowledge.Entry, text string) (string, error)
 	// IsForRead is set when an assistant is waiting, so that a checker takes the cheaper evidence.
 	IsForRead bool
+	// OnlyCountsPossible is set when possible findings will not be shown, so that they need an id and no more.
+	OnlyCountsPossible bool
 	// Change is set when the check is of one change.
 	Change *evidence.Change
 	// Moves are the renames that editors have told of.
@@ -82,13 +90,15 @@ type Pass struct {
 	findings map[*Document][]Finding
 	// others are files with findings, and with no mentions to check.
 	others []*Document
+	// before has the texts of some documents at the start of Change.
+	before map[*Document]string
 	// countsCommitted spares a read git's look at every file, when uncommitted work has surely removed none of its names.
 	countsCommitted bool
 }
 
 // Run runs the checkers that cost no more than most. It returns the findings by document, each in the order of its text.
 func (p *Pass) Run(most Cost) []Finding {
-	p.findings = map[*Document][]Finding{}
+	p.findings, p.before = map[*Document][]Finding{}, map[*Document]string{}
 	for _, d := range p.Documents {
 		for _, reason := range slices.Concat(d.Unchecked, d.oversizedGlobs()) {
 			p.View.AddGap(d.Subject.Name() + ", " + reason)
@@ -104,8 +114,9 @@ func (p *Pass) Run(most Cost) []Finding {
 	for _, d := range slices.Concat(p.Documents, p.others) {
 		findings := p.findings[d]
 		slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Or(strings.Compare(b.Field, a.Field), a.Start-b.Start) })
-		all = append(all, joinLabels(d, findings)...)
+		all = append(all, joinNames(joinLabels(d, findings))...)
 	}
+	spareGenerated(all)
 	p.describeCommits(all)
 	return all
 }
@@ -131,9 +142,9 @@ func (p *Pass) add(file knowledge.Path, text string) *Document {
 	return d
 }
 
-// hasFindingAt reports whether an earlier checker has spoken of some words.
-func (p *Pass) hasFindingAt(d *Document, offset int) bool {
-	return slices.ContainsFunc(p.findings[d], func(f Finding) bool { return f.Field == "" && f.Start <= offset && offset < f.End() })
+// isSpokenOf reports whether an earlier checker has spoken of any part of some words.
+func (p *Pass) isSpokenOf(d *Document, start, end int) bool {
+	return slices.ContainsFunc(p.findings[d], func(f Finding) bool { return f.Field == "" && f.Start < end && start < f.End() })
 }
 
 // Judge weighs one mention of a document. If git failed on the way, the findings may be wrong, and are named as unchecked instead.
@@ -151,6 +162,43 @@ func (p *Pass) Judge(d *Document, weigh func() []Finding) {
 			p.View.AddGap(fmt.Sprintf("%s, line %d: git could not show what became of %s.", d.Subject.Name(), f.Line, f.Ref))
 		}
 	}
+}
+
+// JudgeAt is Judge for a mention at an offset. In a check of a change, an old line is asked only about what that change removed.
+func (p *Pass) JudgeAt(d *Document, offset int, weigh func() []Finding) {
+	within := p.Change
+	if !p.isOld(d, offset) {
+		within = nil
+	}
+	p.View.Within(within, func() { p.Judge(d, weigh) })
+}
+
+// isOld reports whether there is a change under check, and it did not write the line that holds an offset.
+func (p *Pass) isOld(d *Document, offset int) bool {
+	if p.Change == nil || !d.Subject.IsFile() {
+		return p.Change != nil
+	}
+	before, isRead := p.before[d]
+	if !isRead {
+		before = p.View.TextIfThere(d.Subject.File, p.Change.Base)
+		p.before[d] = before
+	}
+	return before == d.Subject.Text || strings.Contains(before, d.LineAt(offset))
+}
+
+// writtenAt returns the commit at which some words at an offset were written, or "" if that is not known.
+func (p *Pass) writtenAt(d *Document, offset int, words string) string {
+	if d.Subject.IsFile() {
+		return p.View.WrittenIn(d.Subject.File, d.LineAt(offset))
+	}
+	commit, err := p.FirstWritten(*d.Subject.Entry, words)
+	if err != nil {
+		p.View.AddGap(fmt.Sprintf("The names in %s were not checked. %v", d.Subject.Name(), err))
+	}
+	if !p.View.HasCommit(commit) {
+		return ""
+	}
+	return commit
 }
 
 // Link is a mention of a path that exists.

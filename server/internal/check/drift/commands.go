@@ -1,15 +1,17 @@
 package drift
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"freshet/server/internal/check/mentions"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/repo/evidence"
+	"freshet/server/internal/text/ecosystem"
 )
 
-// CommandMissing is a script, make target, just recipe or task that its manifest had, and has no more.
+// CommandMissing is a command that the project once had: a target, a workspace's package, a package manager or a slash command.
 const CommandMissing FindingKind = "command_missing"
 
 var commandChecker = Checker{Kinds: []FindingKind{CommandMissing}, Cost: ReadsHistory, Check: checkCommands}
@@ -17,132 +19,227 @@ var commandChecker = Checker{Kinds: []FindingKind{CommandMissing}, Cost: ReadsHi
 func checkCommands(p *Pass) {
 	for _, d := range p.Documents {
 		for _, command := range d.Commands {
-			p.Judge(d, func() []Finding { return checkCommand(p.View, d, command) })
+			p.JudgeAt(d, command.Start, func() (findings []Finding) {
+				for _, word := range command.Targets {
+					findings = append(findings, target{Command: command, word: word, d: d, view: p.View}.check()...)
+				}
+				if len(findings) > 0 {
+					return findings
+				}
+				return checkManager(p.View, d, command)
+			})
 		}
 	}
 }
 
-// manifestsOf names the files that declare a program's targets, and the files that those may include.
-func manifestsOf(program string) (own, included []string) {
-	switch program {
-	case "make":
-		return evidence.MakeFiles, []string{"*.mk", "*.just"}
-	case "task":
-		return evidence.TaskFiles, nil
-	case "just":
-		return evidence.JustFiles, []string{"*.mk", "*.just"}
-	}
-	return evidence.PackageFiles, nil
+// target is one thing that a command runs, with all that is needed to weigh it.
+type target struct {
+	mentions.Command
+	word ecosystem.Word
+	d    *Document
+	view *evidence.View
 }
 
-func checkCommand(view *evidence.View, d *Document, command mentions.Command) []Finding {
-	picked := pickedPackages(view, command)
-	if len(picked) == 0 {
-		return checkNearby(view, d, command)
+func (t target) name() string { return t.Runner.Key + t.word.Value }
+
+func (t target) isIn(d declarer) bool { return d.has(t.view, t.name()) }
+
+// lostFrom returns the commit that took the target out of a manifest. One that is broken for the moment has lost nothing.
+func (t target) lostFrom(d declarer) (commit string, had bool) {
+	name, mayHave := d.ownName(t.name())
+	_, wasTracked := t.view.Lookup(d.Path)
+	if !mayHave || !wasTracked || (t.view.Manifest(d.ManifestFile) == nil && t.view.Exists(d.Path)) {
+		return "", false
 	}
-	declares := declaring(command)
-	if slices.ContainsFunc(picked, func(file knowledge.Path) bool { return declares(view.Manifest(file)) }) {
+	clue := strings.TrimPrefix(name, t.Runner.Key)
+	if t.Runner.HasWildcards {
+		clue = clue[:strings.IndexAny(clue+"-", "-:")]
+	}
+	return t.view.LostIn(d.ManifestFile, clue, "target "+name, func(m *ecosystem.Manifest) bool { return m.HasTarget(name) })
+}
+
+func (t target) check() []Finding {
+	picked := t.pickedPackages()
+	if slices.ContainsFunc(picked, t.isIn) {
 		return nil
 	}
-	nearby := checkNearby(view, d, command)
-	for _, file := range picked[:min(len(picked), maxManifestsTraced)] {
-		commit, had := view.LostIn(file, "target "+command.Target, declares)
-		if !had {
-			continue
+	nearby := t.checkNearby()
+	for _, d := range picked[:min(len(picked), maxManifestsTraced)] {
+		if commit, had := t.lostFrom(d); had {
+			f := t.finding(d, commit)
+			f.Doubt = cmp.Or(doubtIf(t.mayRunAsProgram(d), MayStillRun), meantDoubts.about(lapseOf(t.view, t.d, f)))
+			// Where the nearest manifest lost it too, the finding has always had that one in its id.
+			if len(nearby) > 0 {
+				f.evidence = nearby[0].evidence
+			}
+			return []Finding{f}
 		}
-		command.IsElsewhere = false
-		f := commandFinding(command, file, commit, !runsAsProgram(command, view.Manifest(file)) && d.meansCommand(command))
-		// Where the nearest manifest lost it too, the finding has always had that one in its id.
-		if len(nearby) > 0 {
-			f.evidence = nearby[0].evidence
-		}
-		return []Finding{f}
 	}
 	return nearby
 }
 
-func declaring(command mentions.Command) func(*evidence.Manifest) bool {
-	return func(m *evidence.Manifest) bool { return m.HasTarget(command.Target) }
-}
-
-// pickedPackages returns the manifests of the workspaces that a command picks, by name, name without scope, or folder.
-func pickedPackages(view *evidence.View, command mentions.Command) (picked []knowledge.Path) {
-	if len(command.Packages) == 0 {
-		return nil
-	}
-	for _, file := range view.Manifests(evidence.PackageFiles...) {
-		manifest := view.ManifestIfValid(file)
-		isPicked := func(selector string) bool {
-			name := strings.ToLower(strings.Trim(selector, ".^"))
-			return manifest.Name == name || strings.HasSuffix(manifest.Name, "/"+name) || knowledge.Root.Join(selector) == file.Dir()
-		}
-		if manifest != nil && slices.ContainsFunc(command.Packages, isPicked) {
-			picked = append(picked, file)
+func (t target) pickedPackages() (picked []declarer) {
+	for _, selector := range t.Packages {
+		for _, file := range packagesPickedBy(t.view, t.Runner, selector.Value) {
+			picked = append(picked, declarer{ManifestFile: file, root: file.Path})
 		}
 	}
+	slices.SortStableFunc(picked, func(a, b declarer) int { return cmp.Compare(a.Path, b.Path) })
 	return picked
 }
 
-// runsAsProgram reports whether a command may run a dependency's program by its name, as pnpm, yarn and bun do.
-func runsAsProgram(command mentions.Command, m *evidence.Manifest) bool {
-	return m != nil && m.Versions[command.Target] != "" && command.Program != "npm"
+// mayRunAsProgram reports whether the command may run a dependency's program by that name, as pnpm and uv do.
+func (t target) mayRunAsProgram(d declarer) bool {
+	return t.Runner.RunsPackages && t.view.Manifest(d.ManifestFile).HasPackage(t.word.Value)
 }
 
-func commandFinding(command mentions.Command, file knowledge.Path, commit string, isSure bool) Finding {
-	f := Finding{
-		Kind: CommandMissing, Confidence: sureIf(isSure), Ref: command.Written, Start: command.Start,
-		Message:  "The target " + command.Target + " was removed from " + file.Rel() + inCommit(commit) + ".",
-		evidence: string(file),
-	}
+func (t target) finding(d declarer, commit string) Finding {
+	f := Finding{Kind: CommandMissing, Ref: t.d.Through(t.Command, t.word), Start: t.Start, evidence: string(d.Path)}
 	f.causedBy(commit)
+	subject := "The " + t.Runner.Noun + " " + t.word.Value
+	f.Message = subject + " was removed from " + d.Path.Rel() + inCommit(commit) + "."
+	old, _ := d.ownName(t.name())
+	renamed := t.view.RenamedTarget(d.ManifestFile, old, commit)
+	before, isPlain := strings.CutSuffix(f.Ref, strings.TrimPrefix(old, t.Runner.Key))
+	if renamed != "" && isPlain && t.view.Manifest(d.ManifestFile).HasTarget(renamed) {
+		renamed = strings.TrimPrefix(renamed, t.Runner.Key)
+		f.Message = subject + " of " + d.Path.Rel() + " was renamed " + renamed + inCommit(commit) + "."
+		if mentions.Runs(before+renamed, d.prefix+renamed) {
+			f.Replacement = before + renamed
+		}
+	}
 	return f
 }
 
-// checkNearby looks for a command's target in the folders that a reader would run it from.
-func checkNearby(view *evidence.View, d *Document, command mentions.Command) []Finding {
-	declares := declaring(command)
-	own, included := manifestsOf(command.Program)
-	var folders []knowledge.Path
+// foldersOf lists those that a reader would run a command from, nearest first.
+func (d *Document) foldersOf(command mentions.Command) (folders []knowledge.Path) {
 	for _, base := range d.bases() {
-		folders = append(folders, base.Join(command.Folder).Lineage()...)
+		for _, folder := range base.Join(command.Folder).Lineage() {
+			if !slices.Contains(folders, folder) {
+				folders = append(folders, folder)
+			}
+		}
 	}
-	nearby := filesIn(folders, own)
-	if slices.ContainsFunc(nearby, func(file knowledge.Path) bool { return declares(view.Manifest(file)) }) {
+	return folders
+}
+
+// nearby lists the manifests that the command may read.
+func (t target) nearby() (found []declarer) {
+	if len(t.Runner.Manifests) == 0 {
 		return nil
 	}
-	livesOn := slices.ContainsFunc(view.Manifests(slices.Concat(own, included)...), func(file knowledge.Path) bool {
-		return !isInSample(file.Dir()) && declares(view.Manifest(file))
-	})
-	if livesOn && command.IsElsewhere {
+	names, usual := t.Runner.Manifests, ecosystem.FormatOf("/"+t.Runner.Manifests[0])
+	if len(t.Files) > 0 {
+		names = t.Files
+	}
+	for _, file := range filesIn(t.d.foldersOf(t.Command), names) {
+		manifest := evidence.ManifestAt(file)
+		if len(t.Files) > 0 {
+			manifest.Format = usual
+		}
+		found = append(found, withIncludes(t.view, manifest)...)
+	}
+	return found
+}
+
+// checkNearby looks for the target in the folders that a reader would run the command from.
+func (t target) checkNearby() []Finding {
+	nearby := t.nearby()
+	files := t.ownFiles()
+	if slices.ContainsFunc(nearby, t.isIn) || slices.ContainsFunc(files, t.view.Exists) {
 		return nil
 	}
-	for _, file := range nearby {
-		now := view.Manifest(file)
-		if _, wasTracked := view.Lookup(file); !wasTracked || (now == nil && view.Exists(file)) {
-			continue
-		}
-		// A Taskfile that includes others, one of which has the task, has only been divided.
-		if command.Program == "task" && now != nil && now.Open && livesOn {
-			return nil
-		}
-		commit, had := view.LostIn(file, "target "+command.Target, declares)
+	for _, d := range nearby {
+		commit, had := t.lostFrom(d)
 		if !had {
 			continue
 		}
-		// A rule may also come from an include.
-		isIncluded := func(namespace string) bool { return strings.HasPrefix(command.Target, namespace) }
-		mayStillRun := now != nil && (runsAsProgram(command, now) || (now.Open && livesOn) ||
-			slices.ContainsFunc(now.Namespaces, isIncluded))
-		// If another package has it, the text may mean that one, unless it said so while this one had it too.
-		isProved := !mayStillRun &&
-			(!livesOn || (d.hasFile() && view.HadTextBefore(d.source.Path, commit, command.Written) && !d.NamesAFolder(command.Start)))
-		return []Finding{commandFinding(command, file, commit, isProved && d.meansCommand(command))}
+		livesOn := t.livesOn()
+		if livesOn && t.IsElsewhere {
+			return nil
+		}
+		f := t.finding(d, commit)
+		gone := goneTarget{target: t, from: d, nearby: nearby, commit: commit, livesOn: livesOn}
+		f.Doubt = cmp.Or(targetDoubts.about(gone), meantDoubts.about(lapseOf(t.view, t.d, f)))
+		return []Finding{f}
 	}
-	return nil
+	f := Finding{Ref: t.d.Through(t.Command, t.word), Start: t.Start}
+	return checkOwnFiles(t.view, t.d, f, "The "+t.Runner.Noun+" "+t.word.Value, files)
 }
 
-// meansCommand reports whether the text offers a command as one to run in this repository.
-func (d *Document) meansCommand(command mentions.Command) bool {
-	words := d.WordingAround(command.Start, command.Start+len(command.Written))
-	return !words.SaysItIsGone() && !words.IsAboutTheReadersProject() && !d.isForOtherProjects() && !command.IsElsewhere
+// ownFiles lists the files that declare the target just by being there, or once did.
+func (t target) ownFiles() (files []knowledge.Path) {
+	if t.Runner.FilesOf == nil || t.IsElsewhere {
+		return nil
+	}
+	for _, folder := range t.d.foldersOf(t.Command) {
+		for _, glob := range t.Runner.FilesOf(t.word.Value) {
+			files = append(files, t.view.EverMatching(folder.Join(glob).Rel())...)
+		}
+	}
+	return files
+}
+
+// checkOwnFiles completes the finding for a command, none of whose files is there now, with the one that went last.
+func checkOwnFiles(view *evidence.View, d *Document, f Finding, subject string, files []knowledge.Path) []Finding {
+	var gone []evidence.Known
+	for _, file := range files {
+		if known, ok := view.Lookup(file); ok && view.MayHaveGoneWithin(known) && view.IsGone(known) {
+			gone = append(gone, known)
+		}
+	}
+	if len(gone) == 0 {
+		return nil
+	}
+	last := slices.MinFunc(gone, evidence.LastToGoFirst)
+	f.Kind, f.evidence = CommandMissing, string(last.Path)
+	f.causedBy(view.RemovedIn(last))
+	f.Message = subject + " went with " + last.Path.Rel() + inCommit(f.RemovedIn) + "."
+	f.Doubt = meantDoubts.about(lapseOf(view, d, f))
+	return []Finding{f}
+}
+
+// livesOn reports whether any of the runner's manifests, wherever it is, has the target.
+func (t target) livesOn() bool {
+	return slices.ContainsFunc(t.view.Manifests(slices.Concat(t.Runner.Manifests, t.Runner.Kin)...), func(file evidence.ManifestFile) bool {
+		return !isInSample(file.Path.Dir()) && t.view.ManifestIfValid(file).HasTarget(t.name())
+	})
+}
+
+type goneTarget struct {
+	target
+	from    declarer
+	nearby  []declarer
+	commit  string
+	livesOn bool
+}
+
+var targetDoubts = doubts[goneTarget]{
+	{IsElsewhere, func(g goneTarget) bool { return g.IsElsewhere }},
+	{MayStillRun, func(g goneTarget) bool { return g.mayRunAsProgram(g.from) || g.mayComeFromAnInclude() }},
+	{IsElsewhere, goneTarget.mayBeAnotherPackages},
+}
+
+// mayComeFromAnInclude reports whether the manifest takes targets from a place that cannot be read, which may have this one.
+func (g goneTarget) mayComeFromAnInclude() bool {
+	return slices.ContainsFunc(g.nearby, func(d declarer) bool {
+		manifest := g.view.Manifest(d.ManifestFile)
+		if manifest == nil || d.root != g.from.root {
+			return false
+		}
+		namespace, _, isInOne := strings.Cut(g.name(), ":")
+		isUnread := func(include ecosystem.Include) bool {
+			return !slices.ContainsFunc(d.placesOf(g.view, include), g.view.Exists)
+		}
+		isOpen := manifest.Open || slices.ContainsFunc(manifest.Includes, isUnread)
+		return isOpen && (g.livesOn || (isInOne && manifest.HasTarget(namespace)))
+	})
+}
+
+// mayBeAnotherPackages reports whether the text may mean a package that has the target. It does not if it said so while this one had it.
+func (g goneTarget) mayBeAnotherPackages() bool {
+	if !g.livesOn {
+		return false
+	}
+	return !g.d.hasFile() || !g.view.HadTextBefore(g.d.source.Path, g.commit, g.d.Through(g.Command, g.word)) || g.d.NamesAFolder(g.Start)
 }

@@ -29,7 +29,7 @@ func checkCopies(p *Pass) {
 func copyFinding(entry knowledge.Entry, original Original) Finding {
 	section := original.Section
 	f := Finding{
-		Kind: Duplicate, Confidence: sureIf(original.IsExact), Ref: section.SectionID(), Field: "content",
+		Kind: Duplicate, Doubt: doubtIf(!original.IsExact, HasDifferences), Ref: section.SectionID(), Field: "content",
 		evidence: knowledge.TextHash(entry.Content),
 	}
 	place := fmt.Sprintf("section %s (%s:%d)", knowledge.Quote(section.Title), section.File.Rel(), original.Line)

@@ -16,7 +16,7 @@ func checkDates(p *Pass) {
 					return nil
 				}
 				return []Finding{{
-					Kind: DatePassed, Confidence: sureIf(deadline.IsFirm), Ref: deadline.Written, Start: deadline.Start,
+					Kind: DatePassed, Doubt: doubtIf(!deadline.IsFirm, IsNoDeadline), Ref: deadline.Written, Start: deadline.Start,
 					Message: "The deadline " + deadline.Written + " has passed.",
 				}}
 			})

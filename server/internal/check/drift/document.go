@@ -44,6 +44,14 @@ func EntryDocument(entry knowledge.Entry) *Document {
 	return d
 }
 
+// ofWords returns a document for a title or a description, which has the place of the text that it belongs to.
+func (d *Document) ofWords(words string) *Document {
+	line := *d
+	line.Text = mentions.Read(markdown.Parse(words), "")
+	line.Subject.Text = words
+	return &line
+}
+
 // hasFile reports whether git can say when the text was written.
 func (d *Document) hasFile() bool { return d.source.Path != "" }
 

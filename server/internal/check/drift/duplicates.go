@@ -59,7 +59,7 @@ func findDuplicates(entries []knowledge.Entry) map[string][]Finding {
 		if best >= possibleSimilarity {
 			other := entries[twin]
 			f := Finding{
-				Kind: Duplicate, Confidence: sureIf(best >= sureSimilarity), Ref: other.ID, Field: "content",
+				Kind: Duplicate, Doubt: doubtIf(best < sureSimilarity, HasDifferences), Ref: other.ID, Field: "content",
 				Message: fmt.Sprintf("It says nearly the same as %s %s (%s) at %s.",
 					other.Kind, knowledge.Quote(other.Title), other.ID, other.NodePath),
 				evidence: knowledge.TextHash(entry.Content) + knowledge.TextHash(other.Content),

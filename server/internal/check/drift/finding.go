@@ -33,13 +33,6 @@ const (
 // Values lists both confidences.
 func (Confidence) Values() []string { return knowledge.Names(Sure, Possible) }
 
-func sureIf(proved bool) Confidence {
-	if proved {
-		return Sure
-	}
-	return Possible
-}
-
 // FixKind is a way to mend a finding, other than by replacing its words.
 type FixKind string
 
@@ -80,6 +73,8 @@ type Finding struct {
 	CommitDate    string `json:"commit_date,omitzero"`
 	// Replacement is what to write in place of Ref.
 	Replacement string `json:"replacement,omitzero"`
+	// GeneratedFrom is the file in which to mend a finding in a generated one.
+	GeneratedFrom string `json:"generated_from,omitzero"`
 	// Fix is set if the finding is mended in some other way.
 	Fix FixKind `json:"fix,omitzero"`
 	// Uncommitted is set when the evidence is a change that is not committed, and Unmerged when it has not reached the default branch.
@@ -100,8 +95,8 @@ type Finding struct {
 	OldPath knowledge.Path `json:"-"`
 	// IsOfTheChange is set if it was found by looking at the change under check.
 	IsOfTheChange bool `json:"-"`
-	// label is the same fix for the label of a link. Its offsets are from Start.
-	label Replacement
+	// also is what else its fix changes, such as the label of a link. The offsets are from Start.
+	also []Replacement
 	// evidence is what the ID depends on beside the text. It names no commit, since a rebase changes those.
 	evidence string
 }
@@ -113,7 +108,7 @@ func (f Finding) End() int { return f.Start + len(f.Ref) }
 func (f Finding) HasChange() bool { return f.RemovedIn != "" || f.Uncommitted }
 
 // CanFix reports whether the finding is sure, and can be mended with no judgement.
-func (f Finding) CanFix() bool { return f.Confidence == Sure && (f.Replacement != "" || f.Fix != "") }
+func (f Finding) CanFix() bool { return f.Doubt == "" && (f.Replacement != "" || f.Fix != "") }
 
 func (f *Finding) causedBy(commit string) {
 	f.RemovedIn, f.Uncommitted = commit, commit == ""
@@ -129,6 +124,10 @@ func inCommit(commit string) string {
 
 // place fills in where a finding is, and its ID.
 func (f Finding) place(d *Document) Finding {
+	f.Confidence = Sure
+	if f.Doubt != "" {
+		f.Confidence = Possible
+	}
 	f.Subject = d.Subject
 	f.File = d.Subject.File.Rel()
 	if entry := d.Subject.Entry; entry != nil {

@@ -13,28 +13,36 @@ type Replacement struct {
 	Text       string
 }
 
-// Replacements lists what some findings, which must be in order, change in their text. Of two that overlap, the first wins.
+// Replacements lists, in order, what some findings change in their text. Of two that overlap, the first wins.
 func Replacements(findings []Finding) (list []Replacement) {
-	done := 0
-	add := func(r Replacement) {
-		if r.Start >= done {
-			list = append(list, r)
-			done = r.End
-		}
-	}
+	var all []Replacement
 	for _, f := range findings {
 		if f.Field != "" {
 			continue
 		}
-		if label := f.label; label.Text != "" {
-			add(Replacement{Start: f.Start + label.Start, End: f.Start + label.End, Text: label.Text})
+		all = append(all, Replacement{Start: f.Start, End: f.End(), Text: f.Replacement})
+		for _, r := range f.also {
+			all = append(all, Replacement{Start: f.Start + r.Start, End: f.Start + r.End, Text: r.Text})
 		}
-		add(Replacement{Start: f.Start, End: f.End(), Text: f.Replacement})
+	}
+	slices.SortStableFunc(all, func(a, b Replacement) int { return a.Start - b.Start })
+	done := 0
+	for _, r := range all {
+		if r.Start >= done {
+			list, done = append(list, r), r.End
+		}
 	}
 	return list
 }
 
-// Fix returns text with the replacements of its findings, which must be in order. No other byte changes.
+// mendToo has a finding's fix also make that of another, which is then not reported.
+func (f *Finding) mendToo(other Finding) {
+	if other.Replacement != "" {
+		f.also = append(f.also, Replacement{Start: other.Start - f.Start, End: other.End() - f.Start, Text: other.Replacement})
+	}
+}
+
+// Fix returns text with the replacements of its findings. No other byte changes.
 func Fix(text string, findings []Finding) string {
 	var fixed strings.Builder
 	done := 0

@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"cmp"
 	"path"
 	"strings"
 
@@ -26,7 +27,7 @@ func emptied(view *evidence.View, glob string) (evidence.Known, bool) {
 	if folder, ok := view.Lookup(knowledge.FromRoot(fixedFolder(glob))); ok && !view.Exists(folder.Path) {
 		last = folder
 	}
-	return last, view.IsGone(last)
+	return last, view.MayHaveGoneWithin(last) && view.IsGone(last)
 }
 
 // hasNewMatch looks among the files that history does not know yet. Listing them is slow, and is spared where the glob's folder is gone.
@@ -82,7 +83,7 @@ func (c pathMention) checkGlob() []Finding {
 		// A pattern of folders, such as envs/preview-*, usually names ones that come and go.
 		isDefinite := mentions.HasExtension(c.Path) || last.Path.Rel() == fixedFolder(glob)
 		s.rivals = c.foldersWhereItMatches()
-		f.Confidence = sureIf(isDefinite && c.isSure(s))
+		f.Doubt = cmp.Or(doubtIf(!isDefinite, IsLoose), c.doubt(s, f))
 		return []Finding{f}
 	}
 	return c.checkPartialGlob()
@@ -98,11 +99,11 @@ func (c pathMention) checkPartialGlob() []Finding {
 		return nil
 	}
 	last := c.view.LastMatch(glob)
-	if !c.view.IsGone(last) || !c.wasThereWhenWritten(c.Written, last) {
+	if !c.view.MayHaveGoneWithin(last) || !c.view.IsGone(last) || !c.wasThereWhenWritten(c.Written, last) {
 		return nil
 	}
 	f := globFinding(c.view, c.Path, last)
-	f.Ref, f.Start, f.Confidence = c.Written, c.Start, Possible
+	f.Ref, f.Start, f.Doubt = c.Written, c.Start, IsLoose
 	return []Finding{f}
 }
 

@@ -85,7 +85,7 @@ func brokenBy(file evidence.ChangedFile, guards []guard.Guard) (findings []Findi
 		for _, match := range added[:min(len(added), mostPerGuardAndFile)] {
 			ref, _, _ := strings.Cut(after[match.Start:match.End], "\n")
 			findings = append(findings, Finding{
-				Kind: GuardBroken, Confidence: Sure, Ref: ref, Start: match.Start, evidence: g.Forbid, IsOfTheChange: true,
+				Kind: GuardBroken, Ref: ref, Start: match.Start, evidence: g.Forbid, IsOfTheChange: true,
 				Message: g.Message,
 			})
 		}

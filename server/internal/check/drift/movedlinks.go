@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"cmp"
 	"strings"
 
 	"freshet/server/internal/check/mentions"
@@ -21,7 +22,10 @@ func (c pathMention) checkLinkOfMovedFile() []Finding {
 		meant, inside := former.Path.Dir().Reach(c.Path)
 		// Many texts give their links from the root, wherever they are.
 		isFromRoot := meant == knowledge.Root.Join(c.Path) && !strings.HasPrefix(c.Path, "../")
-		if !inside || isFromRoot || meant == knowledge.Root || !c.view.Exists(meant) || !c.view.IsGone(former) {
+		if !inside || isFromRoot || meant == knowledge.Root || !c.view.MayHaveGoneWithin(former) {
+			continue
+		}
+		if !c.view.Exists(meant) || !c.view.IsGone(former) {
 			continue
 		}
 		fate := c.view.FateOf(former)
@@ -29,7 +33,8 @@ func (c pathMention) checkLinkOfMovedFile() []Finding {
 			continue
 		}
 		f := Finding{
-			Kind: PathMoved, Confidence: sureIf(c.Form == mentions.InLink && !d.InComment(c.Start)), Ref: c.Written, Start: c.Start,
+			Kind: PathMoved, Ref: c.Written, Start: c.Start,
+			Doubt: cmp.Or(doubtIf(d.InComment(c.Start), InComment), doubtIf(c.Form != mentions.InLink, IsLoose)),
 			Message: "This file moved from " + former.Path.Rel() + inCommit(fate.RemovedIn) + ", so its link no longer leads to " +
 				meant.Rel() + ".",
 			MovedTo: meant.Rel(), Replacement: c.respell(suspect{base: d.folder()}, meant), evidence: string(meant),

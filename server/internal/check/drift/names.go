@@ -1,17 +1,18 @@
 package drift
 
 import (
+	"cmp"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"freshet/server/internal/check/mentions"
+	"freshet/server/internal/knowledge"
 	"freshet/server/internal/knowledge/wire"
 	"freshet/server/internal/repo/evidence"
 	"freshet/server/internal/text/codename"
-	"freshet/server/internal/text/markdown"
 )
 
 // A name was in the code when its line was written, and is not now.
@@ -45,8 +46,9 @@ func checkNames(p *Pass) {
 	var absent []*nameMention
 	isSound := p.View.Try(func() {
 		p.countsCommitted = p.IsForRead && p.View.KeepsNames(mentionedNames(p))
+		mayBeLost := lossesOfInterest(p)
 		for _, d := range p.Documents {
-			absent = append(absent, absentNames(p, d)...)
+			absent = append(absent, absentNames(p, d, mayBeLost)...)
 		}
 	})
 	if !isSound {
@@ -68,7 +70,10 @@ func checkNames(p *Pass) {
 	for _, c := range committed {
 		if c.past != nil && c.isLost(c.past.Sighting) {
 			p.Judge(c.d, func() []Finding {
-				removal := p.View.RemovalOf(evidence.NameAt{Name: c.Name.Name, Commit: c.past.Commit}, c.past.Sighting)
+				var removal evidence.Removal
+				if !p.OnlyCountsPossible || c.doubtOfUse(c.past.Sighting) == "" {
+					removal = p.View.RemovalOf(evidence.NameAt{Name: c.Name.Name, Commit: c.past.Commit}, c.past.Sighting)
+				}
 				return c.findings(p, c.past.Sighting, removal)
 			})
 		}
@@ -91,18 +96,41 @@ func (p *Pass) countName(name string) evidence.NameCount {
 	return p.View.CurrentNames(name)
 }
 
-func absentNames(p *Pass, d *Document) (absent []*nameMention) {
+// lossesOfInterest returns a test that spares a check of a change from reading all the code, unless it took out a name that a text has.
+func lossesOfInterest(p *Pass) func(*Document, mentions.Name) bool {
+	if p.Change == nil {
+		return func(*Document, mentions.Name) bool { return true }
+	}
+	leaving := sync.OnceValue(func() func(string) bool { return p.View.NamesLeaving(*p.Change) })
+	// One commit of the change may have written a line about a name that only its own commits ever had.
+	return func(d *Document, name mentions.Name) bool {
+		return leaving()(name.Name) || (len(p.Change.Commits) > 1 && !p.isOld(d, name.Start))
+	}
+}
+
+func absentNames(p *Pass, d *Document, mayBeLost func(*Document, mentions.Name) bool) (absent []*nameMention) {
 	if d.isInSample() {
 		return nil
 	}
 	for _, name := range d.CodeNames() {
+		if !mayBeLost(d, name) {
+			continue
+		}
 		now := p.countName(name.Name)
-		if now.Code > 0 || now.Aside > stillInUse || p.hasFindingAt(d, name.Start) {
+		if now.Code > 0 || now.Aside > stillInUse || p.isSpokenOf(d, name.Start, name.Start+1) || isAPackage(p.View, name.Name) {
 			continue
 		}
 		absent = append(absent, &nameMention{Name: name, d: d, now: now})
 	}
 	return absent
+}
+
+// isAPackage reports whether a manifest has a name in a spelling that its tools take for the same.
+func isAPackage(view *evidence.View, name string) bool {
+	name = strings.ToLower(name)
+	return slices.ContainsFunc(view.ManifestsWith(name), func(file knowledge.Path) bool {
+		return view.ManifestIfValid(evidence.ManifestAt(file)).HasPackage(name)
+	})
 }
 
 // isSpeltOtherwise reports whether the program may build a flag, a variable or a key from a name that it does have.
@@ -137,7 +165,7 @@ func findPasts(p *Pass, absent []*nameMention) {
 			continue
 		}
 		var commit string
-		if p.View.Try(func() { commit = writtenAt(p, c) }) && commit != "" {
+		if p.View.Try(func() { commit = p.writtenAt(c.d, c.Start, c.Name.Name) }) && commit != "" {
 			wanted = append(wanted, evidence.NameAt{Name: c.Name.Name, Commit: commit})
 			asking = append(asking, c)
 		}
@@ -157,26 +185,6 @@ func findPasts(p *Pass, absent []*nameMention) {
 			p.View.Note(string(wire.Marshal(c.past)), question(c)...)
 		}
 	}
-}
-
-// writtenAt returns the commit at which a mention was written, or "" if that is not known.
-func writtenAt(p *Pass, c *nameMention) string {
-	subject := c.d.Subject
-	if subject.IsFile() {
-		commits := p.View.WrittenIn(subject.File, subject.Text)
-		if line := markdown.LineNumber(subject.Text, c.Start); line <= len(commits) {
-			return commits[line-1]
-		}
-		return ""
-	}
-	commit, err := p.FirstWritten(*subject.Entry, c.Name.Name)
-	if err != nil {
-		p.View.AddGap(fmt.Sprintf("The names in %s were not checked. %v", subject.Name(), err))
-	}
-	if !p.View.HasCommit(commit) {
-		return ""
-	}
-	return commit
 }
 
 // isLost reports whether the code has lost what it had. A test's helper is lost only when no test has it.
@@ -214,31 +222,13 @@ func (c *nameMention) findings(p *Pass, seen evidence.Sighting, removal evidence
 	isPlain := isRenamed || (isUnderCheck && c.now.Aside <= lingering)
 	// A flag or a variable may be made from its new spelling. A change that gives it other words has not just respelt it.
 	isReworded := isRenamed && (!c.mayBeDerived() || !slices.Equal(codename.Words(f.Ref), codename.Words(f.Replacement)))
-	f.Confidence = sureIf(removal.IsKnown && (isReworded || !isSpeltOtherwise(p, c.Name)) && c.isSure(seen, isPlain))
+	gone := goneName{nameMention: c, pass: p, hasCommit: removal.IsKnown, isPlain: isPlain, isReworded: isReworded}
+	if f.Doubt = cmp.Or(c.doubtOfUse(seen), removalDoubts.about(gone)); f.Doubt == "" {
+		f.Doubt = lapseDoubts.about(lapseOf(p.View, c.d, f))
+	}
 	return []Finding{f}
 }
 
 func (c *nameMention) mayBeDerived() bool {
 	return c.IsFlag || c.Name.Name == strings.ToUpper(c.Name.Name)
-}
-
-// isSure needs the program to have defined the name itself, and the text to mean that one.
-func (c *nameMention) isSure(seen evidence.Sighting, isPlain bool) bool {
-	isOwn := seen.IsDeclared && seen.InProgram && !c.d.MayBeAnotherTools(c.Name) && !c.d.IsValue(c.Name)
-	words := c.d.WordingAround(c.Start, c.End())
-	if !isOwn || c.d.InComment(c.Start) || c.d.IllustratesAPoint(c.Name) || words.SaysItIsGone() {
-		return false
-	}
-	// A flag of one word may still be declared, without its dashes.
-	// Other words with dashes are often values that another program defines, such as a model's name.
-	isTelling := !strings.HasPrefix(c.Name.Name, "--") && (c.IsFlag || c.Name.Name[0] == '@' || !strings.Contains(c.Name.Name, "-"))
-	switch {
-	case c.Form == mentions.InProse:
-		return isPlain && c.now.Aside == 0
-	case isPlain:
-		return true
-	case c.Form == mentions.InSpan || c.IsFlag || c.d.IsImported(c.Name):
-		return isTelling && c.now.Aside <= lingering
-	}
-	return false
 }

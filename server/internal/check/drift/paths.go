@@ -5,10 +5,8 @@ import (
 	"strings"
 
 	"freshet/server/internal/check/mentions"
-	"freshet/server/internal/files/instructions"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/repo/evidence"
-	"freshet/server/internal/text/codename"
 )
 
 // A path that the text names was in the repository, and has moved or is gone.
@@ -45,9 +43,37 @@ func checkPaths(p *Pass) {
 	p.View.ExpectGone(func() []evidence.Known { return missingPaths(p) })
 	for _, d := range p.Documents {
 		for _, m := range d.Paths {
-			p.Judge(d, pathMention{Mention: m, d: d, view: p.View}.check)
+			// The start of a path in another script is also read as a folder.
+			if !m.IsFolder || m.IsChoice || !p.isSpokenOf(d, m.Start, m.End()) {
+				p.JudgeAt(d, m.Start, pathMention{Mention: m, d: d, view: p.View}.check)
+			}
+		}
+		if entry := d.Subject.Entry; entry != nil && entry.Description != "" {
+			p.Judge(d, func() []Finding { return checkDescription(p.View, d.ofWords(entry.Description)) })
 		}
 	}
+}
+
+// checkDescription makes one finding of the paths in an entry's description, which is what an assistant picks a skill by.
+func checkDescription(view *evidence.View, description *Document) []Finding {
+	var found []Finding
+	for _, m := range description.Paths {
+		found = append(found, pathMention{Mention: m, d: description, view: view}.check()...)
+	}
+	return asOne(descriptionField, description.Subject.Text, slices.DeleteFunc(found, func(f Finding) bool { return f.Doubt != "" }))
+}
+
+// asOne makes one finding of those in a whole title or description.
+func asOne(field, words string, found []Finding) []Finding {
+	if len(found) == 0 {
+		return nil
+	}
+	f := found[0]
+	f.Field, f.Ref, f.Start = field, words, 0
+	if fixable := slices.DeleteFunc(found, func(f Finding) bool { return !f.CanFix() }); len(fixable) > 0 {
+		f.Replacement = Fix(words, fixable)
+	}
+	return []Finding{f}
 }
 
 // missingPaths lists the paths that the documents plainly name, that history knows and the checkout lacks.
@@ -55,7 +81,7 @@ func missingPaths(p *Pass) (missing []evidence.Known) {
 	for _, d := range p.Documents {
 		for _, m := range d.Paths {
 			for _, r := range d.readings(m) {
-				if known, ok := p.View.Lookup(r.path); ok && !p.View.Exists(known.Path) {
+				if known, ok := p.View.Lookup(r.path); ok && !p.View.Checkout().Has(known.Path) {
 					missing = append(missing, known)
 				}
 			}
@@ -77,9 +103,10 @@ func (c pathMention) check() []Finding {
 	}
 	f, movedTo := goneFinding(c.view, s.Known)
 	f.Ref, f.Start = c.Written, c.Start
-	f.Confidence = sureIf(c.isSure(s))
+	f.Doubt = c.doubt(s, f)
 	if movedTo != "" {
 		f.Replacement = c.respell(s, movedTo)
+		c.keepAligned(&f)
 	}
 	return []Finding{f}
 }
@@ -96,6 +123,9 @@ func (c pathMention) suspect() (suspect, bool) {
 	}
 	for _, r := range c.d.readings(c.Mention) {
 		if known, ok := c.view.Lookup(r.path); ok && c.fits(known) {
+			if !c.view.MayHaveGoneWithin(known) {
+				return suspect{}, false
+			}
 			if len(rivals) > 0 && c.IsBare() {
 				return suspect{Known: known, base: r.base, isExact: true, isFindable: true}, c.leftAfterWritten(known)
 			}
@@ -103,7 +133,7 @@ func (c pathMention) suspect() (suspect, bool) {
 			return suspect{Known: known, base: r.base, isExact: true, rivals: rivals}, isGone
 		}
 	}
-	if len(rivals) > 0 || !c.LooksLikeAPath() {
+	if len(rivals) > 0 || !c.LooksLikeAPath() || !slices.ContainsFunc(gone, c.view.MayHaveGoneWithin) {
 		return suspect{}, false
 	}
 	gone = slices.DeleteFunc(gone[:min(len(gone), maxCandidates)], func(k evidence.Known) bool { return !c.view.IsGone(k) })
@@ -163,86 +193,24 @@ func (c pathMention) wasThereWhenWritten(words string, known evidence.Known) boo
 	return c.view.HadTextBefore(c.d.source.Path, c.view.RemovedIn(known), words)
 }
 
-// isSure weighs a suspect. History shows that a path is gone; the form of the mention and the words around it show that it was meant.
-func (c pathMention) isSure(s suspect) bool {
-	d := c.d
-	words := d.WordingAround(c.Start, c.End())
-	isLink := c.Form >= mentions.InLink
-	// Words that were there while the path still was cannot be about its going, or about a file yet to be made.
-	if (words.SaysItIsGone() || (!isLink && words.SpeaksOfMaking())) && !c.wasThereWhenWritten(d.LineAt(c.Start), s.Known) {
-		return false
+// fateOf follows a gone path as far as git can. That it is gone does not rest on that.
+func fateOf(view *evidence.View, known evidence.Known) (fate evidence.Fate, isWhole bool) {
+	removedIn := view.RemovedIn(known)
+	if view.Tolerate(func() { fate = view.FateOf(known) }) {
+		return fate, true
 	}
-	if s.isFindable || d.InComment(c.Start) || c.isSaidWithNewPath(s) {
-		return false
-	}
-	if isLink {
-		return true
-	}
-	isIllustration := words.IsAnExample() || c.isShownAsSample(words)
-	isForeign := words.IsSomebodyElses() || c.isPlacedInAnotherRepository(words)
-	if isIllustration || isForeign || c.pointsAtRival(s) || hasSegment(s.Path, outputFolders) {
-		return false
-	}
-	isUnrivalled := c.LooksLikeAPath() && len(s.rivals) == 0
-	isPlain := s.isExact && isUnrivalled && !c.IsBare() && (!c.IsRooted || c.IsFolder || mentions.HasExtension(c.Path))
-	switch {
-	case d.isForOtherProjects():
-		return s.isExact && (isPlain || s.base == d.folder()) && c.wasThereWhenWritten(c.Written, s.Known)
-	case isPlain && (d.source.Format != instructions.Skill || mentions.HasExtension(s.Path.Base()) || s.Path.Depth() > 2):
-		// A skill may have been installed from elsewhere, and then apps/web is any repository's.
-		return true
-	case c.IsBare() && (c.IsRooted || (!s.isExact && !d.scope.Covers(s.Path))):
-		return false
-	case c.IsBare() && !s.isExact && strings.HasPrefix(c.Path, ".") && codename.IsAside(s.Path):
-		return false // a test's copy of some tool's settings
-	case !d.hasFile() && c.Form == mentions.InSpan && isUnrivalled && (s.isExact || !c.IsBare()):
-		return true // somebody wrote this entry about this repository, and on purpose
-	}
-	return c.wasThereWhenWritten(c.Written, s.Known)
-}
-
-// isSaidWithNewPath reports whether the text also names where the path went, as "use b, not a" does. Then it means the old one.
-func (c pathMention) isSaidWithNewPath(s suspect) bool {
-	trail := c.view.FateOf(s.Known).Trail
-	namesNewPath := func(other mentions.Mention) bool {
-		other.Path = fixedFolder(other.Path)
-		isNamed := func(path knowledge.Path) bool { return c.mayName(other, path) }
-		return slices.ContainsFunc(trail, isNamed) && !isNamed(s.Path)
-	}
-	return len(trail) > 0 && len(c.d.SaidWith(c.Mention, namesNewPath)) > 0
-}
-
-// mayName reports whether a mention gives a path, in full or by its end.
-func (c pathMention) mayName(m mentions.Mention, path knowledge.Path) bool {
-	isPath := func(read knowledge.Path) bool { return read == path }
-	return strings.HasSuffix(string(path), "/"+m.Path) || c.d.target(m, isPath) != ""
-}
-
-// outputFolders are, by their names, made by a build.
-var outputFolders = []string{"generated", "__generated__", "dist", "coverage", "node_modules", "tmp"}
-
-func (c pathMention) isShownAsSample(words mentions.Wording) bool {
-	code, _ := c.d.CodeAt(c.Start)
-	return code.IsBlock && (words.IsUnderAnExampleHeading() || (c.Form != mentions.InTree && c.d.IsIllustration(code)))
-}
-
-// pointsAtRival reports whether the text names a folder from which the mention still holds, as a heading about a package does.
-func (c pathMention) pointsAtRival(s suspect) bool {
-	return slices.ContainsFunc(s.rivals, c.comesAfter)
-}
-
-// comesAfter reports whether a folder is named shortly before the mention, or in its heading.
-func (c pathMention) comesAfter(folder knowledge.Path) bool {
-	return strings.Contains(c.d.HeadingText(c.Start)+"\n"+c.d.Subject.Text[max(0, c.Start-600):c.Start], folder.Rel())
+	return evidence.Fate{RemovedIn: removedIn}, false
 }
 
 // goneFinding says what became of a path, and returns where it is now, if anywhere.
 func goneFinding(view *evidence.View, known evidence.Known) (Finding, knowledge.Path) {
-	fate := view.FateOf(known)
+	fate, isWhole := fateOf(view, known)
 	f := Finding{Kind: PathDeleted, OldPath: known.Path, MovedTo: fate.MovedTo.Rel(), evidence: string(known.Path + fate.MovedTo)}
 	f.causedBy(fate.RemovedIn)
 	old := known.Path.Rel()
 	switch {
+	case !isWhole:
+		f.Message = old + " was moved or deleted" + inCommit(fate.RemovedIn) + ". Git could not show which."
 	case fate.MovedTo != "":
 		f.Kind = PathMoved
 		f.Message = old + " moved to " + f.MovedTo + inCommit(fate.RemovedIn) + "."

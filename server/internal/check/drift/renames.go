@@ -21,7 +21,7 @@ func checkRenames(p *Pass) {
 	for _, d := range p.Documents {
 		isLeftToHistory := func(f Finding) bool {
 			_, isKnown := p.View.Lookup(f.OldPath)
-			return isKnown || (f.Field == "" && p.hasFindingAt(d, f.Start))
+			return isKnown || (f.Field == "" && p.isSpokenOf(d, f.Start, f.Start+1))
 		}
 		p.Judge(d, func() []Finding { return slices.DeleteFunc(m.follow(d), isLeftToHistory) })
 	}
@@ -36,6 +36,7 @@ func FollowMoves(view *evidence.View, documents []*Document, moves Moves) (findi
 			findings = append(findings, f.place(d))
 		}
 	}
+	spareGenerated(findings)
 	return findings
 }
 
@@ -57,7 +58,7 @@ func (m mover) follow(d *Document) []Finding {
 // movedFinding has the id that history will give the same move.
 func movedFinding(old, moved knowledge.Path) Finding {
 	return Finding{
-		Kind: PathMoved, Confidence: Sure, Message: old.Rel() + " moved to " + moved.Rel() + ".",
+		Kind: PathMoved, Message: old.Rel() + " moved to " + moved.Rel() + ".",
 		OldPath: knowledge.Path(fixedFolder(string(old))), MovedTo: moved.Rel(), evidence: string(old + moved),
 	}
 }
@@ -80,16 +81,7 @@ func (m mover) inScope(kind FindingKind, field string, values ...string) (findin
 
 // inWords makes one finding of a whole title or description.
 func (m mover) inWords(d *Document, field, words string) []Finding {
-	line := *d
-	line.Text = mentions.Read(markdown.Parse(words), "")
-	line.Subject.Text = words
-	found := slices.DeleteFunc(m.inText(&line), func(f Finding) bool { return !f.CanFix() })
-	if len(found) == 0 {
-		return nil
-	}
-	f := found[0]
-	f.Field, f.Ref, f.Replacement, f.Start = field, words, Fix(words, found), 0
-	return []Finding{f}
+	return asOne(field, words, slices.DeleteFunc(m.inText(d.ofWords(words)), func(f Finding) bool { return !f.CanFix() }))
 }
 
 func (m mover) inFileGlobs(d *Document) (findings []Finding) {
@@ -156,6 +148,7 @@ func (m mover) inMention(c pathMention) (Finding, bool) {
 	f := movedFinding(meant.path, moved)
 	f.Ref, f.Start = c.Written, c.Start
 	f.Replacement = c.respell(suspect{Known: evidence.Known{Path: meant.path}, base: base}, moved)
+	c.keepAligned(&f)
 	return f, f.Replacement != f.Ref
 }
 

@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"path/filepath"
 	"strings"
+	"unicode/utf8"
 
 	"freshet/server/internal/check/mentions"
 	"freshet/server/internal/knowledge"
@@ -36,6 +37,9 @@ func (c pathMention) respell(s suspect, movedTo knowledge.Path) string {
 	default:
 		spelt = movedTo.Rel()
 	}
+	if m.IsEscaped() {
+		spelt = escapedLike(m.Written, spelt)
+	}
 	if !c.hasRoomFor(spelt) {
 		return ""
 	}
@@ -48,7 +52,7 @@ func (c pathMention) respell(s suspect, movedTo knowledge.Path) string {
 	if m.IsFolder {
 		spelt += "/"
 	}
-	if strings.Contains(m.Written, `\`) {
+	if strings.Contains(m.Written, `\`) && !m.IsEscaped() {
 		spelt = strings.ReplaceAll(spelt, "/", `\`)
 	}
 	return spelt
@@ -65,4 +69,27 @@ func (c pathMention) hasRoomFor(spelt string) bool {
 		return strings.ContainsRune(" \t()[]{}$&;#!?*,=:", r) && !strings.ContainsRune(c.Written, r)
 	}
 	return !strings.ContainsFunc(spelt, isNewMark)
+}
+
+// escapedLike puts a backslash before each character that has one in the words that a path replaces.
+func escapedLike(written, path string) string {
+	for _, mark := range strings.Split(mentions.Escapable, "") {
+		if strings.Contains(written, `\`+mark) {
+			path = strings.ReplaceAll(path, mark, `\`+mark)
+		}
+	}
+	return path
+}
+
+// keepAligned has the fix for a row of a drawn tree leave the remark after it in its column, as far as there is room.
+func (c pathMention) keepAligned(f *Finding) {
+	const leastGap = 2
+	after := c.d.Subject.Text[c.End():]
+	remark := strings.TrimLeft(after, " ")
+	gap := len(after) - len(remark)
+	if c.Form != mentions.InTree || f.Replacement == "" || gap < leastGap || remark == "" || remark[0] < ' ' {
+		return
+	}
+	grown := utf8.RuneCountInString(f.Replacement) - utf8.RuneCountInString(c.Written)
+	f.also = append(f.also, Replacement{Start: len(f.Ref), End: len(f.Ref) + gap, Text: strings.Repeat(" ", max(leastGap, gap-grown))})
 }

@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"cmp"
 	"path/filepath"
 	"strings"
 
@@ -76,7 +77,7 @@ func checkPlace(view *evidence.View, place knowledge.Path, field string) []Findi
 		f = gone
 		f.Replacement = string(movedTo)
 	}
-	f.Confidence, f.Ref, f.Field = Sure, string(place), field
+	f.Ref, f.Field = string(place), field
 	if field == nodePathField {
 		f.Kind = ScopeEmpty
 		f.Message = "Its path matches nothing: " + f.Message
@@ -99,7 +100,7 @@ func emptiedGlobs(view *evidence.View, globs []string) map[string]Finding {
 	}
 	for glob, f := range findings {
 		f.Kind, f.Ref = ScopeEmpty, glob
-		f.Confidence = sureIf(f.HasChange() && (!isAlive || f.Replacement != ""))
+		f.Doubt = cmp.Or(doubtIf(!f.HasChange(), WasNeverMatch), doubtIf(isAlive && f.Replacement == "", HasOtherGlobs))
 		findings[glob] = f
 	}
 	return findings
@@ -163,10 +164,23 @@ func checkFileGlobs(view *evidence.View, d *Document) (findings []Finding) {
 			continue
 		}
 		f.Ref, f.Start = written[i], start
-		if written[i] != glob {
-			f.Replacement = ""
+		if written[i] != glob && f.Replacement != "" {
+			f.Replacement = withFolderMoved(written[i], d.scope, f.OldPath, knowledge.FromRoot(f.MovedTo))
 		}
 		findings = append(findings, f)
 	}
 	return findings
+}
+
+// withFolderMoved rewrites the start of a rule's glob, which is from the root or from the rule's own scope. It returns "" if it cannot.
+func withFolderMoved(written string, scope, old, moved knowledge.Path) string {
+	rest := strings.TrimPrefix(strings.TrimPrefix(written, "./"), "/")
+	lead := strings.TrimSuffix(written, rest)
+	for _, base := range []knowledge.Path{knowledge.Root, scope} {
+		from, to := globFrom(base, old), globFrom(base, moved)
+		if after, ok := strings.CutPrefix(rest, from); ok && from != "" && to != "" && (after == "" || after[0] == '/') {
+			return lead + to + after
+		}
+	}
+	return ""
 }

@@ -3,7 +3,6 @@ package drift
 import (
 	"cmp"
 	"fmt"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"freshet/server/internal/check/mentions"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/repo/evidence"
+	"freshet/server/internal/text/ecosystem"
 )
 
 // VersionDrift is a version that a manifest had, and has left behind.
@@ -21,20 +21,13 @@ var versionChecker = Checker{Kinds: []FindingKind{VersionDrift}, Cost: ReadsMani
 // ownVersion is the name in a mention about the project itself, as in "Version: 1.4".
 const ownVersion = "version"
 
-var (
-	// aliases has the name in a manifest for some names in prose.
-	aliases = map[string]string{
-		"node.js": "node", "nodejs": "node", "golang": "go", "tailwind": "tailwindcss", "css": "tailwindcss",
-		"rustc": "rust", "msrv": "rust", "angular": "@angular/core", "remix": "@remix-run/react",
-	}
-	// These make their large steps in the second number.
-	steppedByMinor = []string{"go", "python", "rust", "ruby", "typescript"}
-)
+// versionFiles are the manifests that are looked for in each folder. Those with names of their own are found by the packages in them.
+var versionFiles = slices.DeleteFunc(ecosystem.FilesWith(ecosystem.Versions), func(name string) bool { return name[0] == '*' })
 
 func checkVersions(p *Pass) {
 	for _, d := range p.Documents {
 		for _, mention := range d.Versions {
-			p.Judge(d, func() []Finding { return checkVersion(p.View, d, mention) })
+			p.JudgeAt(d, mention.Start, func() []Finding { return checkVersion(p.View, d, mention) })
 		}
 	}
 }
@@ -42,8 +35,8 @@ func checkVersions(p *Pass) {
 // checkVersion compares a mention with the nearest folder that declares the dependency, or else with the packages below the text.
 func checkVersion(view *evidence.View, d *Document, mention mentions.Version) []Finding {
 	for _, folder := range d.bases() {
-		files := slices.DeleteFunc(filesIn([]knowledge.Path{folder}, evidence.VersionFiles), func(file knowledge.Path) bool {
-			name, _ := requirementOf(mention, view.Manifest(file))
+		files := slices.DeleteFunc(filesIn([]knowledge.Path{folder}, versionFiles), func(file knowledge.Path) bool {
+			name, _ := requirementOf(mention, view.Manifest(evidence.ManifestAt(file)))
 			return name == ""
 		})
 		if len(files) > 0 {
@@ -51,9 +44,9 @@ func checkVersion(view *evidence.View, d *Document, mention mentions.Version) []
 		}
 	}
 	var below []knowledge.Path
-	for _, name := range spellingsOf(mention) {
+	for _, name := range ecosystem.Spellings(mention.Name) {
 		for _, file := range view.ManifestsWith(name) {
-			if found, _ := requirementOf(mention, view.ManifestIfValid(file)); found != "" && d.scope.Covers(file) {
+			if found, _ := requirementOf(mention, view.ManifestIfValid(evidence.ManifestAt(file))); found != "" && d.scope.Covers(file) {
 				below = append(below, file)
 			}
 		}
@@ -68,7 +61,7 @@ const maxManifestsTraced = 4
 func checkVersionIn(view *evidence.View, d *Document, mention mentions.Version, files []knowledge.Path) []Finding {
 	var disagreeing []knowledge.Path
 	for _, file := range files {
-		_, requirement := requirementOf(mention, view.Manifest(file))
+		_, requirement := requirementOf(mention, view.Manifest(evidence.ManifestAt(file)))
 		switch {
 		case !agrees(mention, requirement, len(mention.Numbers)):
 			disagreeing = append(disagreeing, file)
@@ -91,64 +84,69 @@ func isExact(mention mentions.Version) bool {
 	return len(mention.Numbers) == 3 && !mention.IsMinimum && mention.UpTo == nil
 }
 
-// spellingsOf lists what a manifest may call a mention's dependency.
-func spellingsOf(mention mentions.Version) []string {
-	return slices.Compact([]string{mention.Name, cmp.Or(aliases[mention.Name], mention.Name), strings.TrimSuffix(mention.Name, ".js")})
-}
-
 // versionFinding needs the manifest to have once said what the text says: that shows that the number is this dependency's version.
 func versionFinding(view *evidence.View, d *Document, mention mentions.Version, file knowledge.Path) (Finding, bool) {
-	name, requirement := requirementOf(mention, view.Manifest(file))
-	commit, had := view.LostIn(file, mention.Written, func(past *evidence.Manifest) bool {
+	name, requirement := requirementOf(mention, view.Manifest(evidence.ManifestAt(file)))
+	commit, had := view.LostIn(evidence.ManifestAt(file), "", mention.Written, func(past *ecosystem.Manifest) bool {
 		_, then := requirementOf(mention, past)
-		was := mentions.ParseNumbers(then)
-		depth := min(len(was), len(mention.Numbers))
-		return depth > 0 && slices.Equal(was[:depth], mention.Numbers[:depth])
+		return slices.ContainsFunc(strings.Split(then, "||"), func(alternative string) bool {
+			was := mentions.ParseNumbers(alternative)
+			depth := min(len(was), len(mention.Numbers))
+			return depth > 0 && slices.Equal(was[:depth], mention.Numbers[:depth])
+		})
 	})
 	if !had {
 		return Finding{}, false
 	}
-	words := d.WordingAround(mention.Start, mention.Start+len(mention.Written))
-	code, _ := d.CodeAt(mention.Start)
-	isIllustration := code.IsBlock && d.IsIllustration(code)
-	isMeant := !words.IsAboutAnotherVersion() && !words.SaysItIsGone() && !d.isForOtherProjects() && !isIllustration
-	isLargeStep := !agrees(mention, requirement, largeStep(mention, name))
-	// A text that copies a pin to its last number is meant to follow it, though few trouble to for a patch.
-	isPinned := isExact(mention) && !strings.ContainsAny(requirement, "^~><*") && !agrees(mention, requirement, 2)
-	// With no name before it, the number may be the version of anything.
-	isMeant = isMeant && (mention.Name != ownVersion || words.SaysItIsCurrent())
 	said := strings.NewReplacer("*", "", "`", "").Replace(mention.Written)
 	f := Finding{
-		Kind: VersionDrift, Confidence: sureIf(isMeant && (isLargeStep || isPinned)), Ref: mention.Written, Start: mention.Start,
+		Kind: VersionDrift, Ref: mention.Written, Start: mention.Start,
 		Message:  fmt.Sprintf("The text says %s, but %s has %s %s. It moved on%s.", said, file.Rel(), name, requirement, inCommit(commit)),
 		evidence: string(file) + strconv.Itoa(mentions.ParseNumbers(requirement)[0]),
 	}
 	f.causedBy(commit)
+	l := lapseOf(view, d, f)
+	f.Doubt = cmp.Or(versionDoubts.about(leftVersion{l, mention, name, requirement}), meantDoubts.about(l))
 	return f, true
+}
+
+type leftVersion struct {
+	lapse
+	mention           mentions.Version
+	name, requirement string
+}
+
+var versionDoubts = doubts[leftVersion]{
+	{OfOtherVersion, func(v leftVersion) bool { return v.words.IsAboutAnotherVersion() }},
+	{IsExample, func(v leftVersion) bool {
+		code, _ := v.d.CodeAt(v.Start)
+		return code.IsBlock && v.d.IsIllustration(code)
+	}},
+	// With no name before it, the number may be the version of anything.
+	{IsLoose, func(v leftVersion) bool { return v.mention.Name == ownVersion && !v.words.SaysItIsCurrent() }},
+	{IsSmallStep, func(v leftVersion) bool {
+		// A text that copies a pin to its last number is meant to follow it, though few trouble to for a patch.
+		isPinned := isExact(v.mention) && !strings.ContainsAny(v.requirement, "^~><*") && !agrees(v.mention, v.requirement, 2)
+		return !isPinned && agrees(v.mention, v.requirement, largeStep(v.mention, v.name))
+	}},
 }
 
 // requirementOf finds a mention's dependency in a manifest: by name, as Next.js is next, as the package itself,
 // or as the end of a Go module's path.
-func requirementOf(mention mentions.Version, m *evidence.Manifest) (name, requirement string) {
+func requirementOf(mention mentions.Version, m *ecosystem.Manifest) (name, requirement string) {
 	if m == nil {
 		return "", ""
 	}
-	for _, name := range spellingsOf(mention) {
-		if len(mentions.ParseNumbers(m.Versions[name])) > 0 {
-			return name, m.Versions[name]
+	for _, spelling := range ecosystem.Spellings(mention.Name) {
+		if name, requirement := m.Requirement(spelling); requirement != "" && len(mentions.ParseNumbers(requirement)) > 0 {
+			return name, requirement
 		}
 	}
 	isOwn := mention.Name == m.Name || mention.Name == ownVersion
 	if isOwn && len(mention.Numbers) > 1 && len(mentions.ParseNumbers(m.Version)) > 0 {
 		return ownVersion, m.Version
 	}
-	for module, version := range m.Versions {
-		isModule := strings.Contains(module, ".") && strings.Contains(module, "/")
-		if isModule && len(mentions.ParseNumbers(version)) > 0 && path.Base(module) == mention.Name && (name == "" || module < name) {
-			name, requirement = module, version
-		}
-	}
-	return name, requirement
+	return "", ""
 }
 
 // agrees reports whether a requirement bears a mention out, as far as the first depth numbers go.
@@ -168,7 +166,7 @@ func agrees(mention mentions.Version, requirement string, depth int) bool {
 
 // largeStep is how many numbers make a version that readers would call a different one.
 func largeStep(mention mentions.Version, name string) int {
-	if mention.Numbers[0] == 0 || slices.Contains(steppedByMinor, name) {
+	if mention.Numbers[0] == 0 || ecosystem.IsSteppedByMinor(name) {
 		return 2
 	}
 	return 1

@@ -5,40 +5,37 @@ import (
 	"slices"
 	"strings"
 
+	"freshet/server/internal/text/ecosystem"
 	"freshet/server/internal/text/lazy"
 	"freshet/server/internal/text/markdown"
 )
 
-// Command is a mention of a script, make target, just recipe or task.
+// Command is a mention of a call to one of a project's tools, such as npm or make.
 type Command struct {
+	ecosystem.Call
 	Start int
-	// Program is what runs it, such as npm or make.
-	Written, Program, Target string
-	// Folder is where the command says to run. IsElsewhere is set when it picks its package or file in some other way.
-	Folder      string
-	IsElsewhere bool
-	// Packages are the workspaces that it picks, by name or by folder.
-	Packages []string
+}
+
+// Through returns a command as it is written, as far as one of its words.
+func (t *Text) Through(c Command, last ecosystem.Word) string {
+	return t.Text[c.Start:max(c.Start, last.End)]
 }
 
 var (
-	packageManagers = []string{"npm", "pnpm", "yarn", "bun"}
-	taskRunners     = []string{"make", "just", "task"}
-	namesARunner    = containsAny("npm ", "yarn ", "bun ", "make ", "just ", "task ")
-	wrappers        = []string{"sudo", "time", "env", "corepack"}
+	namesARunner = func() func(string) bool {
+		var starts []string
+		for _, program := range ecosystem.Programs() {
+			starts = append(starts, program+" ")
+		}
+		return containsAny(starts...)
+	}()
+	wrappers = []string{"sudo", "time", "env", "corepack", "npx", "bunx", "uvx", "python", "python3", "-m"}
 
 	// Outside a command line, only "run" tells a command from words such as "make sure".
-	looseCommand = lazy.Regexp(`(?:^|[\s(;&|` + "`" + `])((?:npm|pnpm|yarn|bun)(?:[ \t]+[^\s;&|#)` + "`" + `]+){1,12})`)
+	looseCommand = lazy.Regexp(`(?:^|[\s(;&|` + "`" + `])((?:npm|pnpm|yarn|bun|mise|uv|poetry)(?:[ \t]+[^\s;&|#)` + "`" + `]+){1,12})`)
 	argument     = lazy.Regexp(`\S+`)
+	plainWord    = lazy.Regexp(`^[\w@:./^-]+$`)
 	targetName   = lazy.Regexp(`^\w[\w:./-]*$`)
-
-	folderFlags  = []string{"-C", "--dir", "--prefix", "--cwd", "--directory"}
-	packageFlags = []string{"-F", "--filter", "-w", "--workspace", "workspace"}
-	fileFlags    = []string{"-f", "--file", "--justfile", "--taskfile"}
-	// The package managers run a script by its bare name only when they have no command of that name.
-	builtIn = strings.Fields(`add audit bin cache ci config create dedupe deploy dlx exec fetch global i import info init install
-		link list ls outdated pack patch prune publish rebuild remove rm set setup store uninstall unlink up update upgrade
-		version why workspaces x`)
 )
 
 func (t *Text) readCommands() (found []Command) {
@@ -52,13 +49,13 @@ func (t *Text) readCommands() (found []Command) {
 		isRead[c.Start] = true
 	}
 	for match := range t.matchesInLines(looseCommand(), containsAny(" run ")) {
-		var words []word
+		var words []ecosystem.Word
 		for _, at := range argument().FindAllStringIndex(t.Text[match[2]:match[3]], -1) {
 			start, end := match[2]+at[0], match[2]+at[1]
-			words = append(words, word{start, end, t.Text[start:end]})
+			words = append(words, ecosystem.Word{Start: start, End: end, Value: t.Text[start:end]})
 		}
-		for _, c := range t.commandsOf(words, "") {
-			if !isRead[c.Start] && strings.Contains(c.Written, " run ") {
+		for _, c := range commandsOf(words, "") {
+			if !isRead[c.Start] && len(c.Targets) > 0 && strings.Contains(t.Through(c, c.Targets[0]), " run ") {
 				found = append(found, c)
 			}
 		}
@@ -85,15 +82,15 @@ func (t *Text) commandsIn(code markdown.Code) (found []Command) {
 			if c.subshellEnd != subshellEnd {
 				here, subshellEnd = folder, c.subshellEnd
 			}
-			if c.words[0].value != "cd" || len(c.words) == 1 {
-				found = append(found, t.commandsOf(c.words, here)...)
+			if c.words[0].Value != "cd" || len(c.words) == 1 {
+				found = append(found, commandsOf(c.words, here)...)
 				continue
 			}
 			// Each line's first cd starts from the top, unless it climbs: a block is usually a list of things to choose from.
-			if !hasMoved && !strings.HasPrefix(c.words[1].value, "..") {
+			if !hasMoved && !strings.HasPrefix(c.words[1].Value, "..") {
 				here = ""
 			}
-			here, hasMoved = path.Join(here, c.words[1].value), true
+			here, hasMoved = path.Join(here, c.words[1].Value), true
 			if subshellEnd == 0 {
 				folder = here
 			}
@@ -102,78 +99,66 @@ func (t *Text) commandsIn(code markdown.Code) (found []Command) {
 	return found
 }
 
-// commandsOf returns a Command for each target of one call, which is run in a folder.
-func (t *Text) commandsOf(words []word, folder string) (found []Command) {
-	for len(words) > 1 && (slices.Contains(wrappers, words[0].value) || strings.Contains(words[0].value, "=")) {
+// commandsOf reads one call, which is run in a folder, and any that it runs in turn.
+func commandsOf(words []ecosystem.Word, folder string) []Command {
+	for len(words) > 1 && (slices.Contains(wrappers, words[0].Value) || strings.Contains(words[0].Value, "=")) {
 		words = words[1:]
 	}
-	c := Command{Start: words[0].start, Program: words[0].value, Folder: folder}
-	if !slices.Contains(packageManagers, c.Program) && !slices.Contains(taskRunners, c.Program) {
+	words = slices.Clone(words)
+	for i, word := range words {
+		// A sentence may go on straight after a command.
+		if plain := strings.TrimRight(word.Value, ".,:"); plain != "" && !strings.HasSuffix(word.Value, "..") {
+			words[i].Value, words[i].End = plain, word.End-len(word.Value)+len(plain)
+		}
+	}
+	call, isKnown := ecosystem.ReadCall(words, folder)
+	if !isKnown {
 		return nil
 	}
-	for _, target := range c.readArguments(words[1:]) {
-		c.Target = strings.TrimRight(target.value, ".,:")
-		if !targetName().MatchString(c.Target) {
-			break
-		}
-		c.Written = t.Text[c.Start:max(c.Start, target.end-len(target.value)+len(c.Target))]
-		found = append(found, c)
+	if odd := slices.IndexFunc(call.Targets, func(w ecosystem.Word) bool { return !targetName().MatchString(w.Value) }); odd >= 0 {
+		call.Targets = call.Targets[:odd]
+	}
+	found := []Command{{Call: call, Start: words[0].Start}}
+	if len(call.Rest) > 0 {
+		found = append(found, commandsOf(call.Rest, call.Folder)...)
 	}
 	return found
 }
 
-// readArguments notes where the flags send a command, and returns its targets.
-func (c *Command) readArguments(words []word) (targets []word) {
-	isPackageManager := slices.Contains(packageManagers, c.Program)
-	takesSeveral := c.Program == "make" || c.Program == "task"
-	saidRun := false
-	for i := 0; i < len(words) && words[i].value != "--"; i++ {
-		text := words[i].value
-		flag, value, hasValue := strings.Cut(text, "=")
-		takeValue := func() string {
-			if !hasValue && i+1 < len(words) {
-				i++
-				return words[i].value
+// IsPlainWord reports whether a shell would pass some text on as it is, as one argument.
+func IsPlainWord(text string) bool { return plainWord().MatchString(text) }
+
+// Runs reports whether a command line runs a target. A fix must not make "npm test" into "npm check", which runs nothing.
+func Runs(line, target string) bool {
+	for _, c := range parseShell(line, 0) {
+		for _, command := range commandsOf(c.words, "") {
+			if slices.ContainsFunc(command.Targets, func(w ecosystem.Word) bool { return w.Value == target }) {
+				return true
 			}
-			return value
-		}
-		switch {
-		case len(targets) > 0 && !takesSeveral && c.Program != "npm":
-			return targets // the rest is the script's own
-		case c.Program == "pnpm" && (text == "-w" || text == "--workspace-root"):
-			c.Folder = ""
-		case slices.Contains(folderFlags, flag), c.Program == "task" && flag == "-d":
-			c.Folder = path.Join(c.Folder, takeValue())
-		case isPackageManager && slices.Contains(packageFlags, flag):
-			c.Packages = append(c.Packages, takeValue())
-			c.IsElsewhere = true
-		case slices.Contains(fileFlags, flag), c.Program == "task" && flag == "-t":
-			takeValue()
-			c.IsElsewhere = true
-		case text == "-r", text == "--recursive", text == "--workspaces":
-			c.IsElsewhere = true
-		case strings.HasPrefix(text, "-") || hasValue:
-		case isPackageManager && !saidRun && (text == "run" || text == "run-script"):
-			saidRun = true
-		case len(targets) > 0 && !takesSeveral:
-		case isPackageManager && !saidRun && !runsBareScript(c.Program, text):
-			return nil
-		default:
-			targets = append(targets, words[i])
 		}
 	}
-	return targets
+	return false
 }
 
-// runsBareScript reports whether a package manager takes a word for a script's name, with no "run" before it.
-func runsBareScript(program, word string) bool {
-	switch {
-	case program == "npm":
-		return word == "test" || word == "start"
-	case program == "bun" && (word == "test" || word == "build"):
-		return false
+// SlashCommand is a mention of a procedure that people call by typing a slash and its name.
+type SlashCommand struct {
+	Start int
+	Name  string
+}
+
+var slashCommand = lazy.Regexp(`(?:^|[\s(*` + "`" + `])/([a-z][\w.-]*\w(?::[a-z][\w-]*)*)(?:$|[\s),*` + "`" + `]|[.:](?:$|\s))`)
+
+// SlashCommands lists all that could be one.
+func (t *Text) SlashCommands() (found []SlashCommand) {
+	for match := range t.matchesInLines(slashCommand(), containsAny("/")) {
+		start := match[2] - 1
+		// After other code, as in GET /status, it is an address.
+		code, inCode := t.CodeAt(start)
+		if !inCode || strings.TrimLeft(t.Text[max(code.Start, markdown.LineStart(t.Text, start)):start], " \t>") == "" {
+			found = append(found, SlashCommand{Start: start, Name: t.Text[match[2]:match[3]]})
+		}
 	}
-	return !slices.Contains(builtIn, word)
+	return found
 }
 
 var inFolder = lazy.Regexp(`(?i)\b(cd|from|in|inside|within|under)\s+(the\s+)?\S*[/` + "`" + `]|\b(package|directory|folder)\b`)

@@ -10,6 +10,7 @@ import (
 
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/text/lazy"
+	"freshet/server/internal/text/markdown"
 )
 
 // Form is the kind of place in which a path is mentioned.
@@ -72,9 +73,13 @@ var (
 func (t *Text) readMentions() []Mention {
 	// Each reader blanks what it has understood, so that the next does not read it again.
 	rest := []byte(t.Text)
-	blank(rest, 0, t.BodyStart)
+	// Of the front matter, only a description is prose.
+	keys, _ := markdown.ParseKeys(t.Text[:t.BodyStart])
+	description := keys.Get("description")
+	blank(rest, 0, description.Start)
+	blank(rest, description.End, t.BodyStart)
 	found := slices.Concat(t.urlMentions(rest), t.linkMentions(rest), t.treeMentions(rest), t.variableMentions(rest),
-		t.choiceMentions(rest), t.spanMentions(rest), t.wordMentions(rest))
+		t.choiceMentions(rest), t.escapedMentions(rest), t.spanMentions(rest), t.unspacedMentions(rest), t.wordMentions(rest))
 	found = slices.DeleteFunc(found, func(m Mention) bool {
 		return m.Path == "." || len(m.Path) > knowledge.MaxPathBytes || strings.Trim(m.Path, "./*") == ""
 	})
@@ -159,12 +164,14 @@ func (t *Text) spanMentions(rest []byte) (found []Mention) {
 	return found
 }
 
+var combiningAccents = &unicode.RangeTable{R16: []unicode.Range16{{Lo: 0x300, Hi: 0x36f, Stride: 1}}}
+
 // isPathRune leaves out the scripts that are written without spaces, whose text touches a path.
 func isPathRune(r rune) bool {
 	if r < utf8.RuneSelf {
 		return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("_-./*@~$+", r)
 	}
-	return unicode.In(r, unicode.Latin, unicode.Cyrillic, unicode.Greek)
+	return unicode.In(r, unicode.Latin, unicode.Cyrillic, unicode.Greek, combiningAccents)
 }
 
 func (t *Text) wordMentions(rest []byte) (found []Mention) {

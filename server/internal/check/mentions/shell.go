@@ -6,18 +6,13 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"freshet/server/internal/text/ecosystem"
 	"freshet/server/internal/text/lazy"
 )
 
-// word is one argument. start and end enclose it as written, and value is what the program gets.
-type word struct {
-	start, end int
-	value      string
-}
-
 // call is one simple command of a shell line.
 type call struct {
-	words []word
+	words []ecosystem.Word
 	// subshellEnd is where the subshell around it ends, or 0.
 	subshellEnd int
 }
@@ -48,7 +43,7 @@ func parseShell(line string, offset int) (calls []call) {
 			var c call
 			for _, arg := range node.Args {
 				start, end := min(len(line), int(arg.Pos().Offset())), min(len(line), int(arg.End().Offset()))
-				c.words = append(c.words, word{offset + start, offset + end, valueOf(arg.Parts)})
+				c.words = append(c.words, ecosystem.Word{Start: offset + start, End: offset + end, Value: valueOf(arg.Parts)})
 			}
 			if offset+int(node.Pos().Offset()) < subshellEnd {
 				c.subshellEnd = subshellEnd

@@ -1,6 +1,7 @@
 package mentions
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -29,7 +30,9 @@ var (
 	notAVersion = lazy.Regexp(`^(?:[\w%/]|[.,:-]\d|` +
 		`\s+(?:times|files?|tests?|components?|packages?|routes?|ms|seconds?|minutes?|items?|errors?|levels?)\b)`)
 	rangeEnd = lazy.Regexp(`^(?:[-–]| [-–] | to | through )v?(\d{1,3}(?:\.\d+){0,2})(?:\.x)?`)
-	numbers  = lazy.Regexp(`\d+(?:\.\d+){0,2}`)
+	// A path into a build's output, such as bin/net8.0/app, says nothing of the project.
+	targetFramework = lazy.Regexp(`(?:^|[^\w/\\.])(net\d{1,2}\.\d)\b`)
+	numbers         = lazy.Regexp(`\d+(?:\.\d+){0,2}`)
 	// A text about another version than the one in use.
 	otherVersion = lazy.Regexp(`(?i)\b(since|from|before|after|until|prior|older|earlier|legacy|migrat\w+|upgrad\w+|introduced|` +
 		`added|supports?|supported|compatib\w+|unlike|not|never|avoid|dropped|deprecated|if|when|vs|versus|` +
@@ -48,11 +51,19 @@ func (t *Text) readVersions() (found []Version) {
 		if notAVersion().MatchString(after) || (name == "css" && !followsTailwind) {
 			continue
 		}
+		if name == "net" && strings.HasSuffix(t.Text[:match[0]], ".") {
+			name, match[0] = ".net", match[0]-1
+		}
 		found = append(found, Version{
 			Start: match[0], Written: t.Text[match[0]:match[1]], Name: name, Numbers: ParseNumbers(t.Text[match[8]:match[9]]),
 			IsMinimum: match[10] >= 0 || strings.ContainsAny(t.Text[match[3]:match[8]], ">≥"), UpTo: upTo,
 		})
 	}
+	for match := range t.matchesInLines(targetFramework(), containsAny("net")) {
+		written := t.Text[match[2]:match[3]]
+		found = append(found, Version{Start: match[2], Written: written, Name: ".net", Numbers: ParseNumbers(written)})
+	}
+	slices.SortStableFunc(found, func(a, b Version) int { return a.Start - b.Start })
 	return found
 }
 

@@ -12,6 +12,8 @@ import (
 // Wording is what is said around a mention: its sentence on either side, and the heading above.
 type Wording struct {
 	before, after, heading string
+	// around is the lines for some way on either side.
+	around string
 }
 
 const (
@@ -64,6 +66,7 @@ func (t *Text) followsClosely(first, second Mention) bool {
 // In a code block they are its line, after the sentence that introduces the block.
 func (t *Text) WordingAround(start, end int) Wording {
 	w := Wording{heading: t.HeadingText(start)}
+	w.around = t.Text[markdown.LineStart(t.Text, max(0, start-3*reach)):markdown.LineEnd(t.Text, min(len(t.Text), end+3*reach))]
 	if code, ok := t.CodeAt(start); ok && code.IsBlock {
 		introduction := strings.TrimSpace(t.Text[max(0, code.Start-reach):markdown.LineStart(t.Text, max(0, code.Start-1))])
 		lineStart := markdown.LineStart(t.Text, start)
@@ -154,10 +157,10 @@ func (w Wording) SpeaksOfMaking() bool {
 	return madeBefore().MatchString(before) || madeAfter().MatchString(after)
 }
 
-// IsSomebodyElses reports whether the reader is told to make the thing, or it is in their own project.
-func (w Wording) IsSomebodyElses() bool {
+// TellsToMakeIt reports whether the reader is told to make the thing.
+func (w Wording) TellsToMakeIt() bool {
 	before, _ := w.near()
-	return toBeMade().MatchString(before) || w.IsAboutTheReadersProject()
+	return toBeMade().MatchString(before)
 }
 
 // IsAboutTheReadersProject reports whether the sentence speaks of "your project" and the like.

@@ -116,3 +116,20 @@ func (f *Finder) WouldRead(file knowledge.Path) bool {
 	_, isRecognized := Recognize(file)
 	return isRecognized && !f.Config.Excludes(file) && !slices.ContainsFunc(strings.Split(strings.ToLower(file.Rel()), "/"), isClutter)
 }
+
+// generatorFolders hold the rules from which rulesync and Ruler write each assistant's files.
+var generatorFolders = []string{"/.rulesync/", "/.ruler/"}
+
+// IsGeneratorsSource reports whether a tool writes instruction files from a document. No assistant reads it where it is.
+func IsGeneratorsSource(file knowledge.Path) bool {
+	return strings.HasSuffix(string(file), ".md") && slices.ContainsFunc(generatorFolders, file.Contains)
+}
+
+// Unread returns the source of a document that is meant for assistants, and that none of them reads: a generator's, or a misnamed rule.
+func Unread(file knowledge.Path) (Source, bool) {
+	if !IsGeneratorsSource(file) && !isMisnamedCursorRule(file) {
+		return Source{}, false
+	}
+	folder, _, _ := strings.Cut(string(file), "/.")
+	return Source{Path: file, Format: Markdown, Scope: knowledge.Root.Join(folder)}, true
+}

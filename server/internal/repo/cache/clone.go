@@ -80,19 +80,14 @@ func (c Clone) Sweep() {
 	}
 }
 
-// Trim keeps the newest few saved results whose names have a prefix, and returns those names, newest first.
-func (c *Cache) Trim(prefix string, keep int) (names []string) {
+// Trim keeps the newest few saved results whose names have a prefix.
+func (c *Cache) Trim(prefix string, keep int) {
 	files, _ := os.ReadDir(c.dir) // no folder, no results
 	files = slices.DeleteFunc(files, func(file os.DirEntry) bool { return !strings.HasPrefix(file.Name(), prefix) })
 	slices.SortFunc(files, func(a, b os.DirEntry) int { return savedAt(b).Compare(savedAt(a)) })
-	for i, file := range files {
-		if i < keep {
-			names = append(names, file.Name())
-		} else {
-			_ = os.Remove(filepath.Join(c.dir, file.Name()))
-		}
+	for _, file := range files[min(keep, len(files)):] {
+		_ = os.Remove(filepath.Join(c.dir, file.Name()))
 	}
-	return names
 }
 
 func savedAt(file os.DirEntry) time.Time {

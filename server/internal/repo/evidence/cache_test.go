@@ -17,10 +17,10 @@ func openIn(t *testing.T, repo Folder, root string) *Repository {
 	return Open(in, cache.Clone{Root: root, Location: in.CommonDir})
 }
 
-func TestARebaseExtendsTheAnchorToTheSameHistory(t *testing.T) {
+func TestARebaseMovesTheLogToTheSameHistory(t *testing.T) {
 	repo, cache := NewRepo(t), t.TempDir()
 	var commits strings.Builder
-	for i := range anchorDistance + 10 {
+	for i := range 10 {
 		fmt.Fprintf(&commits, "commit refs/heads/long\ncommitter T <t@example.com> %d +0000\ndata 0\n", i+1)
 		fmt.Fprintf(&commits, "D f%d/a\nM 644 inline f%d/a\ndata 0\n", i, i+1)
 	}

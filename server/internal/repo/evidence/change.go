@@ -115,11 +115,14 @@ func (v *View) WithTexts(change Change, files []ChangedFile) []ChangedFile {
 		}
 		files[i].After, files[i].IsTooLarge = v.currentText(file.Path)
 	}
-	// If git stops half way, textOf finds out about the rest.
+	// If git stops half way, expectAbsent finds out about the rest.
 	objects, _ := checkout.ReadObjects(v.gitOnBlobs, names, math.MaxInt)
 	for i, object := range objects {
 		decoded, _ := textfile.Decode([]byte(object.Content)) // what is not text says nothing
-		committed[i].Before = v.textOf(blob{revision: change.Base, path: committed[i].Old, text: decoded.Content, wasRead: object.Exists})
+		committed[i].Before = decoded.Content
+		if !object.Exists {
+			v.expectAbsent(change.Base, committed[i].Old)
+		}
 	}
 	return files
 }

@@ -6,10 +6,9 @@ import "freshet/server/internal/knowledge"
 // What is not text, or is not Freshet's to read, is empty.
 func (v *View) CurrentText(file knowledge.Path) string {
 	if v.stage == nil && !v.isOnDisk(file) && v.HasHistory() && v.sparse()[file] {
-		for _, text := range v.Texts([]Revision{{Commit: v.Head(), Path: file}}) {
-			return text
-		}
+		return v.TextAt(file, v.Head())
 	}
+	v.stamp(v.checkout.File(file))
 	text, _ := v.currentText(file)
 	return text
 }

@@ -104,7 +104,7 @@ func TestGitIsNotLeftToSearchAPartialCloneForWhatItLacks(t *testing.T) {
 			place.Git("clone", "--filter=blob:none", "file://"+filepath.ToSlash(repo.Dir), "clone")
 			v := open(t, place.Sub("clone")).View(t.Context())
 			// The slow search follows a failed attempt to fetch, so git must know of nowhere to fetch from.
-			for _, command := range []string{"cat-file", "diff-tree", "blame"} {
+			for _, command := range []string{"cat-file", "diff-tree"} {
 				InterceptGit(t, command, "git config remote.origin.promisor >> '"+place.Path("promisors")+"'")
 			}
 			for _, askForMissing := range []func(){
@@ -117,7 +117,7 @@ func TestGitIsNotLeftToSearchAPartialCloneForWhatItLacks(t *testing.T) {
 			}
 			Equal(t, v.HadTextAt("/lib/b.ts", head, "later"), true)
 			Equal(t, v.CommittedNames("laterOne"), NameCount{Code: 1})
-			Equal(t, len(v.WrittenIn("/docs/keep.md", "Kept\n")), 1)
+			Equal(t, v.Includes(v.WrittenIn("/docs/keep.md", "Kept")), true)
 			Equal(t, place.Read("promisors"), "")
 		})
 	}

@@ -8,6 +8,7 @@ import (
 	"sort"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -147,19 +148,21 @@ func (v *View) Matching(glob string) iter.Seq[Known] {
 	// Most lines are ruled out by the glob's longest stretch of plain text, which is far cheaper than matching.
 	var longest string
 	beforeChoices := glob[:strings.IndexAny(glob+"{", `{[\`)]
-	for _, plain := range strings.FieldsFunc(beforeChoices, func(r rune) bool { return strings.ContainsRune("*?/", r) }) {
+	isBreak := func(r rune) bool { return r > unicode.MaxASCII || strings.ContainsRune("*?/", r) }
+	for _, plain := range strings.FieldsFunc(norm.NFC.String(beforeChoices), isBreak) {
 		if len(plain) > len(longest) {
 			longest = plain
 		}
 	}
 	return func(yield func(Known) bool) {
+		matches := knowledge.CompileGlob(glob)
 		for lines := v.paths().lines; ; {
 			at := strings.Index(lines, longest)
 			if at < 0 || lines == "" {
 				return
 			}
 			start, end := markdown.LineStart(lines, at), markdown.LineEnd(lines, at)
-			if known := parseKnown(lines[start:end]); knowledge.MatchesGlob(glob, known.Path) && !yield(known) {
+			if known := parseKnown(lines[start:end]); matches(known.Path) && !yield(known) {
 				return
 			}
 			lines = lines[end:]
@@ -174,4 +177,28 @@ func (v *View) isInSubmodule(file knowledge.Path) bool {
 		}
 	}
 	return false
+}
+
+// MayHaveGoneWithin reports whether a known path may be one that went in the past that is being asked about. It runs no git.
+func (v *View) MayHaveGoneWithin(known Known) bool {
+	if known.InHead {
+		return !v.Exists(known.Path)
+	}
+	return v.IsWithin(known.removedIn)
+}
+
+// EverMatching lists the files that match a glob from the root: those that history knows, and new ones.
+func (v *View) EverMatching(glob string) (files []knowledge.Path) {
+	for known := range v.Matching(glob) {
+		if !known.IsDir {
+			files = append(files, known.Path)
+		}
+	}
+	matches := knowledge.CompileGlob(glob)
+	for _, file := range v.status().added {
+		if matches(file) {
+			files = append(files, file)
+		}
+	}
+	return files
 }

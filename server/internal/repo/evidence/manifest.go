@@ -1,118 +1,108 @@
 package evidence
 
 import (
-	"maps"
-	"path"
 	"slices"
 	"strings"
 
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/text/lazy"
-	"freshet/server/internal/text/markdown"
+	"freshet/server/internal/repo/textfile"
+	"freshet/server/internal/text/ecosystem"
 )
 
-// Manifest is what a build or runtime file declares.
-type Manifest struct {
-	// Name and Version are the package's own. The name is in lower case.
-	Name, Version string
-	// Targets are its scripts, make targets, just recipes or tasks.
-	Targets map[string]bool
-	// Versions maps a lower-case dependency or runtime to its requirement as written, which may be empty.
-	Versions map[string]string
-	// Open is set when it takes targets from elsewhere too, so that one's absence here proves little.
-	Open bool
-	// Namespaces are the prefixes of the targets that other files declare for it.
-	Namespaces []string
-	// Anchors are all that a Markdown file declares: the places in it that a link can name.
-	Anchors map[string]bool
+const maxManifestBytes = 1 << 20
 
-	// wildcards are the targets that stand for many, such as start:*.
-	wildcards  []string
-	isGoModule bool
+// ManifestFile is a file, and how it is read. One that another includes has that one's format, whatever it is called.
+type ManifestFile struct {
+	Path   knowledge.Path
+	Format *ecosystem.Format
 }
 
-// The manifests that declare targets, by what runs them.
-var (
-	PackageFiles = []string{"package.json"}
-	MakeFiles    = []string{"GNUmakefile", "Makefile", "makefile"}
-	JustFiles    = []string{"justfile", "Justfile", ".justfile"}
-	TaskFiles    = []string{"Taskfile.yml", "Taskfile.yaml", "taskfile.yml", "taskfile.yaml", "Taskfile.dist.yml", "Taskfile.dist.yaml"}
-)
-
-// dependencyFiles are the manifests that name packages.
-var dependencyFiles = []string{
-	"package.json", "go.mod", "Cargo.toml", "pyproject.toml",
-	"pnpm-workspace.yaml", "requirements.txt", "requirements-dev.txt", "Gemfile", "composer.json",
+// ManifestAt returns a file with the format that its name gives it.
+func ManifestAt(file knowledge.Path) ManifestFile {
+	return ManifestFile{Path: file, Format: ecosystem.FormatOf(string(file))}
 }
 
-// VersionFiles are the manifests that declare versions. A finding's id holds the first that disagrees, so new ones go last.
-var VersionFiles = slices.Concat(
-	slices.Sorted(maps.Keys(runtimeFiles)), []string{".tool-versions"}, dependencyFiles, []string{"rust-toolchain.toml"})
-
-var runtimeFiles = map[string]string{
-	".nvmrc": "node", ".node-version": "node", ".python-version": "python", ".ruby-version": "ruby", ".go-version": "go",
-	"rust-toolchain": "rust",
+// Manifest returns a manifest as it is now, or nil if it is missing or cannot be read.
+func (v *View) Manifest(file ManifestFile) *ecosystem.Manifest {
+	manifest := v.ManifestIfValid(file)
+	if fault := v.manifestFaults[file]; fault != "" {
+		v.AddGap(file.Path.Rel() + " cannot be " + fault + ", so its commands and versions were not checked.")
+	}
+	return manifest
 }
 
-var toolVersion = lazy.Regexp(`(?m)^([\w-]+)[ \t]+(\S+)`)
+// ManifestIfValid is Manifest for a search of every package, in which a broken one, such as a test's, is no gap.
+func (v *View) ManifestIfValid(file ManifestFile) *ecosystem.Manifest {
+	if v.manifests[file] == nil {
+		v.manifests[file] = once(v, func() *ecosystem.Manifest { return v.readManifest(file) })
+	}
+	return v.manifests[file]()
+}
 
-// parseManifest reads a manifest by its file's name. It returns nil for one that cannot be read.
-func parseManifest(name, text string) *Manifest {
-	m := &Manifest{Targets: map[string]bool{}, Versions: map[string]string{}}
-	text = strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n")
-	var err error
+func (v *View) readManifest(file ManifestFile) *ecosystem.Manifest {
+	var text string
+	v.stamp(v.checkout.File(file.Path))
+	info, err := v.checkout.Stat(file.Path)
+	staged, differs := v.StagedText(file.Path)
 	switch {
-	case name == "package.json" || name == "composer.json":
-		err = m.readPackage(text)
-	case name == "pnpm-workspace.yaml":
-		err = m.readCatalogs(text)
-	case IsMarkdown(name):
-		m.Anchors = markdown.ParseFile(text).Anchors()
-	case name == "go.mod":
-		err = m.readGoMod(text)
-	case name == "Gemfile":
-		m.readGems(text)
-	case strings.HasPrefix(name, "requirements"):
-		for line := range strings.Lines(text) {
-			m.addRequirement(line)
-		}
-	case strings.HasSuffix(name, ".toml"):
-		err = m.readTOML(text)
-	case slices.Contains(TaskFiles, name):
-		err = m.readTasks(text)
-	case slices.Contains(JustFiles, name) || strings.HasSuffix(name, ".just"):
-		m.readTargets(text, justRecipe(), justImport())
-	case slices.Contains(MakeFiles, name) || strings.HasSuffix(name, ".mk"):
-		m.readTargets(withVariablesExpanded(text), makeRule(), makeInclude())
-	case name == ".tool-versions":
-		for _, tool := range toolVersion().FindAllStringSubmatch(text, -1) {
-			m.Versions[strings.NewReplacer("nodejs", "node", "golang", "go").Replace(tool[1])] = tool[2]
-		}
-	default:
-		m.Versions[runtimeFiles[name]], _, _ = strings.Cut(strings.TrimSpace(text), "\n")
-	}
-	if err != nil {
+	case differs && staged == "":
 		return nil
+	case differs:
+		text = staged
+	case err != nil && v.sparse()[file.Path]:
+		text = v.TextAt(file.Path, v.head().Commit)
+	case err != nil || !info.Mode().IsRegular() || info.Size() > maxManifestBytes:
+		return nil
+	default:
+		read, err := textfile.Read(v.checkout.File(file.Path))
+		if err != nil {
+			v.manifestFaults[file] = "read as text"
+			return nil
+		}
+		text = read.Content
 	}
-	return m
-}
-
-// IsMarkdown reports whether a file's name is that of a Markdown document.
-func IsMarkdown(name string) bool {
-	return slices.Contains([]string{".md", ".mdc", ".mdx", ".markdown"}, strings.ToLower(path.Ext(name)))
-}
-
-var sampleFolders = []string{
-	"example", "examples", "demo", "demos", "sample", "samples", "template", "templates", "fixture", "fixtures", "__fixtures__",
-	"testdata", "playground", "references", "vendor", "node_modules",
-}
-
-// IsInSample reports whether a folder is part of a project within the project.
-func IsInSample(folder knowledge.Path) bool {
-	segments := strings.Split(string(folder), "/")
-	// A skill's references are its own pages.
-	if slices.Contains(segments, "skills") && folder.Base() == "references" {
-		segments = segments[:len(segments)-1]
+	manifest := file.Format.Parse(text)
+	if manifest == nil {
+		v.manifestFaults[file] = "parsed"
 	}
-	return slices.ContainsFunc(segments, func(segment string) bool { return slices.Contains(sampleFolders, segment) })
+	return manifest
+}
+
+// Manifests lists the files, anywhere in the checkout, that have one of some names or match *.ext.
+func (v *View) Manifests(names ...string) (files []ManifestFile) {
+	for _, known := range v.called(names) {
+		if v.Exists(known.Path) {
+			files = append(files, ManifestAt(known.Path))
+		}
+	}
+	return files
+}
+
+// called lists the files that have had one of some names.
+func (v *View) called(names []string) (found []Known) {
+	for _, name := range names {
+		if strings.HasPrefix(name, "*") {
+			found = slices.AppendSeq(found, v.Matching("**/"+name))
+		} else {
+			found = append(found, v.EndingIn(name)...)
+		}
+	}
+	return slices.DeleteFunc(found, func(known Known) bool { return known.IsDir })
+}
+
+// ManifestsChangedBy lists the files with one of some names that a commit edited or removed, or with none that uncommitted work has.
+func (v *View) ManifestsChangedBy(commit string, names []string) (files []ManifestFile) {
+	var changed []knowledge.Path
+	if commit == "" {
+		changed = slices.Concat(v.status().edited, v.status().removed.below(knowledge.Root))
+	}
+	for _, e := range v.edits().in(commit) {
+		changed = append(changed, e.file)
+	}
+	for _, file := range changed {
+		if slices.Contains(names, file.Base()) {
+			files = append(files, ManifestAt(file))
+		}
+	}
+	return files
 }

@@ -1,141 +1,127 @@
 package evidence
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	"github.com/cespare/xxhash/v2"
+
 	"freshet/server/internal/knowledge"
-	"freshet/server/internal/repo/textfile"
+	"freshet/server/internal/text/ecosystem"
 )
 
-const (
-	maxManifestBytes = 1 << 20
-	// Revisions are read a batch at a time, newest first, since most answers lie in the recent past.
-	revisionBatch = 40
-)
+// A parsed manifest may take some tens of kilobytes.
+const keptManifests = 1500
 
-// Manifest returns a manifest as it is now, or nil if it is missing or cannot be read.
-func (v *View) Manifest(file knowledge.Path) *Manifest {
-	manifest := v.ManifestIfValid(file)
-	if fault := v.manifestFaults[file]; fault != "" {
-		v.AddGap(file.Rel() + " cannot be " + fault + ", so its commands and versions were not checked.")
-	}
-	return manifest
-}
-
-// ManifestIfValid is Manifest for a search of every package, in which a broken one, such as a test's, is no gap.
-func (v *View) ManifestIfValid(file knowledge.Path) *Manifest {
-	if v.manifests[file] == nil {
-		v.manifests[file] = once(v, func() *Manifest { return v.readManifest(file) })
-	}
-	return v.manifests[file]()
-}
-
-func (v *View) readManifest(file knowledge.Path) *Manifest {
-	var text string
-	v.stamp(v.checkout.File(file))
-	info, err := v.checkout.Stat(file)
-	staged, differs := v.StagedText(file)
-	switch {
-	case differs && staged == "":
-		return nil
-	case differs:
-		text = staged
-	case err != nil && v.sparse()[file]:
-		text = v.textOf(v.readBlobs([]blob{{revision: v.head().Commit, path: file}})[0])
-	case err != nil || !info.Mode().IsRegular() || info.Size() > maxManifestBytes:
-		return nil
-	default:
-		read, err := textfile.Read(v.checkout.File(file))
-		if err != nil {
-			v.manifestFaults[file] = "read as text"
-			return nil
-		}
-		text = read.Content
-	}
-	manifest := parseManifest(file.Base(), text)
-	if manifest == nil {
-		v.manifestFaults[file] = "parsed"
-	}
-	return manifest
-}
-
-// Manifests lists the files, anywhere in the checkout, that have one of some names or match *.ext.
-func (v *View) Manifests(names ...string) []knowledge.Path {
-	var files []knowledge.Path
-	for _, name := range names {
-		found := v.EndingIn(name)
-		if strings.HasPrefix(name, "*") {
-			found = slices.Collect(v.Matching("**/" + name))
-		}
-		for _, known := range found {
-			if v.Exists(known.Path) {
-				files = append(files, known.Path)
-			}
-		}
-	}
-	return files
-}
-
-// pastManifest is a manifest as a commit left it. It is loaded when first needed.
-type pastManifest struct {
-	blob
-	loaded   bool
-	manifest *Manifest
-}
-
-// LostIn looks back for the last time that a manifest had something. It returns the commit that then changed it,
-// which is "" if that change is not committed yet, and false if it never had it. what names the test, for the cache.
-func (v *View) LostIn(file knowledge.Path, what string, had func(*Manifest) bool) (commit string, found bool) {
+// LostFrom looks back for the last time that a file's text passed a test. It returns the commit that then changed it,
+// which is "" if that change is not committed yet, and false if it never passed. what names the test, for the cache.
+func (v *View) LostFrom(file knowledge.Path, what string, had func(text string) bool) (commit string, found bool) {
 	head := v.head().Commit
 	if head == "" {
 		return "", false
 	}
 	answer := v.remember(func() string {
-		pasts := v.pastsOf(file)
-		later := ""
-		for i := range pasts {
-			v.load(pasts, i)
-			if !v.Try(func() { v.textOf(pasts[i].blob) }) {
-				break
-			}
-			if pasts[i].manifest != nil && had(pasts[i].manifest) {
-				return "in " + later
-			}
-			later = pasts[i].revision
+		if known, _ := v.Lookup(file); known.InHead && had(v.TextAt(file, head)) {
+			return "in "
+		}
+		if commit := v.lastLoss(file, had); commit != "" {
+			return "in " + commit
 		}
 		return ""
-	}, "lost from", string(file), what, head, v.stamp(v.checkout.File(file)))
+	}, "lost from", string(file), what, head, v.horizon())
 	return strings.CutPrefix(answer, "in ")
 }
 
-// pastsOf lists the commits that changed a manifest, newest first.
-func (v *View) pastsOf(file knowledge.Path) []pastManifest {
-	if v.pasts[file] == nil {
-		v.pasts[file] = once(v, func() (pasts []pastManifest) {
-			log, _ := v.git("--literal-pathspecs", "rev-list", v.Head(), "--", file.Rel())
-			for commit := range strings.FieldsSeq(log) {
-				pasts = append(pasts, pastManifest{blob: blob{revision: commit, path: file}})
-			}
-			return pasts
-		})
+func (v *View) lastLoss(file knowledge.Path, had func(text string) bool) (commit string) {
+	var everHad bool
+	passes := func(id string) bool {
+		isPass := id != "" && had(v.blob(file, id))
+		everHad = everHad || isPass
+		return isPass
 	}
-	return v.pasts[file]()
+	for _, e := range v.edits().of(file) {
+		var isLoss bool
+		if v.IsWithin(e.commit) && !v.Try(func() { isLoss = !passes(e.after) && passes(e.before) }) {
+			return ""
+		}
+		if isLoss {
+			return e.commit
+		}
+	}
+	if !everHad && (v.within == nil || !had(v.TextIfThere(file, v.within.Base))) {
+		return ""
+	}
+	// It was there and no commit took it out, so a merge did.
+	head := v.head().Commit
+	merge, _ := v.git("--literal-pathspecs", "rev-list", "-1", "--merges", head, "--", file.Rel())
+	return cmp.Or(strings.TrimSpace(merge), head)
 }
 
-func (v *View) load(pasts []pastManifest, i int) {
-	if pasts[i].loaded {
-		return
+// TextIfThere is TextAt for a caller to whom a file that cannot be read is as good as none.
+func (v *View) TextIfThere(file knowledge.Path, revision string) string {
+	text, _ := v.object(revision + ":" + file.Rel())
+	return text
+}
+
+// LostIn is LostFrom for a manifest. One that lacks the text of clue is taken to fail the test, and is not parsed.
+func (v *View) LostIn(file ManifestFile, clue, what string, had func(*ecosystem.Manifest) bool) (commit string, found bool) {
+	return v.LostFrom(file.Path, what, func(text string) bool {
+		if text == "" || !strings.Contains(text, clue) {
+			return false
+		}
+		manifest := v.parse(file.Format, text)
+		return manifest != nil && had(manifest)
+	})
+}
+
+type parsedText struct {
+	format *ecosystem.Format
+	hash   uint64
+}
+
+func (v *View) parse(format *ecosystem.Format, text string) *ecosystem.Manifest {
+	key := parsedText{format, xxhash.Sum64String(text)}
+	manifest, isKept := v.parsed[key]
+	if !isKept {
+		if len(v.parsed) >= keptManifests {
+			clear(v.parsed)
+		}
+		manifest = format.Parse(text)
+		v.parsed[key] = manifest
 	}
-	batch := pasts[i:min(len(pasts), i+max(i, revisionBatch))]
-	blobs := make([]blob, len(batch))
-	for j, past := range batch {
-		blobs[j] = past.blob
+	return manifest
+}
+
+// Around returns a manifest as it was before a commit and after it, or with no commit as it is at HEAD and now. Either may be nil.
+func (v *View) Around(file ManifestFile, commit string) (before, after *ecosystem.Manifest) {
+	if commit == "" {
+		return v.parse(file.Format, v.TextIfThere(file.Path, v.head().Commit)), v.ManifestIfValid(file)
 	}
-	for j, read := range v.readBlobs(blobs) {
-		batch[j].manifest = parseManifest(read.path.Base(), read.text)
-		read.text = ""
-		batch[j].blob = read
-		batch[j].loaded = true
+	return v.parse(file.Format, v.TextIfThere(file.Path, commit+"^")), v.parse(file.Format, v.TextIfThere(file.Path, commit))
+}
+
+// RenamedTarget returns the name that a commit gave to a target which it took out of a manifest, or "".
+func (v *View) RenamedTarget(file ManifestFile, target, commit string) string {
+	find := func() string {
+		before, after := v.Around(file, commit)
+		return before.RenamedTo(target, after)
 	}
+	if commit == "" {
+		return find()
+	}
+	return v.remember(find, "renamed target", string(file.Path), target, commit)
+}
+
+// WasThereFirst reports whether a file was already there when another was last added.
+func (v *View) WasThereFirst(file, other knowledge.Path) bool {
+	return v.rememberIf(func() bool {
+		edits := v.edits().of(other)
+		added := slices.IndexFunc(edits, func(e edit) bool { return e.status == "A" })
+		if added < 0 {
+			return false
+		}
+		listed, _ := v.git("--literal-pathspecs", "ls-tree", edits[added].commit, "--", file.Rel())
+		return listed != ""
+	}, "there first", string(file), string(other), v.head().Commit)
 }

@@ -184,11 +184,17 @@ func (v *View) readUncommitted() uncommittedCode {
 
 // currentCode is readCode for a file as it is now.
 func (v *View) currentCode(file knowledge.Path) string {
-	if text, differs := v.StagedText(file); differs && codename.IsCode(file) {
-		return text
+	if !codename.IsCode(file) {
+		return ""
+	}
+	if staged, differs := v.stagedObject(file); differs {
+		if len(staged.Content) > codename.MaxFileBytes || !isText(staged.Content) {
+			return ""
+		}
+		return staged.Content
 	}
 	info, err := os.Lstat(v.checkout.File(file))
-	if err != nil || !info.Mode().IsRegular() || info.Size() > codename.MaxFileBytes || !codename.IsCode(file) {
+	if err != nil || !info.Mode().IsRegular() || info.Size() > codename.MaxFileBytes {
 		return ""
 	}
 	if _, isAllowed := v.checkout.Follow(file); !isAllowed {

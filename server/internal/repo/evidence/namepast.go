@@ -3,11 +3,13 @@ package evidence
 import (
 	"encoding/json"
 	"slices"
+	"sort"
 	"strings"
 
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/knowledge/wire"
 	"freshet/server/internal/text/codename"
+	"freshet/server/internal/text/markdown"
 )
 
 // A name may have been in very many files, and a few are enough to follow it by.
@@ -20,12 +22,13 @@ type Sighting struct {
 	InProgram, IsDeclared bool `json:",omitzero"`
 }
 
+// see adds a line of the one file that the sighting is of.
 func (s *Sighting) see(file knowledge.Path, line, name string) {
 	if codename.IsComment(line) {
 		return
 	}
-	isAside := codename.IsAside(file)
-	s.merge(Sighting{Files: []knowledge.Path{file}, InProgram: !isAside, IsDeclared: codename.IsDeclared(line, name)})
+	isDeclared := s.IsDeclared || codename.IsDeclared(file, line, name)
+	s.merge(Sighting{Files: []knowledge.Path{file}, InProgram: !codename.IsAside(file), IsDeclared: isDeclared})
 }
 
 // merge keeps only what the program itself shows, once that has the name.
@@ -49,29 +52,25 @@ type NameAt struct{ Name, Commit string }
 
 // Sightings looks for each name in the code of its commit. Only the files that differ from HEAD can have it, and each is read once.
 func (v *View) Sightings(wanted []NameAt) map[NameAt]Sighting {
-	names, byCommit := map[string]bool{}, map[string][]version{}
-	var versions []version
-	placeOf := map[version]int{}
+	if len(wanted) == 0 {
+		return nil
+	}
+	names := map[string]bool{}
+	var commits []string
 	for _, each := range wanted {
 		names[each.Name] = true
-		if _, isListed := byCommit[each.Commit]; isListed {
-			continue
-		}
-		byCommit[each.Commit] = nil
-		for _, lost := range v.versionsOnlyIn(each.Commit) {
-			byCommit[each.Commit] = append(byCommit[each.Commit], lost)
-			if _, isKnown := placeOf[lost]; !isKnown {
-				placeOf[lost] = len(versions)
-				versions = append(versions, lost)
-			}
+		if !slices.Contains(commits, each.Commit) {
+			commits = append(commits, each.Commit)
 		}
 	}
+	slices.SortStableFunc(commits, func(a, b string) int { return v.edits().placeOf(a) - v.edits().placeOf(b) })
+	versions, lives := v.versionsOnlyIn(commits)
 	inVersion := make([]map[string]Sighting, len(versions))
 	v.readCode(versions, func(i int, text string) { inVersion[i] = sightingsIn(versions[i].path, text, names) })
 	found := map[NameAt]Sighting{}
-	for commit, differing := range byCommit {
-		for _, each := range differing {
-			for name, seen := range inVersion[placeOf[each]] {
+	for i, life := range lives {
+		for name, seen := range inVersion[i] {
+			for _, commit := range commits[life.start:life.end] {
 				all := found[NameAt{name, commit}]
 				all.merge(seen)
 				found[NameAt{name, commit}] = all
@@ -81,45 +80,60 @@ func (v *View) Sightings(wanted []NameAt) map[NameAt]Sighting {
 	return found
 }
 
-// versionsOnlyIn lists a commit's files whose content HEAD's program does not have, in that place or another.
-func (v *View) versionsOnlyIn(commit string) (versions []version) {
-	changes := v.changesBetween(v.head().Commit, commit)
-	isInProgram := map[string]bool{}
-	for _, change := range changes {
-		if file := change.before.path; change.before.id != "" && codename.IsCode(file) && !codename.IsAside(file) {
-			isInProgram[change.before.id] = true
+// versionsOnlyIn lists the files of some commits whose content HEAD's program does not have, in that place or another, and for each
+// the commits that have it. It steps from each commit to the next, which is far nearer to it than HEAD is.
+func (v *View) versionsOnlyIn(commits []string) (versions []version, lives []span) {
+	latest, isInProgram := map[knowledge.Path]int{}, map[string]bool{}
+	from := v.head().Commit
+	for step, commit := range commits {
+		for _, change := range v.changesBetween(from, commit) {
+			file := change.after.path
+			if earlier, hasChanged := latest[file]; hasChanged {
+				lives[earlier].end = step
+			} else if codename.IsCode(file) && !codename.IsAside(file) {
+				isInProgram[change.before.id] = true
+			}
+			latest[file] = len(versions)
+			versions, lives = append(versions, change.after), append(lives, span{step, len(commits)})
+		}
+		from = commit
+	}
+	for i, each := range versions {
+		if isInProgram[each.id] {
+			versions[i].id = ""
 		}
 	}
-	for _, change := range changes {
-		if change.after.id != "" && !isInProgram[change.after.id] {
-			versions = append(versions, change.after)
-		}
-	}
-	return versions
+	return versions, lives
 }
 
 func sightingsIn(file knowledge.Path, text string, names map[string]bool) (found map[string]Sighting) {
-	for line := range strings.Lines(text) {
-		for _, name := range codename.In(line) {
-			if !names[name] {
-				continue
-			}
-			if found == nil {
-				found = map[string]Sighting{}
-			}
-			seen := found[name]
-			seen.see(file, line, name)
-			found[strings.Clone(name)] = seen
+	for at, name := range codename.In(text) {
+		if !names[name] {
+			continue
 		}
+		if found == nil {
+			found = map[string]Sighting{}
+		}
+		seen := found[name]
+		seen.see(file, text[markdown.LineStart(text, at):markdown.LineEnd(text, at)], name)
+		found[strings.Clone(name)] = seen
 	}
 	return found
 }
 
-func sightingIn(file knowledge.Path, text, name string) Sighting {
-	if !strings.Contains(text, name) {
-		return Sighting{}
+// sightingIn reads only the lines that have the name's letters.
+func sightingIn(file knowledge.Path, text, name string) (seen Sighting) {
+	for {
+		at := strings.Index(text, name)
+		if at < 0 {
+			return seen
+		}
+		end := markdown.LineEnd(text, at)
+		if line := text[markdown.LineStart(text, at):end]; codename.Has(line, name) {
+			seen.see(file, line, name)
+		}
+		text = text[end:]
 	}
-	return sightingsIn(file, text, map[string]bool{name: true})[name]
 }
 
 // Removal is the change that took a name out of the code.
@@ -175,45 +189,43 @@ func (v *View) RemovalOf(at NameAt, seen Sighting) (removal Removal) {
 }
 
 func (v *View) followName(at NameAt, seen Sighting) Removal {
-	newest := v.head().Commit
 	for range maxMoves {
-		commit := v.lastChangeTo(at, seen.Files, newest)
+		commit := v.lastToLose(at, seen.Files)
 		// A merge may have dropped it, which a log does not show.
 		if commit == "" {
 			break
 		}
 		files := v.codeChangedBy(commit)
-		var before, after Sighting
+		var after Sighting
 		for _, file := range files {
-			before.merge(sightingIn(file.Path, file.Before, at.Name))
 			after.merge(sightingIn(file.Path, file.After, at.Name))
 		}
-		switch {
-		case len(before.Files) == 0:
-			// That commit was about a longer name which ends in this one.
-			newest = commit + "^"
-		case len(after.Files) == 0 || after.InProgram != seen.InProgram:
+		if len(after.Files) == 0 || after.InProgram != seen.InProgram {
 			return Removal{Commit: commit, IsKnown: true, RenamedTo: renamedIn(files, at.Name)}
-		default:
-			at.Commit, seen, newest = commit, after, v.head().Commit
 		}
+		at.Commit, seen = commit, after
 	}
 	return Removal{}
 }
 
-// lastChangeTo returns the last commit, up to newest, that changed how often some files have a name.
-func (v *View) lastChangeTo(at NameAt, files []knowledge.Path, newest string) string {
-	args := []string{"--literal-pathspecs", "log", "-1", "--format=%H", "--no-patch", "--no-renames", "--no-textconv"}
-	// A pattern that also looked at what comes before the name would be five times slower.
-	args = append(args, "--pickaxe-regex", "-S"+at.Name+"([^A-Za-z0-9_-]|$)", newest, "^"+at.Commit, "--")
+// lastToLose returns the last commit that took a name out of one of the files that had it.
+func (v *View) lastToLose(at NameAt, files []knowledge.Path) string {
+	var last edit
 	for _, file := range files {
-		args = append(args, file.Rel())
+		has := func(id string) bool { return len(sightingIn(file, v.blob(file, id), at.Name).Files) > 0 }
+		isLoss := func(e edit) bool { return has(e.before) && !has(e.after) }
+		edits, written := v.edits().of(file), v.edits().placeOf(at.Commit)
+		newer := sort.Search(len(edits), func(i int) bool { return edits[i].place >= written })
+		// A name seldom comes back, so halving finds the edit. Among branches that were merged out of order it may not.
+		found := sort.Search(newer, func(i int) bool { return has(edits[i].before) })
+		if found == newer || !isLoss(edits[found]) {
+			found = slices.IndexFunc(edits, isLoss)
+		}
+		if found >= 0 && (last.commit == "" || edits[found].place < last.place) {
+			last = edits[found]
+		}
 	}
-	commit, err := v.gitOnBlobs("", args...)
-	if err != nil {
-		v.failed(err)
-	}
-	return strings.TrimSpace(commit)
+	return last.commit
 }
 
 // codeChangedBy reads the code that a commit changed. It is kept for a while, since one commit often takes out many names.
@@ -223,7 +235,7 @@ func (v *View) codeChangedBy(commit string) []ChangedFile {
 		return files
 	}
 	var files []ChangedFile
-	if !v.Try(func() { files = v.readChanges(v.changesBetween(commit+"^", commit)) }) {
+	if !v.Try(func() { files = v.readChanges(v.changesIn(commit)) }) {
 		return nil
 	}
 	if v.readCommits == nil || v.readBytes > mostKeptBytes {
@@ -251,4 +263,53 @@ func (v *View) readChanges(changes []codeChange) []ChangedFile {
 		}
 	})
 	return files
+}
+
+// changesIn lists the files that a commit changed.
+func (v *View) changesIn(commit string) (changes []codeChange) {
+	for _, e := range v.edits().in(commit) {
+		changes = append(changes, codeChange{before: version{e.file, e.before}, after: version{e.file, e.after}})
+	}
+	return changes
+}
+
+// NamesLeaving returns a test of whether a change took a name out of the files that it touched. Only such a name can it have removed.
+func (v *View) NamesLeaving(change Change) func(name string) bool {
+	before, after := tally{}, tally{}
+	count := func(files []ChangedFile) {
+		for _, file := range files {
+			before.add(file.Path, file.Before, 1)
+			before.addPath(file.Path, 1)
+			if v.Exists(file.Path) {
+				after.addPath(file.Path, 1)
+			}
+		}
+	}
+	count(v.uncommitted().files)
+	isUncommitted := map[knowledge.Path]bool{}
+	for _, file := range v.uncommitted().files {
+		after.add(file.Path, file.After, 1)
+		isUncommitted[file.Path] = true
+	}
+	for changes := range slices.Chunk(v.changesBetween(change.Base, v.head().Commit), 500) {
+		files := v.readChanges(changes)
+		count(files)
+		for _, file := range files {
+			if !isUncommitted[file.Path] {
+				after.add(file.Path, file.After, 1)
+			}
+		}
+	}
+	return func(name string) bool {
+		return before[hashOf(name, false)]+before[hashOf(name, true)] > 0 && after[hashOf(name, false)] == 0
+	}
+}
+
+// IsDeclaredBy reports whether a file that a commit changed, or with none that uncommitted work has, then declared a name.
+func (v *View) IsDeclaredBy(commit, name string) bool {
+	declares := func(file ChangedFile) bool { return codename.Declares(file.Path, file.After, name) }
+	if commit == "" {
+		return slices.ContainsFunc(v.uncommitted().files, declares)
+	}
+	return v.rememberIf(func() bool { return slices.ContainsFunc(v.codeChangedBy(commit), declares) }, "declared by", commit, name)
 }

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"bufio"
 	"cmp"
 	"fmt"
 	"runtime"
@@ -14,8 +15,8 @@ import (
 	"freshet/server/internal/text/codename"
 )
 
-// Blobs are read in batches of about this size, so that memory does not grow with the repository.
-const batchBytes = 8 << 20
+// Another git is worth starting for this many bytes of blobs.
+const leastShare = 2 << 20
 
 // version is one file's content in git. id is a blob's, or is REVISION:PATH.
 type version struct {
@@ -68,29 +69,49 @@ func (v *View) readCode(versions []version, use func(i int, text string)) {
 	// Git is quicker with one file's versions together, since each is stored as a change to another.
 	slices.SortStableFunc(distinct, func(a, b version) int { return strings.Compare(a.path.Base(), b.path.Base()) })
 	var readers errgroup.Group
-	readers.SetLimit(min(4, runtime.GOMAXPROCS(0)))
-	for _, batch := range v.batchesOf(distinct) {
+	for _, share := range v.sharesOf(distinct) {
 		readers.Go(func() error {
-			out, err := v.gitOnBlobs(idsOf(batch), "cat-file", "--batch", "--buffer")
-			for _, each := range batch {
-				content, rest, isThere := checkout.CutObject(out)
-				out = rest
-				if !isThere {
-					return cmp.Or(err, fmt.Errorf("it cannot read %s", each.path.Rel()))
-				}
-				if !isText(content) {
-					continue
-				}
+			return v.streamBlobs(share, func(each version, text string) {
 				for _, i := range places[each.id] {
-					use(i, content)
+					use(i, text)
 				}
-			}
-			return err
+			})
 		})
 	}
 	if err := readers.Wait(); err != nil {
 		v.failed(err)
 	}
+}
+
+// streamBlobs has one git read some versions, and holds one at a time. It leaves out what is not text.
+func (v *View) streamBlobs(versions []version, use func(each version, text string)) error {
+	command, cleanUp, err := v.commandOnBlobs("cat-file", "--batch", "--buffer")
+	if err != nil {
+		return err
+	}
+	defer cleanUp()
+	command.Stdin = strings.NewReader(idsOf(versions))
+	out, err := command.StdoutPipe()
+	if err == nil {
+		err = command.Start()
+	}
+	if err != nil {
+		return err
+	}
+	objects := bufio.NewReaderSize(out, pipeBytes)
+	for _, each := range versions {
+		content, isThere, _ := nextObject(objects) // git's own failure says more
+		if !isThere {
+			err = fmt.Errorf("it cannot read %s", each.path.Rel())
+			break
+		}
+		if isText(content) {
+			use(each, content)
+		}
+	}
+	_ = out.Close()
+	ending := command.Wait()
+	return cmp.Or(v.ctx.Err(), err, ending)
 }
 
 func isText(content string) bool { return !strings.Contains(content[:min(len(content), 8000)], "\x00") }
@@ -103,14 +124,16 @@ func idsOf(versions []version) string {
 	return ids.String()
 }
 
-// batchesOf asks git for the sizes, and leaves out what is too large to be code.
-func (v *View) batchesOf(versions []version) (batches [][]version) {
+// sharesOf divides some versions among the cores. It asks git for their sizes, and leaves out what is too large to be code.
+func (v *View) sharesOf(versions []version) (shares [][]version) {
 	if len(versions) == 0 {
 		return nil
 	}
 	v.head() // the readers share it
 	sizes, err := v.gitOnBlobs(idsOf(versions), "cat-file", "--batch-check", "--buffer")
-	room := 0
+	var kept []version
+	var ends []int
+	total := 0
 	for _, each := range versions {
 		size, rest, isThere := checkout.CutObjectSize(sizes)
 		sizes = rest
@@ -121,14 +144,19 @@ func (v *View) batchesOf(versions []version) (batches [][]version) {
 		if !isThere || size > codename.MaxFileBytes {
 			continue
 		}
-		if room -= size; room < 0 || batches == nil {
-			batches, room = append(batches, nil), batchBytes
-		}
-		batches[len(batches)-1] = append(batches[len(batches)-1], each)
+		total += size
+		kept, ends = append(kept, each), append(ends, total)
 	}
 	if err != nil {
 		v.failed(err)
 		return nil
 	}
-	return batches
+	share := max(leastShare, total/min(4, runtime.GOMAXPROCS(0))+1)
+	for i, each := range kept {
+		if ends[i]/share >= len(shares) {
+			shares = append(shares, nil)
+		}
+		shares[len(shares)-1] = append(shares[len(shares)-1], each)
+	}
+	return shares
 }

@@ -8,39 +8,23 @@ import (
 
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/repo/checkout"
+	"freshet/server/internal/text/ecosystem"
 )
 
-// packageIndex answers by a package's name, as of HEAD.
-type packageIndex struct {
-	holders  map[string][]knowledge.Path
-	lastDrop map[string]*drop
-}
-
-func (v *View) loadPackages() packageIndex {
-	past := v.readPackagePast()
-	index := packageIndex{holders: map[string][]knowledge.Path{}, lastDrop: map[string]*drop{}}
-	for _, file := range slices.Sorted(maps.Keys(past.Held)) {
-		for _, name := range past.Held[file] {
-			index.holders[name] = append(index.holders[name], file)
-		}
-	}
-	for i, d := range past.Drops {
-		for _, name := range d.Names {
-			if last := index.lastDrop[name]; last == nil || d.At > last.At {
-				index.lastDrop[name] = &past.Drops[i]
-			}
-		}
-	}
-	return index
-}
-
 // ManifestsWith lists the manifests that name a package at HEAD, apart from those of samples.
-func (v *View) ManifestsWith(name string) []knowledge.Path { return v.packages().holders[name] }
+func (v *View) ManifestsWith(name string) []knowledge.Path { return v.holders()[name] }
 
-// WasAPackage reports whether a manifest has ever named a package. It reads none of the checkout's files.
+// WasAPackage reports whether a manifest names a package at HEAD, or once stopped naming it. It reads none of the checkout's files.
 func (v *View) WasAPackage(name string) bool {
-	index := v.packages()
-	return index.holders[name] != nil || index.lastDrop[name] != nil
+	return v.holders()[name] != nil || v.lastDrops()[name] != nil
+}
+
+// PackagesEndingIn lists the names with some ending that WasAPackage accepts, in order.
+func (v *View) PackagesEndingIn(ending string) []string {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(v.holders())), maps.Keys(v.lastDrops()))
+	names = slices.DeleteFunc(names, func(name string) bool { return !strings.HasSuffix(name, ending) })
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // Dropped is a package that no manifest names any more.
@@ -54,13 +38,13 @@ type Dropped struct {
 // DroppedPackage reports whether the manifests once named a package, and none does now.
 func (v *View) DroppedPackage(name string) (Dropped, bool) {
 	namesIt := func(file knowledge.Path) bool {
-		manifest := v.ManifestIfValid(file)
+		manifest := v.ManifestIfValid(ManifestAt(file))
 		// A manifest that is broken for the moment has lost nothing.
 		isBroken := manifest == nil && v.Exists(file) && slices.Contains(v.ManifestsWith(name), file)
-		return isBroken || manifest.hasPackage(name)
+		return isBroken || manifest.HasPackage(name)
 	}
-	holders, last := v.ManifestsWith(name), v.packages().lastDrop[name]
-	isManifestWithIt := func(file knowledge.Path) bool { return slices.Contains(dependencyFiles, file.Base()) && namesIt(file) }
+	holders, last := v.ManifestsWith(name), v.lastDrops()[name]
+	isManifestWithIt := func(file knowledge.Path) bool { return ecosystem.NamesPackages(string(file)) && namesIt(file) }
 	switch {
 	case slices.ContainsFunc(holders, namesIt):
 		return Dropped{}, false
@@ -75,35 +59,22 @@ func (v *View) DroppedPackage(name string) (Dropped, bool) {
 
 // IsBack reports whether a manifest that HEAD has, even a sample's, names a dropped package after all.
 func (v *View) IsBack(dropped Dropped) bool {
-	return slices.ContainsFunc(v.Manifests(dependencyFiles...), func(file knowledge.Path) bool {
-		return v.ManifestIfValid(file).hasPackage(dropped.Name)
+	return slices.ContainsFunc(v.Manifests(ecosystem.FilesWith(ecosystem.Packages)...), func(file ManifestFile) bool {
+		return v.ManifestIfValid(file).HasPackage(dropped.Name)
 	})
-}
-
-func (m *Manifest) hasPackage(name string) bool {
-	if m == nil {
-		return false
-	}
-	if _, ok := m.Versions[name]; ok || m.Name == name {
-		return true
-	}
-	return slices.Contains(m.packageNames(), name)
 }
 
 // HasKin reports whether a package at HEAD has a word as a part of its name, as @acme/redis has redis.
 func (v *View) HasKin(word string) bool {
-	for name := range v.packages().holders {
+	for name := range v.holders() {
 		isSeparator := func(r rune) bool { return strings.ContainsRune("@/-_.", r) }
-		isOther := name != word && name != scopedName(word)
+		isOther := name != word && name != ecosystem.ScopedName(word)
 		if isOther && strings.Contains(name, word) && slices.Contains(strings.FieldsFunc(name, isSeparator), word) {
 			return true
 		}
 	}
 	return false
 }
-
-// scopedName is how a project is often published when its plain name is taken.
-func scopedName(project string) string { return "@" + project + "js/" + project }
 
 // recordsAndProse say nothing about whether a package is in use.
 var recordsAndProse = []string{

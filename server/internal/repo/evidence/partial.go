@@ -1,51 +1,66 @@
 package evidence
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 )
 
-// gitOnBlobs runs a command that reads the contents of past files. It must name commits by their ids, or as HEAD.
+// commandOnBlobs prepares a command that reads the contents of past files. It must name commits by their ids, or as HEAD.
 //
 // Before git gives up on a blob that a partial clone lacks, it may parse every object in the clone to learn whether the blob was
 // promised, which takes seconds each time. So there it runs in a scratch repository that has the same objects and no remote.
-func (v *View) gitOnBlobs(input string, args ...string) (string, error) {
+func (v *View) commandOnBlobs(args ...string) (_ *exec.Cmd, cleanUp func(), _ error) {
 	if !v.partial() {
-		return v.gitAsItIs(input, args...)
+		return v.command(args...), func() {}, nil
 	}
 	scratch, err := os.MkdirTemp("", "freshet-git-")
 	if err != nil {
-		return "", err
+		return nil, nil, err
 	}
-	defer func() { _ = os.RemoveAll(scratch) }()
+	cleanUp = func() { _ = os.RemoveAll(scratch) }
 	if err := writeRepository(scratch, v.head().Commit); err != nil {
-		return "", err
+		cleanUp()
+		return nil, nil, err
 	}
-	return v.gitWith(input, args,
+	command := v.checkout.GitCommand(v.ctx, args...)
+	command.Env = append(command.Env,
 		"GIT_DIR="+scratch,
 		"GIT_WORK_TREE="+v.checkout.Root,
 		"GIT_OBJECT_DIRECTORY="+filepath.Join(v.checkout.CommonDir, "objects"),
 		"GIT_SHALLOW_FILE="+filepath.Join(v.checkout.CommonDir, "shallow"))
+	return command, cleanUp, nil
 }
 
-// gitAsItIs runs a command in the checkout's own repository.
-func (v *View) gitAsItIs(input string, args ...string) (string, error) {
-	if v.stage != nil {
-		return v.gitWith(input, args, v.stage.variables...)
-	}
-	return v.gitWith(input, args)
-}
-
-func (v *View) gitWith(input string, args []string, variables ...string) (string, error) {
+// command prepares one in the checkout's own repository.
+func (v *View) command(args ...string) *exec.Cmd {
 	command := v.checkout.GitCommand(v.ctx, args...)
-	command.Env = append(command.Env, variables...)
-	var stdout, stderr bytes.Buffer
+	if v.stage != nil {
+		command.Env = append(command.Env, v.stage.variables...)
+	}
+	return command
+}
+
+func (v *View) gitOnBlobs(input string, args ...string) (string, error) {
+	command, cleanUp, err := v.commandOnBlobs(args...)
+	if err != nil {
+		return "", err
+	}
+	defer cleanUp()
+	return v.run(command, input, args)
+}
+
+func (v *View) gitAsItIs(input string, args ...string) (string, error) {
+	return v.run(v.command(args...), input, args)
+}
+
+func (v *View) run(command *exec.Cmd, input string, args []string) (string, error) {
+	var stdout, stderr strings.Builder
 	command.Stdin = strings.NewReader(input)
 	command.Stdout = &stdout
 	command.Stderr = &stderr

@@ -32,6 +32,13 @@ func (r *Repository) Prepare(ctx context.Context) (gaps []string) {
 	return v.Gaps
 }
 
+// PrepareCode reads into the cache what a check of everything also needs: the names in the code, and the packages' past.
+func (r *Repository) PrepareCode(ctx context.Context) {
+	v := r.View(ctx)
+	v.names()
+	v.lastDrops()
+}
+
 // errNoted stands for a failure that the view has counted already.
 var errNoted = errors.New("git failed")
 

@@ -2,7 +2,6 @@ package evidence
 
 import (
 	"iter"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -44,15 +43,9 @@ func (v *View) Revisions(file knowledge.Path) (revisions []Revision) {
 // Texts yields the text of each revision, which is empty where the commit deleted the file.
 func (v *View) Texts(revisions []Revision) iter.Seq2[Revision, string] {
 	return func(yield func(Revision, string) bool) {
-		for batch := range slices.Chunk(revisions, revisionBatch) {
-			blobs := make([]blob, len(batch))
-			for i, revision := range batch {
-				blobs[i] = blob{revision: revision.Commit, path: revision.Path}
-			}
-			for i, read := range v.readBlobs(blobs) {
-				if !yield(batch[i], v.textOf(read)) {
-					return
-				}
+		for _, revision := range revisions {
+			if !yield(revision, v.TextAt(revision.Path, revision.Commit)) {
+				return
 			}
 		}
 	}
@@ -106,11 +99,8 @@ func (v *View) everyRevision(file knowledge.Path, start string) []Revision {
 func (v *View) Includes(commit string) bool {
 	head := v.head().Commit
 	return commit == head || v.rememberIf(func() bool {
-		if head == "" || !v.HasCommit(commit) {
-			return false
-		}
-		ahead, ok := v.git("rev-list", "-1", commit, "^"+head, "--")
-		return ok && ahead == ""
+		_, isInLog := v.edits().commits[commit]
+		return isInLog
 	}, "includes", commit, head)
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/repo/checkout"
+	"freshet/server/internal/text/ecosystem"
 )
 
 // View is the repository as one request sees it, and is for one goroutine. A question that git cannot
@@ -35,24 +36,29 @@ type View struct {
 	names       func() *nameIndex
 	uncommitted func() uncommittedCode
 	// readCommits has the code that some commits changed, and readBytes its size.
-	readCommits  map[string][]ChangedFile
-	readBytes    int
-	lastVersions struct {
-		key   string
-		blobs []blob
-	}
+	readCommits map[string][]ChangedFile
+	readBytes   int
+
+	edits func() editLog
+	// blobs is nil until the first is read.
+	blobs     *blobReader
+	areAbsent map[string]bool
+	compacted map[string]string
+	// within is set while only one change's commits are asked about.
+	within *Change
 
 	// stage is set if the view looks at the index, and not at the files on disk.
 	stage *stage
 
 	onDisk    map[knowledge.Path]bool
-	manifests map[knowledge.Path]func() *Manifest
-	pasts     map[knowledge.Path]func() []pastManifest
+	manifests map[ManifestFile]func() *ecosystem.Manifest
+	parsed    map[parsedText]*ecosystem.Manifest
 	revisions map[string]func() []Revision
 	failures  int
 
-	manifestFaults map[knowledge.Path]string
-	packages       func() packageIndex
+	manifestFaults map[ManifestFile]string
+	holders        func() map[string][]knowledge.Path
+	drops          map[*Change]func() map[string]*drop
 	ignored        map[string]bool
 	expected       func() []Known
 
@@ -67,7 +73,7 @@ type View struct {
 func (r *Repository) View(ctx context.Context) *View {
 	v := &View{
 		repository: r, checkout: r.checkout, ctx: ctx, onDisk: map[knowledge.Path]bool{},
-		manifests: map[knowledge.Path]func() *Manifest{}, pasts: map[knowledge.Path]func() []pastManifest{},
+		manifests: map[ManifestFile]func() *ecosystem.Manifest{}, parsed: map[parsedText]*ecosystem.Manifest{},
 		revisions: map[string]func() []Revision{}, stamps: map[string]string{}, witnesses: map[string]Witness{},
 	}
 	v.head = once(v, v.readHead)
@@ -77,9 +83,11 @@ func (r *Repository) View(ctx context.Context) *View {
 	v.sparse = once(v, v.readSparse)
 	v.names = once(v, v.loadNames)
 	v.uncommitted = once(v, v.readUncommitted)
-	v.manifestFaults = map[knowledge.Path]string{}
-	v.ignored = map[string]bool{}
-	v.packages = once(v, v.loadPackages)
+	v.edits = once(v, v.loadEdits)
+	v.manifestFaults = map[ManifestFile]string{}
+	v.ignored, v.areAbsent = map[string]bool{}, map[string]bool{}
+	v.holders = once(v, v.loadHolders)
+	v.drops = map[*Change]func() map[string]*drop{}
 	v.partial = sync.OnceValue(v.isPartialClone)
 	switch {
 	case !r.checkout.HasGit():
@@ -91,14 +99,25 @@ func (r *Repository) View(ctx context.Context) *View {
 	return v
 }
 
-// Close saves what the view has learnt, for other processes.
-func (v *View) Close() { v.repository.facts.save() }
+// Close ends the view's git, and saves what it has learnt for other processes.
+func (v *View) Close() {
+	v.stopBlobReader()
+	v.repository.facts.save()
+}
 
 // Try runs ask, and reports whether git answered all that it was asked. If not, what ask concluded is not to be trusted.
 func (v *View) Try(ask func()) bool {
 	before := v.failures
 	ask()
 	return v.failures == before
+}
+
+// Tolerate is Try for what a caller can do without. The gap is told, but what else the caller concludes still stands.
+func (v *View) Tolerate(ask func()) bool {
+	before := v.failures
+	isSound := v.Try(ask)
+	v.failures, v.hasSurveyed = before, v.hasSurveyed || !isSound
+	return isSound
 }
 
 // once works a value out at most once for a view. If that met a failure, so does every later use of the value.

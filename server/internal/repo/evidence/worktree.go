@@ -17,7 +17,21 @@ import (
 const maxUntracked = 2000
 
 // Exists reports whether the checkout has a path: on disk, or left off it by a sparse checkout.
-func (v *View) Exists(path knowledge.Path) bool { return v.isOnDisk(path) || v.sparse()[path] }
+func (v *View) Exists(path knowledge.Path) bool {
+	return (v.isOnDisk(path) && !v.isLeftover(path)) || v.sparse()[path]
+}
+
+// isLeftover reports whether a folder that a commit removed is still on disk only because it is empty, or has ignored files.
+func (v *View) isLeftover(folder knowledge.Path) bool {
+	if !v.checkout.HasGit() || v.GitFailed {
+		return false
+	}
+	known, _ := v.Lookup(folder)
+	if !known.IsDir || known.InHead || v.isBehindLink(folder) || v.isInSubmodule(folder) || v.IsIgnored(folder, true) {
+		return false
+	}
+	return !v.isOnDisk(folder.Join(".git")) && !slices.ContainsFunc(v.files(), folder.Covers)
+}
 
 func (v *View) isOnDisk(path knowledge.Path) bool {
 	// What is behind a link or in a submodule is in no index.
@@ -108,16 +122,20 @@ func (v *View) readStatus() workingChanges {
 
 // HasFile reports whether a file that git does not ignore passes a test. Unlike history, this knows of new files.
 func (v *View) HasFile(test func(file knowledge.Path) bool) bool {
+	return slices.ContainsFunc(v.files(), func(file knowledge.Path) bool { return test(file) && v.Exists(file) })
+}
+
+func (v *View) files() []knowledge.Path {
 	v.hasSurveyed = true
 	if v.Listed == nil {
 		listed, err := v.checkout.Files(v.ctx)
 		if err != nil {
 			v.failed(err)
-			return false
+			return nil
 		}
 		v.Listed = listed
 	}
-	return slices.ContainsFunc(v.Listed, func(file knowledge.Path) bool { return test(file) && v.Exists(file) })
+	return v.Listed
 }
 
 // readMoves is the uncommitted removals, with the new path of each file that was moved.

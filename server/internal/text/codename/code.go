@@ -45,16 +45,19 @@ func IsComment(line string) bool {
 }
 
 var (
-	afterKeyword = lazy.Regexp(`(?:^|\W)(?:func|function\*?|def|fn|class|interface|type|struct|enum|trait|const|static|mod|module)\s+` +
-		`(?:\([^()]*\)\s*)?$`)
+	afterKeyword = lazy.Regexp(`(?:^|\W)(?:func|function\*?|def|defp|fn|fun|class|interface|type|struct|enum|trait|record|object|` +
+		`const|static|mod|module|defmodule|protocol|#\s*define)\s+(?:\([^()]*\)\s*)?$`)
 	startsMember  = lazy.Regexp(`^\s*(?:(?:pub|public|private|protected|readonly|static|async|export)\s+)*$`)
 	followsMember = lazy.Regexp(`^(?:\??:\s*\S|\s*=[^=]|(?:<.*>)?\(.*[{(]\s*$|\(\s*$)`)
 )
 
 // IsDeclared reports whether a line of code defines a name, and does not only use one that a library may define.
 // A name in quotes counts: it is a flag, a variable or a key that the program reads.
-func IsDeclared(line, name string) bool {
+func IsDeclared(file knowledge.Path, line, name string) bool {
 	before, after, _ := strings.Cut(line, name)
+	if slices.Contains(typeFirst, path.Ext(file.Base())) && isAfterItsType(before, after) {
+		return true
+	}
 	opening := strings.TrimRight(before, "-")
 	isQuoted := (strings.HasSuffix(opening, `"`) || strings.HasSuffix(opening, "'")) && strings.IndexAny(after, `"', `) == 0
 	// With no space, lower_case=1 passes an argument.
@@ -63,6 +66,60 @@ func IsDeclared(line, name string) bool {
 	}
 	return isQuoted || afterKeyword().MatchString(before) || strings.HasSuffix(before, "env.") ||
 		(startsMember().MatchString(before) && followsMember().MatchString(strings.TrimRight(after, "\r\n")))
+}
+
+// Declares reports whether some code defines a word, which may be too plain to be a name. Being in quotes is then not enough.
+func Declares(file knowledge.Path, code, word string) bool {
+	if !strings.Contains(code, word) {
+		return false
+	}
+	for line := range strings.Lines(code) {
+		at := indexOfWord(line, word)
+		if at < 0 || IsComment(line) || strings.ContainsAny(line[max(0, at-1):at], `"'`) {
+			continue
+		}
+		// The word may also be a part of an earlier one on its line.
+		if IsDeclared(file, line[:at]+"\x00"+line[at+len(word):], "\x00") {
+			return true
+		}
+	}
+	return false
+}
+
+// HasWord reports whether a text has a word whole.
+func HasWord(text, word string) bool { return indexOfWord(text, word) >= 0 }
+
+func indexOfWord(text, word string) int {
+	isInWord := func(at int) bool { return at >= 0 && at < len(text) && IsInName(text[at]) && text[at] != '-' }
+	for done := 0; ; done++ {
+		at := strings.Index(text[done:], word)
+		if at < 0 {
+			return -1
+		}
+		if done += at; !isInWord(done-1) && !isInWord(done+len(word)) {
+			return done
+		}
+	}
+}
+
+// typeFirst are the languages in which a declaration has no keyword, and starts with a type.
+var typeFirst = strings.Fields(".c .h .cc .cpp .cxx .hpp .cs .java .dart .groovy .m")
+
+var (
+	typeBefore = lazy.Regexp(`^\s*(?:[A-Za-z_@][\w.:]*(?:<.*>)?(?:\[,*\])*\??[\s*&]+)+(?:\w+::)?$`)
+	// These stand before a name that is only used.
+	usingWord = lazy.Regexp(`\b(?:return|new|throw|throws|await|yield|else|case|goto|assert|extern|using|import|extends|implements|` +
+		`is|as|in|do|delete|var|sizeof)\b`)
+	memberAfter = lazy.Regexp(`^(?:<[^()]*>)?\s*\(|^\s*(?:\{\s*(?:get|set|init)\b|=>)`)
+	fieldBefore = lazy.Regexp(`\b(?:public|protected|private|internal|static|const)\b`)
+	fieldAfter  = lazy.Regexp(`^\s*(?:[;=\[]|$)`)
+)
+
+func isAfterItsType(before, after string) bool {
+	if !typeBefore().MatchString(before) || usingWord().MatchString(before) {
+		return false
+	}
+	return memberAfter().MatchString(after) || (fieldBefore().MatchString(before) && fieldAfter().MatchString(after))
 }
 
 // A longer line is data, or generated.

@@ -4,6 +4,7 @@ package codename
 
 import (
 	"iter"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -16,7 +17,14 @@ func isLetter(c byte) bool { return (c|0x20) >= 'a' && (c|0x20) <= 'z' }
 func isDigit(c byte) bool  { return c >= '0' && c <= '9' }
 
 // IsInName reports whether a name can have a character.
-func IsInName(c byte) bool { return isLetter(c) || isDigit(c) || c == '_' || c == '-' }
+func IsInName(c byte) bool { return inName[c] }
+
+var inName = func() (table [256]bool) {
+	for c := range table {
+		table[c] = isLetter(byte(c)) || isDigit(byte(c)) || c == '_' || c == '-'
+	}
+	return table
+}()
 
 func endOfRun(text string, at int) int {
 	for at < len(text) && IsInName(text[at]) {
@@ -73,6 +81,10 @@ func inRun(run string, start int, yield func(int, string) bool) bool {
 }
 
 func isIdentifier(word string) bool {
+	// Most words have no capital or underscore past their first letter, and this is the quick way to see it.
+	if !slices.ContainsFunc([]byte(word)[min(1, len(word)):], func(c byte) bool { return c >= 'A' && c <= '_' }) {
+		return false
+	}
 	core := strings.Trim(word, "_")
 	if len(word) < shortest || len(word) > longest || core == "" || !isLetter(core[0]) {
 		return false

@@ -9,19 +9,25 @@ import (
 var namedAnchor = lazyRegexp(`\b(?:id|name)=["']([^"'\n]+)["']|\{#([\w-]+)\}`)
 
 // Anchors returns, in lower case, the places that a link can name: the headings as GitHub spells them, and those given an id.
-func (d *Document) Anchors() map[string]bool {
-	anchors := map[string]bool{}
-	seen := map[string]int{}
-	for _, heading := range d.Headings {
-		slug := strings.Map(slugRune, PlainText(heading.Text))
-		if earlier := seen[slug]; earlier > 0 {
-			anchors[slug+"-"+strconv.Itoa(earlier)] = true
-		}
-		anchors[slug] = true
-		seen[slug]++
-	}
+// Each heading has the text between it and the next.
+func (d *Document) Anchors() map[string]string {
+	anchors := map[string]string{}
 	for _, match := range namedAnchor().FindAllStringSubmatch(d.Text, -1) {
-		anchors[strings.ToLower(match[1]+match[2])] = true
+		anchors[strings.ToLower(match[1]+match[2])] = ""
+	}
+	seen := map[string]int{}
+	for i, heading := range d.Headings {
+		end := len(d.Text)
+		if i+1 < len(d.Headings) {
+			end = d.Headings[i+1].Start
+		}
+		slug := strings.Map(slugRune, PlainText(heading.Text))
+		anchor := slug
+		if earlier := seen[slug]; earlier > 0 {
+			anchor += "-" + strconv.Itoa(earlier)
+		}
+		anchors[anchor] = d.Text[heading.End:end]
+		seen[slug]++
 	}
 	return anchors
 }

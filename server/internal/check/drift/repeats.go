@@ -1,6 +1,8 @@
 package drift
 
 import (
+	"slices"
+
 	"freshet/server/internal/text/lazy"
 )
 
@@ -15,8 +17,7 @@ func joinLabels(d *Document, findings []Finding) (joined []Finding) {
 			joined = append(joined, f)
 			continue
 		}
-		label := joined[last]
-		f.label = Replacement{Start: label.Start - f.Start, End: label.End() - f.Start, Text: label.Replacement}
+		f.mendToo(joined[last])
 		joined[last] = f
 	}
 	return joined
@@ -26,4 +27,30 @@ func isLabelOf(d *Document, label, link Finding) bool {
 	isBefore := label.Field == "" && link.Field == "" && label.End() <= link.Start
 	isAsSure := link.Confidence == Sure || label.Confidence != Sure
 	return label.ID == link.ID && isBefore && isAsSure && toDestination().MatchString(d.Subject.Text[label.End():link.Start])
+}
+
+// joinNames makes one finding of a name that a line has more than once. A dismissal of either holds for both.
+func joinNames(findings []Finding) (joined []Finding) {
+	isName := func(f Finding) bool { return f.Kind == SymbolMissing || f.Kind == NameGone }
+	lineStart := 0
+	for _, f := range findings {
+		if len(joined) > 0 && joined[len(joined)-1].Line != f.Line {
+			lineStart = len(joined)
+		}
+		at := slices.IndexFunc(joined[lineStart:], func(first Finding) bool { return isName(first) && first.Ref == f.Ref })
+		if at < 0 || !isName(f) {
+			joined = append(joined, f)
+			continue
+		}
+		kept := &joined[lineStart+at]
+		if kept.Doubt != "" && f.Doubt == "" {
+			f.Aliases, kept.Aliases = kept.Aliases, nil
+			*kept, f = f, *kept
+		}
+		kept.Aliases = append(kept.Aliases, f.ID)
+		if f.CanFix() {
+			kept.mendToo(f)
+		}
+	}
+	return joined
 }

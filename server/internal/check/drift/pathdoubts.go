@@ -1,0 +1,120 @@
+package drift
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"freshet/server/internal/check/mentions"
+	"freshet/server/internal/files/instructions"
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/text/codename"
+)
+
+// History shows that a path is gone. The form of the mention and the words around it have to show that it was meant.
+
+type gonePath struct {
+	pathMention
+	s     suspect
+	words mentions.Wording
+}
+
+func (c pathMention) doubt(s suspect, f Finding) Doubt {
+	l := lapseOf(c.view, c.d, f)
+	gone := gonePath{c, s, l.words}
+	// A link that leads nowhere is broken, whatever is said of it.
+	if doubt := pathDoubts.about(gone); doubt != "" || c.Form >= mentions.InLink {
+		return doubt
+	}
+	return cmp.Or(unlinkedPathDoubts.about(gone), lapseDoubts.about(l))
+}
+
+var pathDoubts = doubts[gonePath]{
+	{InComment, func(g gonePath) bool { return g.d.InComment(g.Start) }},
+	{SaidToBeGone, func(g gonePath) bool { return g.words.SaysItIsGone() && g.isOnLaterLine() }},
+	{IsElsewhere, func(g gonePath) bool { return g.s.isFindable }},
+	{SaidWithNewName, func(g gonePath) bool { return g.isSaidWithNewPath(g.s) }},
+}
+
+var unlinkedPathDoubts = doubts[gonePath]{
+	{IsToBeMade, func(g gonePath) bool {
+		return g.words.TellsToMakeIt() || (g.words.SpeaksOfMaking() && g.isOnLaterLine())
+	}},
+	{IsExample, func(g gonePath) bool { return g.words.IsAnExample() || g.isShownAsSample(g.words) }},
+	{OfOtherProject, func(g gonePath) bool {
+		return g.words.IsAboutTheReadersProject() || g.isPlacedInAnotherRepository(g.words)
+	}},
+	{IsElsewhere, func(g gonePath) bool { return g.pointsAtRival(g.s) }},
+	{IsOutput, func(g gonePath) bool { return hasSegment(g.s.Path, outputFolders) }},
+	{OfOtherProject, gonePath.mayBeTheReaders},
+	{IsLoose, func(g gonePath) bool { return !g.d.isForOtherProjects() && g.isLoose() }},
+}
+
+// isOnLaterLine reports whether the line came after the path went. One that did not cannot be about its going, or about making it.
+func (g gonePath) isOnLaterLine() bool { return !g.wasThereWhenWritten(g.d.LineAt(g.Start), g.s.Known) }
+
+func (g gonePath) isUnrivalled() bool { return g.LooksLikeAPath() && len(g.s.rivals) == 0 }
+
+// isPlain reports whether the words give the whole path from where a reader would start, and could be nothing else.
+func (g gonePath) isPlain() bool {
+	return g.s.isExact && g.isUnrivalled() && !g.IsBare() && (!g.IsRooted || g.IsFolder || mentions.HasExtension(g.Path))
+}
+
+// mayBeTheReaders reports whether a text that is written for other projects may not mean this one's path.
+func (g gonePath) mayBeTheReaders() bool {
+	isOwn := g.s.isExact && (g.isPlain() || g.s.base == g.d.folder())
+	return g.d.isForOtherProjects() && (!isOwn || !g.wasThereWhenWritten(g.Written, g.s.Known))
+}
+
+// isLoose reports whether a name or a part of a path may be some other thing's.
+func (g gonePath) isLoose() bool {
+	d, s := g.d, g.s
+	switch {
+	case g.isPlain() && (d.source.Format != instructions.Skill || mentions.HasExtension(s.Path.Base()) || s.Path.Depth() > 2):
+		// A skill may have been installed from elsewhere, and then apps/web is any repository's.
+		return false
+	case g.IsBare() && (g.IsRooted || (!s.isExact && !d.scope.Covers(s.Path))):
+		return true
+	case g.IsBare() && !s.isExact && strings.HasPrefix(g.Path, ".") && codename.IsAside(s.Path):
+		return true // a test's copy of some tool's settings
+	case !d.hasFile() && g.Form == mentions.InSpan && g.isUnrivalled() && (s.isExact || !g.IsBare()):
+		return false // somebody wrote this entry about this repository, and on purpose
+	}
+	return !g.wasThereWhenWritten(g.Written, s.Known)
+}
+
+// isSaidWithNewPath reports whether the text also names where the path went, as "use b, not a" does. Then it means the old one.
+func (c pathMention) isSaidWithNewPath(s suspect) bool {
+	fate, _ := fateOf(c.view, s.Known)
+	trail := fate.Trail
+	namesNewPath := func(other mentions.Mention) bool {
+		other.Path = fixedFolder(other.Path)
+		isNamed := func(path knowledge.Path) bool { return c.mayName(other, path) }
+		return slices.ContainsFunc(trail, isNamed) && !isNamed(s.Path)
+	}
+	return len(trail) > 0 && len(c.d.SaidWith(c.Mention, namesNewPath)) > 0
+}
+
+// mayName reports whether a mention gives a path, in full or by its end.
+func (c pathMention) mayName(m mentions.Mention, path knowledge.Path) bool {
+	isPath := func(read knowledge.Path) bool { return read == path }
+	return strings.HasSuffix(string(path), "/"+m.Path) || c.d.target(m, isPath) != ""
+}
+
+// outputFolders are, by their names, made by a build.
+var outputFolders = []string{"generated", "__generated__", "dist", "coverage", "node_modules", "tmp"}
+
+func (c pathMention) isShownAsSample(words mentions.Wording) bool {
+	code, _ := c.d.CodeAt(c.Start)
+	return code.IsBlock && (words.IsUnderAnExampleHeading() || (c.Form != mentions.InTree && c.d.IsIllustration(code)))
+}
+
+// pointsAtRival reports whether the text names a folder from which the mention still holds, as a heading about a package does.
+func (c pathMention) pointsAtRival(s suspect) bool {
+	return slices.ContainsFunc(s.rivals, c.comesAfter)
+}
+
+// comesAfter reports whether a folder is named shortly before the mention, or in its heading.
+func (c pathMention) comesAfter(folder knowledge.Path) bool {
+	return strings.Contains(c.d.HeadingText(c.Start)+"\n"+c.d.Subject.Text[max(0, c.Start-600):c.Start], folder.Rel())
+}
