@@ -3,10 +3,13 @@ package app_test
 import (
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
 
+	"freshet/server/internal/files/instructions"
+	"freshet/server/internal/knowledge/api"
 	. "freshet/server/internal/testkit"
 	"freshet/server/internal/testkit/sessionkit"
 )
@@ -65,4 +68,35 @@ func TestADamagedCacheIsWorkedOutAgain(t *testing.T) {
 	}
 	c.machine = c.machine.Restarted()
 	Equal(t, c.delivered("."), want)
+}
+
+func TestOneWalkOfALargeCheckoutServesABurstOfLists(t *testing.T) {
+	m, repo, clock := sessionkit.New(t), NewRepo(t), NewClock()
+	m.Home.Now = clock.Now
+	listed := func() (titles string) {
+		for _, section := range Must(api.ListEntries.Call(t.Context(), m.In(repo), api.ListEntriesParams{})).Sections {
+			titles += section.Title
+		}
+		return titles
+	}
+	Equal(t, listed(), "")
+	repo.Write("a/AGENTS.md", "## A\n\nText.\n")
+	Equal(t, listed(), "A")
+	for i := range instructions.LargeCheckout {
+		repo.Write("src/"+strconv.Itoa(i)+".ts", "")
+	}
+	clock.Advance(time.Minute)
+	Equal(t, listed(), "A")
+
+	mend := BreakGit(t, "ls-files")
+	repo.Write("a/AGENTS.md", "## B\n\nText.\n")
+	repo.Write("AGENTS.md", "## C\n\nText.\n")
+	Equal(t, listed(), "CB")
+	mend()
+	repo.Write("d/AGENTS.md", "## D\n\nText.\n")
+	repo.Git("add", "d")
+	Equal(t, listed(), "CBD")
+	repo.Write("e/AGENTS.md", "## E\n\nText.\n")
+	clock.Advance(time.Minute)
+	Equal(t, listed(), "CBDE")
 }

@@ -69,7 +69,7 @@ func (s *Session) allSections(ctx context.Context, archived bool) (entries []kno
 		}
 		return entries, err
 	}
-	files, err := s.library.All(ctx)
+	files, err := s.library.Listing(ctx)
 	for _, section := range sections.Of(files) {
 		entries = append(entries, section.Entry())
 	}

@@ -20,7 +20,7 @@ func (s *Session) search(ctx context.Context, p api.SearchParams) (result api.Se
 	if err != nil {
 		return result, err
 	}
-	files, err := s.library.All(ctx)
+	files, err := s.library.Listing(ctx)
 	if err != nil {
 		return result, err
 	}

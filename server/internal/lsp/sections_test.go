@@ -9,6 +9,7 @@ import (
 
 	"go.lsp.dev/uri"
 
+	"freshet/server/internal/files/instructions"
 	"freshet/server/internal/knowledge/api"
 	"freshet/server/internal/knowledge/wire"
 	. "freshet/server/internal/testkit"
@@ -68,7 +69,7 @@ func TestChangesToInstructionFilesAreAnnounced(t *testing.T) {
 
 func TestTheViewsOfALargeCheckoutFollowItsFiles(t *testing.T) {
 	repo := NewRepo(t)
-	for i := range largeCheckout {
+	for i := range instructions.LargeCheckout {
 		repo.Write("src/"+strconv.Itoa(i)+".ts", "")
 	}
 	repo.Write("api/AGENTS.md", "## Before\n\nText.\n")

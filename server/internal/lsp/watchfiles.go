@@ -28,9 +28,6 @@ type FilesChanged struct {
 // settlingPause gathers the many file events of a checkout or a build into one search.
 const settlingPause = 200 * time.Millisecond
 
-// largeCheckout is the number of files from which a walk is too slow for each of the views' requests.
-const largeCheckout = 2000
-
 // fileWatcher follows a folder's instruction files. It checks those that it knows by itself, since they may be above
 // the folder, where the editor sees nothing. It searches for new ones when the editor says that files came or went.
 type fileWatcher struct {
@@ -140,7 +137,7 @@ func (w *fileWatcher) search(ctx context.Context, caller *app.Session) []instruc
 		// A folder that is no checkout may be a whole home, which is too much to walk at every save.
 		finder, err = instructions.Around(caller.Checkout, []knowledge.Path{knowledge.Root})
 	}
-	if err == nil && len(finder.Walked) >= largeCheckout {
+	if err == nil && len(finder.Walked) >= instructions.LargeCheckout {
 		w.server.candidates.Store(w.folder, finder.Candidates())
 	} else {
 		w.server.candidates.Delete(w.folder)

@@ -149,6 +149,9 @@ func All(ctx context.Context, in checkout.Folder) (*Finder, error) {
 	return f, nil
 }
 
+// LargeCheckout is the number of files from which a walk is too slow for every request.
+const LargeCheckout = 2000
+
 // Candidates returns as much of Walked as a later All needs to find the same files.
 func (f *Finder) Candidates() []knowledge.Path {
 	candidates := []knowledge.Path{}
