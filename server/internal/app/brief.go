@@ -57,7 +57,7 @@ func (s *Session) claimRefresh(ctx context.Context, p api.ClaimParams) (api.Brie
 func staleLines(findings []drift.Finding) (lines []api.StaleLine) {
 	for _, f := range findings[:min(len(findings), mostStaleLines)] {
 		text := knowledge.Shorten(strings.TrimSpace(f.LineText), staleLineChars)
-		lines = append(lines, api.StaleLine{Line: f.Line, Text: text, Message: f.Message})
+		lines = append(lines, api.StaleLine{Line: f.Line, Text: text, Message: f.Message, CommitSubject: f.CommitSubject})
 	}
 	return lines
 }

@@ -49,7 +49,7 @@ func TestARepairOnANewInstallGoesFromFindingsToACleanCheck(t *testing.T) {
 
 	task := c.call("list_pending_refreshes", object{})["refreshes"].([]any)[0].(object)
 	brief := c.text("get_refresh_brief", object{"refresh_id": task["refresh_id"]})
-	Contains(t, brief, `{"ok":true,"stale":[{"line":3,"text":"See `, "moved to src/vat.ts")
+	Contains(t, brief, `{"ok":true,"stale":[{"line":3,"text":"See `, "moved to src/vat.ts", `"commit_subject":"Call the tax by its name"`)
 	edit := object{"op": "str_replace", "find": "tax.ts", "replace": "vat.ts"}
 	c.call("update_memory", object{"id": task["subject_id"], "refresh_id": task["refresh_id"], "content_edit": edit})
 	Equal(t, len(c.check(object{}).Findings), 0)

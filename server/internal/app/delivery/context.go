@@ -60,6 +60,8 @@ type Earlier interface {
 	WasSent(passage string) bool
 	// IsLeftOver reports whether a text has had its chance. Of such a one, only what plainly bears on the work is sent.
 	IsLeftOver(api.Candidate) bool
+	// ComesFirst reports whether a text goes ahead of all but the high-priority rules.
+	ComesFirst(api.Candidate) bool
 }
 
 // Fit chooses what goes whole, in part and by title, of what Merge has listed. earlier may be nil.

@@ -82,15 +82,19 @@ func newPlan(candidates []api.Candidate, passages []passage, room int) *plan {
 }
 
 // after leaves out the passages of long sections that have been sent already, and the leftovers.
-func (p *plan) after(earlier Earlier, passages []passage) []passage {
-	return slices.DeleteFunc(passages, func(passage passage) bool {
-		it := &p.items[passage.of]
-		if it.passages > 1 && earlier.WasSent(it.Content[passage.Start:passage.End]) {
+func (p *plan) after(earlier Earlier, ranked []passage) []passage {
+	var first, rest []passage
+	for _, passage := range ranked {
+		switch it := &p.items[passage.of]; {
+		case it.passages > 1 && earlier.WasSent(it.Content[passage.Start:passage.End]):
 			it.sentBefore++
-			return true
+		case earlier.ComesFirst(it.Candidate):
+			first = append(first, passage)
+		case passage.bearsPlainly || !earlier.IsLeftOver(it.Candidate):
+			rest = append(rest, passage)
 		}
-		return !passage.bearsPlainly && earlier.IsLeftOver(it.Candidate)
-	})
+	}
+	return append(first, rest...)
 }
 
 // fill takes ranked passages. High-priority rules have their titles before anything has its text, so that none is crowded out.

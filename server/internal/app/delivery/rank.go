@@ -20,7 +20,7 @@ type passage struct {
 	// of is its candidate's place in the list.
 	of int
 	markdown.Span
-	// relevance is what it has in common with the work, and score adds how likely it was to matter anyway.
+	// relevance is what it has in common with the work, and score adds whether it gives directions.
 	relevance, score float64
 	// bearsPlainly is set if it names one of the files, or has about two rare words of the work's.
 	bearsPlainly bool
@@ -40,21 +40,18 @@ func passagesOf(candidates []api.Candidate) (passages []passage) {
 	return passages
 }
 
-// What counts beside the BM25 of the intent's words, on its scale. They are round figures, and none is delicate.
+// What counts beside the BM25 of the intent's words, on its scale. A signal stays only if it helps on a repository that was
+// left out when the weights were chosen.
 const (
 	pathWordsWeight  = 0.6
-	namesPathWeight  = 4
 	sharedNameWeight = 2
-	nearnessWeight   = 8
-	globWeight       = 1.5
 	directiveWeight  = 3
-	ruleWeight       = 0.5
 )
 
 // plainMatch is the BM25 of about two words that few passages have.
 const plainMatch = 8
 
-// rank orders passages by how much they bear on the work, whatever their kind.
+// rank orders passages by how much they bear on the work, whatever their kind. Of equals, the one placed nearer comes first.
 func rank(passages []passage, gathered api.Gathered) {
 	texts := make([]search.Text, len(passages))
 	for i, p := range passages {
@@ -65,30 +62,20 @@ func rank(passages []passage, gathered api.Gathered) {
 	if gathered.SourceText != nil && len(texts) > 1 {
 		byNames = search.ScoreNames(gathered.SourceText(), texts)
 	}
-	priors := make([]float64, len(gathered.Entries))
-	for i, c := range gathered.Entries {
-		priors[i] = prior(c, gathered.Paths)
-	}
 	for i := range passages {
 		p, body := &passages[i], texts[i].Body
-		p.relevance = byWords[i] + sharedNameWeight*math.Sqrt(byNames[i]) + namesPathWeight*namesPath(body, gathered.Paths)
-		p.bearsPlainly = byWords[i] >= plainMatch || namesPath(body, gathered.Paths) == 1
-		p.score = p.relevance + priors[p.of] + directiveWeight*math.Sqrt(countDirectives(body))
+		p.relevance = byWords[i] + sharedNameWeight*math.Sqrt(byNames[i])
+		p.score = p.relevance + directiveWeight*math.Sqrt(countDirectives(body))
+		p.bearsPlainly = byWords[i] >= plainMatch || namesFile(body, gathered.Paths)
 	}
-	slices.SortStableFunc(passages, func(a, b passage) int { return cmp.Compare(b.score, a.score) })
-}
-
-// prior is how likely a text is to matter by its scope and kind alone.
-func prior(c api.Candidate, paths []knowledge.Path) float64 {
-	reach, _ := c.ReachTo(paths)
-	score := nearnessWeight * reach.Nearness()
-	if reach.ByGlob {
-		score += globWeight
+	nearness := make([]float64, len(gathered.Entries))
+	for i, c := range gathered.Entries {
+		reach, _ := c.ReachTo(gathered.Paths)
+		nearness[i] = reach.Nearness()
 	}
-	if c.Kind == knowledge.Rule && c.Priority != knowledge.Low {
-		score += ruleWeight
-	}
-	return score
+	slices.SortStableFunc(passages, func(a, b passage) int {
+		return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(nearness[b.of], nearness[a.of]))
+	})
 }
 
 var directives = []string{"must", "never", "always", "do not", "don't", "avoid", "prefer", "should", "instead"}
@@ -122,17 +109,8 @@ func interestOf(gathered api.Gathered) search.Interest {
 	return interest
 }
 
-// namesPath is 1 for a text that names one of the files, and less for one that names a folder above it, the further above.
-func namesPath(text string, paths []knowledge.Path) (best float64) {
-	for _, path := range paths {
-		if name := path.Base(); strings.Contains(name, ".") && strings.Contains(text, name) {
-			return 1
-		}
-		for _, folder := range path.Lineage() {
-			if folder.Depth() > 1 && strings.Contains(text, folder.Rel()) {
-				best = max(best, 0.7*float64(folder.Depth())/float64(path.Depth()))
-			}
-		}
-	}
-	return best
+func namesFile(text string, paths []knowledge.Path) bool {
+	return slices.ContainsFunc(paths, func(path knowledge.Path) bool {
+		return strings.Contains(path.Base(), ".") && strings.Contains(text, path.Base())
+	})
 }

@@ -37,6 +37,8 @@ type composer struct {
 	isLoaded func(api.Candidate) bool
 	isPrompt bool
 	gathered api.Gathered
+	// first has the ids of the texts that go ahead of the ranking.
+	first []string
 }
 
 // compose words what is new to the conversation, as far as its allowance goes, and marks that as told.
@@ -47,6 +49,7 @@ func (c composer) compose(opens bool) string {
 	offer := c.gathered
 	offer.Entries = weighed
 	room = min(room, answerBudget-delivery.Size(doubts))
+	c.first = c.nearest(weighed, room)
 	telling := delivery.Telling{Context: delivery.Fit(offer, room, c), Opens: opens}
 	for _, sent := range telling.Sent {
 		c.noteSent(sent)
@@ -110,6 +113,10 @@ func (c composer) isWanted(candidate api.Candidate) bool {
 
 func isHigh(candidate api.Candidate) bool { return candidate.Tier() == knowledge.HighRuleTier }
 
+func isPlaced(candidate api.Candidate) bool {
+	return candidate.Activation == knowledge.Auto && !isAlwaysOn(candidate.Fields)
+}
+
 // toWeigh returns the texts that may have a place in the answer, and the room that there is for them.
 func (c composer) toWeigh(unknown []api.Candidate) (weighed []api.Candidate, room int) {
 	allowed := c.allowance()
@@ -118,11 +125,10 @@ func (c composer) toWeigh(unknown []api.Candidate) (weighed []api.Candidate, roo
 	highBytes := 0
 	for _, candidate := range unknown {
 		isNew := !c.marks[weighedMark(candidate.Entry)]
-		isPlaced := candidate.Activation == knowledge.Auto && !isAlwaysOn(candidate.Fields)
 		switch {
 		case isHigh(candidate):
 			highBytes += delivery.Size(candidate)
-		case isNew && isPlaced && allowed.placed > 0:
+		case isNew && isPlaced(candidate) && allowed.placed > 0:
 			room = allowed.placed
 		case (isNew || isNewWork) && allowed.general > 0:
 			room = max(room, allowed.general)
@@ -135,6 +141,32 @@ func (c composer) toWeigh(unknown []api.Candidate) (weighed []api.Candidate, roo
 		room += highBytes + delivery.Size(c.gathered.Paths) + wrappingRoom
 	}
 	return weighed, room
+}
+
+// nearest returns the ids of the new texts that are placed nearest to the files, such as their folder's own AGENTS.md, if all of them fit.
+func (c composer) nearest(weighed []api.Candidate, room int) (ids []string) {
+	var best float64
+	var bytes int
+	for _, candidate := range weighed {
+		reach, _ := candidate.ReachTo(c.gathered.Paths)
+		if c.marks[weighedMark(candidate.Entry)] || !isPlaced(candidate) || reach.Nearness() < best {
+			continue
+		}
+		if reach.Nearness() > best {
+			best, bytes, ids = reach.Nearness(), 0, nil
+		}
+		bytes += len(candidate.Content)
+		ids = append(ids, candidate.ID)
+	}
+	if bytes > room {
+		return nil
+	}
+	return ids
+}
+
+// ComesFirst implements delivery.Earlier.
+func (c composer) ComesFirst(candidate api.Candidate) bool {
+	return slices.Contains(c.first, candidate.ID)
 }
 
 // WasSent implements delivery.Earlier.

@@ -114,6 +114,15 @@ func TestAFoldersOwnFileComesThoughTheRootsHasUsedTheTurnsBudget(t *testing.T) {
 	Equal(t, strings.Contains(answer, "PASSAGE"), false)
 }
 
+func TestAFoldersOwnFileIsNotCrowdedOutByThoseAbove(t *testing.T) {
+	w := newWorld(t)
+	w.repo.Write("web/AGENTS.md", strings.ReplaceAll(filler("web", 30), "The harbour", "Never login. It"))
+	w.repo.Write("web/forms/AGENTS.md", filler("forms", 3))
+	answer := w.reads("web/forms/login.tsx")
+	Equal(t, strings.Count(answer, "PASSAGE forms"), 3)
+	Contains(t, answer, "PASSAGE web")
+}
+
 func TestAnAssistantIsNotToldWhatItHasJustReadOrWritten(t *testing.T) {
 	w := newWorld(t)
 	w.write("", "web/AGENTS.md")
