@@ -12,7 +12,7 @@ export const targets = {
   /** For sections, in a real repository: context with a warm cache and with none, and a hook against `--version`. */
   contextMilliseconds: 15,
   coldMilliseconds: 500,
-  hookRatio: 4,
+  hookRatio: 3,
   /** A hook before an edit, with 50 guards and nothing to say, against `--version`. */
   guardRatio: 2.5,
   /** The hook at the end of a turn, however large a file the turn removed. */

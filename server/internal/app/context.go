@@ -40,7 +40,7 @@ func (s *Session) gatherContext(ctx context.Context, p api.GatherParams) (api.Ga
 		return gathered, storeErr
 	}
 	gathered.SourceText = func() string { return s.sourceText(p.Paths) }
-	gathered.Sections = []api.Candidate{}
+	gathered.Sections, gathered.Quick = []api.Candidate{}, p.Quick
 	for _, section := range sections.Of(files) {
 		reach, applies := section.Reach(p.Paths)
 		if !applies || section.File.IsStraySkill() {

@@ -26,6 +26,8 @@ const (
 	hookWindUp = 150 * time.Millisecond
 	// guardDeadline is for judging a very large edit. One that takes longer is refused.
 	guardDeadline = 3 * time.Second
+	// hookGCPercent lets the heap reach 12 MB before the first collection, so most hooks end with none.
+	hookGCPercent = 300
 )
 
 // hookRun is one call by an assistant. Its answer is worked out in a goroutine, which the deadline may leave behind.
@@ -57,6 +59,7 @@ func (a *application) hookCommand() *cobra.Command {
 				a.explainSilence(a.updateCopy(command.Context()))
 				return
 			}
+			debug.SetGCPercent(hookGCPercent)
 			run := &hookRun{app: a}
 			run.answered = a.within(command.Context(), hookDeadline, run.answer)
 			run.awaitGuards(command.Context())

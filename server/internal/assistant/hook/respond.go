@@ -179,7 +179,10 @@ func (r *Response) gather(ctx context.Context) (api.Gathered, error) {
 		return api.Gathered{}, nil
 	}
 	r.unchecked.Store(&[][]knowledge.Path{r.paths})
-	gathered, err := api.GatherContext.Call(ctx, r.Session, api.GatherParams{Paths: r.paths, Intent: r.Event.prompt, Limit: mostEntries})
+	// What is on request everywhere is checked at the start and at each prompt, and not again around every tool.
+	isTool := r.Event.kind == beforeTool || r.Event.kind == afterTool
+	params := api.GatherParams{Paths: r.paths, Intent: r.Event.prompt, Limit: mostEntries, Quick: isTool}
+	gathered, err := api.GatherContext.Call(ctx, r.Session, params)
 	if ctx.Err() == nil && !r.Session.CheckTimedOut {
 		r.unchecked.Store(nil)
 		return gathered, err

@@ -241,3 +241,12 @@ func TestRulesThatDidNotFitFollowLater(t *testing.T) {
 	}
 	Equal(t, strings.Count(all, "BODY"), 12)
 }
+
+func TestAStaleSkillIsWarnedOfAtAPrompt(t *testing.T) {
+	w := newWorld(t)
+	w.repo.Write(".claude/skills/ship/SKILL.md", "---\nname: ship\ndescription: Ships\n---\nOpen `web/login.tsx`.\n")
+	w.repo.Commit("Add")
+	w.repo.Git("mv", "web/login.tsx", "web/signin.tsx")
+	Equal(t, strings.Contains(w.fire(fromClaude, w.after("Read", "web/signin.tsx")), "Warning"), false)
+	Contains(t, w.fire(fromClaude, on("UserPromptSubmit")), "moved to web/signin.tsx")
+}

@@ -64,8 +64,11 @@ func (scan Scan) Run(ctx context.Context, open func() (*app.Session, error)) err
 		}
 		for _, paths := range batches {
 			s, err := open()
-			if err == nil {
-				_, err = api.GatherContext.Call(ctx, s, api.GatherParams{Paths: paths, Limit: mostEntries})
+			// A tool's hook and a prompt's check different files.
+			for _, quick := range []bool{true, false} {
+				if err == nil {
+					_, err = api.GatherContext.Call(ctx, s, api.GatherParams{Paths: paths, Limit: mostEntries, Quick: quick})
+				}
 			}
 			if err != nil {
 				return err

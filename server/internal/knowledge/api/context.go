@@ -14,6 +14,8 @@ type GatherParams struct {
 	Limit int `json:"limit,omitzero"`
 	// CountFlagged asks how many of all that was found have an open task.
 	CountFlagged bool `json:"count_flagged,omitzero"`
+	// Quick leaves unchecked the root's skills and other sections on request, which are most of the cost of a check.
+	Quick bool `json:"-"`
 }
 
 func (p *GatherParams) clean() error {
@@ -73,6 +75,8 @@ type Gathered struct {
 	SourceText func() string `json:"-"`
 	// TeamFailure is set if there are only sections, because the team gave no answer.
 	TeamFailure error `json:"-"`
+	// Quick is that of the params.
+	Quick bool `json:"-"`
 }
 
 // AddWarnings implements Delivery.
@@ -80,8 +84,10 @@ func (g *Gathered) AddWarnings(judge Judge) {
 	for i := range g.Entries {
 		judge.warn(&g.Entries[i].Entry)
 	}
-	for i := range g.Sections {
-		judge.warn(&g.Sections[i].Entry)
+	for i, section := range g.Sections {
+		if !g.Quick || section.Activation == knowledge.Auto || section.NodePath != knowledge.Root {
+			judge.warn(&g.Sections[i].Entry)
+		}
 	}
 }
 
