@@ -122,7 +122,7 @@ func TestTheCacheParsesAgainWhenTheTextOrScopeChanges(t *testing.T) {
 	file := File{Source: SourceOf("/a/AGENTS.md"), Text: "# One\r\n\r\nFirst\r\nline\r\n"}
 	first := Must(file.CachedSections(known))
 	Equal(t, []string{first[0].Content, file.Text[first[0].Start:first[0].End]}, []string{"First\nline", "First\r\nline"})
-	Equal(t, &Must(file.CachedSections(known))[0] == &first[0], true)
+	Equal(t, &Must(file.CachedSections(known))[0].Origin.Heading[0] == &first[0].Origin.Heading[0], true)
 	file.Also = []knowledge.Path{"/b"}
 	Equal(t, Must(file.CachedSections(known))[0].RelatedPaths, file.Also)
 	file.Text = "Second"
