@@ -173,7 +173,11 @@ func (t target) ownFiles() (files []knowledge.Path) {
 		return nil
 	}
 	for _, folder := range t.d.foldersOf(t.Command) {
-		for _, glob := range t.Runner.FilesOf(t.word.Value) {
+		var manifest *ecosystem.Manifest
+		for _, name := range t.Runner.Manifests {
+			manifest = cmp.Or(manifest, t.view.Manifest(evidence.ManifestAt(folder.Join(name))))
+		}
+		for _, glob := range t.Runner.FilesOf(t.word.Value, manifest) {
 			files = append(files, t.view.EverMatching(folder.Join(glob).Rel())...)
 		}
 	}
@@ -232,7 +236,7 @@ func (g goneTarget) mayComeFromAnInclude() bool {
 			return !slices.ContainsFunc(d.placesOf(g.view, include), g.view.Exists)
 		}
 		isOpen := manifest.Open || slices.ContainsFunc(manifest.Includes, isUnread)
-		return isOpen && (g.livesOn || (isInOne && manifest.HasTarget(namespace)))
+		return isOpen && (g.livesOn || (isInOne && manifest.HasTarget(namespace)) || g.isLater())
 	})
 }
 
@@ -241,5 +245,10 @@ func (g goneTarget) mayBeAnotherPackages() bool {
 	if !g.livesOn {
 		return false
 	}
-	return !g.d.hasFile() || !g.view.HadTextBefore(g.d.source.Path, g.commit, g.d.Through(g.Command, g.word)) || g.d.NamesAFolder(g.Start)
+	return !g.d.hasFile() || g.isLater() || g.d.NamesAFolder(g.Start)
+}
+
+// isLater reports whether the text did not yet have the command while the manifest had its target.
+func (g goneTarget) isLater() bool {
+	return g.d.hasFile() && !g.view.HadTextBefore(g.d.source.Path, g.commit, g.d.Through(g.Command, g.word))
 }

@@ -21,6 +21,7 @@ const (
 	SaidWithNewName Doubt = "the text also names where it went"
 	IsToBeMade      Doubt = "it may be something to create"
 	OfOtherProject  Doubt = "it may be about another project"
+	IsInstalled     Doubt = "the skill was published for any project"
 	OfOtherVersion  Doubt = "the line may be about a version that is not in use"
 	IsLoose         Doubt = "the words may mean something else"
 	IsNoDeadline    Doubt = "the date may be no deadline"

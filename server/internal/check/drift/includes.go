@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -40,7 +41,8 @@ func withIncludes(view *evidence.View, root evidence.ManifestFile) []declarer {
 		}
 		for _, include := range manifest.Includes {
 			for _, file := range includer.placesOf(view, include) {
-				next := declarer{evidence.ManifestFile{Path: file, Format: root.Format}, includer.prefix + include.Prefix, root.Path}
+				included := evidence.ManifestFile{Path: file, Format: cmp.Or(include.Format, includer.Format)}
+				next := declarer{included, includer.prefix + include.Prefix, root.Path}
 				if !slices.Contains(found, next) {
 					found = append(found, next)
 				}

@@ -47,6 +47,7 @@ var unlinkedPathDoubts = doubts[gonePath]{
 	{IsElsewhere, func(g gonePath) bool { return g.pointsAtRival(g.s) }},
 	{IsOutput, func(g gonePath) bool { return hasSegment(g.s.Path, outputFolders) }},
 	{OfOtherProject, gonePath.mayBeTheReaders},
+	{OfOtherProject, gonePath.isAToolsFolder},
 	{IsLoose, func(g gonePath) bool { return !g.d.isForOtherProjects() && g.isLoose() }},
 }
 
@@ -64,6 +65,12 @@ func (g gonePath) isPlain() bool {
 func (g gonePath) mayBeTheReaders() bool {
 	isOwn := g.s.isExact && (g.isPlain() || g.s.base == g.d.folder())
 	return g.d.isForOtherProjects() && (!isOwn || !g.wasThereWhenWritten(g.Written, g.s.Known))
+}
+
+// isAToolsFolder reports whether a skill names a hidden folder such as .cursor/rules, which is where a tool looks in any project.
+func (g gonePath) isAToolsFolder() bool {
+	isNearTheTop := g.s.IsDir && g.s.Path.Depth() <= 2 && strings.HasPrefix(g.s.Path.Rel(), ".")
+	return isNearTheTop && g.d.source.Format == instructions.Skill
 }
 
 // isLoose reports whether a name or a part of a path may be some other thing's.

@@ -29,16 +29,21 @@ func isLabelOf(d *Document, label, link Finding) bool {
 	return label.ID == link.ID && isBefore && isAsSure && toDestination().MatchString(d.Subject.Text[label.End():link.Start])
 }
 
-// joinNames makes one finding of a name that a line has more than once. A dismissal of either holds for both.
-func joinNames(findings []Finding) (joined []Finding) {
+func isRepeat(first, f Finding) bool {
 	isName := func(f Finding) bool { return f.Kind == SymbolMissing || f.Kind == NameGone }
+	isAlike := first.Doubt == f.Doubt && first.CanFix() == f.CanFix() && f.Field == "" && f.Kind != GuardBroken
+	return first.Ref == f.Ref && ((isName(first) && isName(f)) || (first.ID == f.ID && isAlike))
+}
+
+// joinRepeats makes one finding of what a line has more than once. A dismissal of either holds for both.
+func joinRepeats(findings []Finding) (joined []Finding) {
 	lineStart := 0
 	for _, f := range findings {
 		if len(joined) > 0 && joined[len(joined)-1].Line != f.Line {
 			lineStart = len(joined)
 		}
-		at := slices.IndexFunc(joined[lineStart:], func(first Finding) bool { return isName(first) && first.Ref == f.Ref })
-		if at < 0 || !isName(f) {
+		at := slices.IndexFunc(joined[lineStart:], func(first Finding) bool { return isRepeat(first, f) })
+		if at < 0 {
 			joined = append(joined, f)
 			continue
 		}

@@ -28,7 +28,8 @@ func (t *Text) treeMentions(rest []byte) (found []Mention) {
 			lineStart := offset
 			offset += len(line)
 			match := treeRow().FindStringSubmatch(line)
-			if match == nil {
+			// A line that ends in a bar is of a box in a diagram.
+			if match == nil || strings.HasSuffix(strings.TrimSpace(line), "│") {
 				continue
 			}
 			branches, name := match[1], match[2]

@@ -56,8 +56,8 @@ type Runner struct {
 	Manifests, Kin []string
 	// Key starts its targets' names in a manifest that it shares with other runners.
 	Key string
-	// FilesOf, if set, returns globs for the files that declare a target just by being there.
-	FilesOf func(target string) []string
+	// FilesOf, if set, returns globs for the files that declare a target just by being there, beside a manifest or none.
+	FilesOf func(target string, m *Manifest) []string
 	// PackageFiles are the manifests that give their names to a workspace's packages.
 	PackageFiles []string
 	// HasWildcards is set if a target's name may be made from a pattern.

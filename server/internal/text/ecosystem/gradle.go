@@ -75,7 +75,7 @@ func readGradleWrapper(m *Manifest, text string) error {
 	return nil
 }
 
-func gradleModuleFiles(module string) []string {
+func gradleModuleFiles(module string, _ *Manifest) []string {
 	return []string{strings.ReplaceAll(module, ":", "/") + "/*.gradle{,.kts}"}
 }
 

@@ -28,16 +28,20 @@ type Manifest struct {
 	targets map[string]uint64
 	// wildcards are the targets that stand for many, such as start:*.
 	wildcards []string
+	// taskFolders hold scripts that are targets.
+	taskFolders []string
 	// shortNames are other names for its dependencies, such as the end of a Go module's path.
 	shortNames []string
 }
 
-// Include is a file in its includer's format.
+// Include is a file that a manifest takes targets from.
 type Include struct {
 	// Globs are where it may be, from the includer's folder.
 	Globs []string
 	// Prefix starts the names by which the includer knows its targets.
 	Prefix string
+	// Format is set if it is not its includer's.
+	Format *Format
 }
 
 // Parse reads a manifest. It returns nil for one that cannot be read.

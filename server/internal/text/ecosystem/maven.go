@@ -15,7 +15,7 @@ var maven = Ecosystem{
 	Formats: []*Format{{Names: pomXML, Holds: Packages, read: readPOM}},
 	Runners: []*Runner{{
 		Programs: []string{"mvn", "mvnw", "mvnw.cmd"}, Noun: "module", Manifests: pomXML, PackageFiles: pomXML,
-		FilesOf: func(module string) []string { return []string{module + "/pom.xml"} }, read: readMavenCall,
+		FilesOf: func(module string, _ *Manifest) []string { return []string{module + "/pom.xml"} }, read: readMavenCall,
 	}},
 }
 

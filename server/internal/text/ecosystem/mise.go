@@ -20,17 +20,40 @@ func readMise(m *Manifest, file table) {
 	for name := range tools {
 		m.addTool(name, cmp.Or(strings.Join(tools.texts(name), " || "), tools.at(name).text("version")))
 	}
-	m.addTargets("", file.at("tasks"))
-	for name := range file.at("tasks") {
-		for _, alias := range file.at("tasks", name).texts("alias") {
+	readMiseTasks(m, file.at("tasks"))
+	for _, place := range file.at("task_config").texts("includes") {
+		switch {
+		case strings.ContainsAny(place, "{}$:~"):
+			m.Open = true
+		case strings.HasSuffix(place, ".toml"):
+			m.Includes = append(m.Includes, Include{Globs: []string{place}, Format: miseTasks})
+		default:
+			m.taskFolders = append(m.taskFolders, place)
+		}
+	}
+}
+
+// miseTasks is an included file, which has nothing but tasks.
+var miseTasks = &Format{read: fromTOML(readMiseTasks)}
+
+func readMiseTasks(m *Manifest, tasks table) {
+	m.addTargets("", tasks)
+	for name := range tasks {
+		for _, alias := range tasks.at(name).texts("alias") {
 			m.addTarget(alias, "")
 		}
 	}
-	m.Open = file.at("task_config")["includes"] != nil
 }
 
-func miseTaskFiles(task string) []string {
-	return []string{"{mise-tasks,.mise-tasks,mise/tasks,.mise/tasks,.config/mise/tasks}/" + strings.ReplaceAll(task, ":", "/") + "{,.*}"}
+func miseTaskFiles(task string, m *Manifest) (globs []string) {
+	folders := []string{"{mise-tasks,.mise-tasks,mise/tasks,.mise/tasks,.config/mise/tasks}"}
+	if m != nil {
+		folders = append(folders, m.taskFolders...)
+	}
+	for _, folder := range folders {
+		globs = append(globs, folder+"/"+strings.ReplaceAll(task, ":", "/")+"{,.*,/_default}")
+	}
+	return globs
 }
 
 // Mise runs a task by its bare name only when it has no command of that name.
