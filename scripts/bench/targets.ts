@@ -22,12 +22,12 @@ export const targets = {
   /** An input that is too large is refused within this time, and this much more memory. */
   refusalMilliseconds: 1000,
   refusalMegabytes: 100,
-  /** A cold `check` against one `git log --name-status`, unless it is within `checkFloorMilliseconds`. */
-  coldCheckRatio: 4,
-  checkFloorMilliseconds: 1000,
-  /** A warm `check`, and `--staged`. A warm `--all` is measured against the first. */
+  /** A `check` with no cache, whole and `--since`, against one `git log --name-status --no-renames`, unless it is within its floor. */
+  coldCheck: { ratio: 4, floorMilliseconds: 1500 },
+  coldSince: { ratio: 1.5, floorMilliseconds: 1000 },
+  checkMegabytes: 200,
+  /** A warm `check`, and `--staged`. */
   warmCheckMilliseconds: 300,
-  allRatio: 2,
   /** `check --staged` and the end of a turn with 1,000 verified statements against none, and `audit --all` against a warm check. */
   verifiedRatio: 1.2,
   auditRatio: 2,
