@@ -21,6 +21,15 @@ export default defineConfig({
       project("postgres", 180_000),
       project("package", 120_000),
       project("console", 120_000),
+      // Firefox refills a form, and keeps its history, by other rules.
+      {
+        test: {
+          ...project("console", 120_000).test,
+          name: "firefox",
+          include: ["scripts/e2e/console/{forms,editing}.test.ts"],
+          env: { FRESHET_TEST_IN_FIREFOX: "1" },
+        },
+      },
       // These files run in one process, so that they can share one VS Code.
       project("editor", 180_000, false),
       project("pictures", 180_000),

@@ -8,7 +8,7 @@ import { Postgres, postgresPrograms } from "./lib/postgres";
 import { Advice, capture, main, onPath, root, run } from "./lib/run";
 import { Scratch } from "./lib/scratch";
 import { runStages, Skipped } from "./lib/stages";
-import { actionlint, browser, cacheCompiledC, codeServer, golangciLint, preCommit, requireGo } from "./lib/tools";
+import { actionlint, browser, cacheCompiledC, codeServer, firefoxBrowser, golangciLint, preCommit, requireGo } from "./lib/tools";
 
 const isCI = process.env.CI === "true";
 const isQuick = process.argv.includes("--quick");
@@ -68,6 +68,7 @@ const tools: Record<string, (() => unknown)[]> = {
   lint: [golangciLint, actionlint],
   postgres: [() => postgresPrograms(isCI)],
   packages: [preCommit],
+  firefox: [() => firefoxBrowser(isCI)],
   editor: [codeServer, () => browser(isCI)],
 };
 
@@ -117,6 +118,11 @@ const stages: Record<string, () => void | Promise<void>> = {
   go() {
     idleCompiler?.kill();
     run("go", [...goTest, ...(isQuick ? [] : ["-race"]), "./..."]);
+  },
+  firefox() {
+    need({ Firefox: firefoxBrowser(isCI) });
+    buildProgram();
+    run("vitest", ["run", "--project", "firefox"]);
   },
   editor() {
     need({ "code-server (or micromamba, to install it)": codeServer(), "Chromium or Chrome": browser(isCI) });

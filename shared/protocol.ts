@@ -69,6 +69,7 @@ export interface Operations {
   getRefresh: { params: GetRefreshParams; result: Refresh };
   listRefreshes: { params: ListRefreshesParams; result: RefreshList };
   requestRefresh: { params: FlagParams; result: Flagged };
+  agreeRefresh: { params: AgreeParams; result: Refresh };
   claimRefresh: { params: ClaimParams; result: Brief };
   resolveRefresh: { params: ResolveParams; result: Resolved };
   permitRepair: { params: PermitParams; result: Permitted };
@@ -182,6 +183,11 @@ export interface AgeBand {
   tasks: number;
 }
 
+export interface AgreeParams {
+  refresh_id: string;
+  note?: string;
+}
+
 export interface AppliedFixes {
   files: FixedText[];
   entries: Span[];
@@ -238,6 +244,7 @@ export interface Brief {
   flagged_version: number;
   created_at: string;
   reports?: Report[];
+  notes?: TaskNote[];
   findings?: string[];
   section?: TaskSection;
   claimed_by: string;
@@ -662,6 +669,8 @@ export interface FlagParams {
   findings?: string[];
   from_check?: boolean;
   section?: SectionRef;
+  location?: Location;
+  seen?: Seen;
 }
 
 export interface Flagged {
@@ -674,6 +683,7 @@ export interface Flagged {
   flagged_version: number;
   created_at: string;
   reports?: Report[];
+  notes?: TaskNote[];
   findings?: string[];
   section?: TaskSection;
   claimed_by: string;
@@ -919,6 +929,13 @@ export interface Load {
   bytes: number;
 }
 
+export interface Location {
+  file: string;
+  line: number;
+  uncommitted?: boolean;
+  repository?: string;
+}
+
 export interface Match {
   id: string;
   kind: Kind;
@@ -1002,6 +1019,8 @@ export interface NodeList {
   next_cursor?: string;
 }
 
+export type NoteAction = "agreed" | "released" | "applied" | "rejected";
+
 export interface NumberedTask {
   refresh_id: string;
   subject_id: string;
@@ -1012,6 +1031,7 @@ export interface NumberedTask {
   flagged_version: number;
   created_at: string;
   reports?: Report[];
+  notes?: TaskNote[];
   findings?: string[];
   section?: TaskSection;
   claimed_by: string;
@@ -1142,6 +1162,7 @@ export interface Refresh {
   flagged_version: number;
   created_at: string;
   reports?: Report[];
+  notes?: TaskNote[];
   findings?: string[];
   section?: TaskSection;
   claimed_by: string;
@@ -1188,6 +1209,7 @@ export interface Report {
   version: number;
   created_at: string;
   from_check?: boolean;
+  location?: Location;
 }
 
 export interface ResolveParams {
@@ -1211,6 +1233,7 @@ export interface Resolved {
   flagged_version: number;
   created_at: string;
   reports?: Report[];
+  notes?: TaskNote[];
   findings?: string[];
   section?: TaskSection;
   claimed_by: string;
@@ -1421,6 +1444,7 @@ export interface Task {
   flagged_version: number;
   created_at: string;
   reports?: Report[];
+  notes?: TaskNote[];
   findings?: string[];
   section?: TaskSection;
   claimed_by: string;
@@ -1432,6 +1456,13 @@ export interface Task {
 }
 
 export type TaskKind = "drift" | "contradicts_code" | "duplicate" | "too_narrow" | "unclear";
+
+export interface TaskNote {
+  action: NoteAction;
+  text?: string;
+  by: string;
+  created_at: string;
+}
 
 export interface TaskSection {
   file: string;
@@ -1445,6 +1476,7 @@ export interface TaskSection {
   node_path: string;
   claimed?: Origin;
   repair?: Repair;
+  renamed?: SectionRef;
 }
 
 export interface Team {

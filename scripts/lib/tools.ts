@@ -116,6 +116,13 @@ export function browser(mayInstall: boolean): string | undefined {
   return find();
 }
 
+/** Finds a Firefox. With `mayInstall`, as in CI, it uses apt if there is none. */
+export function firefoxBrowser(mayInstall: boolean): string | undefined {
+  const find = (): string | undefined => onPath("firefox-esr", "firefox", "/Applications/Firefox.app/Contents/MacOS/firefox");
+  if (!find() && mayInstall) fromApt("firefox-esr");
+  return find();
+}
+
 /** The hooks need pre-commit 3.2, which is newer than Debian 12's. */
 export function preCommit(): string | undefined {
   const prefix = fromCondaForge("pre-commit", "4.7.0");

@@ -127,3 +127,25 @@ test("a double click makes one token, Tab reaches its copy button, and it is sho
   await tab.back();
   expect(await tab.page.content()).not.toContain(secret);
 });
+
+test("two invitations of one member can be told apart, in the list and when revoking", async () => {
+  const team = await newTeam();
+  const newer = await team.server.invite(team.owner, "member", "member");
+  const tab = await team.signIn(team.owner);
+  await tab.open("/settings/tokens");
+  await tab.shows("newest of 2");
+  await tab.follow("Revoke Invitation of member@example.com, oldest of 2");
+  await tab.shows("Invitation (oldest of 2) of member@example.com");
+  await tab.press("Revoke");
+  await expect(team.server.call(team.member, "describeTeam", {})).rejects.toThrow("does not know this token");
+  expect(await team.server.call(newer, "describeTeam", {})).toMatchObject({ email: "member@example.com" });
+});
+
+test("an assistant's token is refused as that, and not as mistyped", async () => {
+  const team = await newTeam();
+  const { token } = await team.call("createToken", { name: "Cloud agent", assistant: true });
+  const tab = await team.signIn(team.owner);
+  await tab.press("Sign out");
+  await tab.enterToken(token);
+  expect(await tab.page.getByRole("alert").textContent()).toMatch(/^That token is an assistant's, and only a person can sign in/);
+});

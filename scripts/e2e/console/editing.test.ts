@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { useConsole } from "../support/console";
+import { type Tab, useConsole } from "../support/console";
 
 const newTeam = useConsole();
 
@@ -8,10 +8,12 @@ async function editing(content: string, options = {}) {
   const team = await newTeam();
   const { id } = await team.add("Ports", content);
   const tab = await team.signIn(team.member, options);
-  await tab.follow("Ports");
+  await tab.open(`/entries/${id}`);
   await tab.follow("Edit");
   return { team, tab, id, stored: () => team.call("getEntry", { id }) };
 }
+
+const sidesIn = (tab: Tab) => tab.page.locator(".clash pre").allTextContents();
 
 test.for([true, false])(
   "after Back my draft keeps its base, and overwrites no teammate (script: %s)",
@@ -25,26 +27,99 @@ test.for([true, false])(
     await expect.poll(() => tab.field("Content").inputValue(), { timeout: 30_000 }).toBe("Port 3000. Mine.");
     await tab.press("Save");
     await tab.shows("owner@example.com has changed the same part");
-    expect(await tab.page.locator(".diff del").allTextContents()).toEqual(["Port 4000."]);
+    expect(await sidesIn(tab)).toEqual(["Port 4000.", "Port 3000. Mine."]);
     expect(await stored()).toMatchObject({ content: "Port 4000." });
     await tab.press("Save");
     expect(await stored()).toMatchObject({ content: "Port 3000. Mine.", title: "All ports" });
   },
 );
 
-test("what I type on the page of a conflict survives Back, and Cancel discards it", async () => {
-  const { team, tab, id } = await editing("Port 3000.");
-  await tab.field("Content").fill("Port 5000.");
-  await team.call("updateEntry", { id, content: "Port 4000." });
+const theirs = "Port 4000.\n\nAsk ops first.";
+
+/** The owner has changed line 1 and added a paragraph, and my change of line 1 has just been refused. */
+async function inConflict(options = {}) {
+  const edit = await editing("Port 3000.", options);
+  await edit.tab.field("Content").fill("Port 5000.");
+  await edit.team.call("updateEntry", { id: edit.id, content: theirs });
+  await edit.tab.press("Save");
+  return edit;
+}
+
+test("a conflict keeps a teammate's paragraph, and shows only the line that clashes, side by side", async () => {
+  const { tab, stored } = await inConflict();
+  expect(await tab.field("Content").inputValue()).toBe("Port 5000.\n\nAsk ops first.");
+  expect(await sidesIn(tab)).toEqual(["Port 4000.", "Port 5000."]);
+  const [left, right] = await Promise.all([".theirs", ".mine"].map((side) => tab.page.locator(side).boundingBox()));
+  expect(right?.y).toBe(left?.y);
   await tab.press("Save");
-  await tab.field("Content").fill("Ports 4000 and 5000.");
-  await tab.follow("Settings");
+  expect(await stored()).toMatchObject({ content: "Port 5000.\n\nAsk ops first." });
+});
+
+const waysOffAConflict: Record<string, (tab: Tab) => Promise<unknown>> = {
+  Back: (tab) => tab.back(),
+  "a reload": (tab) => tab.page.reload(),
+  "Back and Forward": (tab) => tab.back().then(() => tab.leaving(() => tab.page.goForward())),
+  "Cancel and Back": (tab) => tab.follow("Cancel").then(tab.back),
+  "another page and Back": (tab) => tab.follow("Settings").then(tab.back),
+};
+
+test.for(Object.keys(waysOffAConflict))("after a conflict and %s, my text is there and Save meets the conflict again", async (way) => {
+  const { tab, stored } = await inConflict();
+  const typed = "Ports 4000 and 5000.\n\nAsk ops first.";
+  await tab.field("Content").fill(typed);
+  await waysOffAConflict[way]?.(tab);
+  expect(await tab.field("Content").inputValue()).toBe(typed);
+  await tab.press("Save");
+  expect(await sidesIn(tab)).toEqual(["Port 4000.", "Ports 4000 and 5000."]);
+  expect(await stored()).toMatchObject({ content: theirs });
+  await tab.press("Save");
+  expect(await stored()).toMatchObject({ content: typed });
+});
+
+test("with no script, Back from a conflict and Save meets it again", async () => {
+  const { tab, stored } = await inConflict({ javaScriptEnabled: false });
   await tab.back();
-  expect(await tab.field("Content").inputValue()).toBe("Ports 4000 and 5000.");
-  await tab.shows("Saving replaces that change");
+  await expect.poll(() => tab.field("Content").inputValue(), { timeout: 30_000 }).toBe("Port 5000.");
+  await tab.press("Save");
+  expect(await sidesIn(tab)).toEqual(["Port 4000.", "Port 5000."]);
+  expect(await stored()).toMatchObject({ content: theirs });
+});
+
+test("after Cancel, Edit starts from what is saved", async () => {
+  const { tab } = await inConflict();
   await tab.follow("Cancel");
   await tab.follow("Edit");
-  expect(await tab.field("Content").inputValue()).toBe("Port 4000.");
+  expect(await tab.field("Content").inputValue()).toBe(theirs);
+});
+
+test("a conflict names who changed my line, and not who changed the title after", async () => {
+  const { team, tab, id } = await editing("Port 3000.");
+  await tab.field("Content").fill("Port 5000.");
+  await team.server.call(await team.server.invite(team.owner, "ann", "member"), "updateEntry", { id, content: "Port 4000." });
+  await team.call("updateEntry", { id, title: "All ports" });
+  await tab.press("Save");
+  expect(await tab.page.getByRole("alert").textContent()).toMatch(/^ann@example.com has changed the same part/);
+  expect(await tab.page.locator("figcaption").allTextContents()).toEqual(["Saved by ann@example.com", "Yours"]);
+  expect(await tab.field("Title").inputValue()).toBe("All ports");
+});
+
+test("the editor of an archived entry says so before I type", async () => {
+  const { team, tab, id } = await editing("Port 3000.");
+  await team.call("deleteEntries", { ids: [id] });
+  await tab.open(`/entries/${id}/edit`);
+  await tab.shows("It is in the archive, and must be restored");
+});
+
+test("Repair opens with its box ticked, even over a draft that had it unticked", async () => {
+  const { team, tab, id } = await editing("Port 3000.");
+  const { refresh_id } = await team.call("requestRefresh", { subject_id: id, reason: "It moved" });
+  await tab.page.reload();
+  expect(await tab.field("This repairs its task").isChecked()).toBe(false);
+  await tab.field("Content").fill("Port 4000.");
+  await tab.open(`/tasks/${refresh_id}`);
+  await tab.follow("Repair");
+  await tab.press("Save");
+  await tab.shows("Saved as a new version, and the task was closed.");
 });
 
 test("Back after a save edits what was saved, so that I can correct it", async () => {
@@ -128,7 +203,6 @@ test("a save that only closes the task says so, and a report that came meanwhile
   expect(await tab.page.locator(".reason").allTextContents()).toEqual(["So is the path"]);
 
   await tab.follow("Repair");
-  await tab.field("This repairs its task").check();
   await tab.press("Save");
   await tab.shows("The task was closed. The entry is as it was.");
   expect(await team.call("listRefreshes", {})).toMatchObject({ total: 0 });

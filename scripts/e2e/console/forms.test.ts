@@ -13,10 +13,12 @@ async function stockedTeam() {
   const { id } = await team.add("Ports", "Port 3000.");
   await team.call("updateEntry", { id, content: "Port 4000." });
   const { refresh_id: task } = await team.call("requestRefresh", { subject_id: id, reason: "It moved" });
+  const { id: host } = await team.add("Host", "One host.");
+  const { refresh_id: rejected } = await team.call("dismissFindings", { subject_id: host, reason: "There are two" });
   const { id: deleted } = await team.add("Freeze", "No deploys.");
   await team.call("deleteEntries", { ids: [deleted] });
   const { id: spare } = await team.call("createToken", { name: "Spare" });
-  return { team, ids: { id, task, deleted, spare } };
+  return { team, ids: { id, task, rejected, deleted, spare } };
 }
 
 /** All that a form can change. The feed has a row for every change to an entry or a task. */
@@ -67,6 +69,10 @@ const rows: Row[] = [
     says: "Purged for good.", adds: { changes: 1 } },
   { form: "task tasks/{{.ID}}", at: "/tasks/$task", typed: { Note: "It did not move.\nI looked." }, button: "Reject",
     says: "Rejected.", adds: { changes: 1 } },
+  { form: "task tasks/{{.ID}}", at: "/tasks/$task", typed: { Note: "It is 5000." }, button: "Agree",
+    says: "You agreed.", adds: { changes: 1 } },
+  { form: "task tasks/{{.ID}}/reopen", at: "/tasks/$rejected", button: "Reopen",
+    says: "Reopened.", adds: { changes: 1 } },
   { form: "members settings/invite", at: "/settings", typed: { Email: "new@example.com" }, button: "Invite",
     says: "A token for new@example.com", adds: { members: 1, tokens: 1 } },
   { form: "reinvite settings/invite", at: "/settings", button: "Make a new token",
@@ -83,7 +89,7 @@ const rows: Row[] = [
     says: "The token no longer works.", adds: { tokens: -1 } },
   { form: "signin {{.Data.Action}}", at: "/signin", button: "Sign in", worksSignedOut: true,
     prepare: (tab, team) => tab.field("Personal token").fill(team.owner),
-    says: "New memory", adds: { sessions: 1 } },
+    says: "Age of open tasks", adds: { sessions: 1 } },
   { form: "top signout", at: "/", button: "Sign out", worksSignedOut: true,
     says: "You are signed out.", adds: { sessions: -1 } },
 ];
@@ -115,7 +121,7 @@ test.for(rows)("$button at $at survives Back, a reload, an ended sign-in and a d
   for (const [label, text] of typed) await tab.field(label).fill(text);
   const before = await stateOf(team);
 
-  await tab.follow(row.at === "/signin" ? "Shop" : "Refresh tasks");
+  await tab.follow(row.at === "/signin" ? "Shop" : "Knowledge");
   await tab.back();
   await keepsWhatWasTyped();
   await tab.page.reload();
@@ -148,4 +154,20 @@ test.for(rows)("$button at $at survives Back, a reload, an ended sign-in and a d
   await eventually(async () => expect(await tab.page.title()).toContain("Freshet"));
   expect(await stateOf(team)).toEqual(after);
   expect(tab.complaints).toEqual([]);
+});
+
+test("Back and Forward after making a token show a page without it, and make no other", async () => {
+  const team = await newTeam();
+  const tab = await team.signIn(team.member);
+  await tab.open("/settings/tokens");
+  await tab.field("Name").fill("Laptop");
+  await tab.press("Make a token");
+  const secret = await tab.page.locator(".secret").textContent();
+  const before = await stateOf(team);
+  await tab.back();
+  await tab.leaving(() => tab.page.goForward());
+  await tab.shows("A token is shown only until you leave its page");
+  expect(await tab.page.content()).not.toContain(secret);
+  expect(JSON.stringify(await tab.page.context().cookies())).not.toContain(secret);
+  expect(await stateOf(team)).toEqual(before);
 });

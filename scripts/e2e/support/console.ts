@@ -1,11 +1,11 @@
 import * as path from "node:path";
-import { type Browser, type BrowserContextOptions, chromium, type Page } from "playwright-core";
+import { type Browser, type BrowserContextOptions, chromium, firefox, type Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll } from "vitest";
 import type { Operations } from "../../../shared/protocol";
 import { root } from "../../lib/run";
 import { Scratch } from "../../lib/scratch";
 import { type Operation, TeamServer } from "../../lib/server";
-import { browser } from "../../lib/tools";
+import { browser, firefoxBrowser } from "../../lib/tools";
 import { eventually } from "../../lib/waiting";
 
 /** What a person does in one tab. `complaints` gets scripts that ran or failed, and whatever the policy blocked. */
@@ -74,6 +74,12 @@ export async function signIn(chrome: Browser, server: TeamServer, token: string,
   return signInOn(await newPage(chrome, options), server, token);
 }
 
+/** Playwright drives an ordinary Firefox, and not a build of its own, if it is named by this channel. */
+function launch(scratch: Scratch): Promise<Browser> {
+  if (!process.env.FRESHET_TEST_IN_FIREFOX) return chromium.launch({ executablePath: browser(false) });
+  return firefox.launch({ channel: "moz-firefox", executablePath: firefoxBrowser(false), env: scratch.env });
+}
+
 /** A server and a browser for the tests of one file. Each test makes a team of its own. */
 export function useConsole() {
   const scratch = new Scratch();
@@ -83,7 +89,7 @@ export function useConsole() {
   let shared: Page;
   beforeAll(async () => {
     await server.start();
-    chrome = await chromium.launch({ executablePath: browser(false) });
+    chrome = await launch(scratch);
     shared = await newPage(chrome);
   });
   afterEach(async () => {

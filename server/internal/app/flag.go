@@ -84,6 +84,6 @@ func (s *Session) flagEntry(ctx context.Context, p api.FlagParams) (api.Flagged,
 		return api.Flagged{}, err
 	}
 	p.Findings = append(p.Findings, s.Pipeline.MentionedIn(ctx, s.library, entry.Entry, p.Reason)...)
-	p.SubjectID, p.Line, p.Section = entry.ID, 0, nil
+	p.SubjectID, p.Line, p.Section, p.Location = entry.ID, 0, nil, nil
 	return api.RequestRefresh.Call(ctx, s.Workspace, p)
 }

@@ -21,6 +21,9 @@ func FlagFor(findings []drift.Finding) api.FlagParams {
 		SubjectID: findings[0].EntryID, Kind: knowledge.DuplicateEntry, Reason: knowledge.WithoutCodeBlocks(reason),
 		Findings: idsOf(findings[:min(len(findings), knowledge.MaxFindings)]), FromCheck: true,
 	}
+	if findings[0].Subject.IsFile() {
+		flag.Line = findings[0].Line
+	}
 	if slices.ContainsFunc(findings, func(f drift.Finding) bool { return f.Kind != drift.Duplicate }) {
 		flag.Kind = knowledge.Drift
 	}

@@ -158,6 +158,12 @@ func (p *printer) task(t knowledge.Refresh) {
 		}
 		p.linef("\n%s\n%s", styled{dim, from}, block(indent(report.Reason)))
 	}
+	for _, note := range t.Notes {
+		p.linef("\n%s", styled{dim, fmt.Sprintf("%s by %s, %s", note.Action, note.By, localTime(note.CreatedAt))})
+		if note.Text != "" {
+			p.linef("%s", block(indent(note.Text)))
+		}
+	}
 }
 
 func (a *application) claimCommand() *cobra.Command {
@@ -193,6 +199,7 @@ func (p *printer) brief(b api.Brief) {
 func (a *application) releaseCommand() *cobra.Command {
 	params := api.ResolveParams{Status: knowledge.Pending}
 	command := a.command("release TASK", "Give a claimed task back", "freshet refresh release q9x4", a.resolve(&params))
+	command.Flags().StringVar(&params.Note, "note", "", "what you learned, for whoever takes it next")
 	claimFlags(command, &params.ClaimToken, &params.Force)
 	return command
 }

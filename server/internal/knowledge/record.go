@@ -99,13 +99,16 @@ func (r *Record) cleanTasks() error {
 // Clean validates a task that comes from an export.
 func (t *Task) Clean() error {
 	isIncomplete := t.Status == "" || t.Kind == "" || t.Reason == ""
-	if isIncomplete || (t.ID != "" && !IsID(t.ID)) || len(t.Reports) > maxReports {
+	if isIncomplete || (t.ID != "" && !IsID(t.ID)) || len(t.Reports) > maxReports || len(t.Notes) > maxNotes {
 		return damaged("A refresh task is incomplete")
 	}
 	reasonErr, noteErr := checkStoredRemark("reason", t.Reason), checkStoredRemark("note", t.Note)
 	err := cmp.Or(CheckEnum("status", t.Status), CheckEnum("task kind", t.Kind), reasonErr, noteErr, t.Section.Clean())
 	for _, report := range t.Reports {
-		err = cmp.Or(err, checkStoredRemark("reason", report.Reason), CheckEnum("task kind", report.Kind))
+		err = cmp.Or(err, checkStoredRemark("reason", report.Reason), CheckEnum("task kind", report.Kind), report.Location.Clean())
+	}
+	for _, note := range t.Notes {
+		err = cmp.Or(err, note.check())
 	}
 	return err
 }

@@ -67,6 +67,13 @@ type TaskSection struct {
 	Claimed *Origin `json:"claimed,omitzero"`
 	// Repair is set once the task has been applied in a checkout.
 	Repair *Repair `json:"repair,omitzero"`
+	// Renamed is the section as a checkout last had it, if that was under another heading or in another file. It is only shown.
+	Renamed *SectionRef `json:"renamed,omitzero"`
+}
+
+// unworked returns the section with no trace of a claim or a repair.
+func (s *TaskSection) unworked() *TaskSection {
+	return &TaskSection{SectionRef: s.SectionRef, Renamed: s.Renamed}
 }
 
 // Repair says where a section was repaired. Hash is that of the repaired text, and is empty if the section was removed.
@@ -84,7 +91,7 @@ func (s *TaskSection) Clean() error {
 	if s.Repair != nil {
 		s.Repair.Branch, branchErr = CleanLine("branch", s.Repair.Branch)
 	}
-	return cmp.Or(s.SectionRef.Clean(), s.Claimed.Clean(), branchErr)
+	return cmp.Or(s.SectionRef.Clean(), s.Claimed.Clean(), s.Renamed.Clean(), branchErr)
 }
 
 // IsOnSection reports whether the task's subject is a section. An older task on an entry may have a Section too.
@@ -110,6 +117,22 @@ func (t *Task) Locate(section *SectionRef) {
 	if t.Section == nil && section != nil {
 		t.Section = &TaskSection{SectionRef: *section}
 	}
+}
+
+// NoteName records what a checkout calls the task's section, and reports whether that is news. Nil says nothing.
+func (t *Task) NoteName(now *SectionRef) bool {
+	if now == nil || !t.IsOnSection() || now.hasNameOf(cmp.Or(t.Section.Renamed, &t.Section.SectionRef)) {
+		return false
+	}
+	t.Section.Renamed = now
+	if now.hasNameOf(&t.Section.SectionRef) {
+		t.Section.Renamed = nil
+	}
+	return true
+}
+
+func (r *SectionRef) hasNameOf(other *SectionRef) bool {
+	return r.File == other.File && r.Title == other.Title && slices.Equal(r.Heading, other.Heading)
 }
 
 // NoteClaimed records the section as whoever is about to repair it has it. Nil means that their checkout lacks it.

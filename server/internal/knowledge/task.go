@@ -53,6 +53,8 @@ type Report struct {
 	CreatedAt time.Time `json:"created_at"`
 	// FromCheck is set when the reason only words the task's findings, so that fixing those answers it.
 	FromCheck bool `json:"from_check,omitzero"`
+	// Location is set if a checkout flagged a section.
+	Location *Location `json:"location,omitzero"`
 }
 
 // Task is a refresh task. Its kind, reason and author are those of the report
@@ -67,6 +69,8 @@ type Task struct {
 	FlaggedVersion int       `json:"flagged_version"`
 	CreatedAt      time.Time `json:"created_at"`
 	Reports        []Report  `json:"reports,omitzero"`
+	// Notes are the newest ten, oldest first.
+	Notes []TaskNote `json:"notes,omitzero"`
 	// Findings are fingerprints of the drift findings that the task is about.
 	// Rejecting the task dismisses them.
 	Findings []string `json:"findings,omitzero"`
@@ -122,6 +126,15 @@ func (t *Task) AddFindings(fingerprints []string) bool {
 	return len(t.Findings) > before
 }
 
+// KnownReports returns the newest reports, after the one that opened the task if that is no longer among them.
+func (t Task) KnownReports() []Report {
+	if len(t.Reports) > 0 && t.Reports[0].Reason == t.Reason {
+		return t.Reports
+	}
+	first := Report{Number: 1, Kind: t.Kind, Reason: t.Reason, Author: t.FlaggedBy, Version: t.FlaggedVersion, CreatedAt: t.CreatedAt}
+	return append([]Report{first}, t.Reports...)
+}
+
 func (t *Task) lastReport() int {
 	if len(t.Reports) == 0 {
 		return 0
@@ -143,7 +156,7 @@ func (t *Task) SplitUnread() (followUp Task, found bool) {
 	}
 	followUp = NewTask(t.SubjectID, t.Reports[first])
 	if t.Section != nil {
-		followUp.Locate(&t.Section.SectionRef)
+		followUp.Section = t.Section.unworked()
 	}
 	for _, report := range t.Reports[first+1:] {
 		followUp.AddReport(report)
@@ -158,15 +171,17 @@ func (t *Task) SplitUnread() (followUp Task, found bool) {
 func (t *Task) Reopen() {
 	t.Status, t.Verdict, t.Claim = Pending, Verdict{}, Claim{}
 	if t.Section != nil {
-		t.Section = &TaskSection{SectionRef: t.Section.SectionRef}
+		t.Section = t.Section.unworked()
 	}
 }
 
 // MergeInto hands a task that would reopen to the entry's open task.
 func (t *Task) MergeInto(open *Task, why string, now time.Time) {
-	open.AddReport(Report{Kind: t.Kind, Reason: t.Reason, Author: t.FlaggedBy, Version: t.FlaggedVersion, CreatedAt: t.CreatedAt})
-	for _, report := range t.Reports {
+	for _, report := range t.KnownReports() {
 		open.AddReport(report)
+	}
+	for _, note := range t.Notes {
+		open.AddNote(note)
 	}
 	open.AddFindings(t.Findings)
 	t.Close(Superseded, Verdict{
@@ -197,6 +212,9 @@ type Refresh struct {
 func (t Task) View(subject Entry) Refresh {
 	if t.Status != InProgress {
 		t.Claim = Claim{}
+	}
+	if t.IsOnSection() && t.Section.Renamed != nil {
+		subject = t.Section.Renamed.Entry()
 	}
 	return Refresh{
 		Task: t, SubjectType: subject.Kind, SubjectTitle: subject.Title, NodePath: subject.NodePath,

@@ -95,7 +95,7 @@ func listRefreshes(ctx context.Context, s Workspace, p listRefreshesParams) (any
 	list, err := api.ListRefreshes.Call(ctx, s, params)
 	for i := range list.Refreshes {
 		task := &list.Refreshes[i]
-		task.Reports, task.Findings = nil, nil
+		task.Reports, task.Notes, task.Findings = nil, nil, nil
 	}
 	fitPage(&list, &list.Refreshes, &list.NextCursor, func(last knowledge.Refresh, _ int) string { return last.ID })
 	return list, err

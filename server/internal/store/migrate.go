@@ -9,7 +9,7 @@ import (
 )
 
 // schemaVersion is the format that this release writes: the number of files in each engine's folder of migrations.
-const schemaVersion = 5
+const schemaVersion = 6
 
 //go:embed migrations
 var migrationFiles embed.FS

@@ -16,14 +16,14 @@ const (
 // taskNames is what a task's row has beside its subject.
 const taskNames = `id, status, kind, reason, flagged_by, flagged_version, created_at, reports, findings,
 	claimed_by, lease_ends_at, claim_token, holder_key, former_holders, base_version, last_report_read,
-	note, closed_by, closed_at, closed_by_version, section`
+	note, closed_by, closed_at, closed_by_version, section, notes`
 
 func taskColumns(t *knowledge.Task) []any {
 	return []any{
 		&t.SubjectID, &t.ID, &t.Status, &t.Kind, &t.Reason, fromJSON{&t.FlaggedBy}, &t.FlaggedVersion, fromMillis{&t.CreatedAt},
 		fromJSON{&t.Reports}, fromJSON{&t.Findings},
 		&t.ClaimedBy, fromMillis{&t.LeaseEndsAt}, &t.Token, &t.HolderKey, fromJSON{&t.FormerHolders}, &t.BaseVersion, &t.LastReportRead,
-		&t.Note, &t.ClosedBy, fromMillis{&t.ClosedAt}, &t.ClosedByVersion, fromJSON{&t.Section},
+		&t.Note, &t.ClosedBy, fromMillis{&t.ClosedAt}, &t.ClosedByVersion, fromJSON{&t.Section}, fromJSON{&t.Notes},
 	}
 }
 
@@ -32,7 +32,10 @@ func (tx *Tx) SaveTask(t knowledge.Task) error {
 	if err := tx.countTask(t); err != nil {
 		return err
 	}
-	var entryID, sectionID, section, file, path any
+	var entryID, sectionID, section, file, path, notes any
+	if len(t.Notes) > 0 {
+		notes = toJSON(t.Notes)
+	}
 	if t.Section != nil {
 		section, file = toJSON(t.Section), t.Section.File
 	}
@@ -42,20 +45,20 @@ func (tx *Tx) SaveTask(t knowledge.Task) error {
 		entryID = t.SubjectID
 	}
 	return tx.exec(`INSERT INTO tasks (workspace_id, entry_id, section_id, section_file, section_path, `+taskNames+`)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT (workspace_id, id) DO UPDATE SET status = excluded.status, reports = excluded.reports, findings = excluded.findings,
 			claimed_by = excluded.claimed_by, lease_ends_at = excluded.lease_ends_at, claim_token = excluded.claim_token,
 			holder_key = excluded.holder_key, former_holders = excluded.former_holders,
 			base_version = excluded.base_version, last_report_read = excluded.last_report_read,
 			note = excluded.note, closed_by = excluded.closed_by, closed_at = excluded.closed_at,
 			closed_by_version = excluded.closed_by_version, entry_id = excluded.entry_id, section_id = excluded.section_id,
-			flagged_version = excluded.flagged_version,
+			flagged_version = excluded.flagged_version, notes = excluded.notes,
 			section = excluded.section, section_file = excluded.section_file, section_path = excluded.section_path`,
 		tx.workspace, entryID, sectionID, file, path,
 		t.ID, t.Status, t.Kind, t.Reason, toJSON(t.FlaggedBy), t.FlaggedVersion, toMillis(t.CreatedAt),
 		toJSON(t.Reports), toJSON(t.Findings),
 		t.ClaimedBy, toMillis(t.LeaseEndsAt), t.Token, t.HolderKey, toJSON(t.FormerHolders), t.BaseVersion, t.LastReportRead,
-		t.Note, t.ClosedBy, toMillis(t.ClosedAt), t.ClosedByVersion, section)
+		t.Note, t.ClosedBy, toMillis(t.ClosedAt), t.ClosedByVersion, section, notes)
 }
 
 // countTask keeps the workspace's count of open tasks true, for a task that is about to be saved.

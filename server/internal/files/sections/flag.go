@@ -1,6 +1,7 @@
 package sections
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -33,10 +34,11 @@ func (l *Library) FlagFor(ctx context.Context, s *Section, flag api.FlagParams) 
 	if err := l.refusePrivate(ctx, s); err != nil {
 		return flag, err
 	}
+	flag.Location = l.locate(ctx, s.File, cmp.Or(flag.Line, s.Line))
 	flag.SubjectID, flag.SubjectType, flag.File, flag.Heading, flag.Line = "", "", "", "", 0
 	flag.Section = s.Ref()
 	if s.Task != nil {
-		flag.Section = &s.Task.Section.SectionRef
+		flag.Section, flag.Seen = &s.Task.Section.SectionRef, s.Seen()
 	} else {
 		// A namesake that came or went may have left this section's id on the task of another.
 		for slices.ContainsFunc(s.File.Sections, func(other *Section) bool {

@@ -19,6 +19,9 @@ type File struct {
 	IsUnread bool
 	// EntryIDs are the entries that came from the file. A finding that was dismissed in one of them stays so here.
 	EntryIDs []string
+
+	// published is nil until a flag needs it.
+	published *published
 }
 
 // Section is a part of a file, with the tasks that are paired with it.

@@ -30,6 +30,7 @@ var (
 	GetRefresh      = reads[GetRefreshParams, knowledge.Refresh]("getRefresh")
 	ListRefreshes   = reads[ListRefreshesParams, RefreshList]("listRefreshes")
 	RequestRefresh  = writes[FlagParams, Flagged]("requestRefresh").needing(knowledge.ViewerRole)
+	AgreeRefresh    = writes[AgreeParams, knowledge.Refresh]("agreeRefresh")
 	ClaimRefresh    = writes[ClaimParams, Brief]("claimRefresh")
 	ResolveRefresh  = writes[ResolveParams, Resolved]("resolveRefresh")
 	PermitRepair    = writes[PermitParams, Permitted]("permitRepair")

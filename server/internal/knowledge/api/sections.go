@@ -56,6 +56,14 @@ type Seen struct {
 	Before *knowledge.SectionRef `json:"before,omitzero"`
 }
 
+// Now returns the section, or nil if the caller has no checkout or that lacks it.
+func (s *Seen) Now() *knowledge.SectionRef {
+	if s == nil {
+		return nil
+	}
+	return s.Section
+}
+
 func (s *Seen) clean() error {
 	if s == nil {
 		return nil

@@ -116,6 +116,9 @@ type FlagParams struct {
 	FromCheck bool `json:"from_check,omitzero"`
 	// Section is the subject, as a caller with a checkout names a section.
 	Section *knowledge.SectionRef `json:"section,omitzero"`
+	// Location is the line that such a caller doubts. Seen is the section as it is there now, if its open task knows it otherwise.
+	Location *knowledge.Location `json:"location,omitzero"`
+	Seen     *Seen               `json:"seen,omitzero"`
 }
 
 func (p *FlagParams) clean() (err error) {
@@ -130,7 +133,7 @@ func (p *FlagParams) clean() (err error) {
 	case p.Line < 0:
 		return knowledge.Errorf(knowledge.InvalidArgs, "Lines are numbered from 1.")
 	}
-	if err := cmp.Or(checkFindings(p.Findings), p.Section.Clean()); err != nil {
+	if err := cmp.Or(checkFindings(p.Findings), p.Section.Clean(), p.Location.Clean(), p.Seen.clean()); err != nil {
 		return err
 	}
 	p.Kind = cmp.Or(p.Kind, knowledge.Drift)
@@ -143,6 +146,17 @@ type Flagged struct {
 	AlreadyPending bool `json:"already_pending"`
 	// Queued is set if the flag waits on this machine for a team's server.
 	Queued bool `json:"queued,omitzero"`
+}
+
+// AgreeParams says that a task's subject is indeed stale. The task stays open, for whoever repairs it.
+type AgreeParams struct {
+	RefreshID string `json:"refresh_id"`
+	Note      string `json:"note,omitzero"`
+}
+
+func (p *AgreeParams) clean() (err error) {
+	p.Note, err = knowledge.CleanRemark("note", p.Note)
+	return err
 }
 
 // ResolveParams closes a task as applied or rejected, or releases it as pending.

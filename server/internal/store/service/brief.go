@@ -1,7 +1,6 @@
 package service
 
 import (
-	"cmp"
 	"slices"
 
 	"freshet/server/internal/knowledge"
@@ -24,8 +23,9 @@ func (u *unit) claimRefresh(p api.ClaimParams) (api.Brief, error) {
 	}
 	// A renewal keeps the text that the holder started from.
 	if task.Token != p.ClaimToken {
-		task.NoteClaimed(cmp.Or(p.Seen, &api.Seen{}).Section)
+		task.NoteClaimed(p.Seen.Now())
 	}
+	task.NoteName(p.Seen.Now())
 	if err := u.saveTask(task); err != nil {
 		return api.Brief{}, err
 	}

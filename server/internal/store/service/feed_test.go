@@ -82,6 +82,7 @@ func TestEveryWriteReachesTheFeed(t *testing.T) {
 		{api.PermitRepair.Operation, func(f feedFixture) any {
 			return &api.PermitParams{Precondition: api.Precondition{RefreshID: f.taskID}}
 		}, []string{}},
+		{api.AgreeRefresh.Operation, func(f feedFixture) any { return &api.AgreeParams{RefreshID: f.taskID} }, []string{"task"}},
 		{api.ReopenRefresh.Operation, func(f feedFixture) any {
 			return &api.ReopenParams{RefreshID: f.rejectedID}
 		}, []string{"task", "task"}},

@@ -27,7 +27,7 @@ func (u *unit) getFileRecords(p api.FilesParams) (records api.FileRecords, err e
 			records.Dismissed = append(records.Dismissed, task.Findings...)
 		case knowledge.Superseded:
 		default:
-			task.Reports = nil
+			task.Reports, task.Notes = nil, nil
 			records.Tasks = append(records.Tasks, task)
 		}
 	}

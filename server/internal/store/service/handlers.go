@@ -28,6 +28,7 @@ var handlers = byOperation(
 	handle(api.GetRefresh, (*unit).getRefresh),
 	handle(api.ListRefreshes, (*unit).listRefreshes),
 	handle(api.RequestRefresh, (*unit).requestRefresh),
+	handle(api.AgreeRefresh, (*unit).agreeRefresh),
 	handle(api.ClaimRefresh, (*unit).claimRefresh),
 	handle(api.ResolveRefresh, (*unit).resolveRefresh),
 	handle(api.PermitRepair, (*unit).permitFileRepair),

@@ -34,7 +34,8 @@ func (u *unit) requestRefresh(p api.FlagParams) (api.Flagged, error) {
 			"Task %s would have over %d findings, which is the limit. Resolve it first, or flag without findings.",
 			task.ID, knowledge.MaxFindings)
 	}
-	if !isOpen || isNewReport || hasNewFindings {
+	hasNewName := task.NoteName(p.Seen.Now())
+	if !isOpen || isNewReport || hasNewFindings || hasNewName {
 		err = u.saveTask(task)
 	}
 	return api.Flagged{Refresh: task.View(entry), AlreadyPending: isOpen}, err
@@ -58,12 +59,40 @@ func (u *unit) dismissFindings(p api.FlagParams) (knowledge.Refresh, error) {
 func (u *unit) report(p api.FlagParams, entry knowledge.Entry) knowledge.Report {
 	return knowledge.Report{
 		Kind: p.Kind, Reason: p.Reason, Author: u.actor.Author, Version: entry.Version, CreatedAt: u.now, FromCheck: p.FromCheck,
+		Location: p.Location,
 	}
+}
+
+func (u *unit) note(action knowledge.NoteAction, text string) knowledge.TaskNote {
+	return knowledge.TaskNote{Action: action, Text: text, By: u.actor.Name(), CreatedAt: u.now}
+}
+
+// agreeRefresh needs no claim, and leaves anybody's alone.
+func (u *unit) agreeRefresh(p api.AgreeParams) (knowledge.Refresh, error) {
+	task, subject, err := u.taskAndSubject(p.RefreshID)
+	if err != nil {
+		return knowledge.Refresh{}, err
+	}
+	if err := task.CheckOpen(); err != nil {
+		return knowledge.Refresh{}, err
+	}
+	if task.AddNote(u.note(knowledge.Agreed, p.Note)) {
+		err = u.saveTask(task)
+	}
+	return task.View(subject), err
 }
 
 func (u *unit) resolveRefresh(p api.ResolveParams) (api.Resolved, error) {
 	task, entry, err := u.taskAndSubject(p.RefreshID)
-	if err != nil || task.Status == p.Status {
+	if err != nil {
+		return api.Resolved{}, err
+	}
+	hasNewNote := p.Status == knowledge.Pending && p.Note != "" && task.AddNote(u.note(knowledge.Released, p.Note))
+	if task.Status == p.Status {
+		// The claim had ended by itself, and what its holder has to say is still worth keeping.
+		if hasNewNote {
+			err = u.saveTask(task)
+		}
 		return api.Resolved{Refresh: task.View(entry)}, err
 	}
 	by := knowledge.Claimant{Actor: u.actor, Token: p.ClaimToken, Force: p.Force}
@@ -75,6 +104,7 @@ func (u *unit) resolveRefresh(p api.ResolveParams) (api.Resolved, error) {
 			return api.Resolved{}, err
 		}
 	}
+	task.NoteName(p.Seen.Now())
 	var result api.Resolved
 	if p.Status == knowledge.Pending {
 		task.Release()
@@ -100,6 +130,9 @@ func (u *unit) reopenRefresh(p api.ReopenParams) (knowledge.Refresh, error) {
 	}
 	if err := checkLive(subject); err != nil {
 		return knowledge.Refresh{}, err
+	}
+	if !p.Undone {
+		task.KeepVerdict()
 	}
 	if err := u.openOrMerge(task, "It was reopened"); err != nil {
 		return knowledge.Refresh{}, err

@@ -92,6 +92,7 @@ func (u *unit) noteRepair(task *knowledge.Task, seen *api.Seen, by knowledge.Cla
 	if err := task.CheckRepaired(seen.Section, seen.Before != nil || task.IsHeldBy(by)); err != nil {
 		return err
 	}
+	task.NoteName(seen.Section)
 	task.NoteRepair(seen.Section, u.actor.Branch)
 	return nil
 }

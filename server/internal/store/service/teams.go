@@ -35,6 +35,10 @@ func (t Teams) Authenticate(ctx context.Context, secret string, kinds ...knowled
 			"This needs a token, which starts with freshet_. Ask an admin of the team to invite you.")
 	}
 	grant, found, err := t.DB.GrantOf(ctx, knowledge.HashSecret(secret), t.Clock())
+	if found && grant.Kind == knowledge.AssistantToken && !slices.Contains(kinds, grant.Kind) {
+		return Identity{}, knowledge.Errorf(knowledge.AuthRequired,
+			"That token is an assistant's, and only a person can sign in. Use your personal token, or run `freshet team console`.")
+	}
 	if err != nil || !found || !slices.Contains(kinds, grant.Kind) {
 		return Identity{}, cmp.Or(err, errUnknownToken)
 	}

@@ -5,6 +5,7 @@ import (
 
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/knowledge/api"
+	"freshet/server/internal/text/search"
 )
 
 const pageSize = 50
@@ -73,6 +74,21 @@ func (p placed) Crumbs() (crumbs []branch) {
 
 func (v *visit) page() api.Page { return api.Page{Cursor: v.field("after"), Limit: pageSize} }
 
+// showHome is the queue. An address with a path is from when the knowledge was here.
+func showHome(v *visit) error {
+	if v.r.URL.Query().Has("path") {
+		v.goTo(v.Base() + "knowledge?" + v.r.URL.RawQuery)
+		return nil
+	}
+	return showQueue(v)
+}
+
+// HasNoEntries reports whether all the team's knowledge is in files, as far as the server can tell.
+func (v *visit) HasNoEntries() bool {
+	list, err := call(v, api.ListEntries, api.ListEntriesParams{Page: api.Page{Limit: 1}})
+	return err == nil && len(list.Entries) == 0
+}
+
 // showPlace lists the entries at a path and below it.
 func showPlace(v *visit) error {
 	path, err := knowledge.CleanPath(v.field("path"))
@@ -94,6 +110,11 @@ func showSearch(v *visit) error {
 	found, err := call(v, api.Search, api.SearchParams{Query: v.Query(), Partial: true, Page: v.page()})
 	if err != nil {
 		return err
+	}
+	// A snippet of the Markdown would start and end inside its marks.
+	query := search.ParseTyped(v.Query(), true)
+	for i, hit := range found.Entries {
+		found.Entries[i].Snippet = query.Snippet(plainText(hit.Content))
 	}
 	return v.renderAt("", "search", "Search", found)
 }

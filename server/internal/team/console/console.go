@@ -25,7 +25,8 @@ type Gate interface {
 
 // pages are the GET routes that need a session. They change nothing.
 var pages = map[string]func(*visit) error{
-	"/{$}":                  showPlace,
+	"/{$}":                  showHome,
+	"/knowledge":            showPlace,
 	"/search":               showSearch,
 	"/new":                  showNewEntry,
 	"/entries/{id}":         showEntry,
@@ -38,6 +39,7 @@ var pages = map[string]func(*visit) error{
 	"/settings/remove":      confirmRemoval,
 	"/settings/tokens":      showTokens,
 	"/settings/tokens/{id}": confirmRevocation,
+	"/settings/secret":      showSecret,
 	"/settings/archive":     showArchive,
 }
 
@@ -51,6 +53,7 @@ var forms = map[string]form{
 	"/entries/{id}/restore":  {restoreEntry, showEntry},
 	"/entries/{id}/purge":    {purgeEntry, confirmPurge},
 	"/tasks/{id}":            {resolveTask, showTask},
+	"/tasks/{id}/reopen":     {reopenTask, showTask},
 	"/settings/invite":       {inviteMember, showMembers},
 	"/settings/role":         {setRole, showMembers},
 	"/settings/remove":       {removeMember, confirmRemoval},

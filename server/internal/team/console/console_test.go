@@ -53,6 +53,7 @@ var permissions = []struct {
 	request, form string
 }{
 	{"viewer", "GET /", ""},
+	{"viewer", "GET /knowledge", ""},
 	{"viewer", "GET /search?q=text", ""},
 	{"viewer", "GET /entries/$ENTRY", ""},
 	{"viewer", "GET /entries/$ENTRY/history", ""},
@@ -63,6 +64,7 @@ var permissions = []struct {
 	{"viewer", "GET /settings/remove?email=extra@example.com", ""},
 	{"viewer", "GET /settings/tokens", ""},
 	{"viewer", "POST /settings/tokens", "name=N"},
+	{"viewer", "GET /settings/secret", ""},
 	{"viewer", "GET /settings/archive", ""},
 	{"member", "GET /new", ""},
 	{"member", "POST /new", "kind=rule&title=T&content=C"},
@@ -71,6 +73,8 @@ var permissions = []struct {
 	{"member", "POST /entries/$ENTRY/revert", "version=1"},
 	{"member", "POST /entries/$ENTRY/delete", ""},
 	{"member", "POST /tasks/$TASK", "status=rejected"},
+	{"member", "POST /tasks/$TASK", "status=agreed"},
+	{"member", "POST /tasks/$TASK/reopen", ""},
 	{"admin", "POST /entries/$DELETED/restore", ""},
 	{"admin", "POST /settings/archive/$DELETED", ""},
 	{"admin", "GET /entries/$DELETED/purge", ""},
@@ -162,7 +166,7 @@ func TestARefusedEditKeepsItsText(t *testing.T) {
 	const mine = "kind=memory&title=T&content=My+words"
 	Contains(t, b.send("POST /entries/$ENTRY/edit", mine+"&version_id=$VERSION&globs=%5B").Body, "not a valid glob", "My words</textarea>")
 	Contains(t, b.send("POST /entries/$ENTRY/edit", mine+"&version_id=older").Body,
-		"has changed the same part", "<del>classified text</del>", "My words</textarea>", `name="version_id" value="`+team.VersionID)
+		"has changed the same part", "<pre>classified text</pre>", "My words</textarea>", `name="version_id" value="`+team.VersionID)
 }
 
 func TestMarkdownLoadsAndRunsNothing(t *testing.T) {
@@ -201,7 +205,16 @@ func TestASignInLeadsNowhereElse(t *testing.T) {
 func TestARepeatedFormShowsItsTokenOnlyToItsSessionAndOnlyWhileItWorks(t *testing.T) {
 	team := newTeam(t)
 	b, other := signIn(team, team.Tokens["member"]), signIn(team, team.Tokens["member"])
-	send := func(from browser) string { return from.send("POST /settings/tokens", "name=Laptop&form_id=1").Body }
+	send := func(from browser) string {
+		reply := from.send("POST /settings/tokens", "name=Laptop&form_id=1")
+		if reply.Status != http.StatusSeeOther {
+			return reply.Body
+		}
+		Contains(t, reply.Header.Get("Set-Cookie"), "HttpOnly")
+		carried, _, _ := strings.Cut(reply.Header.Get("Set-Cookie"), ";")
+		from.cookie += "; " + carried
+		return from.send("GET "+reply.Header.Get("Location"), "").Body
+	}
 	secretIn := regexp.MustCompile(`freshet_\w{40}`).FindString
 	secret := secretIn(send(b))
 	Equal(t, secretIn(send(b)), secret)

@@ -2,14 +2,10 @@ package console
 
 import (
 	"cmp"
-	"fmt"
 	"strconv"
-	"strings"
 
-	"freshet/server/internal/files/exchange"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/knowledge/api"
-	"freshet/server/internal/repo/textfile"
 )
 
 // draft is the editor's form. Its version is the one that the edit starts from.
@@ -18,34 +14,12 @@ type draft struct {
 	IsOutdated bool
 	// Task is the entry's open task, if it has one.
 	Task knowledge.Refresh
-	// Conflict is how the form differs from a version that was saved meanwhile.
-	Conflict []diffLine
-	// HadConflict is set when that page is loaded again. Its draft is then known only to the browser.
-	HadConflict bool
-}
-
-func (v *visit) typedFields() knowledge.Fields {
-	lines := func(name string) (items []string) {
-		for line := range strings.Lines(v.field(name)) {
-			line = strings.TrimSpace(line)
-			if line != "" {
-				items = append(items, line)
-			}
-		}
-		return items
-	}
-	return knowledge.Fields{
-		Kind:         knowledge.Kind(v.field("kind")),
-		Title:        v.field("title"),
-		NodePath:     knowledge.Path(v.field("node_path")),
-		Globs:        lines("globs"),
-		RelatedPaths: knowledge.AsPaths(lines("related_paths")),
-		Activation:   knowledge.Activation(v.field("activation")),
-		Priority:     knowledge.Priority(v.field("priority")),
-		// A browser sends every line break as CRLF.
-		Description: textfile.UnixLines(v.field("description")),
-		Content:     textfile.UnixLines(v.field("content")),
-	}
+	// IsRepair is set if saving is to close that task.
+	IsRepair bool
+	// Clashes are where the form would replace what somebody saved meanwhile.
+	Clashes []clash
+	// Deletion is set if the entry is in the archive.
+	Deletion knowledge.Version
 }
 
 // number reads a field that counts from 1. Anything else is 0.
@@ -79,25 +53,24 @@ func createEntry(v *visit) error {
 	return v.redirect(entryPath(created.ID), "created")
 }
 
-// editorAddress names the version that the edit starts from. So when Back or a reload puts a draft into the page, its base is there too.
-func (v *visit) editorAddress(version int) string {
-	return fmt.Sprintf("%s%s/edit?version=%d", v.Base(), entryPath(v.id()), version)
-}
-
+// showEditor puts the version that the edit starts from into the address.
+// So when Back or a reload puts a draft into the page, its base is there too.
 func showEditor(v *visit) error {
 	current, err := call(v, api.GetEntry, api.GetEntryParams{ID: v.id()})
 	if err != nil {
 		return err
 	}
 	if v.number("version") == 0 && v.May(knowledge.MemberRole) {
-		v.goTo(v.editorAddress(current.Version))
+		query := v.r.URL.Query()
+		query.Set("version", strconv.Itoa(current.Version))
+		v.goTo(v.Base() + entryPath(v.id()) + "/edit?" + query.Encode())
 		return nil
 	}
 	base, err := v.version(cmp.Or(v.number("version"), current.Version))
 	if err != nil {
 		return err
 	}
-	return v.showEdit(draft{Entry: base.Entry(), HadConflict: v.field("conflict") != ""})
+	return v.showEdit(draft{Entry: base.Entry()})
 }
 
 func showTypedEdit(v *visit) error {
@@ -107,53 +80,27 @@ func showTypedEdit(v *visit) error {
 
 // showEdit adds how the entry stands now. If that cannot be read, the draft is still shown.
 func (v *visit) showEdit(d draft) error {
-	v.address = v.editorAddress(d.Version)
-	if len(d.Conflict) > 0 {
-		v.address += "&conflict=1"
-	}
 	current, err := call(v, api.GetEntry, api.GetEntryParams{ID: v.id()})
 	d.IsOutdated = err == nil && current.VersionID != d.VersionID
 	if taskID := current.OpenTaskID(); taskID != "" {
 		d.Task, _ = call(v, api.GetRefresh, api.GetRefreshParams{RefreshID: taskID}) // without it, no repair is offered
+		d.IsRepair = taskID == v.field("refresh_id")
+	}
+	if current.Archived {
+		d.Deletion, _ = v.version(current.Version) // without it, saving still says so
 	}
 	return v.showDraft("Edit", d)
 }
 
-// mergeTyped returns the form's fields on top of the entry as it is now, and whether that undoes nobody's change.
-func (v *visit) mergeTyped() (_ knowledge.Entry, isMerged bool, err error) {
-	current, err := call(v, api.GetEntry, api.GetEntryParams{ID: v.id()})
-	if err != nil {
-		return knowledge.Entry{}, false, err
-	}
-	entry := current.Entry
-	mine := v.typedFields()
-	mine.Kind = entry.Kind
-	if mine, err = mine.Clean(); err != nil {
-		return entry, false, err
-	}
-	base := entry
-	if entry.VersionID != v.field("version_id") {
-		version, err := v.version(v.number("version"))
-		if err != nil || version.VersionID != v.field("version_id") {
-			// With no base to tell whose change is whose, the person must compare the two.
-			entry.Fields = mine
-			return entry, false, nil
-		}
-		base = version.Entry()
-	}
-	entry.Fields, isMerged = mergeFields(base.Fields, entry.Fields, mine)
-	return entry, isMerged, nil
-}
-
 func saveEntry(v *visit) error {
-	merged, isMerged, err := v.mergeTyped()
+	merged, err := v.mergeTyped()
 	if err != nil {
 		return explainSave(err, v.typedFields())
 	}
 	precondition := api.Precondition{
 		ExpectedVersionID: merged.VersionID, RefreshID: v.field("refresh_id"), LastReportRead: v.number("last_report"),
 	}
-	if !isMerged {
+	if len(merged.clashes) > 0 {
 		// The service refuses this, unless it is a repeat of a save that was made.
 		precondition.ExpectedVersionID = cmp.Or(v.field("version_id"), "unknown")
 	}
@@ -199,28 +146,4 @@ func explainSave(err error, fields knowledge.Fields) error {
 			"An entry can have %d globs and as many further paths. Use fewer, wider ones.", knowledge.MaxScopeItems)
 	}
 	return err
-}
-
-// explainConflict says what has happened since the editor was opened. For a rival edit, it shows the draft on top of that.
-func (v *visit) explainConflict() error {
-	merged, _, err := v.mergeTyped()
-	if err != nil {
-		return err
-	}
-	theirs, err := v.version(merged.Version)
-	switch {
-	case err != nil:
-		return err
-	case theirs.Archived:
-		return knowledge.Errorf(knowledge.Conflict,
-			"%s deleted this entry, and nothing was saved. Restore it from the archive in Settings, then save again.", theirs.Name())
-	case v.field("refresh_id") != "" && v.field("refresh_id") != merged.OpenTaskID():
-		return knowledge.Errorf(knowledge.Conflict, "The task was closed meanwhile, and nothing was saved. Save again to keep your edit.")
-	}
-	v.Problem = knowledge.Errorf(knowledge.Conflict,
-		"%s has changed the same part of this entry, and this edit was not saved. Below is what saving again would do to that version.",
-		theirs.Name())
-	before := textfile.UnixLines(exchange.Render(theirs.Fields))
-	after := textfile.UnixLines(exchange.Render(merged.Fields))
-	return v.showEdit(draft{Entry: merged, Conflict: diffOf(before, after)})
 }

@@ -2,7 +2,9 @@ package console
 
 import (
 	"cmp"
+	"fmt"
 	"net/url"
+	"strings"
 
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/knowledge/api"
@@ -26,6 +28,15 @@ func flagEntry(v *visit) error {
 
 // TaskKinds lists what a flag can say.
 func (*visit) TaskKinds() []string { return knowledge.Drift.Values() }
+
+// taskKindName is a kind of task as people read it.
+func taskKindName(kind any) string {
+	name := fmt.Sprint(kind)
+	if name == string(knowledge.Drift) {
+		return "stale"
+	}
+	return strings.ReplaceAll(name, "_", " ")
+}
 
 func (v *visit) entryIDs() api.EntryIDs { return api.EntryIDs{IDs: []string{v.id()}} }
 

@@ -130,12 +130,12 @@ type typedText struct{ Label, Text string }
 
 // TypedTexts lists what was written in a form, for a page that can no longer show the form itself.
 func (v *visit) TypedTexts() (texts []typedText) {
-	for _, field := range []struct{ name, label string }{
+	for _, field := range []formField{
 		{"title", "Title"}, {"content", "Content"}, {"globs", "Only files that match"}, {"related_paths", "Also applies at"},
 		{"description", "When to use it"}, {"reason", "Reason"}, {"note", "Note"}, {"email", "Email"}, {"name", "Name"},
 	} {
-		if text := v.Typed(field.name); text != "" {
-			texts = append(texts, typedText{field.label, text})
+		if text := v.Typed(field.Name); text != "" {
+			texts = append(texts, typedText{field.Label, text})
 		}
 	}
 	return texts

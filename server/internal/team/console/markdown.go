@@ -1,6 +1,7 @@
 package console
 
 import (
+	stdhtml "html"
 	"html/template"
 	"io"
 	"regexp"
@@ -12,6 +13,8 @@ import (
 	"github.com/yuin/goldmark/v2/parser"
 	"github.com/yuin/goldmark/v2/renderer"
 	"github.com/yuin/goldmark/v2/renderer/html"
+
+	"freshet/server/internal/knowledge"
 )
 
 var (
@@ -23,6 +26,7 @@ var (
 		}))
 	})
 	webAddress = regexp.MustCompile(`(?i)^https?://`)
+	htmlTag    = regexp.MustCompile(`<[^>]*>`)
 )
 
 // renderMarkdown shows an entry's content. HTML in it stays text, and it loads no image.
@@ -31,6 +35,23 @@ func renderMarkdown(content string) (template.HTML, error) {
 	source := []byte(content)
 	err := markdownRenderer().Render(&out, source, markdownParser().Parse(source))
 	return template.HTML(out.String()), err
+}
+
+// excerpt is the start of an entry, as a reader sees it.
+func excerpt(content string) string {
+	const parsed, shown = 2000, 240
+	return knowledge.Shorten(plainText(knowledge.Shorten(content, parsed)), shown)
+}
+
+// plainText returns the words of some Markdown on one line, without its marks.
+func plainText(content string) string {
+	rendered, err := renderMarkdown(content)
+	if err != nil {
+		return content
+	}
+	// All other angle brackets have been escaped, and a block's tags have line breaks beside them.
+	text := stdhtml.UnescapeString(htmlTag.ReplaceAllString(string(rendered), ""))
+	return strings.Join(strings.Fields(text), " ")
 }
 
 func renderAsText(w io.Writer, source []byte, node ast.Node, entering bool, _ renderer.Context) (_ ast.WalkStatus, err error) {

@@ -2,53 +2,78 @@ package console
 
 import (
 	"slices"
+	"strings"
 
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/repo/textfile"
 )
 
-// merger joins two edits of an entry, field by field. Where both changed the same thing, mine stays.
-type merger struct{ hasConflict bool }
-
-// mergeFields returns my edit of base with theirs in it, and whether the two could both be kept.
-func mergeFields(base, theirs, mine knowledge.Fields) (knowledge.Fields, bool) {
-	m := &merger{}
-	mine.Title = mergeValue(m, base.Title, theirs.Title, mine.Title)
-	mine.NodePath = mergeValue(m, base.NodePath, theirs.NodePath, mine.NodePath)
-	mine.Activation = mergeValue(m, base.Activation, theirs.Activation, mine.Activation)
-	mine.Priority = mergeValue(m, base.Priority, theirs.Priority, mine.Priority)
-	mine.Globs = mergeList(m, base.Globs, theirs.Globs, mine.Globs)
-	mine.RelatedPaths = mergeList(m, base.RelatedPaths, theirs.RelatedPaths, mine.RelatedPaths)
-	mine.Description = m.mergeText(base.Description, theirs.Description, mine.Description)
-	mine.Content = m.mergeText(base.Content, theirs.Content, mine.Content)
-	return mine, !m.hasConflict
+// clash is a part of a field that two people changed in different ways.
+type clash struct {
+	textfile.Clash
+	Field formField
+	// Authors are those who made the other change.
+	Authors []string
 }
 
-func mergeValue[T comparable](m *merger, base, theirs, mine T) T {
-	if mine == base {
-		return theirs
+// mergeFields returns my edit of base with theirs in it, and the places where the two clash.
+func mergeFields(base, theirs, mine knowledge.Fields) (_ knowledge.Fields, clashes []clash) {
+	baseTexts, theirTexts, texts := textsOf(base), textsOf(theirs), textsOf(mine)
+	for _, field := range entryFields {
+		merged, found := textfile.MergeAround(baseTexts[field.Name], theirTexts[field.Name], texts[field.Name])
+		texts[field.Name] = merged
+		for _, lines := range found {
+			clashes = append(clashes, clash{Clash: lines, Field: field})
+		}
 	}
-	m.hasConflict = m.hasConflict || (theirs != base && theirs != mine)
-	return mine
+	merged := fieldsFrom(func(name string) string { return texts[name] })
+	merged.Content = withLineEndsOf(theirs.Content, merged.Content)
+	merged.Description = withLineEndsOf(theirs.Description, merged.Description)
+	return merged, clashes
 }
 
-func mergeList[T comparable](m *merger, base, theirs, mine []T) []T {
-	if slices.Equal(mine, base) {
-		return theirs
+// differences is for an edit with no base to tell whose change is whose, so that the person must compare whole fields.
+func differences(theirs, mine knowledge.Fields) (clashes []clash) {
+	theirTexts, myTexts := textsOf(theirs), textsOf(mine)
+	for _, field := range entryFields {
+		whole := textfile.Clash{End: 1, Theirs: theirTexts[field.Name], Mine: myTexts[field.Name]}
+		if whole.Theirs != whole.Mine {
+			clashes = append(clashes, clash{Clash: whole, Field: field})
+		}
 	}
-	m.hasConflict = m.hasConflict || (!slices.Equal(theirs, base) && !slices.Equal(theirs, mine))
-	return mine
+	return clashes
 }
 
-// mergeText also gives back the stored line ends, which a browser does not keep.
-func (m *merger) mergeText(base, theirs, mine string) string {
-	merged, ok := textfile.Merge(textfile.UnixLines(base), textfile.UnixLines(theirs), mine)
-	switch {
-	case !ok:
-		m.hasConflict = true
-		return mine
-	case merged == textfile.UnixLines(theirs):
-		return theirs
+// withLineEndsOf gives back the stored line ends, which a browser does not keep.
+func withLineEndsOf(stored, edited string) string {
+	if edited == textfile.UnixLines(stored) {
+		return stored
 	}
-	return textfile.KeepLineEnds(theirs, merged)
+	return textfile.KeepLineEnds(stored, edited)
+}
+
+// theirSideIn returns what the clashes with some version have at this one's place.
+func (c clash) theirSideIn(clashes []clash) string {
+	var sides []string
+	for _, other := range clashes {
+		isHere := other.Start == c.Start && other.End == c.End || other.Start < c.End && c.Start < other.End
+		if other.Field == c.Field && isHere {
+			sides = append(sides, "\n"+other.Theirs)
+		}
+	}
+	return strings.Join(sides, "")
+}
+
+// blame names in each clash who changed that place, going through the versions since the base from the oldest.
+func blame(clashes []clash, base, mine knowledge.Fields, versions []knowledge.Version) {
+	var before []clash
+	for _, version := range versions {
+		_, after := mergeFields(base, version.Fields, mine)
+		for i, c := range clashes {
+			if c.theirSideIn(before) != c.theirSideIn(after) && !slices.Contains(c.Authors, version.Name()) {
+				clashes[i].Authors = append(c.Authors, version.Name())
+			}
+		}
+		before = after
+	}
 }

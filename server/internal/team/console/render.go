@@ -16,10 +16,12 @@ import (
 // templates are parsed at the first visit, so that no other command pays for them.
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"markdown": renderMarkdown, "ago": ago, "join": strings.Join, "excerpt": excerpt,
-		"asset": assetAddress, "home": homeOf, "lastReport": lastReport,
-		"words": func(name any) string { return strings.ReplaceAll(fmt.Sprint(name), "_", " ") },
-		"list":  func(items ...any) []any { return items },
+		"markdown": renderMarkdown, "ago": ago, "join": strings.Join, "trim": func(text string) string { return strings.Trim(text, "\n") },
+		"excerpt": excerpt,
+		"asset":   assetAddress, "home": homeOf, "lastReport": lastReport, "count": knowledge.Count, "place": placeOf,
+		"taskKind": taskKindName,
+		"words":    func(name any) string { return strings.ReplaceAll(fmt.Sprint(name), "_", " ") },
+		"list":     func(items ...any) []any { return items },
 	}).ParseFS(files, "templates/*.tmpl"))
 })
 
@@ -33,16 +35,22 @@ type page struct {
 // Section is the part of the console that the page is in.
 func (p page) Section() string {
 	section, _, _ := strings.Cut(p.path(), "/")
-	if section != "tasks" && section != "settings" {
-		return "knowledge"
+	switch section {
+	case "", "tasks":
+		return "tasks"
+	case "settings":
+		return section
 	}
-	return section
+	return "knowledge"
 }
 
 func (v *visit) render(name, title string, data any) error {
 	var out bytes.Buffer
 	if err := templates().ExecuteTemplate(&out, name, page{v, name, title, data}); err != nil {
 		return err
+	}
+	if name != "secret" {
+		v.forgetSecret()
 	}
 	status := http.StatusOK
 	if v.Problem != nil {
@@ -52,12 +60,6 @@ func (v *visit) render(name, title string, data any) error {
 	v.w.WriteHeader(status)
 	_, _ = out.WriteTo(v.w) // the browser may have gone
 	return nil
-}
-
-// excerpt is the start of an entry's first paragraph.
-func excerpt(content string) string {
-	first, _, _ := strings.Cut(strings.TrimSpace(content), "\n\n")
-	return knowledge.Shorten(first, 240)
 }
 
 // ago words a time in the past or future. The server does not know the reader's time zone, so it gives no clock time.

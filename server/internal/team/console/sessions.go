@@ -61,7 +61,7 @@ func (v *visit) sessions() (sessions []Session, err error) {
 	return sessions, nil
 }
 
-// setCookie removes the cookie if its lifetime is negative.
+// setCookie removes the cookie if its lifetime is negative. With none, it is gone when the browser closes.
 func (v *visit) setCookie(name, value string, lifetime time.Duration) {
 	http.SetCookie(v.w, &http.Cookie{
 		Name: name, Value: value, Path: "/", MaxAge: int(lifetime.Seconds()),

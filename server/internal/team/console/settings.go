@@ -62,7 +62,7 @@ func inviteMember(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.showSecret("A token for "+invited.Email, api.Issued{Secret: invited.Token})
+	return v.handOver(invited.Token, "members")
 }
 
 func offerNewToken(v *visit) error {

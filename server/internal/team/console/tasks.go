@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/knowledge/api"
 	"freshet/server/internal/repo/textfile"
+	"freshet/server/internal/text/markdown"
 )
 
 func showQueue(v *visit) error {
@@ -41,10 +43,35 @@ func showTask(v *visit) error {
 			return err
 		}
 	}
-	return v.render("task", task.SubjectTitle, struct {
-		knowledge.Refresh
-		Entry knowledge.Entry
-	}{task, entry.Entry})
+	return v.render("task", task.SubjectTitle, taskPage{task, entry.Entry})
+}
+
+type taskPage struct {
+	knowledge.Refresh
+	Entry knowledge.Entry
+}
+
+// Heading is the path of headings down to the task's section, as a checkout last had it.
+func (p taskPage) Heading() (names []string) {
+	for _, heading := range cmp.Or(p.Section.Renamed, &p.Section.SectionRef).Heading {
+		names = append(names, markdown.PlainText(heading))
+	}
+	return names
+}
+
+// MayReopen is false for a task that was merged into another, and for one whose entry is in the archive.
+func (p taskPage) MayReopen() bool {
+	return (p.Status == knowledge.Applied || p.Status == knowledge.Rejected) && !p.Entry.Archived
+}
+
+// placeOf is where a task's section is, by the newest report that says.
+func placeOf(task knowledge.Refresh) string {
+	for _, report := range slices.Backward(task.Reports) {
+		if at := report.Location; at != nil && at.File.Rel() == task.File {
+			return fmt.Sprintf("%s:%d", task.File, at.Line)
+		}
+	}
+	return task.File
 }
 
 func taskPath(id string) string { return "tasks/" + url.PathEscape(id) }
@@ -57,9 +84,39 @@ func lastReport(reports []knowledge.Report) int {
 	return reports[len(reports)-1].Number
 }
 
+var errTaskClosed = knowledge.Errorf(knowledge.Conflict, "This task had been closed already, so nothing was changed.")
+
+func (v *visit) typedNote() string { return textfile.UnixLines(strings.TrimSpace(v.field("note"))) }
+
+func agreeWithTask(v *visit) error {
+	_, err := call(v, api.AgreeRefresh, api.AgreeParams{RefreshID: v.id(), Note: v.typedNote()})
+	if knowledge.CodeOf(err) == knowledge.Conflict {
+		return errTaskClosed
+	}
+	if err != nil {
+		return err
+	}
+	return v.redirect(taskPath(v.id()), "agreed")
+}
+
+func reopenTask(v *visit) error {
+	open, err := call(v, api.ReopenRefresh, api.ReopenParams{RefreshID: v.id()})
+	if err != nil {
+		return err
+	}
+	if !strings.HasPrefix(open.ID, v.id()) {
+		return v.redirect(taskPath(open.ID), "reopened-into")
+	}
+	return v.redirect(taskPath(open.ID), "reopened")
+}
+
+// resolveTask stays on the task's page, which shows the note and offers the way back.
 func resolveTask(v *visit) error {
+	if v.field("status") == string(knowledge.Agreed) {
+		return agreeWithTask(v)
+	}
 	verdict := api.ResolveParams{
-		RefreshID: v.id(), Status: knowledge.Status(v.field("status")), Note: textfile.UnixLines(strings.TrimSpace(v.field("note"))),
+		RefreshID: v.id(), Status: knowledge.Status(v.field("status")), Note: v.typedNote(),
 		Force: v.field("force") != "", LastReportRead: v.number("last_report"),
 	}
 	task, err := call(v, api.ResolveRefresh, verdict)
@@ -67,7 +124,7 @@ func resolveTask(v *visit) error {
 	keptAnother := err == nil && !task.Status.IsOpen() && (task.ClosedBy != v.session.Name() || task.Note != verdict.Note)
 	switch code := knowledge.CodeOf(err); {
 	case code == knowledge.Conflict || keptAnother:
-		return knowledge.Errorf(knowledge.Conflict, "This task had been closed already, so nothing was changed.")
+		return errTaskClosed
 	case code == knowledge.Claimed:
 		return knowledge.Errorf(code,
 			"Somebody else has claimed this task, so nothing was changed. Wait for them, or have an admin take it over here.")
@@ -76,52 +133,5 @@ func resolveTask(v *visit) error {
 	case task.FollowUpID != "":
 		return v.redirect(taskPath(task.FollowUpID), "unread")
 	}
-	return v.redirect("tasks", string(task.Status))
-}
-
-// chart is the queue's health in the units of its drawing.
-type chart struct {
-	Weeks          []weekBars
-	Most           int
-	Opened, Closed int
-	Ages           []ageBar
-	Waiting        int
-}
-
-type weekBars struct {
-	api.Week
-	X                          int
-	OpenedHeight, ClosedHeight int
-	IsLabelled                 bool
-}
-
-type ageBar struct {
-	Label string
-	Tasks int
-}
-
-func chartOf(health api.Health) chart {
-	const weekWidth, height = 34, 80
-	c := chart{Most: 1}
-	for _, week := range health.Weeks {
-		c.Most = max(c.Most, week.Opened, week.Closed)
-		c.Opened += week.Opened
-		c.Closed += week.Closed
-	}
-	// Rounding up keeps one task among many in sight.
-	scale := func(count int) int { return (count*height + c.Most - 1) / c.Most }
-	for i, week := range health.Weeks {
-		c.Weeks = append(c.Weeks, weekBars{week, i * weekWidth, scale(week.Opened), scale(week.Closed), (len(health.Weeks)-i)%2 == 1})
-	}
-	for i, band := range health.Waiting {
-		label := fmt.Sprintf("Over %d days", band.FromDays)
-		if i == 0 {
-			label = "Under a day"
-		} else if i+1 < len(health.Waiting) {
-			label = fmt.Sprintf("%d to %d days", band.FromDays, health.Waiting[i+1].FromDays)
-		}
-		c.Ages = append(c.Ages, ageBar{label, band.Tasks})
-		c.Waiting += band.Tasks
-	}
-	return c
+	return v.redirect(taskPath(task.ID), string(task.Status))
 }

@@ -2,6 +2,7 @@ package console
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"freshet/server/internal/knowledge"
@@ -16,7 +17,37 @@ func showTokens(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.render("tokens", "Tokens", list)
+	var rows []listedToken
+	for _, token := range list.Tokens {
+		rows = append(rows, listedToken{token, placeAmongNamesakes(token, list.Tokens)})
+	}
+	return v.render("tokens", "Tokens", rows)
+}
+
+// listedToken is a token, with what tells it from its member's others of that name.
+type listedToken struct {
+	knowledge.Token
+	Place string
+}
+
+// placeAmongNamesakes takes the tokens oldest first, as they are listed. It is empty for a token that has no namesake.
+func placeAmongNamesakes(token knowledge.Token, all []knowledge.Token) string {
+	var ids []string
+	for _, other := range all {
+		if other.Email == token.Email && other.Name == token.Name {
+			ids = append(ids, other.ID)
+		}
+	}
+	switch at := slices.Index(ids, token.ID); {
+	case len(ids) == 1:
+		return ""
+	case at == 0:
+		return fmt.Sprintf("oldest of %d", len(ids))
+	case at == len(ids)-1:
+		return fmt.Sprintf("newest of %d", len(ids))
+	default:
+		return fmt.Sprintf("%d of %d", at+1, len(ids))
+	}
 }
 
 func createToken(v *visit) error {
@@ -24,21 +55,12 @@ func createToken(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.showSecret("Your new token", issued)
-}
-
-// showSecret answers a repeated form too, whose token may be gone by now.
-func (v *visit) showSecret(title string, issued api.Issued) error {
-	_, err := v.gate.Authenticate(v.r.Context(), issued.Secret, knowledge.PersonalToken, knowledge.AssistantToken)
-	if knowledge.CodeOf(err) == knowledge.AuthRequired {
-		return knowledge.Errorf(knowledge.NotFound, "The token that this form made has been revoked. Send the form again for a new one.")
-	}
-	return v.render("secret", title, issued)
+	return v.handOver(issued.Secret, "tokens")
 }
 
 // revocation is what revoking a token would do.
 type revocation struct {
-	knowledge.Token
+	listedToken
 	// IsOnlyWayIn is set if its member has no other personal token, and LocksOutOwners if no other owner has one either.
 	IsOnlyWayIn, LocksOutOwners bool
 }
@@ -53,7 +75,7 @@ func (v *visit) revocation() (revocation, error) {
 	if at < 0 {
 		return revocation{}, knowledge.Errorf(knowledge.PermissionDenied, "That token has been revoked, or is not yours to revoke.")
 	}
-	r := revocation{Token: list.Tokens[at]}
+	r := revocation{listedToken: listedToken{list.Tokens[at], placeAmongNamesakes(list.Tokens[at], list.Tokens)}}
 	keepsWayIn := map[string]bool{}
 	for _, other := range list.Tokens {
 		if other.ID != r.ID && other.Kind == knowledge.PersonalToken {

@@ -20,8 +20,8 @@ type visit struct {
 	// These are set once the visitor has entered a workspace.
 	session Session
 	caller  api.Caller
-	// address and notice are set where the request's own address does not give them.
-	address, notice string
+	// notice is set where the request's own address does not give it.
+	notice string
 
 	Team      api.Team
 	OpenTasks int
@@ -87,7 +87,7 @@ func (v *visit) path() string {
 // Address is where a GET finds this page again, without its notice. For a form that is shown again, that is where it was filled in.
 func (v *visit) Address() string {
 	if v.r.Method == http.MethodPost {
-		return cmp.Or(v.address, localAddress(v.field("page")))
+		return localAddress(v.field("page"))
 	}
 	query := v.r.URL.Query()
 	query.Del("done")

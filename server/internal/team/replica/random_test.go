@@ -157,6 +157,7 @@ func (h *history) workTask() {
 		func() { try(h, owner, api.DismissFindings, h.anyFlag()) },
 		func() { try(h, owner, api.ClaimRefresh, api.ClaimParams{RefreshID: task.ID, Seen: &api.Seen{}}) },
 		func() { try(h, owner, api.ResolveRefresh, api.ResolveParams{RefreshID: task.ID, Status: verdict}) },
+		func() { try(h, owner, api.AgreeRefresh, api.AgreeParams{RefreshID: task.ID, Note: "I looked"}) },
 		func() { try(h, owner, api.ReopenRefresh, api.ReopenParams{RefreshID: task.ID}) },
 	)()
 }

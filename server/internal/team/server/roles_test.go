@@ -54,6 +54,7 @@ var operations = map[string]permission{
 	"moveEntries":      {"member", `{"ids":["$ENTRY"],"to":"/a"}`},
 	"undoChanges":      {"member", `{"spans":[{"id":"$ENTRY","before":1,"after":2}]}`},
 	"deleteEntries":    {"member", `{"ids":["$ENTRY"]}`},
+	"agreeRefresh":     {"member", `{"refresh_id":"$TASK"}`},
 	"claimRefresh":     {"member", `{"refresh_id":"$TASK"}`},
 	"resolveRefresh":   {"member", `{"refresh_id":"$TASK","status":"rejected"}`},
 	"dismissFindings":  {"member", `{"subject_id":"$ENTRY","reason":"R"}`},

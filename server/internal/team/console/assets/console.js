@@ -5,7 +5,7 @@ const lastSent = "last sent";
 /** The fields that a person fills in. Hidden ones come fresh from the server, and the editor's base from its address. */
 function fieldsOf(form) {
   return [...form.querySelectorAll("input, select, textarea")].filter(
-    (field) => field.type !== "hidden" && field.autocomplete !== "off",
+    (field) => field.type !== "hidden" && field.getAttribute("autocomplete") !== "off",
   );
 }
 
@@ -14,8 +14,10 @@ const typedIn = (field) => (field.type === "checkbox" && !field.checked ? "" : f
 
 function restore(form, draft) {
   for (const field of fieldsOf(form)) {
-    const typed = draft[field.name];
-    if (typed === undefined || typed === typedIn(field)) continue;
+    const typed = draft.fields[field.name];
+    // Repair ticks its box by the address, and that is newer than a draft from elsewhere.
+    const isAskedFor = field.defaultChecked && draft.address !== address;
+    if (typed === undefined || typed === typedIn(field) || isAskedFor) continue;
     if (field.type === "checkbox") field.checked = typed === field.value;
     else field.value = typed;
     field.closest("details")?.setAttribute("open", "");
@@ -23,35 +25,49 @@ function restore(form, draft) {
   }
 }
 
-const versionIn = (editorAddress) => new URL(editorAddress, location).searchParams.get("version");
-
 /**
  * An editor must be open on the version that its text came from, or a save would be merged wrongly. That is the draft's if there is one.
  * With none it is the latest, as when Back returns to a form that has been saved.
  */
 function betterAddress(form, draft) {
-  if (draft) return versionIn(draft.address) === versionIn(address) ? undefined : draft.address;
-  return "outdated" in form.dataset ? form.action : undefined;
+  const better = new URL(address, location);
+  const version = draft && new URL(draft.address, location).searchParams.get("version");
+  if (version && version !== better.searchParams.get("version")) better.searchParams.set("version", version);
+  else if (!draft && "outdated" in form.dataset) better.searchParams.delete("version");
+  else return undefined;
+  return better;
+}
+
+/** A cancelled draft is gone for whoever opens the form anew, and is there for whoever goes back to it. */
+function takeDraft(key) {
+  const { isCancelled, ...draft } = JSON.parse(sessionStorage.getItem(key)) ?? {};
+  if (!draft.fields || (isCancelled && performance.getEntriesByType("navigation")[0]?.type === "navigate")) {
+    return sessionStorage.removeItem(key);
+  }
+  sessionStorage.setItem(key, JSON.stringify(draft));
+  return draft;
 }
 
 /** A draft lasts as long as its tab, or until its form has taken effect. An entry has one, whatever its version. */
 function keepDraft(form) {
+  // Browsers refill forms by rules of their own, which know nothing of a text's base.
+  form.setAttribute("autocomplete", "off");
   const key = [person, address.replace(/\/edit\?.*/, "/edit"), form.getAttribute("action")].join(" ");
-  const draft = JSON.parse(sessionStorage.getItem(key));
+  const draft = takeDraft(key);
   // A form that the server sends back may have been merged, so it is newer than what this tab kept.
   const isReturned = document.body.dataset.returned === form.getAttribute("action");
   const better = !isReturned && betterAddress(form, draft);
   if (better) return location.replace(better);
 
-  const save = () => {
+  const save = (isCancelled) => {
     const fields = Object.fromEntries(fieldsOf(form).map((field) => [field.name, typedIn(field)]));
-    sessionStorage.setItem(key, JSON.stringify({ address, fields }));
+    sessionStorage.setItem(key, JSON.stringify({ address, fields, isCancelled }));
   };
-  form.addEventListener("input", save);
+  form.addEventListener("input", () => save());
   form.addEventListener("submit", () => sessionStorage.setItem(lastSent, key));
-  form.querySelector("[data-discard]")?.addEventListener("click", () => sessionStorage.removeItem(key));
+  form.querySelector("[data-discard]")?.addEventListener("click", () => sessionStorage.getItem(key) && save(true));
   if (isReturned) save();
-  else restore(form, draft?.fields ?? {});
+  else if (draft) restore(form, draft);
 }
 
 function forgetSentDraft() {
