@@ -1,5 +1,5 @@
 import * as path from "node:path";
-import { type Browser, type BrowserContextOptions, chromium, firefox, type Page } from "playwright-core";
+import { type Browser, type BrowserContextOptions, chromium, type Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll } from "vitest";
 import type { Operations } from "../../../shared/protocol";
 import { root } from "../../lib/run";
@@ -43,9 +43,12 @@ export function tabOf(page: Page, server: TeamServer) {
     /** Two clicks, of which the first has reached the server and had no answer yet. Left to chance, a browser may send only one. */
     async pressTwice(name: string) {
       let firstAnswer: Promise<unknown> | undefined;
+      // Firefox does not tell a route what a request's body is.
+      const fields = await button(name).evaluate((it) => new URLSearchParams(new FormData(it.form, it)).toString());
+      const postData = fields.replaceAll("%0A", "%0D%0A");
       await page.route("**", (route) => {
         if (firstAnswer || route.request().method() !== "POST") return route.continue();
-        firstAnswer = route.fetch({ maxRedirects: 0 });
+        firstAnswer = route.fetch({ postData, maxRedirects: 0 });
       });
       await button(name).click({ noWaitAfter: true });
       await eventually(() => firstAnswer ?? Promise.reject(new Error("The first click sent nothing")));
@@ -74,9 +77,11 @@ export async function signIn(chrome: Browser, server: TeamServer, token: string,
   return signInOn(await newPage(chrome, options), server, token);
 }
 
-/** Playwright drives an ordinary Firefox, and not a build of its own, if it is named by this channel. */
-function launch(scratch: Scratch): Promise<Browser> {
+async function launch(scratch: Scratch): Promise<Browser> {
   if (!process.env.FRESHET_TEST_IN_FIREFOX) return chromium.launch({ executablePath: browser(false) });
+  // Later releases of Playwright send a command that Firefox's extended support release lacks.
+  const { firefox } = await import("playwright-for-firefox");
+  // This channel is an ordinary Firefox, and not Playwright's own build.
   return firefox.launch({ channel: "moz-firefox", executablePath: firefoxBrowser(false), env: scratch.env });
 }
 
