@@ -14,4 +14,5 @@ main(async () => {
   copyFileSync(path.join(root, "test-results", "findings-light.png"), path.join(root, "docs", "findings.png"));
   copyFileSync(path.join(root, "test-results", "verified-light.png"), path.join(root, "docs", "verified.png"));
   copyFileSync(path.join(root, "test-results", "console-tasks-light.png"), path.join(root, "docs", "console.png"));
+  copyFileSync(path.join(root, "test-results", "console-files-task-light.png"), path.join(root, "docs", "console-task.png"));
 });

@@ -27,6 +27,20 @@ function storiedEntry() {
   return { kind: "skill", title: "Cut a release", content, refreshes: [...closed, { ...task(9), status: "pending" }] };
 }
 
+/** A team that keeps its knowledge in files, with a task that has findings, a second report and a note. */
+async function teamInFiles(server) {
+  const { scratch, folder, freshet, join } = person();
+  const token = server.createTeam("Tidepool");
+  scratch.git(folder, "remote", "add", "origin", "git@github.com:example/tidepool.git");
+  join(server.url, token);
+  freshet("check", "--flag");
+  const [{ refresh_id, file, line }] = freshet("refresh", "list").refreshes;
+  freshet("refresh", "request", `${file}:${line + 2}`, "--reason", "I followed this, and could not find the file.");
+  const lead = await server.invite(token, "lead", "admin");
+  await server.call(lead, "agreeRefresh", { refresh_id, note: "Yes. Name the new place, and keep the rest." });
+  return { token, taskId: refresh_id };
+}
+
 test("every page of the console, light, dark and on a phone", async () => {
   const { scratch, folder, freshet, join } = person();
   const server = await started(new TeamServer(scratch));
@@ -41,9 +55,10 @@ test("every page of the console, light, dark and on a phone", async () => {
   const { refresh_id } = freshet("refresh", "request", id, "--reason", "src/auth.ts moved to src/auth/session.ts");
   const deleted = freshet("add", "memory", "--title", "Launch freeze", "--content", "No deploys.").id;
   freshet("delete", deleted);
+  const inFiles = await teamInFiles(server);
   const { tokens } = await server.call(token, "listTokens", {});
   const pages = {
-    knowledge: "/",
+    knowledge: "/knowledge",
     search: "/search?q=session",
     entry: `/entries/${id}`,
     table: `/entries/${scratch.entry(folder, "Cut a release").id}`,
@@ -82,11 +97,19 @@ test("every page of the console, light, dark and on a phone", async () => {
     await picture("secret");
     await tab.open(pages.edit);
     await tab.field("Content").fill("A session lasts a week.");
-    freshet("edit", id, "--content", `${content} Seen in ${look}.`);
+    freshet("edit", id, "--content", `${content} Seen in ${look}.\n\nAsk the platform team before you change that.`);
     await tab.press("Save");
     await picture("conflict");
     await tab.page.context().clearCookies();
     await tab.press("Save");
     await picture("held");
+
+    await tab.open("/signin");
+    await tab.enterToken(inFiles.token);
+    await picture("files-home");
+    await tab.follow("Knowledge");
+    await picture("files-knowledge");
+    await tab.open(`/tasks/${inFiles.taskId}`);
+    await tab.screenshot(`console-files-task-${look}`, true);
   }
 });

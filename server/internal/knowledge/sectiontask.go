@@ -71,6 +71,12 @@ type TaskSection struct {
 	Renamed *SectionRef `json:"renamed,omitzero"`
 }
 
+// Latest is the section under the name that a checkout last had for it.
+func (s *TaskSection) Latest() *SectionRef { return cmp.Or(s.Renamed, &s.SectionRef) }
+
+// IsKnownAs reports whether that name is this one's.
+func (s *TaskSection) IsKnownAs(now *SectionRef) bool { return now.hasNameOf(s.Latest()) }
+
 // unworked returns the section with no trace of a claim or a repair.
 func (s *TaskSection) unworked() *TaskSection {
 	return &TaskSection{SectionRef: s.SectionRef, Renamed: s.Renamed}
@@ -121,7 +127,7 @@ func (t *Task) Locate(section *SectionRef) {
 
 // NoteName records what a checkout calls the task's section, and reports whether that is news. Nil says nothing.
 func (t *Task) NoteName(now *SectionRef) bool {
-	if now == nil || !t.IsOnSection() || now.hasNameOf(cmp.Or(t.Section.Renamed, &t.Section.SectionRef)) {
+	if now == nil || !t.IsOnSection() || t.Section.IsKnownAs(now) {
 		return false
 	}
 	t.Section.Renamed = now

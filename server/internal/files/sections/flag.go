@@ -38,7 +38,11 @@ func (l *Library) FlagFor(ctx context.Context, s *Section, flag api.FlagParams) 
 	flag.SubjectID, flag.SubjectType, flag.File, flag.Heading, flag.Line = "", "", "", "", 0
 	flag.Section = s.Ref()
 	if s.Task != nil {
-		flag.Section, flag.Seen = &s.Task.Section.SectionRef, s.Seen()
+		flag.Section = &s.Task.Section.SectionRef
+		// Otherwise a repeated flag is the same request, which a queue keeps once.
+		if !s.Task.Section.IsKnownAs(s.Ref()) {
+			flag.Seen = s.Seen()
+		}
 	} else {
 		// A namesake that came or went may have left this section's id on the task of another.
 		for slices.ContainsFunc(s.File.Sections, func(other *Section) bool {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"html/template"
 	"net/http"
+	"net/url"
 	"strings"
 	"sync"
 	"time"
@@ -19,7 +20,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"markdown": renderMarkdown, "ago": ago, "join": strings.Join, "trim": func(text string) string { return strings.Trim(text, "\n") },
 		"excerpt": excerpt,
 		"asset":   assetAddress, "home": homeOf, "lastReport": lastReport, "count": knowledge.Count, "place": placeOf,
-		"taskKind": taskKindName,
+		"taskKind": taskKindName, "host": hostOf,
 		"words":    func(name any) string { return strings.ReplaceAll(fmt.Sprint(name), "_", " ") },
 		"list":     func(items ...any) []any { return items },
 	}).ParseFS(files, "templates/*.tmpl"))
@@ -60,6 +61,14 @@ func (v *visit) render(name, title string, data any) error {
 	v.w.WriteHeader(status)
 	_, _ = out.WriteTo(v.w) // the browser may have gone
 	return nil
+}
+
+func hostOf(address string) (string, error) {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return "", err
+	}
+	return parsed.Host, nil
 }
 
 // ago words a time in the past or future. The server does not know the reader's time zone, so it gives no clock time.

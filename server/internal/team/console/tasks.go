@@ -53,7 +53,7 @@ type taskPage struct {
 
 // Heading is the path of headings down to the task's section, as a checkout last had it.
 func (p taskPage) Heading() (names []string) {
-	for _, heading := range cmp.Or(p.Section.Renamed, &p.Section.SectionRef).Heading {
+	for _, heading := range p.Section.Latest().Heading {
 		names = append(names, markdown.PlainText(heading))
 	}
 	return names
