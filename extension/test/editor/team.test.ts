@@ -41,6 +41,7 @@ test("a clone offers to join, previews the upload, and shows which workspace it 
 
 test("a member deletes an entry in the console, an admin restores it from Settings, and it is back in VS Code", async () => {
   const member = await signIn(editor.browser, server, tokens.member);
+  await member.follow("Knowledge");
   await member.follow("Prices");
   await member.press("Delete");
   await member.page.getByRole("button", { name: "Undo" }).waitFor();

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { type Tab, useConsole } from "../support/console";
+import { isFirefox, type Tab, useConsole } from "../support/console";
 
 const newTeam = useConsole();
 
@@ -15,7 +15,10 @@ async function editing(content: string, options = {}) {
 
 const sidesIn = (tab: Tab) => tab.page.locator(".clash pre").allTextContents();
 
-test.for([true, false])(
+// Firefox refills no page that it was told not to store, so there only the script brings a draft back.
+const withNoScript = test.skipIf(isFirefox);
+
+test.for(isFirefox ? [true] : [true, false])(
   "after Back my draft keeps its base, and overwrites no teammate (script: %s)",
   async (javaScriptEnabled) => {
     const { team, tab, id, stored } = await editing("Port 3000.", { javaScriptEnabled });
@@ -63,26 +66,39 @@ const waysOffAConflict: Record<string, (tab: Tab) => Promise<unknown>> = {
   "another page and Back": (tab) => tab.follow("Settings").then(tab.back),
 };
 
-test.for(Object.keys(waysOffAConflict))("after a conflict and %s, my text is there and Save meets the conflict again", async (way) => {
-  const { tab, stored } = await inConflict();
-  const typed = "Ports 4000 and 5000.\n\nAsk ops first.";
-  await tab.field("Content").fill(typed);
-  await waysOffAConflict[way]?.(tab);
-  expect(await tab.field("Content").inputValue()).toBe(typed);
-  await tab.press("Save");
-  expect(await sidesIn(tab)).toEqual(["Port 4000.", "Ports 4000 and 5000."]);
-  expect(await stored()).toMatchObject({ content: theirs });
-  await tab.press("Save");
-  expect(await stored()).toMatchObject({ content: typed });
-});
+test.for(Object.keys(waysOffAConflict))(
+  "after a conflict and %s, my text is there and Save meets the conflict again",
+  async (way) => {
+    const { tab, stored } = await inConflict();
+    const typed = "Ports 4000 and 5000.\n\nAsk ops first.";
+    await tab.field("Content").fill(typed);
+    await waysOffAConflict[way]?.(tab);
+    expect(await tab.field("Content").inputValue()).toBe(typed);
+    await tab.press("Save");
+    expect(await sidesIn(tab)).toEqual(["Port 4000.", "Ports 4000 and 5000."]);
+    expect(await stored()).toMatchObject({ content: theirs });
+    await tab.press("Save");
+    expect(await stored()).toMatchObject({ content: typed });
+  },
+);
 
-test("with no script, Back from a conflict and Save meets it again", async () => {
+withNoScript("with no script, Back from a conflict and Save meets it again", async () => {
   const { tab, stored } = await inConflict({ javaScriptEnabled: false });
   await tab.back();
   await expect.poll(() => tab.field("Content").inputValue(), { timeout: 30_000 }).toBe("Port 5000.");
   await tab.press("Save");
   expect(await sidesIn(tab)).toEqual(["Port 4000.", "Port 5000."]);
   expect(await stored()).toMatchObject({ content: theirs });
+});
+
+withNoScript("with no script, reloading a conflict puts no older text over the newest changes", async () => {
+  const { team, tab, id } = await inConflict({ javaScriptEnabled: false });
+  await tab.field("Content").press("End");
+  await tab.page.keyboard.type(" Mine.");
+  await team.call("updateEntry", { id, content: `${theirs}\n\nAnd tell the team.` });
+  await tab.page.reload();
+  await tab.press("Save");
+  expect((await team.call("getEntry", { id })).content).toContain("And tell the team.");
 });
 
 test("after Cancel, Edit starts from what is saved", async () => {

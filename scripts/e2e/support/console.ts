@@ -8,6 +8,8 @@ import { type Operation, TeamServer } from "../../lib/server";
 import { browser, firefoxBrowser } from "../../lib/tools";
 import { eventually } from "../../lib/waiting";
 
+export const isFirefox = Boolean(process.env.FRESHET_TEST_IN_FIREFOX);
+
 /** What a person does in one tab. `complaints` gets scripts that ran or failed, and whatever the policy blocked. */
 export function tabOf(page: Page, server: TeamServer) {
   const complaints: string[] = [];
@@ -78,7 +80,7 @@ export async function signIn(chrome: Browser, server: TeamServer, token: string,
 }
 
 async function launch(scratch: Scratch): Promise<Browser> {
-  if (!process.env.FRESHET_TEST_IN_FIREFOX) return chromium.launch({ executablePath: browser(false) });
+  if (!isFirefox) return chromium.launch({ executablePath: browser(false) });
   // Later releases of Playwright send a command that Firefox's extended support release lacks.
   const { firefox } = await import("playwright-for-firefox");
   // This channel is an ordinary Firefox, and not Playwright's own build.
