@@ -156,6 +156,16 @@ export function describeMissing(task: Refresh): string {
   return task.flagged_by.branch ? `${lack} ${t("It was flagged on branch {0}.", task.flagged_by.branch)}` : lack;
 }
 
+function describeNote({ action, by, created_at, text = "" }: NonNullable<Refresh["notes"]>[number]): string {
+  const names = {
+    agreed: t("Agreed"),
+    released: t("Released"),
+    applied: statusName("applied"),
+    rejected: statusName("rejected"),
+  };
+  return `${names[action]}: ${by}, ${when(created_at)}\n${text}`.trim();
+}
+
 /** Every report of a task, and who holds it or how it ended. */
 export function describeTask(task: Refresh): string {
   const reports = (task.reports ?? []).map((report) => {
@@ -166,6 +176,7 @@ export function describeTask(task: Refresh): string {
   return [
     task.reports?.[0]?.number === 1 ? "" : task.reason,
     ...reports,
+    ...(task.notes ?? []).map(describeNote),
     task.lease_ends_at ? t("Claimed by {0}. The claim ends {1}.", task.claimed_by, when(task.lease_ends_at)) : "",
     task.closed_at ? `${statusName(task.status)}: ${task.closed_by}, ${when(task.closed_at)}\n${task.note ?? ""}`.trim() : "",
     branch ? t("Repaired on branch {0}.", branch) : "",
