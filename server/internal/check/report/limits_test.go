@@ -2,6 +2,8 @@ package report
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -43,4 +45,8 @@ func TestSARIFKeepsTheSureFindingsWithinGitHubsLimit(t *testing.T) {
 
 func TestSARIFMessagesHaveNoPlaceholdersOrLinks(t *testing.T) {
 	Contains(t, SARIF(withFindings(1, "[a]/{0}."), "1"), `"text":"\\[a\\]/{{0}}.0"`)
+}
+
+func TestSARIFDescribesEveryKind(t *testing.T) {
+	Equal(t, slices.Sorted(maps.Keys(meanings)), slices.Sorted(slices.Values(drift.FindingKind("").Values())))
 }
