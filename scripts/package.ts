@@ -4,8 +4,10 @@ import * as path from "node:path";
 import { buildBinary, buildVsix, dist, packageName } from "./lib/build";
 import { goModules, notices } from "./lib/notices";
 import { builtOnMac, builtWithZig, type Platform, thisPlatform } from "./lib/platforms";
+import { packPlugins } from "./lib/plugins";
 import { Advice, main, onPath, root, run, step } from "./lib/run";
 import { packLauncher, packPlatform } from "./npm/packages";
+import { writeServerJson } from "./npm/registry";
 
 function buildablePlatforms(): Platform[] {
   const others = [...(process.platform === "darwin" ? builtOnMac : []), ...(onPath("zig") ? builtWithZig : [])];
@@ -24,7 +26,7 @@ async function pack(platform: Platform): Promise<string[]> {
   writeFileSync(path.join(stage, "NOTICES.txt"), notices(goModules()));
   // Relative names, because GNU tar reads C: as a host.
   run("tar", ["-czf", `../${name}.tar.gz`, path.basename(binary), "LICENSE", "NOTICES.txt"], { cwd: stage });
-  return [`${name}.vsix`, `${name}.tar.gz`, packPlatform(platform, stage)];
+  return [`${name}.vsix`, `${name}.tar.gz`, ...packPlugins(platform, stage), packPlatform(platform, stage)];
 }
 
 main(async () => {
@@ -35,7 +37,7 @@ main(async () => {
     throw new Advice(
       `This machine builds ${names.join(", ")}, and not ${unknown}. Linux and Windows need zig on PATH, and macOS a Mac.`,
     );
-  const files = [await packLauncher()];
+  const files = [await packLauncher(), writeServerJson()];
   for (const platform of buildable.filter(({ name }) => asked.length === 0 || asked.includes(name))) {
     step(platform.name);
     files.push(...(await pack(platform)));

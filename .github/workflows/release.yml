@@ -44,6 +44,7 @@ jobs:
             dist/*.vsix
             dist/*.tar.gz
             dist/*.tgz
+            dist/server.json
 
   draft:
     needs: package
@@ -55,8 +56,8 @@ jobs:
         with:
           pattern: packages-*
           merge-multiple: true
-      - run: sha256sum freshet-* > SHA256SUMS
-      - run: gh release create "$GITHUB_REF_NAME" --draft --generate-notes freshet-* SHA256SUMS
+      - run: sha256sum -- *freshet* server.json > SHA256SUMS
+      - run: gh release create "$GITHUB_REF_NAME" --draft --generate-notes ./*
         env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}

@@ -7,7 +7,7 @@ export const claude: Client = {
   version: "2.1.358",
   program: `@anthropic-ai/claude-code-linux-${process.arch}/claude`,
   launch: ({ modelUrl, repository }, prompt) => ({
-    args: ["-p", prompt, "--allowedTools", "Read Edit Write Bash Agent mcp__freshet"],
+    args: ["-p", prompt, "--allowedTools", "Read Edit Write Bash Agent mcp__freshet mcp__plugin_freshet_freshet"],
     env: { ANTHROPIC_BASE_URL: modelUrl, ANTHROPIC_API_KEY: "scripted", CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1" },
     files: {
       ".claude.json": JSON.stringify({
@@ -22,6 +22,14 @@ export const claude: Client = {
   edit: (file_path, old_string, new_string) => ({ name: "Edit", input: { file_path, old_string, new_string } }),
   create: (file_path, content) => ({ name: "Write", input: { file_path, content } }),
   freshet: (tool, input) => ({ name: `mcp__freshet__${tool}`, input }),
+  plugin: {
+    install: (folder) => [
+      ["plugin", "marketplace", "add", folder],
+      ["plugin", "install", "freshet@freshet"],
+    ],
+    command: (name) => `/freshet:${name}`,
+    freshet: (tool, input) => ({ name: `mcp__plugin_freshet_freshet__${tool}`, input }),
+  },
   searchTools: (query) => ({ name: "ToolSearch", input: { query } }),
   delegate: (prompt) => [
     { name: "Agent", input: { description: "Look", prompt, subagent_type: "Explore", run_in_background: false } },

@@ -15,6 +15,15 @@ export interface Launch {
   files?: Record<string, string>;
 }
 
+export interface Plugin {
+  /** The arguments of the client's commands that install it, from the unpacked archive. They are those in the manual. */
+  install(folder: string): string[][];
+  /** What a person types to start one of its commands. */
+  command(name: string): string;
+  /** Set if its tools are not named as those from `connect`. */
+  freshet?: Client["freshet"];
+}
+
 /** A real assistant: how to install and start it, and what its tools are called. Files are given as absolute paths. */
 export interface Client {
   /** Its name for `freshet connect`. */
@@ -30,6 +39,8 @@ export interface Client {
   edit(file: string, line: string, replacement: string): Call;
   create(file: string, content: string): Call;
   freshet(tool: string, input: object): Call;
+  /** Set if Freshet has a plugin for it. */
+  plugin?: Plugin;
   /** Set if it hides tools until the model searches for them. */
   searchTools?(query: string): Call;
   /** The turns that start a subagent and wait for it. */

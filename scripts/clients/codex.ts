@@ -31,6 +31,13 @@ export const codex: Client = {
   edit: (file, line, replacement) => patch(`*** Update File: ${file}`, "@@", `-${line}`, `+${replacement}`),
   create: (file, content) => patch(`*** Add File: ${file}`, `+${content}`),
   freshet: (name, input) => ({ namespace: "mcp__freshet", name, input }),
+  plugin: {
+    install: (folder) => [
+      ["plugin", "marketplace", "add", folder],
+      ["plugin", "add", "freshet@freshet"],
+    ],
+    command: (name) => `$freshet:${name}`,
+  },
   delegate: (message) => [
     { namespace: "multi_agent_v1", name: "spawn_agent", input: { message } },
     (started) => ({ namespace: "multi_agent_v1", name: "wait_agent", input: { targets: [JSON.parse(started).agent_id] } }),

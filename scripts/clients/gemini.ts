@@ -27,6 +27,11 @@ export const gemini: Client = {
   create: (file_path, content) => ({ name: "write_file", input: { file_path, content } }),
   // It adds this argument to every tool's schema, so a model may send it.
   freshet: (tool, input) => ({ name: `mcp_freshet_${tool}`, input: { ...input, wait_for_previous: true } }),
+  plugin: {
+    // The flag stands in for the person's yes.
+    install: (folder) => [["extensions", "install", `${folder}/gemini`, "--consent"]],
+    command: (name) => `/freshet:${name}`,
+  },
   delegate: (prompt) => [{ name: "invoke_agent", input: { agent_name: "generalist", prompt } }],
   startsSubagentsUnseen: true,
   handBack: [{ name: "complete_task", input: { result: { response: "Done" } } }],

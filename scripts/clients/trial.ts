@@ -1,10 +1,10 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, symlinkSync } from "node:fs";
 import * as path from "node:path";
 import { promisify, stripVTControlCharacters } from "node:util";
 import { binaryPath } from "../lib/build";
-import { capture } from "../lib/run";
+import { capture, writeFiles } from "../lib/run";
 import { Scratch } from "../lib/scratch";
 import { fromNpm } from "../lib/tools";
 import type { Client, Launch } from "./client";
@@ -25,13 +25,6 @@ const patience = 90_000;
 
 export function install(client: Client): string {
   return path.join(fromNpm(client.package, client.version), "..", client.program);
-}
-
-export function writeFiles(folder: string, files: Record<string, string>): void {
-  for (const [name, text] of Object.entries(files)) {
-    mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
-    writeFileSync(path.join(folder, name), text);
-  }
 }
 
 /** One client in a home and a repository of its own, with a scripted model. */

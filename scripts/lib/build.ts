@@ -24,11 +24,21 @@ export function buildBinary(platform = thisPlatform, file = binaryPath): void {
   });
 }
 
-/** The Marketplace shows a README's pictures only from the web, so a release built on GitHub points them at its commit. */
-export function publication(): { repository?: string; baseImagesUrl?: string } {
+interface Publication {
+  owner: string;
+  repository: string;
+  /** Where this commit's files are shown, and where they are served as they are. */
+  pages: string;
+  raw: string;
+}
+
+/** Where the source is on the web. Only a build on GitHub knows. */
+export function publication(): Publication | undefined {
   const { GITHUB_SERVER_URL, GITHUB_REPOSITORY, GITHUB_SHA } = process.env;
+  if (!GITHUB_REPOSITORY) return undefined;
   const repository = `${GITHUB_SERVER_URL}/${GITHUB_REPOSITORY}`;
-  return GITHUB_REPOSITORY ? { repository, baseImagesUrl: `${repository}/raw/${GITHUB_SHA}/extension` } : {};
+  const owner = path.posix.dirname(GITHUB_REPOSITORY);
+  return { owner, repository, pages: `${repository}/blob/${GITHUB_SHA}`, raw: `${repository}/raw/${GITHUB_SHA}` };
 }
 
 /** Packs the extension with a built binary inside it. The version comes from the root package.json alone. */
@@ -53,20 +63,27 @@ export async function buildVsix(platform = thisPlatform, binary = binaryPath): P
     path.join(stage, "NOTICES.txt"),
     notices(new Map([...goModules(), ...npmPackages(Object.keys(metafile.inputs))])),
   );
-  cpSync(path.join(root, "LICENSE"), path.join(stage, "LICENSE"));
+  for (const name of ["LICENSE", "CHANGELOG.md"]) cpSync(path.join(root, name), path.join(stage, name));
   for (const name of ["media", "l10n", "schemas", "package.nls.json", "package.nls.tr.json", "README.md"]) {
     cpSync(path.join(source, name), path.join(stage, name), { recursive: true });
   }
-  const { repository, baseImagesUrl } = publication();
+  const published = publication();
+  const links = published && {
+    repository: { type: "git", url: published.repository },
+    homepage: `${published.pages}/docs/editor.md`,
+    bugs: { url: `${published.repository}/issues` },
+  };
   const manifest: object = JSON.parse(readFileSync(path.join(source, "package.json"), "utf8"));
-  writeFileSync(path.join(stage, "package.json"), JSON.stringify({ ...manifest, version, repository, files: ["**"] }, null, 2));
+  writeFileSync(path.join(stage, "package.json"), JSON.stringify({ ...manifest, version, ...links, files: ["**"] }, null, 2));
   await createVSIX({
     cwd: stage,
     packagePath: path.join(dist, `${packageName(platform)}.vsix`),
     target: platform.target,
-    baseImagesUrl,
+    // The Marketplace shows pictures only from the web. Those are the README's, and the relative links are the changelog's.
+    baseImagesUrl: published && `${published.raw}/extension`,
+    baseContentUrl: published?.pages,
     dependencies: false,
     allowMissingRepository: true,
-    rewriteRelativeLinks: repository !== undefined,
+    rewriteRelativeLinks: published !== undefined,
   });
 }

@@ -1,11 +1,13 @@
 import type { SpawnSyncOptions } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import * as path from "node:path";
 import spawn from "cross-spawn";
 import which from "which";
 
 export const root = path.resolve(__dirname, "..", "..");
-export const version: string = JSON.parse(readFileSync(path.join(root, "package.json"), "utf8")).version;
+export const project: { version: string; description: string; license: string; engines: object; config: { npmName: string } } =
+  JSON.parse(readFileSync(path.join(root, "package.json"), "utf8"));
+export const { version } = project;
 export const exe = process.platform === "win32" ? ".exe" : "";
 
 /** A failure that the person can mend. It is shown without a stack. */
@@ -27,6 +29,13 @@ export function run(program: string, args: string[], options: SpawnSyncOptions =
 
 export function capture(program: string, args: string[], options: SpawnSyncOptions = {}): string {
   return run(program, args, { stdio: "pipe", ...options });
+}
+
+export function writeFiles(folder: string, files: Record<string, string>): void {
+  for (const [name, text] of Object.entries(files)) {
+    mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
+    writeFileSync(path.join(folder, name), text);
+  }
 }
 
 export function step(title: string): void {

@@ -14,7 +14,7 @@ function findProgram(): string {
   } catch {
     console.error(
       `freshet: The package ${name} is not installed. Install ${NPM_NAME} again without --omit=optional, ` +
-        "or if there is no package for this platform, build Freshet from its source.",
+        "or if there is no package for this platform (as for Alpine, which lacks glibc), build Freshet from its source.",
     );
     return process.exit(1);
   }

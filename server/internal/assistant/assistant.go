@@ -11,6 +11,7 @@ type Assistant struct {
 	// Order is its place in lists.
 	Order    int
 	Settings Settings
+	Plugin   Plugin
 	Hooks    Hooks
 	Native   NativeFiles
 }

@@ -2,10 +2,15 @@ package assistant
 
 import (
 	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"freshet/server/internal/knowledge/wire"
 )
 
 func init() {
@@ -20,7 +25,19 @@ func init() {
 				Matchers: map[string]string{"BeforeTool": "write_file|replace|invoke_agent"},
 				Grouped:  true, Timeout: Field{"timeout", 5000},
 			},
-			Afterwards: "Gemini CLI starts servers only in folders that you have trusted.",
+			ProjectVariable: "GEMINI_PROJECT_DIR",
+			Afterwards:      "Gemini CLI starts servers only in folders that you have trusted.",
+		},
+		Plugin: Plugin{
+			Kind:         "extension",
+			ManifestFile: "gemini-extension.json", Manifest: geminiManifest,
+			Root: geminiPluginRoot,
+			CommandFiles: func(c Command) map[string]string {
+				// A JSON string is TOML too.
+				text := fmt.Sprintf("description = %s\nprompt = %s\n", wire.Marshal(c.Description), wire.Marshal(c.Prompt))
+				return map[string]string{"commands/freshet/" + c.Name + ".toml": text}
+			},
+			Find: findGeminiPlugin,
 		},
 		Hooks: Hooks{
 			Sent: func(p Payload) bool {
@@ -70,4 +87,32 @@ func configureGemini(n *NativeFiles, settings string) {
 	if json.Unmarshal(chosen.Context.FileName, &names[0]) == nil || json.Unmarshal(chosen.Context.FileName, &names) == nil {
 		n.PerFolder = slices.Concat([]string{"GEMINI.md"}, names)
 	}
+}
+
+const geminiPluginRoot = "${extensionPath}"
+
+func geminiManifest(about About, program string) Object {
+	return Object{
+		"name": "freshet", "version": about.Version, "description": about.Description,
+		"mcpServers": Object{"freshet": Object{"command": geminiPluginRoot + "/" + program, "args": pluginArgs("mcp", "gemini")}},
+	}
+}
+
+func findGeminiPlugin(userFolder, project string) (Installed, bool) {
+	folder := filepath.Join(userFolder, "extensions", "freshet")
+	if _, err := os.Stat(filepath.Join(folder, "gemini-extension.json")); err != nil {
+		return Installed{}, false
+	}
+	var enablement map[string]struct{ Overrides []string }
+	readJSON(filepath.Join(userFolder, "extensions", "extension-enablement.json"), &enablement)
+	// Each rule is a folder between slashes, with * after it for those below, and ! before it to turn the extension off. The last counts.
+	here, isOn := "/"+strings.Trim(filepath.ToSlash(project), "/")+"/", true
+	for _, rule := range enablement["freshet"].Overrides {
+		rule, turnsOff := strings.CutPrefix(rule, "!")
+		rule, isDeep := strings.CutSuffix(rule, "*")
+		if rule == here || (isDeep && strings.HasPrefix(here, rule)) {
+			isOn = !turnsOff
+		}
+	}
+	return Installed{Folder: folder, Uninstall: "gemini extensions uninstall freshet"}, isOn
 }

@@ -3,7 +3,7 @@ package assistant
 import _ "embed"
 
 //go:embed opencode.js
-var openCodePlugin string
+var openCodeScript string
 
 func init() {
 	register(Assistant{
@@ -14,7 +14,7 @@ func init() {
 			UserHooks: "plugins/freshet.js", ProjectHooks: ".opencode/plugins/freshet.js",
 			ServerFields: []Field{{"type", "local"}}, ListsCommand: true,
 			HookList: HookList{Events: []string{"chat.message", "tool.execute.before", "tool.execute.after", "session.compacted"}},
-			Plugin:   openCodePlugin,
+			Script:   openCodeScript,
 		},
 		Hooks: Hooks{
 			Sent:           func(p Payload) bool { return p.Text("client") == "opencode" },

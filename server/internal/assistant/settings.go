@@ -22,8 +22,13 @@ type Settings struct {
 	// ListsCommand is set if its servers are under "mcp", each with its program and arguments in one list.
 	ListsCommand bool
 	HookList     HookList
-	// Plugin is the source of its hooks file, if it runs JavaScript in place of commands. That may use `program` and `environment`.
-	Plugin string
+	// Script is the source of its hooks file, if it runs JavaScript in place of commands. That may use `program` and `environment`.
+	Script string
+	// ProjectVariable tells a hook or a server where the project's settings are, if that may not be the repository's root.
+	ProjectVariable string
+	// SkipsServer and SkipsHooks report whether the person keeps it from starting what its settings name. They may be nil.
+	SkipsServer func(userServers, project string) bool
+	SkipsHooks  func(userServers, hooksFile string) bool
 	// Afterwards is what the person still has to do.
 	Afterwards string
 }

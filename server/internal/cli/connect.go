@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"freshet/server/internal/app"
+	"freshet/server/internal/assistant"
 	"freshet/server/internal/assistant/connect"
 	"freshet/server/internal/knowledge"
 )
@@ -18,6 +20,8 @@ type connection struct {
 	DryRun bool           `json:"dry_run"`
 	// Notes say what the person still has to do.
 	Notes []string `json:"notes"`
+	// Plugins say which assistants have Freshet without connect.
+	Plugins []string `json:"plugins,omitzero"`
 }
 
 func (a *application) program() connect.Program {
@@ -77,8 +81,15 @@ func (r *connectRun) run(ctx context.Context, s *app.Session, names []string) er
 		at.Project, launch = s.Checkout.Root, connect.Portable
 	}
 	var plan connect.Plan
-	result := connection{DryRun: r.dryRun, Notes: []string{}}
+	result := connection{Steps: []connect.Step{}, DryRun: r.dryRun, Notes: []string{}}
 	for _, client := range chosen {
+		if plugin, has := client.FindPlugin(at.Home, s.Checkout.Root); has && !r.project {
+			result.Plugins = append(result.Plugins, r.pluginNote(client, plugin))
+			// Settings that were written before are still kept up to date.
+			if registered, _ := client.Registered(at); !r.remove && len(registered.Files()) == 0 {
+				continue
+			}
+		}
 		if r.remove {
 			err = plan.Disconnect(client, at)
 		} else {
@@ -95,7 +106,7 @@ func (r *connectRun) run(ctx context.Context, s *app.Session, names []string) er
 		result.Notes = append(result.Notes,
 			"Commit these files. They work for whoever has freshet on their PATH, and block nobody who does not.")
 	}
-	if !r.dryRun && !r.project && !r.remove {
+	if !r.dryRun && !r.project && !r.remove && len(plan.Steps) > 0 {
 		err = r.app.program().Install()
 	}
 	if !r.dryRun && err == nil {
@@ -104,8 +115,15 @@ func (r *connectRun) run(ctx context.Context, s *app.Session, names []string) er
 	if err != nil {
 		return err
 	}
-	result.Steps = plan.Steps
+	result.Steps = append(result.Steps, plan.Steps...)
 	return r.app.show(result, func(p *printer) { r.print(p, result) })
+}
+
+func (r *connectRun) pluginNote(client connect.Client, plugin assistant.Installed) string {
+	if r.remove {
+		return fmt.Sprintf("%s still has Freshet's %s, which `%s` removes.", client.Name, client.Plugin.Kind, plugin.Uninstall)
+	}
+	return fmt.Sprintf("%s has Freshet's %s, and needs no connect.", client.Name, client.Plugin.Kind)
 }
 
 func (r *connectRun) choose(names []string, home string) (chosen []connect.Client, err error) {
@@ -146,6 +164,9 @@ func (r *connectRun) print(p *printer, result connection) {
 		if step.Detail != "" {
 			p.linef("                  %s", styled{dim, step.Detail})
 		}
+	}
+	for _, plugin := range result.Plugins {
+		p.linef("%s", plugin)
 	}
 	switch {
 	case changed == 0:

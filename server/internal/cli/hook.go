@@ -33,6 +33,7 @@ const (
 // hookRun is one call by an assistant. Its answer is worked out in a goroutine, which the deadline may leave behind.
 type hookRun struct {
 	app      *application
+	plugin   startedBy
 	response atomic.Pointer[hook.Response]
 	answered <-chan struct{}
 	// judging is held while the guards are at work.
@@ -43,6 +44,7 @@ type hookRun struct {
 func (a *application) hookCommand() *cobra.Command {
 	var scans, updates bool
 	var dataDir string
+	var plugin startedBy
 	command := &cobra.Command{
 		Use: "hook", Short: "Answer an assistant's hook with what it has not seen, or with a guard's refusal; connect sets this up",
 		Example:            `  echo '{"hook_event_name":"SessionStart","session_id":"try","cwd":"."}' | freshet hook`,
@@ -60,13 +62,14 @@ func (a *application) hookCommand() *cobra.Command {
 				return
 			}
 			debug.SetGCPercent(hookGCPercent)
-			run := &hookRun{app: a}
+			run := &hookRun{app: a, plugin: plugin}
 			run.answered = a.within(command.Context(), hookDeadline, run.answer)
 			run.awaitGuards(command.Context())
 			run.endTurn(command.Context())
 			a.within(context.WithoutCancel(command.Context()), hookWindUp, run.windUp)
 		},
 	}
+	plugin.declare(command)
 	command.Flags().StringVar(&dataDir, "home", "", "use the data folder `DIR`, whatever $FRESHET_HOME is")
 	_ = command.Flags().MarkHidden("home")
 	command.Flags().BoolVar(&scans, scanFlag, false, "check what earlier hooks had no time for")
@@ -148,6 +151,9 @@ func (r *hookRun) applyGuards(ctx context.Context, input hook.Input) (event hook
 	}
 	if folder, err = filepath.Abs(cmp.Or(event.Dir, r.app.dir)); err != nil {
 		return event, "", false, err
+	}
+	if r.plugin.isSecondHook(ctx, folder, event.Name()) {
+		return event, "", false, errors.New("it is the plugin's, and the hook in the assistant's settings answers")
 	}
 	isRefused, err = hook.Refuse(ctx, event, folder, r.app.Out)
 	return event, folder, isRefused, err

@@ -12,12 +12,20 @@ import (
 )
 
 func (a *application) mcpCommand() *cobra.Command {
-	return a.command("mcp", "Serve the tools to an assistant, over standard input and output", "freshet mcp",
+	var plugin startedBy
+	command := a.command("mcp", "Serve the tools to an assistant, over standard input and output", "freshet mcp",
 		func(ctx context.Context, s *app.Session, _ []string) error {
 			joined, _ := s.Checkout.Team() // a call says what is wrong with it
 			server := mcp.Server{Open: a.openForAssistant, Dir: s.Dir, InTeam: joined.URL != "", Version: Version, Log: a.logger()}
+			client, home, isPlugin := plugin.client()
+			if isPlugin && client.Plugin.AddsServer && client.StartsServer(home, s.Checkout.Root) {
+				return server.ServeNothing(ctx, a.In, a.Out)
+			}
+			server.AsksForDir = client.Plugin.StartsServerInside
 			return server.Serve(ctx, a.In, a.Out)
 		})
+	plugin.declare(command)
+	return command
 }
 
 func (a *application) openForAssistant(ctx context.Context, dir, assistant, process string) (mcp.Workspace, error) {

@@ -32,6 +32,8 @@ type Server struct {
 	Open func(ctx context.Context, dir, assistant, process string) (Workspace, error)
 	// Dir is the folder for calls that give no cwd.
 	Dir string
+	// AsksForDir is set if the client started it somewhere else than the work, so that each call must say where that is.
+	AsksForDir bool
 	// InTeam is set if that folder has joined a team, which gets its entries.
 	InTeam  bool
 	Version string
@@ -51,6 +53,10 @@ func (s *Server) serve(ctx context.Context, in io.Reader, out io.Writer, tools [
 	server := s.sdkServer(tools, s.openFolder)
 	// Once ctx has ended the SDK waits for the calls under way, and does not tell them.
 	server.AddReceivingMiddleware(endingWith(func(context.Context) context.Context { return ctx }))
+	return run(ctx, server, in, out)
+}
+
+func run(ctx context.Context, server *sdk.Server, in io.Reader, out io.Writer) error {
 	if err := server.Run(ctx, newTransport(in, out)); err != nil && ctx.Err() == nil && !errors.Is(err, io.EOF) {
 		return err
 	}
@@ -86,7 +92,7 @@ func (s *Server) sdkServer(tools []tool, open opener) *sdk.Server {
 	server := sdk.NewServer(&sdk.Implementation{Name: "freshet", Title: "Freshet", Version: s.Version},
 		&sdk.ServerOptions{
 			Instructions: strings.TrimSpace(instructions),
-			Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}, Prompts: &sdk.PromptCapabilities{}},
+			Capabilities: s.capabilities(),
 		})
 	for _, t := range tools {
 		server.AddTool(t.definition(), s.handler(t, open))
@@ -151,6 +157,7 @@ func (t tool) call(ctx context.Context, request *sdk.CallToolRequest, open opene
 	if err != nil {
 		return nil, err
 	}
+	common.callersDir = callersDir(request)
 	caller, err := open(ctx, assistantName(request.ClientInfo()), common)
 	if err != nil {
 		return nil, err
@@ -164,9 +171,15 @@ func (t tool) call(ctx context.Context, request *sdk.CallToolRequest, open opene
 }
 
 func (s *Server) openFolder(ctx context.Context, assistant string, common commonArguments) (Workspace, error) {
-	dir := common.cwd
+	dir, base := common.cwd, s.Dir
+	if s.AsksForDir {
+		base = common.callersDir
+	}
 	if !filepath.IsAbs(dir) {
-		dir = filepath.Join(s.Dir, dir)
+		dir = filepath.Join(base, dir)
+	}
+	if s.AsksForDir && !filepath.IsAbs(dir) {
+		return nil, knowledge.Errorf(knowledge.InvalidArgs, "Pass cwd: the absolute path of the folder that you are working in.")
 	}
 	caller, err := s.Open(ctx, dir, assistant, s.process)
 	if err != nil || common.workspaceID == "" {

@@ -111,7 +111,7 @@ func (t tool) definition() *sdk.Tool {
 }
 
 // commonArguments are those that every tool takes.
-type commonArguments struct{ cwd, workspaceID string }
+type commonArguments struct{ cwd, workspaceID, callersDir string }
 
 // readArguments checks a call's arguments, and returns them under the names of the tool's Params.
 func (t tool) readArguments(raw json.RawMessage) (params wire.Object, common commonArguments, err error) {

@@ -2,6 +2,7 @@
 package connect
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,13 +18,14 @@ import (
 type Client struct {
 	ID, Name string
 	assistant.Settings
+	Plugin assistant.Plugin
 }
 
 // All lists the assistants that have settings to write.
 func All() (clients []Client) {
 	for _, a := range assistant.All() {
 		if a.Settings.UserServers != "" {
-			clients = append(clients, Client{ID: a.ID, Name: a.Name, Settings: a.Settings})
+			clients = append(clients, Client{ID: a.ID, Name: a.Name, Settings: a.Settings, Plugin: a.Plugin})
 		}
 	}
 	return clients
@@ -70,6 +72,11 @@ func (c Client) serversFile(at Place) string {
 }
 
 func (c Client) hooksFile(at Place) string { return c.file(at, c.UserHooks, c.ProjectHooks) }
+
+// outerFolder is the innermost folder around its settings that the person chose, and connect did not.
+func (c Client) outerFolder(at Place) string {
+	return cmp.Or(at.Project, os.Getenv(c.FolderVariable), os.Getenv(c.ParentVariable), at.Home)
+}
 
 func (c Client) file(at Place, user, project string) string {
 	switch {

@@ -16,7 +16,7 @@ import (
 func writtenCommands(t *testing.T, with Launch) map[string][]string {
 	commands := map[string][]string{}
 	for _, client := range All() {
-		if !client.HasHooks() || client.Plugin != "" {
+		if !client.HasHooks() || client.Script != "" {
 			continue
 		}
 		at := Place{Home: newHome(t).Dir}

@@ -76,6 +76,15 @@ func hookEntry(list assistant.HookList, event string, commands fields) fields {
 	return append(matcher, hook...)
 }
 
+// HooksFile is a whole file of hooks that all run one command.
+func HooksFile(list assistant.HookList, command []assistant.Field) any {
+	var events fields
+	for _, event := range list.Events {
+		events = append(events, assistant.Field{Name: event, Value: []fields{hookEntry(list, event, command)}})
+	}
+	return fields{{Name: "hooks", Value: events}}
+}
+
 func removeHooks(file *jsonFile) {
 	file.top().pruneIn("hooks", func(_ int, event node) bool {
 		return event.prune(func(_ int, item node) bool {

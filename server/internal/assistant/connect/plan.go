@@ -37,6 +37,8 @@ type settingsFile struct {
 	read string
 	// now has "\n" for any line ending.
 	now string
+	// within is the folder that stays, even if removing the file leaves it empty.
+	within string
 }
 
 func readSettings(file string) (*settingsFile, error) {
@@ -64,8 +66,8 @@ func (p *Plan) Connect(c Client, at Place, launch Launch) error {
 	}
 	step = Step{File: c.hooksFile(at), Part: "hooks", Detail: strings.Join(c.HookList.Events, ", ")}
 	return p.edit(c, at, step, func(text string) (string, error) {
-		if c.Plugin != "" {
-			return pluginText(c.Plugin, launch), nil
+		if c.Script != "" {
+			return scriptText(c.Script, launch), nil
 		}
 		return editJSON(text, func(file *jsonFile) error { return addHooks(c.HookList, file, launch) })
 	})
@@ -83,7 +85,7 @@ func (p *Plan) Disconnect(c Client, at Place) error {
 		return err
 	}
 	return p.edit(c, at, Step{File: c.hooksFile(at), Part: "hooks"}, func(text string) (string, error) {
-		if c.Plugin != "" {
+		if c.Script != "" {
 			return "", nil
 		}
 		return removeFromJSON(text, removeHooks)
@@ -136,7 +138,7 @@ func (p *Plan) edit(c Client, at Place, step Step, change func(string) (string, 
 	if foreign := c.foreignServer(step.File, file.now); step.Part == "server" && foreign != "" {
 		step.Detail, change = "your own entry is kept: "+foreign, keep
 	}
-	if step.Part == "hooks" && c.Plugin != "" && isForeignPlugin(file.now) {
+	if step.Part == "hooks" && c.Script != "" && isForeignScript(file.now) {
 		step.Detail, change = "your own plugin is kept", keep
 	}
 	edited, err := change(file.now)
@@ -147,7 +149,7 @@ func (p *Plan) edit(c Client, at Place, step Step, change func(string) (string, 
 		p.files = map[string]*settingsFile{}
 	}
 	step.Client, step.ClientName, step.Changed = c.ID, c.Name, edited != file.now
-	file.now = edited
+	file.now, file.within = edited, c.outerFolder(at)
 	p.files[step.File] = file
 	p.Steps = append(p.Steps, step)
 	return nil
@@ -177,13 +179,24 @@ func (p *Plan) Apply(ctx context.Context, at Place) error {
 
 func (f *settingsFile) write(ctx context.Context, file textfile.File) error {
 	if info, err := os.Lstat(file.Location); err == nil && f.now == "" && info.Mode().IsRegular() {
-		return file.Remove(ctx, f.read)
+		err = file.Remove(ctx, f.read)
+		removeEmptyFolders(filepath.Dir(file.Location), f.within)
+		return err
 	}
 	text := f.now
 	if text == "" && strings.Contains(filepath.Ext(file.Location), "json") {
 		text = "{}\n" // a link, into somebody's dotfiles perhaps, is kept
 	}
 	return file.Rewrite(ctx, f.read, textfile.KeepLineEnds(f.read, text))
+}
+
+// removeEmptyFolders goes up from a folder, and stops at a link, at one that holds anything, or at within.
+func removeEmptyFolders(folder, within string) {
+	for ; strings.HasPrefix(folder, filepath.Clean(within)+string(filepath.Separator)); folder = filepath.Dir(folder) {
+		if info, err := os.Lstat(folder); err != nil || !info.IsDir() || os.Remove(folder) != nil {
+			return
+		}
+	}
 }
 
 // Registration is what a client's settings say of Freshet in one place.
@@ -193,6 +206,17 @@ type Registration struct {
 	HooksFile string
 	// Missing is the events that have none, as when an earlier release connected it.
 	Missing []string
+}
+
+// Files lists those that name Freshet.
+func (r Registration) Files() (files []string) {
+	for _, server := range r.Servers {
+		files = append(files, server.File)
+	}
+	if r.HooksFile != "" {
+		files = append(files, r.HooksFile)
+	}
+	return slices.Compact(files)
 }
 
 // HasHooks reports whether the client can run hooks that add context.
@@ -205,7 +229,7 @@ func (c Client) Registered(at Place) (found Registration, err error) {
 	}
 	settings, err := readSettings(c.hooksFile(at))
 	found.Missing = c.HookList.Events
-	if c.Plugin != "" && strings.TrimSpace(settings.now) != "" {
+	if c.Script != "" && strings.TrimSpace(settings.now) != "" {
 		found.Missing = nil
 	} else if err == nil {
 		_, err = editJSON(settings.now, func(file *jsonFile) error {

@@ -43,8 +43,7 @@ func apply(id string, at Place, with *Launch) (changed bool, err error) {
 
 func TestEveryClientConnectsOnceAndLeavesNothingBehind(t *testing.T) {
 	for _, client := range All() {
-		home := newHome(t)
-		for at, with := range map[Place]Launch{{Home: home.Dir}: launch, {Project: home.Sub("repo").Dir}: Portable} {
+		for at, with := range map[Place]Launch{{Home: newHome(t).Dir}: launch, {Project: NewFolder(t).Dir}: Portable} {
 			Equal(t, []bool{Must(apply(client.ID, at, &with)), Must(apply(client.ID, at, &with))}, []bool{true, false})
 			found := Must(client.Registered(at))
 			Equal(t, []any{len(found.Servers), found.Servers[0].Command, found.HooksFile != ""}, []any{1, with.Program, client.HasHooks()})
@@ -58,10 +57,24 @@ func TestEveryClientConnectsOnceAndLeavesNothingBehind(t *testing.T) {
 				Equal(t, []any{client.ID, strings.Contains(hooks, "here/freshet"), len(found.Missing)}, []any{client.ID, false, 0})
 			}
 			Equal(t, []bool{Must(apply(client.ID, at, nil)), Must(apply(client.ID, at, nil))}, []bool{true, false})
-			_, err := os.Stat(client.serversFile(at))
-			Equal(t, os.IsNotExist(err), true)
+			Equal(t, []any{client.ID, len(Must(os.ReadDir(at.Home + at.Project)))}, []any{client.ID, 0})
 		}
 	}
+}
+
+func TestRemovingKeepsTheFoldersThatThePersonChose(t *testing.T) {
+	home, dotfiles := newHome(t), NewFolder(t)
+	at := Place{Home: home.Dir}
+	OK(t, os.Mkdir(home.Path("codex"), 0o700))
+	t.Setenv("CODEX_HOME", home.Path("codex"))
+	if err := os.Symlink(dotfiles.Dir, home.Path(".cursor")); err != nil {
+		t.Skip("links cannot be made here")
+	}
+	for _, id := range []string{"codex", "cursor"} {
+		Must(apply(id, at, &launch))
+		Must(apply(id, at, nil))
+	}
+	Equal(t, len(Must(os.ReadDir(home.Dir))), 2)
 }
 
 func TestOtherSettingsAndCommentsAreKeptByteForByte(t *testing.T) {

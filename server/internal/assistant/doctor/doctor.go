@@ -115,11 +115,15 @@ func (d *doctor) checkClient(ctx context.Context, client connect.Client) {
 	}
 	advice := "Run `freshet connect " + client.ID + "`."
 	servers := slices.Concat(user.Servers, project.Servers)
+	plugin, hasPlugin := client.FindPlugin(d.user.Home, d.session.Checkout.Root)
 	switch {
 	case !client.IsInstalled(d.user.Home) && err == nil:
 		return
 	case err != nil:
 		d.say(client.Name, Problem, "", "%v", err)
+		return
+	case hasPlugin:
+		d.checkPlugin(ctx, client, plugin, user, project)
 		return
 	case len(servers) == 0:
 		d.say(client.Name, Caution, advice, "It is not connected.")
@@ -139,6 +143,10 @@ func (d *doctor) checkClient(ctx context.Context, client connect.Client) {
 	for _, server := range user.Servers {
 		d.probe(ctx, client.Name, server, advice)
 	}
+	d.probeProject(ctx, client, project)
+}
+
+func (d *doctor) probeProject(ctx context.Context, client connect.Client, project connect.Registration) {
 	for _, server := range project.Servers {
 		// A repository's file could name any program, and doctor must be safe to run in one that is not trusted.
 		if server.Command != connect.Portable.Program || len(server.Args) == 0 || server.Args[0] != "mcp" || len(server.Env) > 0 {

@@ -93,6 +93,9 @@ func Parse(input []byte) (Event, bool) {
 	return e, e.kind != irrelevant
 }
 
+// Name is the assistant's own name for the event.
+func (e Event) Name() string { return e.name }
+
 // isAt reports whether the event is one of some, which are named in lower case.
 func (e Event) isAt(events []string) bool { return slices.Contains(events, strings.ToLower(e.name)) }
 

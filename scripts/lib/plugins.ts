@@ -1,0 +1,43 @@
+import { cpSync, linkSync, mkdirSync, readdirSync, rmSync } from "node:fs";
+import * as path from "node:path";
+import { dist, publication } from "./build";
+import type { Platform } from "./platforms";
+import { capture, project, run, version, writeFiles } from "./run";
+
+const folderName = "freshet-plugins";
+
+export function pluginsArchive({ name }: Platform): string {
+  return `${folderName}-${name}-${version}.tar.gz`;
+}
+
+/** Gemini CLI picks a release's file by this form of name. */
+export function geminiArchive({ target }: Platform): string {
+  return `${target.replace("-", ".")}.freshet.tar.gz`;
+}
+
+/** Packs the assistants' plugins, and returns the archives' names. `stage` has the platform's program, and its licences. */
+export function packPlugins(platform: Platform, stage: string): string[] {
+  const folder = path.join(dist, "plugins", folderName);
+  rmSync(folder, { recursive: true, force: true });
+  writeFiles(folder, pluginFiles(platform));
+  const program = `freshet${platform.exe}`;
+  // The hidden folders are the marketplaces'.
+  for (const name of readdirSync(folder).filter((name) => !name.startsWith("."))) {
+    mkdirSync(path.join(folder, name, "bin"));
+    // An archive holds a linked file once.
+    linkSync(path.join(stage, program), path.join(folder, name, "bin", program));
+    for (const licence of ["LICENSE", "NOTICES.txt"]) cpSync(path.join(stage, licence), path.join(folder, name, licence));
+  }
+  const gemini = path.join(folder, "gemini");
+  // Relative names, because GNU tar reads C: as a host.
+  run("tar", ["-czf", `../${pluginsArchive(platform)}`, folderName], { cwd: path.dirname(folder) });
+  run("tar", ["-czf", `../../../${geminiArchive(platform)}`, ...readdirSync(gemini)], { cwd: gemini });
+  return [pluginsArchive(platform), geminiArchive(platform)];
+}
+
+function pluginFiles({ exe }: Platform): Record<string, string> {
+  const { description, license } = project;
+  const flags = { version, description, license, repository: publication()?.repository ?? "", windows: exe !== "" };
+  const args = Object.entries(flags).map(([name, value]) => `-${name}=${value}`);
+  return JSON.parse(capture("go", ["run", "./server/cmd/freshet-plugins", ...args]));
+}
