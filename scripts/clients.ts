@@ -9,16 +9,18 @@ import { audit, auditWith } from "./clients/scenarios/audit";
 import { formats } from "./clients/scenarios/formats";
 import { guards } from "./clients/scenarios/guards";
 import { loop } from "./clients/scenarios/loop";
+import { pluginScenarios } from "./clients/scenarios/plugin";
 import { claudesHooks, project } from "./clients/scenarios/project";
 import { rules } from "./clients/scenarios/rules";
 import { turn } from "./clients/scenarios/turn";
 import { install, type Scenario, Trial } from "./clients/trial";
 import { buildBinary } from "./lib/build";
-import { Advice, main, run, step } from "./lib/run";
+import { thisPlatform } from "./lib/platforms";
+import { Advice, capture, main, run, step } from "./lib/run";
 import { codeServer, withPowerShell } from "./lib/tools";
 
 const clients = [claude, codex, gemini, copilot, opencode];
-const scenarios = [loop, rules, guards, turn, audit, auditWith, formats, project, claudesHooks];
+const scenarios = [loop, rules, guards, turn, audit, auditWith, formats, project, claudesHooks, ...pluginScenarios];
 
 const isolated = "--isolated";
 const named = process.argv.slice(2).filter((arg) => arg !== isolated);
@@ -35,6 +37,7 @@ main(async () => {
   if (named.some((name) => !ids.includes(name))) throw new Advice(`Usage: npm run clients [-- ${ids.join(" | ")} ...]`);
   if (process.platform !== "linux") throw new Advice("This needs Linux, for `unshare` and `ip`.");
   buildBinary();
+  if (chosen(scenarios).some(({ source }) => source)) capture("tsx", ["scripts/package.ts", thisPlatform.name]);
   chosen(clients).forEach(install);
   if (named.length === 0) tryShells();
   // Some need Node 22, which code-server brings along.
@@ -65,7 +68,7 @@ async function tryClients(): Promise<void> {
 }
 
 async function holds(scenario: Scenario, client: Client): Promise<boolean> {
-  const trial = new Trial(client);
+  const trial = new Trial(client, scenario.source);
   try {
     await trial.start(scenario.files);
     console.log(`ok    ${scenario.id}: ${await scenario.play(trial)}`);

@@ -3,11 +3,13 @@ import { once } from "node:events";
 import { mkdtempSync, readFileSync, symlinkSync } from "node:fs";
 import * as path from "node:path";
 import { promisify, stripVTControlCharacters } from "node:util";
-import { binaryPath } from "../lib/build";
+import { binaryPath, dist } from "../lib/build";
+import { thisPlatform } from "../lib/platforms";
+import { pluginsArchive, pluginsFolder } from "../lib/plugins";
 import { capture, writeFiles } from "../lib/run";
 import { Scratch } from "../lib/scratch";
 import { fromNpm } from "../lib/tools";
-import type { Client, Launch } from "./client";
+import type { Client, Launch, Plugin } from "./client";
 import { type Conversation, ScriptedModel } from "./model";
 
 /** Something to see in every client. To add one, write it in `scenarios` and list it in `clients.ts`. */
@@ -15,6 +17,8 @@ export interface Scenario {
   id: string;
   /** The ids of the clients that it is for, if not all. */
   only?: string[];
+  /** Where the client gets Freshet, if not from `connect` alone. */
+  source?: "plugin" | "both";
   /** The repository's first commit. */
   files: Record<string, string>;
   /** Connects the client, runs it and asserts on what the model was sent. It returns a sentence on what it saw. */
@@ -33,7 +37,13 @@ export class Trial {
   readonly model = new ScriptedModel();
   readonly repository = path.join(this.scratch.dir, "tide pool");
 
-  constructor(readonly client: Client) {
+  readonly client: Client;
+
+  constructor(
+    client: Client,
+    private readonly source: Scenario["source"],
+  ) {
+    this.client = { ...client, freshet: (source === "plugin" && client.plugin?.freshet) || client.freshet };
     // Freshet's copy of itself goes in the data folder, so every hook command has this space in it.
     this.scratch.env.FRESHET_HOME = path.join(this.scratch.dir, "my data");
   }
@@ -60,8 +70,21 @@ export class Trial {
     return this.scratch.freshet<Result>(this.repository, ...args);
   }
 
+  get plugin(): Plugin {
+    if (!this.client.plugin) throw new Error(`${this.client.name} has no plugin.`);
+    return this.client.plugin;
+  }
+
+  /** Gives the client Freshet, from where the scenario says. */
   connect(...flags: string[]): void {
-    this.freshet("connect", this.client.id, ...flags);
+    if (this.source !== "plugin") this.freshet("connect", this.client.id, ...flags);
+    if (!this.source) return;
+    capture("tar", ["-xzf", path.join(dist, pluginsArchive(thisPlatform))], { cwd: this.scratch.dir });
+    const env = this.clientEnv(this.repository);
+    for (const args of this.plugin.install(path.join(this.scratch.dir, pluginsFolder))) {
+      // Gemini CLI asks whether to trust the folder.
+      capture(install(this.client), args, { cwd: this.repository, env, input: "y\n", timeout: patience });
+    }
   }
 
   path(file: string): string {
@@ -72,14 +95,12 @@ export class Trial {
     return readFileSync(this.path(file), "utf8");
   }
 
-  /** Runs the client to the end of a conversation. It is not told where Freshet's data is, since `connect` must have said. */
-  async run(conversation: Conversation, folder = "."): Promise<string> {
-    const { args, env } = this.launch(conversation.prompt);
-    const { FRESHET_HOME, ...bareEnv } = this.scratch.env;
+  /** Runs the client to the end of a conversation. */
+  async run({ prompt }: Pick<Conversation, "prompt">, folder = "."): Promise<string> {
     const cwd = this.path(folder);
-    const running = promisify(execFile)(install(this.client), args, {
+    const running = promisify(execFile)(install(this.client), this.launch(prompt).args, {
       cwd,
-      env: { ...bareEnv, PWD: cwd, ...env },
+      env: this.clientEnv(cwd),
       timeout: patience,
     });
     running.child.stdin?.end();
@@ -114,6 +135,12 @@ export class Trial {
   end(): void {
     this.model.stop();
     this.scratch.remove();
+  }
+
+  /** After `connect`, which must have said where Freshet's data is, the client is not told. A plugin must pass that on. */
+  private clientEnv(cwd: string): Record<string, string> {
+    const { FRESHET_HOME, ...bareEnv } = this.scratch.env;
+    return { ...bareEnv, ...(this.source === "plugin" && { FRESHET_HOME }), PWD: cwd, ...this.launch("").env };
   }
 
   private launch(prompt: string): Launch {

@@ -4,10 +4,10 @@ import { dist, publication } from "./build";
 import type { Platform } from "./platforms";
 import { capture, project, run, version, writeFiles } from "./run";
 
-const folderName = "freshet-plugins";
+export const pluginsFolder = "freshet-plugins";
 
 export function pluginsArchive({ name }: Platform): string {
-  return `${folderName}-${name}-${version}.tar.gz`;
+  return `${pluginsFolder}-${name}-${version}.tar.gz`;
 }
 
 /** Gemini CLI picks a release's file by this form of name. */
@@ -17,7 +17,7 @@ export function geminiArchive({ target }: Platform): string {
 
 /** Packs the assistants' plugins, and returns the archives' names. `stage` has the platform's program, and its licences. */
 export function packPlugins(platform: Platform, stage: string): string[] {
-  const folder = path.join(dist, "plugins", folderName);
+  const folder = path.join(dist, "plugins", pluginsFolder);
   rmSync(folder, { recursive: true, force: true });
   writeFiles(folder, pluginFiles(platform));
   const program = `freshet${platform.exe}`;
@@ -30,7 +30,7 @@ export function packPlugins(platform: Platform, stage: string): string[] {
   }
   const gemini = path.join(folder, "gemini");
   // Relative names, because GNU tar reads C: as a host.
-  run("tar", ["-czf", `../${pluginsArchive(platform)}`, folderName], { cwd: path.dirname(folder) });
+  run("tar", ["-czf", `../${pluginsArchive(platform)}`, pluginsFolder], { cwd: path.dirname(folder) });
   run("tar", ["-czf", `../../../${geminiArchive(platform)}`, ...readdirSync(gemini)], { cwd: gemini });
   return [pluginsArchive(platform), geminiArchive(platform)];
 }

@@ -32,7 +32,7 @@ export const loop: Scenario = {
     assert.equal(trial.read("AGENTS.md"), "# Sessions\n\nA session lasts 30 days. See `src/session.ts`.\n");
     assert.equal(trial.freshet<RefreshList>("refresh", "list", "--all").refreshes[0]?.status, "applied");
     if (client.id === "claude") {
-      const offered = JSON.stringify(conversation.requests[0]?.tools).match(/(?<="name":"mcp__freshet__pathrule_)\w+/g);
+      const offered = JSON.stringify(conversation.requests[0]?.tools).match(/(?<="name":"mcp__\w*freshet__pathrule_)\w+/g);
       assert.deepEqual(offered?.sort(), ["get_context", "request_refresh"], "these two need no search");
     }
     return "it was warned of a stale section of AGENTS.md, and flagged, claimed and repaired it";
