@@ -4,10 +4,10 @@ import * as path from "node:path";
 import { buildBinary, buildVsix, dist, packageName } from "./lib/build";
 import { goModules, notices } from "./lib/notices";
 import { builtOnMac, builtWithZig, type Platform, thisPlatform } from "./lib/platforms";
-import { packPlugins } from "./lib/plugins";
 import { Advice, main, onPath, root, run, step } from "./lib/run";
 import { packLauncher, packPlatform } from "./npm/packages";
 import { writeServerJson } from "./npm/registry";
+import { packPlugins } from "./plugins/packages";
 
 function buildablePlatforms(): Platform[] {
   const others = [...(process.platform === "darwin" ? builtOnMac : []), ...(onPath("zig") ? builtWithZig : [])];

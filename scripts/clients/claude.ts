@@ -23,10 +23,7 @@ export const claude: Client = {
   create: (file_path, content) => ({ name: "Write", input: { file_path, content } }),
   freshet: (tool, input) => ({ name: `mcp__freshet__${tool}`, input }),
   plugin: {
-    install: (folder) => [
-      ["plugin", "marketplace", "add", folder],
-      ["plugin", "install", "freshet@freshet"],
-    ],
+    install: (folder) => [["plugin", "install", "freshet", "--marketplace", folder]],
     command: (name) => `/freshet:${name}`,
     freshet: (tool, input) => ({ name: `mcp__plugin_freshet_freshet__${tool}`, input }),
   },

@@ -5,10 +5,10 @@ import * as path from "node:path";
 import { promisify, stripVTControlCharacters } from "node:util";
 import { binaryPath, dist } from "../lib/build";
 import { thisPlatform } from "../lib/platforms";
-import { pluginsArchive, pluginsFolder } from "../lib/plugins";
 import { capture, writeFiles } from "../lib/run";
 import { Scratch } from "../lib/scratch";
 import { fromNpm } from "../lib/tools";
+import { pluginsArchive, pluginsFolder } from "../plugins/packages";
 import type { Client, Launch, Plugin } from "./client";
 import { type Conversation, ScriptedModel } from "./model";
 

@@ -1,5 +1,10 @@
 import assert from "node:assert/strict";
-import type { Scenario, Trial } from "../trial";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { appendFileSync } from "node:fs";
+import * as path from "node:path";
+import { createInterface } from "node:readline";
+import { install, type Scenario, type Trial } from "../trial";
 import { guardFiles, guards } from "./guards";
 import { loop } from "./loop";
 import { turn } from "./turn";
@@ -42,32 +47,54 @@ const commands: Scenario = {
 
 const rule = "Never crop an axis.";
 
+/** Records what a person's yes in /hooks would, for each hook that Codex lists. */
+async function trustHooksInCodex({ client, scratch, repository }: Trial): Promise<void> {
+  const server = spawn(install(client), ["app-server"], { cwd: repository, env: scratch.env, stdio: ["pipe", "pipe", "ignore"] });
+  const closed = once(server, "close");
+  const send = (message: object) => server.stdin.write(`${JSON.stringify(message)}\n`);
+  send({ id: 1, method: "initialize", params: { clientInfo: { name: "trial", version: "1" } } });
+  send({ id: 2, method: "hooks/list", params: { cwds: [repository] } });
+  for await (const line of createInterface(server.stdout)) {
+    const { id, result } = JSON.parse(line);
+    if (id !== 2) continue;
+    server.stdin.end();
+    for (const { key, currentHash } of result.data[0].hooks) {
+      const trust = `\n[hooks.state.${JSON.stringify(key)}]\ntrusted_hash = "${currentHash}"\n`;
+      appendFileSync(path.join(scratch.home, ".codex", "config.toml"), trust);
+    }
+  }
+  await closed;
+}
+
+/** How often each thing that Freshet says stood in the last request. */
+async function timesSaid(trial: Trial): Promise<number[]> {
+  const { client } = trial;
+  const conversation = trial.model.script([
+    client.read(trial.path("charts/tide.ts")),
+    client.create(trial.path("gen/new.ts"), "const isNew = true;"),
+    client.shell("sed -i s/computeTotal/sumBasket/ src/cart.ts"),
+  ]);
+  await trial.run(conversation);
+  trial.git("checkout", ".");
+  const server = "Freshet keeps this team's instructions true";
+  const said = [server, rule, "Edit api.proto instead.", "CLAUDE.md:3: computeTotal was renamed sumBasket"];
+  return said.map((text) => conversation.counts(text).at(-1) ?? 0);
+}
+
 const both: Scenario = {
   id: "plugin-and-connect",
   only,
   source: "both",
   files: { ...turn.files, ...guardFiles, "charts/.cursorrules": `${rule}\n`, "charts/tide.ts": "draw();\n" },
   async play(trial) {
-    const { client } = trial;
+    const { id } = trial.client;
     trial.connect();
-    const expectOnce = async (name: string) => {
-      const conversation = trial.model.script([
-        client.read(trial.path("charts/tide.ts")),
-        client.create(trial.path("gen/new.ts"), "const isNew = true;"),
-        client.shell("sed -i s/computeTotal/sumBasket/ src/cart.ts"),
-      ]);
-      await trial.run(conversation);
-      trial.git("checkout", ".");
-      for (const text of [rule, "Edit api.proto instead.", "computeTotal was renamed sumBasket"]) {
-        assert.equal(conversation.counts(text).at(-1), 1, `${name}, "${text}" was sent ${conversation.counts(text)} times`);
-      }
-      const servers = conversation.counts("Freshet keeps this team's instructions true").at(-1);
-      assert.equal(servers, 1, `${name}, the model was told of ${servers} servers`);
-    };
-    await expectOnce("with both");
-    assert.match(diagnosis(trial), new RegExp(`^warning: It has Freshet twice.*\`freshet connect ${client.id} --remove\``));
-    trial.freshet("connect", client.id, "--remove");
-    await expectOnce("with the plugin alone");
+    if (id === "codex") await trustHooksInCodex(trial);
+    assert.deepEqual(await timesSaid(trial), [1, 1, 1, 1]);
+    assert.match(diagnosis(trial), new RegExp(`^warning: It has Freshet twice.*\`freshet connect ${id} --remove\``));
+
+    trial.freshet("connect", id, "--remove");
+    assert.deepEqual(await timesSaid(trial), [1, 1, 1, 1]);
     assert.match(diagnosis(trial), /^ok: [^\n]*$/);
     return "the server, a rule, a guard's refusal and the turn's question each came once, before and after doctor's advice was taken";
   },

@@ -48,14 +48,14 @@ func init() {
 				Read: {"read_file", "read_many_files"}, Edit: {"write_file", "replace"},
 				Shell: {"run_shell_command"}, Delegate: {"invoke_agent"},
 			},
-			DropsContextAt: []string{"beforetool"},
+			// It would put the opening's context before a --prompt, which then no longer runs as a /command. So that waits for the prompt.
+			DropsContextAt: []string{"beforetool", "sessionstart"},
 			// Given "ask", it waits for ever if nobody is there to answer.
 			Refusal: func(decision, reason string) map[string]any {
 				return map[string]any{"decision": decision, "reason": reason}
 			},
 			Continuation:             func(reason string) map[string]any { return map[string]any{"decision": "deny", "reason": reason} },
 			AnnouncesCompactionEarly: true,
-			EchoesOpening:            true, EchoEnd: "</hook_context>",
 		},
 		Native: NativeFiles{
 			PerFolder: []string{"GEMINI.md"}, ImportHops: 5,

@@ -27,9 +27,8 @@ type Hooks struct {
 
 	// AnnouncesCompactionEarly is set if it reports an automatic compaction before it has decided on one.
 	AnnouncesCompactionEarly bool
-	// EchoesOpening is set if a prompt may start with what the opening hook said. EchoEnd is what follows that, if it is marked.
+	// EchoesOpening is set if a prompt may start with what the opening hook said.
 	EchoesOpening bool
-	EchoEnd       string
 	// ReportsCommandsFolder is set if a tool event's cwd is where that one command ran.
 	ReportsCommandsFolder bool
 }

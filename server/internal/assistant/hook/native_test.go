@@ -84,7 +84,7 @@ func TestGeminisSubagentIsToldApartByTheToolThatRunsIt(t *testing.T) {
 	w.write("", "GEMINI.md", "web/GEMINI.md")
 	w.add(knowledge.Rule, "/", "Units", "Mind ~units~.")
 	read, delegate := using("read_file", object{"file_path": "web/login.tsx"}), using("invoke_agent", object{})
-	w.sends(w.fire(fromGemini, on("BeforeAgent"), object{"prompt": "<hook_context>web/login.tsx</hook_context>\n\nGo"}), "units")
+	w.sends(w.fire(fromGemini, on("BeforeAgent"), object{"prompt": "Go"}), "units")
 	w.sends(w.fire(fromGemini, on("AfterTool"), read))
 	for range 2 {
 		Equal(t, w.fire(fromGemini, on("BeforeTool"), delegate), "")

@@ -1,7 +1,6 @@
 package hook
 
 import (
-	"cmp"
 	"strings"
 
 	"freshet/server/internal/assistant"
@@ -65,13 +64,8 @@ func echoMark(text string) string { return "e" + knowledge.Digest(text) }
 
 // ownWords returns a prompt without what a hook put before it, whose paths and words are not the person's.
 func (e Event) ownWords(conversation *conversationLog) string {
-	dialect := e.sender.Hooks
-	if !dialect.EchoesOpening {
+	if !e.sender.Hooks.EchoesOpening {
 		return e.prompt
-	}
-	if dialect.EchoEnd != "" {
-		_, rest, _ := strings.Cut(e.prompt, dialect.EchoEnd)
-		return cmp.Or(rest, e.prompt)
 	}
 	for end := range min(len(e.prompt), maxSearchedBytes) {
 		if strings.HasPrefix(e.prompt[end:], "\n\n") && conversation.marks[echoMark(e.prompt[:end])] {

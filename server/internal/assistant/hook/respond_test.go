@@ -217,7 +217,11 @@ func TestWhatAClientLoadsItselfIsNotSentButItsWarningsAre(t *testing.T) {
 	conversation := 0
 	getsTheText := func(from object) bool {
 		conversation++
-		answer := w.fire(from, on("SessionStart"), object{"agent_id": fmt.Sprint(conversation)})
+		first := "SessionStart"
+		if from["session_id"] == "gemini" {
+			first = "BeforeAgent"
+		}
+		answer := w.fire(from, on(first), object{"agent_id": fmt.Sprint(conversation)})
 		Contains(t, answer, "moved to web/signin.tsx", "New words.")
 		return strings.Contains(answer, "See `web/login.tsx`")
 	}

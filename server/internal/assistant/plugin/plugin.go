@@ -2,6 +2,7 @@
 package plugin
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"freshet/server/internal/app/delivery"
 	"freshet/server/internal/assistant"
 	"freshet/server/internal/assistant/connect"
+	"freshet/server/internal/knowledge/wire"
 )
 
 // Files returns the text of every plugin, each in a folder that is named for its assistant, and of the marketplaces that list them.
@@ -39,11 +41,11 @@ func Files(about assistant.About, isForWindows bool) (map[string]string, error) 
 		}
 	}
 	for name, value := range values {
-		text, err := json.MarshalIndent(value, "", "  ")
-		if err != nil {
+		var text bytes.Buffer
+		if err := json.Indent(&text, wire.Marshal(value), "", "  "); err != nil {
 			return nil, err
 		}
-		files[name] = string(text) + "\n"
+		files[name] = text.String() + "\n"
 	}
 	return files, nil
 }

@@ -1,8 +1,8 @@
 import { cpSync, linkSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import * as path from "node:path";
-import { dist, publication } from "./build";
-import type { Platform } from "./platforms";
-import { capture, project, run, version, writeFiles } from "./run";
+import { dist, publication } from "../lib/build";
+import type { Platform } from "../lib/platforms";
+import { capture, project, run, version, writeFiles } from "../lib/run";
 
 export const pluginsFolder = "freshet-plugins";
 
@@ -27,6 +27,7 @@ export function packPlugins(platform: Platform, stage: string): string[] {
     // An archive holds a linked file once.
     linkSync(path.join(stage, program), path.join(folder, name, "bin", program));
     for (const licence of ["LICENSE", "NOTICES.txt"]) cpSync(path.join(stage, licence), path.join(folder, name, licence));
+    cpSync(path.join(__dirname, "README.md"), path.join(folder, name, "README.md"));
   }
   const gemini = path.join(folder, "gemini");
   // Relative names, because GNU tar reads C: as a host.
