@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { appendFileSync } from "node:fs";
 import * as path from "node:path";
 import { createInterface } from "node:readline";
+import type { Client } from "../client";
 import { install, type Scenario, type Trial } from "../trial";
 import { guardFiles, guards } from "./guards";
 import { loop } from "./loop";
@@ -67,17 +68,19 @@ async function trustHooksInCodex({ client, scratch, repository }: Trial): Promis
 }
 
 /** How often each thing that Freshet says stood in the last request. */
-async function timesSaid(trial: Trial): Promise<number[]> {
+async function timesSaid(trial: Trial, tool: Client["freshet"]): Promise<number[]> {
   const { client } = trial;
   const conversation = trial.model.script([
+    tool("pathrule_get_tree", {}),
     client.read(trial.path("charts/tide.ts")),
     client.create(trial.path("gen/new.ts"), "const isNew = true;"),
     client.shell("sed -i s/computeTotal/sumBasket/ src/cart.ts"),
   ]);
   await trial.run(conversation);
   trial.git("checkout", ".");
+  assert.match(conversation.results[0] ?? "", /"ok":true/);
   const server = "Freshet keeps this team's instructions true";
-  const said = [server, rule, "Edit api.proto instead.", "CLAUDE.md:3: computeTotal was renamed sumBasket"];
+  const said = [server, rule, "Edit api.proto instead", "CLAUDE.md:3: computeTotal was renamed sumBasket"];
   return said.map((text) => conversation.counts(text).at(-1) ?? 0);
 }
 
@@ -87,14 +90,14 @@ const both: Scenario = {
   source: "both",
   files: { ...turn.files, ...guardFiles, "charts/.cursorrules": `${rule}\n`, "charts/tide.ts": "draw();\n" },
   async play(trial) {
-    const { id } = trial.client;
+    const { id, freshet } = trial.client;
     trial.connect();
     if (id === "codex") await trustHooksInCodex(trial);
-    assert.deepEqual(await timesSaid(trial), [1, 1, 1, 1]);
+    assert.deepEqual(await timesSaid(trial, freshet), [1, 1, 1, 1]);
     assert.match(diagnosis(trial), new RegExp(`^warning: It has Freshet twice.*\`freshet connect ${id} --remove\``));
 
     trial.freshet("connect", id, "--remove");
-    assert.deepEqual(await timesSaid(trial), [1, 1, 1, 1]);
+    assert.deepEqual(await timesSaid(trial, trial.plugin.freshet ?? freshet), [1, 1, 1, 1]);
     assert.match(diagnosis(trial), /^ok: [^\n]*$/);
     return "the server, a rule, a guard's refusal and the turn's question each came once, before and after doctor's advice was taken";
   },

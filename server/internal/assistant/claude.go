@@ -38,7 +38,7 @@ func init() {
 			Kind:         "plugin",
 			ManifestFile: ".claude-plugin/plugin.json", Manifest: claudeManifest,
 			MarketplaceFile: ".claude-plugin/marketplace.json", Marketplace: claudeMarketplace,
-			AddsServer: true, Root: claudePluginRoot, HooksTakeArgs: true,
+			Root: claudePluginRoot, HooksTakeArgs: true,
 			CommandFiles: func(c Command) map[string]string {
 				return map[string]string{c.skillFolder() + "/SKILL.md": c.skill("disable-model-invocation: true\n")}
 			},

@@ -20,8 +20,6 @@ type Plugin struct {
 	// MarketplaceFile lists the plugin, from the folder above it. It is empty if the assistant needs no list.
 	MarketplaceFile string
 	Marketplace     func(about About) Object
-	// AddsServer is set if its server starts beside one of the same name in the settings, where others would be replaced by that.
-	AddsServer bool
 	// StartsServerInside is set if its server starts in the plugin's folder, and not the project's.
 	StartsServerInside bool
 	// Root stands for the plugin's folder in a hook. HooksTakeArgs is set if a hook can do without a shell.

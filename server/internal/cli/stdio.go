@@ -18,7 +18,7 @@ func (a *application) mcpCommand() *cobra.Command {
 			joined, _ := s.Checkout.Team() // a call says what is wrong with it
 			server := mcp.Server{Open: a.openForAssistant, Dir: s.Dir, InTeam: joined.URL != "", Version: Version, Log: a.logger()}
 			client, home, isPlugin := plugin.client()
-			if isPlugin && client.Plugin.AddsServer && client.StartsServer(home, s.Checkout.Root) {
+			if isPlugin && client.StartsServer(home, s.Checkout.Root) {
 				return server.ServeNothing(ctx, a.In, a.Out)
 			}
 			server.AsksForDir = client.Plugin.StartsServerInside

@@ -18,10 +18,8 @@ func (d *doctor) checkPlugin(ctx context.Context, client connect.Client, plugin 
 			fmt.Sprintf("Run `freshet connect %s --remove`. Or, to keep those settings, `%s`.", client.ID, plugin.Uninstall),
 			"It has Freshet twice: from its %s, and in %s. The %s gives way.", kind, strings.Join(files, " and "), kind)
 	}
-	// A repository's settings are for teammates too, so they are not at fault. But they must work, if they are used instead.
-	if len(project.Servers) > 0 && (!client.Plugin.AddsServer || client.StartsServer(d.user.Home, d.session.Checkout.Root)) {
-		d.probeProject(ctx, client, project)
-	}
+	// A repository's settings are for teammates too, so they are no fault. But the client tries to start what they name.
+	d.probeProject(ctx, client, project)
 	server := connect.Server{File: "its " + kind, Command: filepath.Join(plugin.Folder, "bin", "freshet"), Args: []string{"mcp"}}
 	d.probe(ctx, client.Name, server, fmt.Sprintf("Install this release's %s, after `%s`.", kind, plugin.Uninstall))
 }
