@@ -31,6 +31,7 @@ export const gemini: Client = {
     // The flag stands in for the person's yes.
     install: (folder) => [["extensions", "install", `${folder}/gemini`, "--consent"]],
     command: (name) => `/freshet:${name}`,
+    freshet: (name, input) => ({ name: `mcp_freshet-extension_${name}`, input }),
   },
   delegate: (prompt) => [{ name: "invoke_agent", input: { agent_name: "generalist", prompt } }],
   startsSubagentsUnseen: true,

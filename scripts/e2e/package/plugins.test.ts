@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import * as path from "node:path";
+import type { StdioServerParameters } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { expect, test } from "vitest";
 import { Assistant } from "../../lib/assistant";
 import { dist } from "../../lib/build";
@@ -34,7 +35,7 @@ test("each plugin's own manifest and hooks start its program, with no Go or Node
     const manifest = readJson(root, file);
     expect(manifest.version).toBe(version);
 
-    const { command, args } = manifest.mcpServers.freshet;
+    const [{ command, args }] = Object.values<StdioServerParameters>(manifest.mcpServers);
     const assistant = await Assistant.start("Tester", { command: expand(command), args, cwd: root, env });
     const context = await assistant.call("pathrule_get_context", { cwd: folder, paths: ["src/app.ts"] });
     await assistant.close();

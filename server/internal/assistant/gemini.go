@@ -25,8 +25,8 @@ func init() {
 				Matchers: map[string]string{"BeforeTool": "write_file|replace|invoke_agent"},
 				Grouped:  true, Timeout: Field{"timeout", 5000},
 			},
-			ProjectVariable: "GEMINI_PROJECT_DIR",
-			Afterwards:      "Gemini CLI starts servers only in folders that you have trusted.",
+			ProjectVariable: "GEMINI_PROJECT_DIR", SkipsServer: geminiSkipsServer,
+			Afterwards: "Gemini CLI starts servers only in folders that you have trusted.",
 		},
 		Plugin: Plugin{
 			Kind:         "extension",
@@ -92,10 +92,17 @@ func configureGemini(n *NativeFiles, settings string) {
 const geminiPluginRoot = "${extensionPath}"
 
 func geminiManifest(about About, program string) Object {
-	return Object{
-		"name": "freshet", "version": about.Version, "description": about.Description,
-		"mcpServers": Object{"freshet": Object{"command": geminiPluginRoot + "/" + program, "args": pluginArgs("mcp", "gemini")}},
-	}
+	server := Object{"command": geminiPluginRoot + "/" + program, "args": pluginArgs("mcp", "gemini")}
+	// Under the name that connect uses, it would start connect's server twice.
+	servers := Object{"freshet-extension": server}
+	return Object{"name": "freshet", "version": about.Version, "description": about.Description, "mcpServers": servers}
+}
+
+func geminiSkipsServer(userServers, _ string) bool {
+	var servers map[string]struct{ Enabled bool }
+	readJSON(filepath.Join(filepath.Dir(userServers), "mcp-server-enablement.json"), &servers)
+	server, isListed := servers["freshet"]
+	return isListed && !server.Enabled
 }
 
 func findGeminiPlugin(userFolder, project string) (Installed, bool) {
