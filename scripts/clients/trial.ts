@@ -37,12 +37,15 @@ export class Trial {
   readonly model = new ScriptedModel();
   readonly repository = path.join(this.scratch.dir, "tide pool");
 
+  /** Its `freshet` calls a plugin's tool if the scenario's source is that alone, and `connectedTool` never does. */
   readonly client: Client;
+  readonly connectedTool: Client["freshet"];
 
   constructor(
     client: Client,
     private readonly source: Scenario["source"],
   ) {
+    this.connectedTool = client.freshet;
     this.client = { ...client, freshet: (source === "plugin" && client.plugin?.freshet) || client.freshet };
     // Freshet's copy of itself goes in the data folder, so every hook command has this space in it.
     this.scratch.env.FRESHET_HOME = path.join(this.scratch.dir, "my data");

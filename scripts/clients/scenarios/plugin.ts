@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { appendFileSync } from "node:fs";
 import * as path from "node:path";
 import { createInterface } from "node:readline";
+import { binaryPath } from "../../lib/build";
 import type { Client } from "../client";
 import { install, type Scenario, type Trial } from "../trial";
 import { guardFiles, guards } from "./guards";
@@ -90,17 +91,36 @@ const both: Scenario = {
   source: "both",
   files: { ...turn.files, ...guardFiles, "charts/.cursorrules": `${rule}\n`, "charts/tide.ts": "draw();\n" },
   async play(trial) {
-    const { id, freshet } = trial.client;
+    const { id } = trial.client;
     trial.connect();
     if (id === "codex") await trustHooksInCodex(trial);
-    assert.deepEqual(await timesSaid(trial, freshet), [1, 1, 1, 1]);
+    assert.deepEqual(await timesSaid(trial, trial.connectedTool), [1, 1, 1, 1]);
     assert.match(diagnosis(trial), new RegExp(`^warning: It has Freshet twice.*\`freshet connect ${id} --remove\``));
 
     trial.freshet("connect", id, "--remove");
-    assert.deepEqual(await timesSaid(trial, trial.plugin.freshet ?? freshet), [1, 1, 1, 1]);
+    assert.deepEqual(await timesSaid(trial, trial.plugin.freshet ?? trial.connectedTool), [1, 1, 1, 1]);
     assert.match(diagnosis(trial), /^ok: [^\n]*$/);
     return "the server, a rule, a guard's refusal and the turn's question each came once, before and after doctor's advice was taken";
   },
 };
 
-export const pluginScenarios = [fromPlugin(loop), fromPlugin(guards), fromPlugin(turn), commands, both];
+const besideProject: Scenario = {
+  ...both,
+  id: "plugin-and-project",
+  source: "plugin",
+  async play(trial) {
+    const { client, scratch } = trial;
+    trial.connect();
+    trial.freshet("connect", client.id, "--project");
+    trial.commit();
+    // In Codex the repository's server replaces the plugin's, even if it cannot start.
+    if (client.id !== "codex") assert.deepEqual(await timesSaid(trial, client.freshet), [1, 1, 1, 1]);
+
+    scratch.env.PATH = path.dirname(binaryPath) + path.delimiter + scratch.env.PATH;
+    if (client.id === "codex") await trustHooksInCodex(trial);
+    assert.deepEqual(await timesSaid(trial, trial.connectedTool), [1, 1, 1, 1]);
+    return `each came once beside a repository's own settings${client.id === "codex" ? "" : ", even with no freshet on PATH"}`;
+  },
+};
+
+export const pluginScenarios = [fromPlugin(loop), fromPlugin(guards), fromPlugin(turn), commands, both, besideProject];

@@ -2,6 +2,7 @@ package assistant
 
 import (
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -100,8 +101,12 @@ func findClaudePlugin(userFolder, project string) (Installed, bool) {
 		Plugins map[string][]struct{ Scope, ProjectPath, InstallPath string }
 	}
 	readJSON(filepath.Join(userFolder, "plugins", "installed_plugins.json"), &installed)
+	var marketplaces map[string]struct{ InstallLocation string }
+	readJSON(filepath.Join(userFolder, "plugins", "known_marketplaces.json"), &marketplaces)
 	for _, id := range slices.Sorted(maps.Keys(installed.Plugins)) {
-		if !strings.HasPrefix(id, "freshet@") || !settings.EnabledPlugins[id] {
+		marketplace, isFreshet := strings.CutPrefix(id, "freshet@")
+		// It loads no plugin whose marketplace's folder is gone.
+		if _, err := os.Stat(marketplaces[marketplace].InstallLocation); err != nil || !isFreshet || !settings.EnabledPlugins[id] {
 			continue
 		}
 		for _, one := range installed.Plugins[id] {

@@ -32,13 +32,16 @@ func (a *application) statusCommand() *cobra.Command {
 		})
 }
 
-// isConnected reports whether some assistant's settings, the user's or the repository's, have Freshet's server.
+// isConnected reports whether some assistant has Freshet's server: from a plugin, or in the user's or the repository's settings.
 func isConnected(s *app.Session) bool {
 	user, err := userPlace()
 	if err != nil {
 		return false
 	}
 	for _, client := range connect.All() {
+		if _, hasPlugin := client.FindPlugin(user.Home, s.Checkout.Root); hasPlugin {
+			return true
+		}
 		for _, place := range []connect.Place{user, {Project: s.Checkout.Root}} {
 			if found, _ := client.Registered(place); len(found.Servers) > 0 { // doctor tells of settings that cannot be read
 				return true

@@ -18,6 +18,9 @@ func (a *application) mcpCommand() *cobra.Command {
 			joined, _ := s.Checkout.Team() // a call says what is wrong with it
 			server := mcp.Server{Open: a.openForAssistant, Dir: s.Dir, InTeam: joined.URL != "", Version: Version, Log: a.logger()}
 			client, home, isPlugin := plugin.client()
+			if isPlugin {
+				a.updateProgramCopy()
+			}
 			if isPlugin && client.StartsServer(home, s.Checkout.Root) {
 				return server.ServeNothing(ctx, a.In, a.Out)
 			}
@@ -28,6 +31,12 @@ func (a *application) mcpCommand() *cobra.Command {
 	return command
 }
 
+func (a *application) updateProgramCopy() {
+	if err := a.program().UpdateCopy(); err != nil {
+		a.logger().Warn("assistants still run an older freshet", "error", err)
+	}
+}
+
 func (a *application) openForAssistant(ctx context.Context, dir, assistant, process string) (mcp.Workspace, error) {
 	return app.Open(ctx, a.home, dir, workspace.Options{Assistant: assistant, Process: process})
 }
@@ -35,9 +44,7 @@ func (a *application) openForAssistant(ctx context.Context, dir, assistant, proc
 func (a *application) lspCommand() *cobra.Command {
 	command := a.command("lsp", "Serve an editor, over standard input and output", "freshet lsp",
 		func(ctx context.Context, s *app.Session, _ []string) error {
-			if err := a.program().UpdateCopy(); err != nil {
-				a.logger().Warn("assistants still run an older freshet", "error", err)
-			}
+			a.updateProgramCopy()
 			server := lsp.Server{Home: a.home, Dir: s.Dir, Version: Version, Log: a.logger()}
 			return server.Serve(ctx, a.In, a.Out)
 		})

@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"golang.org/x/mod/semver"
@@ -42,10 +43,18 @@ func (p Program) versionFile() string { return filepath.Join(p.DataDir, "bin", "
 
 // StablePath is the running program's place on PATH, which its installer keeps current, or else the copy's.
 func (p Program) StablePath() string {
-	if onPath, err := exec.LookPath("freshet"); err == nil && filepath.IsAbs(onPath) && isRunning(onPath) {
+	if onPath, err := exec.LookPath("freshet"); err == nil && filepath.IsAbs(onPath) && isRunning(onPath) && !isInPlugin(onPath) {
 		return onPath
 	}
 	return p.copyPath()
+}
+
+// isInPlugin tells a program that is on PATH only in an assistant's shell, and that the plugin's next update may move.
+func isInPlugin(program string) bool {
+	return slices.ContainsFunc(All(), func(c Client) bool {
+		manifest := filepath.Join(filepath.Dir(program), "..", c.Plugin.ManifestFile)
+		return c.Plugin.ManifestFile != "" && checkout.FileStamp(manifest) != checkout.NoFile
+	})
 }
 
 func isRunning(file string) bool {
@@ -103,7 +112,7 @@ func (p Program) removeRetired() {
 	}
 }
 
-// UpdateCopy brings an existing copy up to this release, so that assistants follow an update of the extension.
+// UpdateCopy brings an existing copy up to this release, so that assistants follow an update of the extension or a plugin.
 func (p Program) UpdateCopy() error {
 	if checkout.FileStamp(p.copyPath()) == checkout.NoFile || p.compareWithCopy() <= 0 {
 		return nil
