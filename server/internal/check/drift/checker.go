@@ -28,6 +28,8 @@ var Checkers = []Checker{
 	workspaceChecker,
 	slashChecker,
 	moduleChecker,
+	childChecker,
+	pageChecker,
 	lineChecker,
 	dateChecker,
 	nameChecker,

@@ -32,6 +32,7 @@ const (
 	IsOutput       Doubt = "a build may make it"
 	IsElsewhere    Doubt = "the repository has one elsewhere"
 	MayStillRun    Doubt = "it may still run"
+	MayRedirect    Doubt = "the site may redirect"
 	IsStillNamed   Doubt = "other files still name it"
 	IsNotDeclared  Doubt = "it may be a library's"
 	IsRespelt      Doubt = "the code has it in another spelling"

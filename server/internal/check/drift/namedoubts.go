@@ -36,7 +36,9 @@ type goneName struct {
 
 var removalDoubts = doubts[goneName]{
 	{HasNoCommit, func(g goneName) bool { return !g.hasCommit }},
-	{IsRespelt, func(g goneName) bool { return !g.isReworded && isSpeltOtherwise(g.pass, g.Name) }},
+	{IsRespelt, func(g goneName) bool {
+		return !g.isReworded && !g.d.IsCalled(g.Name) && isSpeltOtherwise(g.pass, g.Name)
+	}},
 	{IsStillNamed, func(g goneName) bool {
 		return (g.Form == mentions.InProse && g.now.Aside > 0) || (!g.isPlain && g.now.Aside > lingering)
 	}},
@@ -47,6 +49,12 @@ var removalDoubts = doubts[goneName]{
 // A flag of one word may still be declared, without its dashes. Other words with dashes are often values that another program defines.
 func (c *nameMention) isTelling() bool {
 	name := c.Name.Name
-	isInCode := c.Form != mentions.InProse && (c.Form == mentions.InSpan || c.IsFlag || c.d.IsImported(c.Name))
+	isInCode := c.Form == mentions.InSpan
+	switch c.Form {
+	case mentions.InProse:
+		isInCode = c.d.IsCalled(c.Name)
+	case mentions.InBlock:
+		isInCode = c.IsFlag || c.d.IsImported(c.Name) || c.d.IsSetInEnvironment(c.Name)
+	}
 	return isInCode && !strings.HasPrefix(name, "--") && (c.IsFlag || name[0] == '@' || !strings.Contains(name, "-"))
 }

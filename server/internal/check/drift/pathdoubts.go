@@ -15,13 +15,14 @@ import (
 
 type gonePath struct {
 	pathMention
-	s     suspect
-	words mentions.Wording
+	s        suspect
+	words    mentions.Wording
+	hasMoved bool
 }
 
 func (c pathMention) doubt(s suspect, f Finding) Doubt {
 	l := lapseOf(c.view, c.d, f)
-	gone := gonePath{c, s, l.words}
+	gone := gonePath{c, s, l.words, l.hasSuccessor}
 	// A link that leads nowhere is broken, whatever is said of it.
 	if doubt := pathDoubts.about(gone); doubt != "" || c.Form >= mentions.InLink {
 		return doubt
@@ -40,7 +41,9 @@ var unlinkedPathDoubts = doubts[gonePath]{
 	{IsToBeMade, func(g gonePath) bool {
 		return g.words.TellsToMakeIt() || (g.words.SpeaksOfMaking() && g.isOnLaterLine())
 	}},
-	{IsExample, func(g gonePath) bool { return g.words.IsAnExample() || g.isShownAsSample(g.words) }},
+	{IsExample, func(g gonePath) bool {
+		return (g.words.IsAnExample() || g.isShownAsSample(g.words)) && !g.wasARealExample()
+	}},
 	{OfOtherProject, func(g gonePath) bool {
 		return g.words.IsAboutTheReadersProject() || g.isPlacedInAnotherRepository(g.words)
 	}},
@@ -53,6 +56,13 @@ var unlinkedPathDoubts = doubts[gonePath]{
 
 // isOnLaterLine reports whether the line came after the path went. One that did not cannot be about its going, or about making it.
 func (g gonePath) isOnLaterLine() bool { return !g.wasThereWhenWritten(g.d.LineAt(g.Start), g.s.Known) }
+
+// wasARealExample reports whether the text pointed at something of the repository's, which is still there to point at in another place.
+func (g gonePath) wasARealExample() bool {
+	code, _ := g.d.CodeAt(g.Start)
+	isOwn := strings.Count(g.Path, "/") >= 2 && (!code.IsBlock || !g.d.IsIllustration(code))
+	return isOwn && g.hasMoved && g.wasThereWhenWritten(g.Written, g.s.Known)
+}
 
 func (g gonePath) isUnrivalled() bool { return g.LooksLikeAPath() && len(g.s.rivals) == 0 }
 

@@ -96,6 +96,14 @@ func (t *Text) IsImported(n Name) bool {
 	return strings.HasPrefix(t.lead(n), "import ") || strings.HasPrefix(t.lead(n), "from ")
 }
 
+// IsCalled reports whether a name is written as a function's is. No library makes that from another spelling.
+func (t *Text) IsCalled(n Name) bool { return strings.HasPrefix(t.Text[n.End():], "()") }
+
+// IsSetInEnvironment reports whether a name is a variable that a line of a shell exports.
+func (t *Text) IsSetInEnvironment(n Name) bool {
+	return t.lead(n) == "export " && strings.HasPrefix(t.Text[n.End():], "=")
+}
+
 // IsValue reports whether a name is given to a variable or a flag, as in TERM=xterm-256color. Such values are often another program's.
 func (t *Text) IsValue(n Name) bool { return strings.HasSuffix(t.Text[:n.Start], "=") }
 

@@ -33,7 +33,7 @@ var (
 	// A path into a build's output, such as bin/net8.0/app, says nothing of the project.
 	targetFramework = lazy.Regexp(`(?:^|[^\w/\\.])(net\d{1,2}\.\d)\b`)
 	numbers         = lazy.Regexp(`\d+(?:\.\d+){0,2}`)
-	secondVersion   = lazy.Regexp(`^(?:,| and| or| ?/) v?\d`)
+	secondVersion   = lazy.Regexp(`^(?: and| ?/) v?\d`)
 	// A text about another version than the one in use.
 	otherVersion = lazy.Regexp(`(?i)\b(since|from|before|after|until|prior|older|earlier|legacy|migrat\w+|upgrad\w+|introduced|` +
 		`added|supports?|supported|compatib\w+|unlike|not|never|avoid|dropped|deprecated|if|when|vs|versus|` +
