@@ -122,7 +122,8 @@ const stages: Record<string, () => void | Promise<void>> = {
   firefox() {
     need({ Firefox: firefoxBrowser(isCI) });
     buildProgram();
-    run("vitest", ["run", "--project", "firefox"]);
+    // These are the tests in which a browser may refill a form.
+    run("vitest", ["run", "--project", "firefox", "--testNamePattern", "Back|reload|Cancel"]);
   },
   editor() {
     need({ "code-server (or micromamba, to install it)": codeServer(), "Chromium or Chrome": browser(isCI) });

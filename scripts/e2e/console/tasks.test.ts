@@ -49,7 +49,7 @@ test("a section's task has its file, line, commit and link, and the server has n
   flag("CLAUDE.md:7", "And again");
   flag("CLAUDE.md:5", "So is the new line");
   await tab.open(`/tasks/${first}`);
-  await tab.shows("This line had not been committed.");
+  await tab.shows("That commit does not have this line.");
   expect(await linksIn(tab)).toEqual([
     `https://github.com/acme/shop/blob/${commit}/CLAUDE.md?plain=1#L5`,
     `https://gitlab.com/acme/web/shop/-/blob/${commit}/CLAUDE.md?plain=1#L5`,

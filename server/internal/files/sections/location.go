@@ -14,7 +14,7 @@ type published struct{ repository, text string }
 // locate says where a teammate with no checkout can read a line of a file. That git cannot say is no reason to refuse a flag.
 func (l *Library) locate(ctx context.Context, file *File, line int) *knowledge.Location {
 	if file.published == nil {
-		found, _ := ask(ctx, l, func(view *evidence.View) (found published) {
+		found, isKnown := ask(ctx, l, func(view *evidence.View) (found published) {
 			if !view.HasHistory() || view.Head() == "" {
 				return found
 			}
@@ -24,6 +24,9 @@ func (l *Library) locate(ctx context.Context, file *File, line int) *knowledge.L
 			found.repository = view.Repository()
 			return found
 		})
+		if !isKnown {
+			return &knowledge.Location{File: file.Path, Line: line}
+		}
 		file.published = &found
 	}
 	location := &knowledge.Location{File: file.Path, Repository: file.published.repository}
