@@ -56,7 +56,8 @@ func TestASectionsTaskKeepsItsLineAndLearnsItsNewName(t *testing.T) {
 	location := knowledge.Location{File: "AGENTS.md", Line: 7, Repository: "https://ann:secret@github.com/acme/shop.git"}
 	flag := api.FlagParams{Section: before, Reason: "It moved", Location: &location}
 	taskID := do(c, api.RequestRefresh, flag).ID
-	Equal(t, c.task(taskID).Reports[0].Location, &knowledge.Location{File: "/AGENTS.md", Line: 7, Repository: "https://github.com/acme/shop"})
+	stored := knowledge.Location{File: "/AGENTS.md", Line: 7, Repository: "https://github.com/acme/shop"}
+	Equal(t, c.task(taskID).Reports[0].Location, &stored)
 
 	flag.Seen = &api.Seen{Section: after}
 	do(c, api.RequestRefresh, flag)

@@ -71,7 +71,7 @@ func blame(clashes []clash, base, mine knowledge.Fields, versions []knowledge.Ve
 		_, after := mergeFields(base, version.Fields, mine)
 		for i, c := range clashes {
 			if c.theirSideIn(before) != c.theirSideIn(after) && !slices.Contains(c.Authors, version.Name()) {
-				clashes[i].Authors = append(c.Authors, version.Name())
+				clashes[i].Authors = append(clashes[i].Authors, version.Name())
 			}
 		}
 		before = after
