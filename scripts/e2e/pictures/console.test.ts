@@ -111,5 +111,8 @@ test("every page of the console, light, dark and on a phone", async () => {
     await picture("files-knowledge");
     await tab.open(`/tasks/${inFiles.taskId}`);
     await tab.screenshot(`console-files-task-${look}`, true);
+    await tab.press("Reject");
+    await picture("files-rejected");
+    await tab.press("Reopen");
   }
 });
