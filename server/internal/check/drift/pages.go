@@ -7,7 +7,7 @@ import (
 	"freshet/server/internal/repo/evidence"
 )
 
-// pageChecker reports a web address that ends as the path of a document did, as those of a project's own site do.
+// pageChecker reports a web address that ends as the path of a document did before it moved, as those of a project's own site do.
 var pageChecker = Checker{Cost: ReadsHistory, Check: checkPages}
 
 func checkPages(p *Pass) {
@@ -32,7 +32,10 @@ func checkPage(view *evidence.View, d *Document, page mentions.Mention) []Findin
 	if !view.MayHaveGoneWithin(last) || !view.IsGone(last) {
 		return nil
 	}
-	f, _ := goneFinding(view, last)
+	f, movedTo := goneFinding(view, last)
+	if movedTo == "" {
+		return nil // the site may be made from another repository now
+	}
 	f.Ref, f.Start, f.Doubt = page.Written, page.Start, MayRedirect
 	return []Finding{f}
 }
