@@ -144,6 +144,10 @@ func isSpeltOtherwise(p *Pass, name mentions.Name) bool {
 	if len(words) > 0 {
 		spellings = codename.Spellings(words)
 	}
+	// The code may have so short a flag as a name that is too short to be counted.
+	if name.IsFlag && len(words) > 1 && len(strings.Join(words, "")) < codename.Shortest {
+		return true
+	}
 	// A variable may also be put together, as in `${provider}_BASE_URL`.
 	for at, c := range name.Name {
 		if isVariable && c == '_' && at > 0 {

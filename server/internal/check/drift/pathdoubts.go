@@ -41,6 +41,7 @@ var unlinkedPathDoubts = doubts[gonePath]{
 	{IsToBeMade, func(g gonePath) bool {
 		return g.words.TellsToMakeIt() || (g.words.SpeaksOfMaking() && g.isOnLaterLine())
 	}},
+	{IsToBeMade, func(g gonePath) bool { return g.d.IsDownloaded(g.Mention) }},
 	{IsExample, func(g gonePath) bool {
 		return (g.words.IsAnExample() || g.isShownAsSample(g.words)) && !g.wasARealExample()
 	}},

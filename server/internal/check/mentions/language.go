@@ -29,7 +29,8 @@ var (
 // Forbids reports whether the words ban the thing, or say that it is not needed.
 func (w Wording) Forbids() bool {
 	before, after := w.near()
-	return banBefore().MatchString(before+" ") || banAfter().MatchString(after) || banElsewhere().MatchString(before+" "+after)
+	isInSentence := banBefore().MatchString(before+" ") || banAfter().MatchString(after) || banElsewhere().MatchString(before+" "+after)
+	return isInSentence || strings.ContainsAny(w.before, "❌🚫") || w.isUnder(banLabel)
 }
 
 // Negates reports whether the words near the thing deny anything at all.

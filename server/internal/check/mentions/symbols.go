@@ -141,7 +141,7 @@ func (t *Text) isUnderAnExampleLabel(offset int) bool {
 }
 
 func announcesExamples(line string) bool {
-	return strings.HasSuffix(strings.TrimRight(line, "*"), ":") && exampleHeading().MatchString(line)
+	return isLabel(line) && exampleHeading().MatchString(line)
 }
 
 var commonTools = strings.Fields(`git gh npm npx pnpm yarn bun node deno tsc uv uvx pip python python3 pytest go cargo rustup docker

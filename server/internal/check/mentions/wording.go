@@ -1,6 +1,7 @@
 package mentions
 
 import (
+	"path"
 	"slices"
 	"sort"
 	"strings"
@@ -12,6 +13,8 @@ import (
 // Wording is what is said around a mention: its sentence on either side, and the heading above.
 type Wording struct {
 	before, after, heading string
+	// label is what its list or its column is said to be of, or in a code block the last comment or what introduces it.
+	label string
 	// around is the lines for some way on either side.
 	around string
 }
@@ -27,6 +30,7 @@ const (
 var (
 	blockBreak    = lazy.Regexp(blockBreakPattern)
 	sentenceBreak = lazy.Regexp(stopPattern + "|" + blockBreakPattern)
+	commentLine   = lazy.Regexp(`(?m)^[ \t]*(?:#|//) .*`)
 	abbreviation  = lazy.Regexp(`(?i)\b(e\.g|i\.e|ex|cf|vs)\.`)
 	labelToTarget = lazy.Regexp(`^[^\[\]]*\]\(\S*$`)
 )
@@ -77,8 +81,14 @@ func (t *Text) WordingAround(start, end int) Wording {
 			w.before = previous + " " + w.before
 		}
 		w.heading += "\n" + lastSentence(introduction)
+		if comments := commentLine().FindAllString(t.Text[max(code.Start, start-2*reach):lineStart], -1); comments != nil {
+			w.label = comments[len(comments)-1]
+		} else if isLabel(introduction) {
+			w.label = lastSentence(introduction)
+		}
 		return w
 	}
+	w.label = t.labelAbove(start)
 	w.before, w.after = lastSentence(t.Text[max(0, start-reach):start]), t.Text[end:min(len(t.Text), end+reach)]
 	if stop := sentenceBreak().FindStringIndex(w.after); stop != nil {
 		// A remark of a few words that follows on the same line, such as "Now removed.", still counts.
@@ -145,7 +155,7 @@ func (w Wording) near() (before, after string) {
 // SaysItIsGone reports whether the text itself knows that the thing is no more.
 func (w Wording) SaysItIsGone() bool {
 	before, after := w.near()
-	return goneBefore().MatchString(before) || goneAfter().MatchString(after) || goneHeading().MatchString(w.heading)
+	return goneBefore().MatchString(before) || goneAfter().MatchString(after) || goneHeading().MatchString(w.heading) || w.isUnder(pastLabel)
 }
 
 // IsAnExample reports whether the thing only illustrates something, and need not exist.
@@ -161,6 +171,15 @@ func (w Wording) SpeaksOfMaking() bool {
 func (w Wording) TellsToMakeIt() bool {
 	before, _ := w.near()
 	return toBeMade().MatchString(before)
+}
+
+var download = lazy.Regexp(`(?i)\b(?:curl|wget|iwr|Invoke-WebRequest|Invoke-RestMethod)\b(?:.*\\\r?\n)*.*`)
+
+// IsDownloaded reports whether a mention's code block has fetched a file of that name before it.
+func (t *Text) IsDownloaded(m Mention) bool {
+	code, _ := t.CodeAt(m.Start)
+	hasName := func(command string) bool { return strings.Contains(command, path.Base(m.Path)) }
+	return code.IsBlock && slices.ContainsFunc(download().FindAllString(t.Text[max(code.Start, m.Start-2*reach):m.End()], -1), hasName)
 }
 
 // IsAboutTheReadersProject reports whether the sentence speaks of "your project" and the like.

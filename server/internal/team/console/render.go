@@ -21,8 +21,8 @@ var templates = sync.OnceValue(func() *template.Template {
 		"excerpt": excerpt,
 		"asset":   assetAddress, "home": homeOf, "lastReport": lastReport, "count": knowledge.Count, "place": placeOf,
 		"taskKind": taskKindName, "host": hostOf,
-		"words":    func(name any) string { return strings.ReplaceAll(fmt.Sprint(name), "_", " ") },
-		"list":     func(items ...any) []any { return items },
+		"words": func(name any) string { return strings.ReplaceAll(fmt.Sprint(name), "_", " ") },
+		"list":  func(items ...any) []any { return items },
 	}).ParseFS(files, "templates/*.tmpl"))
 })
 

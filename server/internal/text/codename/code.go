@@ -137,7 +137,7 @@ func RenamedTo(name, before, after string) string {
 		}
 		lines++
 		// A line that has little but the name, as in a list, could have become any other.
-		if rest := without(line, name); len(newNames[rest]) == 1 && len(rest) >= 2*shortest {
+		if rest := without(line, name); len(newNames[rest]) == 1 && len(rest) >= 2*Shortest {
 			renames = append(renames, newNames[rest][0])
 		}
 	}

@@ -10,8 +10,11 @@ import (
 	"unicode/utf8"
 )
 
-// A shorter name, such as toBe, is too likely to be there by chance, and a longer one is data.
-const shortest, longest = 6, 80
+// Shortest is the length of a name. A shorter one, such as toBe, is too likely to be there by chance.
+const Shortest = 6
+
+// A longer name is data.
+const longest = 80
 
 func isLetter(c byte) bool { return (c|0x20) >= 'a' && (c|0x20) <= 'z' }
 func isDigit(c byte) bool  { return c >= '0' && c <= '9' }
@@ -45,7 +48,7 @@ func In(text string) iter.Seq2[int, string] {
 			if isScoped && !yield(start-1, text[start-1:endOfRun(text, end+1)]) {
 				return
 			}
-			if end-start >= shortest && !inRun(text[start:end], start, yield) {
+			if end-start >= Shortest && !inRun(text[start:end], start, yield) {
 				return
 			}
 			at = end
@@ -64,7 +67,7 @@ func inRun(run string, start int, yield func(int, string) bool) bool {
 	switch {
 	case word == "" || len(word) > longest || !isLetter(word[0]):
 	case strings.Contains(word, "-"):
-		if len(word) >= shortest && !yield(start+dashes, word) {
+		if len(word) >= Shortest && !yield(start+dashes, word) {
 			return false
 		}
 	case dashes == 2 && !isIdentifier(word):
@@ -86,7 +89,7 @@ func isIdentifier(word string) bool {
 		return false
 	}
 	core := strings.Trim(word, "_")
-	if len(word) < shortest || len(word) > longest || core == "" || !isLetter(core[0]) {
+	if len(word) < Shortest || len(word) > longest || core == "" || !isLetter(core[0]) {
 		return false
 	}
 	return strings.Contains(core, "_") || firstHump(core) < len(core)

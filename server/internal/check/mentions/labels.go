@@ -1,0 +1,65 @@
+package mentions
+
+import (
+	"regexp"
+	"strings"
+
+	"freshet/server/internal/text/lazy"
+	"freshet/server/internal/text/markdown"
+)
+
+// What a list or a column is of is said once, above it.
+
+var (
+	pastLabel = lazy.Regexp(`(?i)\b(?:legacy|deprecated|obsolete|old|former|previous|was|migrat\w+|replaces|superseded|removed)\b|` +
+		`^\W*(?:before|from)\W*$`)
+	banLabel = lazy.Regexp(`(?i)\b(?:avoid|never|don['’]?ts?|do not|anti-?patterns?|forbidden|banned|prohibited|` +
+		`wrong|bad|incorrect)\b|❌|🚫|禁止`)
+	tableRule = lazy.Regexp(`^[\s|:]*-[\s|:-]*$`)
+)
+
+// A longer list or table is too far from its label for that to be about every line.
+const mostLinesUnderALabel = 60
+
+// labelAbove returns the head of the table's column that holds an offset, or the line that introduces its list.
+func (t *Text) labelAbove(offset int) string {
+	start := markdown.LineStart(t.Text, offset)
+	isRow := strings.HasPrefix(t.LineAt(offset), "|")
+	if !isRow && !listItem().MatchString(t.LineAt(offset)) {
+		return ""
+	}
+	column := strings.Count(t.Text[start:offset], "|")
+	for range mostLinesUnderALabel {
+		if start == 0 {
+			break
+		}
+		line := t.LineAt(start - 1)
+		start = markdown.LineStart(t.Text, start-1)
+		switch {
+		case isRow && tableRule().MatchString(line) && start > 0:
+			return cell(t.LineAt(start-1), column)
+		case isRow && strings.HasPrefix(line, "|"), !isRow && (line == "" || listItem().MatchString(line)):
+		case !isRow && isLabel(line):
+			return lastSentence(line)
+		default:
+			return ""
+		}
+	}
+	return ""
+}
+
+func isLabel(text string) bool { return strings.HasSuffix(strings.TrimRight(text, "*"), ":") }
+
+func cell(row string, column int) string {
+	if cells := strings.Split(row, "|"); column < len(cells) {
+		return cells[column]
+	}
+	return ""
+}
+
+// isUnder reports whether the heading, or the label of the list or column, has one of some words outside its code.
+func (w Wording) isUnder(label func() *regexp.Regexp) bool {
+	has := func(text string) bool { return label().MatchString(codeOrPath().ReplaceAllString(text, "_")) }
+	heading, _, _ := strings.Cut(w.heading, "\n")
+	return has(heading) || has(w.label)
+}
