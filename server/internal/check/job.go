@@ -10,6 +10,7 @@ import (
 	"freshet/server/internal/files/sections"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/repo/checkout"
+	"freshet/server/internal/text/parallel"
 )
 
 // job is what one run of the pipeline is about, and how far it is to go. It is complete before it runs, which may be in the background.
@@ -148,5 +149,5 @@ func (j *job) attribute(f drift.Finding) drift.Finding {
 
 // documents reads the files and the entries for their mentions.
 func (j *job) documents(ofFile func(instructions.File) *drift.Document) []*drift.Document {
-	return append(inParallel(slices.Concat(j.files, j.linked), ofFile), inParallel(j.entries, drift.EntryDocument)...)
+	return append(parallel.Map(slices.Concat(j.files, j.linked), ofFile), parallel.Map(j.entries, drift.EntryDocument)...)
 }

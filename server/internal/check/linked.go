@@ -8,6 +8,7 @@ import (
 	"freshet/server/internal/files/instructions"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/repo/evidence"
+	"freshet/server/internal/text/parallel"
 )
 
 // linkedDocuments reads the documents that the instruction files send their reader to, and those that they are generated from.
@@ -41,7 +42,7 @@ func (p Pipeline) linkedDocuments(found instructions.Found) (_ []instructions.Fi
 			add(source)
 		}
 	}
-	for i, d := range inParallel(found.Files, p.Document) {
+	for i, d := range parallel.Map(found.Files, p.Document) {
 		for _, named := range drift.LinkedDocuments(d, in) {
 			file, _ := in.Follow(named)
 			add(sourceOfLinked(file, found.Files[i].Source))

@@ -9,6 +9,7 @@ import (
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/repo/checkout"
 	"freshet/server/internal/repo/evidence"
+	"freshet/server/internal/text/parallel"
 )
 
 // submodule is a repository inside the checkout, whose history the checkout's own lacks, with the files that speak of it.
@@ -64,7 +65,7 @@ func (p Pipeline) findIn(ctx context.Context, s *submodule, j job) (findings []d
 	if err != nil {
 		view.AddGap(err.Error())
 	}
-	pass := drift.Pass{Context: ctx, View: view, Now: p.Home.Now(), IsForRead: j.isForRead, Documents: inParallel(s.files, p.Document)}
+	pass := drift.Pass{Context: ctx, View: view, Now: p.Home.Now(), IsForRead: j.isForRead, Documents: parallel.Map(s.files, p.Document)}
 	if s.since != "" {
 		change, err := view.Since(s.since)
 		if err != nil {

@@ -10,8 +10,10 @@ import (
 	"freshet/server/internal/home"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/knowledge/api"
+	"freshet/server/internal/repo/cache"
 	"freshet/server/internal/repo/checkout"
 	"freshet/server/internal/repo/evidence"
+	"freshet/server/internal/text/parallel"
 )
 
 // Library is the sections that one request has read. It reads each file once, and is for one goroutine.
@@ -127,24 +129,44 @@ func (l *Library) noteUnread(message string) {
 
 // Use takes files that the caller has read, such as a tab's text. If the store fails, they still come back, paired with nothing.
 func (l *Library) Use(ctx context.Context, found []instructions.File) ([]*File, error) {
-	files := make([]*File, len(found))
+	type outcome struct {
+		file *File
+		err  error
+	}
+	known := l.home.CacheOf(l.folder.Checkout)
+	unused := slices.DeleteFunc(slices.Clone(found), func(file instructions.File) bool { return l.files[file.Path] != nil })
+	outcomes := parallel.Map(unused, func(file instructions.File) (o outcome) {
+		o.file, o.err = cut(file, known)
+		return o
+	})
 	var added []*File
-	for i, file := range found {
-		if l.files[file.Path] == nil {
-			l.files[file.Path] = l.cut(file)
-			added = append(added, l.files[file.Path])
+	for _, o := range outcomes {
+		if o.err != nil {
+			l.noteUnread(o.file.Path.Rel() + ": " + o.err.Error())
 		}
+		if l.files[o.file.Path] == nil {
+			l.add(o.file)
+			added = append(added, o.file)
+		}
+	}
+	files := make([]*File, len(found))
+	for i, file := range found {
 		files[i] = l.files[file.Path]
 	}
 	return files, l.pair(ctx, added)
 }
 
-func (l *Library) cut(found instructions.File) *File {
-	file := &File{File: found}
-	parsed, err := found.CachedSections(l.home.CacheOf(l.folder.Checkout))
-	if err != nil {
-		l.noteUnread(found.Path.Rel() + ": " + err.Error())
+func (l *Library) add(file *File) {
+	l.files[file.Path] = file
+	for _, section := range file.Sections {
+		l.byID[section.ID()] = section
 	}
+}
+
+// cut returns a file with its sections, or with none if it cannot be parsed.
+func cut(found instructions.File, known *cache.Cache) (*File, error) {
+	file := &File{File: found}
+	parsed, err := found.CachedSections(known)
 	conflicts := conflictsIn(found.Text)
 	line, counted := 1, 0
 	for _, located := range parsed {
@@ -153,9 +175,8 @@ func (l *Library) cut(found instructions.File) *File {
 		section := &Section{Located: located, File: file, Line: line}
 		section.isInConflict = overlaps(conflicts, startOf(found.Source, located), located.End)
 		file.Sections = append(file.Sections, section)
-		l.byID[section.ID()] = section
 	}
-	return file
+	return file, err
 }
 
 // File returns one file, or nil if it cannot be read. governs is where it is thought to apply, which is where to look for its importer.

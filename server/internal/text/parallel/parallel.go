@@ -1,4 +1,5 @@
-package check
+// Package parallel spreads the reading of many texts over the cores.
+package parallel
 
 import (
 	"fmt"
@@ -8,8 +9,8 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// inParallel maps items on every core. Reading Markdown is half the cost of a check whose evidence is cached.
-func inParallel[T, R any](items []T, convert func(T) R) []R {
+// Map converts items on every core, and keeps their order.
+func Map[T, R any](items []T, convert func(T) R) []R {
 	results := make([]R, len(items))
 	var workers errgroup.Group
 	workers.SetLimit(runtime.GOMAXPROCS(0))
