@@ -11,6 +11,7 @@ import { guards } from "./clients/scenarios/guards";
 import { loop } from "./clients/scenarios/loop";
 import { pluginScenarios } from "./clients/scenarios/plugin";
 import { claudesHooks, project } from "./clients/scenarios/project";
+import { repair } from "./clients/scenarios/repair";
 import { rules } from "./clients/scenarios/rules";
 import { turn } from "./clients/scenarios/turn";
 import { install, type Scenario, Trial } from "./clients/trial";
@@ -20,7 +21,7 @@ import { Advice, capture, main, run, step } from "./lib/run";
 import { codeServer, withPowerShell } from "./lib/tools";
 
 const clients = [claude, codex, gemini, copilot, opencode];
-const scenarios = [loop, rules, guards, turn, audit, auditWith, formats, project, claudesHooks, ...pluginScenarios];
+const scenarios = [loop, repair, rules, guards, turn, audit, auditWith, formats, project, claudesHooks, ...pluginScenarios];
 
 const isolated = "--isolated";
 const named = process.argv.slice(2).filter((arg) => arg !== isolated);
