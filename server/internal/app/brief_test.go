@@ -35,7 +35,8 @@ func TestTheBriefOfALongSectionHasItsStaleLinesAndCannotReplaceIt(t *testing.T) 
 
 		held := api.Precondition{RefreshID: brief.ID, ClaimToken: brief.ClaimToken}
 		update := func(patch knowledge.Patch) (api.WriteResult, error) {
-			return api.UpdateEntry.Call(t.Context(), c.assistant(), api.UpdateParams{ID: brief.Subject.ID, Patch: patch, Precondition: held})
+			params := api.UpdateParams{ID: brief.Subject.ID, Patch: patch, Precondition: held}
+			return api.UpdateEntry.Call(t.Context(), c.assistant(), params)
 		}
 		for _, content := range []string{brief.Subject.Body, staleLine, filler(50) + "[…]"} {
 			_, err := update(knowledge.Patch{Content: &content})

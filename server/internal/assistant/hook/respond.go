@@ -205,7 +205,8 @@ func (r *Response) tell(ctx context.Context, gathered api.Gathered, conversation
 	// With no conversation to remember it by, the opening words are for the opening alone.
 	opens := !conversation.marks[openingMark] && (e.session != "" || e.kind == opening)
 	gathered = delivery.Merge(gathered, e.prompt)
-	text := composer{conversationLog: conversation, isLoaded: native.hasAny, isPrompt: e.kind == prompted, gathered: gathered}.compose(opens)
+	c := composer{conversationLog: conversation, isLoaded: native.hasAny, isPrompt: e.kind == prompted, gathered: gathered}
+	text := c.compose(opens)
 	text = withOfflineNote(text, r.Session.Freshness(), conversation)
 	text = strings.TrimSpace(text + "\n\n" + teamNotice(gathered.TeamFailure).takeFor(conversation))
 	if opens || e.kind == prompted {
