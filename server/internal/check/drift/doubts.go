@@ -14,6 +14,7 @@ type Doubt string
 // The doubts about what the text means.
 const (
 	InComment       Doubt = "it is in an HTML comment"
+	InRecord        Doubt = "it is in a record of the past"
 	IsExample       Doubt = "it may be an example"
 	IsBanned        Doubt = "the line forbids it"
 	SaidToBeGone    Doubt = "the line may speak of its removal"
@@ -87,6 +88,7 @@ func lapseOf(view *evidence.View, d *Document, f Finding) lapse {
 // lapseDoubts hold for anything that has gone.
 var lapseDoubts = doubts[lapse]{
 	{InComment, func(l lapse) bool { return l.d.InComment(l.Start) }},
+	{InRecord, func(l lapse) bool { return l.d.IsInARecord(l.Start) }},
 	// A ban on what has only moved is now a ban on nothing, and has to follow.
 	{IsBanned, func(l lapse) bool { return !l.hasSuccessor && l.words.Forbids() }},
 	{WrittenLater, lapse.mayTellOfIt},

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"freshet/server/internal/check/mentions"
 	"freshet/server/internal/files/instructions"
@@ -88,6 +89,8 @@ func (g gonePath) isAToolsFolder() bool {
 func (g gonePath) isLoose() bool {
 	d, s := g.d, g.s
 	switch {
+	case strings.Contains(g.Written, `\`) && !strings.ContainsAny(g.Written, "./") && unicode.IsUpper(rune(g.Path[0])):
+		return true // a namespace of PHP's
 	case g.isPlain() && (d.source.Format != instructions.Skill || mentions.HasExtension(s.Path.Base()) || s.Path.Depth() > 2):
 		// A skill may have been installed from elsewhere, and then apps/web is any repository's.
 		return false

@@ -1,7 +1,9 @@
 package mentions
 
 import (
+	"math"
 	"regexp"
+	"slices"
 	"strings"
 
 	"freshet/server/internal/text/lazy"
@@ -15,6 +17,9 @@ var (
 		`^\W*(?:before|from)\W*$`)
 	banLabel = lazy.Regexp(`(?i)\b(?:avoid|never|don['’]?ts?|do not|anti-?patterns?|forbidden|banned|prohibited|` +
 		`wrong|bad|incorrect)\b|❌|🚫|禁止`)
+	rangeLabel  = lazy.Regexp(`(?i)\b(?:minimum|compatib\w+|matrix)\b`)
+	recordLabel = lazy.Regexp(`(?i)\b(?:change ?log|release notes|version history|recent (?:changes|updates))\b\s*(?:$|\()|` +
+		`变更记录|更新日志|[変更新]{2}履歴`)
 	tableRule = lazy.Regexp(`^[\s|:]*-[\s|:-]*$`)
 )
 
@@ -62,4 +67,19 @@ func (w Wording) isUnder(label func() *regexp.Regexp) bool {
 	has := func(text string) bool { return label().MatchString(codeOrPath().ReplaceAllString(text, "_")) }
 	heading, _, _ := strings.Cut(w.heading, "\n")
 	return has(heading) || has(w.label)
+}
+
+// IsInARecord reports whether an offset is in a part of the text that tells how things were, such as its own changelog.
+func (t *Text) IsInARecord(offset int) bool {
+	level := math.MaxInt
+	for _, heading := range slices.Backward(t.Headings) {
+		if heading.Start > offset || heading.Level >= level {
+			continue
+		}
+		// A title may be that of a guide to writing such records.
+		if level = heading.Level; level > 1 && recordLabel().MatchString(heading.Text) {
+			return true
+		}
+	}
+	return false
 }

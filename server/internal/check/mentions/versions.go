@@ -90,7 +90,7 @@ func ParseNumbers(text string) (parsed []int) {
 // IsAboutAnotherVersion reports whether the words speak of a version other than the one in use.
 func (w Wording) IsAboutAnotherVersion() bool {
 	before, after := w.near()
-	return otherVersion().MatchString(before+" "+after) || secondVersion().MatchString(w.after)
+	return otherVersion().MatchString(before+" "+after) || secondVersion().MatchString(w.after) || w.isUnder(rangeLabel)
 }
 
 var current = lazy.Regexp(`(?i)\b(current|project|package|app)[\s*]*$`)

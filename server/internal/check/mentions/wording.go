@@ -81,7 +81,7 @@ func (t *Text) WordingAround(start, end int) Wording {
 			w.before = previous + " " + w.before
 		}
 		w.heading += "\n" + lastSentence(introduction)
-		if comments := commentLine().FindAllString(t.Text[max(code.Start, start-2*reach):lineStart], -1); comments != nil {
+		if comments := commentLine().FindAllString(t.Text[min(lineStart, max(code.Start, start-2*reach)):lineStart], -1); comments != nil {
 			w.label = comments[len(comments)-1]
 		} else if isLabel(introduction) {
 			w.label = lastSentence(introduction)
@@ -123,7 +123,7 @@ var (
 	goneBefore = lazy.Regexp(`(?i)\b(removed|deleted|retired|dropped|former(ly)?|previous(ly)?|used to|old|obsolete|no longer|` +
 		`no more|there is no|(renamed|moved|migrated|extracted|split|ported) (out of|from)|replaces|replaced|` +
 		`supersedes|instead of|rather than|was|were|re-?(create|introduce|add))\b|旧|以前|已删除`)
-	goneAfter = lazy.Regexp(`(?i)\b(no longer|(was|were|been|is|are|now|since) (\w+ )?` +
+	goneAfter = lazy.Regexp(`(?i)\b(no longer|would have|(was|were|been|is|are|now|since) (\w+ )?` +
 		`(removed|deleted|retired|dropped|gone|renamed|moved|replaced|merged|superseded|deprecated|obsolete)|` +
 		`(does|do)(n['’]t| not) exist|(currently|now|is) empty|if (it |they |one )?(exists?|is present)|if present)\b|` +
 		`\((removed|deleted|retired|optional)|^\W*(→|->)|削除(済|され)|廃止|已(删除|移除|废弃)`)

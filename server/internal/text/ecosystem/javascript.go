@@ -62,7 +62,8 @@ func readPackageJSON(m *Manifest, text string) error {
 	}
 	if manager, ok := file.Manager.(string); ok {
 		name, version, _ := strings.Cut(manager, "@")
-		m.Manager, m.Versions[name] = name, version
+		m.Manager = name
+		m.Versions[name], _, _ = strings.Cut(version, "+") // a checksum follows
 	}
 	m.addProjectsOfScopes()
 	return nil
