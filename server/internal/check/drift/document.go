@@ -108,6 +108,11 @@ func (d *Document) isForOtherProjects() bool {
 	return (d.source.Format == instructions.Skill && !d.source.Path.Contains("/.")) || isInSample(d.source.Path.Dir())
 }
 
+// isForPeople reports whether the text is one of the project's ordinary documents, which has tutorials, logs and comparisons.
+func (d *Document) isForPeople() bool {
+	return d.Subject.IsFile() && d.source.Format == instructions.Markdown && !d.source.Path.Contains("/.")
+}
+
 func (d *Document) isInSample() bool { return isInSample(d.source.Path.Dir()) }
 
 // isInSample reports whether a folder is part of a project within the project.

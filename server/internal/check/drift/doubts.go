@@ -14,6 +14,7 @@ type Doubt string
 // The doubts about what the text means.
 const (
 	InComment       Doubt = "it is in an HTML comment"
+	InPeoplesDocs   Doubt = "documents for people often show code of their own"
 	InRecord        Doubt = "it is in a record of the past"
 	IsExample       Doubt = "it may be an example"
 	IsBanned        Doubt = "the line forbids it"
@@ -95,7 +96,7 @@ var lapseDoubts = doubts[lapse]{
 }
 
 // mayTellOfIt reports whether the words may be a note on the removal. Words that are older than the removal cannot be, in any language.
-// Newer ones are taken for a note, unless they can be read, deny nothing, and are not from the very commit that removed the thing.
+// Newer ones are taken for a note, unless they can be read, deny nothing, and are not from the very commit that deleted the thing.
 func (l lapse) mayTellOfIt() bool {
 	if !l.d.hasFile() || !l.words.IsProse() {
 		return false
@@ -107,7 +108,8 @@ func (l lapse) mayTellOfIt() bool {
 	if !l.words.IsEnglish() || l.words.Negates() {
 		return true
 	}
-	cameWithIt := l.commit == "" || l.view.HadTextAt(file, l.commit, phrase)
+	// A note on a move gives the new name, which is a doubt of its own.
+	cameWithIt := !l.hasSuccessor && (l.commit == "" || l.view.HadTextAt(file, l.commit, phrase))
 	return cameWithIt && l.view.HadTextBefore(file, l.commit, "")
 }
 

@@ -79,6 +79,7 @@ type goneMember struct {
 
 var memberDoubts = doubts[goneMember]{
 	{IsExample, func(m goneMember) bool { return m.words.IsAnExample() }},
+	{InPeoplesDocs, func(m goneMember) bool { return m.d.isForPeople() }},
 	{WrittenLater, goneMember.isLater},
 	// It may have gone to a base class, a mixin or another part of the same type.
 	{IsElsewhere, func(m goneMember) bool { return m.view.IsDeclaredBy(m.commit, m.name) }},

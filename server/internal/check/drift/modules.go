@@ -73,7 +73,12 @@ type goneModule struct {
 
 var moduleDoubts = doubts[goneModule]{
 	{IsLoose, func(m goneModule) bool { return m.isPartial }},
-	{IsExample, func(m goneModule) bool { return m.words.IsAnExample() }},
+	{IsExample, func(m goneModule) bool {
+		code, _ := m.d.CodeAt(m.Start)
+		isImported := m.d.IsImported(mentions.Name{Start: m.Start})
+		return m.words.IsAnExample() || (code.IsBlock && !isImported && m.d.IsIllustration(code))
+	}},
+	{InPeoplesDocs, func(m goneModule) bool { return !m.hasSuccessor && m.d.isForPeople() }},
 	// A package can go on offering a module's name for something else, which a later text may well mean.
 	{WrittenLater, goneModule.isLater},
 }

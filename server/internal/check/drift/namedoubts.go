@@ -42,6 +42,7 @@ var removalDoubts = doubts[goneName]{
 	{IsStillNamed, func(g goneName) bool {
 		return (g.Form == mentions.InProse && g.now.Aside > 0) || (!g.isPlain && g.now.Aside > lingering)
 	}},
+	{InPeoplesDocs, func(g goneName) bool { return !g.isPlain && g.d.isForPeople() }},
 	{IsLoose, func(g goneName) bool { return !g.isPlain && !g.isTelling() }},
 }
 
