@@ -44,6 +44,7 @@ func (r *checkRun) printFixed(p *printer) {
 		for _, fix := range r.outcome.Fixes {
 			p.wrapf(2, "Fixed %s.", cmp.Or(fix.File, "entry "+fix.EntryID))
 		}
+		p.wrapf(2, "%s", styled{dim, "Each fix is a version, which `freshet revert` takes back."})
 		if r.request.Staged {
 			p.wrapf(2, "Freshet stages nothing, so the commit has these findings until you run `git add`.")
 		}
@@ -129,7 +130,11 @@ func (r *checkRun) printAdvice(p *printer) {
 	}
 	advise := func(format string, args ...any) { p.wrapf(2, "%s", styled{dim, fmt.Sprintf(format, args...)}) }
 	fixable, _ := r.outcome.Fixable(false)
-	if len(fixable) > 0 && !r.request.Fix {
+	switch {
+	case len(fixable) == 0 || r.outcome.Fixed:
+	case r.request.Fix:
+		advise("`%s --fix --yes` fixes %s.", r.commandLine(), r.share(fixable))
+	default:
 		advise("`%s --fix` fixes %s.", r.commandLine(), r.share(fixable))
 	}
 	flaggable, _ := r.outcome.Flaggable(false)

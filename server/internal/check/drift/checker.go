@@ -115,7 +115,7 @@ func (p *Pass) Run(most Cost) []Finding {
 	var all []Finding
 	for _, d := range slices.Concat(p.Documents, p.others) {
 		findings := p.findings[d]
-		doubtIfInstalled(p.View, d, findings)
+		doubtWhole(p.View, d, findings)
 		slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Or(strings.Compare(b.Field, a.Field), a.Start-b.Start) })
 		all = append(all, joinRepeats(joinLabels(d, findings))...)
 	}

@@ -84,12 +84,12 @@ func TestAnEntrysSymbolIsJudgedFromWhenItFirstNamedIt(t *testing.T) {
 	m, repo := sessionkit.New(t), NewRepo(t)
 	repo.Write("cart.ts", "function computeTotal() {}\n")
 	repo.Commit("Add")
-	id := m.Write(repo, knowledge.Fields{Title: "Earlier", Content: "Call `computeTotal`."})
+	id := m.Write(repo, knowledge.Fields{Title: "Before", Content: "Call `computeTotal`."})
 	repo.Write("cart.ts", "function sum() {}\n")
 	repo.Commit("Rename")
 	Must(api.UpdateEntry.Call(t.Context(), m.In(repo), api.UpdateParams{ID: id, Patch: knowledge.Patch{Description: new("Edited later")}}))
 	m.Write(repo, knowledge.Fields{Title: "After", Content: "Some library that we do not vendor also exports its own `computeTotal`."})
-	Equal(t, m.Findings(repo), "Earlier:1 sure symbol_missing computeTotal\n")
+	Equal(t, m.Findings(repo), "Before:1 sure symbol_missing computeTotal\n")
 }
 
 func TestDuplicatesNeedOverlappingScopes(t *testing.T) {

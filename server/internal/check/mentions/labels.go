@@ -13,9 +13,10 @@ import (
 // What a list or a column is of is said once, above it.
 
 var (
-	pastLabel = lazy.Regexp(`(?i)\b(?:legacy|deprecated|obsolete|old|former|previous|was|migrat\w+|replaces|superseded|removed)\b|` +
-		`^\W*(?:before|from)\W*$`)
-	banLabel = lazy.Regexp(`(?i)\b(?:avoid|never|don['’]?ts?|do not|anti-?patterns?|forbidden|banned|prohibited|` +
+	pastLabel = lazy.Regexp(`(?i)\b(?:legacy|deprecated|obsolete|migrating|superseded)\b`)
+	// These say as much of one column or list beside another, and not of a whole section.
+	earlierLabel = lazy.Regexp(`(?i)\b(?:old|former|previous|was|replaces|removed)\b|^\W*(?:before|from)\W*$`)
+	banLabel     = lazy.Regexp(`(?i)\b(?:avoid|never|don['’]?ts?|do not|anti-?patterns?|forbidden|banned|prohibited|` +
 		`wrong|bad|incorrect)\b|❌|🚫|禁止`)
 	rangeLabel  = lazy.Regexp(`(?i)\b(?:minimum|compatib\w+|matrix)\b`)
 	recordLabel = lazy.Regexp(`(?i)\b(?:change ?log|release notes|version history|recent (?:changes|updates))\b\s*(?:$|\()|` +
@@ -64,9 +65,12 @@ func cell(row string, column int) string {
 
 // isUnder reports whether the heading, or the label of the list or column, has one of some words outside its code.
 func (w Wording) isUnder(label func() *regexp.Regexp) bool {
-	has := func(text string) bool { return label().MatchString(codeOrPath().ReplaceAllString(text, "_")) }
 	heading, _, _ := strings.Cut(w.heading, "\n")
-	return has(heading) || has(w.label)
+	return says(label, heading) || says(label, w.label)
+}
+
+func says(words func() *regexp.Regexp, text string) bool {
+	return words().MatchString(codeOrPath().ReplaceAllString(text, "_"))
 }
 
 // IsInARecord reports whether an offset is in a part of the text that tells how things were, such as its own changelog.
@@ -82,4 +86,13 @@ func (t *Text) IsInARecord(offset int) bool {
 		}
 	}
 	return false
+}
+
+var logEntry = lazy.Regexp(`(?m)^.*?(?:\b20\d\d-\d\d-\d\d\b|\[[xX]\] |(?:^|[\s(])#\d{3,6}\b)`)
+
+// IsALog reports whether the text is a record of work, going by how many of its lines have a date, a tick or a pull request's number.
+func (t *Text) IsALog() bool {
+	const leastEntries, linesForEach = 8, 20
+	entries := len(logEntry().FindAllStringIndex(t.Text, -1))
+	return entries >= leastEntries && entries*linesForEach >= strings.Count(t.Text, "\n")
 }

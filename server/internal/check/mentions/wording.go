@@ -155,7 +155,8 @@ func (w Wording) near() (before, after string) {
 // SaysItIsGone reports whether the text itself knows that the thing is no more.
 func (w Wording) SaysItIsGone() bool {
 	before, after := w.near()
-	return goneBefore().MatchString(before) || goneAfter().MatchString(after) || goneHeading().MatchString(w.heading) || w.isUnder(pastLabel)
+	isLabelled := goneHeading().MatchString(w.heading) || w.isUnder(pastLabel) || says(earlierLabel, w.label)
+	return isLabelled || goneBefore().MatchString(before) || goneAfter().MatchString(after)
 }
 
 // IsAnExample reports whether the thing only illustrates something, and need not exist.

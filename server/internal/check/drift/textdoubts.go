@@ -1,0 +1,61 @@
+package drift
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+
+	"freshet/server/internal/files/instructions"
+	"freshet/server/internal/knowledge"
+	"freshet/server/internal/repo/evidence"
+	"freshet/server/internal/text/lazy"
+	"freshet/server/internal/text/markdown"
+)
+
+// doubtWhole adds the doubts that come from what sort of text a document is, to those of its findings that are sure so far.
+func doubtWhole(view *evidence.View, d *Document, findings []Finding) {
+	if !slices.ContainsFunc(findings, func(f Finding) bool { return f.Doubt == "" }) || d.source.Format == "" {
+		return
+	}
+	isRecord := d.Subject.IsFile() && (archiveName().MatchString(d.source.Path.Dir().Rel()) || (d.isForPeople() && d.IsALog()))
+	skill := installedSkillOf(view, d)
+	for i, f := range findings {
+		// A skill from elsewhere was written for any repository, but for what it says of its own files.
+		isOwn := f.Kind == AnchorMissing || f.Kind == FrontMatterIgnored || f.Kind == ScopeEmpty || skill.Covers(f.OldPath)
+		if f.Doubt = cmp.Or(f.Doubt, doubtIf(isRecord, InRecord), doubtIf(skill != "" && !isOwn, IsInstalled)); f.Doubt != "" {
+			findings[i].Doubt, findings[i].Confidence = f.Doubt, Possible
+		}
+	}
+}
+
+// archiveName is a folder of instructions that have been put away. One that is only called archive may be a part of the program.
+var archiveName = lazy.Regexp(`(?i)(?:^|/)[._]?archived(?:$|[/_-])|(?:^|/)(?:docs|\.\w+)/(?:.*/)?[._]?archives?(?:$|/)`)
+
+// installedSkillOf returns the folder of the skill that a document is part of, if that came from elsewhere.
+func installedSkillOf(view *evidence.View, d *Document) knowledge.Path {
+	if d.source.Format != instructions.Skill {
+		return ""
+	}
+	folders := d.source.Path.Dir().Lineage()
+	at := slices.IndexFunc(folders, func(folder knowledge.Path) bool { return view.Exists(folder.Join("SKILL.md")) })
+	if at < 0 || !isInstalled(view, folders[at], d.scope) {
+		return ""
+	}
+	return folders[at]
+}
+
+// isInstalled reports whether a skill is in the lock file of an installer, or has the licence that a published one has.
+func isInstalled(view *evidence.View, skill, project knowledge.Path) bool {
+	if skill == project {
+		return false // the repository is the skill
+	}
+	var lock struct {
+		Skills map[string]struct{ SourceType string }
+	}
+	_ = json.Unmarshal([]byte(view.CurrentText(project.Join("skills-lock.json"))), &lock) // no lock, no skills in it
+	if locked, isLocked := lock.Skills[skill.Base()]; isLocked {
+		return locked.SourceType != "local"
+	}
+	keys, _ := markdown.ParseKeys(view.CurrentText(skill.Join("SKILL.md")))
+	return keys.Get("license").Name != "" || view.Exists(skill.Join("LICENSE.txt")) || view.Exists(skill.Join("LICENSE"))
+}
