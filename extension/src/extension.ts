@@ -1,4 +1,6 @@
 import * as vscode from "vscode";
+import { AttentionView } from "./attention/attentionView";
+import { statusCommands } from "./attention/status";
 import { Backend, openFolders } from "./backend/backend";
 import { announceAssistantChanges } from "./entries/assistantChanges";
 import { resumeAutoSave } from "./entries/autoSave";
@@ -15,8 +17,10 @@ import { searchCommands } from "./entries/search";
 import { keepTabTitles } from "./entries/tabTitles";
 import { Targets } from "./entries/targets";
 import { versionCommands } from "./entries/versions";
-import { FindingsView } from "./findings/findingsView";
+import { answerCommands, reportDismissal } from "./findings/answers";
 import { FixAll } from "./findings/fixAll";
+import { PossibleFindings } from "./findings/possible";
+import { AnsweredReviews } from "./findings/reviews";
 import { registerAssistant } from "./setup/assistant";
 import { guardErasableHome } from "./setup/container";
 import { offerToJoin, teamCommands } from "./setup/joining";
@@ -36,8 +40,6 @@ import { keyCommands } from "./views/keys";
 import { KnowledgeView } from "./views/knowledgeView";
 import { showMore } from "./views/liveTree";
 import { MentionsLens } from "./views/mentions";
-import { StatusView } from "./views/statusView";
-import { TasksView } from "./views/tasksView";
 import { showTeamStatus } from "./views/teamStatus";
 
 let running: Backend | undefined;
@@ -61,12 +63,12 @@ function start(context: vscode.ExtensionContext): void {
   const files = new EntryFiles(backend, context.workspaceState);
   const destination = new NewKnowledgeDestination(backend, context.workspaceState);
   const knowledge = new KnowledgeView(backend);
+  const answered = new AnsweredReviews(context.workspaceState);
   const withCommands = [
     new FixAll(backend),
-    new ConflictReview(files),
+    new ConflictReview(files, context.workspaceState),
     knowledge,
-    new TasksView(backend),
-    new FindingsView(backend, context.workspaceState),
+    new AttentionView(backend, new PossibleFindings(backend, answered)),
     new ActiveFile(backend),
     new MentionsLens(backend),
     new CitingLens(backend),
@@ -82,7 +84,7 @@ function start(context: vscode.ExtensionContext): void {
     ...withCommands,
     new HistoryView(backend),
     new ArchiveView(backend),
-    new StatusView(backend),
+    backend.onDidDismiss(({ folder, dismissal }) => reportDismissal(backend, folder, dismissal)),
     new ExplorerBadges(backend),
     closePurgedTabs(backend),
     reloadWhenClaimsEnd(backend),
@@ -104,6 +106,8 @@ function start(context: vscode.ExtensionContext): void {
       ...versionCommands(backend, targets),
       ...searchCommands(backend),
       ...checkCommands(backend),
+      ...answerCommands(backend, answered),
+      ...statusCommands(backend),
       ...auditCommands(backend),
       ...passageCommands(backend),
       ...setupCommands(backend, context.environmentVariableCollection),

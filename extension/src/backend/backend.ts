@@ -12,6 +12,7 @@ import {
   type Changed,
   type Code,
   changedNotification,
+  type Dismissed,
   type ErrorBody,
   type FilesChanged,
   filesNotification,
@@ -58,6 +59,9 @@ export class Backend {
   readonly onDidChange = this.changed.event;
   private readonly restarted = new vscode.EventEmitter<void>();
   readonly onDidRestart = this.restarted.event;
+  private readonly dismissed = new vscode.EventEmitter<Dismissed>();
+  /** Fires for the quick fix Still True, which runs in the backend. */
+  readonly onDidDismiss = this.dismissed.event;
   private readonly listeners: vscode.Disposable[];
   private readonly filesComeAndGo = vscode.workspace.createFileSystemWatcher("**", false, true, false);
   private running: Promise<Running>;
@@ -136,12 +140,17 @@ export class Backend {
       { command: binary.path, args: ["lsp"] },
       {
         documentSelector: [{ scheme: entryScheme }, ...instructionGlobs.map((pattern) => ({ scheme: "file", pattern }))],
-        initializationOptions: { watch_files: true, confirms_renames: true } satisfies Options,
+        initializationOptions: { watch_files: true } satisfies Options,
         synchronize: { fileEvents: this.filesComeAndGo },
         outputChannel: this.log,
         revealOutputChannelOn: RevealOutputChannelOn.Never,
         errorHandler: this.restartAfterCrashes(),
         middleware: {
+          executeCommand: async (command, args, next) => {
+            const result: unknown = await next(command, args);
+            if (command === "freshet.dismissFinding" && result) this.dismissed.fire(result as Dismissed);
+            return result;
+          },
           provideCodeLenses: async (document, token, next) => translateLenses((await next(document, token)) ?? []),
           provideHover: async (document, position, token, next) => translateHover(await next(document, position, token)),
         },

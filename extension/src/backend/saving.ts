@@ -11,11 +11,20 @@ const tidyingSettings = [
   "files.insertFinalNewline",
 ];
 
+/** The version of each document that the backend's latest edit left. */
+const backendVersions = new WeakMap<vscode.TextDocument, number>();
+
+/** Tells a save of Freshet's own edit from one of the person's. */
+export function isAsBackendLeftIt(document: vscode.TextDocument): boolean {
+  return backendVersions.get(document) === document.version;
+}
+
 /** Saves a tab that had no unsaved text until the backend edited it, unless the person has typed in it since. */
 export async function saveTab({ uri, text }: SaveParams): Promise<void> {
   const document = openDocument(vscode.Uri.parse(uri));
   if (!document) return;
   const isAsEdited = (): boolean => unixLines(document.getText()) === unixLines(text);
+  if (isAsEdited()) backendVersions.set(document, document.version);
   if (!isTidiedOnSave(document)) {
     if (isAsEdited()) await document.save();
     return;

@@ -8,6 +8,7 @@ import { isOn, offerToTakeBack } from "../ui/commands";
 import { named } from "../ui/labels";
 import { oneLine } from "../ui/text";
 import { Burst, type Outcome, outcomesOf } from "./bursts";
+import { spanOf, undoChanges } from "./undo";
 import { entryUri } from "./uris";
 import { compare } from "./versions";
 
@@ -55,8 +56,8 @@ function announce(backend: Backend, folder: string, changes: Noted[]): void {
   const who = oneLine([...new Set(changes.map(({ assistant }) => assistant))].join(", "), 60);
   const [file, ...otherFiles] = new Set(changes.map((change) => change.file));
   const what = file && otherFiles.length === 0 ? t("{0} in {1}", named(outcomes), oneLine(file, 60)) : named(outcomes);
-  const spans = outcomes.map(({ id, before, after }) => ({ id, before, after }));
-  const undo = (): Promise<unknown> => backend.call(folder, "undoChanges", { spans });
+  const spans = outcomes.map(({ id, before, after, action }) => ({ ...spanOf({ id, version: after, isDeletion: action === "deleted" }), before }));
+  const undo = (): Promise<unknown> => undoChanges(backend, folder, spans);
   const action = actions.size === 1 ? outcomes[0].action : "mixed";
   const report = {
     added: t("{0} added {1}.", who, what),
@@ -89,7 +90,8 @@ async function review(backend: Backend, folder: string, outcomes: Outcome[]): Pr
   if (only && outcomes.length === 1)
     return compare(backend, { folder, id: only.id }, only.before, only.after, { isDeletion: only.action === "deleted" });
   const pairs = outcomes.map(({ id, title, before, after, action }) => {
-    const side = (version: number): vscode.Uri => entryUri({ folder, id, version }, title);
+    const archived = action === "deleted" && isSection({ id });
+    const side = (version: number): vscode.Uri => entryUri({ folder, id, version, archived }, title);
     return [side(after), side(before), side(action === "deleted" ? 0 : after)];
   });
   await vscode.commands.executeCommand("vscode.changes", t("Changes by assistants"), pairs);

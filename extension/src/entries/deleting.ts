@@ -8,8 +8,9 @@ import { type Commands, confirm, offer, offerToTakeBack } from "../ui/commands";
 import { named } from "../ui/labels";
 import { type Deletions, deletedOf } from "./deletions";
 import { openEntry } from "./opening";
-import { inEachFolder, type Targets } from "./targets";
-import { restore } from "./undo";
+import { inEachFolder, skippedNote } from "./parts";
+import type { Targets } from "./targets";
+import { restore, spanOf, undoChangeAfter, undoChanges } from "./undo";
 import { closeClean, type EntryAddress, tabsOf, tabsShowing } from "./uris";
 
 const { t } = vscode.l10n;
@@ -29,28 +30,45 @@ export function deleteCommands(backend: Backend, targets: Targets, deletions: De
       const refs = await targets.entries(target, selection);
       if (refs.length === 0 && target) return offer(t("Nothing was deleted. Choose the entries or sections themselves."));
       if (refs.length === 0) return;
-      const removals = await inEachFolder(refs, (folder, own) => remove(backend, folder, own));
+      const { done: removals, failures } = await inEachFolder(refs, (folder, own) => remove(backend, folder, own));
       const deletion = removals.flatMap(({ folder, entries }) => entries.map((entry) => deletedOf(folder, entry)));
       await deletions.add(deletion);
       const message = t("Deleted {0}.", named(removals.flatMap(({ entries }) => entries)));
       const unsaved = removals.flatMap((removal) => removal.unsaved);
-      offerToTakeBack(withUnsavedNote(message, unsaved), { [t("Undo")]: () => deletions.undo(deletion) });
-      await closeClean(refs.flatMap(tabsOf));
+      const report = [withUnsavedNote(message, unsaved), ...skippedNote(selection, refs.length), ...failures];
+      offerToTakeBack(report.join(" "), { [t("Undo")]: () => deletions.undo(deletion) });
+      await closeClean(deletion.flatMap(({ folder, id }) => tabsOf({ folder, id })));
+    },
+    undoLast: async () => {
+      if (!(await undoChangeAfter(deletions.lastAt()))) await deletions.undoLast();
     },
     undoDelete: () => deletions.undoLast(),
     restoreEntry: async (target, selection) => {
       const refs = await targets.entries(target, selection, "archived");
-      await inEachFolder(refs, (folder, own) => restore(backend, folder, own));
+      const { done, failures } = await inEachFolder(refs, async (folder, own) => ({
+        folder,
+        entries: await restore(backend, folder, own),
+      }));
+      if (failures.length > 0) {
+        const report = [t("Restored {0}.", named(done.flatMap(({ entries }) => entries))), ...failures];
+        const undo = (): Promise<unknown> =>
+          Promise.all(done.map(({ folder, entries }) => undoChanges(backend, folder, entries.map(spanOf))));
+        offerToTakeBack(report.join(" "), { [t("Undo")]: undo });
+      }
       // A section that was being looked at in the archive is in its file again.
-      const shown = refs.filter((ref) => isSection(ref) && tabsShowing(ref).length > 0);
+      const shown = refs.filter((ref) => isSection(ref) && done.some(({ folder }) => folder === ref.folder) && tabsShowing(ref).length > 0);
       await closeClean(shown.flatMap(tabsShowing));
       if (shown[0]) await openEntry(backend, { folder: shown[0].folder, id: shown[0].id });
     },
     purgeEntry: async (target, selection) => {
       const refs = await targets.entries(target, selection, "archived");
       if (refs.length === 0 || !(await confirmPurge(backend, refs))) return;
-      await inEachFolder(refs, (folder, own) => backend.call(folder, "purgeEntries", { ids: idsOf(own), confirmed: true }));
-      await closeClean(refs.flatMap(tabsShowing));
+      const { done, failures } = await inEachFolder(refs, async (folder, own) => {
+        await backend.call(folder, "purgeEntries", { ids: idsOf(own), confirmed: true });
+        return own;
+      });
+      if (failures.length > 0) offer([t("Purged for good: {0}.", done.flat().length), ...failures].join(" "));
+      await closeClean(done.flat().flatMap(tabsShowing));
     },
   };
 }
@@ -76,10 +94,10 @@ async function confirmPurge(backend: Backend, refs: SubjectRef[]): Promise<boole
 async function remove(backend: Backend, folder: string, refs: SubjectRef[]): Promise<Removal> {
   const ids = idsOf(refs);
   // Of several sections with one heading, only the version says which one the person saw.
-  const seen = refs.length === 1 && refs.every(isSection) ? refs[0]?.version_id : undefined;
-  const { entries } = seen
-    ? await backend.call(folder, "deleteEntries", { ids, expected_version_id: seen }).catch(explainConflict)
-    : await backend.call(folder, "deleteEntries", { ids });
+  const shown = refs.filter(isSection).flatMap(({ version_id }) => version_id || []);
+  const params = shown[0] && ids.length === 1 ? { ids, expected_version_id: shown[0] } : { ids, shown };
+  const deleting = backend.call(folder, "deleteEntries", params);
+  const { entries } = await (shown.length > 0 ? deleting.catch(explainConflict) : deleting);
   return { folder, entries, unsaved: await unsavedAmong(backend, folder, entries.map(fileOf)) };
 }
 

@@ -5,6 +5,7 @@ import { fileOf, isSection } from "../sections/subjects";
 import { unsavedAmong, withUnsavedNote } from "../sections/tabs";
 import { offer, setContext } from "../ui/commands";
 import { named } from "../ui/labels";
+import { inEachFolder } from "./parts";
 import { spanOf } from "./undo";
 
 const { t } = vscode.l10n;
@@ -18,6 +19,7 @@ interface Deleted {
   version: number;
   version_id: string;
   file: string | undefined;
+  at?: number;
 }
 
 /** All that one delete took. */
@@ -26,7 +28,7 @@ export type Deletion = Deleted[];
 type Standing = "deleted" | "back" | "deletedAgain" | "purged";
 
 export function deletedOf(folder: string, entry: Entry): Deleted {
-  return { folder, id: entry.id, version: entry.version, version_id: entry.version_id, file: fileOf(entry) };
+  return { folder, id: entry.id, version: entry.version, version_id: entry.version_id, file: fileOf(entry), at: Date.now() };
 }
 
 /** The deletes made in this window that can still be undone. They are kept in `state`, to outlast a reload. */
@@ -42,6 +44,11 @@ export class Deletions {
     return this.keep([...this.all(), deletion].slice(-mostKept));
   }
 
+  /** When the latest was made. */
+  lastAt(): number {
+    return this.all().at(-1)?.[0]?.at ?? 0;
+  }
+
   async undoLast(): Promise<void> {
     const last = this.all().at(-1);
     if (!last) return offer(t("There is no delete to undo."));
@@ -50,32 +57,36 @@ export class Deletions {
 
   /** Restores what is still as that delete left it, and says what became of the rest. */
   async undo(deletion: Deletion): Promise<void> {
+    let left = deletion;
     try {
-      const folders = [...new Set(deletion.map(({ folder }) => folder))];
-      const reports = await Promise.all(folders.map((folder) => this.undoIn(folder, deletion)));
-      offer(reports.join(" "));
+      const { done, failures } = await inEachFolder(deletion, async (folder, own) => {
+        const report = await this.undoIn(folder, own);
+        left = left.filter((deleted) => deleted.folder !== folder);
+        return report;
+      });
+      offer([...done, ...failures].join(" "));
     } catch (error) {
       // One that is refused must not bar the way to the others. Once those are back, it may fit again.
       const canRetry = ["offline", "busy", "auth_required"].includes(codeOf(error) ?? "");
       if (!canRetry) await this.keep([deletion, ...this.allBut(deletion)]);
       throw error;
     }
-    await this.keep(this.allBut(deletion));
+    await this.keep(left.length > 0 ? [...this.allBut(deletion), left] : this.allBut(deletion));
   }
 
-  private async undoIn(folder: string, deletion: Deletion): Promise<string> {
-    const own = deletion.filter((deleted) => deleted.folder === folder);
+  private async undoIn(folder: string, own: Deletion): Promise<string> {
     const found = await Promise.all(own.map((deleted) => this.lookUp(deleted)));
     const having = (wanted: Standing): (Deleted & { title?: string })[] => found.filter(({ standing }) => standing === wanted);
     const [deleted, back, deletedAgain, purged] = [having("deleted"), having("back"), having("deletedAgain"), having("purged")];
-    const restored =
-      deleted.length > 0 ? await this.backend.call(folder, "undoChanges", { spans: deleted.map(spanOf) }) : undefined;
+    const spans = deleted.map((each) => spanOf({ ...each, isDeletion: true }));
+    const restored = spans.length > 0 ? await this.backend.call(folder, "undoChanges", { spans }) : undefined;
     const files = deleted.map(({ file }) => file);
     const report = [
       restored ? t("Restored {0}.", named(restored.entries)) : t("Nothing was restored."),
       back.length > 0 && t("Back already: {0}.", named(back)),
       deletedAgain.length > 0 && t("Restored and deleted again since, so left in the archive: {0}.", named(deletedAgain)),
       purged.length > 0 && t("Gone for good: {0}.", purged.length),
+      ...(restored?.notes ?? []),
     ];
     return withUnsavedNote(report.filter(Boolean).join(" "), await unsavedAmong(this.backend, folder, files));
   }

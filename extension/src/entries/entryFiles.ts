@@ -12,6 +12,9 @@ export interface SaveConflict {
   current: Document;
 }
 
+/** Names a version that the person was shown. It has none of the text, which a purge must be able to destroy. */
+export type Seen = Pick<Entry, "id" | "version" | "version_id">;
+
 /**
  * Shows entries as Markdown files.
  *
@@ -105,7 +108,7 @@ export class EntryFiles implements vscode.FileSystemProvider, vscode.Disposable 
   }
 
   /** Saves a tab's text after a version that the person has now seen. */
-  async saveOver(document: vscode.TextDocument, seen: Entry): Promise<void> {
+  async saveOver(document: vscode.TextDocument, seen: Seen): Promise<void> {
     const folder = addressOf(document.uri)?.folder ?? "";
     const restore = { id: seen.id, restore: true, expected_version_id: seen.version_id };
     // If the entry has moved on yet again, the save below is refused and reviewed like the first.

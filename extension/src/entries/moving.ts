@@ -33,8 +33,10 @@ export function moveCommands(backend: Backend, targets: Targets): Commands {
       const { folder, id } = rows[0] ?? {};
       if (!folder || !id) return;
       const { node_path } = await backend.call(folder, "getEntry", { id });
+      // A selected place moves too, as it does in a drag.
+      const places = Array.isArray(selection) ? (selection as Movable[]).filter((row) => row.path && !row.id) : [];
       await askAndDo({ title: t("Move"), prompt: pathPrompt(), value: node_path }, (to) =>
-        moveRows(backend, rows, folder, to || "/"),
+        moveRows(backend, [...rows, ...places], folder, to || "/"),
       );
     },
   };

@@ -33,9 +33,9 @@ export async function openEntry(backend: Backend, ref: SubjectRef, options: vsco
 
 /** A deleted section's id passes to its next namesake, so only a version tells the two apart. */
 async function addressOfDeletion(backend: Backend, { folder, id }: SubjectRef): Promise<EntryAddress> {
-  const { versions } = await backend.call(folder, "getHistory", { id });
+  const { versions } = await backend.call(folder, "getHistory", { id, archived: true });
   const deletion = versions.find(({ archived }) => archived);
-  return deletion ? { folder, id, version: deletion.version } : { folder, id };
+  return deletion ? { folder, id, version: deletion.version, archived: true } : { folder, id };
 }
 
 /** Opens what a task is about, or says that this checkout lacks it. */

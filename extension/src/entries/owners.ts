@@ -9,7 +9,8 @@ import { oneLine } from "../ui/text";
 import type { Row } from "../views/rows";
 import { autoItems, type DestinationItem, otherFileItems } from "./destinations";
 import { keepingFocus, openEntry } from "./opening";
-import { inEachFolder, type SectionOrFile, type Targets } from "./targets";
+import { inEachFolder, skippedNote } from "./parts";
+import type { SectionOrFile, Targets } from "./targets";
 import { offerUndoOfPlacing, restore } from "./undo";
 import { activeEntry, closeClean, tabsOf } from "./uris";
 
@@ -23,26 +24,32 @@ export function ownerCommands(backend: Backend, targets: Targets): Commands {
       const [folder, ...otherFolders] = new Set(refs.map((ref) => ref.folder));
       if (!folder && target) return offer(t("Nothing was moved. Choose the entries themselves."));
       if (otherFolders.length > 0) return offer(t("Nothing was moved. Choose the entries of one folder at a time."));
-      if (folder) await moveToFile(backend, folder, refs);
+      if (folder && (await moveToFile(backend, folder, refs))) tellOfLeft(skippedNote(selection, refs.length));
     },
     moveToStore: async (target, selection) => {
       const rows = await targets.sectionsAndFiles(target, selection);
       if (rows.length === 0 && target) return offer(t("Nothing was moved. Choose sections, or their files."));
-      await inEachFolder(rows, (folder, own) => moveToStore(backend, folder, own));
+      const { failures } = await inEachFolder(rows, (folder, own) => moveToStore(backend, folder, own));
+      tellOfLeft([...skippedNote(selection, rows.length), ...failures]);
     },
   };
 }
 
-async function moveToFile(backend: Backend, folder: string, refs: SubjectRef[]): Promise<void> {
+function tellOfLeft(notes: string[]): void {
+  if (notes.length > 0) offer(notes.join(" "));
+}
+
+/** Tells whether the person went through with it. */
+async function moveToFile(backend: Backend, folder: string, refs: SubjectRef[]): Promise<boolean> {
   const found = await Promise.all(refs.map((ref) => destinationsOf(backend, ref)));
   const offBranch = found.find(({ needs_now }) => needs_now);
-  if (offBranch && !(await confirmOffBranch(offBranch))) return;
+  if (offBranch && !(await confirmOffBranch(offBranch))) return false;
   const moved = await askFileAndDo(found, async (file) => {
     if (refs.flatMap(tabsOf).some((tab) => tab.isDirty))
       throw new Error(t("An entry has unsaved text, so nothing was moved. Save it first."));
     return backend.call(folder, "moveToFile", { ids: refs.map(({ id }) => id), file, now: offBranch !== undefined });
   });
-  if (!moved) return;
+  if (!moved) return false;
   const files = new Set(moved.moved.map(({ to }) => fileOf(to)));
   await report(backend, folder, moved, oneLine([...files].join(", ")));
 
@@ -50,6 +57,7 @@ async function moveToFile(backend: Backend, folder: string, refs: SubjectRef[]):
   const shown = moved.moved.find(({ from }) => from.id === activeEntry()?.id)?.to;
   await closeClean(refs.flatMap(tabsOf));
   if (shown) await openEntry(backend, refTo(folder, { ...shown, file: fileOf(shown) }), keepingFocus);
+  return true;
 }
 
 async function destinationsOf(backend: Backend, { folder, id }: SubjectRef): Promise<Destinations> {

@@ -3,6 +3,7 @@ import type { Backend } from "../backend/backend";
 import { uriOf } from "../backend/places";
 import type { Commands } from "../ui/commands";
 import { keepingFocus, openEntry } from "./opening";
+import { openDocument, tabsOf, uriOfTab } from "./uris";
 
 /** Some lines of a file, or of an entry's content. They count from 1. */
 export interface Passage {
@@ -15,6 +16,8 @@ export interface Passage {
   field?: string;
   /** What is written there, by which it is found in a tab with unsaved text. */
   text?: string;
+  /** A finding's stale words, by which it is found if its own line has been edited. */
+  ref?: string;
 }
 
 export function passageCommands(backend: Backend): Commands {
@@ -41,18 +44,23 @@ export async function openPassage(
     await vscode.window.showTextDocument(document, { ...options, selection });
     return;
   }
-  const lines = (await backend.call(folder, "readDocument", { id })).text.split(/\r?\n/);
+  const tab = uriOfTab(tabsOf({ folder, id })[0]);
+  const draft = tab && openDocument(tab);
+  const text = draft?.isDirty ? draft.getText() : (await backend.call(folder, "readDocument", { id })).text;
+  const lines = text.split(/\r?\n/);
   // A blank line follows the front matter.
   const contentStart = lines.indexOf("---", 1) + 2;
   const fieldLine = lines.slice(0, contentStart).findIndex((line) => line.startsWith(`${field}:`));
-  const selection = field ? rangeOf({ line: fieldLine + 1 }, lines) : rangeOf(passage, lines, contentStart);
+  const moved = draft?.isDirty ? linesMoved(passage, lines.slice(contentStart)) : 0;
+  const selection = field ? rangeOf({ line: fieldLine + 1 }, lines) : rangeOf(passage, lines, contentStart + moved);
   await openEntry(backend, { folder, id }, { ...options, selection });
 }
 
 /** How far down unsaved edits have moved a passage: to the nearest line that has its first one. */
-function linesMoved({ line, text = "" }: Passage, lines: string[]): number {
-  const [first = ""] = text.split("\n");
-  const moves = lines.flatMap((each, index) => (each.includes(first) ? index + 1 - line : []));
+function linesMoved({ line, text = "", ref = "" }: Passage, lines: string[]): number {
+  const [first = ""] = text.split(/\r?\n/);
+  const words = first && lines.some((each) => each.includes(first)) ? first : ref;
+  const moves = lines.flatMap((each, index) => (each.includes(words) ? index + 1 - line : []));
   return moves.sort((a, b) => Math.abs(a) - Math.abs(b))[0] ?? 0;
 }
 

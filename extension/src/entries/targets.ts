@@ -39,21 +39,14 @@ export function refOf(target: unknown): SubjectRef | undefined {
   return typeof ref?.folder === "string" && typeof ref.id === "string" ? (ref as SubjectRef) : undefined;
 }
 
-export async function chooseFolder(backend: Backend): Promise<string | undefined> {
+/** A row that is a button gives its folder as the target. */
+export async function chooseFolder(backend: Backend, target?: unknown): Promise<string | undefined> {
+  if (typeof target === "string") return target;
   const folders = await leadFolders(backend);
   if (folders.length === 0) offer(t("Open a folder first: Freshet keeps knowledge for a repository."));
   if (folders.length <= 1) return folders[0];
   const items = folders.map((folder) => ({ label: oneLine(folderName(folder)), description: oneLine(folder), folder }));
   return (await vscode.window.showQuickPick(items, { placeHolder: t("Choose a folder") }))?.folder;
-}
-
-export function inEachFolder<Target extends { folder: string }, T>(
-  targets: Target[],
-  act: (folder: string, own: Target[]) => Promise<T>,
-): Promise<T[]> {
-  const targetsIn = (folder: string): Target[] => targets.filter((target) => target.folder === folder);
-  const folders = [...new Set(targets.map(({ folder }) => folder))];
-  return Promise.all(folders.map((folder) => act(folder, targetsIn(folder))));
 }
 
 /** The rows of a multiple selection, or else the one that a command was invoked on. */
@@ -157,7 +150,7 @@ export class Targets {
   }
 }
 
-interface FolderTask {
+export interface FolderTask {
   folder: string;
   task: Refresh;
 }

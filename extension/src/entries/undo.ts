@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import type { Audience, Entry, Span } from "../../../shared/protocol";
 import type { Backend } from "../backend/backend";
-import { fileOf } from "../sections/subjects";
+import { fileOf, isSection } from "../sections/subjects";
 import { unsavedAmong, withUnsavedNote } from "../sections/tabs";
 import { offer, offerToTakeBack } from "../ui/commands";
 import { audienceText } from "../ui/labels";
@@ -11,9 +11,49 @@ const { t } = vscode.l10n;
 /** A toast cuts a long message short. */
 const mostNotesInToast = 3;
 
+/** A change of this window that is no delete. Those are kept apart, since they outlast a reload. */
+interface Change {
+  at: number;
+  report: string;
+  undo: () => Promise<unknown>;
+}
+
+let changes: Change[] = [];
+
+/** Keeps a change for Ctrl+Z, and returns its Undo. */
+function remember(report: string, undo: () => Promise<unknown>): () => Promise<unknown> {
+  const change: Change = {
+    at: Date.now(),
+    report,
+    undo: () => {
+      changes = changes.filter((each) => each !== change);
+      return undo();
+    },
+  };
+  changes.push(change);
+  return change.undo;
+}
+
+/** Takes back the latest change, if that was made after a time, and tells whether it was. */
+export async function undoChangeAfter(time: number): Promise<boolean> {
+  const latest = changes.at(-1);
+  if (!latest || latest.at <= time) return false;
+  await latest.undo();
+  offer(t("Undone: {0}", latest.report));
+  return true;
+}
+
+export async function undoChanges(backend: Backend, folder: string, spans: Span[]): Promise<void> {
+  tell((await backend.call(folder, "undoChanges", { spans })).notes);
+}
+
+function tell(notes: string[] = []): void {
+  if (notes.length > 0) offer(forEditor(notes.join(" ")));
+}
+
 /** Says what was just done, with an Undo that takes all of it back. */
 export function offerUndo(backend: Backend, folder: string, message: string, spans: Span[]): void {
-  offerToTakeBack(message, { [t("Undo")]: () => backend.call(folder, "undoChanges", { spans }) });
+  offerToTakeBack(message, { [t("Undo")]: remember(message, () => undoChanges(backend, folder, spans)) });
 }
 
 /** `offerUndo` for the write that left an entry or a section as it is. */
@@ -39,7 +79,7 @@ export async function offerUndoOfPlacing(
 ): Promise<void> {
   const unsaved = await unsavedAmong(backend, folder, texts.map(fileOf));
   const message = withUnsavedNote(`${report} ${audienceText(visible_to)}`, unsaved);
-  const takeBack = { [t("Undo")]: undo };
+  const takeBack = { [t("Undo")]: remember(report, undo) };
   if (notes.length <= mostNotesInToast) return offerToTakeBack([message, ...notes].join(" "), takeBack);
   const loss = t("Things that the new place cannot express: {0}.", notes.length);
   offerToTakeBack(`${message} ${loss}`, {
@@ -53,12 +93,13 @@ export async function offerUndoOfPlacing(
 }
 
 /** Brings texts back from the archive. One that left by a move also leaves its new place, or a note says why not. */
-export async function restore(backend: Backend, folder: string, texts: { id: string }[]): Promise<void> {
-  const { notes = [] } = await backend.call(folder, "restoreEntries", { ids: texts.map(({ id }) => id) });
-  if (notes.length > 0) offer(forEditor(notes.join(" ")));
+export async function restore(backend: Backend, folder: string, texts: { id: string }[]): Promise<Entry[]> {
+  const { entries, notes } = await backend.call(folder, "restoreEntries", { ids: texts.map(({ id }) => id) });
+  tell(notes);
+  return entries;
 }
 
 /** The change that made one version. */
-export function spanOf({ id, version }: { id: string; version: number }): Span {
-  return { id, before: version - 1, after: version };
+export function spanOf({ id, version, isDeletion }: { id: string; version: number; isDeletion?: boolean }): Span {
+  return { id, before: version - 1, after: version, ...(isDeletion && isSection({ id }) && { is_deletion: true }) };
 }

@@ -8,11 +8,14 @@ export interface EntryAddress {
   folder: string;
   id: string;
   version?: number;
+  /** With a version, asks for the deleted section whose id a namesake has taken over. */
+  archived?: boolean;
 }
 
 /** Only the id and the query identify the entry. The title is there to name the tab. */
-export function entryUri({ folder, id, version }: EntryAddress, title: string): vscode.Uri {
+export function entryUri({ folder, id, version, archived }: EntryAddress, title: string): vscode.Uri {
   const query = new URLSearchParams({ folder, ...(version === undefined ? {} : { version: String(version) }) });
+  if (archived) query.set("archived", "");
   return vscode.Uri.from({ scheme: entryScheme, path: `/${id}/${fileName(title)}.md`, query: query.toString() });
 }
 
@@ -21,7 +24,8 @@ export function addressOf(uri: vscode.Uri | undefined): EntryAddress | undefined
   const query = new URLSearchParams(uri?.query);
   const folder = query.get("folder");
   if (uri?.scheme !== entryScheme || !id || !name || !folder) return undefined;
-  return query.has("version") ? { folder, id, version: Number(query.get("version")) } : { folder, id };
+  if (!query.has("version")) return { folder, id };
+  return { folder, id, version: Number(query.get("version")), ...(query.has("archived") && { archived: true }) };
 }
 
 export function openDocument(uri: vscode.Uri): vscode.TextDocument | undefined {

@@ -9,7 +9,7 @@ import { oneLine } from "../ui/text";
 import { versionDetail, versionName } from "../views/historyView";
 import { keepingFocus, openEntry } from "./opening";
 import { refOf, type Targets } from "./targets";
-import { offerUndoOf, spanOf } from "./undo";
+import { offerUndoOf, spanOf, undoChanges } from "./undo";
 import { type EntryAddress, entryUri } from "./uris";
 
 const { t } = vscode.l10n;
@@ -49,7 +49,7 @@ export function versionCommands(backend: Backend, targets: Targets): Commands {
     },
     undoChange: async (target) => {
       const address = refOf(target) as Required<EntryAddress>;
-      await backend.call(address.folder, "undoChanges", { spans: [spanOf(address)] });
+      await undoChanges(backend, address.folder, [spanOf(address)]);
     },
   };
 }
@@ -63,7 +63,7 @@ export async function compare(
   { isDeletion, ...options }: vscode.TextDocumentShowOptions & { isDeletion?: boolean } = {},
 ): Promise<void> {
   const { title } = await backend.call(folder, "getEntry", { id });
-  const side = (version: number): vscode.Uri => entryUri({ folder, id, version }, title);
+  const side = (version: number): vscode.Uri => entryUri({ folder, id, version, archived: isDeletion === true && isSection({ id }) }, title);
   const range = older === 0 ? `v${newer}` : `v${older} ↔ v${newer}`;
   await vscode.commands.executeCommand(
     "vscode.diff",

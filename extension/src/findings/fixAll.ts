@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import type { FixPreview } from "../../../shared/protocol";
+import type { AppliedFixes, FixPreview } from "../../../shared/protocol";
 import type { Backend } from "../backend/backend";
 import { chooseFolder } from "../entries/targets";
 import { allTabs } from "../entries/uris";
@@ -14,6 +14,8 @@ const { t } = vscode.l10n;
 interface Proposal {
   folder: string;
   preview: FixPreview;
+  /** Is set once the person has agreed, since the toast that asks outlasts an answer on the diff. */
+  isAccepted?: boolean;
 }
 
 /**
@@ -37,33 +39,40 @@ export class FixAll implements vscode.Disposable {
 
   commands(): Commands {
     return {
-      fixAll: () => this.propose(),
+      fixAll: (target) => this.propose(target),
       acceptFixAll: async () => {
         if (this.waiting) await this.accept(this.waiting);
       },
     };
   }
 
-  private async propose(): Promise<void> {
-    const folder = await chooseFolder(this.backend);
+  private async propose(target: unknown): Promise<void> {
+    const folder = await chooseFolder(this.backend, target);
     if (!folder) return;
     const preview = await withProgress(
       t("Checking instruction files and entries…"),
       this.backend.call(folder, "previewFixes", {}),
     );
-    if (preview.findings === 0) return offer(withWaitingNote(t("No finding has a fix to make now."), preview));
+    if (preview.findings === 0) return offer([t("No finding has a fix to make now."), ...leftNotes(preview)].join(" "));
     await showChanges(this.previews, preview);
     const proposal = { folder, preview };
     this.waiting = proposal;
     this.tellMenus();
     const question = t("Make these changes? Findings that they fix: {0}.", preview.findings);
-    offer(withWaitingNote(withArchiveNote(question, preview), preview), { [t("Fix All")]: () => this.accept(proposal) });
+    offer([withArchiveNote(question, preview), ...leftNotes(preview)].join(" "), { [t("Fix All")]: () => this.accept(proposal) });
   }
 
-  private async accept({ folder, preview }: Proposal): Promise<void> {
+  private async accept(proposal: Proposal): Promise<void> {
+    if (proposal.isAccepted) return;
+    const { folder, preview } = proposal;
+    proposal.isAccepted = true;
     this.waiting = undefined;
     await closeChanges();
-    await apply(this.backend, folder, preview);
+    const applied = await this.backend.call(folder, "applyFixes", { reviewed: preview.token }).catch((error: unknown) => {
+      proposal.isAccepted = false;
+      throw error;
+    });
+    await reportFixes(this.backend, folder, applied, t("Findings fixed: {0}.", preview.findings), leftNotes(preview));
   }
 
   private tellMenus(): void {
@@ -80,9 +89,10 @@ function withArchiveNote(message: string, { texts }: FixPreview): string {
     : `${message} ${t("Entries that go to the archive, since a file has their text: {0}.", archived)}`;
 }
 
-function withWaitingNote(message: string, { waiting_for_merge }: FixPreview): string {
-  if (waiting_for_merge === 0) return message;
-  return `${message} ${t("Left in entries until the change is merged: {0}.", waiting_for_merge)}`;
+function leftNotes({ left, waiting_for_merge }: FixPreview): string[] {
+  const notes = left > 0 ? [t("Left in Needs Attention, with no fix: {0}.", left)] : [];
+  if (waiting_for_merge > 0) notes.push(t("Left in entries until the change is merged: {0}.", waiting_for_merge));
+  return notes;
 }
 
 async function showChanges(previews: Previews, { texts, token }: FixPreview): Promise<void> {
@@ -106,11 +116,16 @@ function showsChanges(tab: vscode.Tab): boolean {
   return !(tab.input instanceof vscode.TabInputText) && tab.label.startsWith(t("Fixes to Make"));
 }
 
-async function apply(backend: Backend, folder: string, preview: FixPreview): Promise<void> {
-  const applied = await backend.call(folder, "applyFixes", { reviewed: preview.token });
+export async function reportFixes(
+  backend: Backend,
+  folder: string,
+  applied: AppliedFixes,
+  report: string,
+  notes: string[] = [],
+): Promise<void> {
   const files = applied.files.map(({ file }) => file);
   const unsaved = await unsavedAmong(backend, folder, files);
-  offerToTakeBack(withUnsavedNote(t("Findings fixed: {0}.", preview.findings), unsaved), {
+  offerToTakeBack([withUnsavedNote(report, unsaved), ...notes].join(" "), {
     [t("Undo")]: () => backend.call(folder, "undoFixes", applied),
   });
 }

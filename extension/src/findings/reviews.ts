@@ -15,6 +15,11 @@ export class AnsweredReviews {
     await this.state.update(stateKey(folder), [...this.of(folder), keyOf(review)]);
   }
 
+  async remove(folder: string, review: Review): Promise<void> {
+    const others = this.of(folder).filter((key) => key !== keyOf(review));
+    await this.state.update(stateKey(folder), others);
+  }
+
   /** Takes all that a check asks, and returns what has no answer yet. */
   async unanswered(folder: string, asked: Review[]): Promise<Review[]> {
     const askedKeys = asked.map(keyOf);

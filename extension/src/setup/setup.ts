@@ -1,8 +1,8 @@
 import * as path from "node:path";
 import * as vscode from "vscode";
 import { type Backend, openFolders } from "../backend/backend";
-import { type Commands, offer, withProgress } from "../ui/commands";
-import { oneLine } from "../ui/text";
+import { type Commands, confirm, offer, withProgress } from "../ui/commands";
+import { forEditor, oneLine } from "../ui/text";
 
 const { t } = vscode.l10n;
 
@@ -18,6 +18,12 @@ export function setupCommands(backend: Backend, terminals: vscode.EnvironmentVar
       await vscode.commands.executeCommand("workbench.action.openWalkthrough", "freshet.freshet#start");
     },
     connect: () => connect(backend),
+    startWorkspace: async (target) => {
+      const { folder, elsewhere } = target as { folder: string; elsewhere: string };
+      if (!(await confirm(t("Start an empty workspace here?"), forEditor(elsewhere), t("Start")))) return;
+      await backend.commandLine("workspace", "init", "-C", folder);
+      backend.announceReload();
+    },
     addToPath: async () => {
       const { folder, on_path } = await backend.commandLine<{ folder: string; on_path: boolean }>("link");
       if (on_path) return offer(t("freshet is on your PATH, in {0}.", folder));

@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import type { FoundStatement } from "../../../shared/protocol";
 import { warningColour } from "../ui/labels";
-import { inert, oneLine } from "../ui/text";
+import { inert, oneLine, shortName } from "../ui/text";
 import type { Row } from "../views/rows";
 
 const { t } = vscode.l10n;
@@ -30,8 +30,8 @@ export function changedRow(folder: string, statement: FoundStatement): Statement
     statement,
     item: {
       id: `${folder} ${statement.id}`,
-      label: oneLine(place),
-      description: oneLine(statement.text, 200),
+      label: t("{0} changed", shortName(statement.changed_cites?.[0]?.replace(/:[\d-]+$/, "") ?? "")),
+      description: oneLine(place),
       tooltip: inert([place, statement.text, cause].join("\n\n")),
       accessibilityInformation: { label: `${place}, ${oneLine(statement.text, 200)}, ${cause}` },
       iconPath: new vscode.ThemeIcon("unverified", warningColour),
@@ -52,7 +52,7 @@ export function statementChoice(statement: FoundStatement): StatementChoice {
     verified: ["verified", t("verified")],
     changed: ["unverified", t("changed")],
     advice: ["lightbulb", t("advice")],
-    flagged: ["report", t("flagged")],
+    flagged: ["report", t("found false")],
   }[statement.state] as [string, string];
   return {
     statement,

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import type { GivenVerdict } from "../../../shared/protocol";
 import type { Backend } from "../backend/backend";
+import { offer } from "../ui/commands";
 import { askAndDo, checkRemark } from "../ui/prompts";
 import { closeDiffOf } from "./citedChanges";
 import type { StatementRef } from "./rows";
@@ -8,8 +9,9 @@ import type { StatementRef } from "./rows";
 const { t } = vscode.l10n;
 
 /** Renews a statement's citations where they are now. */
-export function confirmStatement(backend: Backend, ref: StatementRef): Promise<void> {
-  return give(backend, ref, { verdict: "true" });
+export async function confirmStatement(backend: Backend, ref: StatementRef): Promise<void> {
+  await give(backend, ref, { verdict: "true" });
+  offer(t("Still true: the statement is verified against the code as it is now."));
 }
 
 export async function flagStatement(backend: Backend, ref: StatementRef): Promise<void> {

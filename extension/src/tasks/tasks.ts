@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import type { Flagged, FlagParams, Refresh, TaskKind } from "../../../shared/protocol";
 import { type Backend, codeOf } from "../backend/backend";
+import { isAsBackendLeftIt } from "../backend/saving";
 import type { EntryFiles } from "../entries/entryFiles";
 import { openTask } from "../entries/opening";
 import { chooseFolder, mostChoices, type Targets } from "../entries/targets";
@@ -47,8 +48,8 @@ export function taskCommands(backend: Backend, targets: Targets): Commands {
       if (task.status === "in_progress") await resolve(backend, folder, task, "pending", "");
       await askAssistant((await backend.call(folder, "repairPrompt", { refresh_id })).prompt);
     }),
-    repairAll: async () => {
-      const folder = await chooseFolder(backend);
+    repairAll: async (target) => {
+      const folder = await chooseFolder(backend, target);
       if (folder) await askAssistant((await backend.call(folder, "repairPrompt", {})).prompt);
     },
     markApplied: onTask((folder, task) => markApplied(backend, folder, task)),
@@ -91,8 +92,13 @@ export function explainRepaired(backend: Backend, folder: string, { refresh_id, 
 async function markApplied(backend: Backend, folder: string, task: Refresh): Promise<void> {
   // The save must not ask what the person has just answered.
   askedAbout.add(task.refresh_id);
-  await saveRepair(backend, folder, task);
-  await resolve(backend, folder, task, "applied", "");
+  try {
+    await saveRepair(backend, folder, task);
+    await resolve(backend, folder, task, "applied", "");
+  } catch (error) {
+    askedAbout.delete(task.refresh_id);
+    throw error;
+  }
 }
 
 async function resolve(
@@ -125,7 +131,7 @@ export function offerToApply(backend: Backend, files: EntryFiles): vscode.Dispos
   const ask = (folder: string, refresh_id: string | undefined, title: string): void => {
     if (!refresh_id || askedAbout.has(refresh_id)) return;
     askedAbout.add(refresh_id);
-    offer(t("{0} is flagged. Does your edit repair it?", named([{ title }])), {
+    offer(t("{0} has a refresh task. Does your edit repair it?", named([{ title }])), {
       [t("Mark Applied")]: async () => markApplied(backend, folder, await backend.call(folder, "getRefresh", { refresh_id })),
     });
   };
@@ -133,7 +139,7 @@ export function offerToApply(backend: Backend, files: EntryFiles): vscode.Dispos
     files.onDidSave(({ folder, entry }) => ask(folder, openTaskId(entry), entry.title)),
     vscode.workspace.onDidSaveTextDocument(async (document) => {
       const folder = folderFor(document.uri);
-      if (!folder) return;
+      if (!folder || isAsBackendLeftIt(document)) return;
       const tasks = await editedTasksIn(backend, folder, document).catch(() => []); // the views say what is wrong
       for (const task of tasks) ask(folder, task.refresh_id, task.subject_title);
     }),

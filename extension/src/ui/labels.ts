@@ -9,6 +9,7 @@ import type {
   Kind,
   Refresh,
   Status,
+  Tally,
   TaskKind,
 } from "../../../shared/protocol";
 import { isSection, openTaskId, repairedTaskId, type Summary } from "../sections/subjects";
@@ -42,7 +43,7 @@ export function audienceText(audience: Audience): string {
 
 export function taskKindNames(): Record<TaskKind, string> {
   return {
-    drift: t("Out of date"),
+    drift: t("Stale"),
     contradicts_code: t("Contradicts the code"),
     duplicate: t("Duplicate"),
     too_narrow: t("Too narrow"),
@@ -69,16 +70,25 @@ export function when(time: string): string {
   return relativeTime(time, vscode.env.language);
 }
 
-/** "3 rules, 2 memories, 1 needs refresh". */
+/** "3 rules, 2 memories, 1 refresh task". */
 export function countsText({ rules, memories, skills }: Counts, flagged = 0): string {
   return [
     rules > 0 && (rules === 1 ? t("1 rule") : t("{0} rules", rules)),
     memories > 0 && (memories === 1 ? t("1 memory") : t("{0} memories", memories)),
     skills > 0 && (skills === 1 ? t("1 skill") : t("{0} skills", skills)),
-    flagged > 0 && (flagged === 1 ? t("1 needs refresh") : t("{0} need refresh", flagged)),
+    flagged > 0 && tasksText(flagged),
   ]
     .filter(Boolean)
     .join(", ");
+}
+
+export function tasksText(count: number): string {
+  return count === 1 ? t("1 refresh task") : t("{0} refresh tasks", count);
+}
+
+/** Advice cannot be verified, so it is not part of the whole. */
+export function verifiedText({ verified, total, advice }: Tally): string {
+  return t("{0} of {1} statements verified", verified, total - advice);
 }
 
 export function total({ rules, memories, skills }: Counts): number {
@@ -87,9 +97,9 @@ export function total({ rules, memories, skills }: Counts): number {
 
 /** Why an entry is in doubt, in a word or two. It is empty for one that is not. */
 export function doubtName(entry: Pick<Entry, "warnings">): string {
-  if (openTaskId(entry)) return t("needs refresh");
+  if (openTaskId(entry)) return t("refresh task");
   if (repairedTaskId(entry)) return t("repaired elsewhere");
-  return entry.warnings?.length ? t("drifted") : "";
+  return entry.warnings?.length ? t("stale") : "";
 }
 
 export function entryIcon(entry: Pick<Entry, "kind" | "warnings">): vscode.ThemeIcon {

@@ -10,6 +10,13 @@ export function oneLine(text: string, limit = 120): string {
   return inert(characters.length > limit ? `${characters.slice(0, limit - 1).join("")}…` : characters.join(""));
 }
 
+/** Breaks a line between its words. What is too long for the lines allowed is cut short. */
+export function wrap(line: string, width: number, mostLines: number): string[] {
+  const lines = line.match(new RegExp(`\\S.{0,${width - 1}}(?= |$)|\\S{1,${width}}`, "gu")) ?? [];
+  if (lines.length <= mostLines) return lines;
+  return [...lines.slice(0, mostLines - 1), oneLine(lines.slice(mostLines - 1).join(" "), width)];
+}
+
 const units: [Intl.RelativeTimeFormatUnit, number][] = [
   ["year", 365 * 86_400],
   ["month", 30 * 86_400],
@@ -65,4 +72,9 @@ const paletteTitles: [RegExp, string][] = [
 /** The backend's advice names commands of the terminal. Those that the palette has too go by their names there. */
 export function forEditor(advice: string): string {
   return paletteTitles.reduce((text, [command, title]) => text.replace(command, `"Freshet: ${title}"`), advice);
+}
+
+/** The last name of a path, short enough to leave room in a row for what became of it. */
+export function shortName(path: string): string {
+  return oneLine(/[^/]+\/?$/.exec(path)?.[0] ?? path, 22);
 }

@@ -4,11 +4,17 @@ import { kindIcon, when } from "../ui/labels";
 import { oneLine } from "../ui/text";
 import { entryRow, LiveTree } from "./liveTree";
 import type { Row } from "./rows";
+import { offlineNote } from "./teamStatus";
 
 /** Deleted entries, and the sections that were deleted through Freshet in this worktree. */
 export class ArchiveView extends LiveTree {
   constructor(backend: Backend) {
     super(backend, "freshet.archive", { canSelectMany: true, showsTimes: true });
+    this.subscriptions.push(
+      backend.onDidChange(() => {
+        this.view.description = offlineNote(backend);
+      }),
+    );
   }
 
   protected rowsOf(folder: string): Promise<Row[]> {

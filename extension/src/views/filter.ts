@@ -11,7 +11,7 @@ export interface Filter {
 
 export async function chooseFilter(): Promise<Filter | undefined> {
   const filters: Filter[] = [
-    { label: t("Flagged entries"), only: { flagged: true } },
+    { label: t("With a refresh task"), only: { flagged: true } },
     { label: t("Rules"), only: { kind: "rule" } },
     { label: t("Memories"), only: { kind: "memory" } },
     { label: t("Skills"), only: { kind: "skill" } },

@@ -7,6 +7,7 @@ import { Latest } from "../ui/latest";
 import { oneLine } from "../ui/text";
 import { LiveTree } from "./liveTree";
 import type { Row } from "./rows";
+import { offlineNote } from "./teamStatus";
 
 const recentChanges = 50;
 
@@ -32,16 +33,21 @@ export class HistoryView extends LiveTree {
     const isLatest = this.loads.begin();
     const subject = await activeSubject(this.backend);
     if (!subject) {
-      if (isLatest()) this.view.description = vscode.l10n.t("recent changes");
+      if (isLatest()) this.describe(vscode.l10n.t("recent changes"));
       return super.topRows();
     }
     const { folder, id } = subject;
     return this.paged(`${folder} ${id}`, async (limit) => {
       const { current, versions, next_cursor } = await this.backend.call(folder, "getHistory", { id, limit });
-      if (isLatest()) this.view.description = oneLine(current.title);
+      if (isLatest()) this.describe(oneLine(current.title));
       const canRevertTo = (version: Version): boolean => !current.archived && version.version < current.version;
       return [versions.map((version) => versionRow(folder, version, canRevertTo(version))), next_cursor];
     });
+  }
+
+  /** The note comes first, since a long title would push it out of sight. */
+  private describe(subject: string): void {
+    this.view.description = [offlineNote(this.backend), subject].filter(Boolean).join(", ");
   }
 
   protected async rowsOf(folder: string): Promise<Row[]> {
@@ -85,7 +91,7 @@ function versionRow(folder: string, version: Version, canRevertTo: boolean): Row
 
 function changeRow(folder: string, change: EntryChange): Row {
   const action = change.action as Action;
-  const ref = { folder, id: change.id, version: change.version ?? 1 };
+  const ref = { folder, id: change.id, version: change.version ?? 1, isDeletion: action === "delete" };
   const label = oneLine(change.title ?? "");
   const description = oneLine(`${actionName(action)} · ${authorName(change)}, ${when(change.created_at)}`);
   return {
@@ -100,7 +106,7 @@ function changeRow(folder: string, change: EntryChange): Row {
       command: {
         title: vscode.l10n.t("Show Change"),
         command: "freshet.showChange",
-        arguments: [{ ...ref, isDeletion: action === "delete" }],
+        arguments: [ref],
       },
       accessibilityInformation: { label: `${label}, ${description}` },
     },

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { type Commands, lostRow } from "../ui/commands";
+import type { Commands } from "../ui/commands";
 import type { Row } from "./rows";
 
 // A key, unlike a menu, does not tell its command which row it is for, and the API has only the selection, which the arrows
@@ -19,11 +19,15 @@ export const keyCommands: Commands = {
   },
 };
 
-/** Runs a command on the focused row, or on the whole selection if that row is part of it. */
-export async function runOnFocused(command: string, target: unknown, selection: readonly Row[]): Promise<void> {
+/** The focused row, or the whole selection if that row is part of it. */
+export function focusedRows(target: unknown, selection: readonly Row[]): readonly Row[] {
   // A person's own keybinding may have no `args`.
-  const row = (target as Row | typeof lostRow | undefined) ?? selection[0];
-  if (!row) return;
-  const isSelected = row !== lostRow && selection.some(({ item }) => item.id === row.item?.id);
-  await vscode.commands.executeCommand(command, row, isSelected ? selection : [row]);
+  const row = (target as Row | undefined) ?? selection[0];
+  if (!row) return [];
+  return selection.some(({ item }) => item.id === row.item?.id) ? selection : [row];
+}
+
+export async function runOnFocused(command: string, target: unknown, selection: readonly Row[]): Promise<void> {
+  const rows = focusedRows(target, selection);
+  if (rows.length > 0) await vscode.commands.executeCommand(command, target ?? rows[0], rows);
 }

@@ -3,7 +3,7 @@ import * as vscode from "vscode";
 import type { Entry, FileSection, Node } from "../../../shared/protocol";
 import { covers } from "../backend/places";
 import { openTaskId, refTo, repairedTaskId, type Summary, summaryOf } from "../sections/subjects";
-import { doubtName, entryIcon, kindName, warningColour } from "../ui/labels";
+import { doubtName, entryIcon, kindName, tasksText, warningColour } from "../ui/labels";
 import { forEditor, oneLine } from "../ui/text";
 import { entryRow } from "./liveTree";
 import type { Row } from "./rows";
@@ -51,7 +51,7 @@ export function sectionRows(folder: string, place: string, sections: FileSection
 
 function groupItem(name: string, icon: string, count: number, flagged: number): vscode.TreeItem {
   const label = oneLine(name);
-  const description = flagged > 0 ? vscode.l10n.t("{0} · {1} flagged", count, flagged) : String(count);
+  const description = flagged > 0 ? `${count} · ${tasksText(flagged)}` : String(count);
   const { Expanded, Collapsed } = vscode.TreeItemCollapsibleState;
   return {
     label,

@@ -6,11 +6,11 @@ import { type Commands, isOn, setContext } from "../ui/commands";
 import { Latest } from "../ui/latest";
 import { watchDisk } from "./disk";
 import { chooseFilter, type Filter } from "./filter";
-import { runOnFocused } from "./keys";
+import { focusedRows, runOnFocused } from "./keys";
 import { placeRow, sectionRows, storedRow } from "./knowledgeRows";
 import { LiveTree } from "./liveTree";
 import { Rechecks } from "./rechecks";
-import type { Row } from "./rows";
+import { type Row, trailTo } from "./rows";
 import { offlineNote } from "./teamStatus";
 
 /** Entries and sections by path. */
@@ -25,7 +25,7 @@ export class KnowledgeView extends LiveTree {
       showCollapseAll: true,
       dragAndDropController: dragToMove(backend),
     });
-    // Whether an entry has drifted depends on the files, which change without a write to the store.
+    // Whether an entry is stale depends on the files, which change without a write to the store.
     this.subscriptions.push(
       this.rechecks,
       watchDisk(() => this.reload()),
@@ -43,12 +43,24 @@ export class KnowledgeView extends LiveTree {
     };
     return {
       renameSelected: (target) => runOnFocused("freshet.rename", target, this.view.selection),
-      deleteSelected: (target) => runOnFocused("freshet.deleteEntry", target, this.view.selection),
+      deleteSelected: (target) => this.deleteFocused(target),
       filter: async () => this.narrowTo((await chooseFilter()) ?? this.filter),
       clearFilter: async () => this.narrowTo(undefined),
       followActiveFile: follow(true),
       stopFollowing: follow(false),
     };
+  }
+
+  /** As in the Explorer, the focus goes to a neighbour, so that the next key still has a row. */
+  private async deleteFocused(target: unknown): Promise<void> {
+    const rows = focusedRows(target, this.view.selection);
+    const [first] = rows;
+    const siblings = first?.item ? await this.siblingsOf(first) : [];
+    const isChosen = (row: Row): boolean => rows.some(({ item }) => item?.id === row.item.id);
+    const at = siblings.findIndex(isChosen);
+    const neighbour = siblings.slice(at).find((row) => !isChosen(row)) ?? siblings[at - 1] ?? first?.parent;
+    await runOnFocused("freshet.deleteEntry", target, this.view.selection);
+    if (first?.id && neighbour) await this.focus((row) => trailTo(neighbour).includes(row.item.id));
   }
 
   private narrowTo(filter: Filter | undefined): void {

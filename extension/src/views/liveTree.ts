@@ -125,6 +125,18 @@ export abstract class LiveTree implements vscode.TreeDataProvider<Row>, vscode.D
     }
   }
 
+  /** Gives the focus to a row, once the view has the latest. */
+  protected async focus(leadsThere: (row: Row) => boolean): Promise<void> {
+    this.reload();
+    await this.reloading;
+    const found = await this.rows.deepest(leadsThere);
+    if (found) await this.view.reveal(found, { select: false, focus: true }).then(undefined, () => undefined); // it has gone too
+  }
+
+  protected siblingsOf(row: Row): Promise<Row[]> {
+    return this.rows.childrenOf(row.parent);
+  }
+
   private isSelected({ item }: Row): boolean {
     const { selection } = this.view;
     return selection.length === 1 && selection[0]?.item.id === item.id;
@@ -172,6 +184,10 @@ function startsOpen(row: Row | undefined): boolean {
 
 export async function showMore(loadMore: unknown): Promise<void> {
   if (typeof loadMore === "function") loadMore();
+}
+
+export function problemRows(error: unknown): Row[] {
+  return [problemRow(error)];
 }
 
 function problemRow(error: unknown): Row {

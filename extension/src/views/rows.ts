@@ -65,7 +65,7 @@ export class LoadedRows {
   }
 }
 
-function trailTo(row: Row | undefined): (string | undefined)[] {
+export function trailTo(row: Row | undefined): (string | undefined)[] {
   return row ? [...trailTo(row.parent), row.item.id] : [];
 }
 

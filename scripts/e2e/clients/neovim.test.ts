@@ -25,7 +25,7 @@ test("Neovim, set up as the manual says, underlines, flags, fixes, closes a task
     actionsOfAnotherKind: 0,
     actions: ["Use the new path src/auth/session.ts", "Flag for repair", "Still true: dismiss this finding"],
     fixed: "🌊 Sign-in lives in `src/auth/session.ts`.",
-    question: expect.stringContaining("Update the paths in instruction files"),
+    question: expect.stringContaining("Update the old path of auth in AGENTS.md"),
     renamed: "🌊 Sign-in lives in `src/login/session.ts`.",
     exit: [0, 0],
   });

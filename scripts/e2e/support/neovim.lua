@@ -53,12 +53,13 @@ local function run()
   -- A file manager does this.
   local rename = { files = { { oldUri = vim.uri_from_fname(vim.fn.fnamemodify("src/auth", ":p:h")) } } }
   rename.files[1].newUri = rename.files[1].oldUri:gsub("auth$", "login")
-  vim.fn.confirm = function(question)
-    seen.question = question
-    return 1
+  vim.lsp.handlers["window/showMessageRequest"] = function(_, params)
+    seen.question = params.message
+    return params.actions[#params.actions]
   end
-  local edit = client:request_sync("workspace/willRenameFiles", rename, 60000).result
-  vim.lsp.util.apply_workspace_edit(edit, client.offset_encoding)
+  assert(vim.uv.fs_rename("src/auth", "src/login"))
+  client:notify("workspace/didRenameFiles", rename)
+  await("the new path", function() return lines()[3] ~= seen.fixed end)
   seen.renamed = lines()[3]
 
   client:stop()

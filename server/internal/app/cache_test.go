@@ -31,7 +31,7 @@ func TestACachedReadSaysWhatAFreshOneDoes(t *testing.T) {
 		func() { c.Write(".gitignore", "out/\n") },
 		func() { c.Write("lib/b.go", "package b\n") },
 		func() { c.Write("AGENTS.md", strings.Replace(c.Read("AGENTS.md"), "lint", "check", 1)) },
-		func() { OK(t, c.person().Pipeline.Dismiss(t.Context(), c.machine.Check(c.Folder).Findings[0])) },
+		func() { Must(c.person().Pipeline.Dismiss(t.Context(), c.machine.Check(c.Folder).Findings[0])) },
 	} {
 		step()
 		fresh := c

@@ -18,6 +18,8 @@ type FindStatementsParams struct {
 // FoundStatements lists statements in the order of an audit.
 type FoundStatements struct {
 	Statements []FoundStatement `json:"statements"`
+	// Counts is of all the statements that cite the file, changed or not.
+	Counts knowledge.Tally `json:"counts"`
 	// Unchecked names the lines of the record that were skipped.
 	Unchecked []string `json:"unchecked"`
 }
@@ -42,6 +44,7 @@ func (s *Session) FindStatements(ctx context.Context, p FindStatementsParams) (F
 	}
 	statements, err := a.citing(ctx, p.Citing)
 	slices.SortStableFunc(statements, changedFirst)
+	found.Counts = audit.Count(statements)
 	for _, statement := range statements {
 		if p.OnlyChanged && statement.State != knowledge.Changed {
 			break

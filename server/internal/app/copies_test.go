@@ -59,7 +59,7 @@ func TestAFindingThatWasDismissedInACopyStaysSoInItsSection(t *testing.T) {
 	c.Commit("Move")
 	for _, f := range c.machine.Check(c.Folder).Findings {
 		if f.Kind == drift.PathMoved && f.EntryID != "" {
-			OK(t, c.person().Pipeline.Dismiss(t.Context(), f))
+			Must(c.person().Pipeline.Dismiss(t.Context(), f))
 		}
 	}
 	c.fix(false)

@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"freshet/server/internal/knowledge"
@@ -153,14 +154,40 @@ func (s *Session) restoreEntries(ctx context.Context, p api.EntryIDs) (api.Entry
 	stored, inFiles := byOwner(ctx, s, p.IDs, itself)
 	list, err := changeBoth(s, stored, inFiles, func(owner Texts, ids []string) (api.Planned, error) { return owner.Restore(ctx, ids) })
 	if err == nil {
-		list.Notes = s.takeBackMoves(ctx, list.Entries)
+		list.Notes = append(s.takeBackMoves(ctx, list.Entries), s.equalTitles(ctx, list.Entries)...)
 	}
 	return list, err
 }
 
 func (s *Session) undoChanges(ctx context.Context, p api.Spans) (api.EntryList, error) {
 	stored, inFiles := byOwner(ctx, s, p.Spans, func(span api.Span) string { return span.ID })
-	return changeBoth(s, stored, inFiles, func(owner Texts, spans []api.Span) (api.Planned, error) { return owner.Undo(ctx, spans) })
+	list, err := changeBoth(s, stored, inFiles, func(owner Texts, spans []api.Span) (api.Planned, error) { return owner.Undo(ctx, spans) })
+	if err == nil {
+		list.Notes = s.equalTitles(ctx, list.Entries)
+	}
+	return list, err
+}
+
+// equalTitles names the entries that have come back beside another of their title. Taking a change back is never refused for that.
+func (s *Session) equalTitles(ctx context.Context, back []knowledge.Entry) (notes []string) {
+	neighbours := map[knowledge.Path][]knowledge.Entry{}
+	for _, entry := range back {
+		if entry.Archived || entry.IsSection() {
+			continue
+		}
+		if neighbours[entry.NodePath] == nil {
+			list, _ := api.ListEntries.Call(ctx, s.Workspace, api.ListEntriesParams{Path: entry.NodePath, Exact: true}) // the change stands
+			neighbours[entry.NodePath] = list.Entries
+		}
+		isEqual := func(other knowledge.Entry) bool {
+			return other.ID != entry.ID && other.Kind == entry.Kind && knowledge.TitleKey(other.Title) == knowledge.TitleKey(entry.Title)
+		}
+		if slices.ContainsFunc(neighbours[entry.NodePath], isEqual) {
+			notes = append(notes, fmt.Sprintf("%s now has more than one %s titled %s. Rename one.",
+				entry.NodePath, entry.Kind, knowledge.Quote(entry.Title)))
+		}
+	}
+	return slices.Compact(notes)
 }
 
 func (s *Session) moveEntries(ctx context.Context, p api.MoveParams) (api.Spans, error) {

@@ -53,7 +53,14 @@ func (s *Session) resolveRefresh(ctx context.Context, p api.ResolveParams) (api.
 	}
 	resolved, err := api.ResolveRefresh.Call(ctx, s.Workspace, p)
 	resolved.Refresh = section.Describe(resolved.Refresh)
-	return resolved, err
+	if err != nil || !task.IsOnSection() {
+		return resolved, err
+	}
+	if p.Status == knowledge.Applied && task.Status == knowledge.InProgress && !s.Workspace.IsPerson() {
+		_ = s.library.CreditRepair(context.WithoutCancel(ctx), task.ID, section) // the task is closed either way
+	}
+	s.library.ForgetClaim(task.ID)
+	return resolved, nil
 }
 
 // findingsOfRemoteReports finds, late, what a flag would have attached if it had been made with a checkout.

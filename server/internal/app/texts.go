@@ -100,6 +100,7 @@ func (t storedTexts) Update(ctx context.Context, p api.UpdateParams) (api.WriteR
 }
 
 func (t storedTexts) Delete(ctx context.Context, p api.DeleteParams) (api.Planned, error) {
+	p.Shown = nil
 	return func() (api.EntryList, error) { return api.DeleteEntries.Call(ctx, t.store, p) }, nil
 }
 

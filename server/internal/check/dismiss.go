@@ -13,33 +13,53 @@ import (
 	"freshet/server/internal/repo/textfile"
 )
 
-// Dismiss remembers that a finding is wrong: for a file in the repository, or on this machine if the file is personal,
-// and for an entry as a rejected task.
-func (p Pipeline) Dismiss(ctx context.Context, f drift.Finding) error {
-	_, err := p.dismiss(ctx, f)
-	return err
+// Dismissal is a finding that was called still true. TaskID is the rejected task that says so, if it is an entry's.
+type Dismissal struct {
+	ID     string `json:"id"`
+	TaskID string `json:"refresh_id,omitzero"`
+	// MustCommit is set if it went into the file that the repository commits.
+	MustCommit bool `json:"must_commit,omitzero"`
 }
 
-// dismiss also reports whether it wrote the file that the repository commits.
-func (p Pipeline) dismiss(ctx context.Context, f drift.Finding) (mustCommit bool, err error) {
+// Dismiss remembers that a finding is wrong: for a file in the repository, or on this machine if the file is personal,
+// and for an entry as a rejected task.
+func (p Pipeline) Dismiss(ctx context.Context, f drift.Finding) (Dismissal, error) {
+	done := Dismissal{ID: f.ID}
 	if !f.Subject.IsFile() {
-		_, err := api.DismissFindings.Call(ctx, p.Store, FlagFor([]drift.Finding{f}))
-		return false, err
+		task, err := api.DismissFindings.Call(ctx, p.Store, FlagFor([]drift.Finding{f}))
+		done.TaskID = task.ID
+		return done, err
 	}
 	isPersonal, err := p.isPersonal(ctx, f.Subject.File)
 	if err != nil {
-		return false, err
+		return done, err
 	}
 	if !isPersonal {
-		return true, p.Folder.Checkout.Dismiss(ctx, checkout.Dismissal{File: f.File, Ref: f.Ref, Kind: string(f.Kind), ID: f.ID})
+		done.MustCommit = true
+		return done, p.Folder.Checkout.Dismiss(ctx, checkout.Dismissal{File: f.File, Ref: f.Ref, Kind: string(f.Kind), ID: f.ID})
 	}
 	p.Folder.Checkout.KeepName()
 	file := p.personalDismissals()
 	if err := os.MkdirAll(filepath.Dir(file.Location), 0o700); err != nil {
-		return false, err
+		return done, err
 	}
 	// It has none of the file's words, so that a purge leaves none behind.
-	return false, checkout.Dismissal{File: f.File, Kind: string(f.Kind), ID: f.ID}.AddTo(ctx, file)
+	return done, checkout.Dismissal{File: f.File, Kind: string(f.Kind), ID: f.ID}.AddTo(ctx, file)
+}
+
+// UndoDismissal has a finding reported again. An entry's task is never erased, so it is reopened.
+func (p Pipeline) UndoDismissal(ctx context.Context, d Dismissal) (none api.NoParams, err error) {
+	if d.TaskID != "" {
+		_, err := api.ReopenRefresh.Call(ctx, p.Store, api.ReopenParams{RefreshID: d.TaskID})
+		return none, err
+	}
+	file := p.personalDismissals()
+	if d.MustCommit {
+		if file, err = p.Folder.Checkout.ForWriting(knowledge.FromRoot(checkout.DismissalsFile)); err != nil {
+			return none, err
+		}
+	}
+	return none, checkout.RemoveDismissal(ctx, file, d.ID)
 }
 
 // isPersonal judges any file that can be checked, even one that was only named.

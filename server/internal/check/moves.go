@@ -12,42 +12,77 @@ import (
 	"freshet/server/internal/repo/evidence"
 )
 
-// PlanMoves finds what some documents must change for renames that are about to be made.
-func (p Pipeline) PlanMoves(ctx context.Context, documents []*drift.Document, moves []drift.Move) []drift.Finding {
-	view := p.Home.Evidence(p.Folder.Checkout).View(ctx)
-	defer view.Close()
-	return drift.FollowMoves(view, documents, drift.Moves{List: moves, IsPlanned: true})
-}
-
 // FollowMoves finds where some documents still name some old paths, and leads from there through every rename that has been noted.
-func (p Pipeline) FollowMoves(ctx context.Context, documents []*drift.Document, oldPaths []knowledge.Path) []drift.Finding {
+// In a file that has itself moved from one of them, it also finds the links that were left behind.
+func (p Pipeline) FollowMoves(ctx context.Context, documents []*drift.Document, oldPaths []knowledge.Path) (findings []drift.Finding) {
 	view := p.Home.Evidence(p.Folder.Checkout).View(ctx)
 	defer view.Close()
-	findings := drift.FollowMoves(view, documents, drift.Moves{List: p.readMoveLog().Moves})
-	return slices.DeleteFunc(findings, func(f drift.Finding) bool {
-		return !slices.ContainsFunc(oldPaths, func(old knowledge.Path) bool { return old.Covers(f.OldPath) })
-	})
+	moves := drift.Moves{List: p.readMoveLog().Moves}
+	isOld := func(path knowledge.Path) bool {
+		return slices.ContainsFunc(oldPaths, func(old knowledge.Path) bool { return old.Covers(path) })
+	}
+	byNewPath := map[knowledge.Path]knowledge.Path{}
+	for _, old := range oldPaths {
+		if moved, ok := moves.Destination(view, old); ok {
+			byNewPath[moved] = old
+		}
+	}
+	var unmoved, moved []*drift.Document
+	for _, d := range documents {
+		if former := beforeMoving(d, byNewPath); former != nil {
+			moved = append(moved, former)
+		} else {
+			unmoved = append(unmoved, d)
+		}
+	}
+	findings = slices.DeleteFunc(drift.FollowMoves(view, unmoved, moves), func(f drift.Finding) bool { return !isOld(f.OldPath) })
+	return append(findings, drift.FollowMoves(view, moved, moves)...)
 }
 
-// FilesAsShown returns every instruction file, with the text of its tab if it has one.
+// beforeMoving reads a file's paths from where it was, or returns nil if it has not moved.
+func beforeMoving(d *drift.Document, byNewPath map[knowledge.Path]knowledge.Path) *drift.Document {
+	if !d.Subject.IsFile() {
+		return nil
+	}
+	for _, above := range d.Subject.File.Lineage() {
+		if old, hasMoved := byNewPath[above]; hasMoved {
+			former := drift.FileDocument(instructions.SourceOf(old.Join(d.Subject.File.Below(above))), d.Subject.Text)
+			former.Subject = d.Subject
+			return former
+		}
+	}
+	return nil
+}
+
+// FilesAsShown returns every instruction file and the documents that they link to, each with the text of its tab if it has one.
 func (p Pipeline) FilesAsShown(ctx context.Context) (documents []*drift.Document, err error) {
-	var finder *instructions.Finder
-	if p.Folder.IsMarked {
-		finder, err = instructions.All(ctx, p.Folder)
-	} else {
-		// A folder that is no checkout may be a whole home, which is too much to walk.
-		finder, err = instructions.Around(p.Folder.Checkout, []knowledge.Path{knowledge.Root})
-	}
-	if err != nil {
-		return nil, err
-	}
-	for _, file := range finder.Files {
+	files, err := p.filesAndLinked(ctx)
+	for _, file := range files {
 		if text, isOpen := p.Folder.Buffers.Text(p.Folder.Checkout.File(file.Path)); isOpen {
 			file.Text = text
 		}
 		documents = append(documents, p.Document(file))
 	}
-	return documents, nil
+	return documents, err
+}
+
+func (p Pipeline) filesAndLinked(ctx context.Context) ([]instructions.File, error) {
+	if !p.Folder.IsMarked {
+		// A folder that is no checkout may be a whole home, which is too much to walk.
+		finder, err := instructions.Around(p.Folder.Checkout, []knowledge.Path{knowledge.Root})
+		if err != nil {
+			return nil, err
+		}
+		return finder.Files, nil
+	}
+	finder, err := instructions.All(ctx, p.Folder)
+	if err != nil {
+		return nil, err
+	}
+	listed, err := p.Folder.Checkout.Files(ctx)
+	// A check names those that cannot be read.
+	linked, _ := p.linkedDocuments(instructions.Found{Finder: finder, Listed: listed, Asked: []knowledge.Path{knowledge.Root}})
+	return append(finder.Files, linked...), err
 }
 
 // EntriesThatMayName returns the stored entries that have the last name of one of some paths.

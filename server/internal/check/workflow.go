@@ -43,11 +43,11 @@ func (p Pipeline) Run(ctx context.Context, r Request) (outcome Outcome, err erro
 		return outcome, err
 	}
 	for _, f := range outcome.Dismissed {
-		mustCommit, err := p.dismiss(ctx, f)
+		dismissal, err := p.Dismiss(ctx, f)
 		if err != nil {
 			return Outcome{}, err
 		}
-		outcome.MustCommit = outcome.MustCommit || mustCommit
+		outcome.MustCommit = outcome.MustCommit || dismissal.MustCommit
 	}
 	if outcome.Checked, err = p.Check(ctx, r.CheckParams); err != nil {
 		return outcome, err

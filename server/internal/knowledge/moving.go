@@ -22,7 +22,7 @@ func (f Fields) MovedTo(to Path) (Fields, error) {
 	from := f.NodePath
 	f.NodePath = to
 	f.Globs = slices.Clone(f.Globs)
-	canMatch := func(glob string) bool { return canMatchUnder(glob, to) }
+	canMatch := func(glob string) bool { return CanMatchUnder(glob, to) }
 	for i, glob := range f.Globs {
 		// A glob of an entry at the root may name any folder, so there is no telling which part of it is the place.
 		if from != Root && !canMatch(glob) {
@@ -44,8 +44,8 @@ func movedGlob(glob string, from, to Path) string {
 	return to.Join(pattern.Below(from)).Rel()
 }
 
-// canMatchUnder reports false only if a glob matches neither a place nor anything below it.
-func canMatchUnder(glob string, place Path) bool {
+// CanMatchUnder reports false only if a glob matches neither a place nor anything below it.
+func CanMatchUnder(glob string, place Path) bool {
 	if place == Root {
 		return true
 	}

@@ -12,8 +12,6 @@ type Options struct {
 	// WatchFiles is for an editor that has views of its own, and sends only the files that match instructions.Globs.
 	// It gets FilesNotification, and is asked for any other instruction file by a dynamic registration.
 	WatchFiles bool `json:"watch_files,omitzero"`
-	// ConfirmsRenames is for an editor that asks the person before it makes any edit that comes with a rename.
-	ConfirmsRenames bool `json:"confirms_renames,omitzero"`
 }
 
 // client is what the editor said of itself when it started the server.
@@ -47,11 +45,6 @@ func (s *Server) client() client {
 func (c client) appliesEdits() bool { return orZero(c.workspace.ApplyEdit) }
 
 func (c client) refreshesLenses() bool { return orZero(orZero(c.workspace.CodeLens).RefreshSupport) }
-
-// asksBeforeRenameEdits is false for an editor that would make them unasked. That one is asked by the server, after the rename.
-func (c client) asksBeforeRenameEdits() bool {
-	return c.appliesEdits() && (c.ConfirmsRenames || c.edits.ChangeAnnotationSupport != nil)
-}
 
 // takesDocumentChanges counts annotations too, which only those can carry. Neovim declares no more than that.
 func (c client) takesDocumentChanges() bool {

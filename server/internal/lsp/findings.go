@@ -37,12 +37,12 @@ func findingWithID(findings []drift.Finding, id string) (drift.Finding, error) {
 }
 
 //nolint:revive // shaped like a Session method
-func dismissFinding(caller *app.Session, ctx context.Context, p FindingParams) (drift.Finding, error) {
+func dismissFinding(caller *app.Session, ctx context.Context, p FindingParams) (check.Dismissal, error) {
 	f, _, err := findAgain(ctx, caller, p)
 	if err != nil {
-		return f, err
+		return check.Dismissal{}, err
 	}
-	return f, caller.Pipeline.Dismiss(ctx, f)
+	return caller.Pipeline.Dismiss(ctx, f)
 }
 
 //nolint:revive // shaped like a Session method

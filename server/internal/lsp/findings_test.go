@@ -75,9 +75,11 @@ func TestThePreviewStartsFromAnUnsavedTabAndLeavesEntriesUntilTheMerge(t *testin
 func TestADismissedFindingIsGone(t *testing.T) {
 	e := openEditor(t, movedRepo(t))
 	finding := e.firstFinding()
-	resultOf[object](e, "freshet/dismissFinding", finding)
+	dismissal := resultOf[object](e, "freshet/dismissFinding", finding)
 	Contains(t, e.repo.Read(".freshet/dismissed.jsonl"), `"ref":"src/a.ts"`)
 	Contains(t, e.request("freshet/flagFinding", finding), "no longer there")
+	resultOf[object](e, "freshet/undoDismissal", dismissal)
+	Equal(t, e.firstFinding(), finding)
 }
 
 func TestEachLineThatNamesAFileIsListedOnce(t *testing.T) {

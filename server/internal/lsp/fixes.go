@@ -21,6 +21,8 @@ type FixPreview struct {
 	// Findings counts those that would be fixed, and Waiting those in entries that are left until their change is merged.
 	Findings int `json:"findings"`
 	Waiting  int `json:"waiting_for_merge"`
+	// Left counts the sure findings that have no fix.
+	Left int `json:"left"`
 	// Token stands for exactly these changes.
 	Token string `json:"token"`
 }
@@ -48,9 +50,9 @@ type AppliedFixes struct {
 
 // fixPlan has the findings that can be fixed now, by file or entry.
 type fixPlan struct {
-	groups  [][]drift.Finding
-	waiting int
-	library *sections.Library
+	groups        [][]drift.Finding
+	waiting, left int
+	library       *sections.Library
 }
 
 func planFixes(ctx context.Context, caller *app.Session) (fixPlan, error) {
@@ -59,7 +61,7 @@ func planFixes(ctx context.Context, caller *app.Session) (fixPlan, error) {
 		return fixPlan{}, err
 	}
 	ready, waiting := outcome.Fixable(false)
-	plan := fixPlan{waiting: waiting, library: outcome.Library}
+	plan := fixPlan{waiting: waiting, left: len(outcome.Findings) - len(ready) - waiting, library: outcome.Library}
 	for _, saved := range bySubject(ready) {
 		group, err := asInTab(ctx, caller, outcome.Library, saved)
 		if err != nil {
@@ -103,7 +105,7 @@ func asInTab(ctx context.Context, caller *app.Session, library *sections.Library
 }
 
 func (plan fixPlan) preview() FixPreview {
-	preview := FixPreview{Texts: []FixedText{}, Waiting: plan.waiting}
+	preview := FixPreview{Texts: []FixedText{}, Waiting: plan.waiting, Left: plan.left}
 	for _, group := range plan.groups {
 		preview.Texts = append(preview.Texts, fixedText(group))
 		preview.Findings += len(group)
@@ -136,14 +138,43 @@ func previewFixes(caller *app.Session, ctx context.Context, _ api.NoParams) (Fix
 
 //nolint:revive // shaped like a Session method
 func applyFixes(caller *app.Session, ctx context.Context, p ApplyFixesParams) (AppliedFixes, error) {
-	applied := AppliedFixes{Files: []FixedText{}, Entries: []api.Span{}, Tasks: []string{}}
 	plan, err := planFixes(ctx, caller)
 	if err != nil {
-		return applied, err
+		return AppliedFixes{}, err
 	}
 	if plan.preview().Token != p.Reviewed {
-		return applied, knowledge.Errorf(knowledge.Conflict, "Something has changed since the preview, so nothing was fixed. Try again.")
+		return AppliedFixes{}, knowledge.Errorf(knowledge.Conflict,
+			"Something has changed since the preview, so nothing was fixed. Try again.")
 	}
+	return plan.apply(ctx, caller)
+}
+
+// fixFinding makes one fix. The person has chosen it, so an entry's does not wait for the merge.
+//
+//nolint:revive // shaped like a Session method
+func fixFinding(caller *app.Session, ctx context.Context, p FindingParams) (AppliedFixes, error) {
+	checked, err := caller.Pipeline.Check(ctx, p.CheckParams)
+	if err != nil {
+		return AppliedFixes{}, err
+	}
+	// A line may have the same finding twice.
+	isAnother := func(f drift.Finding) bool { return f.ID != p.ID || !f.CanFix() }
+	saved := slices.DeleteFunc(checked.Findings, isAnother)
+	if len(saved) == 0 {
+		return AppliedFixes{}, knowledge.Errorf(knowledge.NotFound, "That finding is no longer there, or has no fix.")
+	}
+	shown, err := asInTab(ctx, caller, checked.Library, saved)
+	if err != nil {
+		return AppliedFixes{}, err
+	}
+	shown = slices.DeleteFunc(shown, isAnother)
+	if len(shown) == 0 {
+		return AppliedFixes{}, knowledge.Errorf(knowledge.Conflict, "That line has unsaved text, and was left alone. Save its file first.")
+	}
+	return fixPlan{groups: [][]drift.Finding{shown}, library: checked.Library}.apply(ctx, caller)
+}
+
+func (plan fixPlan) apply(ctx context.Context, caller *app.Session) (applied AppliedFixes, err error) {
 	wereOpen := plan.openTasks()
 	if err := caller.Pipeline.ApplyFixes(ctx, check.PlanFixes(slices.Concat(plan.groups...))); err != nil {
 		return applied, err

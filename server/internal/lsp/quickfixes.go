@@ -8,6 +8,7 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
+	"freshet/server/internal/check"
 	"freshet/server/internal/check/drift"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/knowledge/wire"
@@ -27,6 +28,12 @@ var findingCommands = []string{flagFindingCommand, dismissFindingCommand, fixFin
 type findingRef struct {
 	URI     string `json:"uri"`
 	Finding string `json:"finding"`
+}
+
+// Dismissed is the result of dismissFindingCommand, with which an editor can offer its Undo.
+type Dismissed struct {
+	Folder    string          `json:"folder"`
+	Dismissal check.Dismissal `json:"dismissal"`
 }
 
 // CodeAction implements protocol.Server: use the new path, flag, or still true.
@@ -142,15 +149,16 @@ func (s *Server) ExecuteCommand(ctx context.Context, params *protocol.ExecuteCom
 	if err != nil {
 		return nil, err
 	}
+	defer s.reviewAll()
 	switch params.Command {
 	case dismissFindingCommand:
-		err = r.caller.Pipeline.Dismiss(ctx, f)
+		dismissal, err := r.caller.Pipeline.Dismiss(ctx, f)
+		return wire.Marshal(Dismissed{Folder: r.ref.Folder, Dismissal: dismissal}), err
 	case fixFindingCommand:
 		err = s.fixInTab(ctx, r, f)
 	default:
 		_, err = openTask(ctx, r.caller, r.Library, f)
 	}
-	s.reviewAll()
 	return protocol.LSPAny("null"), err
 }
 

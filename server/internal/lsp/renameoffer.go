@@ -18,17 +18,17 @@ import (
 
 const (
 	waitAction   = "Wait for the Merge"
+	filesAction  = "Update Files Only"
 	updateAction = "Update Now"
 )
 
 // updateOffer is the question whether to update what still names some old paths.
 type updateOffer struct {
 	// rename is what moved them, and is empty after the merge, when there is no Undo to follow.
-	rename   rename
-	oldPaths []knowledge.Path
-	// withFiles is for an editor that did not edit the instruction files as part of the rename.
-	withFiles bool
-	isMerged  bool
+	rename                 rename
+	oldPaths               []knowledge.Path
+	withFiles, withEntries bool
+	isMerged               bool
 }
 
 func (s *Server) offerUpdate(ctx context.Context, caller *app.Session, offer updateOffer) error {
@@ -42,7 +42,11 @@ func (s *Server) offerUpdate(ctx context.Context, caller *app.Session, offer upd
 	}
 	question := protocol.ShowMessageRequestParams{Type: protocol.MessageTypeInfo, Message: inert(offer.text(ctx, caller, plan))}
 	if plan.entries() > 0 && !offer.isMerged && caller.Checkout.HasGit() {
-		question.Actions = append(question.Actions, protocol.MessageActionItem{Title: waitAction})
+		later := waitAction
+		if len(plan.files()) > 0 {
+			later = filesAction
+		}
+		question.Actions = append(question.Actions, protocol.MessageActionItem{Title: later})
 	}
 	question.Actions = append(question.Actions, protocol.MessageActionItem{Title: updateAction})
 	var choice protocol.MessageActionItem
@@ -50,8 +54,12 @@ func (s *Server) offerUpdate(ctx context.Context, caller *app.Session, offer upd
 		return err
 	}
 	switch choice.Title {
+	case filesAction:
+		offer.withEntries = false
+		err = s.update(ctx, caller, offer)
+		fallthrough
 	case waitAction:
-		err = caller.Pipeline.AwaitMerge(ctx, offer.oldPaths)
+		err = cmp.Or(err, caller.Pipeline.AwaitMerge(ctx, offer.oldPaths))
 		// The merge may have come while the question stood.
 		s.offerAfterMerge(offer.rename.folder)
 	case updateAction:
@@ -120,7 +128,7 @@ func (s *Server) offerAfterMerge(folder string) {
 			return err
 		}
 		slices.Sort(merged)
-		return s.offerUpdate(ctx, caller, updateOffer{oldPaths: slices.Compact(merged), isMerged: true})
+		return s.offerUpdate(ctx, caller, updateOffer{oldPaths: slices.Compact(merged), withEntries: true, isMerged: true})
 	})
 }
 

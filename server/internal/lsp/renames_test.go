@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
-	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
 	"freshet/server/internal/knowledge"
@@ -40,8 +40,7 @@ func (e *editor) renaming(names ...string) object {
 	return object{"files": files}
 }
 
-// moveOnly is a rename with no word beforehand, as an Undo is.
-func (e *editor) moveOnly(names ...string) {
+func (e *editor) rename(names ...string) {
 	for pair := range slices.Chunk(names, 2) {
 		OK(e.t, os.MkdirAll(filepath.Dir(e.repo.Path(pair[1])), 0o700))
 		OK(e.t, os.Rename(e.repo.Path(pair[0]), e.repo.Path(pair[1])))
@@ -49,22 +48,13 @@ func (e *editor) moveOnly(names ...string) {
 	e.notify("workspace/didRenameFiles", e.renaming(names...))
 }
 
-// rename does as an editor does when the person agrees to its edit.
-func (e *editor) rename(names ...string) {
-	type change struct {
-		TextDocument struct{ URI uri.URI }
-		Edits        []protocol.TextEdit
+// awaitText waits for a file to read so, since an update follows its answer in the background.
+func (e *editor) awaitText(file, want string) {
+	e.t.Helper()
+	for deadline := time.Now().Add(time.Minute); e.repo.Read(file) != want && time.Now().Before(deadline); {
+		time.Sleep(10 * time.Millisecond)
 	}
-	edit := resultOf[struct{ DocumentChanges []change }](e, "workspace/willRenameFiles", e.renaming(names...))
-	for _, change := range edit.DocumentChanges {
-		file := change.TextDocument.URI.FsPath()
-		text := string(Must(os.ReadFile(file)))
-		for _, edit := range slices.Backward(change.Edits) {
-			text = text[:offsetOf(text, edit.Range.Start)] + edit.NewText + text[offsetOf(text, edit.Range.End):]
-		}
-		OK(e.t, os.WriteFile(file, []byte(text), 0o600))
-	}
-	e.moveOnly(names...)
+	Equal(e.t, e.repo.Read(file), want)
 }
 
 func (e *editor) entry(id string) knowledge.Entry {
@@ -89,6 +79,7 @@ func TestARenameRewritesEveryKindOfMention(t *testing.T) {
 		{"a file that moves with its folder", "src/pay/AGENTS.md", "src/pay", "lib/deep/pay",
 			"`card.ts`, [it](card.ts), [a](../a.ts), `src/pay/card.ts`",
 			"`card.ts`, [it](card.ts), [a](../../../src/a.ts), `lib/deep/pay/card.ts`"},
+		{"a linked document", "docs/guide.md", "src/a.ts", "lib/b.ts", "See [it](../src/a.ts).", "See [it](../lib/b.ts)."},
 		{"a file that moves alone", "CLAUDE.md", "CLAUDE.md", "web/CLAUDE.md",
 			"@docs/guide.md\n\n[a](src/a.ts), `src/a.ts`", "@../docs/guide.md\n\n[a](../src/a.ts), `src/a.ts`"},
 	}
@@ -96,8 +87,13 @@ func TestARenameRewritesEveryKindOfMention(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			repo := shopRepo(t)
 			repo.Write(c.file, c.before)
-			openVSCode(t, repo).rename(c.from, c.to)
-			Equal(t, repo.Read(strings.Replace(c.file, c.from, c.to, 1)), c.after)
+			repo.Write("web/AGENTS.md", "Read [the guide](../docs/guide.md), and `"+c.from+"`.\n")
+			e := openVSCode(t, repo)
+			e.rename(c.from, c.to)
+			e.answer("showMessageRequest", chooseUpdate)
+			e.awaitText(strings.Replace(c.file, c.from, c.to, 1), c.after)
+			e.rename(c.to, c.from)
+			e.awaitText(c.file, c.before)
 		})
 	}
 }
@@ -118,7 +114,7 @@ func TestARenameOfManyFilesLeavesNoneOut(t *testing.T) {
 	e.rename(names...)
 	e.answer("showMessageRequest", chooseUpdate)
 	e.await(e.notifications, `"action":"edit"`)
-	Equal(t, repo.Read("AGENTS.md"), strings.ReplaceAll(text, "old/", "new/"))
+	e.awaitText("AGENTS.md", strings.ReplaceAll(text, "old/", "new/"))
 	Contains(t, e.entry(id).Content, "`new/0.ts`", "`new/149.ts`")
 }
 
@@ -143,7 +139,7 @@ func TestEntriesFollowARenameAndItsUndo(t *testing.T) {
 	e.await(e.notifications, `"version":2`)
 	Equal(t, string(Must(json.Marshal(e.entry(id).Fields))), strings.ReplaceAll(string(Must(json.Marshal(before))), "src/pay", "src/till"))
 
-	e.moveOnly("src/till", "src/pay")
+	e.rename("src/till", "src/pay")
 	e.await(e.notifications, `"version":3`)
 	Equal(t, e.entry(id).Fields, before)
 }
@@ -154,9 +150,9 @@ func TestANameThatNoCommitHadIsStillReported(t *testing.T) {
 	id := e.addOutside("Title", "See `src/a.ts`.")
 	e.rename("src/a.ts", "src/b.ts")
 	e.answer("showMessageRequest", chooseUpdate)
-	e.await(e.notifications, `"action":"edit"`)
+	e.awaitText("AGENTS.md", "See `src/b.ts`.\n")
 
-	e.moveOnly("src/b.ts", "src/c.ts")
+	e.rename("src/b.ts", "src/c.ts")
 	Contains(t, e.answer("showMessageRequest", "null"), "1 entry names the old path of b.ts")
 	Equal(t, strings.Count(e.request("freshet/check", nil), "src/b.ts moved to src/c.ts."), 2)
 	e.fixAll()
@@ -182,15 +178,14 @@ func TestWaitingForTheMergeAsksAgainAfterIt(t *testing.T) {
 	Equal(t, e.entry(id).Content, "See `src/b.ts`.")
 }
 
-func TestAnEditorThatWouldNotAskIsAskedByTheServerAfterwards(t *testing.T) {
+func TestFilesCanFollowARenameWhileEntriesWait(t *testing.T) {
 	e := openEditorWith(t, shopRepo(t), object{"workspace": object{"applyEdit": true}}, nil)
 	e.repo.Write("AGENTS.md", "See `src/a.ts`.\n")
-	e.addOutside("Title", "See `src/a.ts`.")
+	id := e.addOutside("Title", "See `src/a.ts`.")
 	e.rename("src/a.ts", "src/b.ts")
-	Equal(t, e.repo.Read("AGENTS.md"), "See `src/a.ts`.\n")
-	Contains(t, e.answer("showMessageRequest", chooseUpdate), "1 entry names the old path of a.ts, and so does AGENTS.md")
-	e.await(e.notifications, `"action":"edit"`)
-	Equal(t, e.repo.Read("AGENTS.md"), "See `src/b.ts`.\n")
+	Contains(t, e.answer("showMessageRequest", `{"title":"`+filesAction+`"}`), "1 entry names the old path of a.ts, and so does AGENTS.md")
+	e.awaitText("AGENTS.md", "See `src/b.ts`.\n")
+	Equal(t, e.entry(id).Version, 1)
 }
 
 func TestALinkIsOneFindingWithOneFix(t *testing.T) {

@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -10,7 +11,6 @@ import (
 	"go.lsp.dev/uri"
 
 	"freshet/server/internal/app"
-	"freshet/server/internal/check"
 	"freshet/server/internal/check/drift"
 	"freshet/server/internal/files/exchange"
 	"freshet/server/internal/knowledge"
@@ -33,10 +33,10 @@ type draftEdit struct {
 	before, after string
 }
 
-// update is what was done to the entries for one rename.
+// update is what was done for one rename.
 type update struct {
 	rename rename
-	saved  []api.Span
+	fixes  AppliedFixes
 	drafts []draftEdit
 }
 
@@ -60,11 +60,14 @@ func (s *Server) planUpdate(ctx context.Context, caller *app.Session, offer upda
 			return plan, err
 		}
 	}
-	entries, err := caller.Pipeline.EntriesThatMayName(ctx, offer.oldPaths)
-	if err != nil {
-		return plan, err
+	var entries []knowledge.Entry
+	var drafts []draft
+	if offer.withEntries {
+		if entries, err = caller.Pipeline.EntriesThatMayName(ctx, offer.oldPaths); err != nil {
+			return plan, err
+		}
+		drafts = s.unsavedEntries(ctx, caller)
 	}
-	drafts := s.unsavedEntries(ctx, caller)
 	for _, entry := range entries {
 		if !slices.ContainsFunc(drafts, func(d draft) bool { return d.entry.ID == entry.ID }) {
 			documents = append(documents, drift.EntryDocument(entry))
@@ -140,13 +143,8 @@ func (s *Server) update(ctx context.Context, caller *app.Session, offer updateOf
 	done := update{rename: offer.rename}
 	// What has been done is kept for an Undo even if the rest fails.
 	defer func() { s.renames.updates = append(s.renames.updates, done) }()
-	for _, group := range plan.fixes {
-		if err := caller.Pipeline.ApplyFixes(ctx, check.PlanFixes(group)); err != nil {
-			return err
-		}
-		if entry := group[0].Subject.Entry; entry != nil {
-			done.saved = append(done.saved, api.Span{ID: entry.ID, Before: entry.Version, After: entry.Version + 1})
-		}
+	if done.fixes, err = (fixPlan{groups: plan.fixes, library: caller.Pipeline.Library()}).apply(ctx, caller); err != nil {
+		return err
 	}
 	for _, edit := range plan.drafts {
 		if err := (tabs{s}).replace(ctx, edit.address, edit.before, edit.after); err != nil {
@@ -157,22 +155,44 @@ func (s *Server) update(ctx context.Context, caller *app.Session, offer updateOf
 	return nil
 }
 
-// takeBack gives the entries their part in the editor's Undo of a rename.
+// takeBack gives the updates of a rename their part in its Undo, and reports whether every text is now as it was before.
 // One that has changed again since is refused, and is then offered the old path like any other.
-func (s *Server) takeBack(ctx context.Context, caller *app.Session, undo rename) {
+func (s *Server) takeBack(ctx context.Context, caller *app.Session, r rename) (isWhole bool) {
 	s.renames.updating.Lock()
 	defer s.renames.updating.Unlock()
-	for i, done := range slices.Backward(s.renames.updates) {
-		if !undo.undoes(done.rename) {
-			continue
+	var undone []update
+	s.renames.updates = slices.DeleteFunc(s.renames.updates, func(done update) bool {
+		if r.undoes(done.rename) {
+			undone = append(undone, done)
 		}
-		s.renames.updates = slices.Delete(s.renames.updates, i, i+1)
-		if len(done.saved) > 0 {
-			_, _ = api.UndoChanges.Call(ctx, caller, api.Spans{Spans: done.saved})
-		}
-		for _, edit := range done.drafts {
-			_ = tabs{s}.replace(ctx, edit.address, edit.after, edit.before)
-		}
-		return
+		return r.undoes(done.rename)
+	})
+	if len(undone) == 0 {
+		// A rename that gets no update has an Undo too, which needs none either.
+		s.renames.updates = append(s.renames.updates, update{rename: r})
+		return false
 	}
+	var refusals []error
+	for _, done := range slices.Backward(undone) {
+		refusals = append(refusals, s.undoUpdate(ctx, caller, done, r))
+	}
+	return errors.Join(refusals...) == nil
+}
+
+// undoUpdate takes each text back by itself, so that one refusal does not keep the others wrong.
+func (s *Server) undoUpdate(ctx context.Context, caller *app.Session, done update, undo rename) error {
+	var refusals []error
+	for _, text := range done.fixes.Files {
+		text.File = undo.place(knowledge.FromRoot(text.File)).Rel()
+		_, err := undoFixes(caller, ctx, AppliedFixes{Files: []FixedText{text}})
+		refusals = append(refusals, err)
+	}
+	for _, span := range done.fixes.Entries {
+		_, err := undoFixes(caller, ctx, AppliedFixes{Entries: []api.Span{span}})
+		refusals = append(refusals, err)
+	}
+	for _, edit := range done.drafts {
+		refusals = append(refusals, tabs{s}.replace(ctx, edit.address, edit.after, edit.before))
+	}
+	return errors.Join(refusals...)
 }

@@ -24,7 +24,7 @@ func openVSCode(t *testing.T, repo Folder) *editor {
 		"workspace":    object{"applyEdit": true, "workspaceEdit": object{"documentChanges": true}},
 		"textDocument": object{"synchronization": dynamic, "codeLens": dynamic},
 	}
-	return openEditorWith(t, repo, capabilities, object{"watch_files": true, "confirms_renames": true})
+	return openEditorWith(t, repo, capabilities, object{"watch_files": true})
 }
 
 // answer waits for a request from the server, answers it, and returns it.

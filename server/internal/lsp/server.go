@@ -112,7 +112,7 @@ func (s *Server) Initialize(_ context.Context, params *protocol.InitializeParams
 				WorkspaceFolders: &protocol.WorkspaceFoldersServerCapabilities{
 					Supported: new(true), ChangeNotifications: protocol.Boolean(true),
 				},
-				FileOperations: &protocol.FileOperationOptions{WillRename: everyFile, DidRename: everyFile},
+				FileOperations: &protocol.FileOperationOptions{DidRename: everyFile},
 			},
 		},
 	}, nil
@@ -163,7 +163,8 @@ func (s *Server) openWith(ctx context.Context, folder string, candidates []knowl
 		resolved, _ := checkout.RealDir(open) // a folder that is gone matches nothing
 		return resolved == dir
 	})
-	session, err := app.Open(ctx, s.Home, dir, workspace.Options{MayInit: isOwn, Buffers: tabs{s}, Candidates: candidates})
+	options := workspace.Options{MayInit: isOwn, Buffers: tabs{s}, Candidates: candidates, ReadsWithoutStore: s.client().WatchFiles}
+	session, err := app.Open(ctx, s.Home, dir, options)
 	if err != nil {
 		return nil, err
 	}

@@ -21,6 +21,8 @@ type Options struct {
 	Buffers textfile.Buffers
 	// Candidates is the folder's, for an editor that watches for new files.
 	Candidates []knowledge.Path
+	// ReadsWithoutStore has a workspace of another home read as an empty one, for an editor that says so itself. See CheckIsHere.
+	ReadsWithoutStore bool
 	// PrefersCopy is set for a hook, which reads this machine's copy of a team's workspace and asks the server only if there is none.
 	PrefersCopy bool
 }

@@ -36,10 +36,25 @@ func (c local) Do(ctx context.Context, op *api.Operation, params any) (any, erro
 		}
 	}
 	target, err := c.serviceOf(ctx, id)
+	if knowledge.CodeOf(err) == knowledge.NoWorkspace && c.options.ReadsWithoutStore && !op.Writes {
+		target, err = c.serviceOf(ctx, "")
+	}
 	if err != nil {
 		return nil, err
 	}
 	return target.Do(ctx, actor, op, params)
+}
+
+// CheckIsHere returns an error if the checkout's workspace was made under another home.
+func (c *Caller) CheckIsHere(ctx context.Context) error {
+	if joined, _ := c.folder.Checkout.Team(); joined.URL != "" {
+		return nil
+	}
+	id, _ := c.localID(ctx) // a damaged pointer names no workspace
+	if _, err := c.serviceOf(ctx, id); knowledge.CodeOf(err) == knowledge.NoWorkspace {
+		return err
+	}
+	return nil
 }
 
 // firstWrite runs a write in a new database, and only then points the checkout at it, so a

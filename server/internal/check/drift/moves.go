@@ -17,8 +17,6 @@ type Move struct {
 // Moves is some of those, oldest first.
 type Moves struct {
 	List []Move
-	// IsPlanned is set while the files are still where they were.
-	IsPlanned bool
 }
 
 // mover says where some moves take each path of a checkout.
@@ -41,14 +39,12 @@ func newMover(view *evidence.View, moves Moves) mover {
 	return m
 }
 
-// Destination returns where a path goes or has gone. It reports false for one that stays, or that is nowhere.
+// Destination returns where a path has gone. It reports false for one that stays, or that is nowhere.
 func (moves Moves) Destination(view *evidence.View, path knowledge.Path) (knowledge.Path, bool) {
 	// A name can be used again, so the latest move that leads somewhere is the one that counts.
 	for i, move := range slices.Backward(moves.List) {
 		switch {
 		case !move.From.Covers(path):
-		case moves.IsPlanned:
-			return move.To.Join(path.Below(move.From)), view.Exists(path)
 		case view.Exists(path):
 			return "", false
 		default:

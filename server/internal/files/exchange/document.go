@@ -3,6 +3,7 @@ package exchange
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -61,7 +62,30 @@ type KeyError struct {
 // ParseDocument reads a document back as an edit of base. Text with no front
 // matter replaces the content alone. Each bad key is reported, and left as in base.
 func ParseDocument(text string, base knowledge.Fields) (knowledge.Fields, []KeyError) {
-	return parseDocument(text, base, nil)
+	fields, faults := parseDocument(text, base, nil)
+	if len(faults) == 0 {
+		faults = scopeFaults(text, base, fields)
+	}
+	return fields, faults
+}
+
+// scopeFaults refuses a newly typed scope with which the entry would apply nowhere.
+func scopeFaults(text string, base, typed knowledge.Fields) []KeyError {
+	keys, _ := markdown.ParseKeys(text)
+	fault := func(name, format string, args ...any) []KeyError {
+		return []KeyError{{Key: keys.Get(name), Err: knowledge.Errorf(knowledge.InvalidArgs, format, args...)}}
+	}
+	hasMoved := typed.NodePath != base.NodePath
+	if key := keys.Get("node_path"); hasMoved && typed.NodePath.Contains(",") && !strings.ContainsAny(text[key.Start:key.End], `"'`) {
+		return fault("node_path", "The node_path is one place. List the others in related_paths, or put a name with a comma in quotes.")
+	}
+	for _, glob := range typed.Globs {
+		if (hasMoved || !slices.Contains(base.Globs, glob)) && !knowledge.CanMatchUnder(glob, typed.NodePath) {
+			return fault("globs", "%s matches nothing in %s, since a glob starts at the repository's root. Write it as %s.",
+				knowledge.Quote(glob), typed.NodePath, "**/"+path.Base(glob))
+		}
+	}
+	return nil
 }
 
 func parseDocument(text string, base knowledge.Fields, otherKeys []string) (fields knowledge.Fields, faults []KeyError) {

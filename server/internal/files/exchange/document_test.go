@@ -56,6 +56,11 @@ func TestMistypedFrontMatterIsRefusedAtItsLine(t *testing.T) {
 		"---title: T\nnode_path: /src\n" + bottom:              "line 1: The front matter is not opened",
 		"---\ntitle T\nnode_path: /src\n" + bottom:             `line 2: "title T" is not a field`,
 		"---\n  title: T\nnode_path: /src\n" + bottom:          `line 2: "title: T" is not a field`,
+		top + "globs: *.ts, *.tsx\n" + bottom:                  `line 4: "*.ts" matches nothing in /src`,
+		top + "globs: src/*.ts, web/*.ts\n" + bottom:           `line 4: "web/*.ts" matches nothing in /src`,
+		"---\ntitle: T\nnode_path: /a, /b\n" + bottom:          "line 3: The node_path is one place",
+		"---\ntitle: \"Open\nnode_path: /\n" + bottom:          "line 2: The quotes",
+		top + "description: 'Open\n" + bottom:                  "line 4: The quotes",
 		"---\ntitle: T\nnode_path:\n" + bottom:                 "line 3: The node_path is empty",
 		"---\ntitle: T\nnode_path: [/a, /b]\n" + bottom:        "line 3: This cannot be read as a list",
 		"---\ntitle: T\nnode_path: /apriority: low\n" + bottom: `line 3: "node_path: /apriority: low" is not a field`,
@@ -79,9 +84,9 @@ func TestAListIsTypedInAnyOfItsForms(t *testing.T) {
 	for _, list := range []string{
 		" *.ts, b", " [*.ts, b]", ` ["*.ts", b] # both`, " [\n  '*.ts',\n  b\n]", "\n  - *.ts\n  # and\n  - b", "\n- '*.ts'\n- b\n",
 	} {
-		fields, faults := ParseDocument("---\ntitle: T\nglobs:"+list+"\nnode_path: /app/[id] # here\n---\nBody.", typedBase)
+		fields, faults := ParseDocument("---\ntitle: T\nglobs:"+list+"\nnode_path: / # here\n---\nBody.", typedBase)
 		Equal(t, faults, nil)
-		Equal(t, []any{fields.Globs, fields.NodePath}, []any{[]string{"*.ts", "b"}, knowledge.Path("/app/[id]")})
+		Equal(t, []any{fields.Globs, fields.NodePath}, []any{[]string{"*.ts", "b"}, knowledge.Root})
 	}
 }
 

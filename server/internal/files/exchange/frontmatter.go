@@ -30,6 +30,8 @@ var (
 	lostHeading = lazy.Regexp(`\n[ \t\r]*\n#`)
 )
 
+const unclosedQuote = "The quotes must enclose the whole value. Close them, or take them out."
+
 // numberedLines are those of a document, which count from 1.
 type numberedLines []string
 
@@ -80,8 +82,11 @@ func firstFault(text string, bodyStart int) *KeyError {
 	// YAML judges only the shape, so what may go without quotes here is hidden from it.
 	// A field takes the place of the opening dashes, to set the indent.
 	shape := []string{"first: ''\n"}
-	for _, line := range lines[1 : len(lines)-1] {
-		if name, _, ok := typedProse(line); ok {
+	for i, line := range lines[1 : len(lines)-1] {
+		if name, prose, ok := typedProse(line); ok {
+			if quote := prose[:1]; strings.Contains(`"'`, quote) && strings.Count(prose, quote) == 1 {
+				return lines.fault(i+2, unclosedQuote)
+			}
 			line = name + ": ''\n"
 		}
 		shape = append(shape, globMarks.Replace(line))
@@ -129,7 +134,7 @@ func (lines numberedLines) explain(err error) *KeyError {
 	case strings.Contains(failure.ContextMsg, "flow"):
 		return lines.fault(lineOf(failure.ContextMark), "This list is not closed. Write it as [one, two].")
 	case strings.Contains(failure.ContextMsg, "quoted"):
-		return lines.fault(lineOf(failure.ContextMark), "The quotes must enclose the whole value. Close them, or take them out.")
+		return lines.fault(lineOf(failure.ContextMark), unclosedQuote)
 	case strings.Contains(failure.ContextMsg, "simple key"):
 		return lines.notAField(lineOf(failure.ContextMark))
 	}

@@ -24,7 +24,9 @@ func (t Texts) Delete(ctx context.Context, p api.DeleteParams) (api.Planned, err
 			return nil, err
 		case w.live == nil:
 			deleted = append(deleted, w.deletion.Entry())
-		case w.live.hasNamesake() && !p.HasBase() && p.RefreshID == "":
+		case len(p.Shown) > 0 && !slices.Contains(p.Shown, w.live.Origin.Hash):
+			return nil, api.Outdated(w.live.Entry())
+		case w.live.hasNamesake() && len(p.Shown) == 0 && !p.HasBase() && p.RefreshID == "":
 			return nil, knowledge.Errorf(knowledge.InvalidArgs,
 				"%s has several sections headed %s, and the next takes over the id of one that is deleted. "+
 					"Delete this one alone, with its version_id, %s, as expected_version_id (--expect-version-id).",
@@ -65,7 +67,7 @@ func (l *Library) planDelete(change *Change, doomed []*Section) error {
 		origins = append(origins, section.Origin)
 	}
 	if len(doomed) == 1 {
-		edits, err := l.editsOf(doomed[0].ID())
+		edits, err := l.ownEdits(doomed[0].Origin, true)
 		if err != nil {
 			return err
 		}
@@ -151,7 +153,8 @@ func (l *Library) editsIn(span api.Span) ([]Edit, error) {
 	var run []Edit
 	next := span.After
 	for _, edit := range slices.Backward(edits) {
-		if next > span.Before && edit.Version == next {
+		isOfNamesake := span.IsDeletion && len(run) == 0 && edit.After != nil
+		if next > span.Before && edit.Version == next && !isOfNamesake {
 			run = append(run, edit)
 			next--
 		}

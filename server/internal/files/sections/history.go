@@ -33,7 +33,7 @@ func (l *Library) history(ctx context.Context, section knowledge.Section, isTher
 
 func (l *Library) steps(ctx context.Context, section knowledge.Section, isThere bool, commits []committed, hasGit bool) ([]step, error) {
 	id := section.Origin.SectionID()
-	edits, err := l.editsOf(id)
+	edits, err := l.ownEdits(section.Origin, isThere)
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +79,7 @@ func (l *Library) ofThisBranch(ctx context.Context, edits []Edit, commits []comm
 	return kept
 }
 
-// editsOf returns the saved edits of a section, oldest first. They include those from before Freshet changed its heading, and so its id.
+// editsOf returns the saved edits of every section that has had an id, oldest first, with those from before Freshet changed its heading.
 func (l *Library) editsOf(id string) (own []Edit, err error) {
 	edits, err := l.Edits()
 	for _, edit := range slices.Backward(edits) {

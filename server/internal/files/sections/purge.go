@@ -3,6 +3,7 @@ package sections
 import (
 	"cmp"
 	"context"
+	"os"
 	"slices"
 )
 
@@ -25,6 +26,10 @@ func (l *Library) EditsToPurge(ctx context.Context, ids []string) (doomed []Edit
 
 // Purge destroys some saved edits, and those of the sections that some purged entries' texts were once in. No file is touched.
 func (l *Library) Purge(ctx context.Context, doomed []Edit, entryIDs []string) error {
+	// A claimed file may have had the text.
+	if err := os.RemoveAll(l.Journal().claimsDir()); err != nil {
+		return l.Journal().unusable(err)
+	}
 	if edits, err := l.Edits(); err != nil || len(edits) == 0 {
 		return err
 	}

@@ -112,5 +112,6 @@ func (l *Library) closeTask(ctx context.Context, w write) (api.Repaired, error) 
 		return api.Repaired{}, fmt.Errorf("%s was written, but the store did not take the repair, so task %s may still be open. %w",
 			w.live.File.Path.Rel(), w.task.ID, err)
 	}
+	l.ForgetClaim(g.RefreshID)
 	return api.Repaired{RefreshResolved: true, FollowUpID: resolved.FollowUpID}, nil
 }

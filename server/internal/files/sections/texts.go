@@ -16,12 +16,12 @@ type Texts struct{ *Library }
 
 // Get waits for git, since the number of a version must not depend on how quickly that answers.
 func (t Texts) Get(ctx context.Context, p api.GetEntryParams) (api.EntryResult, error) {
-	_, entry, err := t.read(ctx, p.ID)
+	_, entry, err := t.read(ctx, p.ID, false)
 	return api.EntryResult{Entry: entry}, err
 }
 
 // read starts again if an edit is made meanwhile, which would give the old text the number of a later version.
-func (t Texts) read(ctx context.Context, id string) (found target, entry knowledge.Entry, err error) {
+func (t Texts) read(ctx context.Context, id string, prefersDeleted bool) (found target, entry knowledge.Entry, err error) {
 	wait := t.Wait
 	t.Wait = nil
 	defer func() { t.Wait = wait }()
@@ -33,6 +33,9 @@ func (t Texts) read(ctx context.Context, id string) (found target, entry knowled
 		}
 		if found, err = t.find(ctx, id); err != nil {
 			return found, entry, err
+		}
+		if prefersDeleted && found.deletion != nil {
+			found.live = nil
 		}
 		if entry, err = t.numbered(ctx, found); err != nil || t.Journal().lastBegun() == begun {
 			return found, entry, cmp.Or(err, ctx.Err())
@@ -62,7 +65,7 @@ func (l *Library) Numbered(ctx context.Context, s *Section) (knowledge.Entry, er
 // History lists the commits that changed a section, and Freshet's edits.
 func (t Texts) History(ctx context.Context, p api.HistoryParams) (history api.History, err error) {
 	var found target
-	if found, history.Current, err = t.read(ctx, p.ID); err != nil {
+	if found, history.Current, err = t.read(ctx, p.ID, p.Archived); err != nil {
 		return history, err
 	}
 	steps, err := t.history(ctx, found.section(), found.live != nil)

@@ -11,6 +11,8 @@ import (
 type HistoryParams struct {
 	ID      string `json:"id"`
 	Version *int   `json:"version,omitzero"`
+	// Archived asks for the deleted section, where a namesake has taken over its id.
+	Archived bool `json:"archived,omitzero"`
 	Page
 }
 

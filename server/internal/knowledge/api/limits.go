@@ -15,8 +15,8 @@ const maxEntries = 100_000
 // listLimits has the most items of every list in any params, by its name in JSON. A test finds a list that is not here.
 var listLimits = map[string]int{
 	"ids": maxEntries, "spans": maxEntries, "entries": maxEntries, "files": maxEntries, "sections": maxEntries,
-	"findings": knowledge.MaxFindings,
-	"flags":    MaxBatch, "updates": MaxBatch, "verdicts": MaxBatch,
+	"shown": maxEntries, "findings": knowledge.MaxFindings,
+	"flags": MaxBatch, "updates": MaxBatch, "verdicts": MaxBatch,
 	"branches": 1000,
 	"paths":    knowledge.MaxScopeItems, "globs": knowledge.MaxScopeItems, "related_paths": knowledge.MaxScopeItems,
 	"cites": 100, "heading": 100, "statuses": 100,

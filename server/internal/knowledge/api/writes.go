@@ -15,6 +15,8 @@ type EntryIDs struct {
 type DeleteParams struct {
 	EntryIDs
 	Kind knowledge.Kind `json:"kind,omitzero"`
+	// Shown has the version_id of each of the sections as the person saw it, which tells namesakes apart.
+	Shown []string `json:"shown,omitzero"`
 	Precondition
 }
 
@@ -88,6 +90,8 @@ type Span struct {
 	ID     string `json:"id"`
 	Before int    `json:"before"`
 	After  int    `json:"after"`
+	// IsDeletion tells the run that deleted a section from one of the namesake that has its id now.
+	IsDeletion bool `json:"is_deletion,omitzero"`
 }
 
 // Spans is what some change did, in the form that undoChanges takes.

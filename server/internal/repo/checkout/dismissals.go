@@ -87,3 +87,23 @@ func (d Dismissal) AddTo(ctx context.Context, file textfile.File) error {
 		return textfile.KeepLineEnds(current, strings.Join(slices.Compact(lines), "\n")+"\n"), nil
 	})
 }
+
+// RemoveDismissal takes a finding's line out of a file of dismissals, and removes a file that has no other.
+func RemoveDismissal(ctx context.Context, file textfile.File, id string) error {
+	current, err := file.Current()
+	if err != nil {
+		return err
+	}
+	isOfFinding := func(line string) bool {
+		ids, _ := dismissedIn(file.Name, line) // a damaged line stays
+		return slices.Contains(ids, id)
+	}
+	rest := strings.Join(slices.DeleteFunc(slices.Collect(strings.Lines(current)), isOfFinding), "")
+	switch rest {
+	case current:
+		return nil
+	case "":
+		return file.Remove(ctx, current)
+	}
+	return file.Rewrite(ctx, current, rest)
+}

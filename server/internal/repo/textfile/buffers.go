@@ -5,9 +5,12 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"time"
 
 	"freshet/server/internal/knowledge"
 )
+
+const longestTabWait = 3 * time.Second
 
 // Buffers is an editor's open tabs, by their files' locations. A write behind an open tab would be lost at its next save.
 type Buffers interface {
@@ -48,7 +51,25 @@ func (f File) rewriteTab(ctx context.Context, tab, read, content string) error {
 	if err != nil {
 		return err
 	}
-	return f.Buffers.Edit(ctx, f.Location, tab, KeepLineEnds(tab, WithoutCRLF(content)), sameLines(tab, saved.Content))
+	isClean := sameLines(tab, saved.Content)
+	if isClean && tab != saved.Content && hasMixedLineEnds(saved.Content) {
+		return f.rewriteBehindTab(ctx, read, content)
+	}
+	return f.Buffers.Edit(ctx, f.Location, tab, KeepLineEnds(tab, WithoutCRLF(content)), isClean)
+}
+
+// rewriteBehindTab is for a file that a save of its tab would give one line ending throughout.
+// It waits for the tab to follow the disk, since until then that would pass for unsaved text.
+func (f File) rewriteBehindTab(ctx context.Context, read, content string) error {
+	if err := f.rewriteOnDisk(ctx, read, content); err != nil {
+		return err
+	}
+	for deadline := time.Now().Add(longestTabWait); time.Now().Before(deadline) && ctx.Err() == nil; time.Sleep(20 * time.Millisecond) {
+		if tab, isOpen := f.tab(); !isOpen || !sameLines(tab, read) {
+			break
+		}
+	}
+	return nil
 }
 
 func (f File) unsaved() error {

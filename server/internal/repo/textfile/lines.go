@@ -15,6 +15,11 @@ func UnixLines(text string) string { return lineEndings.Replace(text) }
 // WithoutCRLF returns text with "\n" for each "\r\n". KeepLineEnds turns an edit of the result back.
 func WithoutCRLF(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
 
+func hasMixedLineEnds(text string) bool {
+	unix := UnixLines(text)
+	return text != unix && text != strings.ReplaceAll(unix, "\n", "\r\n")
+}
+
 // KeepLineEnds gives edited, whose lines end in "\n", the line ends of the text that it was made from.
 // A line that did not change keeps its own, and a new one gets that of most lines.
 func KeepLineEnds(original, edited string) string {

@@ -47,6 +47,10 @@ func (f File) Rewrite(ctx context.Context, read, content string) error {
 		}
 		return f.rewriteTab(ctx, tab, read, content)
 	}
+	return f.rewriteOnDisk(ctx, read, content)
+}
+
+func (f File) rewriteOnDisk(ctx context.Context, read, content string) error {
 	return f.Update(ctx, func(current string) (string, error) {
 		// Another name of the same file may have been given that text already.
 		if current != read && current != content {
