@@ -36,7 +36,10 @@ export interface Methods {
   "freshet/flag": { params: FlagParams; result: Flagged };
   "freshet/check": { params: CheckParams; result: Checked };
   "freshet/flagFinding": { params: FindingParams; result: Flagged };
-  "freshet/dismissFinding": { params: FindingParams; result: Finding };
+  "freshet/dismissFinding": { params: FindingParams; result: Dismissal };
+  "freshet/undoDismissal": { params: Dismissal; result: NoParams };
+  "freshet/survey": { params: SurveyParams; result: Survey };
+  "freshet/fixFinding": { params: FindingParams; result: AppliedFixes };
   "freshet/previewFixes": { params: NoParams; result: FixPreview };
   "freshet/applyFixes": { params: ApplyFixesParams; result: AppliedFixes };
   "freshet/undoFixes": { params: AppliedFixes; result: NoParams };
@@ -115,6 +118,8 @@ export const writingMethods: (keyof Methods)[] = [
   "freshet/flag",
   "freshet/flagFinding",
   "freshet/dismissFinding",
+  "freshet/undoDismissal",
+  "freshet/fixFinding",
   "freshet/applyFixes",
   "freshet/undoFixes",
 ];
@@ -440,6 +445,7 @@ export interface CreateParams {
 export interface DeleteParams {
   ids: string[];
   kind?: Kind;
+  shown?: string[];
   expected_version_id?: string;
   expected_version?: number;
   refresh_id?: string;
@@ -463,6 +469,17 @@ export interface Destinations {
   store_visible_to: Audience;
   needs_now: boolean;
   default_branch?: string;
+}
+
+export interface Dismissal {
+  id: string;
+  refresh_id?: string;
+  must_commit?: boolean;
+}
+
+export interface Dismissed {
+  folder: string;
+  dismissal: Dismissal;
 }
 
 export interface Document {
@@ -648,6 +665,7 @@ export interface FixPreview {
   texts: FixedText[];
   findings: number;
   waiting_for_merge: number;
+  left: number;
   token: string;
 }
 
@@ -736,6 +754,7 @@ export interface FoundStatement {
 
 export interface FoundStatements {
   statements: FoundStatement[];
+  counts: Tally;
   unchecked: string[];
 }
 
@@ -803,6 +822,7 @@ export interface History {
 export interface HistoryParams {
   id: string;
   version?: number;
+  archived?: boolean;
   cursor?: string;
   limit?: number;
 }
@@ -1045,7 +1065,6 @@ export interface NumberedTask {
 
 export interface Options {
   watch_files?: boolean;
-  confirms_renames?: boolean;
 }
 
 export interface Origin {
@@ -1112,6 +1131,7 @@ export interface Purged {
 export interface ReadDocumentParams {
   id: string;
   version?: number;
+  archived?: boolean;
 }
 
 export interface Record {
@@ -1331,6 +1351,7 @@ export interface Span {
   id: string;
   before: number;
   after: number;
+  is_deletion?: boolean;
 }
 
 export interface Spans {
@@ -1404,6 +1425,20 @@ export interface Summary {
   undelivered: Undelivered[];
   active_days: number;
   set_aside?: SetAside[];
+}
+
+export interface Survey {
+  checked: boolean;
+  findings: Finding[];
+  broken_guards: Finding[];
+  changed: FoundStatement[];
+  statements: Tally;
+  unchecked: string[];
+  elsewhere?: string;
+}
+
+export interface SurveyParams {
+  is_shown?: boolean;
 }
 
 export interface Takeover {

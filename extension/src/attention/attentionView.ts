@@ -65,7 +65,11 @@ export class AttentionView extends LiveTree {
     if (outcome.status === "rejected") return [...tasks, ...problemRows(outcome.reason)];
     const survey = outcome.value;
     const changed = survey.changed.map((statement) => changedRow(folder, statement));
-    const urgent = [...tasks, ...this.findings(folder, survey), ...this.group(folder, "changed", t("Changed Statements"), changed)];
+    const urgent = [
+      ...tasks,
+      ...this.findings(folder, survey),
+      ...this.group(folder, "changed", t("Changed Statements"), changed),
+    ];
     const waiting = survey.findings.filter(waitsForMerge).map((finding) => findingRow(folder, finding, {}));
     return [
       ...urgent,

@@ -64,7 +64,8 @@ export class Surveys implements vscode.Disposable {
     const surveys = folders.map((folder) => this.backend.call(folder, "survey", { is_shown: this.isShown }));
     const outcomes = await Promise.allSettled(surveys);
     // A folder that was passed over must not look clean when it comes to be shown.
-    const isSkipped = (outcome?: PromiseSettledResult<Survey>): boolean => outcome?.status === "fulfilled" && !outcome.value.checked;
+    const isSkipped = (outcome?: PromiseSettledResult<Survey>): boolean =>
+      outcome?.status === "fulfilled" && !outcome.value.checked;
     this.results = new Map(folders.map((folder, at) => [folder, isSkipped(outcomes[at]) ? this.of(folder) : outcomes[at]]));
     const rest = restPerWork * (Date.now() - started);
     this.restsUntil = Date.now() + Math.min(Math.max(rest, shortestRestMs), longestRestMs);

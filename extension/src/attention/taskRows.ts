@@ -47,5 +47,9 @@ function withReason(row: Row, reason: string): Row {
       },
     }),
   );
-  return { ...row, item: { ...row.item, collapsibleState: vscode.TreeItemCollapsibleState.Expanded }, children: async () => lines };
+  return {
+    ...row,
+    item: { ...row.item, collapsibleState: vscode.TreeItemCollapsibleState.Expanded },
+    children: async () => lines,
+  };
 }

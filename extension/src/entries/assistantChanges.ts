@@ -56,7 +56,10 @@ function announce(backend: Backend, folder: string, changes: Noted[]): void {
   const who = oneLine([...new Set(changes.map(({ assistant }) => assistant))].join(", "), 60);
   const [file, ...otherFiles] = new Set(changes.map((change) => change.file));
   const what = file && otherFiles.length === 0 ? t("{0} in {1}", named(outcomes), oneLine(file, 60)) : named(outcomes);
-  const spans = outcomes.map(({ id, before, after, action }) => ({ ...spanOf({ id, version: after, isDeletion: action === "deleted" }), before }));
+  const spans = outcomes.map(({ id, before, after, action }) => ({
+    ...spanOf({ id, version: after, isDeletion: action === "deleted" }),
+    before,
+  }));
   const undo = (): Promise<unknown> => undoChanges(backend, folder, spans);
   const action = actions.size === 1 ? outcomes[0].action : "mixed";
   const report = {

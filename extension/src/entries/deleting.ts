@@ -56,7 +56,9 @@ export function deleteCommands(backend: Backend, targets: Targets, deletions: De
         offerToTakeBack(report.join(" "), { [t("Undo")]: undo });
       }
       // A section that was being looked at in the archive is in its file again.
-      const shown = refs.filter((ref) => isSection(ref) && done.some(({ folder }) => folder === ref.folder) && tabsShowing(ref).length > 0);
+      const shown = refs.filter(
+        (ref) => isSection(ref) && done.some(({ folder }) => folder === ref.folder) && tabsShowing(ref).length > 0,
+      );
       await closeClean(shown.flatMap(tabsShowing));
       if (shown[0]) await openEntry(backend, { folder: shown[0].folder, id: shown[0].id });
     },

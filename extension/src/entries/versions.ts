@@ -63,7 +63,8 @@ export async function compare(
   { isDeletion, ...options }: vscode.TextDocumentShowOptions & { isDeletion?: boolean } = {},
 ): Promise<void> {
   const { title } = await backend.call(folder, "getEntry", { id });
-  const side = (version: number): vscode.Uri => entryUri({ folder, id, version, archived: isDeletion === true && isSection({ id }) }, title);
+  const side = (version: number): vscode.Uri =>
+    entryUri({ folder, id, version, archived: isDeletion === true && isSection({ id }) }, title);
   const range = older === 0 ? `v${newer}` : `v${older} ↔ v${newer}`;
   await vscode.commands.executeCommand(
     "vscode.diff",

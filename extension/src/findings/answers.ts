@@ -37,7 +37,11 @@ async function repair(backend: Backend, row: FindingRow | Row): Promise<void> {
   const { folder, finding } = row;
   const task = await backend.call(folder, "flagFinding", finding);
   if (task.status === "applied") return explainRepaired(backend, folder, task);
-  await vscode.commands.executeCommand("freshet.repairWithAssistant", { folder, id: task.subject_id, refresh_id: task.refresh_id });
+  await vscode.commands.executeCommand("freshet.repairWithAssistant", {
+    folder,
+    id: task.subject_id,
+    refresh_id: task.refresh_id,
+  });
 }
 
 async function flag(backend: Backend, row: Target): Promise<void> {
@@ -54,7 +58,8 @@ async function flag(backend: Backend, row: Target): Promise<void> {
 
 async function dismiss(backend: Backend, answered: AnsweredReviews, row: Target): Promise<void> {
   if ("statement" in row) return confirmStatement(backend, row);
-  if ("finding" in row) return reportDismissal(backend, row.folder, await backend.call(row.folder, "dismissFinding", row.finding));
+  if ("finding" in row)
+    return reportDismissal(backend, row.folder, await backend.call(row.folder, "dismissFinding", row.finding));
   await answered.add(row.folder, row.review);
   backend.announceReload();
   offerToTakeBack(t("Still true: that passage is hidden until the question changes."), {

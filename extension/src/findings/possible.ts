@@ -33,7 +33,9 @@ export class PossibleFindings {
     // A review that a citation caused is of a changed statement, which has its own row.
     const guesses = await this.answered.unanswered(folder, change.review?.filter(({ cause }) => cause === "words") ?? []);
     const rows = [
-      ...checked.findings.filter(({ confidence }) => confidence === "possible").map((each) => findingRow(folder, each, everything)),
+      ...checked.findings
+        .filter(({ confidence }) => confidence === "possible")
+        .map((each) => findingRow(folder, each, everything)),
       ...guesses.map((review) => reviewRow(folder, review)),
       ...change.unchecked.filter((gap) => !checked.unchecked.includes(gap)).map(gapRow),
     ];

@@ -10,10 +10,12 @@ import { inert, oneLine } from "../ui/text";
 const { t } = vscode.l10n;
 
 export function teamCommands(backend: Backend): Commands {
-  const inFolder = (run: (folder: string) => Promise<void>) => async (target: unknown): Promise<void> => {
-    const folder = await chooseFolder(backend, target);
-    if (folder) await run(folder);
-  };
+  const inFolder =
+    (run: (folder: string) => Promise<void>) =>
+    async (target: unknown): Promise<void> => {
+      const folder = await chooseFolder(backend, target);
+      if (folder) await run(folder);
+    };
   return {
     joinTeam: inFolder((folder) => join(backend, folder)),
     leaveTeam: inFolder(async (folder) => {

@@ -17,7 +17,7 @@ beforeAll(async () => {
   await editor.open({ folder });
   await editor.showSidebar();
   // These tests need the room.
-  for (const view of ["History", "Refresh Tasks"]) await editor.view(view).locator(".pane-header").click();
+  for (const view of ["History", "Needs Attention"]) await editor.view(view).locator(".pane-header").click();
 });
 
 beforeEach(() => editor.tidy());
@@ -28,9 +28,9 @@ test("the tree compacts folders, follows the active file, and filters", async ()
   await row("Invoices").waitFor();
 
   await editor.palette("Freshet: Filter Knowledge");
-  await editor.pick("Flagged entries");
+  await editor.pick("With a refresh task");
   await row("Invoices").waitFor({ state: "detached" });
-  await row("Refunds, rule, needs refresh").waitFor();
+  await row("Refunds, rule, refresh task").waitFor();
   await editor.palette("Freshet: Filter Knowledge");
   await editor.pick("Skills");
   await editor.view("Knowledge").getByRole("button", { name: "Clear Filter" }).last().click();
@@ -39,7 +39,7 @@ test("the tree compacts folders, follows the active file, and filters", async ()
 
 test("a source file has a CodeLens and a status item that list what applies, and each has a setting", async () => {
   await editor.driver("open", invoice);
-  await editor.lens("2 rules, 4 memories, 1 needs refresh").click();
+  await editor.lens("2 rules, 4 memories, 1 refresh task").click();
   await editor.choice(/Conventions.*from \//).waitFor();
   await editor.page.keyboard.press("Escape");
   await status().click();
@@ -137,7 +137,7 @@ test("Undo Last Delete brings back a whole multiple delete with its tasks, and i
   expect(await paletteHas("Undo Last Delete")).toBe(true);
   await editor.palette("Freshet: Undo Last Delete");
   await row("Invoices").waitFor();
-  await row("Refunds, rule, needs refresh").waitFor();
+  await row("Refunds, rule, refresh task").waitFor();
 });
 
 test("the Explorer has badges and a menu that adds knowledge there, and each has a setting", async () => {
@@ -145,7 +145,7 @@ test("the Explorer has badges and a menu that adds knowledge there, and each has
   await row("invoice.ts").and(editor.page.locator(".selected")).waitFor();
   await editor.driver("command", "workbench.files.action.showActiveFileInExplorer");
   const item = (name) => editor.page.locator(".explorer-folders-view").getByRole("treeitem", { name });
-  const badge = item("billing").locator("[aria-label*='Freshet: 1 rule, 1 memory, 1 needs refresh']");
+  const badge = item("billing").locator("[aria-label*='Freshet: 1 rule, 1 memory, 1 refresh task']");
   await badge.waitFor();
 
   await editor.menu(item("billing"), "Freshet", "New Rule");

@@ -39,7 +39,7 @@ test("an assistant's repair of a section mends its file, and reverting it in His
   await editor.row("History", /^v2 Repaired, Helper for You/).click();
   await editor.page.locator(".monaco-diff-editor .char-insert").first().waitFor();
   await editor.rowAction(editor.row("History", /^v1 /), "Revert to Version");
-  await editor.row("Refresh Tasks", "Invoices, It is given out").waitFor();
+  await editor.row("Needs Attention", "Invoices, It is given out").waitFor();
   await eventually(() => expect(billing()).toContain("payment settles"));
   await editor.toast('Helper edited "Invoices"').waitFor();
   await editor.tidy();
@@ -65,30 +65,26 @@ test("a search that nothing matches wholly offers partial matches", async () => 
   await editor.tidy();
 });
 
-test("Status follows the files, and its rows open what they name", async () => {
+test("Show Status sums up the files, and its lines open what they name", async () => {
   await editor.showSidebar();
   // These tests need the room.
-  for (const view of ["Knowledge", "Refresh Tasks", "History"]) await editor.collapse(view);
-  await editor.expand("Status");
-  await editor.row("Status", "Tasks, 1 open, 0 being repaired").waitFor();
-  await editor.row("Status", /^Findings, (none|0 sure)/).waitFor();
+  for (const view of ["Knowledge", "History"]) await editor.collapse(view);
   scratch.git(folder, "mv", "src/billing/invoice.ts", "src/billing/numbering.ts");
   appendFileSync(agentsFile, "\n## Billing\n\nNumbers come from `src/billing/invoice.ts`.\n\nFor example, `src/auth.ts`.\n");
-  await editor.row("Status", "Findings, 1 sure").waitFor();
-  await editor.row("Status", "Always on").click();
-  await editor.row("Status", /^AGENTS.md, \d+ bytes/).click();
-  await editor.showsLine("AGENTS.md", "# Tidepool");
+  await editor.row("Needs Attention", "Findings, 1").waitFor();
+  await editor.palette("Freshet: Show Status");
+  await editor.choice("1 open, 0 being repaired").waitFor();
+  await editor.choice("1 sure").waitFor();
   await editor.screenshot("status");
-  await editor.row("Status", "Findings").click();
-  await editor.row("Findings", "Sure, 1").waitFor();
-  await editor.collapse("Status");
+  await editor.pick(/^AGENTS.md\d+ bytes/);
+  await editor.showsLine("AGENTS.md", "# Tidepool");
 });
 
 test("Fix All shows its changes, makes them in a tab with unsaved text, and is undone", async () => {
-  await editor.row("Findings", "invoice.ts moved").click();
+  await editor.row("Needs Attention", "invoice.ts moved").click();
   await editor.showsLine("AGENTS.md", "Numbers come from `src/billing/invoice.ts`.");
   await editor.typeAtEnd("Unsaved.");
-  await editor.rowAction(editor.view("Findings"), "Fix All Findings");
+  await editor.rowAction(editor.view("Needs Attention"), "Fix All Findings");
   await editor.page.locator(".multiDiffEditor .modified .view-lines", { hasText: "numbering.ts" }).waitFor();
   await editor.screenshot("fix-all");
   await editor.clickToast("Make these changes?", "Fix All");
@@ -100,10 +96,11 @@ test("Fix All shows its changes, makes them in a tab with unsaved text, and is u
 });
 
 test("a finding's row flags its section, or says that it is still true", async () => {
-  await editor.rowAction(editor.row("Findings", "src/auth.ts moved"), "Still True");
-  await editor.row("Findings", "src/auth.ts moved").waitFor({ state: "detached" });
+  await editor.row("Needs Attention", "Possible Findings").click();
+  await editor.rowAction(editor.row("Needs Attention", "src/auth.ts moved"), "Still True");
+  await editor.row("Needs Attention", "src/auth.ts moved").waitFor({ state: "detached" });
   expect(readFileSync(path.join(folder, ".freshet", "dismissed.jsonl"), "utf8")).toContain("src/auth.ts");
-  await editor.rowAction(editor.row("Findings", "invoice.ts moved"), "Flag for Repair");
+  await editor.menu(editor.row("Needs Attention", "invoice.ts moved"), "Flag for Repair");
   await editor.toast('Flagged "Billing" for repair').waitFor();
   expect(freshet("refresh", "list").refreshes.map((task) => task.subject_title)).toContain("Billing");
   await editor.tidy();
@@ -114,12 +111,12 @@ test("a change to the code brings up the passage that speaks of it, to flag or t
   appendFileSync(agentsFile, `\n## Expiry\n\n${expiry}\n`);
   scratch.git(folder, "add", ".");
   scratch.git(folder, "commit", "-m", "Describe expiry");
-  // A hidden view watches nothing, and must catch up when it is shown.
-  await editor.collapse("Findings");
+  // A hidden view must catch up when it is shown.
+  await editor.collapse("Needs Attention");
   const source = path.join(folder, "src", "auth", "session.ts");
   writeFileSync(source, readFileSync(source, "utf8").replace("ageInDays > sessionDays", "ageInDays >= sessionDays"));
-  await editor.expand("Findings");
-  const passage = editor.row("Findings", /^AGENTS.md:27, /);
+  await editor.expand("Needs Attention");
+  const passage = editor.row("Needs Attention", /^AGENTS.md:27, /);
   await passage.click();
   await editor.showsLine("AGENTS.md", expiry);
   await editor.screenshot("findings-review");

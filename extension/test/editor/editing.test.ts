@@ -142,7 +142,7 @@ test("markup in a title or reason stays text in lenses, tooltips and toasts", as
   freshet("refresh", "request", id, "--reason", bait);
   await editor.lens("<b>bold</b>").waitFor();
   expect(await editor.lens("<b>bold</b>").locator("b, .codicon").count()).toBe(0);
-  await editor.row("Refresh Tasks", "<b>bold</b>").hover();
+  await editor.row("Needs Attention", "<b>bold</b>").first().hover();
   const tooltip = editor.page.locator(".monaco-hover", { hasText: "<b>bold</b>" });
   await tooltip.waitFor();
   expect(await tooltip.locator("a[data-href], a[href], b").count()).toBe(0);

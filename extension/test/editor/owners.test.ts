@@ -56,7 +56,7 @@ test("several entries move to their nearest files with their tasks, the toast na
   freshet("refresh", "request", retries, "--reason", "It is five now");
   add("Totals", "--path", "src/billing/invoice.ts");
   await row("Totals").waitFor();
-  await row("Retries, memory, needs refresh").click();
+  await row("Retries, memory, refresh task").click();
   await editor.showsText("About Retries.");
   await row("Totals").click({ modifiers: ["ControlOrMeta"] });
   await editor.menu(row("Totals"), "Move to File");
@@ -137,7 +137,7 @@ test("Fix All archives an entry that an earlier release copied from a file, and 
   const copies = path.join(scratch.dir, "copies.jsonl");
   writeFileSync(copies, JSON.stringify({ kind, title, content, origin }));
   freshet("import", copies);
-  await row(/^Harbours, memory, drifted$/).waitFor();
+  await row(/^Harbours, memory, stale$/).waitFor();
   await editor.palette("Freshet: Fix All Findings");
   await editor.page.locator(".multiDiffEditor .view-lines", { hasText: "title:" }).first().waitFor();
   await editor.screenshot("fix-copy");

@@ -33,7 +33,7 @@ beforeAll(async () => {
   await editor.open({ folder });
   await editor.showSidebar();
   // These tests need the room.
-  for (const view of ["History", "Refresh Tasks"]) await editor.view(view).locator(".pane-header").click();
+  for (const view of ["History", "Needs Attention"]) await editor.view(view).locator(".pane-header").click();
   await row("Signing in").waitFor();
 });
 
@@ -92,7 +92,7 @@ test("a button whose row VS Code has lost says so, and does not act on the open 
 });
 
 test("a late count does not replace a newer one on the badge", async () => {
-  const badge = (count) => editor.page.getByRole("tab", { name: `Open refresh tasks: ${count}` }).first();
+  const badge = (count) => editor.page.getByRole("tab", { name: `Needs attention: ${count}` }).first();
   const flag = (id) => freshet("refresh", "request", id, "--reason", "It is old");
   const release = await hold(/listRefreshes.*"limit":1\b/, () => flag(open));
   flag(spared);

@@ -9,8 +9,13 @@ const editor = sharedEditor({ "freshet.followActiveFile": false, "files.autoSave
 const folder = scratch.demo("renames", {
   "AGENTS.md": "## lib/off.txt\n\nSee [lib/off.txt](lib/off.txt).\n\n## lib/afterDelay.txt\n\nSee [it](lib/afterDelay.txt).\n",
   "lib/CLAUDE.md": "## Here\n\nThe configuration is in `off.txt` and `afterDelay.txt`.\n",
+  "web/AGENTS.md": "## Web\n\nSee `lib/closed.txt`, and read [the guide](guide.md).\n",
+  "web/guide.md": "It is in `lib/linked.txt`.\n",
+  ".claude/skills/link/SKILL.md": "---\nname: link\ndescription: Use it when lib/linked.txt changes.\n---\n\nLink it.\n",
   "docs/AGENTS.md": "## Links\n\n🌊🌊🌊🌊🌊🌊 `src/auth.ts` [src/auth.ts](../src/auth.ts)\n",
-  ...Object.fromEntries(["off", "afterDelay", "merged", "back"].map((name) => [`lib/${name}.txt`, `This is ${name}.\n`])),
+  ...Object.fromEntries(
+    ["off", "afterDelay", "merged", "back", "closed", "linked"].map((name) => [`lib/${name}.txt`, `This is ${name}.\n`]),
+  ),
 });
 const freshet = (...args) => scratch.freshet(folder, ...args);
 const onDisk = (file: string) => readFileSync(path.join(folder, file), "utf8");
@@ -21,7 +26,7 @@ beforeAll(async () => {
   await editor.open({ folder });
   await editor.showSidebar();
   // A row that is out of sight is not in the page.
-  for (const view of ["Refresh Tasks", "History"]) await editor.collapse(view);
+  for (const view of ["Needs Attention", "History"]) await editor.collapse(view);
   await editor.row("Knowledge", "Links").waitFor();
 });
 
@@ -78,13 +83,10 @@ describe.each(["off", "afterDelay"])("with Auto Save %s", (autoSave) => {
     await editor.driver("open", path.join(folder, "AGENTS.md"));
     await editor.typeAtEnd(`Typed: lib/${first} .`);
     await rename(first, second);
-    await editor.dialogButton("OK").waitFor();
-    await editor.screenshot("rename-question");
-    expect(onDisk("lib/CLAUDE.md")).not.toContain(second);
-    await editor.dialogButton("OK").click();
-
     const toast = editor.toast(`1 entry names the old path of ${first}`);
     await toast.waitFor();
+    await editor.screenshot("rename-question");
+    expect(onDisk("lib/CLAUDE.md")).not.toContain(second);
     expect(freshet("show", id).version).toBe(1);
     await toast.getByRole("button", { name: "Update Now" }).click();
     await eventually(() =>
@@ -92,7 +94,7 @@ describe.each(["off", "afterDelay"])("with Auto Save %s", (autoSave) => {
     );
     for (const text of [`## lib/${second}\n`, `](lib/${second})`, `Typed: lib/${second} .`]) await expectShown("AGENTS.md", text);
     if (autoSave === "off") expect(onDisk("AGENTS.md")).not.toContain(second);
-    else await eventually(() => expect(onDisk("lib/CLAUDE.md")).toContain(second));
+    await eventually(() => expect(onDisk("lib/CLAUDE.md")).toContain(second));
   });
 
   test("one Undo takes all of it back", async () => {
@@ -116,11 +118,9 @@ describe.each(["off", "afterDelay"])("with Auto Save %s", (autoSave) => {
     await editor.typeAtEnd(" Mine.");
     if (autoSave !== "off") await eventually(() => expect(freshet("show", draft).content).toContain("Mine."));
     await rename(first, second);
-    await editor.dialogButton("OK").click();
     await editor.clickToast(`old path of ${first}`, "Update Now");
     await editor.page.getByRole("tab", { name: title }).click();
     await editor.showsText(`It is \`lib/${second}\`. Mine.`);
-    // Save All saves tabs, and a closed file that a rename edited gets its tab a moment later.
     await eventually(async () => {
       await editor.driver("command", "workbench.action.files.saveAll");
       for (const file of ["AGENTS.md", "lib/CLAUDE.md"]) expect(onDisk(file)).toContain(second);
@@ -128,9 +128,8 @@ describe.each(["off", "afterDelay"])("with Auto Save %s", (autoSave) => {
     await eventually(() => expect(freshet("show", draft).content).toBe(`It is \`lib/${second}\`. Mine.`));
 
     await rename(second, third);
-    await editor.dialogButton("Skip Changes").click();
-    await editor.clickToast(`old path of ${second}`, "Update Now");
-    await eventually(() => expect(freshet("show", draft).content).toContain(third));
+    await editor.toast(`old path of ${second}`).waitFor();
+    await editor.clearToasts();
     await editor.palette("Freshet: Check for Stale Knowledge");
     await editor.choice(`lib/${second} moved to lib/${third}`).waitFor();
     await editor.page.keyboard.press("Escape");
@@ -161,6 +160,25 @@ describe.each(["off", "afterDelay"])("with Auto Save %s", (autoSave) => {
     if (autoSave !== "off") await eventually(() => expect(onDisk("docs/AGENTS.md")).toContain("session.ts"));
     await editor.tidy();
   });
+});
+
+test("Undo takes a rename's update back in the one closed file that names it", async () => {
+  const before = onDisk("web/AGENTS.md");
+  await rename("closed.txt", "shut.txt");
+  await editor.clickToast("Update the old path of closed.txt in web/AGENTS.md?", "Update Now");
+  await eventually(() => expect(onDisk("web/AGENTS.md")).toContain("lib/shut.txt"));
+  await undoInExplorer("shut.txt");
+  await eventually(() => expect(onDisk("web/AGENTS.md")).toBe(before));
+  await editor.tidy();
+});
+
+test("a linked document and a skill's description follow a rename", async () => {
+  await rename("linked.txt", "joined.txt");
+  await editor.clickToast("old path of linked.txt", "Update Now");
+  for (const file of ["web/guide.md", ".claude/skills/link/SKILL.md"]) {
+    await eventually(() => expect(onDisk(file)).toContain("lib/joined.txt"));
+  }
+  await editor.tidy();
 });
 
 test("Wait for the Merge asks again once the move is merged", async () => {

@@ -29,16 +29,16 @@ beforeEach(() => editor.tidy());
 
 test("tasks are counted and grouped, and a tooltip has every report", async () => {
   await editor.page
-    .getByRole("tab", { name: /Freshet.*Open refresh tasks: 2/ })
+    .getByRole("tab", { name: /Freshet.*Needs attention: 2/ })
     .first()
     .waitFor();
-  await editor.row("Refresh Tasks", "Waiting, 1").waitFor();
-  await editor.row("Refresh Tasks", /Second, \d+ min left, Helper/).waitFor();
-  await editor.row("Refresh Tasks", "First, It moved").hover();
+  await editor.row("Needs Attention", "Refresh Tasks, 2").waitFor();
+  await editor.row("Needs Attention", /Second, \d+ min left, Helper/).waitFor();
+  await editor.row("Needs Attention", "First, It moved").hover();
   await editor.page.locator(".monaco-hover", { hasText: /It moved.*And it was renamed/s }).waitFor();
-  await editor.row("Refresh Tasks", "Recently Closed, 1").click();
-  await editor.row("Refresh Tasks", "Third, Rejected").waitFor();
-  await editor.row("Refresh Tasks", "Recently Closed, 1").click();
+  await editor.row("Needs Attention", "Recently Closed, 1").click();
+  await editor.row("Needs Attention", "Third, Rejected").waitFor();
+  await editor.row("Needs Attention", "Recently Closed, 1").click();
 });
 
 test("Next Task walks the queue from the keyboard, and starts again at its end", async () => {
@@ -46,7 +46,7 @@ test("Next Task walks the queue from the keyboard, and starts again at its end",
     await editor.page.keyboard.press("ControlOrMeta+k");
     await editor.page.keyboard.press("Alt+n");
     await editor.showsText(`About ${title}.`);
-    await editor.row("Refresh Tasks", title).and(editor.page.locator(".selected")).waitFor();
+    await editor.row("Needs Attention", title).and(editor.page.locator(".selected")).waitFor();
   }
 });
 
@@ -57,22 +57,22 @@ test("Repair All fills the chat, or where there is none the clipboard", async ()
   await editor.driver("command", "workbench.action.closeAuxiliaryBar");
 
   await editor.driver("setting", "chat.disableAIFeatures", true);
-  await editor.rowAction(editor.row("Refresh Tasks", "First"), "Repair with Assistant");
+  await editor.rowAction(editor.row("Needs Attention", "First"), "Repair");
   await editor.toast("is on your clipboard").waitFor();
   expect(await editor.driver("clipboard")).toContain(waiting);
 });
 
 test("I take over a claim after a confirmation, and the assistant's repair is then refused", async () => {
-  await editor.rowAction(editor.row("Refresh Tasks", "Second"), "Take Over Task");
+  await editor.rowAction(editor.row("Needs Attention", "Second"), "Take Over Task");
   await editor.page.locator(".monaco-dialog-box", { hasText: "Helper is working on this task" }).waitFor();
   expect(task(claimed).claimed_by).toBe("Helper");
   await editor.dialogButton("Take Over").click();
-  await editor.row("Refresh Tasks", /Second, \d+ min left, You/).waitFor();
+  await editor.row("Needs Attention", /Second, \d+ min left, You/).waitFor();
   await expect(assistant.call("pathrule_resolve_refresh", { refresh_id: claimed, status: "applied" })).rejects.toThrow("claimed");
 });
 
 test("saving a flagged entry offers to mark its task applied", async () => {
-  await editor.row("Refresh Tasks", "First").click();
+  await editor.row("Needs Attention", "First").click();
   await editor.showsText("About First.");
   await editor.typeAtEnd(" Mended.");
   await editor.save();
@@ -84,7 +84,7 @@ test("I flag an entry, choosing the kind", async () => {
   await editor.menu(editor.row("Knowledge", "Third"), "Flag Entry as Stale");
   await editor.pick("Too narrow");
   await editor.answer("Say what looks wrong", "It holds for the API too");
-  await editor.row("Refresh Tasks", "Third, It holds").waitFor();
+  await editor.row("Needs Attention", "Third, It holds").waitFor();
   expect(freshet("refresh", "list").refreshes.at(-1)).toMatchObject({ kind: "too_narrow", subject_id: third });
 });
 

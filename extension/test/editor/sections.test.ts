@@ -26,7 +26,7 @@ const becomes = (text) => eventually(() => expect(read("AGENTS.md")).toBe(text))
 
 /** The sidebar has room for two views. */
 async function showOnly(...views) {
-  for (const view of ["Refresh Tasks", "History", "Archive"]) {
+  for (const view of ["Needs Attention", "History", "Archive"]) {
     const header = editor.view(view).locator(".pane-header");
     if ((await header.getAttribute("aria-expanded")) !== String(views.includes(view))) await header.click();
   }
@@ -120,7 +120,7 @@ test("I flag the section that the cursor is in", async () => {
   await editor.palette("Freshet: Flag Entry as Stale");
   await editor.pick("Unclear");
   await editor.answer("Say what looks wrong", "Which <b>edge</b>?");
-  await row("Prices, memory, needs refresh").waitFor();
+  await row("Prices, memory, refresh task").waitFor();
   await editor.lens("Which <b>edge</b>?").waitFor();
   await editor.lens("Reject").click();
   await editor.answer("Why is it still true", "");
@@ -226,13 +226,13 @@ test("History follows the cursor, has commits, Freshet's edits and my own, and r
 });
 
 test("a task whose section is on another branch says so, and Next Task goes past it", async () => {
-  await showOnly("Refresh Tasks");
+  await showOnly("Needs Attention");
   git("switch", "guide");
   flag("Signing out", "It ends every session");
   git("switch", "main");
   flag("Refunds", "Refunds can be partial");
-  await editor.row("Refresh Tasks", "Refunds can be partial").waitFor();
-  await editor.row("Refresh Tasks", "Signing out, not in this checkout").click();
+  await editor.row("Needs Attention", "Refunds, Refunds can be partial").waitFor();
+  await editor.row("Needs Attention", "Signing out, not in this checkout").click();
   const lack = editor.toast(`This checkout has no section "Signing out" in ${guide}. It was flagged on branch guide.`);
   await lack.waitFor();
   await editor.tidy();

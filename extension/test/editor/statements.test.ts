@@ -19,9 +19,8 @@ beforeAll(async () => {
   freshet("verify", "AGENTS.md:12", "--cite", `${oddFile}:2`);
   await editor.open({ folder });
   await editor.showSidebar();
-  for (const view of ["Knowledge", "Refresh Tasks", "History"]) await editor.collapse(view);
-  for (const view of ["Findings", "Status"]) await editor.expand(view);
-  await editor.row("Status", "Statements, 1 of 8 verified").waitFor();
+  for (const view of ["Knowledge", "History"]) await editor.collapse(view);
+  await editor.row("Needs Attention", "Findings, 1").waitFor();
 });
 
 test("an instruction file's menu hands its audit to the assistant", async () => {
@@ -72,23 +71,24 @@ test("a committed change to cited code is under review, with a diff and Still Tr
   editSession("> sessionDays", ">= sessionDays");
   scratch.git(folder, "commit", "--all", "-m", "End a day earlier");
   await editor.lens("cited by 1 statement, 1 to review").waitFor();
-  await editor.row("Status", "1 of 8 verified, 1 changed since").waitFor();
-  await editor.row("Findings", "Changed since it was verified: src/auth/session.ts:5").click();
+  await editor.row("Needs Attention", "Changed Statements, 1").waitFor();
+  await editor.row("Needs Attention", "Changed since it was verified: src/auth/session.ts:5").click();
   const side = (name) => editor.page.locator(`.monaco-diff-editor .${name} .view-lines`);
   await side("modified").getByText("ageInDays >= sessionDays").waitFor();
   await editor.page.locator(".monaco-diff-editor").getByText("ageInDays > sessionDays").first().waitFor();
   await editor.tabButton("Still True").click();
-  await editor.row("Status", /2 of 8 verified$/).waitFor();
+  await editor.row("Needs Attention", "Changed Statements").waitFor({ state: "detached" });
+  expect(stateOf("A session lasts").state).toBe("verified");
   await eventually(async () => expect(await editor.driver("tabs")).toEqual(["session.ts"]));
 });
 
 test("Still True is refused for lines that are gone, and I flag the statement", async () => {
   editSession("export const sessionDays = 30;\n", "");
-  const row = editor.row("Findings", "Changed since it was verified: src/auth/session.ts:2");
+  const row = editor.row("Needs Attention", "Changed since it was verified: src/auth/session.ts:2");
   await editor.rowAction(row, "Still True");
   await editor.toast(/those lines were removed.*Freshet: Cite Selection/).waitFor();
-  await editor.rowAction(row, "Flag for Repair");
+  await editor.menu(row, "Flag for Repair");
   await editor.answer("Say what looks wrong", "Sessions no longer end");
-  await editor.row("Status", "1 found false").waitFor();
+  await editor.row("Needs Attention", "Sessions, Sessions no longer end").waitFor();
   expect(stateOf("A session lasts").state).toBe("flagged");
 });

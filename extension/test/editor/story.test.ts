@@ -60,7 +60,7 @@ beforeAll(async () => {
 });
 
 test("my AGENTS.md, CLAUDE.md and rule files are in the sidebar already", async () => {
-  for (const name of ["Sessions, memory, drifted, AGENTS.md", "CLAUDE.md, 2", "TypeScript, rule, .cursor/rules/typescript.mdc"]) {
+  for (const name of ["Sessions, memory, stale, AGENTS.md", "CLAUDE.md, 2", "TypeScript, rule, .cursor/rules/typescript.mdc"]) {
     await editor.row("Knowledge", name).waitFor();
   }
   await editor.screenshot("story-1-opened");
@@ -74,7 +74,7 @@ test("my assistant is warned of a moved file and flags a contradiction, which ge
   const flag = { subject_id: titled("Invoice numbers").id, kind: "contradicts_code", reason };
   refreshId = (await editor.tool("pathrule_request_refresh", flag)).refresh_id;
 
-  await editor.row("Refresh Tasks", `Invoice numbers, ${reason}`).click();
+  await editor.row("Needs Attention", `Invoice numbers, ${reason}`).click();
   await editor.showsLine("CLAUDE.md", "## Invoice numbers");
   for (const lens of [reason, "Repair with assistant", "Mark applied", "Reject"]) await editor.lens(lens).waitFor();
   await editor.screenshot("story-2-flagged");
@@ -87,7 +87,7 @@ test("I ask for the queue to be worked, and the assistant's repair changes just 
   await editor.driver("command", "workbench.action.closeAuxiliaryBar");
 
   const brief = await claim();
-  await editor.row("Refresh Tasks", /Invoice numbers, .*the assistant/).waitFor();
+  await editor.row("Needs Attention", /Invoice numbers, .*the assistant/).waitFor();
   await editor.lens("Being repaired by the assistant").waitFor();
   expect(await repair(brief)).toMatchObject({ ok: true, refresh_resolved: true });
   await editor.showsText("six digits");
@@ -103,7 +103,7 @@ test("a toast offers Review and Revert, and Revert reopens the task", async () =
   await editor.screenshot("story-3-review");
 
   await editor.clickToast(toast, "Revert");
-  await editor.row("Refresh Tasks", `Invoice numbers, ${reason}`).waitFor();
+  await editor.row("Needs Attention", `Invoice numbers, ${reason}`).waitFor();
   await eventually(() => expect(git("status", "--porcelain")).toBe(""));
   await editor.tidy();
 });
@@ -119,8 +119,8 @@ test("I commit a repair on my branch, and a teammate on main is warned of it", a
 });
 
 test("so am I on main, where I could reopen the task", async () => {
-  await editor.row("Refresh Tasks", "Recently Closed").click();
-  await editor.row("Refresh Tasks", "Invoice numbers, Applied").click();
+  await editor.row("Needs Attention", "Recently Closed").click();
+  await editor.row("Needs Attention", "Invoice numbers, Applied").click();
   git("switch", "main");
   await editor.lens('repaired on branch "invoices"').waitFor();
   await editor.lens("Reopen").waitFor();

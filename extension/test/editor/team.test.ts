@@ -84,14 +84,17 @@ test("with the server killed the sidebar still has the team's rules, and a flag 
   scratch.freshet(folder, "show", rule.id);
   await server.stop();
   await status("Shop: offline").waitFor();
-  const note = editor.page.locator(".pane-header", { hasText: "Knowledge" }).getByText("offline");
-  await note.waitFor();
+  const noteOf = (view) => editor.view(view).locator(".pane-header").getByText("offline");
+  const note = noteOf("Knowledge");
+  await editor.expand("Archive");
+  for (const view of ["Knowledge", "History", "Archive"]) await noteOf(view).waitFor();
+  await editor.collapse("Archive");
 
   await editor.menu(editor.row("Knowledge", "Retries"), "Flag Entry as Stale");
   await editor.pick("Unclear");
   await editor.answer("Say what looks wrong", "Three of what");
-  await editor.row("Refresh Tasks", "Retries, Three of what").waitFor();
-  await editor.row("Knowledge", /^Retries.*needs refresh/).waitFor();
+  await editor.row("Needs Attention", "Retries, Three of what").waitFor();
+  await editor.row("Knowledge", /^Retries.*refresh task/).waitFor();
   await status("Shop: offline, 1 queued").waitFor();
   await editor.screenshot("team-queued");
 
@@ -100,7 +103,7 @@ test("with the server killed the sidebar still has the team's rules, and a flag 
   await note.waitFor({ state: "hidden" });
   const { changes } = await server.call(tokens.owner, "listChanges", { after: 0 });
   expect(changes.filter(({ id }) => id === rule.id).map(({ action }) => action)).toEqual(["create", "task"]);
-  await editor.row("Refresh Tasks", "Retries, Three of what").waitFor();
+  await editor.row("Needs Attention", "Retries, Three of what").waitFor();
 });
 
 test("leaving returns to the local workspace, and a late answer about the team does not bring its status back", async () => {

@@ -135,7 +135,7 @@ withAndWithoutAutoSave((isAutoSaved) => {
     await editor.answer("Say what looks wrong", withCode);
     expect(await editor.refusedAnswer("fenced code block")).toBe(withCode);
     await editor.answer("fenced code block", "It is vague");
-    await row("Doubted, memory, needs refresh").waitFor();
+    await row("Doubted, memory, refresh task").waitFor();
     const task = freshet("refresh", "list").refreshes.find(({ subject_id }) => subject_id === id).refresh_id;
 
     await editor.menu(row("Doubted"), "Reject Task");
@@ -156,7 +156,7 @@ withAndWithoutAutoSave((isAutoSaved) => {
     };
     const id = add("Stale");
     const onEntry = freshet("refresh", "request", id, "--reason", "It is old").refresh_id;
-    await row("Stale, memory, needs refresh").waitFor();
+    await row("Stale, memory, refresh task").waitFor();
     await open("Stale");
     await editor.pasteOver((await editor.driver("activeText")).replace("node_path:", "node path:"));
     await markApplied();
@@ -166,7 +166,7 @@ withAndWithoutAutoSave((isAutoSaved) => {
 
     const section = freshet("list").sections.find(({ title }) => title === "Conventions").id;
     const onSection = freshet("refresh", "request", section, "--reason", "One is missing").refresh_id;
-    await row("Conventions, rule, needs refresh").click();
+    await row("Conventions, rule, refresh task").click();
     await editor.lens("One is missing").waitFor();
     await editor.typeAtEnd("Mended.");
     await markApplied();

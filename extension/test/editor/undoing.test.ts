@@ -48,9 +48,9 @@ async function showShortClaim() {
   for (const seconds of [4, 10, 25]) {
     const title = `Held for ${seconds} s`;
     addClaimed(title, seconds);
-    await editor.row("Refresh Tasks", title).click();
+    await editor.row("Needs Attention", title).click();
     await editor.lens(`${title} is old`).waitFor();
-    const signs = [editor.lens("Being repaired by Helper"), editor.row("Refresh Tasks", `${title}, 1 min left, Helper`)];
+    const signs = [editor.lens("Being repaired by Helper"), editor.row("Needs Attention", `${title}, 1 min left, Helper`)];
     if ((await Promise.all(signs.map((sign) => sign.isVisible()))).every(Boolean)) return title;
   }
   throw new Error("No claim was ever shown");
@@ -143,9 +143,9 @@ test("a purge closes the tabs of the entry's versions", async () => {
   await editor.collapse("History");
 });
 
-test("Drifted goes when its cause does, with no save in the editor", async () => {
+test("The mark of a stale entry goes when its cause does, with no save in the editor", async () => {
   freshet("add", "memory", "--title", "Signing in", "--content", "It is in `src/auth.ts`.");
-  await row("Signing in, memory, drifted").waitFor();
+  await row("Signing in, memory, stale").waitFor();
   writeFileSync(path.join(folder, "src", "auth.ts"), "export {};\n");
   await row(/^Signing in, memory$/).waitFor();
 });
@@ -162,19 +162,19 @@ test("the archive shows a deleted section, and not the namesake that has taken i
 
 test("an entry's finding opens at its line, and Fix All is on its diff", async () => {
   freshet("add", "memory", "--title", "Lines", "--content", "One.\n\nSee `src/auth.ts`.\n");
-  await editor.expand("Findings");
-  await editor.row("Findings", /^Lines, /).click();
+  await editor.expand("Needs Attention");
+  await editor.row("Needs Attention", /^Lines, /).click();
   await editor.showsLine("Lines.md", "See `src/auth.ts`.");
-  await editor.collapse("Findings");
+  await editor.collapse("Needs Attention");
   await editor.palette("Freshet: Fix All Findings");
   await editor.tabButton("Fix All Findings").click();
   await eventually(() => expect(read("AGENTS.md")).toContain("src/auth/session.ts"));
 });
 
 test("a claim that runs out leaves the views and the lens, though nothing is written", async () => {
-  await editor.expand("Refresh Tasks");
+  await editor.expand("Needs Attention");
   const title = await showShortClaim();
-  await editor.row("Refresh Tasks", `${title}, ${title} is old`).waitFor();
+  await editor.row("Needs Attention", `${title}, ${title} is old`).waitFor();
   await editor.lens("Repair with assistant").waitFor();
   expect(await editor.lens("Being repaired by").count()).toBe(0);
 });

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import * as path from "node:path";
 import { expect, test } from "vitest";
 import { capture } from "../../../scripts/lib/run";
+import { TeamServer } from "../../../scripts/lib/server";
 import { eventually } from "../../../scripts/lib/waiting";
 import { scratch, sharedEditor } from "../support/suite";
 
@@ -111,6 +112,47 @@ test("two folders of one repository show its knowledge once, and pickers and the
   await editor.page.keyboard.press("Enter");
   await editor.page.locator(".monaco-dialog-box", { hasText: 'Purge "Own" in günlük blog?' }).waitFor();
   await editor.dialogButton("Cancel").click();
+  await editor.tidy();
+});
+
+test("a command over two folders, one of whose servers is down, says what it did and did not do", async () => {
+  const server = await new TeamServer(scratch).start();
+  scratch.join(blog, server.url, server.createTeam("Blog"));
+  const add = (folder, title) => scratch.freshet(folder, "add", "memory", "--title", title, "--content", "Text.").id;
+  const isArchived = (id) => scratch.freshet(shop, "show", id).archived;
+  const [here] = [add(shop, "Here"), add(blog, "There")];
+  const [old] = [shop, blog].map(
+    (folder) => scratch.freshet(folder, "delete", add(folder, `Old in ${path.basename(folder)}`)).entries[0].id,
+  );
+  scratch.freshet(blog, "list");
+  for (const view of ["Needs Attention", "History"]) await editor.collapse(view);
+  await editor.expand("Archive");
+  await editor.row("Archive", "Old in günlük").waitFor();
+  await server.stop();
+  await editor.view("Archive").getByText("offline").waitFor();
+  const choose = async (view, [first, second], command) => {
+    await editor.tidy();
+    await editor.row(view, first).click();
+    await editor.row(view, second).click({ modifiers: ["ControlOrMeta"] });
+    await editor.menu(editor.row(view, second), command);
+  };
+
+  await choose("Knowledge", [/^Here/, /^There/], "Delete Entry");
+  await editor.toast('Deleted "Here". Not in günlük blog: ').waitFor();
+  expect(isArchived(here)).toBe(true);
+  await editor.row("Archive", /^Here/).waitFor();
+  await editor.clickToast('Deleted "Here"', "Undo");
+  await editor.row("Archive", /^Here/).waitFor({ state: "detached" });
+
+  await choose("Archive", ["Old in shop", "Old in günlük"], "Restore Entry");
+  await editor.row("Archive", "Old in shop").waitFor({ state: "detached" });
+  await editor.clickToast('Restored "Old in shop". Not in günlük blog: ', "Undo");
+  await editor.row("Archive", "Old in shop").waitFor();
+
+  await choose("Archive", ["Old in shop", "Old in günlük"], "Purge Entry");
+  await editor.dialogButton("Purge").click();
+  await editor.toast("Purged for good: 1. Not in günlük blog: ").waitFor();
+  expect(() => isArchived(old)).toThrow();
   await editor.tidy();
 });
 

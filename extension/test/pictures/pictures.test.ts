@@ -56,7 +56,7 @@ test("flagged, review and applies", async () => {
   const task = await flag("Invoice numbers", "invoice.ts pads the number to six digits");
   const other = await flag("Refunds", "Refunds can be in any currency now");
   await assistant.call("pathrule_get_refresh_brief", { refresh_id: other.refresh_id, claimed_by: "Assistant" });
-  await editor.row("Refresh Tasks", "Invoice numbers").click();
+  await editor.row("Needs Attention", /^Invoice numbers/).click();
   await editor.lens("Repair with assistant").waitFor();
   await picture("flagged");
 
@@ -77,33 +77,25 @@ test("flagged, review and applies", async () => {
   await picture("full");
 
   await editor.driver("open", path.join(folder, "src", "billing", "invoice.ts"));
-  await editor.lens("needs refresh").waitFor();
+  await editor.lens("refresh task").waitFor();
   await editor.driver("command", "workbench.files.action.showActiveFileInExplorer");
   await picture("explorer");
-  await editor.lens("needs refresh").click();
+  await editor.lens("refresh task").click();
   await editor.choice("Invoices").waitFor();
   await picture("applies");
 });
 
-test("findings, status and a preview", async () => {
+test("what needs attention, and a preview", async () => {
   await editor.page.keyboard.press("Escape");
   await editor.tidy();
-  freshet(
-    "add",
-    "memory",
-    "--title",
-    "Expiry",
-    "--content",
-    "`isExpired` compares `ageInDays` with `sessionDays`, and allows the last day.",
-  );
+  freshet("verify", "AGENTS.md:7", "--cite", "src/auth/session.ts:4");
   const source = path.join(folder, "src", "auth", "session.ts");
   writeFileSync(source, readFileSync(source, "utf8").replace("ageInDays > sessionDays", "ageInDays >= sessionDays"));
   await editor.showSidebar();
-  for (const view of ["Knowledge", "Refresh Tasks", "History", "Archive"]) await editor.collapse(view);
-  for (const view of ["Findings", "Status"]) await editor.expand(view);
-  await editor.row("Findings", /^Expiry, /).waitFor();
-  await editor.row("Status", "Always on").click();
-  await editor.row("Findings", "src/auth.ts moved").click();
+  freshet("refresh", "request", idOf("Prices"), "--reason", "Prices have had a currency since the shop opened in Norway");
+  for (const view of ["History", "Archive"]) await editor.collapse(view);
+  await editor.row("Needs Attention", "Prices, Prices have").waitFor();
+  await editor.row("Needs Attention", "src/auth.ts moved").click();
   await editor.squiggle().waitFor();
   await picture("findings");
 
@@ -114,7 +106,6 @@ test("findings, status and a preview", async () => {
 });
 
 test("a conflict", async () => {
-  for (const view of ["Findings", "Status"]) await editor.collapse(view);
   for (const view of ["Knowledge", "History"]) await editor.expand(view);
   await editor.row("Knowledge", "Cut a release").click();
   await editor.showsText("Tag the commit");
@@ -149,18 +140,10 @@ test("a verified statement whose code has changed", async () => {
   await editor.open({ folder: shop });
   await editor.page.setViewportSize({ width: 1280, height: 760 });
   await editor.showSidebar();
-  // A wider sidebar has room for the statement.
-  const { x, width } = await editor.page.locator(".part.sidebar").boundingBox();
-  await editor.page.mouse.move(x + width, 400);
-  await editor.page.mouse.down();
-  await editor.page.mouse.move(480, 400, { steps: 4 });
-  await editor.page.mouse.up();
-  for (const view of ["Knowledge", "Refresh Tasks", "History", "Archive"]) await editor.collapse(view);
-  for (const view of ["Findings", "Status"]) await editor.expand(view);
-  await editor.row("Status", "1 changed since").waitFor();
+  await editor.collapse("History");
   await editor.driver("open", path.join(shop, "AGENTS.md"));
   await editor.driver("command", "workbench.action.newGroupBelow");
-  await editor.row("Findings", "Changed since it was verified").click();
+  await editor.row("Needs Attention", "Changed since it was verified").click();
   await editor.page.locator(".monaco-diff-editor .char-insert").first().waitFor();
   await picture("verified", async () => {
     const statement = editor.page.locator(".view-line", { hasText: /^-.A.session.expires/ });

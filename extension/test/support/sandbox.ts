@@ -38,8 +38,8 @@ export function sandbox(editor, name) {
     backend = await BackendProcess.start(folder, scratch.env);
     await editor.open({ folder });
     await editor.showSidebar();
-    for (const view of ["Refresh Tasks", "History"]) await editor.collapse(view);
-    for (const last of ["Sessions, memory, drifted", "Refunds"]) await editor.row("Knowledge", last).waitFor();
+    for (const view of ["Needs Attention", "History"]) await editor.collapse(view);
+    for (const last of ["Sessions, memory, stale", "Refunds"]) await editor.row("Knowledge", last).waitFor();
     firstRows = await shownRows();
     return () => backend.stop();
   });

@@ -41,7 +41,9 @@ func TestTypeScriptTypesAreCurrent(t *testing.T) {
 		fmt.Fprintf(&out, "  %q,\n", glob)
 	}
 	out.WriteString("];\n")
-	for _, alsoSent := range []any{Changed{}, EntryRef{}, FilesChanged{}, Options{}, SaveParams{}, wire.ErrorBody{}, delivery.Context{}} {
+	for _, alsoSent := range []any{
+		Changed{}, Dismissed{}, EntryRef{}, FilesChanged{}, Options{}, SaveParams{}, wire.ErrorBody{}, delivery.Context{},
+	} {
 		g.name(reflect.TypeOf(alsoSent))
 	}
 	for _, name := range slices.Sorted(maps.Keys(g.declarations)) {
