@@ -59,8 +59,9 @@ export class Surveys implements vscode.Disposable {
   private async run(): Promise<void> {
     this.isDue = false;
     this.isRunning = true;
-    const started = Date.now();
+    await this.backend.binary().catch(() => undefined); // its start is no work of the check's, and each call says if it failed
     const folders = await leadFolders(this.backend);
+    const started = Date.now();
     const surveys = folders.map((folder) => this.backend.call(folder, "survey", { is_shown: this.isShown }));
     const outcomes = await Promise.allSettled(surveys);
     // A folder that was passed over must not look clean when it comes to be shown.

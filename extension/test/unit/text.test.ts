@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { fileName, inert, messageOf, oneLine, relativeTime } from "../../src/ui/text";
+import { fileName, inert, messageOf, oneLine, relativeTime, wrap } from "../../src/ui/text";
 
 test("advice names the palette's command where there is one", () => {
   expect(messageOf(new Error("Run `freshet team leave` first."))).toBe('Run "Freshet: Leave the Team" first.');
@@ -32,4 +32,10 @@ test.each([
   ["///", "Entry"],
 ])("the tab of %s is named %s", (title, expected) => {
   expect(fileName(title)).toBe(expected);
+});
+
+test("a reason is wrapped between its words, and cut only after the last line", () => {
+  expect(wrap("one two three four", 9, 3)).toEqual(["one two", "three", "four"]);
+  expect(wrap("a/very/long/path moved", 9, 3)).toEqual(["a/very/lo", "ng/path", "moved"]);
+  expect(wrap("one two three four five", 9, 2)).toEqual(["one two", "three fo…"]);
 });

@@ -32,7 +32,8 @@ type Survey struct {
 }
 
 //nolint:revive // shaped like a Session method
-func survey(caller *app.Session, ctx context.Context, p SurveyParams) (found Survey, err error) {
+func survey(caller *app.Session, ctx context.Context, p SurveyParams) (Survey, error) {
+	found := Survey{BrokenGuards: []drift.Finding{}}
 	if !caller.IsMarked && !p.IsShown {
 		return found, nil
 	}

@@ -174,7 +174,8 @@ func fixFinding(caller *app.Session, ctx context.Context, p FindingParams) (Appl
 	return fixPlan{groups: [][]drift.Finding{shown}, library: checked.Library}.apply(ctx, caller)
 }
 
-func (plan fixPlan) apply(ctx context.Context, caller *app.Session) (applied AppliedFixes, err error) {
+func (plan fixPlan) apply(ctx context.Context, caller *app.Session) (AppliedFixes, error) {
+	applied := AppliedFixes{Files: []FixedText{}, Entries: []api.Span{}, Tasks: []string{}}
 	wereOpen := plan.openTasks()
 	if err := caller.Pipeline.ApplyFixes(ctx, check.PlanFixes(slices.Concat(plan.groups...))); err != nil {
 		return applied, err
