@@ -66,7 +66,7 @@ function start(context: vscode.ExtensionContext): void {
   const answered = new AnsweredReviews(context.workspaceState);
   const withCommands = [
     new FixAll(backend),
-    new ConflictReview(files, context.workspaceState),
+    new ConflictReview(files),
     knowledge,
     new AttentionView(backend, new PossibleFindings(backend, answered)),
     new ActiveFile(backend),

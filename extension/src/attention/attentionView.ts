@@ -136,7 +136,7 @@ export class AttentionView extends LiveTree {
     if (!isLatest()) return;
     const tasks = lists.reduce((sum, list) => sum + (list.status === "fulfilled" ? list.value.total : 0), 0);
     const value = folders.reduce((sum, folder) => sum + countOf(this.surveys.of(folder)), tasks);
-    this.view.badge = { value, tooltip: t("Needs attention: {0}", value) };
+    this.view.badge = value > 0 ? { value, tooltip: t("Needs attention: {0}", value) } : undefined;
     setContext("hasOpenTasks", tasks > 0);
   }
 }

@@ -7,7 +7,7 @@ import type { Row } from "../views/rows";
 
 const { t } = vscode.l10n;
 /** The characters that fit in a row at the sidebar's default width. */
-const rowWidth = 34;
+const rowWidth = 36;
 const mostReasonLines = 3;
 
 export function taskRow(folder: string, task: Refresh): Row {

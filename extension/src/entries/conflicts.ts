@@ -1,27 +1,20 @@
 import * as vscode from "vscode";
+import type { Entry } from "../../../shared/protocol";
 import { type Commands, offer, setContext, showFailure } from "../ui/commands";
 import { oneLine } from "../ui/text";
 import { autoSaveOf } from "./autoSave";
-import type { EntryFiles, SaveConflict, Seen } from "./entryFiles";
+import type { EntryFiles, SaveConflict } from "./entryFiles";
 import { allTabs, entryUri, openDocument, uriOfTab } from "./uris";
 
 const { t } = vscode.l10n;
-const stateKey = "conflicts";
 
 /** Shows a refused save beside the version that it would have replaced. The choice is on that diff, and in the palette. */
 export class ConflictReview implements vscode.Disposable {
   private readonly subscriptions: vscode.Disposable;
   /** The version that the person was shown, for each tab whose conflict is not settled. */
-  private readonly shown = new Map<string, Seen>();
+  private readonly shown = new Map<string, Entry>();
 
-  /** Conflicts are kept in `state`, because unsaved text outlasts the window. */
-  constructor(
-    private readonly files: EntryFiles,
-    private readonly state: vscode.Memento,
-  ) {
-    const isUnsaved = (uri: string): boolean => allTabs().some((tab) => tab.isDirty && uriOfTab(tab)?.toString() === uri);
-    for (const [uri, seen] of state.get<[string, Seen][]>(stateKey, [])) if (isUnsaved(uri)) this.shown.set(uri, seen);
-    this.tellMenus();
+  constructor(private readonly files: EntryFiles) {
     const forgetIfClean = (document: vscode.TextDocument): void => {
       if (!document.isDirty && this.shown.delete(document.uri.toString())) this.tellMenus();
     };
@@ -37,7 +30,7 @@ export class ConflictReview implements vscode.Disposable {
   }
 
   commands(): Commands {
-    const onTab = (act: (document: vscode.TextDocument, seen: Seen) => Promise<void>) => async (target: unknown) => {
+    const onTab = (act: (document: vscode.TextDocument, seen: Entry) => Promise<void>) => async (target: unknown) => {
       const uri = target instanceof vscode.Uri ? target : uriOfTab(vscode.window.tabGroups.activeTabGroup.activeTab);
       if (uri) await this.settle(uri, this.shown.get(uri.toString()), act);
     };
@@ -45,7 +38,7 @@ export class ConflictReview implements vscode.Disposable {
   }
 
   private async review({ uri, address, current: { entry } }: SaveConflict): Promise<void> {
-    this.shown.set(uri.toString(), { id: entry.id, version: entry.version, version_id: entry.version_id });
+    this.shown.set(uri.toString(), entry);
     this.tellMenus();
 
     const title = oneLine(entry.title, 60);
@@ -63,8 +56,8 @@ export class ConflictReview implements vscode.Disposable {
 
   private async settle(
     uri: vscode.Uri,
-    seen: Seen | undefined,
-    act: (document: vscode.TextDocument, seen: Seen) => Promise<void>,
+    seen: Entry | undefined,
+    act: (document: vscode.TextDocument, seen: Entry) => Promise<void>,
   ): Promise<void> {
     const document = openDocument(uri);
     // A toast outlasts its conflict, and must not act on what was typed since.
@@ -79,7 +72,6 @@ export class ConflictReview implements vscode.Disposable {
 
   private tellMenus(): void {
     setContext("conflicts", [...this.shown.keys()]);
-    void this.state.update(stateKey, [...this.shown]);
   }
 }
 

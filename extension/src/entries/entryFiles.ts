@@ -3,7 +3,7 @@ import type { Changed, Document, Entry } from "../../../shared/protocol";
 import { type Backend, codeOf } from "../backend/backend";
 import { isSection } from "../sections/subjects";
 import { inert, messageOf, unixLines } from "../ui/text";
-import { addressOf, type EntryAddress, entryScheme, openDocument } from "./uris";
+import { addressOf, allTabs, type EntryAddress, entryScheme, openDocument, uriOfTab } from "./uris";
 
 /** A save that was refused because the entry had changed since the tab's text was loaded. */
 export interface SaveConflict {
@@ -11,9 +11,6 @@ export interface SaveConflict {
   address: EntryAddress;
   current: Document;
 }
-
-/** Names a version that the person was shown. It has none of the text, which a purge must be able to destroy. */
-export type Seen = Pick<Entry, "id" | "version" | "version_id">;
 
 /**
  * Shows entries as Markdown files.
@@ -32,6 +29,8 @@ export class EntryFiles implements vscode.FileSystemProvider, vscode.Disposable 
   /** What was last read for each tab. VS Code may read without loading, so this is not yet the tab's base. */
   private readonly lastRead = new Map<string, Document>();
   private readonly refused = new Map<string, string>();
+  /** The tabs whose base this window has set or looked at. Any other with unsaved text is from before a reload. */
+  private readonly known = new Set<string>();
   private readonly subscriptions: vscode.Disposable;
 
   /** Bases are kept in `state`, because unsaved text outlasts the window. */
@@ -44,8 +43,10 @@ export class EntryFiles implements vscode.FileSystemProvider, vscode.Disposable 
       vscode.workspace.onDidOpenTextDocument((document) => this.noticeLoad(document)),
       vscode.workspace.onDidChangeTextDocument(({ document }) => this.noticeLoad(document)),
       vscode.workspace.onDidCloseTextDocument((document) => this.forget(document)),
+      vscode.window.tabGroups.onDidChangeTabs(() => this.findOldConflicts()),
       backend.onDidChange((change) => this.announce(change)),
     );
+    void this.findOldConflicts();
   }
 
   dispose(): void {
@@ -108,7 +109,7 @@ export class EntryFiles implements vscode.FileSystemProvider, vscode.Disposable 
   }
 
   /** Saves a tab's text after a version that the person has now seen. */
-  async saveOver(document: vscode.TextDocument, seen: Seen): Promise<void> {
+  async saveOver(document: vscode.TextDocument, seen: Entry): Promise<void> {
     const folder = addressOf(document.uri)?.folder ?? "";
     const restore = { id: seen.id, restore: true, expected_version_id: seen.version_id };
     // If the entry has moved on yet again, the save below is refused and reviewed like the first.
@@ -117,7 +118,20 @@ export class EntryFiles implements vscode.FileSystemProvider, vscode.Disposable 
     await document.save();
   }
 
+  /** Unsaved text outlasts a reload, and so must its conflict. */
+  private async findOldConflicts(): Promise<void> {
+    for (const tab of allTabs()) {
+      const uri = uriOfTab(tab);
+      const address = addressOf(uri);
+      if (!tab.isDirty || !uri || !address || this.known.has(uri.toString())) continue;
+      this.known.add(uri.toString());
+      const current = await this.read(uri, address).catch(() => undefined); // its next save says why
+      if (current && current.entry.version_id !== this.state.get(baseKey(uri))) this.conflicted.fire({ uri, address, current });
+    }
+  }
+
   private async rebase(uri: vscode.Uri, versionId: string): Promise<void> {
+    this.known.add(uri.toString());
     await this.state.update(baseKey(uri), versionId);
   }
 

@@ -80,7 +80,10 @@ test("Fix and Still True each have a toast with Undo, as has the quick fix", asy
 test("Fix All with a flagged file open says one true thing, and what it left", async () => {
   const task = flag("Sessions", "A session lasts a fortnight now, and is no longer renewed on a visit");
   await due(/^Sessions, A session/).click();
-  await editor.view("Needs Attention").getByText("on a visit").waitFor();
+  await editor
+    .view("Needs Attention")
+    .getByText(/visit$/)
+    .waitFor();
   await editor.lens("Mark applied").waitFor();
   await due(/^Fix 1 of/).click();
   await editor.tabButton("Fix All Findings").click();
@@ -193,7 +196,7 @@ test("Ctrl+Z takes back a drag before an older delete, and says when that makes 
   await known("Dragged").waitFor();
   await editor.rowAction(known("Older"), "Delete Entry");
   await known("Older").waitFor(gone);
-  await known("Dragged").dragTo(known(/^(src\/)?billing, 2/));
+  await known("Dragged").dragTo(known("src/billing, 2"));
   await editor.toast('Moved "Dragged"').waitFor();
   add("Older");
   await known("Older").click();
@@ -217,7 +220,6 @@ test("a scope that would match nothing and an unclosed quote are refused with th
     await editor.pasteOver(`---\n${fields}\n---\n\nAbout Scoped.`);
     await editor.save();
     await editor.toast(reason).waitFor();
-    await editor.screenshot("refused-save");
     await editor.clearToasts();
   }
   expect(freshet("show", id).version).toBe(1);

@@ -144,24 +144,34 @@ func (l *Library) planUndo(ctx context.Context, edits []Edit, unchanged []knowle
 	return func() (api.EntryList, error) { return change.commit(ctx, unchanged) }, change.Check()
 }
 
+var errDeleteUndone = knowledge.Errorf(knowledge.Conflict, "That delete has been undone already, so nothing was changed.")
+
 // editsIn returns the saved edits that made a run of a section's versions.
 func (l *Library) editsIn(span api.Span) ([]Edit, error) {
 	edits, err := l.editsOf(span.ID)
 	if err != nil {
 		return nil, err
 	}
+	// Namesakes that have had the id may each have a version of that number.
+	isMeant := func(e Edit) bool { return span.IsDeletion && e.After == nil && e.Version == span.After && e.SectionID() == span.ID }
+	all, _ := l.Edits() // they have just been read
+	standing := notUndone(all)
+	if at := slices.IndexFunc(standing, isMeant); at >= 0 {
+		edits = slices.DeleteFunc(edits, func(e Edit) bool { return e.Number > standing[at].Number })
+	} else if span.IsDeletion {
+		return nil, errDeleteUndone
+	}
 	var run []Edit
 	next := span.After
 	for _, edit := range slices.Backward(edits) {
-		isOfNamesake := span.IsDeletion && len(run) == 0 && edit.After != nil
-		if next > span.Before && edit.Version == next && !isOfNamesake {
+		if next > span.Before && edit.Version == next {
 			run = append(run, edit)
 			next--
 		}
 	}
 	if len(run) > 0 && run[0].After == nil && slices.ContainsFunc(edits, func(e Edit) bool { return e.Undoes == run[0].Number }) {
 		// The section may have been edited and deleted again, and its older text must not come back instead.
-		return nil, knowledge.Errorf(knowledge.Conflict, "That delete has been undone already, so nothing was changed.")
+		return nil, errDeleteUndone
 	}
 	if next != span.Before || len(run) == 0 {
 		return nil, knowledge.Errorf(knowledge.Conflict,
