@@ -178,10 +178,7 @@ test("sections with one heading each keep their own history, and two can be dele
   await known("Note")
     .last()
     .click({ modifiers: ["ControlOrMeta"] });
-  await known("src, 2")
-    .or(known("billing, 2"))
-    .first()
-    .click({ modifiers: ["ControlOrMeta"] });
+  await known("src/billing, 2").click({ modifiers: ["ControlOrMeta"] });
   await editor.rowAction(known("Note").first(), "Delete Entry");
   await editor.toast(/Deleted 2 sections. Selected rows .* left alone: 1/).waitFor();
   await editor.clickToast("Deleted 2 sections", "Undo");

@@ -19,7 +19,7 @@ const (
 
 // claimRefresh claims a task, and adds to its brief what only the checkout knows.
 func (s *Session) claimRefresh(ctx context.Context, p api.ClaimParams) (api.Brief, error) {
-	_, section, seen, err := s.lockTask(ctx, p.RefreshID)
+	task, section, seen, err := s.lockTask(ctx, p.RefreshID)
 	if err != nil {
 		return api.Brief{}, err
 	}
@@ -39,6 +39,10 @@ func (s *Session) claimRefresh(ctx context.Context, p api.ClaimParams) (api.Brie
 	if section == nil {
 		brief.AIInstructions = knowledge.SectionInstructions(brief.Refresh, brief.Subject.Entry)
 		return brief, nil
+	}
+	if !s.Workspace.IsPerson() {
+		isRenewed := task.Status == knowledge.InProgress && task.ClaimedBy == brief.ClaimedBy
+		_ = s.library.NoteClaim(task.ID, section, isRenewed) // without it, a repair is only nameless
 	}
 	subject, _ := s.library.Numbered(ctx, section) // the claim stands without the number of the version
 	brief.Subject = api.Subject{Type: subject.Kind, Entry: subject, Body: subject.Content}
