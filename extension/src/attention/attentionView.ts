@@ -109,7 +109,8 @@ export class AttentionView extends LiveTree {
       ...due.map((finding) => findingRow(folder, finding, {})),
     ];
     const fixable = due.filter(canFix).length;
-    const fixAll = actionRow(t("Fix {0} of {1}…", fixable, rows.length), "wand", "freshet.fixAll", folder);
+    const label = fixable === rows.length ? t("Fix All Findings…") : t("Fix {0} of {1}…", fixable, rows.length);
+    const fixAll = actionRow(label, "wand", "freshet.fixAll", folder);
     return this.group(folder, "findings", t("Findings"), rows, { last: fixable > 0 ? [fixAll] : [] });
   }
 

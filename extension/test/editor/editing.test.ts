@@ -155,6 +155,7 @@ test("markup in a title or reason stays text in lenses, tooltips and toasts", as
 test("the archive restores, and purges only after a confirmation", async () => {
   const [kept, doomed] = ["Kept", "Doomed"].map((title) => freshet("add", "memory", "--title", title, "--content", "x").id);
   freshet("delete", kept, doomed);
+  await editor.collapse("Needs Attention");
   await editor.expand("Archive");
   await editor.row("Archive", "Kept").click();
   await editor.lens("kept in the archive").waitFor();

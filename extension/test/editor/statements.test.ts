@@ -89,6 +89,6 @@ test("Still True is refused for lines that are gone, and I flag the statement", 
   await editor.toast(/those lines were removed.*Freshet: Cite Selection/).waitFor();
   await editor.menu(row, "Flag for Repair");
   await editor.answer("Say what looks wrong", "Sessions no longer end");
-  await editor.row("Needs Attention", "Sessions, Sessions no longer end").waitFor();
+  await editor.row("Needs Attention", /^Sessions, .*Sessions no longer end/).waitFor();
   expect(stateOf("A session lasts").state).toBe("flagged");
 });
