@@ -97,7 +97,7 @@ test("a document that @ brings in has underlines, quick fixes and CodeLenses, an
   await editor.quickFix("Use the new path");
   await editor.squiggle().waitFor({ state: "detached" });
   await editor.save();
-  await editor.clickToast('"Signing in" is flagged. Does your edit repair it?', "Mark Applied");
+  await editor.clickToast('"Signing in" has a refresh task. Does your edit repair it?', "Mark Applied");
   await editor.lens("Mark applied").waitFor({ state: "detached" });
   expect(read(guide)).toContain("`src/auth/session.ts`");
   git("commit", "--all", "-m", "Mend the guide");

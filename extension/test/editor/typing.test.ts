@@ -154,10 +154,10 @@ withAndWithoutAutoSave((isAutoSaved) => {
       await editor.lens("Mark applied").click();
       if (!isAutoSaved) await editor.dialogButton("Save and Mark Applied").click();
     };
-    const id = add("Stale");
+    const id = add("Outdated");
     const onEntry = freshet("refresh", "request", id, "--reason", "It is old").refresh_id;
-    await row("Stale, memory, refresh task").waitFor();
-    await open("Stale");
+    await row("Outdated, memory, refresh task").waitFor();
+    await open("Outdated");
     await editor.pasteOver((await editor.driver("activeText")).replace("node_path:", "node path:"));
     await markApplied();
     await editor.toast("the task is still open").waitFor();

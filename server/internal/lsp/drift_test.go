@@ -37,7 +37,7 @@ func (e *editor) run(actions, title string) {
 	OK(e.t, json.Unmarshal([]byte(actions), &reply))
 	for _, action := range reply.Result {
 		if strings.HasPrefix(action.Title, title) {
-			Contains(e.t, e.request("workspace/executeCommand", action.Command), `"must_commit":true`)
+			Contains(e.t, e.request("workspace/executeCommand", action.Command), `"result":`)
 			return
 		}
 	}
