@@ -107,7 +107,14 @@ test("a section's menu has no Move Entry, and dragging it says why", async () =>
   await row("Prices").click({ button: "right" });
   await editor.page.getByRole("menuitem", { name: "Flag Entry as Stale" }).waitFor();
   const items = await editor.page.locator(".monaco-menu .action-label").allInnerTexts();
-  expect(items.filter(Boolean)).toEqual(["Show History", "Flag Entry as Stale", "Move to Store", "Rename", "Delete Entry"]);
+  expect(items.filter(Boolean)).toEqual([
+    "Show History",
+    "Flag Entry as Stale",
+    "Audit with Assistant",
+    "Move to Store",
+    "Rename",
+    "Delete Entry",
+  ]);
   await editor.page.keyboard.press("Escape");
 
   await row("Prices").dragTo(row(/^src\/billing/));
