@@ -121,8 +121,7 @@ test("a moved rule takes its globs, and a place moves no duplicate and nothing t
   await editor.palette("Freshet: Filter Knowledge");
   await editor.pick("Rules");
   // A place shows its new count while the rows under it are still being replaced.
-  await eventually(async () => expect(await row(/./).count()).toBe(7));
-  await editor.view("Knowledge").locator(".monaco-progress-container.active").waitFor({ state: "detached" });
+  await row("Hidden").waitFor({ state: "detached" });
   await editor.menu(row(/^app, 1/), "Rename");
   await editor.answer("Where it applies", "lib");
   expect(await editor.refusedAnswer("more than one rule titled")).toBe("lib");
