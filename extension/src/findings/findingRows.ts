@@ -67,6 +67,7 @@ function headline({ kind, ref, message }: Finding): string {
   const [name, words] = [shortName(ref), oneLine(ref, 22)];
   const headlines: Partial<Record<FindingKind, string>> = {
     path_moved: t("{0} moved", name),
+    line_moved: t("{0} moved", name),
     path_deleted: t("{0} is gone", name),
     anchor_missing: t("{0} is gone", name),
     command_missing: t("{0} is gone", words),
@@ -76,6 +77,7 @@ function headline({ kind, ref, message }: Finding): string {
     scope_empty: t("{0} matches nothing", words),
     version_drift: t("{0} is an old version", words),
     date_passed: t("{0} has passed", words),
+    front_matter_ignored: t("Front matter is ignored"),
     duplicate: t("Duplicate"),
     guard_broken: t("A guard is broken"),
   };
