@@ -32,6 +32,7 @@ const (
 // The doubts about what the repository shows.
 const (
 	IsOutput       Doubt = "a build may make it"
+	IsOutsideGit   Doubt = "it may live outside git"
 	IsElsewhere    Doubt = "the repository has one elsewhere"
 	MayStillRun    Doubt = "it may still run"
 	MayRedirect    Doubt = "the site may redirect"

@@ -53,6 +53,7 @@ var unlinkedPathDoubts = doubts[gonePath]{
 	{IsOutput, func(g gonePath) bool { return hasSegment(g.s.Path, outputFolders) }},
 	{OfOtherProject, gonePath.mayBeTheReaders},
 	{OfOtherProject, gonePath.isAToolsFolder},
+	{IsOutsideGit, gonePath.mayLiveOutsideGit},
 	{IsLoose, func(g gonePath) bool { return !g.d.isForOtherProjects() && g.isLoose() }},
 }
 
@@ -77,6 +78,19 @@ func (g gonePath) isPlain() bool {
 func (g gonePath) mayBeTheReaders() bool {
 	isOwn := g.s.isExact && (g.isPlain() || g.s.base == g.d.folder())
 	return g.d.isForOtherProjects() && (!isOwn || !g.wasThereWhenWritten(g.Written, g.s.Known))
+}
+
+// mayLiveOutsideGit reports whether the path is one that each person has for themselves, and that was committed by mistake.
+// The text then spoke of it before git had it, and git did not have it for long.
+func (g gonePath) mayLiveOutsideGit() bool {
+	if g.hasMoved || !g.d.hasFile() {
+		return false
+	}
+	if strings.Contains(g.s.Path.Base()+".", ".local.") {
+		return true
+	}
+	added := g.view.AddedBriefly(g.s.Known)
+	return added != "" && strings.Contains(g.view.TextIfThere(g.d.source.Path, added+"^"), g.Written)
 }
 
 // isAToolsFolder reports whether a skill names a hidden folder such as .cursor/rules, which is where a tool looks in any project.
