@@ -12,6 +12,7 @@ import (
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/repo/checkout"
 	"freshet/server/internal/repo/textfile"
+	"freshet/server/internal/text/parallel"
 )
 
 // File is an instruction file that was found and read.
@@ -204,14 +205,18 @@ func (f *Finder) addRecognized(folder knowledge.Path, files []knowledge.Path) {
 		}
 	}
 	slices.SortFunc(sources, func(a, b Source) int { return cmp.Compare(a.Path, b.Path) })
+	// git still lists a file whose deletion is not staged.
+	sources = slices.DeleteFunc(slices.Compact(sources), func(source Source) bool {
+		return f.Config.Excludes(source.Path) || !f.Checkout.Has(source.Path) || f.serenaIgnores(source)
+	})
+	targets := parallel.Map(sources, func(source Source) knowledge.Path {
+		target, _ := f.Checkout.Follow(source.Path)
+		return target
+	})
 	var links []Source
-	for _, source := range slices.Compact(sources) {
-		// git still lists a file whose deletion is not staged.
-		if f.Config.Excludes(source.Path) || !f.Checkout.Has(source.Path) || f.serenaIgnores(source) {
-			continue
-		}
-		if target, _ := f.Checkout.Follow(source.Path); target == source.Path {
-			f.addStart(source, target)
+	for i, source := range sources {
+		if targets[i] == source.Path {
+			f.addStart(source, source.Path)
 		} else {
 			links = append(links, source)
 		}

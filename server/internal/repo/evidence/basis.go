@@ -25,11 +25,9 @@ func (v *View) Basis() (Basis, bool) {
 
 // Holds reports whether the checkout is still as another view found it.
 func (v *View) Holds(basis Basis) bool {
-	for location, stamp := range basis.Stamps {
-		if checkout.FileStamp(location) != stamp {
-			return false
-		}
-	}
+	// A hook waits for these hundreds of looks at the disk, so two are made at a time.
+	areStampsSame := make(chan bool, 1)
+	go func() { areStampsSame <- basis.stampsHold() }()
 	for path, wasThere := range basis.OnDisk {
 		if v.checkout.Has(path) != wasThere {
 			return false
@@ -40,7 +38,16 @@ func (v *View) Holds(basis Basis) bool {
 			return false
 		}
 	}
-	return v.checkout.HeadStamp() == basis.HeadStamp
+	return <-areStampsSame && v.checkout.HeadStamp() == basis.HeadStamp
+}
+
+func (b Basis) stampsHold() bool {
+	for location, stamp := range b.Stamps {
+		if checkout.FileStamp(location) != stamp {
+			return false
+		}
+	}
+	return true
 }
 
 // stamp returns a file's stamp, and adds it to the basis. Whatever reads a file calls it first.
