@@ -253,3 +253,20 @@ test("refusals speak of what is on the page, and keep my words", async () => {
   await team.call("updateEntry", { id, content: "Port 5000." });
   await refuses("Revert to this version", "has changed since that page was loaded");
 });
+
+test("a scope that would match nothing is refused, with what to write", async () => {
+  const team = await newTeam();
+  const tab = await team.signIn(team.member);
+  await tab.open("/new?kind=rule&title=Money&content=Cents.");
+  for (const [place, globs, says] of [
+    ["/a, /b", "", "is one place"],
+    ["/src/billing", "*.ts, *.tsx", "Put each on a line of its own"],
+    ["/src/billing", "*.ts", "Write it as **/*.ts."],
+    ["/src/billing", "**/*.ts", "Created."],
+  ]) {
+    await tab.field("Applies at").fill(place);
+    await tab.field("Only files that match").fill(globs);
+    await tab.press("Save");
+    await tab.shows(says);
+  }
+});

@@ -46,6 +46,9 @@ func showNewEntry(v *visit) error {
 
 func createEntry(v *visit) error {
 	fields := v.typedFields()
+	if err := checkScope(knowledge.Fields{}, fields); err != nil {
+		return err
+	}
 	created, err := call(v, api.CreateEntry, api.CreateParams{Fields: fields})
 	if err != nil {
 		return explainSave(err, fields)
@@ -96,6 +99,9 @@ func saveEntry(v *visit) error {
 	merged, err := v.mergeTyped()
 	if err != nil {
 		return explainSave(err, v.typedFields())
+	}
+	if err := checkScope(merged.base.Fields, merged.mine); err != nil {
+		return err
 	}
 	precondition := api.Precondition{
 		ExpectedVersionID: merged.VersionID, RefreshID: v.field("refresh_id"), LastReportRead: v.number("last_report"),

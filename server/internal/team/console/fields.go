@@ -1,6 +1,8 @@
 package console
 
 import (
+	"path"
+	"slices"
 	"strings"
 
 	"freshet/server/internal/knowledge"
@@ -48,6 +50,27 @@ func fieldsFrom(text func(name string) string) knowledge.Fields {
 		Description: textfile.UnixLines(text("description")),
 		Content:     textfile.UnixLines(text("content")),
 	}
+}
+
+// checkScope refuses a newly typed scope with which the entry would apply nowhere. Other faults are left to the service.
+func checkScope(before, typed knowledge.Fields) error {
+	typed, _ = typed.Clean()
+	hasMoved := typed.NodePath != before.NodePath
+	if hasMoved && typed.NodePath.Contains(", /") {
+		return knowledge.Errorf(knowledge.InvalidArgs, "“Applies at” is one place. Put the others under “Also applies at”.")
+	}
+	for _, glob := range typed.Globs {
+		switch {
+		case !hasMoved && slices.Contains(before.Globs, glob):
+		case strings.Contains(glob, ", ") && !strings.Contains(glob, "{"):
+			return knowledge.Errorf(knowledge.InvalidArgs, "%s is read as one glob. Put each on a line of its own.", knowledge.Quote(glob))
+		case typed.NodePath != "" && !knowledge.CanMatchUnder(glob, typed.NodePath):
+			return knowledge.Errorf(knowledge.InvalidArgs,
+				"%s matches nothing in %s, since a glob starts at the repository's root. Write it as **/%s.",
+				knowledge.Quote(glob), typed.NodePath, path.Base(glob))
+		}
+	}
+	return nil
 }
 
 func (v *visit) typedFields() knowledge.Fields { return fieldsFrom(v.field) }
