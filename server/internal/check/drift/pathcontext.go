@@ -64,10 +64,11 @@ func (c pathMention) isChoiceInGoneFolder(s suspect) bool {
 	return c.IsChoice && hasFolder && !c.view.Exists(knowledge.Root.Join(string(s.base), folder))
 }
 
-// isLabelOfForeignLink reports whether a mention is the label of a link into another repository.
+// isLabelOfForeignLink reports whether a mention is the label of a link into another repository, or is the name of its site.
 func (c pathMention) isLabelOfForeignLink() bool {
 	repository := c.d.RepositoryLinkedBy(c.Mention)
-	return repository != "" && !c.view.IsCalled(repository)
+	isItsHost := strings.HasPrefix(c.d.Subject.Text[c.End():], "](https://"+c.Written)
+	return isItsHost || (repository != "" && !c.view.IsCalled(repository))
 }
 
 func (c pathMention) isPlacedInAnotherRepository(words mentions.Wording) bool {

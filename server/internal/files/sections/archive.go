@@ -153,7 +153,9 @@ func (l *Library) editsIn(span api.Span) ([]Edit, error) {
 		return nil, err
 	}
 	// Namesakes that have had the id may each have a version of that number.
-	isMeant := func(e Edit) bool { return span.IsDeletion && e.After == nil && e.Version == span.After && e.SectionID() == span.ID }
+	isMeant := func(e Edit) bool {
+		return span.IsDeletion && e.After == nil && e.Version == span.After && e.SectionID() == span.ID
+	}
 	all, _ := l.Edits() // they have just been read
 	standing := notUndone(all)
 	if at := slices.IndexFunc(standing, isMeant); at >= 0 {

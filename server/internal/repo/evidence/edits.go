@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"weak"
 
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/repo/cache"
@@ -12,10 +13,16 @@ import (
 // editLog is what each commit in HEAD's history did to each file, newest first. A merge does nothing.
 // It is the one pass over the history: what else is asked about the past is looked up here, and then read from the blobs.
 type editLog struct {
-	all []edit
+	head string
+	all  []edit
 	// commits has each one's place in all, and byFile the places of each file's edits.
 	commits map[string]span
-	byFile  map[knowledge.Path][]int32
+	byFile  map[string]*fileEdits
+}
+
+type fileEdits struct {
+	file   knowledge.Path
+	places []int32
 }
 
 type span struct{ start, end int }
@@ -37,10 +44,22 @@ const (
 	logFormat = "--format=%x01%H %ct"
 )
 
-// loadEdits returns the log for HEAD. It may be large, so it stays in memory for one request only.
-func (v *View) loadEdits() editLog {
-	log := editLog{commits: map[string]span{}, byFile: map[knowledge.Path][]int32{}}
-	records := v.loadRecords()
+// loadEdits returns the log for HEAD. It may be large, so views share it, and it stays in memory only while one of them has it.
+func (v *View) loadEdits() *editLog {
+	log := &editLog{head: v.head().Commit + v.shallowStamp(), commits: map[string]span{}, byFile: map[string]*fileEdits{}}
+	unlock, err := v.repository.cache.Lock(v.ctx, "edits")
+	if err != nil {
+		v.failed(err)
+		return log
+	}
+	defer unlock()
+	if shared := v.repository.edits.Value(); shared != nil && shared.head == log.head {
+		return shared
+	}
+	var records string
+	if v.Try(func() { records = v.loadRecords() }) {
+		v.repository.edits = weak.Make(log)
+	}
 	log.all = make([]edit, 0, strings.Count(records, "\x00")/2)
 	for record := range strings.SplitSeq(records, commitMark) {
 		log.add(record)
@@ -54,12 +73,6 @@ func (v *View) loadRecords() string {
 	if head == "" {
 		return ""
 	}
-	unlock, err := v.repository.cache.Lock(v.ctx, key.Name)
-	if err != nil {
-		v.failed(err)
-		return ""
-	}
-	defer unlock()
 	saved, _ := cache.Load[string](v.repository.cache, key)
 	from, records, _ := strings.Cut(saved, "\n")
 	if from == head {
@@ -109,9 +122,14 @@ func (l *editLog) add(record string) {
 		var details, file string
 		details, rest, _ = strings.Cut(rest, "\x00")
 		file, rest, _ = strings.Cut(rest, "\x00")
-		e := edit{commit: commit, at: at, place: len(l.all), file: knowledge.FromRoot(file)}
+		own := l.byFile[file]
+		if own == nil {
+			own = &fileEdits{file: knowledge.FromRoot(file)}
+			l.byFile[file] = own
+		}
+		e := edit{commit: commit, at: at, place: len(l.all), file: own.file}
 		e.readDetails(details)
-		l.byFile[e.file] = append(l.byFile[e.file], int32(e.place))
+		own.places = append(own.places, int32(e.place))
 		l.all = append(l.all, e)
 	}
 	if commit != "" {
@@ -137,21 +155,22 @@ func (e *edit) readDetails(details string) {
 }
 
 // of lists the edits of one file.
-func (l editLog) of(file knowledge.Path) []edit {
-	edits := make([]edit, len(l.byFile[file]))
-	for i, place := range l.byFile[file] {
-		edits[i] = l.all[place]
+func (l *editLog) of(file knowledge.Path) (edits []edit) {
+	if own := l.byFile[file.Rel()]; own != nil {
+		for _, place := range own.places {
+			edits = append(edits, l.all[place])
+		}
 	}
 	return edits
 }
 
 // in lists the edits of one commit.
-func (l editLog) in(commit string) []edit {
+func (l *editLog) in(commit string) []edit {
 	return l.all[l.commits[commit].start:l.commits[commit].end]
 }
 
 // placeOf returns where a commit is in the log. One that is not in it comes last.
-func (l editLog) placeOf(commit string) int {
+func (l *editLog) placeOf(commit string) int {
 	if at, isThere := l.commits[commit]; isThere {
 		return at.start
 	}

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cespare/xxhash/v2"
-
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/text/ecosystem"
 )
@@ -17,12 +15,17 @@ const keptManifests = 1500
 // LostFrom looks back for the last time that a file's text passed a test. It returns the commit that then changed it,
 // which is "" if that change is not committed yet, and false if it never passed. what names the test, for the cache.
 func (v *View) LostFrom(file knowledge.Path, what string, had func(text string) bool) (commit string, found bool) {
+	return v.lostFrom(file, what, func(id string) bool { return had(v.blob(file, id)) })
+}
+
+// lostFrom takes a test of a version's id.
+func (v *View) lostFrom(file knowledge.Path, what string, had func(id string) bool) (commit string, found bool) {
 	head := v.head().Commit
 	if head == "" {
 		return "", false
 	}
 	answer := v.remember(func() string {
-		if known, _ := v.Lookup(file); known.InHead && had(v.TextAt(file, head)) {
+		if known, _ := v.Lookup(file); known.InHead && had(head+":"+file.Rel()) {
 			return "in "
 		}
 		if commit := v.lastLoss(file, had); commit != "" {
@@ -33,10 +36,10 @@ func (v *View) LostFrom(file knowledge.Path, what string, had func(text string) 
 	return strings.CutPrefix(answer, "in ")
 }
 
-func (v *View) lastLoss(file knowledge.Path, had func(text string) bool) (commit string) {
+func (v *View) lastLoss(file knowledge.Path, had func(id string) bool) (commit string) {
 	var everHad bool
 	passes := func(id string) bool {
-		isPass := id != "" && had(v.blob(file, id))
+		isPass := id != "" && had(id)
 		everHad = everHad || isPass
 		return isPass
 	}
@@ -49,7 +52,10 @@ func (v *View) lastLoss(file knowledge.Path, had func(text string) bool) (commit
 			return e.commit
 		}
 	}
-	if !everHad && (v.within == nil || !had(v.TextIfThere(file, v.within.Base))) {
+	if v.within != nil && v.TextIfThere(file, v.within.Base) != "" {
+		passes(v.within.Base + ":" + file.Rel())
+	}
+	if !everHad {
 		return ""
 	}
 	// It was there and no commit took it out, so a merge did.
@@ -66,39 +72,35 @@ func (v *View) TextIfThere(file knowledge.Path, revision string) string {
 
 // LostIn is LostFrom for a manifest. One that lacks the text of clue is taken to fail the test, and is not parsed.
 func (v *View) LostIn(file ManifestFile, clue, what string, had func(*ecosystem.Manifest) bool) (commit string, found bool) {
-	return v.LostFrom(file.Path, what, func(text string) bool {
-		if text == "" || !strings.Contains(text, clue) {
-			return false
+	return v.lostFrom(file.Path, what, func(id string) bool {
+		key := manifestVersion{file.Format, id}
+		manifest, isKept := v.parsed[key]
+		if !isKept {
+			text := v.blob(file.Path, id)
+			if text == "" || !strings.Contains(text, clue) {
+				return false
+			}
+			if len(v.parsed) >= keptManifests {
+				clear(v.parsed)
+			}
+			manifest = file.Format.Parse(text)
+			v.parsed[key] = manifest
 		}
-		manifest := v.parse(file.Format, text)
 		return manifest != nil && had(manifest)
 	})
 }
 
-type parsedText struct {
+type manifestVersion struct {
 	format *ecosystem.Format
-	hash   uint64
-}
-
-func (v *View) parse(format *ecosystem.Format, text string) *ecosystem.Manifest {
-	key := parsedText{format, xxhash.Sum64String(text)}
-	manifest, isKept := v.parsed[key]
-	if !isKept {
-		if len(v.parsed) >= keptManifests {
-			clear(v.parsed)
-		}
-		manifest = format.Parse(text)
-		v.parsed[key] = manifest
-	}
-	return manifest
+	id     string
 }
 
 // Around returns a manifest as it was before a commit and after it, or with no commit as it is at HEAD and now. Either may be nil.
 func (v *View) Around(file ManifestFile, commit string) (before, after *ecosystem.Manifest) {
 	if commit == "" {
-		return v.parse(file.Format, v.TextIfThere(file.Path, v.head().Commit)), v.ManifestIfValid(file)
+		return file.Format.Parse(v.TextIfThere(file.Path, v.head().Commit)), v.ManifestIfValid(file)
 	}
-	return v.parse(file.Format, v.TextIfThere(file.Path, commit+"^")), v.parse(file.Format, v.TextIfThere(file.Path, commit))
+	return file.Format.Parse(v.TextIfThere(file.Path, commit+"^")), file.Format.Parse(v.TextIfThere(file.Path, commit))
 }
 
 // RenamedTarget returns the name that a commit gave to a target which it took out of a manifest, or "".

@@ -5,6 +5,7 @@ package evidence
 import (
 	"context"
 	"errors"
+	"weak"
 
 	"freshet/server/internal/repo/cache"
 	"freshet/server/internal/repo/checkout"
@@ -17,6 +18,8 @@ type Repository struct {
 	// cache is on disk for all of the clone's worktrees. diffs has the last few commits that were asked about.
 	cache, diffs *cache.Cache
 	facts        facts
+	// edits is guarded by the cache's lock of that name.
+	edits weak.Pointer[editLog]
 }
 
 // Open returns a worktree's evidence. It reads nothing until it is asked.

@@ -60,7 +60,7 @@ func (s pathSet) addTree(listing string) {
 	}
 }
 
-func (s pathSet) addLog(log editLog) {
+func (s pathSet) addLog(log *editLog) {
 	for _, e := range log.all {
 		if e.status != "A" && e.status != "D" {
 			continue

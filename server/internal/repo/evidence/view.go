@@ -39,7 +39,7 @@ type View struct {
 	readCommits map[string][]ChangedFile
 	readBytes   int
 
-	edits func() editLog
+	edits func() *editLog
 	// blobs is nil until the first is read.
 	blobs     *blobReader
 	areAbsent map[string]bool
@@ -52,7 +52,7 @@ type View struct {
 
 	onDisk    map[knowledge.Path]bool
 	manifests map[ManifestFile]func() *ecosystem.Manifest
-	parsed    map[parsedText]*ecosystem.Manifest
+	parsed    map[manifestVersion]*ecosystem.Manifest
 	revisions map[string]func() []Revision
 	failures  int
 
@@ -73,7 +73,7 @@ type View struct {
 func (r *Repository) View(ctx context.Context) *View {
 	v := &View{
 		repository: r, checkout: r.checkout, ctx: ctx, onDisk: map[knowledge.Path]bool{},
-		manifests: map[ManifestFile]func() *ecosystem.Manifest{}, parsed: map[parsedText]*ecosystem.Manifest{},
+		manifests: map[ManifestFile]func() *ecosystem.Manifest{}, parsed: map[manifestVersion]*ecosystem.Manifest{},
 		revisions: map[string]func() []Revision{}, stamps: map[string]string{}, witnesses: map[string]Witness{},
 	}
 	v.head = once(v, v.readHead)

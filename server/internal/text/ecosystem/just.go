@@ -14,7 +14,7 @@ var just = Ecosystem{
 }
 
 var (
-	justRecipe   = lazy.Regexp(`(?m)^@?([A-Za-z_][\w-]*)((?:[ \t][^\n]*?)?:(?:[^=\n][^\n]*|$)` + recipeLines + `)`)
+	justRecipe   = lazy.Regexp(`^@?([A-Za-z_][\w-]*)((?:[ \t].*?)?:(?:[^=].*|$))`)
 	justAlias    = lazy.Regexp(`(?m)^alias\s+([\w-]+)\s*:=`)
 	justImport   = lazy.Regexp(`(?m)^import\??[ \t]+["']([^"']+)`)
 	justModule   = lazy.Regexp(`(?m)^mod\??[ \t]+([\w-]+)(?:[ \t]+["']([^"']+))?`)
@@ -23,7 +23,11 @@ var (
 
 func readJustfile(m *Manifest, text string) error {
 	m.Open = justFallback().MatchString(text)
-	m.addRules(text, justRecipe())
+	for head, under := range blocks(text) {
+		if recipe := justRecipe().FindStringSubmatch(head); recipe != nil {
+			m.addTarget(recipe[1], recipe[2]+"\n"+under)
+		}
+	}
 	for _, alias := range justAlias().FindAllStringSubmatch(text, -1) {
 		m.addTarget(alias[1], "")
 	}

@@ -1,7 +1,7 @@
 package ecosystem
 
 import (
-	"regexp"
+	"iter"
 	"strings"
 
 	"freshet/server/internal/text/lazy"
@@ -16,52 +16,81 @@ var gnuMake = Ecosystem{
 	}},
 }
 
-// recipeLines are the indented lines under a rule.
-const recipeLines = `(?:\n[ \t][^\n]*)*`
-
 var (
-	makeRule     = lazy.Regexp(`(?m)^(\w[\w./% \t-]*?)[ \t]*::?((?:[^=\n][^\n]*|$)` + recipeLines + `)`)
-	makeInclude  = lazy.Regexp(`(?m)^[ \t]*[-s]?include[ \t]+([^#\n]+)`)
-	computedRule = lazy.Regexp(`(?m)^[^\s#=]*[%$][^#=\n]*:([^=]|$)`)
-	makeVariable = lazy.Regexp(`(?m)^(\w+)[ \t]*[:?+]*=[ \t]*([\w./ \t-]*)$`)
+	makeRule     = lazy.Regexp(`^(\w[\w./% \t-]*?)[ \t]*::?([^=].*|$)`)
+	makeInclude  = lazy.Regexp(`^[-s]?include[ \t]+([^#]+)`)
+	computedRule = lazy.Regexp(`^[^\s#=]*[%$][^#=]*:([^=]|$)`)
+	makeVariable = lazy.Regexp(`^(\w+)[ \t]*[:?+]*=[ \t]*([\w./ \t-]*)$`)
 	makeUse      = lazy.Regexp(`\$[({]\w+[)}]`)
 	wildcardCall = lazy.Regexp(`\$\(wildcard ([^()]*)\)`)
 )
 
-func readMakefile(m *Manifest, text string) error {
-	text = withVariablesExpanded(text)
-	m.Open = computedRule().MatchString(text)
-	m.addRules(text, makeRule())
-	for _, include := range makeInclude().FindAllStringSubmatch(text, -1) {
-		for file := range strings.FieldsSeq(wildcardCall().ReplaceAllString(include[1], "$1")) {
-			m.addInclude("", file)
-		}
-	}
-	return nil
-}
-
-// addRules takes a pattern whose groups are a rule's names and all that follows them.
-func (m *Manifest) addRules(text string, rule *regexp.Regexp) {
-	for _, match := range rule.FindAllStringSubmatch(text, -1) {
-		for name := range strings.FieldsSeq(match[1]) {
-			if strings.Contains(name, "%") {
-				m.wildcards = append(m.wildcards, strings.Replace(name, "%", "*", 1))
-			} else {
-				m.addTarget(name, match[2])
+// blocks yields each line that starts at the margin and is no comment, with the indented lines under it.
+// Most of a makefile is recipes, and a check may read hundreds of versions of one, so no pattern is tried on those.
+func blocks(text string) iter.Seq2[string, string] {
+	return func(yield func(head, recipe string) bool) {
+		for text != "" {
+			head, rest, _ := strings.Cut(text, "\n")
+			for text = rest; strings.HasPrefix(text, "\t") || strings.HasPrefix(text, " "); {
+				_, text, _ = strings.Cut(text, "\n")
+			}
+			if head != "" && head[0] != '#' && !yield(head, rest[:len(rest)-len(text)]) {
+				return
 			}
 		}
 	}
 }
 
-// withVariablesExpanded writes out a Makefile's variables that are plain lists of words, since a rule may take its targets from one.
-func withVariablesExpanded(text string) string {
-	text = strings.ReplaceAll(text, "\\\n", " ")
-	values := map[string]string{}
-	for _, match := range makeVariable().FindAllStringSubmatch(text, -1) {
-		values[match[1]] = strings.TrimSpace(values[match[1]] + " " + match[2])
+func readMakefile(m *Manifest, text string) error {
+	// A rule may take its targets from a variable that is a plain list of words.
+	values := variables{}
+	for head, under := range blocks(strings.ReplaceAll(text, "\\\n", " ")) {
+		if match := makeVariable().FindStringSubmatch(head); match != nil {
+			values[match[1]] = strings.TrimSpace(values[match[1]] + " " + match[2])
+			continue
+		}
+		// What a condition holds may be indented.
+		if strings.HasPrefix(head, "if") || strings.HasPrefix(head, "else") {
+			for line := range strings.Lines(under) {
+				m.addMakeIncludes(values.expand(strings.TrimSpace(line)))
+			}
+		}
+		head = values.expand(head)
+		m.addMakeIncludes(head)
+		m.Open = m.Open || (strings.ContainsAny(head, "%$") && computedRule().MatchString(head))
+		if rule := makeRule().FindStringSubmatch(head); rule != nil {
+			m.addRule(rule[1], rule[2]+"\n"+under)
+		}
 	}
+	return nil
+}
+
+func (m *Manifest) addMakeIncludes(line string) {
+	if include := makeInclude().FindStringSubmatch(line); include != nil {
+		for file := range strings.FieldsSeq(wildcardCall().ReplaceAllString(include[1], "$1")) {
+			m.addInclude("", strings.Clone(file))
+		}
+	}
+}
+
+func (m *Manifest) addRule(names, body string) {
+	for name := range strings.FieldsSeq(names) {
+		if strings.Contains(name, "%") {
+			m.wildcards = append(m.wildcards, strings.Replace(name, "%", "*", 1))
+		} else {
+			m.addTarget(name, body)
+		}
+	}
+}
+
+type variables map[string]string
+
+func (values variables) expand(line string) string {
 	const longestValue = 2000
-	return makeUse().ReplaceAllStringFunc(text, func(use string) string {
+	if !strings.Contains(line, "$") {
+		return line
+	}
+	return makeUse().ReplaceAllStringFunc(line, func(use string) string {
 		if value := values[use[2:len(use)-1]]; value != "" && len(value) <= longestValue {
 			return value
 		}

@@ -30,7 +30,7 @@ type Manifest struct {
 	wildcards []string
 	// taskFolders hold scripts that are targets.
 	taskFolders []string
-	// shortNames are other names for its dependencies, such as the end of a Go module's path.
+	// shortNames are other names for it and its dependencies, such as the end of a Go module's path.
 	shortNames []string
 }
 

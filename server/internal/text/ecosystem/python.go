@@ -49,6 +49,7 @@ func readPyproject(m *Manifest, file table) {
 	m.addRequirements(append(requirements, project.texts("dependencies")...))
 	m.addOwn(project)
 	m.addOwn(poetry)
+	m.shortNames = pythonSpellings(m.Name)
 	m.addPin("python", project.text("requires-python"))
 
 	for _, scripts := range []table{project.at("scripts"), project.at("gui-scripts"), poetry.at("scripts"), tool.at("pdm", "scripts")} {
@@ -66,7 +67,7 @@ func readRequirements(m *Manifest, text string) error {
 
 var requirement = lazy.Regexp(`^(\w[\w.-]*)(?:\[.*?\])?\s*([<>=~^][^;#\n]*)?`)
 
-// addRequirements reads lines such as django>=5. To Python's tools a dash, a dot and an underscore in a name are all one.
+// addRequirements reads lines such as django>=5.
 func (m *Manifest) addRequirements(lines []string) {
 	for _, line := range lines {
 		if match := requirement().FindStringSubmatch(line); match != nil {
@@ -74,11 +75,19 @@ func (m *Manifest) addRequirements(lines []string) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(m.Versions)) {
-		words := strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune("-_.", r) })
-		for _, separator := range []string{"-", "_", "."} {
-			m.addVersion(strings.Join(words, separator), m.Versions[name])
+		for _, spelling := range pythonSpellings(name) {
+			m.addVersion(spelling, m.Versions[name])
 		}
 	}
+}
+
+// pythonSpellings lists a package's names. To Python's tools a dash, a dot and an underscore are all one.
+func pythonSpellings(name string) []string {
+	words := strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune("-_.", r) })
+	if len(words) < 2 {
+		return nil
+	}
+	return []string{strings.Join(words, "-"), strings.Join(words, "_"), strings.Join(words, ".")}
 }
 
 // readProjectCall reads "uv run NAME" and its like.
