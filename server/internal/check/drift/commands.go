@@ -154,12 +154,12 @@ func (t target) checkNearby() []Finding {
 		if !had {
 			continue
 		}
-		livesOn := t.livesOn()
-		if livesOn && t.IsElsewhere {
+		others := t.otherFolders()
+		if len(others) > 0 && t.IsElsewhere {
 			return nil
 		}
 		f := t.finding(d, commit)
-		gone := goneTarget{target: t, from: d, nearby: nearby, commit: commit, livesOn: livesOn}
+		gone := goneTarget{target: t, from: d, nearby: nearby, commit: commit, others: others}
 		f.Doubt = cmp.Or(targetDoubts.about(gone), meantDoubts.about(lapseOf(t.view, t.d, f)))
 		return []Finding{f}
 	}
@@ -203,19 +203,22 @@ func checkOwnFiles(view *evidence.View, d *Document, f Finding, subject string, 
 	return []Finding{f}
 }
 
-// livesOn reports whether any of the runner's manifests, wherever it is, has the target.
-func (t target) livesOn() bool {
-	return slices.ContainsFunc(t.view.Manifests(slices.Concat(t.Runner.Manifests, t.Runner.Kin)...), func(file evidence.ManifestFile) bool {
-		return !isInSample(file.Path.Dir()) && t.view.ManifestIfValid(file).HasTarget(t.name())
-	})
+// otherFolders lists those in which one of the runner's manifests has the target.
+func (t target) otherFolders() (folders []knowledge.Path) {
+	for _, file := range t.view.Manifests(slices.Concat(t.Runner.Manifests, t.Runner.Kin)...) {
+		if !isInSample(file.Path.Dir()) && t.view.ManifestIfValid(file).HasTarget(t.name()) {
+			folders = append(folders, file.Path.Dir())
+		}
+	}
+	return folders
 }
 
 type goneTarget struct {
 	target
-	from    declarer
-	nearby  []declarer
-	commit  string
-	livesOn bool
+	from   declarer
+	nearby []declarer
+	commit string
+	others []knowledge.Path
 }
 
 var targetDoubts = doubts[goneTarget]{
@@ -236,16 +239,19 @@ func (g goneTarget) mayComeFromAnInclude() bool {
 			return !slices.ContainsFunc(d.placesOf(g.view, include), g.view.Exists)
 		}
 		isOpen := manifest.Open || slices.ContainsFunc(manifest.Includes, isUnread)
-		return isOpen && (g.livesOn || (isInOne && manifest.HasTarget(namespace)) || g.isLater())
+		return isOpen && (len(g.others) > 0 || (isInOne && manifest.HasTarget(namespace)) || g.isLater())
 	})
 }
 
 // mayBeAnotherPackages reports whether the text may mean a package that has the target. It does not if it said so while this one had it.
 func (g goneTarget) mayBeAnotherPackages() bool {
-	if !g.livesOn {
+	if len(g.others) == 0 {
 		return false
 	}
-	return !g.d.hasFile() || g.isLater() || g.d.NamesAFolder(g.Start)
+	isNamed := func(folder knowledge.Path) bool {
+		return folder != knowledge.Root && g.d.comesAfter(g.Start, folder.Rel()+"/")
+	}
+	return !g.d.hasFile() || g.isLater() || g.d.NamesAFolder(g.Start) || slices.ContainsFunc(g.others, isNamed)
 }
 
 // isLater reports whether the text did not yet have the command while the manifest had its target.

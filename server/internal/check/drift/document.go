@@ -92,6 +92,11 @@ func (d *Document) readings(m mentions.Mention) (found []reading) {
 	return found
 }
 
+// comesAfter reports whether some words are shortly before an offset, or in its heading.
+func (d *Document) comesAfter(offset int, words string) bool {
+	return strings.Contains(d.HeadingText(offset)+"\n"+d.Subject.Text[max(0, offset-600):offset], words)
+}
+
 // target returns the path that a mention plainly names, or "" if none of them exists.
 func (d *Document) target(m mentions.Mention, exists func(knowledge.Path) bool) knowledge.Path {
 	for _, r := range d.readings(m) {

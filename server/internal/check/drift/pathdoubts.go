@@ -151,5 +151,5 @@ func (c pathMention) pointsAtRival(s suspect) bool {
 
 // comesAfter reports whether a folder is named shortly before the mention, or in its heading.
 func (c pathMention) comesAfter(folder knowledge.Path) bool {
-	return strings.Contains(c.d.HeadingText(c.Start)+"\n"+c.d.Subject.Text[max(0, c.Start-600):c.Start], folder.Rel())
+	return c.d.comesAfter(c.Start, folder.Rel())
 }
