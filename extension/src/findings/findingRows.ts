@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import * as vscode from "vscode";
 import type { Finding, FindingKind, FindingParams } from "../../../shared/protocol";
 import { openPassageCommand } from "../entries/passages";
@@ -40,7 +41,7 @@ export function findingRow(folder: string, finding: Finding, check: Omit<Finding
     item: {
       // One line can have the same finding twice, and so can two lines with one text.
       id: `${folder} ${finding.id} ${finding.field} ${finding.line}:${finding.column}`,
-      ...wording(headline(finding), placeOf(finding), [forEditor(finding.message), ...notes].filter(Boolean).join(" ")),
+      ...wording(headline(finding), finding, [forEditor(finding.message), ...notes].filter(Boolean).join(" ")),
       iconPath: iconOf(finding),
       contextValue: ["finding", ...abilities].filter(Boolean).join("."),
       command: openPassageCommand(folder, finding),
@@ -54,7 +55,7 @@ export function reviewRow(folder: string, review: Review): ReviewRow {
     review,
     item: {
       id: `${folder} ${keyOf(review)}`,
-      ...wording(t("Speaks of your change"), placeOf(review), review.message),
+      ...wording(t("Speaks of your change"), review, review.message),
       iconPath: new vscode.ThemeIcon("eye"),
       contextValue: "passage",
       command: openPassageCommand(folder, review),
@@ -64,7 +65,7 @@ export function reviewRow(folder: string, review: Review): ReviewRow {
 
 /** The reason in a few words, which fit where the message does not. */
 function headline({ kind, ref, message }: Finding): string {
-  const [name, words] = [shortName(ref), oneLine(ref, 22)];
+  const [name, words] = [shortName(ref), oneLine(ref, 20)];
   const headlines: Partial<Record<FindingKind, string>> = {
     path_moved: t("{0} moved", name),
     line_moved: t("{0} moved", name),
@@ -89,14 +90,12 @@ function iconOf(finding: Finding): vscode.ThemeIcon {
   return new vscode.ThemeIcon(canFix(finding) ? "lightbulb-autofix" : "warning", warningColour);
 }
 
-function placeOf({ file, line, entry_title = "" }: Finding | Review): string {
-  return file ? `${file}:${line}` : entry_title;
-}
-
-function wording(label: string, place: string, message: string): vscode.TreeItem {
+function wording(label: string, { file, line, entry_title = "" }: Finding | Review, message: string): vscode.TreeItem {
+  const place = file ? `${file}:${line}` : entry_title;
   return {
     label,
-    description: oneLine(place),
+    // A row has room for the file's name, and not for its folders.
+    description: oneLine(file ? posix.basename(place) : place),
     tooltip: inert(`${place}\n\n${message}`),
     accessibilityInformation: { label: `${place}, ${message}` },
   };

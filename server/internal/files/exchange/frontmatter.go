@@ -84,7 +84,7 @@ func firstFault(text string, bodyStart int) *KeyError {
 	shape := []string{"first: ''\n"}
 	for i, line := range lines[1 : len(lines)-1] {
 		if name, prose, ok := typedProse(line); ok {
-			if quote := prose[:1]; strings.Contains(`"'`, quote) && strings.Count(prose, quote) == 1 {
+			if quote := prose[:1]; strings.ContainsAny(quote, `"'`) && strings.Count(prose, quote) == 1 {
 				return lines.fault(i+2, unclosedQuote)
 			}
 			line = name + ": ''\n"
