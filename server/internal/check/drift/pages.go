@@ -14,13 +14,13 @@ func checkPages(p *Pass) {
 	for _, d := range p.Documents {
 		for _, page := range d.Pages() {
 			if !page.IsBare() && !p.isSpokenOf(d, page.Start, page.End()) {
-				p.JudgeAt(d, page.Start, func() []Finding { return checkPage(p.View, d, page) })
+				p.JudgeAt(d, page.Start, func() []Finding { return checkPage(p.View, page) })
 			}
 		}
 	}
 }
 
-func checkPage(view *evidence.View, d *Document, page mentions.Mention) []Finding {
+func checkPage(view *evidence.View, page mentions.Mention) []Finding {
 	var files []evidence.Known
 	for _, ending := range []string{".md", ".mdx", ".rst", "/index.md", "/index.mdx"} {
 		files = append(files, view.EndingIn(page.Path+ending)...)
