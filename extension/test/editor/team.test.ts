@@ -88,7 +88,8 @@ test("with the server killed the sidebar still has the team's rules, and a flag 
   const note = noteOf("Knowledge");
   await editor.expand("Archive");
   for (const view of ["Knowledge", "History", "Archive"]) await noteOf(view).waitFor();
-  await editor.collapse("Archive");
+  // VS Code draws only the rows that fit, and the other views have taken the room of Knowledge's last.
+  for (const view of ["Archive", "History"]) await editor.collapse(view);
 
   await editor.menu(editor.row("Knowledge", "Retries"), "Flag Entry as Stale");
   await editor.pick("Unclear");
