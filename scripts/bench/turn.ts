@@ -33,7 +33,7 @@ export async function benchTurn(scratch: Scratch, verdicts: Verdicts): Promise<v
     const started = performance.now();
     const { stdout, stderr } = hook("Stop");
     const milliseconds = performance.now() - started;
-    assert.match(stdout, /"block".*dump\.sql/);
+    assert.match(stdout, /dump\.sql was deleted/);
 
     const [kibibytes = Number.NaN, user = 0, system = 0] = stderr.split(" ").map(Number);
     const name = `${size} MB`;

@@ -59,11 +59,13 @@ func readString(location string) string {
 		return ""
 	}
 	defer file.Close() //nolint:errcheck // it was only read
-	var text strings.Builder
-	if info, err := file.Stat(); err == nil {
-		text.Grow(int(info.Size()))
+	info, err := file.Stat()
+	if err != nil {
+		return ""
 	}
-	_, _ = io.Copy(&text, file)
+	var text strings.Builder
+	text.Grow(int(info.Size()))
+	_, _ = io.CopyN(&text, file, info.Size()) // told the size, it takes no large buffer for a small file
 	return text.String()
 }
 
