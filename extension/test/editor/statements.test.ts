@@ -46,6 +46,8 @@ test("a hover finds its statement in unsaved text, and its link opens the cited 
 
 test("I cite a selection, and then another in unsaved text, which joins it", async () => {
   await editor.driver("open", session);
+  // The lens pushes the lines down. It comes after the answer that tells the menu that this is no instruction file.
+  await editor.lens("1 rule").waitFor();
   await line("sessionDays = 30").click(start);
   await editor.page.keyboard.press("ControlOrMeta+l");
   await editor.menu(line("sessionDays = 30").getByText("sessionDays"), "Cite Selection");
