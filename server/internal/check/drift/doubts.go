@@ -91,6 +91,7 @@ func lapseOf(view *evidence.View, d *Document, f Finding) lapse {
 var lapseDoubts = doubts[lapse]{
 	{InComment, func(l lapse) bool { return l.d.InComment(l.Start) }},
 	{InRecord, func(l lapse) bool { return l.d.IsInARecord(l.Start) }},
+	{IsExample, func(l lapse) bool { return l.d.IsInACounterexample(l.Start) }},
 	// A ban on what has only moved is now a ban on nothing, and has to follow.
 	{IsBanned, func(l lapse) bool { return !l.hasSuccessor && l.words.Forbids() }},
 	{WrittenLater, lapse.mayTellOfIt},

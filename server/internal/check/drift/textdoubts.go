@@ -28,8 +28,10 @@ func doubtWhole(view *evidence.View, d *Document, findings []Finding) {
 	}
 }
 
-// archiveName is a folder of instructions that have been put away. One that is only called archive may be a part of the program.
-var archiveName = lazy.Regexp(`(?i)(?:^|/)[._]?archived(?:$|[/_-])|(?:^|/)(?:docs|\.\w+)/(?:.*/)?[._]?archives?(?:$|/)`)
+// archiveName is a folder of instructions that have been put away. Outside the folders of documents and tools, most such names may be
+// those of a part of the program.
+var archiveName = lazy.Regexp(`(?i)(?:^|/)[._]?archived(?:$|[/_-])|(?:^|/)(?:docs|\.\w+)/(?:.*/)?` +
+	`(?:[._]|(?:skills|rules|commands|agents|prompts)[._-])?(?:archives?|deprecated|retired|obsolete|disabled|old|backups?)(?:$|/)`)
 
 // installedSkillOf returns the folder of the skill that a document is part of, if that came from elsewhere.
 func installedSkillOf(view *evidence.View, d *Document) knowledge.Path {

@@ -21,6 +21,7 @@ var (
 	rangeLabel  = lazy.Regexp(`(?i)\b(?:minimum|compatib\w+|matrix)\b`)
 	recordLabel = lazy.Regexp(`(?i)\b(?:change ?log|release notes|version history|recent (?:changes|updates))\b\s*(?:$|\()|` +
 		`变更记录|更新日志|[変更新]{2}履歴`)
+	wrongWay  = lazy.Regexp(`(?i)^\s*(?:#|//|--)\s*(?:❌|🚫|(?:bad|wrong|incorrect)\b)`)
 	tableRule = lazy.Regexp(`^[\s|:]*-[\s|:-]*$`)
 )
 
@@ -71,6 +72,22 @@ func (w Wording) isUnder(label func() *regexp.Regexp) bool {
 
 func says(words func() *regexp.Regexp, text string) bool {
 	return words().MatchString(codeOrPath().ReplaceAllString(text, "_"))
+}
+
+// IsInACounterexample reports whether an offset is in code that a comment above it, with no blank line between, marks as the wrong way.
+func (t *Text) IsInACounterexample(offset int) bool {
+	code, _ := t.CodeAt(offset)
+	if !code.IsBlock {
+		return false
+	}
+	for range mostLinesUnderALabel {
+		line := t.LineAt(offset)
+		offset = markdown.LineStart(t.Text, offset) - 1
+		if isMarked := wrongWay().MatchString(line); isMarked || line == "" || offset < code.Start {
+			return isMarked
+		}
+	}
+	return false
 }
 
 // IsInARecord reports whether an offset is in a part of the text that tells how things were, such as its own changelog.
