@@ -16,6 +16,19 @@ const asked = process.argv.slice(2).filter((arg) => arg !== "--quick");
 /** Go's tests often wait for git or a server, so more packages are run at once than there are cores. The linter runs vet. */
 const goTest = ["test", "-vet=off", "-p", String(availableParallelism() + 1)];
 
+/** The race detector makes their large inputs ten times slower. It sees their code at work through the other packages' tests. */
+const sequentialPackages = /\/internal\/(text|knowledge|files|check|assistant)(\/|$)/;
+/** Each of the console's files has a server and a browser of its own. */
+const sideBySide = ["--fileParallelism", "--maxWorkers=2"];
+
+function goPackages(): { concurrent: string[]; sequential: string[] } {
+  const all = capture("go", ["list", "./server/..."]).trim().split("\n");
+  return {
+    concurrent: all.filter((name) => !sequentialPackages.test(name)),
+    sequential: all.filter((name) => sequentialPackages.test(name)),
+  };
+}
+
 /** A stage whose programs are missing is skipped, and in CI fails. */
 function need(programs: Record<string, unknown>): void {
   const missing = Object.keys(programs).filter((name) => !programs[name]);
@@ -61,13 +74,15 @@ let idleCompiler: ChildProcess | undefined;
 
 /** The stages before Go's often leave a core idle. `go list -export` fills the build cache, and links nothing. */
 function compileGoTestsWhenIdle(): void {
-  if (onPath("nice")) idleCompiler = inBackground("nice", ["-n", "19", "go", "list", "-export", "-race", "-test", "./..."]);
+  const compile = ["go", "list", "-export", "-race", "-test", ...goPackages().concurrent];
+  if (onPath("nice")) idleCompiler = inBackground("nice", ["-n", "19", ...compile]);
 }
 
 const tools: Record<string, (() => unknown)[]> = {
   lint: [golangciLint, actionlint],
   postgres: [() => postgresPrograms(isCI)],
   packages: [preCommit],
+  console: [() => browser(isCI)],
   firefox: [() => firefoxBrowser(isCI)],
   editor: [codeServer, () => browser(isCI)],
 };
@@ -102,6 +117,17 @@ const stages: Record<string, () => void | Promise<void>> = {
     run("vitest", ["run", "--project", "unit", "--project", "clients"]);
     run("tsx", ["scripts/crash.ts", "20"]);
   },
+  console() {
+    need({ "Chromium or Chrome": browser(isCI) });
+    buildProgram();
+    run("vitest", ["run", "--project", "console", ...sideBySide]);
+  },
+  firefox() {
+    need({ Firefox: firefoxBrowser(isCI) });
+    buildProgram();
+    // These are the tests in which a browser may refill a form.
+    run("vitest", ["run", "--project", "firefox", "--testNamePattern", "Back|reload|Cancel", ...sideBySide]);
+  },
   async postgres() {
     need({ "PostgreSQL's initdb": postgresPrograms(isCI) });
     const postgres = await Postgres.create();
@@ -117,19 +143,15 @@ const stages: Record<string, () => void | Promise<void>> = {
   },
   go() {
     idleCompiler?.kill();
-    run("go", [...goTest, ...(isQuick ? [] : ["-race"]), "./..."]);
-  },
-  firefox() {
-    need({ Firefox: firefoxBrowser(isCI) });
-    buildProgram();
-    // These are the tests in which a browser may refill a form.
-    run("vitest", ["run", "--project", "firefox", "--testNamePattern", "Back|reload|Cancel"]);
+    const { concurrent, sequential } = goPackages();
+    run("go", [...goTest, ...sequential]);
+    run("go", [...goTest, ...(isQuick ? [] : ["-race"]), ...concurrent]);
   },
   editor() {
     need({ "code-server (or micromamba, to install it)": codeServer(), "Chromium or Chrome": browser(isCI) });
     buildProgram();
     buildPackages();
-    run("vitest", ["run", "--project", "console", "--project", "editor"]);
+    run("vitest", ["run", "--project", "editor"]);
   },
 };
 
