@@ -76,5 +76,7 @@ func sourceOfLinked(file knowledge.Path, sender instructions.Source) instruction
 		sender.Path = file
 		return sender
 	}
-	return instructions.SourceOf(file)
+	source := instructions.SourceOf(file)
+	source.IsLinked = true
+	return source
 }

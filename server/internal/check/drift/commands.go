@@ -239,7 +239,8 @@ func (g goneTarget) mayComeFromAnInclude() bool {
 			return !slices.ContainsFunc(d.placesOf(g.view, include), g.view.Exists)
 		}
 		isOpen := manifest.Open || slices.ContainsFunc(manifest.Includes, isUnread)
-		return isOpen && (len(g.others) > 0 || (isInOne && manifest.HasTarget(namespace)) || g.isLater())
+		mayHaveIt := len(g.others) > 0 || (isInOne && manifest.HasTarget(namespace))
+		return manifest.ComputesIncludes || (isOpen && (mayHaveIt || g.isLater()))
 	})
 }
 

@@ -16,6 +16,7 @@ const (
 	InComment       Doubt = "it is in an HTML comment"
 	InPeoplesDocs   Doubt = "documents for people often show code of their own"
 	InRecord        Doubt = "it is in a record of the past"
+	IsAbandoned     Doubt = "the document was written at one go, and left"
 	IsExample       Doubt = "it may be an example"
 	IsBanned        Doubt = "the line forbids it"
 	SaidToBeGone    Doubt = "the line may speak of its removal"
@@ -33,6 +34,7 @@ const (
 const (
 	IsOutput       Doubt = "a build may make it"
 	IsOutsideGit   Doubt = "it may live outside git"
+	ComesAndGoes   Doubt = "it comes and goes"
 	IsElsewhere    Doubt = "the repository has one elsewhere"
 	MayStillRun    Doubt = "it may still run"
 	MayRedirect    Doubt = "the site may redirect"

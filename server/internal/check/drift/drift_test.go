@@ -16,7 +16,7 @@ import (
 )
 
 // Each archive in testdata is an invented repository, played in order. A file named "git" holds git commands,
-// "commit" commits, and "want" lists every finding at that point, with its replacement if it has one.
+// "commit" commits, "date" dates the next commits, and "want" lists every finding at that point, with its replacement if it has one.
 func TestFindings(t *testing.T) {
 	for _, file := range Must(filepath.Glob("testdata/*.txtar")) {
 		t.Run(strings.TrimSuffix(filepath.Base(file), ".txtar"), func(t *testing.T) {
@@ -26,6 +26,8 @@ func TestFindings(t *testing.T) {
 				switch text := string(step.Data); step.Name {
 				case "commit":
 					repo.Commit("Change")
+				case "date":
+					t.Setenv("GIT_COMMITTER_DATE", strings.TrimSpace(text)+"T12:00:00Z")
 				case "git":
 					for line := range strings.Lines(text) {
 						words := strings.Fields(line)

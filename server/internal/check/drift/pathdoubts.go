@@ -54,6 +54,7 @@ var unlinkedPathDoubts = doubts[gonePath]{
 	{OfOtherProject, gonePath.mayBeTheReaders},
 	{OfOtherProject, gonePath.isAToolsFolder},
 	{IsOutsideGit, gonePath.mayLiveOutsideGit},
+	{ComesAndGoes, func(g gonePath) bool { return g.view.ComesAndGoes(g.s.Known) }},
 	{IsLoose, func(g gonePath) bool { return !g.d.isForOtherProjects() && g.isLoose() }},
 }
 
@@ -137,7 +138,7 @@ func (c pathMention) mayName(m mentions.Mention, path knowledge.Path) bool {
 }
 
 // outputFolders are, by their names, made by a build.
-var outputFolders = []string{"generated", "__generated__", "dist", "coverage", "node_modules", "tmp"}
+var outputFolders = []string{"generated", "__generated__", "dist", "coverage", "node_modules", "__pycache__", ".venv", "venv", "tmp"}
 
 func (c pathMention) isShownAsSample(words mentions.Wording) bool {
 	code, _ := c.d.CodeAt(c.Start)

@@ -197,6 +197,8 @@ type Source struct {
 	Format Format
 	// Scope is the folder that the file governs.
 	Scope knowledge.Path
+	// IsLinked is set for a document that is read only because an instruction file points to it.
+	IsLinked bool
 }
 
 // Recognize reports whether a path is that of an instruction file. Any other file is read as Markdown that governs its own folder.

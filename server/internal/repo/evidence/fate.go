@@ -79,23 +79,3 @@ func (v *View) nextPlace(known Known, commit string) knowledge.Path {
 	find := func() string { return string(v.destinationIn(commit, known)) }
 	return knowledge.Path(v.remember(find, "moved to", commit, string(known.Path)))
 }
-
-// AddedBriefly returns the commit that first added a path which a commit removed within some weeks, or else "".
-func (v *View) AddedBriefly(known Known) string {
-	const briefSeconds = 30 * 24 * 60 * 60
-	if known.removedIn == "" {
-		return ""
-	}
-	return v.remember(func() string {
-		var first edit
-		for _, e := range v.edits().all {
-			if known.Path.Covers(e.file) {
-				first = e
-			}
-		}
-		if known.RemovedAt-first.at >= briefSeconds {
-			return ""
-		}
-		return first.commit
-	}, "added briefly", string(known.Path), known.removedIn)
-}

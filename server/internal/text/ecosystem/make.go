@@ -2,17 +2,21 @@ package ecosystem
 
 import (
 	"iter"
+	"slices"
 	"strings"
 
 	"freshet/server/internal/text/lazy"
 )
 
-var makefiles = []string{"GNUmakefile", "Makefile", "makefile"}
+var (
+	makefiles = []string{"GNUmakefile", "Makefile", "makefile"}
+	makeParts = []string{"*.mk", "*.mak", "*.make"}
+)
 
 var gnuMake = Ecosystem{
-	Formats: []*Format{{Names: append([]string{"*.mk"}, makefiles...), read: readMakefile}},
+	Formats: []*Format{{Names: slices.Concat(makeParts, makefiles), read: readMakefile}},
 	Runners: []*Runner{{
-		Programs: []string{"make"}, Noun: "target", Manifests: makefiles, Kin: []string{"*.mk"}, HasWildcards: true, read: readMakeCall,
+		Programs: []string{"make"}, Noun: "target", Manifests: makefiles, Kin: makeParts, HasWildcards: true, read: readMakeCall,
 	}},
 }
 
@@ -22,6 +26,7 @@ var (
 	computedRule = lazy.Regexp(`^[^\s#=]*[%$][^#=]*:([^=]|$)`)
 	makeVariable = lazy.Regexp(`^(\w+)[ \t]*[:?+]*=[ \t]*([\w./ \t-]*)$`)
 	makeUse      = lazy.Regexp(`\$[({]\w+[)}]`)
+	functionCall = lazy.Regexp(`\$[({](?:shell|foreach|addsuffix|addprefix|patsubst|filter|filter-out|sort)\s`)
 	wildcardCall = lazy.Regexp(`\$\(wildcard ([^()]*)\)`)
 )
 
@@ -66,10 +71,17 @@ func readMakefile(m *Manifest, text string) error {
 }
 
 func (m *Manifest) addMakeIncludes(line string) {
-	if include := makeInclude().FindStringSubmatch(line); include != nil {
-		for file := range strings.FieldsSeq(wildcardCall().ReplaceAllString(include[1], "$1")) {
-			m.addInclude("", strings.Clone(file))
-		}
+	include := makeInclude().FindStringSubmatch(line)
+	if include == nil {
+		return
+	}
+	files := wildcardCall().ReplaceAllString(include[1], "$1")
+	if functionCall().MatchString(files) {
+		m.ComputesIncludes = true
+		return
+	}
+	for file := range strings.FieldsSeq(files) {
+		m.addInclude("", strings.Clone(file))
 	}
 }
 

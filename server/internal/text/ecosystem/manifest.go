@@ -21,6 +21,8 @@ type Manifest struct {
 	Versions map[string]string
 	// Includes are the files that it takes more targets from.
 	Includes []Include
+	// ComputesIncludes is set if a program lists more files to include, which may bring in any target.
+	ComputesIncludes bool
 	// Open is set when it has targets that cannot be listed, so that one's absence proves little.
 	Open bool
 
