@@ -250,7 +250,7 @@ func (g goneTarget) mayBeAnotherPackages() bool {
 		return false
 	}
 	isNamed := func(folder knowledge.Path) bool {
-		return folder != knowledge.Root && g.d.comesAfter(g.Start, folder.Rel()+"/")
+		return folder != knowledge.Root && (g.d.comesAfter(g.Start, folder.Rel()+"/") || g.d.hasTakenUp(g.view, folder, g.commit))
 	}
 	return !g.d.hasFile() || g.isLater() || g.d.NamesAFolder(g.Start) || slices.ContainsFunc(g.others, isNamed)
 }

@@ -97,6 +97,13 @@ func (d *Document) comesAfter(offset int, words string) bool {
 	return strings.Contains(d.HeadingText(offset)+"\n"+d.Subject.Text[max(0, offset-600):offset], words)
 }
 
+// hasTakenUp reports whether the text names a folder by itself, and did not before a commit. Whoever moves a project into a
+// package often says so once, as in "paths start from apps/web/", and leaves the other lines as they are.
+func (d *Document) hasTakenUp(view *evidence.View, folder knowledge.Path, commit string) bool {
+	isFolder := func(m mentions.Mention) bool { return m.Path == folder.Rel() && m.Form != mentions.InTree }
+	return d.hasFile() && slices.ContainsFunc(d.Paths, isFolder) && !view.HadTextBefore(d.source.Path, commit, folder.Rel())
+}
+
 // target returns the path that a mention plainly names, or "" if none of them exists.
 func (d *Document) target(m mentions.Mention, exists func(knowledge.Path) bool) knowledge.Path {
 	for _, r := range d.readings(m) {

@@ -147,7 +147,9 @@ func (c pathMention) isShownAsSample(words mentions.Wording) bool {
 
 // pointsAtRival reports whether the text names a folder from which the mention still holds, as a heading about a package does.
 func (c pathMention) pointsAtRival(s suspect) bool {
-	return slices.ContainsFunc(s.rivals, c.comesAfter)
+	return slices.ContainsFunc(s.rivals, func(folder knowledge.Path) bool {
+		return c.comesAfter(folder) || c.d.hasTakenUp(c.view, folder, c.view.RemovedIn(s.Known))
+	})
 }
 
 // comesAfter reports whether a folder is named shortly before the mention, or in its heading.
