@@ -12,8 +12,14 @@ var namedAnchor = lazyRegexp(`\b(?:id|name)=["']([^"'\n]+)["']|\{#([\w-]+)\}`)
 // Each heading has the text between it and the next.
 func (d *Document) Anchors() map[string]string {
 	anchors := map[string]string{}
-	for _, match := range namedAnchor().FindAllStringSubmatch(d.Text, -1) {
-		anchors[strings.ToLower(match[1]+match[2])] = ""
+	for line := range strings.Lines(d.Text) {
+		// The pattern is slow, and a check may read hundreds of versions of one page.
+		if !strings.Contains(line, "id=") && !strings.Contains(line, "name=") && !strings.Contains(line, "{#") {
+			continue
+		}
+		for _, match := range namedAnchor().FindAllStringSubmatch(line, -1) {
+			anchors[strings.ToLower(match[1]+match[2])] = ""
+		}
 	}
 	seen := map[string]int{}
 	for i, heading := range d.Headings {
