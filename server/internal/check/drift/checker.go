@@ -189,10 +189,10 @@ func (p *Pass) isOld(d *Document, offset int) bool {
 	return before == d.Subject.Text || strings.Contains(before, d.LineAt(offset))
 }
 
-// writtenAt returns the commit at which some words at an offset were written, or "" if that is not known.
-func (p *Pass) writtenAt(d *Document, offset int, words string) string {
+// writtenAt returns the commit at which a file first had a passage, or an entry some words of it. It is "" if that is not known.
+func (p *Pass) writtenAt(d *Document, passage, words string) string {
 	if d.Subject.IsFile() {
-		return p.View.WrittenIn(d.Subject.File, d.LineAt(offset))
+		return p.View.WrittenIn(d.Subject.File, passage)
 	}
 	commit, err := p.FirstWritten(*d.Subject.Entry, words)
 	if err != nil {

@@ -45,7 +45,7 @@ func checkCitedLines(p *Pass, d *Document, cited mentions.CitedLines) []Finding 
 	if known, _ := view.Lookup(file); file == "" || known.IsDir || !known.InHead {
 		return nil
 	}
-	written := p.writtenAt(d, cited.File.Start, cited.Written)
+	written := p.writtenAt(d, cited.Written, cited.Written)
 	if written == "" || (written == view.Head() && d.Subject.IsFile() && !view.HadTextAt(d.source.Path, written, cited.Written)) {
 		return nil // it may have been written against work that no commit has yet
 	}

@@ -157,10 +157,20 @@ func isSpeltOtherwise(p *Pass, name mentions.Name) bool {
 	return slices.ContainsFunc(spellings, func(spelling string) bool { return p.countName(spelling).Code > 0 })
 }
 
-// findPasts searches for all the names that are new to the cache at once.
+// findPasts looks for each name in the code as it was when its line was written. An edit elsewhere in the line may have come after
+// the name went, so one that is not found there is looked for again, as of when the text first had it.
 func findPasts(p *Pass, absent []*nameMention) {
+	findPastsBy(p, absent, func(c *nameMention) string { return c.d.LineAt(c.Start) })
+	unseen := slices.DeleteFunc(slices.Clone(absent), func(c *nameMention) bool {
+		return c.past == nil || len(c.past.Files) > 0 || !c.d.Subject.IsFile() || !c.isTelling()
+	})
+	findPastsBy(p, unseen, func(c *nameMention) string { return c.Name.Name })
+}
+
+// findPastsBy goes by when some words of each mention were written, and searches for all the names that are new to the cache at once.
+func findPastsBy(p *Pass, absent []*nameMention, words func(*nameMention) string) {
 	question := func(c *nameMention) []string {
-		return []string{"past of a name", c.Name.Name, c.d.Subject.Key(), c.d.LineAt(c.Start), strconv.FormatBool(c.now.Aside > 0)}
+		return []string{"past of a name", c.Name.Name, c.d.Subject.Key(), words(c), strconv.FormatBool(c.now.Aside > 0)}
 	}
 	var wanted []evidence.NameAt
 	var asking []*nameMention
@@ -169,7 +179,7 @@ func findPasts(p *Pass, absent []*nameMention) {
 			continue
 		}
 		var commit string
-		if p.View.Try(func() { commit = p.writtenAt(c.d, c.Start, c.Name.Name) }) && commit != "" {
+		if p.View.Try(func() { commit = p.writtenAt(c.d, words(c), c.Name.Name) }) && commit != "" {
 			wanted = append(wanted, evidence.NameAt{Name: c.Name.Name, Commit: commit})
 			asking = append(asking, c)
 		}

@@ -109,6 +109,8 @@ func (g gonePath) isLoose() bool {
 	case g.isPlain() && (d.source.Format != instructions.Skill || mentions.HasExtension(s.Path.Base()) || s.Path.Depth() > 2):
 		// A skill may have been installed from elsewhere, and then apps/web is any repository's.
 		return false
+	case s.hasTwin && g.hasMoved:
+		return true // a fix would have to guess which
 	case g.IsBare() && (g.IsRooted || (!s.isExact && !d.scope.Covers(s.Path))):
 		return true
 	case g.IsBare() && !s.isExact && strings.HasPrefix(g.Path, ".") && codename.IsAside(s.Path):

@@ -37,6 +37,8 @@ type suspect struct {
 	rivals []knowledge.Path
 	// isFindable is set for a bare name that a search still finds, so that the text is at most less helpful than it was.
 	isFindable bool
+	// hasTwin is set if another path that ends the same way went at the same time, so that either may be meant.
+	hasTwin bool
 }
 
 func checkPaths(p *Pass) {
@@ -142,7 +144,8 @@ func (c pathMention) suspect() (suspect, bool) {
 	}
 	// The one that went last is the likeliest, but not if the text was written only afterwards.
 	best := gone[max(0, slices.IndexFunc(gone, func(k evidence.Known) bool { return c.wasThereWhenWritten(c.Written, k) }))]
-	return suspect{Known: best, base: c.baseOf(best.Path)}, true
+	isTwin := func(k evidence.Known) bool { return k != best && c.view.RemovedIn(k) == c.view.RemovedIn(best) }
+	return suspect{Known: best, base: c.baseOf(best.Path), hasTwin: slices.ContainsFunc(gone, isTwin)}, true
 }
 
 // leftAfterWritten reports whether a document that the text named in the right place has since moved, under the same name.

@@ -188,7 +188,16 @@ func (v *View) RemovalOf(at NameAt, seen Sighting) (removal Removal) {
 	return removal
 }
 
+// changesEachLanguage reports whether a change is in the language of each of some files. If it is not, several libraries each had
+// a name of their own, and what the last of them renamed it to says nothing of the others.
+func changesEachLanguage(changed []ChangedFile, files []knowledge.Path) bool {
+	return !slices.ContainsFunc(files, func(file knowledge.Path) bool {
+		return !slices.ContainsFunc(changed, func(c ChangedFile) bool { return codename.LanguageOf(c.Path) == codename.LanguageOf(file) })
+	})
+}
+
 func (v *View) followName(at NameAt, seen Sighting) Removal {
+	programs := slices.DeleteFunc(slices.Clone(seen.Files), func(file knowledge.Path) bool { return codename.LanguageOf(file) == "" })
 	for range maxMoves {
 		commit := v.lastToLose(at, seen.Files)
 		// A merge may have dropped it, which a log does not show.
@@ -201,7 +210,11 @@ func (v *View) followName(at NameAt, seen Sighting) Removal {
 			after.merge(sightingIn(file.Path, file.After, at.Name))
 		}
 		if len(after.Files) == 0 || after.InProgram != seen.InProgram {
-			return Removal{Commit: commit, IsKnown: true, RenamedTo: renamedIn(files, at.Name)}
+			removal := Removal{Commit: commit, IsKnown: true}
+			if changesEachLanguage(files, programs) {
+				removal.RenamedTo = renamedIn(files, at.Name)
+			}
+			return removal
 		}
 		at.Commit, seen = commit, after
 	}

@@ -34,7 +34,7 @@ func (c commitChanges) origins() map[knowledge.Path]knowledge.Path {
 	return origins
 }
 
-// destination is a file's new path, or the folder to which at least half of a folder's files went.
+// destination is a file's new path, or the one folder to which at least half of a folder's files went.
 func (c commitChanges) destination(known Known) knowledge.Path {
 	if !known.IsDir {
 		return c[known.Path]
@@ -56,7 +56,8 @@ func (c commitChanges) destination(known Known) knowledge.Path {
 			best = to
 		}
 	}
-	if 2*votes[best] < len(files) || best == knowledge.Root {
+	isSplitEvenly := len(votes) == 2 && 2*slices.Min(slices.Collect(maps.Values(votes))) == len(files)
+	if 2*votes[best] < len(files) || isSplitEvenly || best == knowledge.Root {
 		return ""
 	}
 	return best

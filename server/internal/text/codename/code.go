@@ -23,6 +23,14 @@ func IsCode(file knowledge.Path) bool {
 	return !isRecord && !strings.HasSuffix(name, "rules") && !slices.Contains(notCode, path.Ext(name)) && !file.Contains("/.freshet/")
 }
 
+var languages = map[string]string{
+	".ts": "js", ".tsx": "js", ".js": "js", ".jsx": "js", ".java": "jvm", ".kt": "jvm", ".c": "c", ".cpp": "c", ".h": "c",
+	".py": "py", ".go": "go", ".rs": "rs", ".cs": "cs", ".rb": "rb", ".php": "php", ".swift": "swift",
+}
+
+// LanguageOf returns a word that is the same for files which can use each other's names, or "" for settings and rarer languages.
+func LanguageOf(file knowledge.Path) string { return languages[path.Ext(file.Base())] }
+
 var (
 	asideFolders = strings.Fields(`__mocks__ fixtures __fixtures__ e2e examples example samples
 		demo demos references playground templates docs vendor node_modules migrations codemods`)
