@@ -94,7 +94,7 @@ func (c Checked) withID(start string) (drift.Finding, error) {
 	}
 	if len(matches) == 0 || start == "" {
 		return drift.Finding{}, knowledge.Errorf(knowledge.NotFound,
-			"No finding has the id %s. Run `freshet check` for the ids.", knowledge.Quote(start))
+			"No finding has the id %s, or it is dismissed already. Run `freshet check` for the ids.", knowledge.Quote(start))
 	}
 	if slices.ContainsFunc(matches, func(f drift.Finding) bool { return f.ID != matches[0].ID }) {
 		return drift.Finding{}, knowledge.Errorf(knowledge.InvalidArgs,

@@ -9,8 +9,10 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"freshet/server/internal/check"
+	"freshet/server/internal/check/audit"
 	"freshet/server/internal/check/drift"
 	"freshet/server/internal/check/report"
+	"freshet/server/internal/check/review"
 	"freshet/server/internal/knowledge"
 	"freshet/server/internal/repo/checkout"
 )
@@ -44,7 +46,7 @@ func (r *checkRun) printFixed(p *printer) {
 		for _, fix := range r.outcome.Fixes {
 			p.wrapf(2, "Fixed %s.", cmp.Or(fix.File, "entry "+fix.EntryID))
 		}
-		p.wrapf(2, "%s", styled{dim, "Each fix is a version, which `freshet revert` takes back."})
+		p.wrapf(2, "%s", styled{dim, "To take back the fixes in a section or an entry, run `freshet revert` with its FILE:LINE or id."})
 		if r.request.Staged {
 			p.wrapf(2, "Freshet stages nothing, so the commit has these findings until you run `git add`.")
 		}
@@ -125,10 +127,13 @@ func countFindings(checked check.Checked) string {
 
 // printAdvice says what to run next. Each count is of what that very command would act on.
 func (r *checkRun) printAdvice(p *printer) {
+	advise := func(format string, args ...any) { p.wrapf(2, "%s", styled{dim, fmt.Sprintf(format, args...)}) }
+	if r.request.Staged && slices.ContainsFunc(r.outcome.Review, func(item review.Item) bool { return item.Cause == review.Citation }) {
+		advise("A verdict counts here once it is staged: `git add %s`.", audit.RecordFile)
+	}
 	if !r.outcome.HasSure() {
 		return
 	}
-	advise := func(format string, args ...any) { p.wrapf(2, "%s", styled{dim, fmt.Sprintf(format, args...)}) }
 	fixable, _ := r.outcome.Fixable(false)
 	switch {
 	case len(fixable) == 0 || r.outcome.Fixed:

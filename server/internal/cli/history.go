@@ -98,13 +98,29 @@ func (a *application) diffCommand() *cobra.Command {
 func (a *application) revertCommand() *cobra.Command {
 	var to int
 	var precondition api.Precondition
-	command := a.command("revert ID", "Bring back an earlier version, as a new one", "freshet revert 7k2m --to 1",
-		func(ctx context.Context, s *app.Session, args []string) error {
+	var command *cobra.Command
+	command = a.command("revert ID", "Bring back an earlier version, as a new one", "freshet revert 7k2m --to 1",
+		func(ctx context.Context, s *app.Session, args []string) (err error) {
+			if !command.Flags().Changed("to") {
+				if to, err = versionBeforeLast(ctx, s, args[0]); err != nil {
+					return err
+				}
+			}
 			result, err := api.UpdateEntry.Call(ctx, s, api.UpdateParams{ID: args[0], RevertTo: &to, Precondition: precondition})
 			return a.showWrite("Reverted", result, err)
 		})
-	command.Flags().IntVar(&to, "to", 0, "the version `N` to bring back")
+	command.Flags().IntVar(&to, "to", 0, "the version `N` to bring back (default: the one before the last change)")
 	versionFlag(command, &precondition)
-	require(command, "to")
 	return command
+}
+
+func versionBeforeLast(ctx context.Context, s *app.Session, id string) (int, error) {
+	history, err := api.GetHistory.Call(ctx, s, api.HistoryParams{ID: id})
+	if err != nil {
+		return 0, err
+	}
+	if len(history.Versions) < 2 {
+		return 0, knowledge.Errorf(knowledge.InvalidArgs, "It has only one version, so there is no change to take back.")
+	}
+	return history.Versions[1].Number, nil
 }

@@ -230,6 +230,9 @@ func (a *application) resolve(params *api.ResolveParams) action {
 		params.RefreshID = args[0]
 		return callAndShow(ctx, a, s, api.ResolveRefresh, *params, func(p *printer, resolved api.Resolved) {
 			p.linef("Task %s on \"%s\" is %s.", styled{cyan, resolved.ID}, resolved.SubjectTitle, resolved.Status)
+			if resolved.Status == knowledge.Rejected && resolved.IsOnSection() {
+				p.wrapf(2, "That settles its findings in this workspace only. For CI and other clones, use `freshet check --dismiss ID`.")
+			}
 			p.followUp(resolved.FollowUpID)
 		})
 	}

@@ -58,11 +58,17 @@ func (p *printer) status(s app.Summary, isConnected bool) {
 	p.statusLine("Statements", s.Statements.Progress())
 	p.statusLine("Tasks", tasksSummary(s))
 
-	p.statusLine("Always on", byteSize(s.AlwaysOnBytes)+" applies to every conversation")
 	var loads []string
+	withRepeats := 0
 	for _, load := range s.AlwaysOn {
+		withRepeats += load.Bytes
 		loads = append(loads, fmt.Sprintf("%9s  %s", byteSize(load.Bytes), cmp.Or(load.File, "(entries in Freshet)")))
 	}
+	summary := byteSize(s.AlwaysOnBytes) + " applies to every conversation"
+	if withRepeats > s.AlwaysOnBytes {
+		summary += ", counting once what the files repeat"
+	}
+	p.statusLine("Always on", summary)
 	p.statusRows(loads)
 
 	if s.ActiveDays == 0 {
@@ -73,8 +79,8 @@ func (p *printer) status(s app.Summary, isConnected bool) {
 		p.statusLine("Not delivered", fmt.Sprintf("Unknown: no assistant has used Freshet here in %d days. %s", usage.Days, advice))
 	} else {
 		p.statusLine("Not delivered", fmt.Sprintf(
-			"%d on this machine in the last %d days, which had %s of use", len(s.Undelivered), usage.Days,
-			knowledge.Count(s.ActiveDays, "day", "days")))
+			"%s on this machine in the last %d days, which had %s of use", knowledge.Count(len(s.Undelivered), "text", "texts"),
+			usage.Days, knowledge.Count(s.ActiveDays, "day", "days")))
 	}
 	p.statusRows(undeliveredRows(s.Undelivered))
 	p.gaps(s.Unchecked)

@@ -18,7 +18,7 @@ func UnderHeading(inFile []Entry, heading string) (Entry, error) {
 			return inFile[0], nil
 		}
 	case heading == "":
-		return Entry{}, Errorf(InvalidArgs, "%s has %d sections. Name one by its heading, or by a line of it, as in %s:12.",
+		return Entry{}, Errorf(InvalidArgs, "%s has %d sections. Name one by a line of it, as in %s:12. An assistant may give its heading.",
 			inFile[0].Origin.File.Rel(), len(inFile), inFile[0].Origin.File.Rel())
 	case len(matches) > 1:
 		return Entry{}, Errorf(InvalidArgs,
