@@ -157,31 +157,21 @@ func isSpeltOtherwise(p *Pass, name mentions.Name) bool {
 	return slices.ContainsFunc(spellings, func(spelling string) bool { return p.countName(spelling).Code > 0 })
 }
 
-// findPasts looks for each name in the code as it was when its line was written. An edit elsewhere in the line may have come after
-// the name went, so one that is not found there is looked for again, as of when the text first had it.
+// findPasts searches for all the names that are new to the cache at once.
 func findPasts(p *Pass, absent []*nameMention) {
-	findPastsBy(p, absent, func(c *nameMention) string { return c.d.LineAt(c.Start) })
-	unseen := slices.DeleteFunc(slices.Clone(absent), func(c *nameMention) bool {
-		return c.past == nil || len(c.past.Files) > 0 || !c.d.Subject.IsFile() || !c.isTelling()
-	})
-	findPastsBy(p, unseen, func(c *nameMention) string { return c.Name.Name })
-}
-
-// findPastsBy goes by when some words of each mention were written, and searches for all the names that are new to the cache at once.
-func findPastsBy(p *Pass, absent []*nameMention, words func(*nameMention) string) {
 	question := func(c *nameMention) []string {
-		return []string{"past of a name", c.Name.Name, c.d.Subject.Key(), words(c), strconv.FormatBool(c.now.Aside > 0)}
+		return []string{"past of a name", c.Name.Name, c.d.Subject.Key(), c.d.LineAt(c.Start), strconv.FormatBool(c.now.Aside > 0)}
 	}
 	var wanted []evidence.NameAt
-	var asking []*nameMention
+	asking := map[*nameMention][]evidence.NameAt{}
 	for _, c := range absent {
 		if saved, isKnown := p.View.Recall(question(c)...); isKnown && json.Unmarshal([]byte(saved), &c.past) == nil {
 			continue
 		}
-		var commit string
-		if p.View.Try(func() { commit = p.writtenAt(c.d, words(c), c.Name.Name) }) && commit != "" {
-			wanted = append(wanted, evidence.NameAt{Name: c.Name.Name, Commit: commit})
-			asking = append(asking, c)
+		var moments []evidence.NameAt
+		if p.View.Try(func() { moments = c.moments(p) }) && len(moments) > 0 {
+			wanted = append(wanted, moments...)
+			asking[c] = moments
 		}
 	}
 	var sightings map[evidence.NameAt]evidence.Sighting
@@ -189,16 +179,31 @@ func findPastsBy(p *Pass, absent []*nameMention, words func(*nameMention) string
 		p.View.AddGap("The names in the text were not checked, since git could not read the code as it was.")
 		return
 	}
-	for i, c := range asking {
+	for c, moments := range asking {
 		c.past = &namePast{}
-		if seen := sightings[wanted[i]]; len(seen.Files) > 0 {
-			c.past = &namePast{Commit: wanted[i].Commit, Sighting: seen}
+		if i := slices.IndexFunc(moments, func(at evidence.NameAt) bool { return len(sightings[at].Files) > 0 }); i >= 0 {
+			c.past = &namePast{Commit: moments[i].Commit, Sighting: sightings[moments[i]]}
 		}
 		// A line that is not committed yet may still be committed together with its name.
-		if wanted[i].Commit != p.View.Head() {
+		if moments[0].Commit != p.View.Head() {
 			p.View.Note(string(wire.Marshal(c.past)), question(c)...)
 		}
 	}
+}
+
+// moments lists when to look for a name in the code: when its line was written, and when the text first had it, since an edit
+// elsewhere in the line may have come after it went.
+func (c *nameMention) moments(p *Pass) (moments []evidence.NameAt) {
+	passages := []string{c.d.LineAt(c.Start)}
+	if c.d.Subject.IsFile() && c.isTelling() {
+		passages = append(passages, c.Name.Name)
+	}
+	for _, passage := range passages {
+		if commit := p.writtenAt(c.d, passage, c.Name.Name); commit != "" {
+			moments = append(moments, evidence.NameAt{Name: c.Name.Name, Commit: commit})
+		}
+	}
+	return moments
 }
 
 // isLost reports whether the code has lost what it had. A test's helper is lost only when no test has it.
