@@ -19,12 +19,12 @@ func doubtWhole(view *evidence.View, d *Document, findings []Finding) {
 	}
 	isRecord := d.Subject.IsFile() && (archiveName().MatchString(d.source.Path.Dir().Rel()) || (d.isForPeople() && d.IsALog()))
 	isAbandoned := d.source.IsLinked && d.isForPeople() && view.IsAbandoned(d.source.Path)
+	ofAll := cmp.Or(doubtIf(isRecord, InRecord), doubtIf(isAbandoned, IsAbandoned))
 	skill := installedSkillOf(view, d)
 	for i, f := range findings {
 		// A skill from elsewhere was written for any repository, but for what it says of its own files.
 		isOwn := f.Kind == AnchorMissing || f.Kind == FrontMatterIgnored || f.Kind == ScopeEmpty || skill.Covers(f.OldPath)
-		doubt := cmp.Or(f.Doubt, doubtIf(isRecord, InRecord), doubtIf(isAbandoned, IsAbandoned), doubtIf(skill != "" && !isOwn, IsInstalled))
-		if doubt != "" {
+		if doubt := cmp.Or(f.Doubt, ofAll, doubtIf(skill != "" && !isOwn, IsInstalled)); doubt != "" {
 			findings[i].Doubt, findings[i].Confidence = doubt, Possible
 		}
 	}

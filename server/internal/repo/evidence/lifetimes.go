@@ -53,7 +53,7 @@ func (v *View) ComesAndGoes(known Known) bool {
 	}, "comes and goes", string(known.Path), known.removedIn)
 }
 
-// IsAbandoned reports whether a document was written within a week, and the repository has gone on for a month without it, as after a report.
+// IsAbandoned reports whether a document was written within a week, and then left for a month of commits, as a report is.
 func (v *View) IsAbandoned(document knowledge.Path) bool {
 	return v.rememberIf(func() bool {
 		edits := v.edits().of(document)
