@@ -18,6 +18,7 @@ const (
 	InRecord        Doubt = "it is in a record of the past"
 	IsAbandoned     Doubt = "the document was written at one go, and left"
 	IsExample       Doubt = "it may be an example"
+	IsAmongMadeUp   Doubt = "most paths in its code block were never here"
 	IsBanned        Doubt = "the line forbids it"
 	SaidToBeGone    Doubt = "the line may speak of its removal"
 	WrittenLater    Doubt = "the line was written once it had gone"

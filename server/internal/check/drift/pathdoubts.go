@@ -2,6 +2,7 @@ package drift
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 	"unicode"
@@ -44,8 +45,9 @@ var unlinkedPathDoubts = doubts[gonePath]{
 	}},
 	{IsToBeMade, func(g gonePath) bool { return g.d.IsDownloaded(g.Mention) }},
 	{IsExample, func(g gonePath) bool {
-		return (g.words.IsAnExample() || g.isShownAsSample(g.words)) && !g.wasARealExample()
+		return (g.words.IsAnExample() || g.isShownAsSample()) && !g.wasARealExample()
 	}},
+	{IsAmongMadeUp, gonePath.isAmongMadeUpPaths},
 	{OfOtherProject, func(g gonePath) bool {
 		return g.words.IsAboutTheReadersProject() || g.isPlacedInAnotherRepository(g.words)
 	}},
@@ -60,13 +62,6 @@ var unlinkedPathDoubts = doubts[gonePath]{
 
 // isOnLaterLine reports whether the line came after the path went. One that did not cannot be about its going, or about making it.
 func (g gonePath) isOnLaterLine() bool { return !g.wasThereWhenWritten(g.d.LineAt(g.Start), g.s.Known) }
-
-// wasARealExample reports whether the text pointed at something of the repository's, which is still there to point at in another place.
-func (g gonePath) wasARealExample() bool {
-	code, _ := g.d.CodeAt(g.Start)
-	isOwn := strings.Count(g.Path, "/") >= 2 && (!code.IsBlock || !g.d.IsIllustration(code))
-	return isOwn && g.hasMoved && g.wasThereWhenWritten(g.Written, g.s.Known)
-}
 
 func (g gonePath) isUnrivalled() bool { return g.LooksLikeAPath() && len(g.s.rivals) == 0 }
 
@@ -115,10 +110,20 @@ func (g gonePath) isLoose() bool {
 		return true
 	case g.IsBare() && !s.isExact && strings.HasPrefix(g.Path, ".") && codename.IsAside(s.Path):
 		return true // a test's copy of some tool's settings
+	case g.isOnlyAWord():
+		return true
 	case !d.hasFile() && g.Form == mentions.InSpan && g.isUnrivalled() && (s.isExact || !g.IsBare()):
 		return false // somebody wrote this entry about this repository, and on purpose
 	}
 	return !g.wasThereWhenWritten(g.Written, s.Known)
+}
+
+// isOnlyAWord reports whether a name such as notes.md or assets/ is all that ties the text to a path in some far folder.
+func (g gonePath) isOnlyAWord() bool {
+	const farLevels = 3
+	stem := strings.TrimSuffix(g.Path, path.Ext(g.Path))
+	isFar := g.s.base.Depth()-g.d.scope.Depth() >= farLevels && !strings.Contains(g.d.Subject.Text, g.s.base.Base()+"/")
+	return g.IsBare() && !g.s.isExact && isFar && len(codename.Words(strings.ReplaceAll(stem, ".", "-"))) == 1
 }
 
 // isSaidWithNewPath reports whether the text also names where the path went, as "use b, not a" does. Then it means the old one.
@@ -141,11 +146,6 @@ func (c pathMention) mayName(m mentions.Mention, path knowledge.Path) bool {
 
 // outputFolders are, by their names, made by a build.
 var outputFolders = []string{"generated", "__generated__", "dist", "coverage", "node_modules", "__pycache__", ".venv", "venv", "tmp"}
-
-func (c pathMention) isShownAsSample(words mentions.Wording) bool {
-	code, _ := c.d.CodeAt(c.Start)
-	return code.IsBlock && (words.IsUnderAnExampleHeading() || (c.Form != mentions.InTree && c.d.IsIllustration(code)))
-}
 
 // pointsAtRival reports whether the text names a folder from which the mention still holds, as a heading about a package does.
 func (c pathMention) pointsAtRival(s suspect) bool {

@@ -120,7 +120,7 @@ var versionDoubts = doubts[leftVersion]{
 	{OfOtherVersion, func(v leftVersion) bool { return v.words.IsAboutAnotherVersion() }},
 	{IsExample, func(v leftVersion) bool {
 		code, _ := v.d.CodeAt(v.Start)
-		return code.IsBlock && (v.name == ownVersion || v.d.IsIllustration(code))
+		return v.words.IsAnExample() || (code.IsBlock && (v.name == ownVersion || v.d.IsIllustration(code)))
 	}},
 	// With no name before it, the number may be the version of anything.
 	{IsLoose, func(v leftVersion) bool { return v.mention.Name == ownVersion && !v.words.SaysItIsCurrent() }},

@@ -132,7 +132,7 @@ var (
 	exampleBefore = lazy.Regexp(`(?i)\b(e\.g|eg|for (example|instance)|examples?|such as|` +
 		`something like|naming|named like|names like|say)\b|` +
 		`\blike\W*$|例えば|例如|例[:：]`)
-	exampleHeading = lazy.Regexp(`(?i)\b(examples?|sample|naming)\b|例`)
+	exampleHeading = lazy.Regexp(`(?i)\b(examples?|sample|naming|output)\b|例`)
 
 	madeBefore = lazy.Regexp(`(?i)\b(creates?|creating|generates?|generated|writes?|written|saves?|saved|outputs?|` +
 		`produces?|emits?|scaffolds?|touch|mkdir|new file|add a)\b(\W+\w+){0,4}\W*$`)
@@ -141,7 +141,8 @@ var (
 	madeAfter = lazy.Regexp(`(?i)^\W*(\w+\W+){0,3}(auto-?)?(generated|created|gitignored|git-ignored)\b|^\W*[をにへ](作成|生成|出力)`)
 	readers   = lazy.Regexp(`(?i)\b(your|the user['’]s|their|the (target|consumer|host)['’]?s?) ` +
 		`(own |\w+ )?(project|app|application|repo|repository|codebase|workspace)\b`)
-	quotedLog = lazy.Regexp(`(?i)\b(error|warning|warn|fatal|traceback)\b[:\]]`)
+	headingLine = lazy.Regexp(`(?m)^ *#+ `)
+	quotedLog   = lazy.Regexp(`(?i)\b(error|warning|warn|fatal|traceback)\b[:\]]`)
 )
 
 // near keeps the few words next to a mention, without other paths and code, whose names say nothing about it.
@@ -195,7 +196,9 @@ var shellLanguages = []string{
 	"", "sh", "bash", "zsh", "shell", "console", "fish", "powershell", "ps1", "cmd", "text", "txt", "plaintext", "markdown", "md", "tree",
 }
 
-// IsIllustration reports whether a code block is sample code or a quoted log, whose paths are part of the picture.
+// IsIllustration reports whether a code block is sample code, a quoted log or a document's template, whose paths are part of the picture.
 func (t *Text) IsIllustration(code markdown.Code) bool {
-	return !slices.Contains(shellLanguages, code.Language) || quotedLog().MatchString(t.Slice(code.Span))
+	text := t.Slice(code.Span)
+	isTemplate := (code.Language == "markdown" || code.Language == "md") && headingLine().MatchString(text)
+	return isTemplate || !slices.Contains(shellLanguages, code.Language) || quotedLog().MatchString(text)
 }
