@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"fmt"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -89,6 +90,27 @@ func TestAPartialCloneProvesNothingThatItLacks(t *testing.T) {
 		Equal(t, v.Try(func() { fateOfA(v) }), false)
 		Contains(t, strings.Join(v.Gaps, " "), "partial clone")
 		Equal(t, clone.Git("count-objects", "-v"), objects)
+	}
+}
+
+func TestACloneThatLacksOnlyLargeFilesHasAllTheCode(t *testing.T) {
+	repo := NewRepo(t)
+	write := func(name string) string {
+		for i := range 12 {
+			repo.Write(fmt.Sprint("src/", i, ".ts"), fmt.Sprint("export const ", name, " = ", i, ";\n"))
+		}
+		repo.Write("data.json", strings.Repeat(name+"\n", 100_000))
+		return repo.Commit(name)
+	}
+	first := NameAt{"firstName", write("firstName")}
+	write("secondName")
+	repo.Git("config", "uploadpack.allowFilter", "true")
+	for filter, files := range map[string]int{"blob:limit=600k": 12, "blob:none": 0} {
+		place := NewFolder(t)
+		place.Git("clone", "--filter="+filter, "file://"+filepath.ToSlash(repo.Dir), "clone")
+		v := open(t, place.Sub("clone")).View(t.Context())
+		Equal(t, len(v.Sightings([]NameAt{first})[first].Files), files)
+		Equal(t, len(v.Gaps) == 0, files > 0)
 	}
 }
 

@@ -137,8 +137,7 @@ func (v *View) sharesOf(versions []version) (shares [][]version) {
 	for _, each := range versions {
 		size, rest, isThere := checkout.CutObjectSize(sizes)
 		sizes = rest
-		// A whole clone lacks a blob only if a size limit kept it out.
-		if !isThere && v.partial() {
+		if !isThere && v.lacksCode() {
 			err = cmp.Or(err, fmt.Errorf("it cannot read %s", each.path.Rel()))
 		}
 		if !isThere || size > codename.MaxFileBytes {

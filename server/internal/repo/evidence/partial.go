@@ -9,7 +9,33 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"freshet/server/internal/knowledge"
 )
+
+// isPartialClone looks for the mark that git leaves on what it fetched with a filter.
+func (v *View) isPartialClone() bool {
+	packs, _ := os.ReadDir(filepath.Join(v.checkout.CommonDir, "objects", "pack")) // then the failure is told as git told it
+	return slices.ContainsFunc(packs, func(pack os.DirEntry) bool { return filepath.Ext(pack.Name()) == ".promisor" })
+}
+
+// mayLackCode tells a clone that was made without past versions from one that lacks only large files, which are no code.
+// Its filter is not recorded once it has been cloned again, so this goes by how many files have an earlier version here.
+func (v *View) mayLackCode() bool {
+	const leastAsked, mostAsked, askedForEachMissing = 10, 200, 10
+	if !v.partial() {
+		return false
+	}
+	var earlier []version
+	isAsked := map[knowledge.Path]bool{}
+	for _, e := range v.edits().all {
+		if e.before != "" && e.before != e.after && !isAsked[e.file] && len(earlier) < mostAsked {
+			earlier, isAsked[e.file] = append(earlier, version{e.file, e.before}), true
+		}
+	}
+	sizes, err := v.gitOnBlobs(idsOf(earlier), "cat-file", "--batch-check", "--buffer")
+	return err != nil || len(earlier) < leastAsked || strings.Count(sizes, " missing\n")*askedForEachMissing > len(earlier)
+}
 
 // commandOnBlobs prepares a command that reads the contents of past files. It must name commits by their ids, or as HEAD.
 //

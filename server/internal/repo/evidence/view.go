@@ -2,7 +2,6 @@ package evidence
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -33,6 +32,7 @@ type View struct {
 	moves       func() commitChanges
 	sparse      func() map[knowledge.Path]bool
 	partial     func() bool
+	lacksCode   func() bool
 	names       func() *nameIndex
 	uncommitted func() uncommittedCode
 	// readCommits has the code that some commits changed, and readBytes its size.
@@ -89,6 +89,7 @@ func (r *Repository) View(ctx context.Context) *View {
 	v.holders = once(v, v.loadHolders)
 	v.drops = map[*Change]func() map[string]*drop{}
 	v.partial = sync.OnceValue(v.isPartialClone)
+	v.lacksCode = once(v, v.mayLackCode)
 	switch {
 	case !r.checkout.HasGit():
 		v.AddGap("There is no git history here, so paths, scopes, commands, versions and symbols were not checked.")
@@ -199,10 +200,4 @@ func (v *View) failed(err error) {
 		return
 	}
 	v.AddGap(gitFailedGap + knowledge.Shorten(err.Error(), 200))
-}
-
-// isPartialClone looks for the mark that git leaves on what it fetched with a filter.
-func (v *View) isPartialClone() bool {
-	packs, _ := os.ReadDir(filepath.Join(v.checkout.CommonDir, "objects", "pack")) // then the failure is told as git told it
-	return slices.ContainsFunc(packs, func(pack os.DirEntry) bool { return filepath.Ext(pack.Name()) == ".promisor" })
 }
