@@ -14,6 +14,7 @@ import (
 	"freshet/server/internal/repo/checkout"
 	"freshet/server/internal/repo/evidence"
 	"freshet/server/internal/text/markdown"
+	"freshet/server/internal/text/parallel"
 )
 
 // Checkers lists every check. A new kind of finding is a file that declares its Checker, and a line here.
@@ -46,6 +47,8 @@ type Checker struct {
 	Kinds []FindingKind
 	Cost  Cost
 	Check func(*Pass)
+	// IsSlow has a check of everything run it beside the others.
+	IsSlow bool
 }
 
 // Cost says what a checker has to read. A caller names the most that it can afford.
@@ -106,11 +109,8 @@ func (p *Pass) Run(most Cost) []Finding {
 			p.View.AddGap(d.Subject.Name() + ", " + reason)
 		}
 	}
-	// The cheapest go first, since the history may still be being read.
-	for _, checker := range slices.SortedStableFunc(slices.Values(Checkers), func(a, b Checker) int { return int(a.Cost - b.Cost) }) {
-		if len(p.Documents)+len(p.Guards) > 0 && checker.Cost <= most && (!checker.Cost.needsGit() || p.View.HasHistory()) {
-			checker.Check(p)
-		}
+	for _, check := range p.start(most) {
+		check(p)
 	}
 	var all []Finding
 	for _, d := range slices.Concat(p.Documents, p.others) {
@@ -122,6 +122,40 @@ func (p *Pass) Run(most Cost) []Finding {
 	spareGenerated(all)
 	p.describeCommits(all)
 	return all
+}
+
+// start returns the steps of the checkers that can run, cheapest first, since the history may still be being read.
+func (p *Pass) start(most Cost) (steps []func(*Pass)) {
+	for _, checker := range slices.SortedStableFunc(slices.Values(Checkers), func(a, b Checker) int { return int(a.Cost - b.Cost) }) {
+		switch {
+		case len(p.Documents)+len(p.Guards) == 0 || checker.Cost > most || (checker.Cost.needsGit() && !p.View.HasHistory()):
+		case checker.IsSlow && p.Change == nil && !p.IsForRead:
+			steps = append(steps, p.startApart(checker))
+		default:
+			steps = append(steps, checker.Check)
+		}
+	}
+	return steps
+}
+
+// startApart runs a checker in a pass of its own. The step that it returns takes over what no earlier checker has spoken of.
+func (p *Pass) startApart(checker Checker) func(*Pass) {
+	apart := *p
+	apart.View, apart.findings = p.View.Another(), map[*Document][]Finding{}
+	finish := parallel.Start(func() {
+		defer apart.View.Close()
+		checker.Check(&apart)
+	})
+	return func(p *Pass) {
+		finish()
+		for d, findings := range apart.findings {
+			isTaken := func(f Finding) bool { return p.isSpokenOf(d, f.Start, f.Start+1) }
+			p.findings[d] = append(p.findings[d], slices.DeleteFunc(findings, isTaken)...)
+		}
+		for _, gap := range apart.View.Gaps {
+			p.View.AddGap(gap)
+		}
+	}
 }
 
 // describeCommits adds what the commits behind some findings say of themselves, which often holds the answer.

@@ -22,7 +22,7 @@ const (
 	NameGone      FindingKind = "name_gone"
 )
 
-var nameChecker = Checker{Kinds: []FindingKind{SymbolMissing, NameGone}, Cost: ReadsHistory, Check: checkNames}
+var nameChecker = Checker{Kinds: []FindingKind{SymbolMissing, NameGone}, Cost: ReadsHistory, Check: checkNames, IsSlow: true}
 
 // A name that tests, samples and comments have this few times only lingers there. Past the second count, it is in use.
 const lingering, stillInUse = 2, 8

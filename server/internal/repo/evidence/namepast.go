@@ -84,9 +84,8 @@ func (v *View) Sightings(wanted []NameAt) map[NameAt]Sighting {
 // the commits that have it. It steps from each commit to the next, which is far nearer to it than HEAD is.
 func (v *View) versionsOnlyIn(commits []string) (versions []version, lives []span) {
 	latest, isInProgram := map[knowledge.Path]int{}, map[string]bool{}
-	from := v.head().Commit
-	for step, commit := range commits {
-		for _, change := range v.changesBetween(from, commit) {
+	for step, changes := range v.changesAlong(commits) {
+		for _, change := range changes {
 			file := change.after.path
 			if earlier, hasChanged := latest[file]; hasChanged {
 				lives[earlier].end = step
@@ -96,7 +95,6 @@ func (v *View) versionsOnlyIn(commits []string) (versions []version, lives []spa
 			latest[file] = len(versions)
 			versions, lives = append(versions, change.after), append(lives, span{step, len(commits)})
 		}
-		from = commit
 	}
 	for i, each := range versions {
 		if isInProgram[each.id] {
@@ -281,7 +279,7 @@ func (v *View) readChanges(changes []codeChange) []ChangedFile {
 // changesIn lists the files that a commit changed.
 func (v *View) changesIn(commit string) (changes []codeChange) {
 	for _, e := range v.edits().in(commit) {
-		changes = append(changes, codeChange{before: version{e.file, e.before}, after: version{e.file, e.after}})
+		changes = append(changes, e.change())
 	}
 	return changes
 }

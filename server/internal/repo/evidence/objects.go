@@ -27,29 +27,59 @@ type version struct {
 // codeChange is a file as it was before some change and after it. A version with no id is of a file that is not there.
 type codeChange struct{ before, after version }
 
+var rawDiff = []string{"diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--no-renames"}
+
 // changesBetween lists the files that differ between two commits. With from empty, that is every file of the other.
-func (v *View) changesBetween(from, to string) (changes []codeChange) {
+func (v *View) changesBetween(from, to string) []codeChange {
 	if from == "" {
 		empty, _ := v.git("hash-object", "-t", "tree", "--stdin")
 		from = strings.TrimSpace(empty)
 	}
-	listing, err := v.gitOnBlobs("", "diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--no-renames", from, to, "--")
+	listing, err := v.gitOnBlobs("", slices.Concat(rawDiff, []string{from, to, "--"})...)
 	if err != nil {
 		v.failed(err)
 	}
-	for fields := strings.Split(listing, "\x00"); len(fields) > 2; fields = fields[2:] {
-		file, details := knowledge.FromRoot(fields[1]), strings.Fields(strings.TrimPrefix(fields[0], ":"))
-		change := codeChange{before: version{path: file}, after: version{path: file}}
-		// Links and submodules have other modes.
-		if strings.HasPrefix(details[0], "100") {
-			change.before.id = details[2]
-		}
-		if strings.HasPrefix(details[1], "100") {
-			change.after.id = details[3]
-		}
-		changes = append(changes, change)
-	}
+	changes, _ := cutChanges(listing)
 	return changes
+}
+
+// changesAlong has one git list the files that differ between HEAD and the first of some commits, and between each and the next.
+func (v *View) changesAlong(commits []string) (steps [][]codeChange) {
+	var pairs strings.Builder
+	from := v.head().Commit
+	for _, commit := range commits {
+		pairs.WriteString(commit + " " + from + "\n") // git takes the second for the parent of the first
+		from = commit
+	}
+	listing, err := v.gitOnBlobs(pairs.String(), slices.Concat(rawDiff, []string{"--stdin", "--always"})...)
+	for _, commit := range commits {
+		rest, isListed := strings.CutPrefix(listing, commit+"\x00")
+		if err != nil || !isListed {
+			v.failed(cmp.Or(err, fmt.Errorf("it cannot read commit %.8s", commit)))
+			return nil
+		}
+		var changes []codeChange
+		changes, listing = cutChanges(rest)
+		steps = append(steps, changes)
+	}
+	return steps
+}
+
+// cutChanges takes one diff from the start of git's raw listing.
+func cutChanges(listing string) (changes []codeChange, rest string) {
+	for strings.HasPrefix(listing, ":") {
+		var details, name string
+		details, listing, _ = strings.Cut(listing, "\x00")
+		name, listing, _ = strings.Cut(listing, "\x00")
+		e := edit{file: knowledge.FromRoot(name)}
+		e.readDetails(details)
+		changes = append(changes, e.change())
+	}
+	return changes, listing
+}
+
+func (e edit) change() codeChange {
+	return codeChange{before: version{e.file, e.before}, after: version{e.file, e.after}}
 }
 
 // readCode calls use with the text of each version that is code, by its place in the list. Calls come from several goroutines.

@@ -100,6 +100,13 @@ func (r *Repository) View(ctx context.Context) *View {
 	return v
 }
 
+// Another starts a second view of the files on disk, for another goroutine of the same request.
+func (v *View) Another() *View {
+	other := v.repository.View(v.ctx)
+	other.Listed = v.Listed
+	return other
+}
+
 // Close ends the view's git, and saves what it has learnt for other processes.
 func (v *View) Close() {
 	v.stopBlobReader()
