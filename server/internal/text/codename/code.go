@@ -62,6 +62,10 @@ var (
 // IsDeclared reports whether a line of code defines a name, and does not only use one that a library may define.
 // A name in quotes counts: it is a flag, a variable or a key that the program reads.
 func IsDeclared(file knowledge.Path, line, name string) bool {
+	// The settings of an editor or an assistant name other programs' things.
+	if file.Contains("/.") && strings.HasPrefix(path.Ext(file.Base()), ".json") {
+		return false
+	}
 	before, after, _ := strings.Cut(line, name)
 	if slices.Contains(typeFirst, path.Ext(file.Base())) && isAfterItsType(before, after) {
 		return true
