@@ -51,10 +51,10 @@ var removalDoubts = doubts[goneName]{
 func (c *nameMention) isTelling() bool {
 	name := c.Name.Name
 	isInCode := c.Form == mentions.InSpan
-	switch c.Form {
-	case mentions.InProse:
+	switch {
+	case c.Form == mentions.InProse:
 		isInCode = c.d.IsCalled(c.Name)
-	case mentions.InBlock:
+	case c.Form == mentions.InBlock || c.d.EndsASnippet(c.Name):
 		isInCode = c.IsFlag || c.d.IsImported(c.Name) || c.d.IsSetInEnvironment(c.Name)
 	}
 	return isInCode && !strings.HasPrefix(name, "--") && (c.IsFlag || name[0] == '@' || !strings.Contains(name, "-"))

@@ -122,7 +122,7 @@ func (g gonePath) isLoose() bool {
 func (g gonePath) isOnlyAWord() bool {
 	const farLevels = 3
 	stem := strings.TrimSuffix(g.Path, path.Ext(g.Path))
-	isFar := g.s.base.Depth()-g.d.scope.Depth() >= farLevels && !strings.Contains(g.d.Subject.Text, g.s.base.Base()+"/")
+	isFar := g.s.base.Depth()-g.d.scope.Depth() >= farLevels && !strings.Contains(g.d.Subject.Text, g.s.base.Base())
 	return g.IsBare() && !g.s.isExact && isFar && len(codename.Words(strings.ReplaceAll(stem, ".", "-"))) == 1
 }
 

@@ -17,9 +17,8 @@ func doubtWhole(view *evidence.View, d *Document, findings []Finding) {
 	if !slices.ContainsFunc(findings, func(f Finding) bool { return f.Doubt == "" }) || d.source.Format == "" {
 		return
 	}
-	isRecord := d.Subject.IsFile() && (archiveName().MatchString(d.source.Path.Dir().Rel()) || (d.isForPeople() && d.IsALog()))
 	isAbandoned := d.source.IsLinked && d.isForPeople() && view.IsAbandoned(d.source.Path)
-	ofAll := cmp.Or(doubtIf(isRecord, InRecord), doubtIf(isAbandoned, IsAbandoned))
+	ofAll := cmp.Or(doubtIf(d.isARecord(), InRecord), doubtIf(isAbandoned, IsAbandoned))
 	skill := installedSkillOf(view, d)
 	for i, f := range findings {
 		// A skill from elsewhere was written for any repository, but for what it says of its own files.
@@ -28,6 +27,13 @@ func doubtWhole(view *evidence.View, d *Document, findings []Finding) {
 			findings[i].Doubt, findings[i].Confidence = doubt, Possible
 		}
 	}
+}
+
+// isARecord reports whether a whole file tells how things were, or were meant to become.
+func (d *Document) isARecord() bool {
+	// An assistant keeps the notes of each piece of work among its memories.
+	isWorkNote := d.source.Format == instructions.Serena && recordName().MatchString(d.source.Path.Base())
+	return d.Subject.IsFile() && (isWorkNote || archiveName().MatchString(d.source.Path.Dir().Rel()) || (d.isForPeople() && d.IsALog()))
 }
 
 // archiveName is a folder of instructions that have been put away. Outside the folders of documents and tools, most such names may be

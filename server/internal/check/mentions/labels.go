@@ -18,8 +18,9 @@ var (
 	earlierLabel = lazy.Regexp(`(?i)\b(?:old|former|previous|was|replaces|removed)\b|^\W*(?:before|from)\W*$`)
 	banLabel     = lazy.Regexp(`(?i)\b(?:avoid|never|don['’]?ts?|do not|anti-?patterns?|forbidden|banned|prohibited|` +
 		`wrong|bad|incorrect)\b|❌|🚫|禁止`)
-	rangeLabel  = lazy.Regexp(`(?i)\b(?:minimum|compatib\w+|matrix)\b`)
-	recordLabel = lazy.Regexp(`(?i)\b(?:change ?log|release notes|version history|recent (?:changes|updates))\b\s*(?:$|\()|` +
+	exampleColumn = lazy.Regexp(`(?i)^[\s*]*(?:examples?|例|示例|예시)[\s*]*$`)
+	rangeLabel    = lazy.Regexp(`(?i)\b(?:minimum|compatib\w+|matrix)\b`)
+	recordLabel   = lazy.Regexp(`(?i)\b(?:change ?log|release notes|version history|recent (?:changes|updates))\b\s*(?:$|\()|` +
 		`变更记录|更新日志|[変更新]{2}履歴`)
 	wrongWay  = lazy.Regexp(`(?i)^\s*(?:#|//|--)\s*(?:❌|🚫|(?:bad|wrong|incorrect)\b)`)
 	tableRule = lazy.Regexp(`^[\s|:]*-[\s|:-]*$`)

@@ -145,7 +145,7 @@ func announcesExamples(line string) bool {
 }
 
 var commonTools = strings.Fields(`git gh npm npx pnpm yarn bun node deno tsc uv uvx pip python python3 pytest go cargo rustup docker
-	kubectl helm curl make aws gcloud terraform brew`)
+	kubectl helm curl make aws gcloud terraform brew apt apt-get dotnet mvn gradle`)
 
 // MayBeAnotherTools reports whether a flag is given to a program that the repository is unlikely to have written.
 func (t *Text) MayBeAnotherTools(n Name) bool {
@@ -172,4 +172,9 @@ func isInPath(before, name, after string) bool {
 	startsPath := strings.HasPrefix(after, "/") && !strings.HasSuffix(before, ".")
 	return strings.HasSuffix(before, "/") || startsPath || isAnchor ||
 		(strings.HasPrefix(after, ".") && fileEnding().MatchString(after[:min(len(after), 8)]))
+}
+
+// EndsASnippet reports whether a name is the last of several words in its code span, where it often stands for any name.
+func (t *Text) EndsASnippet(n Name) bool {
+	return strings.HasSuffix(t.lead(n), " ") && strings.HasPrefix(t.Text[n.End():], "`")
 }

@@ -161,7 +161,9 @@ func (w Wording) SaysItIsGone() bool {
 }
 
 // IsAnExample reports whether the thing only illustrates something, and need not exist.
-func (w Wording) IsAnExample() bool { return exampleBefore().MatchString(w.before) }
+func (w Wording) IsAnExample() bool {
+	return exampleBefore().MatchString(w.before) || exampleColumn().MatchString(w.label)
+}
 
 // SpeaksOfMaking reports whether something is made near the thing, which may or may not be the thing itself.
 func (w Wording) SpeaksOfMaking() bool {
