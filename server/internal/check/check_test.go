@@ -147,8 +147,10 @@ func TestAFixChangesOnlyThoseBytes(t *testing.T) {
 	fixes := check.PlanFixes(checked.Findings)
 	repo.Write("CLAUDE.md", "Edited meanwhile")
 
-	OK(t, m.In(repo).Pipeline.ApplyFixes(t.Context(), fixes[:1]))
+	_, err := m.In(repo).Pipeline.ApplyFixes(t.Context(), fixes[:1])
+	OK(t, err)
 	Equal(t, repo.Read("AGENTS.md"), utf16(strings.ReplaceAll(text, "a.ts", "b.ts")))
-	Refused(t, m.In(repo).Pipeline.ApplyFixes(t.Context(), fixes[1:]), knowledge.Conflict)
+	_, err = m.In(repo).Pipeline.ApplyFixes(t.Context(), fixes[1:])
+	Refused(t, err, knowledge.Conflict)
 	Equal(t, repo.Read("CLAUDE.md"), "Edited meanwhile")
 }

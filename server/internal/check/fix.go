@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"freshet/server/internal/check/audit"
 	"freshet/server/internal/check/drift"
 	"freshet/server/internal/files/exchange"
 	"freshet/server/internal/files/sections"
@@ -95,27 +96,26 @@ func PlanFixes(findings []drift.Finding) []Fix {
 }
 
 // ApplyFixes changes just those bytes of each file, and makes a version of each section and entry.
-// Each must be as it was checked. Nothing is written unless the caller may write them all.
-func (p Pipeline) ApplyFixes(ctx context.Context, fixes []Fix) error {
+// Each must be as it was checked. Nothing is written unless the caller may write them all. It returns the tasks that this closed.
+func (p Pipeline) ApplyFixes(ctx context.Context, fixes []Fix) (closed []string, err error) {
 	library := p.Library()
 	defer library.Unlock()
 	inFiles := slices.DeleteFunc(slices.Clone(fixes), func(fix Fix) bool { return !fix.subject.IsFile() })
 	change, err := planRewrites(ctx, library, inFiles)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if len(inFiles) < len(fixes) {
 		if err := p.Store.Permit(ctx, api.UpdateEntry.Operation); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	waiting := sync.OnceValues(func() (map[string]knowledge.Task, error) { return p.waitingTasks(ctx) })
-	if err := p.fixEntries(ctx, fixes, waiting); err != nil {
-		return err
+	if closed, err = p.fixEntries(ctx, fixes, waiting); err != nil {
+		return nil, err
 	}
 	err = change.Write(ctx)
-	p.closeMendedTasks(ctx, inFiles, waiting)
-	return err
+	return append(closed, p.closeMendedTasks(ctx, inFiles, waiting)...), err
 }
 
 func planRewrites(ctx context.Context, library *sections.Library, fixes []Fix) (*sections.Change, error) {
@@ -155,7 +155,7 @@ func (p Pipeline) waitingTasks(ctx context.Context) (map[string]knowledge.Task, 
 	return tasks, err
 }
 
-func (p Pipeline) fixEntries(ctx context.Context, fixes []Fix, waiting waitingTasks) error {
+func (p Pipeline) fixEntries(ctx context.Context, fixes []Fix, waiting waitingTasks) (closed []string, _ error) {
 	var updates []api.UpdateParams
 	var copies api.Handovers
 	for _, fix := range fixes {
@@ -174,26 +174,26 @@ func (p Pipeline) fixEntries(ctx context.Context, fixes []Fix, waiting waitingTa
 		if taskID := entry.OpenTaskID(); taskID != "" {
 			tasks, err := waiting()
 			if err != nil {
-				return err
+				return nil, err
 			}
 			if isMendedBy(tasks[taskID], idsOf(fix.findings)) {
-				update.RefreshID = taskID
+				update.RefreshID, closed = taskID, append(closed, taskID)
 			}
 		}
 		updates = append(updates, update)
 	}
 	if len(copies.Entries) > 0 {
 		if _, err := api.HandToSections.Call(api.WithRequestID(ctx, ""), p.Store, copies); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	return api.UpdateAll(ctx, p.Store, updates)
+	return closed, api.UpdateAll(ctx, p.Store, updates)
 }
 
 // closeMendedTasks reports no failure: the files are fixed anyway, and a task that stays open shows as edited since it was flagged.
-func (p Pipeline) closeMendedTasks(ctx context.Context, fixed []Fix, waiting waitingTasks) {
+func (p Pipeline) closeMendedTasks(ctx context.Context, fixed []Fix, waiting waitingTasks) (closed []string) {
 	if len(fixed) == 0 {
-		return
+		return nil
 	}
 	library := p.Library()
 	_, _ = library.Around(ctx, filesOf(fixed)) // this asks the store about them all at once
@@ -217,13 +217,17 @@ func (p Pipeline) closeMendedTasks(ctx context.Context, fixed []Fix, waiting wai
 			}
 		}
 	}
-	if api.ResolveAll(ctx, p.Store, verdicts) == nil {
-		return
-	}
-	// One that is refused must not keep the others open.
+	refusal := api.ResolveAll(ctx, p.Store, verdicts)
 	for _, verdict := range verdicts {
-		_, _ = api.ResolveRefresh.Call(ctx, p.Store, verdict)
+		// One that is refused must not keep the others open.
+		if refusal != nil {
+			if _, err := api.ResolveRefresh.Call(ctx, p.Store, verdict); err != nil {
+				continue
+			}
+		}
+		closed = append(closed, verdict.RefreshID)
 	}
+	return closed
 }
 
 // isMendedBy reports whether a waiting task says no more than some findings do.
@@ -231,4 +235,21 @@ func isMendedBy(task knowledge.Task, fixed []string) bool {
 	saysMore := slices.ContainsFunc(task.Reports, func(report knowledge.Report) bool { return !report.FromCheck })
 	isAboutMore := slices.ContainsFunc(task.Findings, func(id string) bool { return !slices.Contains(fixed, id) })
 	return task.Status == knowledge.Pending && len(task.Findings) > 0 && !saysMore && !isAboutMore
+}
+
+// verdictsLostTo counts the statements with a verdict that some fixes reword, which makes them new ones.
+func (p Pipeline) verdictsLostTo(ctx context.Context, fixes []Fix) (lost int) {
+	view := p.Home.Evidence(p.Folder.Checkout).View(ctx)
+	defer view.Close()
+	record := audit.Open(ctx, view, p.Home.VerdictsFile(p.Folder.Checkout))
+	for _, fix := range fixes {
+		replacements := drift.Replacements(fix.findings)
+		for _, s := range audit.StatementsOf(fix.subject) {
+			isInIt := func(r drift.Replacement) bool { return s.Start <= r.Start && r.Start < s.Start+len(s.Text) }
+			if fix.original == nil && record.HasVerdict(s) && slices.ContainsFunc(replacements, isInIt) {
+				lost++
+			}
+		}
+	}
+	return lost
 }

@@ -26,11 +26,13 @@ type Request struct {
 type Outcome struct {
 	Checked
 	Fixes []Fix `json:"fixes,omitzero"`
-	// Fixed is set when Fixes were applied.
-	Fixed     bool            `json:"fixed,omitzero"`
-	Refreshes []api.Flagged   `json:"refreshes,omitzero"`
-	Unflagged []Unflagged     `json:"not_flagged,omitzero"`
-	Dismissed []drift.Finding `json:"dismissed,omitzero"`
+	// Fixed is set when Fixes were applied. Closed is the tasks that they mended, and VerdictsLost counts the verdicts that they ended.
+	Fixed        bool            `json:"fixed,omitzero"`
+	Closed       []string        `json:"closed_refreshes,omitzero"`
+	VerdictsLost int             `json:"verdicts_lost,omitzero"`
+	Refreshes    []api.Flagged   `json:"refreshes,omitzero"`
+	Unflagged    []Unflagged     `json:"not_flagged,omitzero"`
+	Dismissed    []drift.Finding `json:"dismissed,omitzero"`
 	// MustCommit is set when a dismissal went into the file that the repository commits.
 	MustCommit bool `json:"-"`
 	// Waiting counts the findings in entries that were left until their change is merged.
@@ -114,7 +116,7 @@ func (p Pipeline) offerFixes(ctx context.Context, r Request, outcome *Outcome) (
 	if len(diffs) == 0 || !r.Agrees(diffs...) {
 		return nil
 	}
-	err = p.ApplyFixes(ctx, outcome.Fixes)
+	outcome.Closed, err = p.ApplyFixes(ctx, outcome.Fixes)
 	if r.Staged && knowledge.CodeOf(err) == knowledge.Conflict {
 		return knowledge.Errorf(knowledge.Conflict,
 			"A file to fix has changes that are not staged. Stage them with `git add`, or run `freshet check --fix` without --staged.")
@@ -122,7 +124,7 @@ func (p Pipeline) offerFixes(ctx context.Context, r Request, outcome *Outcome) (
 	if err != nil {
 		return err
 	}
-	outcome.Fixed = true
+	outcome.Fixed, outcome.VerdictsLost = true, p.verdictsLostTo(ctx, outcome.Fixes)
 	outcome.Checked, err = p.Check(ctx, r.CheckParams)
 	return err
 }

@@ -14,9 +14,12 @@ import (
 	"freshet/server/internal/check/drift"
 	"freshet/server/internal/check/report"
 	"freshet/server/internal/check/review"
+	"freshet/server/internal/text/lazy"
 )
 
 var checkFormats = []string{"text", "concise", "json", "sarif", "github", "markdown"}
+
+var findingID = lazy.Regexp(`^[0-9a-f]{8,}$`)
 
 // checkRun is one run of check: its flags, and what came of it.
 type checkRun struct {
@@ -47,7 +50,7 @@ freshet check --dismiss 5f2c9a1b                    # that finding is wrong: the
 	flags.BoolVar(&run.request.Fix, "fix", false, "show the sure fixes, and apply them if you agree")
 	flags.BoolVar(&run.yes, "yes", false, "with --fix, do not ask")
 	flags.BoolVar(&run.request.Now, "now", false, "with --flag or --fix, do not wait for a change to reach the default branch")
-	flags.StringArrayVar(&run.request.Dismiss, "dismiss", nil, "remember that the finding with this `ID` is wrong; may be repeated")
+	flags.StringArrayVar(&run.request.Dismiss, "dismiss", nil, "remember that the finding with this `ID` is wrong; more ids may follow")
 	enumFlag(command, &run.format, "format", "the output", checkFormats)
 	return command
 }
@@ -67,7 +70,14 @@ func (r *checkRun) run(ctx context.Context, s *app.Session, paths []string) erro
 	}
 	r.app.asJSON = r.app.asJSON || r.format == "json"
 	r.app.rawOutput = !slices.Contains([]string{"text", "concise", "json"}, r.format)
-	r.request.Paths = paths
+	for _, path := range paths {
+		// --dismiss A B is as natural as --dismiss A --dismiss B.
+		if len(r.request.Dismiss) > 0 && findingID().MatchString(path) {
+			r.request.Dismiss = append(r.request.Dismiss, path)
+		} else {
+			r.request.Paths = append(r.request.Paths, path)
+		}
+	}
 	if err := r.check(ctx, s); err != nil {
 		return err
 	}

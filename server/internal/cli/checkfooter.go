@@ -46,6 +46,12 @@ func (r *checkRun) printFixed(p *printer) {
 		for _, fix := range r.outcome.Fixes {
 			p.wrapf(2, "Fixed %s.", cmp.Or(fix.File, "entry "+fix.EntryID))
 		}
+		for _, task := range r.outcome.Closed {
+			p.wrapf(2, "That closed task %s.", task)
+		}
+		if lost := r.outcome.VerdictsLost; lost > 0 {
+			p.wrapf(2, "%s new words, and so no verdict now. Run `freshet audit`.", knowledge.Count(lost, "statement has", "statements have"))
+		}
 		p.wrapf(2, "%s", styled{dim, "To take back the fixes in a section or an entry, run `freshet revert` with its FILE:LINE or id."})
 		if r.request.Staged {
 			p.wrapf(2, "Freshet stages nothing, so the commit has these findings until you run `git add`.")

@@ -52,7 +52,6 @@ type AppliedFixes struct {
 type fixPlan struct {
 	groups        [][]drift.Finding
 	waiting, left int
-	library       *sections.Library
 }
 
 func planFixes(ctx context.Context, caller *app.Session) (fixPlan, error) {
@@ -61,7 +60,7 @@ func planFixes(ctx context.Context, caller *app.Session) (fixPlan, error) {
 		return fixPlan{}, err
 	}
 	ready, waiting := outcome.Fixable(false)
-	plan := fixPlan{waiting: waiting, left: len(outcome.Findings) - len(ready) - waiting, library: outcome.Library}
+	plan := fixPlan{waiting: waiting, left: len(outcome.Findings) - len(ready) - waiting}
 	for _, saved := range bySubject(ready) {
 		group, err := asInTab(ctx, caller, outcome.Library, saved)
 		if err != nil {
@@ -119,17 +118,6 @@ func fixedText(group []drift.Finding) FixedText {
 	return FixedText{File: fix.File, EntryTitle: group[0].EntryTitle, Before: fix.Before, After: fix.After}
 }
 
-// openTasks lists the tasks on the sections that the plan changes.
-func (plan fixPlan) openTasks() (ids []string) {
-	for _, f := range slices.Concat(plan.groups...) {
-		section := plan.library.Paired(f.SectionID)
-		if section != nil && section.Task != nil && !slices.Contains(ids, section.Task.ID) {
-			ids = append(ids, section.Task.ID)
-		}
-	}
-	return ids
-}
-
 //nolint:revive // shaped like a Session method
 func previewFixes(caller *app.Session, ctx context.Context, _ api.NoParams) (FixPreview, error) {
 	plan, err := planFixes(ctx, caller)
@@ -171,29 +159,25 @@ func fixFinding(caller *app.Session, ctx context.Context, p FindingParams) (Appl
 	if len(shown) == 0 {
 		return AppliedFixes{}, knowledge.Errorf(knowledge.Conflict, "That line has unsaved text, and was left alone. Save its file first.")
 	}
-	return fixPlan{groups: [][]drift.Finding{shown}, library: checked.Library}.apply(ctx, caller)
+	return fixPlan{groups: [][]drift.Finding{shown}}.apply(ctx, caller)
 }
 
 func (plan fixPlan) apply(ctx context.Context, caller *app.Session) (AppliedFixes, error) {
 	applied := AppliedFixes{Files: []FixedText{}, Entries: []api.Span{}, Tasks: []string{}}
-	wereOpen := plan.openTasks()
-	if err := caller.Pipeline.ApplyFixes(ctx, check.PlanFixes(slices.Concat(plan.groups...))); err != nil {
+	closed, err := caller.Pipeline.ApplyFixes(ctx, check.PlanFixes(slices.Concat(plan.groups...)))
+	if err != nil {
 		return applied, err
 	}
 	for _, group := range plan.groups {
 		if entry := group[0].Subject.Entry; entry != nil {
 			applied.Entries = append(applied.Entries, api.Span{ID: entry.ID, Before: entry.Version, After: entry.Version + 1})
+			// Undoing an entry's version reopens its task.
+			closed = slices.DeleteFunc(closed, func(id string) bool { return id == entry.OpenTaskID() })
 		} else {
 			applied.Files = append(applied.Files, fixedText(group))
 		}
 	}
-	for _, id := range wereOpen {
-		task, err := api.GetRefresh.Call(ctx, caller.Workspace, api.GetRefreshParams{RefreshID: id})
-		// The fixes are made, so a task that cannot be read must not cost the person their Undo.
-		if err == nil && task.Status == knowledge.Applied {
-			applied.Tasks = append(applied.Tasks, id)
-		}
-	}
+	applied.Tasks = append(applied.Tasks, closed...)
 	return applied, nil
 }
 

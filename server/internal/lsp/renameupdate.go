@@ -143,7 +143,7 @@ func (s *Server) update(ctx context.Context, caller *app.Session, offer updateOf
 	done := update{rename: offer.rename}
 	// What has been done is kept for an Undo even if the rest fails.
 	defer func() { s.renames.updates = append(s.renames.updates, done) }()
-	if done.fixes, err = (fixPlan{groups: plan.fixes, library: caller.Pipeline.Library()}).apply(ctx, caller); err != nil {
+	if done.fixes, err = (fixPlan{groups: plan.fixes}).apply(ctx, caller); err != nil {
 		return err
 	}
 	for _, edit := range plan.drafts {

@@ -51,8 +51,12 @@ func Examine(ctx context.Context, s *app.Session, user connect.Place, version st
 	d.checkGit(ctx)
 	d.checkFiles(ctx)
 	d.checkSettings(ctx)
+	before := len(d.found)
 	for _, client := range connect.All() {
 		d.checkClient(ctx, client)
+	}
+	if len(d.found) == before {
+		d.say("Assistants", Healthy, "", "None was found in your home folder. `freshet connect NAME` sets one up all the same.")
 	}
 	d.checkVSCode()
 	return d.found

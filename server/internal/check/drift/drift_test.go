@@ -67,7 +67,8 @@ Node:1 sure scope_empty /api/v1 => /api/v2
 `)
 	checked := m.Check(repo)
 	ready, _ := checked.Fixable(false)
-	OK(t, m.In(repo).Pipeline.ApplyFixes(t.Context(), check.PlanFixes(ready)))
+	_, err := m.In(repo).Pipeline.ApplyFixes(t.Context(), check.PlanFixes(ready))
+	OK(t, err)
 	repo.Write("new.vue", "not even staged\n")
 	Equal(t, m.Findings(repo), "")
 }

@@ -32,7 +32,8 @@ func TestAFixMendsAllThatItsFindingStandsFor(t *testing.T) {
 	ready, _ := m.Check(repo).Fixable(false)
 	Equal(t, len(ready), 4)
 	Equal(t, []any{ready[0].CommitSubject, len(ready[0].CommitDate)}, []any{"Give things better names", len("2006-01-02")})
-	OK(t, m.In(repo).Pipeline.ApplyFixes(t.Context(), check.PlanFixes(ready)))
+	_, err := m.In(repo).Pipeline.ApplyFixes(t.Context(), check.PlanFixes(ready))
+	OK(t, err)
 	Equal(t, repo.Read("AGENTS.md"), fmt.Sprintf(guide, "readLedger", "getting-started", "checkout.ts    "))
 	Equal(t, repo.Read(".claude/rules/views.md"), fmt.Sprintf(rule, "web/views"))
 }
