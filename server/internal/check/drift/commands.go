@@ -44,11 +44,12 @@ func (t target) name() string { return t.Runner.Key + t.word.Value }
 
 func (t target) isIn(d declarer) bool { return d.has(t.view, t.name()) }
 
-// lostFrom returns the commit that took the target out of a manifest. One that is broken for the moment has lost nothing.
+// lostFrom returns the commit that took the target out of a manifest.
+// One that is broken for the moment has lost nothing, and nor has one that each person now keeps for themselves.
 func (t target) lostFrom(d declarer) (commit string, had bool) {
 	name, mayHave := d.ownName(t.name())
-	_, wasTracked := t.view.Lookup(d.Path)
-	if !mayHave || !wasTracked || (t.view.Manifest(d.ManifestFile) == nil && t.view.Exists(d.Path)) {
+	known, wasTracked := t.view.Lookup(d.Path)
+	if !mayHave || !wasTracked || (t.view.Manifest(d.ManifestFile) == nil && !t.view.IsGone(known)) {
 		return "", false
 	}
 	clue := strings.TrimPrefix(name, t.Runner.Key)

@@ -2,10 +2,10 @@ package drift
 
 import (
 	"slices"
-	"sort"
 	"strings"
 
 	"freshet/server/internal/check/mentions"
+	"freshet/server/internal/repo/evidence"
 )
 
 // A sample has made-up paths, and one as common as src/lib/utils.ts may once have been here by chance.
@@ -25,29 +25,35 @@ func (g gonePath) wasARealExample() bool {
 // isAmongMadeUpPaths reports whether the repository has never had most of the paths in the mention's code block.
 // The block's first path is often the real folder in which the others are to be made.
 func (g gonePath) isAmongMadeUpPaths() bool {
-	const leastMadeUp, mostAsked = 2, 100
+	const leastMadeUp = 2
 	code, _ := g.d.CodeAt(g.Start)
-	first := sort.Search(len(g.d.Paths), func(i int) bool { return g.d.Paths[i].Start >= code.Start })
-	if !code.IsBlock || first == len(g.d.Paths) || g.d.Paths[first].Start == g.Start {
+	paths := g.d.PathsIn(code.Span)
+	if !code.IsBlock || len(paths) == 0 || (paths[0].Start == g.Start && g.Form != mentions.InTree) {
 		return false
 	}
-	var known, madeUp int
-	for _, m := range g.d.Paths[first:min(len(g.d.Paths), first+mostAsked)] {
-		switch {
-		case m.Start >= code.End || m.IsBare() || m.IsGlob() || m.IsRooted || !m.LooksLikeAPath():
-		case g.wasEverHere(m):
-			known++
-		default:
-			madeUp++
-		}
-	}
+	known, madeUp := g.d.countKnown(g.view, paths)
 	return madeUp >= leastMadeUp && madeUp > known
 }
 
-func (g gonePath) wasEverHere(m mentions.Mention) bool {
+// countKnown counts the different paths among some that the repository has had, and those that it never has.
+func (d *Document) countKnown(view *evidence.View, paths []mentions.Mention) (known, madeUp int) {
+	const mostAsked = 200
 	isKnown := func(r reading) bool {
-		_, ok := g.view.Lookup(r.path)
+		_, ok := view.Lookup(r.path)
 		return ok
 	}
-	return slices.ContainsFunc(g.d.readings(m), isKnown) || len(g.view.EndingIn(m.Path)) > 0
+	isCounted := map[string]bool{}
+	for _, m := range paths {
+		isPlainlyAPath := !m.IsBare() && !m.IsGlob() && !m.IsRooted && (m.IsFolder || mentions.HasExtension(m.Path))
+		if !isPlainlyAPath || isCounted[m.Path] || len(isCounted) == mostAsked {
+			continue
+		}
+		isCounted[m.Path] = true
+		if slices.ContainsFunc(d.readings(m), isKnown) || len(view.EndingIn(m.Path)) > 0 {
+			known++
+		} else {
+			madeUp++
+		}
+	}
+	return known, madeUp
 }

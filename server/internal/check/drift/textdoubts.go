@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"freshet/server/internal/files/instructions"
 	"freshet/server/internal/knowledge"
@@ -58,6 +59,9 @@ func installedSkillOf(view *evidence.View, d *Document) knowledge.Path {
 func isInstalled(view *evidence.View, skill, project knowledge.Path) bool {
 	if skill == project {
 		return false // the repository is the skill
+	}
+	if strings.Contains(view.CurrentText(project.Join("prpm.lock")), `"`+skill.Rel()+"/") {
+		return true
 	}
 	var lock struct {
 		Skills map[string]struct{ SourceType string }

@@ -65,11 +65,12 @@ func (t *Text) Deadlines() (found []Deadline) {
 		day, ok := lastDay(written)
 		words := t.WordingAround(match[0], match[1])
 		code, inCode := t.CodeAt(match[0])
-		if !ok || code.IsBlock || history().MatchString(words.before+" "+words.after) {
+		// "End-to-end" has no cue in it.
+		if !ok || code.IsBlock || strings.HasSuffix(words.before, "-") || history().MatchString(words.before+" "+words.after) {
 			continue
 		}
 		isDeadline := (cue != "by" && cue != "before" && cue != "through") || stillToDo().MatchString(words.before)
-		isFirm := isDeadline && !inCode && !words.IsUnderAnExampleHeading()
+		isFirm := isDeadline && !inCode && !words.IsUnderAnExampleHeading() && !t.IsInARecord(match[0])
 		found = append(found, Deadline{Start: match[4], Written: written, LastDay: day, IsFirm: isFirm})
 	}
 	return found

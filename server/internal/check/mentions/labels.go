@@ -22,8 +22,10 @@ var (
 	rangeLabel    = lazy.Regexp(`(?i)\b(?:minimum|compatib\w+|matrix)\b`)
 	recordLabel   = lazy.Regexp(`(?i)\b(?:change ?log|release notes|version history|recent (?:changes|updates))\b\s*(?:$|\()|` +
 		`变更记录|更新日志|[変更新]{2}履歴`)
-	wrongWay  = lazy.Regexp(`(?i)^\s*(?:#|//|--)\s*(?:❌|🚫|(?:bad|wrong|incorrect)\b)`)
-	tableRule = lazy.Regexp(`^[\s|:]*-[\s|:-]*$`)
+	// The entry of a log starts with its day, and what has been seen to is marked so.
+	datedEntry = lazy.Regexp(`^\W*(?:\pL+\W+)?20\d\d[-/.]\d\d[-/.]\d\d\b|\b(?:DONE|RESOLVED|FIXED|COMPLETED)\b\W+20\d\d-`)
+	wrongWay   = lazy.Regexp(`(?i)^\s*(?:#|//|--)\s*(?:❌|🚫|(?:bad|wrong|incorrect)\b)`)
+	tableRule  = lazy.Regexp(`^[\s|:]*-[\s|:-]*$`)
 )
 
 // A longer list or table is too far from its label for that to be about every line.
@@ -93,13 +95,16 @@ func (t *Text) IsInACounterexample(offset int) bool {
 
 // IsInARecord reports whether an offset is in a part of the text that tells how things were, such as its own changelog.
 func (t *Text) IsInARecord(offset int) bool {
+	if line := t.LineAt(offset); listItem().MatchString(line) && datedEntry().MatchString(line) {
+		return true
+	}
 	level := math.MaxInt
 	for _, heading := range slices.Backward(t.Headings) {
 		if heading.Start > offset || heading.Level >= level {
 			continue
 		}
 		// A title may be that of a guide to writing such records.
-		if level = heading.Level; level > 1 && recordLabel().MatchString(heading.Text) {
+		if level = heading.Level; level > 1 && (recordLabel().MatchString(heading.Text) || datedEntry().MatchString(heading.Text)) {
 			return true
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"iter"
 	"regexp"
 	"slices"
+	"sort"
 	"strings"
 
 	"freshet/server/internal/text/markdown"
@@ -68,4 +69,12 @@ func containsAny(phrases ...string) func(string) bool {
 	return func(line string) bool {
 		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(line, phrase) })
 	}
+}
+
+// PathsIn returns the mentions of paths that start within a part of the text.
+func (t *Text) PathsIn(part markdown.Span) []Mention {
+	firstFrom := func(offset int) int {
+		return sort.Search(len(t.Paths), func(i int) bool { return t.Paths[i].Start >= offset })
+	}
+	return t.Paths[firstFrom(part.Start):firstFrom(part.End)]
 }
