@@ -50,7 +50,8 @@ func (r *checkRun) printFixed(p *printer) {
 			p.wrapf(2, "That closed task %s.", task)
 		}
 		if lost := r.outcome.VerdictsLost; lost > 0 {
-			p.wrapf(2, "%s new words, and so no verdict now. Run `freshet audit`.", knowledge.Count(lost, "statement has", "statements have"))
+			reworded := knowledge.Count(lost, "statement has", "statements have")
+			p.wrapf(2, "%s new words, and so no verdict now. Run `freshet audit`.", reworded)
 		}
 		p.wrapf(2, "%s", styled{dim, "To take back the fixes in a section or an entry, run `freshet revert` with its FILE:LINE or id."})
 		if r.request.Staged {

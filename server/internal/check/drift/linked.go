@@ -10,8 +10,8 @@ import (
 
 // A record tells how things were, or were meant to become, so what it names need not be there now.
 var recordName = lazy.Regexp(`(?i)(?:^|[/_. -])(?:change-?logs?|changes|changesets?|history|news|releases?[-_ ]notes|blog|archived?|` +
-	`adrs?|rfcs?|decisions?|proposals?|plans?|specs?|roadmap|todo|migrat\w+|upgrad\w+|postmortems?|report|(?:dev|work)[-_]?log|phase[-_]?\d+|` +
-	`\d{4}[-_]\d\d[-_]\d\d)(?:$|[/_. -])`)
+	`adrs?|rfcs?|decisions?|proposals?|plans?|specs?|roadmap|todo|migrat\w+|upgrad\w+|postmortems?|` +
+	`report|(?:dev|work)[-_]?log|phase[-_]?\d+|\d{4}[-_]\d\d[-_]\d\d)(?:$|[/_. -])`)
 
 // LinkedDocuments lists the Markdown files that a text sends its reader to, apart from records and samples.
 func LinkedDocuments(d *Document, in checkout.Checkout) (files []knowledge.Path) {

@@ -6,11 +6,18 @@ import (
 
 	"freshet/server/internal/check/mentions"
 	"freshet/server/internal/repo/evidence"
+	"freshet/server/internal/text/lazy"
 )
 
 // A sample has made-up paths, and one as common as src/lib/utils.ts may once have been here by chance.
 
+// placeholderName is that of a file which only stands for others, as the ExampleTest.php of a new project does.
+var placeholderName = lazy.Regexp(`^(?:Example|Foo)[A-Z]|^(?:example|foo)[._-](?:test|spec)\.`)
+
 func (g gonePath) isShownAsSample() bool {
+	if placeholderName().MatchString(g.s.Path.Base()) {
+		return true
+	}
 	code, _ := g.d.CodeAt(g.Start)
 	return code.IsBlock && (g.words.IsUnderAnExampleHeading() || (g.Form != mentions.InTree && g.d.IsIllustration(code)))
 }

@@ -17,6 +17,7 @@ var (
 		`(?:must|should) (?:not|never) be)\b`)
 	// Other languages order their words in other ways, so there a ban counts anywhere near.
 	banElsewhere = lazy.Regexp(`(?i)(?:^|\PL)(?:nie|niemals|nicht|keine?n?|jamais|pas|nunca|não|evit[ae]r?|mai|nooit|niet|` +
+		`proh?ibido|verboten|interdit|vietato|yasak|` +
 		`asla|\pL+m[ae]y[ıi]n|jangan|không|đừng|не|никогда|нельзя)(?:$|\PL)|ないで|ないこと|禁止|不要|请勿|請勿|不得|切勿|하지 ?[마말않]|금지`)
 
 	negation = lazy.Regexp(`(?i)\b(?:no|not|never|none|nor|\w+n['’]t|without|avoid|instead|gone|anymore|unused|dead|legacy|deprecated)\b`)

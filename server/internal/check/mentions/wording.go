@@ -121,13 +121,14 @@ var (
 	codeOrPath = lazy.Regexp("`[^`]*`|\\S*[/_]\\S*|\\S+\\.\\w+")
 
 	goneBefore = lazy.Regexp(`(?i)\b(removed|deleted|retired|dropped|former(ly)?|previous(ly)?|used to|old|obsolete|no longer|` +
-		`no more|there is no|(renamed|moved|migrated|extracted|split|ported) (out of|from)|replaces|replaced|` +
+		`no more|there is no|(renamed|moved|migrat(ed|ion)|extracted|split|ported) (out of|from)|replaces|replaced|` +
 		`supersedes|instead of|rather than|was|were|re-?(create|introduce|add))\b|旧|以前|已删除`)
 	goneAfter = lazy.Regexp(`(?i)\b(no longer|would have|(was|were|been|is|are|now|since) (\w+ )?` +
-		`(removed|deleted|retired|dropped|gone|renamed|moved|replaced|merged|superseded|deprecated|obsolete)|` +
+		`(removed|deleted|retired|dropped|gone|renamed|moved|replaced|merged|split|converted|archived|superseded|deprecated|obsolete)|` +
+		`^(\w+ )?(previously|formerly|once|used to)|` +
 		`(does|do)(n['’]t| not) exist|(currently|now|is) empty|if (it |they |one )?(exists?|is present)|if present)\b|` +
-		`\((removed|deleted|retired|optional)|^\W*(→|->)|削除(済|され)|廃止|已(删除|移除|废弃)`)
-	goneHeading = lazy.Regexp(`(?i)\b(removed|deleted|retired|change ?log|history|renamed)\b`)
+		`\((removed|deleted|retired|archived|optional)|^\W*(→|->)|削除(済|され)|廃止|已(删除|移除|废弃)`)
+	goneHeading = lazy.Regexp(`(?i)\b(removed|deleted|retired|change ?log|history|historical|renamed)\b`)
 
 	exampleBefore = lazy.Regexp(`(?i)\b(e\.g|eg|for (example|instance)|examples?|such as|` +
 		`something like|naming|named like|names like|say)\b|` +
@@ -138,8 +139,9 @@ var (
 		`produces?|emits?|scaffolds?|touch|mkdir|new file|add a)\b(\W+\w+){0,4}\W*$`)
 	toBeMade = lazy.Regexp(`(?i)\b(creates?|generates?|writes?|saves?|outputs?|touch|mkdir)` +
 		`(\W+(a|an|the|new|file|folder|called|named|it|to|as|under|p))*\W*$|(\s>|-o|--output|--out)[ =]*$`)
-	madeAfter = lazy.Regexp(`(?i)^\W*(\w+\W+){0,3}(auto-?)?(generated|created|gitignored|git-ignored)\b|^\W*[をにへ](作成|生成|出力)`)
-	readers   = lazy.Regexp(`(?i)\b(your|the user['’]s|their|the (target|consumer|host)['’]?s?) ` +
+	listToMake = lazy.Regexp(`(?i)^\W*(create|generate)\b.*\bfiles\b`)
+	madeAfter  = lazy.Regexp(`(?i)^\W*(\w+\W+){0,3}(auto-?)?(generated|created|gitignored|git-ignored)\b|^\W*[をにへ](作成|生成|出力)`)
+	readers    = lazy.Regexp(`(?i)\b(your|the user['’]s|their|the (target|consumer|host)['’]?s?) ` +
 		`(own |\w+ )?(project|app|application|repo|repository|codebase|workspace)\b`)
 	headingLine = lazy.Regexp(`(?m)^ *#+ `)
 	quotedLog   = lazy.Regexp(`(?i)\b(error|warning|warn|fatal|traceback)\b[:\]]`)
@@ -174,7 +176,7 @@ func (w Wording) SpeaksOfMaking() bool {
 // TellsToMakeIt reports whether the reader is told to make the thing.
 func (w Wording) TellsToMakeIt() bool {
 	before, _ := w.near()
-	return toBeMade().MatchString(before)
+	return toBeMade().MatchString(before) || listToMake().MatchString(w.label)
 }
 
 var download = lazy.Regexp(`(?i)\b(?:curl|wget|iwr|Invoke-WebRequest|Invoke-RestMethod)\b(?:.*\\\r?\n)*.*`)
