@@ -16,16 +16,16 @@ const asked = process.argv.slice(2).filter((arg) => arg !== "--quick");
 /** Go's tests often wait for git or a server, so more packages are run at once than there are cores. The linter runs vet. */
 const goTest = ["test", "-vet=off", "-p", String(availableParallelism() + 1)];
 
-/** The race detector makes their large inputs ten times slower. It sees their code at work through the other packages' tests. */
-const sequentialPackages = /\/internal\/(text|knowledge|files|check|assistant)(\/|$)/;
+/** The race detector is slow, so it gets the servers and what their calls share. It sees the other packages at work in those. */
+const concurrentPackages = /\/internal\/(lsp|mcp|team\/server|store|repo|home)(\/|$)/;
 /** Each of the console's files has a server and a browser of its own. */
 const sideBySide = ["--fileParallelism", "--maxWorkers=2"];
 
 function goPackages(): { concurrent: string[]; sequential: string[] } {
   const all = capture("go", ["list", "./server/..."]).trim().split("\n");
   return {
-    concurrent: all.filter((name) => !sequentialPackages.test(name)),
-    sequential: all.filter((name) => sequentialPackages.test(name)),
+    concurrent: all.filter((name) => concurrentPackages.test(name)),
+    sequential: all.filter((name) => !concurrentPackages.test(name)),
   };
 }
 
@@ -134,7 +134,8 @@ const stages: Record<string, () => void | Promise<void>> = {
     try {
       // The longest come first, so that no core waits for them at the end.
       const suites = ["testkit/proof", "team/...", "store/..."].map((name) => `./server/internal/${name}`);
-      run("go", [...goTest, ...suites], { env: { ...process.env, FRESHET_TEST_POSTGRES: postgres.url } });
+      const ofFilesAlone = ["-skip", "TestNoByteOutsideATarget"];
+      run("go", [...goTest, ...ofFilesAlone, ...suites], { env: { ...process.env, FRESHET_TEST_POSTGRES: postgres.url } });
     } finally {
       await postgres.remove();
     }
