@@ -17,15 +17,15 @@ const asked = process.argv.slice(2).filter((arg) => arg !== "--quick");
 const goTest = ["test", "-vet=off", "-p", String(availableParallelism() + 1)];
 
 /** The race detector is slow, so it gets the servers and what their calls share. It sees the other packages at work in those. */
-const concurrentPackages = /\/internal\/(lsp|mcp|team\/server|store|repo|home)(\/|$)/;
+const racedPackages = /\/internal\/(lsp|mcp|team\/server|store|repo|home)(\/|$)/;
 /** Each of the console's files has a server and a browser of its own. */
 const sideBySide = ["--fileParallelism", "--maxWorkers=2"];
 
-function goPackages(): { concurrent: string[]; sequential: string[] } {
+function goPackages(): { raced: string[]; others: string[] } {
   const all = capture("go", ["list", "./server/..."]).trim().split("\n");
   return {
-    concurrent: all.filter((name) => concurrentPackages.test(name)),
-    sequential: all.filter((name) => !concurrentPackages.test(name)),
+    raced: all.filter((name) => racedPackages.test(name)),
+    others: all.filter((name) => !racedPackages.test(name)),
   };
 }
 
@@ -74,7 +74,7 @@ let idleCompiler: ChildProcess | undefined;
 
 /** The stages before Go's often leave a core idle. `go list -export` fills the build cache, and links nothing. */
 function compileGoTestsWhenIdle(): void {
-  const compile = ["go", "list", "-export", "-race", "-test", ...goPackages().concurrent];
+  const compile = ["go", "list", "-export", "-race", "-test", ...goPackages().raced];
   if (onPath("nice")) idleCompiler = inBackground("nice", ["-n", "19", ...compile]);
 }
 
@@ -144,9 +144,9 @@ const stages: Record<string, () => void | Promise<void>> = {
   },
   go() {
     idleCompiler?.kill();
-    const { concurrent, sequential } = goPackages();
-    run("go", [...goTest, ...sequential]);
-    run("go", [...goTest, ...(isQuick ? [] : ["-race"]), ...concurrent]);
+    const { raced, others } = goPackages();
+    run("go", [...goTest, ...others]);
+    run("go", [...goTest, ...(isQuick ? [] : ["-race"]), ...raced]);
   },
   editor() {
     need({ "code-server (or micromamba, to install it)": codeServer(), "Chromium or Chrome": browser(isCI) });

@@ -73,8 +73,7 @@ func (a *auditing) citing(ctx context.Context, file string) ([]audit.Statement, 
 // StatementAt returns the statement at an offset of a text that may not be saved. A verdict goes by words, so it is found there too.
 func (s *Session) StatementAt(ctx context.Context, subject knowledge.Subject, offset int) (_ audit.Statement, found bool) {
 	statements := audit.StatementsOf(subject)
-	isThere := func(each audit.Statement) bool { return each.Start <= offset && offset < each.Start+len(each.Text) }
-	at := slices.IndexFunc(statements, isThere)
+	at := slices.IndexFunc(statements, func(each audit.Statement) bool { return each.Covers(offset) })
 	if at < 0 {
 		return audit.Statement{}, false
 	}

@@ -217,14 +217,14 @@ func (p Pipeline) closeMendedTasks(ctx context.Context, fixed []Fix, waiting wai
 			}
 		}
 	}
-	refusal := api.ResolveAll(ctx, p.Store, verdicts)
-	for _, verdict := range verdicts {
+	if api.ResolveAll(ctx, p.Store, verdicts) != nil {
 		// One that is refused must not keep the others open.
-		if refusal != nil {
-			if _, err := api.ResolveRefresh.Call(ctx, p.Store, verdict); err != nil {
-				continue
-			}
-		}
+		verdicts = slices.DeleteFunc(verdicts, func(verdict api.ResolveParams) bool {
+			_, err := api.ResolveRefresh.Call(ctx, p.Store, verdict)
+			return err != nil
+		})
+	}
+	for _, verdict := range verdicts {
 		closed = append(closed, verdict.RefreshID)
 	}
 	return closed
@@ -245,7 +245,7 @@ func (p Pipeline) verdictsLostTo(ctx context.Context, fixes []Fix) (lost int) {
 	for _, fix := range fixes {
 		replacements := drift.Replacements(fix.findings)
 		for _, s := range audit.StatementsOf(fix.subject) {
-			isInIt := func(r drift.Replacement) bool { return s.Start <= r.Start && r.Start < s.Start+len(s.Text) }
+			isInIt := func(r drift.Replacement) bool { return s.Covers(r.Start) }
 			if fix.original == nil && record.HasVerdict(s) && slices.ContainsFunc(replacements, isInIt) {
 				lost++
 			}

@@ -23,6 +23,9 @@ type Statement struct {
 	key key
 }
 
+// Covers reports whether an offset of the subject's text is in the statement.
+func (s Statement) Covers(offset int) bool { return s.Start <= offset && offset < s.Start+len(s.Text) }
+
 // key is what a statement is known by.
 type key struct {
 	owner

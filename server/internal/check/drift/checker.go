@@ -126,14 +126,18 @@ func (p *Pass) Run(most Cost) []Finding {
 
 // start returns the steps of the checkers that can run, cheapest first, since the history may still be being read.
 func (p *Pass) start(most Cost) (steps []func(*Pass)) {
+	if len(p.Documents)+len(p.Guards) == 0 {
+		return nil
+	}
 	for _, checker := range slices.SortedStableFunc(slices.Values(Checkers), func(a, b Checker) int { return int(a.Cost - b.Cost) }) {
-		switch {
-		case len(p.Documents)+len(p.Guards) == 0 || checker.Cost > most || (checker.Cost.needsGit() && !p.View.HasHistory()):
-		case checker.IsSlow && p.Change == nil && !p.IsForRead:
-			steps = append(steps, p.startApart(checker))
-		default:
-			steps = append(steps, checker.Check)
+		if checker.Cost > most || (checker.Cost.needsGit() && !p.View.HasHistory()) {
+			continue
 		}
+		step := checker.Check
+		if checker.IsSlow && p.Change == nil && !p.IsForRead {
+			step = p.startApart(checker)
+		}
+		steps = append(steps, step)
 	}
 	return steps
 }

@@ -122,8 +122,9 @@ func (g gonePath) isLoose() bool {
 func (g gonePath) isOnlyAWord() bool {
 	const farLevels = 3
 	stem := strings.TrimSuffix(g.Path, path.Ext(g.Path))
-	isFar := g.s.base.Depth()-g.d.scope.Depth() >= farLevels && !strings.Contains(g.d.Subject.Text, g.s.base.Base())
-	return g.IsBare() && !g.s.isExact && isFar && len(codename.Words(strings.ReplaceAll(stem, ".", "-"))) == 1
+	isOneWord := g.IsBare() && len(codename.Words(strings.ReplaceAll(stem, ".", "-"))) == 1
+	isFar := !g.s.isExact && g.s.base.Depth()-g.d.scope.Depth() >= farLevels
+	return isOneWord && isFar && !strings.Contains(g.d.Subject.Text, g.s.base.Base())
 }
 
 // isSaidWithNewPath reports whether the text also names where the path went, as "use b, not a" does. Then it means the old one.

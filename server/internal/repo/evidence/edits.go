@@ -119,16 +119,14 @@ func (l *editLog) add(record string) {
 	at, _ := strconv.ParseInt(seconds, 10, 64) // git wrote it
 	start := len(l.all)
 	for rest != "" {
-		var details, file string
-		details, rest, _ = strings.Cut(rest, "\x00")
-		file, rest, _ = strings.Cut(rest, "\x00")
+		e, file, after := cutEdit(rest)
+		rest = after
 		own := l.byFile[file]
 		if own == nil {
 			own = &fileEdits{file: knowledge.FromRoot(file)}
 			l.byFile[file] = own
 		}
-		e := edit{commit: commit, at: at, place: len(l.all), file: own.file}
-		e.readDetails(details)
+		e.commit, e.at, e.place, e.file = commit, at, len(l.all), own.file
 		own.places = append(own.places, int32(e.place))
 		l.all = append(l.all, e)
 	}
@@ -137,8 +135,10 @@ func (l *editLog) add(record string) {
 	}
 }
 
-// readDetails takes two modes, two blobs and a status.
-func (e *edit) readDetails(details string) {
+// cutEdit takes one file from the start of git's raw listing: two modes, two blobs and a status, and then its name.
+func cutEdit(listing string) (e edit, name, rest string) {
+	details, rest, _ := strings.Cut(listing, "\x00")
+	name, rest, _ = strings.Cut(rest, "\x00")
 	var fields [5]string
 	details = strings.TrimLeft(details, "\n:")
 	for i := range fields {
@@ -152,6 +152,7 @@ func (e *edit) readDetails(details string) {
 	if strings.HasPrefix(fields[1], "100") {
 		e.after = fields[3]
 	}
+	return e, name, rest
 }
 
 // of lists the edits of one file.

@@ -68,11 +68,8 @@ func (v *View) changesAlong(commits []string) (steps [][]codeChange) {
 // cutChanges takes one diff from the start of git's raw listing.
 func cutChanges(listing string) (changes []codeChange, rest string) {
 	for strings.HasPrefix(listing, ":") {
-		var details, name string
-		details, listing, _ = strings.Cut(listing, "\x00")
-		name, listing, _ = strings.Cut(listing, "\x00")
-		e := edit{file: knowledge.FromRoot(name)}
-		e.readDetails(details)
+		e, name, after := cutEdit(listing)
+		e.file, listing = knowledge.FromRoot(name), after
 		changes = append(changes, e.change())
 	}
 	return changes, listing
