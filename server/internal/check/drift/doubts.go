@@ -1,7 +1,7 @@
 package drift
 
 import (
-	"strings"
+	"slices"
 
 	"freshet/server/internal/check/mentions"
 	"freshet/server/internal/repo/evidence"
@@ -17,6 +17,7 @@ const (
 	InPeoplesDocs   Doubt = "documents for people often show code of their own"
 	InRecord        Doubt = "it is in a record of the past"
 	IsAbandoned     Doubt = "the document was written at one go, and left"
+	TracksWork      Doubt = "the document also keeps track of past work"
 	IsExample       Doubt = "it may be an example"
 	IsAmongMadeUp   Doubt = "most paths in its code block were never here"
 	IsBanned        Doubt = "the line forbids it"
@@ -26,6 +27,7 @@ const (
 	IsToBeMade      Doubt = "it may be something to create"
 	OfOtherProject  Doubt = "it may be about another project"
 	IsInstalled     Doubt = "the skill was published for any project"
+	IsGeneral       Doubt = "the procedure names no path of this repository"
 	OfOtherVersion  Doubt = "the line may be about a version that is not in use"
 	IsLoose         Doubt = "the words may mean something else"
 	IsNoDeadline    Doubt = "the date may be no deadline"
@@ -101,34 +103,14 @@ var lapseDoubts = doubts[lapse]{
 }
 
 // mayTellOfIt reports whether the words may be a note on the removal. Words that are older than the removal cannot be, in any language.
-// Newer ones are taken for a note, unless they can be read, deny nothing, and are not from the very commit that deleted the thing.
 func (l lapse) mayTellOfIt() bool {
-	if !l.d.hasFile() || !l.words.IsProse() {
-		return false
-	}
-	file, phrase := l.d.source.Path, l.phrase()
-	if l.view.HadTextBefore(file, l.commit, phrase) {
-		return false
-	}
-	if !l.words.IsEnglish() || l.words.Negates() {
-		return true
-	}
-	// A note on a move gives the new name, which is a doubt of its own.
-	cameWithIt := !l.hasSuccessor && (l.commit == "" || l.view.HadTextAt(file, l.commit, phrase))
-	return cameWithIt && l.view.HadTextBefore(file, l.commit, "")
+	isNew := func(phrase string) bool { return !l.view.HadTextBefore(l.d.source.Path, l.commit, phrase) }
+	return l.d.hasFile() && l.words.MayBeANote() && slices.ContainsFunc(l.d.PhrasesAround(l.Span), isNew)
 }
 
 // isLater reports whether the text did not yet have the words while the thing was there.
 func (l lapse) isLater() bool {
 	return l.d.hasFile() && !l.view.HadTextBefore(l.d.source.Path, l.commit, l.d.Slice(l.Span))
-}
-
-// phrase is the words with a few on either side, which an edit elsewhere in their line leaves alone.
-func (l lapse) phrase() string {
-	const bytesAround = 20
-	text := l.d.Subject.Text
-	start := max(markdown.LineStart(text, l.Start), l.Start-bytesAround)
-	return strings.TrimSpace(text[start:min(markdown.LineEnd(text, l.Start), l.End+bytesAround)])
 }
 
 // meantDoubts add to those what the words can show of a command, a package or a version.

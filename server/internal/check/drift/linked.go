@@ -10,8 +10,14 @@ import (
 
 // A record tells how things were, or were meant to become, so what it names need not be there now.
 var recordName = lazy.Regexp(`(?i)(?:^|[/_. -])(?:change-?logs?|changes|changesets?|history|news|releases?[-_ ]notes|blog|archived?|` +
-	`adrs?|rfcs?|decisions?|proposals?|plans?|specs?|roadmap|todo|migrat\w+|upgrad\w+|postmortems?|` +
+	`adrs?|rfcs?|decisions?|proposals?|plans?|specs?|roadmap|(?:done)?todos?|backlog|migrat\w+|upgrad\w+|postmortems?|` +
 	`report|(?:dev|work)[-_]?log|phase[-_]?\d+|\d{4}[-_]\d\d[-_]\d\d)(?:$|[/_. -])`)
+
+var wordStart = lazy.Regexp(`([a-z])([A-Z])`)
+
+func isNamedAsARecord(file knowledge.Path) bool {
+	return recordName().MatchString(wordStart().ReplaceAllString(file.Rel(), "$1-$2"))
+}
 
 // LinkedDocuments lists the Markdown files that a text sends its reader to, apart from records and samples.
 func LinkedDocuments(d *Document, in checkout.Checkout) (files []knowledge.Path) {
@@ -24,7 +30,7 @@ func LinkedDocuments(d *Document, in checkout.Checkout) (files []knowledge.Path)
 			continue
 		}
 		file := d.target(m, in.Has)
-		if file != "" && !recordName().MatchString(file.Rel()) && !isInSample(file.Dir()) {
+		if file != "" && !isNamedAsARecord(file) && !isInSample(file.Dir()) {
 			files = append(files, file)
 		}
 	}

@@ -10,7 +10,9 @@ import (
 	"freshet/server/internal/check/mentions"
 	"freshet/server/internal/files/instructions"
 	"freshet/server/internal/knowledge"
+	"freshet/server/internal/repo/evidence"
 	"freshet/server/internal/text/codename"
+	"freshet/server/internal/text/lazy"
 )
 
 // History shows that a path is gone. The form of the mention and the words around it have to show that it was meant.
@@ -55,6 +57,7 @@ var unlinkedPathDoubts = doubts[gonePath]{
 	{IsOutput, func(g gonePath) bool { return hasSegment(g.s.Path, outputFolders) }},
 	{OfOtherProject, gonePath.mayBeTheReaders},
 	{OfOtherProject, gonePath.isAToolsFolder},
+	{OfOtherProject, gonePath.isInStockText},
 	{IsOutsideGit, gonePath.mayLiveOutsideGit},
 	{ComesAndGoes, func(g gonePath) bool { return g.view.ComesAndGoes(g.s.Known) }},
 	{IsLoose, func(g gonePath) bool { return !g.d.isForOtherProjects() && g.isLoose() }},
@@ -76,13 +79,16 @@ func (g gonePath) mayBeTheReaders() bool {
 	return g.d.isForOtherProjects() && (!isOwn || !g.wasThereWhenWritten(g.Written, g.s.Known))
 }
 
+// personalSettings are where a tool looks in any project, whether or not the project shares them.
+var personalSettings = lazy.Regexp(`/\.(?:vscode|idea|mcp\.json|\w+/(?:settings|mcp)\.json)$`)
+
 // mayLiveOutsideGit reports whether the path is one that each person has for themselves, and that was committed by mistake.
 // The text then spoke of it before git had it, and git did not have it for long.
 func (g gonePath) mayLiveOutsideGit() bool {
 	if g.hasMoved || !g.d.hasFile() {
 		return false
 	}
-	if strings.Contains(g.s.Path.Base()+".", ".local.") {
+	if strings.Contains(g.s.Path.Base()+".", ".local.") || personalSettings().MatchString(string(g.s.Path)) {
 		return true
 	}
 	added := g.view.AddedBriefly(g.s.Known)
@@ -110,7 +116,7 @@ func (g gonePath) isLoose() bool {
 		return true
 	case g.IsBare() && !s.isExact && strings.HasPrefix(g.Path, ".") && codename.IsAside(s.Path):
 		return true // a test's copy of some tool's settings
-	case g.isOnlyAWord():
+	case g.isOnlyAWord() || (g.IsBare() && !g.IsFolder && isAPackage(g.view, g.Path)):
 		return true
 	case !d.hasFile() && g.Form == mentions.InSpan && g.isUnrivalled() && (s.isExact || !g.IsBare()):
 		return false // somebody wrote this entry about this repository, and on purpose
@@ -122,9 +128,13 @@ func (g gonePath) isLoose() bool {
 func (g gonePath) isOnlyAWord() bool {
 	const farLevels = 3
 	stem := strings.TrimSuffix(g.Path, path.Ext(g.Path))
-	isOneWord := g.IsBare() && len(codename.Words(strings.ReplaceAll(stem, ".", "-"))) == 1
-	isFar := !g.s.isExact && g.s.base.Depth()-g.d.scope.Depth() >= farLevels
-	return isOneWord && isFar && !strings.Contains(g.d.Subject.Text, g.s.base.Base())
+	isOneWord := len(codename.Words(strings.ReplaceAll(stem, ".", "-"))) == 1
+	isFar := g.s.base.Depth()-g.d.scope.Depth() >= farLevels
+	// Pages are named for their topics, as quick-start.md is, so any two sets of them share some names.
+	isAPage := !g.hasMoved && evidence.IsMarkdown(g.Path) && g.Path == strings.ToLower(g.Path)
+	isCommon := ((isOneWord && isFar) || isAPage) && !strings.Contains(g.d.Subject.Text, g.s.base.Base())
+	// Any folder may have an index, so the name is that of a sort of file.
+	return g.IsBare() && !g.s.isExact && (isCommon || slices.Contains([]string{"index", "mod", "__init__"}, stem))
 }
 
 // isSaidWithNewPath reports whether the text also names where the path went, as "use b, not a" does. Then it means the old one.
@@ -145,8 +155,8 @@ func (c pathMention) mayName(m mentions.Mention, path knowledge.Path) bool {
 	return strings.HasSuffix(string(path), "/"+m.Path) || c.d.target(m, isPath) != ""
 }
 
-// outputFolders are, by their names, made by a build.
-var outputFolders = []string{"generated", "__generated__", "dist", "coverage", "node_modules", "__pycache__", ".venv", "venv", "tmp"}
+// outputFolders are, by their names, made by a build or a run.
+var outputFolders = strings.Fields("generated __generated__ dist coverage node_modules __pycache__ .venv venv tmp logs")
 
 // pointsAtRival reports whether the text names a folder from which the mention still holds, as a heading about a package does.
 func (c pathMention) pointsAtRival(s suspect) bool {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"freshet/server/internal/check/mentions"
+	"freshet/server/internal/files/instructions"
 	"freshet/server/internal/repo/evidence"
 	"freshet/server/internal/text/lazy"
 )
@@ -39,6 +40,17 @@ func (g gonePath) isAmongMadeUpPaths() bool {
 		return false
 	}
 	known, madeUp := g.d.countKnown(g.view, paths)
+	return madeUp >= leastMadeUp && madeUp > known
+}
+
+// isInStockText reports whether the repository has never had most of the paths in a skill, which was then written for no project in
+// particular. Skills are copied by hand more often than they are installed.
+func (g gonePath) isInStockText() bool {
+	const leastMadeUp = 3
+	if g.d.source.Format != instructions.Skill || g.s.base == g.d.folder() {
+		return false
+	}
+	known, madeUp := g.d.countKnown(g.view, g.d.Paths)
 	return madeUp >= leastMadeUp && madeUp > known
 }
 

@@ -90,12 +90,17 @@ func emptiedGlobs(view *evidence.View, globs []string) map[string]Finding {
 	findings := map[string]Finding{}
 	isAlive := false
 	for _, glob := range globs {
-		if last, ok := emptied(view, glob); ok {
-			findings[glob] = globFinding(view, glob, last)
-		} else if ever, _ := view.GlobState(glob); ever {
+		last, hasEmptied := emptied(view, glob)
+		if ever, _ := view.GlobState(glob); ever && !hasEmptied {
 			isAlive = true
-		} else if _, wouldMatch := view.GlobState("**/" + glob); wouldMatch {
+			continue
+		}
+		// A glob such as *.py was meant for every folder, whatever file it once matched at the root.
+		_, wouldMatch := view.GlobState("**/" + glob)
+		if wouldMatch && (!hasEmptied || strings.HasPrefix(glob, "*.")) {
 			findings[glob] = Finding{Message: glob + " matches nothing, since a glob starts at the root. **/" + glob + " would."}
+		} else if hasEmptied {
+			findings[glob] = globFinding(view, glob, last)
 		}
 	}
 	for glob, f := range findings {

@@ -125,9 +125,7 @@ var versionDoubts = doubts[leftVersion]{
 	// With no name before it, the number may be the version of anything.
 	{IsLoose, func(v leftVersion) bool { return v.mention.Name == ownVersion && !v.words.SaysItIsCurrent() }},
 	// Whoever names a version long after the project left it most often means that one, as in "the layout of Laravel 10".
-	{WrittenLater, func(v leftVersion) bool {
-		return v.commit != "" && v.isLater() && !v.view.HadTextAt(v.d.source.Path, v.commit, v.d.Slice(v.Span))
-	}},
+	{WrittenLater, leftVersion.isLater},
 	{IsSmallStep, func(v leftVersion) bool {
 		// A text that copies a pin to its last number is meant to follow it, though few trouble to for a patch.
 		isPinned := isExact(v.mention) && !strings.ContainsAny(v.requirement, "^~><*") && !agrees(v.mention, v.requirement, 2)

@@ -24,8 +24,12 @@ var (
 		`变更记录|更新日志|[変更新]{2}履歴`)
 	// The entry of a log starts with its day, and what has been seen to is marked so.
 	datedEntry = lazy.Regexp(`^\W*(?:\pL+\W+)?20\d\d[-/.]\d\d[-/.]\d\d\b|\b(?:DONE|RESOLVED|FIXED|COMPLETED)\b\W+20\d\d-`)
-	wrongWay   = lazy.Regexp(`(?i)^\s*(?:#|//|--)\s*(?:❌|🚫|(?:bad|wrong|incorrect)\b)`)
-	tableRule  = lazy.Regexp(`^[\s|:]*-[\s|:-]*$`)
+	doneEntry  = lazy.Regexp(`^\s*\S+ (?:\[[xX]\] |✅ )?\**(?:Created|Added|Updated|Fixed|Implemented|Configured|Refactored|Wrote)\b`)
+	// A remark that says on which day it was true goes on being so.
+	datedRemark     = lazy.Regexp(`[(（]20\d\d-\d\d-\d\d[)）,;]`)
+	wrongWay        = lazy.Regexp(`(?i)^\s*(?:#|//|--)\s*(?:❌|🚫|(?:bad|wrong|incorrect)\b)`)
+	wrongWayHeading = lazy.Regexp(`(?i)^\W*(?:bad|wrong|incorrect)(?: examples?)?\W*$`)
+	tableRule       = lazy.Regexp(`^[\s|:]*-[\s|:-]*$`)
 )
 
 // A longer list or table is too far from its label for that to be about every line.
@@ -77,11 +81,15 @@ func says(words func() *regexp.Regexp, text string) bool {
 	return words().MatchString(codeOrPath().ReplaceAllString(text, "_"))
 }
 
-// IsInACounterexample reports whether an offset is in code that a comment above it, with no blank line between, marks as the wrong way.
+// IsInACounterexample reports whether an offset is in code that is marked as the wrong way: by its heading,
+// or by a comment above it with no blank line between.
 func (t *Text) IsInACounterexample(offset int) bool {
 	code, _ := t.CodeAt(offset)
 	if !code.IsBlock {
 		return false
+	}
+	if wrongWayHeading().MatchString(t.HeadingText(offset)) {
+		return true
 	}
 	for range mostLinesUnderALabel {
 		line := t.LineAt(offset)
@@ -95,7 +103,9 @@ func (t *Text) IsInACounterexample(offset int) bool {
 
 // IsInARecord reports whether an offset is in a part of the text that tells how things were, such as its own changelog.
 func (t *Text) IsInARecord(offset int) bool {
-	if line := t.LineAt(offset); listItem().MatchString(line) && datedEntry().MatchString(line) {
+	line := t.LineAt(offset)
+	isAnEntry := listItem().MatchString(line) && (datedEntry().MatchString(line) || doneEntry().MatchString(line))
+	if isAnEntry || datedRemark().MatchString(line) {
 		return true
 	}
 	level := math.MaxInt
@@ -118,4 +128,12 @@ func (t *Text) IsALog() bool {
 	const leastEntries, linesForEach = 8, 20
 	entries := len(logEntry().FindAllStringIndex(t.Text, -1))
 	return entries >= leastEntries && entries*linesForEach >= strings.Count(t.Text, "\n")
+}
+
+var progressMark = lazy.Regexp(`(?m)^.*?(?:✅|(?i:\b(?:phase|sprint|milestone) ?\d))`)
+
+// TracksWork reports whether a text has any of the makings of such a record, and so may have passages about how things were.
+func (t *Text) TracksWork() bool {
+	const leastSigns = 2
+	return len(logEntry().FindAllStringIndex(t.Text, leastSigns))+len(progressMark().FindAllStringIndex(t.Text, leastSigns)) >= leastSigns
 }

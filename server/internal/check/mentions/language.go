@@ -4,7 +4,6 @@ import (
 	"strings"
 	"unicode"
 
-	"freshet/server/internal/knowledge"
 	"freshet/server/internal/text/lazy"
 )
 
@@ -22,9 +21,10 @@ var (
 
 	negation = lazy.Regexp(`(?i)\b(?:no|not|never|none|nor|\w+n['’]t|without|avoid|instead|gone|anymore|unused|dead|legacy|deprecated)\b`)
 
-	// These are common in English instructions, and are seldom words of another language.
-	englishWords = knowledge.SetOf(`the and with for from this that are use uses run read see at to of first start call when then
-		you your it its by be as or all new has have should must keep lives live file files code into each before after`)
+	// An order, or a statement of where something is, needs the thing to be there.
+	pointer = lazy.Regexp(`(?i)^\W*(?:(?:first|then|always|also)\W+)?` +
+		`(?:run|read|see|use|call|start|begin|follow|edit|open|check|import)\s|` +
+		`\b(?:is|are|lives?) (?:(?:defined|kept|located) )?(?:in|at|under)\W*$`)
 )
 
 // Forbids reports whether the words ban the thing, or say that it is not needed.
@@ -34,34 +34,16 @@ func (w Wording) Forbids() bool {
 	return isInSentence || strings.ContainsAny(w.before, "❌🚫") || w.isUnder(banLabel)
 }
 
-// Negates reports whether the words near the thing deny anything at all.
-func (w Wording) Negates() bool {
-	before, after := w.near()
-	return negation().MatchString(before + " " + after)
-}
-
-// IsProse reports whether there are any words around the thing.
-func (w Wording) IsProse() bool {
-	before, after := w.near()
-	return strings.ContainsFunc(before+after, unicode.IsLetter)
-}
-
-// IsEnglish reports whether the rules on wording can read the words.
-func (w Wording) IsEnglish() bool {
+// MayBeANote reports whether the words around the thing could be telling of it. Words can do that in too many ways to list, in
+// any language. So they are taken to, unless they plainly send the reader to it, or it is a command or a row in a code block.
+func (w Wording) MayBeANote() bool {
 	before, after := w.near()
 	isForeign := func(r rune) bool { return r > unicode.MaxASCII && unicode.IsLetter(r) }
-	if strings.ContainsFunc(before+after, isForeign) {
+	switch words := before + " " + after; {
+	case !strings.ContainsFunc(words, unicode.IsLetter):
 		return false
+	case negation().MatchString(words) || strings.ContainsFunc(words, isForeign):
+		return true
 	}
-	// A sentence is too short to go by, so the text around it counts too.
-	const wordsForEach = 12
-	words, english := 0, 0
-	prose := codeOrPath().ReplaceAllString(w.around, " ")
-	for word := range strings.FieldsFuncSeq(prose, func(r rune) bool { return !unicode.IsLetter(r) }) {
-		words++
-		if englishWords[strings.ToLower(word)] {
-			english++
-		}
-	}
-	return english*wordsForEach >= words
+	return !w.isInBlock && !pointer().MatchString(w.before)
 }

@@ -147,10 +147,14 @@ func announcesExamples(line string) bool {
 var commonTools = strings.Fields(`git gh npm npx pnpm yarn bun node deno tsc uv uvx pip python python3 pytest go cargo rustup docker
 	kubectl helm curl make aws gcloud terraform brew apt apt-get dotnet mvn gradle`)
 
+// commonFlags are those of git and the package managers that rules name with no command.
+var commonFlags = strings.Fields(`--no-verify --force-with-lease --no-ff --ff-only --no-edit --no-pager --no-gpg-sign --frozen-lockfile
+	--legacy-peer-deps --save-dev --no-cache --all-features --all-targets`)
+
 // MayBeAnotherTools reports whether a flag is given to a program that the repository is unlikely to have written.
 func (t *Text) MayBeAnotherTools(n Name) bool {
 	program, _, _ := strings.Cut(t.lead(n), " ")
-	return n.IsFlag && slices.Contains(commonTools, program)
+	return n.IsFlag && (slices.Contains(commonTools, program) || slices.Contains(commonFlags, "--"+n.Name))
 }
 
 func isSymbol(span string, offset int) bool {

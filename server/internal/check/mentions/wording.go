@@ -14,9 +14,8 @@ import (
 type Wording struct {
 	before, after, heading string
 	// label is what its list or its column is said to be of, or in a code block the last comment or what introduces it.
-	label string
-	// around is the lines for some way on either side.
-	around string
+	label     string
+	isInBlock bool
 }
 
 const (
@@ -70,8 +69,8 @@ func (t *Text) followsClosely(first, second Mention) bool {
 // In a code block they are its line, after the sentence that introduces the block.
 func (t *Text) WordingAround(start, end int) Wording {
 	w := Wording{heading: t.HeadingText(start)}
-	w.around = t.Text[markdown.LineStart(t.Text, max(0, start-3*reach)):markdown.LineEnd(t.Text, min(len(t.Text), end+3*reach))]
 	if code, ok := t.CodeAt(start); ok && code.IsBlock {
+		w.isInBlock = true
 		introduction := strings.TrimSpace(t.Text[max(0, code.Start-reach):markdown.LineStart(t.Text, max(0, code.Start-1))])
 		lineStart := markdown.LineStart(t.Text, start)
 		w.before, w.after = t.Text[max(lineStart, start-reach):start], t.Text[end:min(end+reach, markdown.LineEnd(t.Text, start))]
@@ -122,7 +121,7 @@ var (
 
 	goneBefore = lazy.Regexp(`(?i)\b(removed|deleted|retired|dropped|former(ly)?|previous(ly)?|used to|old|obsolete|no longer|` +
 		`no more|there is no|(renamed|moved|migrat(ed|ion)|extracted|split|ported) (out of|from)|replaces|replaced|` +
-		`supersedes|instead of|rather than|was|were|re-?(create|introduce|add))\b|旧|以前|已删除`)
+		`supersedes|instead of|rather than|was|were|re-?(create|introduce|add))\b|旧|以前|已删除|이전`)
 	goneAfter = lazy.Regexp(`(?i)\b(no longer|would have|(was|were|been|is|are|now|since) (\w+ )?` +
 		`(removed|deleted|retired|dropped|gone|renamed|moved|replaced|merged|split|converted|archived|superseded|deprecated|obsolete)|` +
 		`^(\w+ )?(previously|formerly|once|used to)|` +
@@ -131,8 +130,8 @@ var (
 	goneHeading = lazy.Regexp(`(?i)\b(removed|deleted|retired|change ?log|history|historical|renamed)\b`)
 
 	exampleBefore = lazy.Regexp(`(?i)\b(e\.g|eg|for (example|instance)|examples?|such as|` +
-		`something like|naming|named like|names like|say)\b|` +
-		`\blike\W*$|例えば|例如|例[:：]`)
+		`something like|naming|named like|names like|say|e[jx]e?mplos?|exemples?|beispiel\w*)\b|` +
+		`\blike\W*$|\b(ej|ex|z\. ?b)[.:]|例えば|例如|比如|[例如예][:：]|예를 들|например`)
 	exampleHeading = lazy.Regexp(`(?i)\b(examples?|sample|naming|output)\b|例`)
 
 	madeBefore = lazy.Regexp(`(?i)\b(creates?|creating|generates?|generated|writes?|written|saves?|saved|outputs?|` +

@@ -25,6 +25,7 @@ const (
 	Copilot     Format = "copilot"
 	CopilotRule Format = "copilot-rule"
 	Skill       Format = "skill"
+	KiroRule    Format = "kiro-rule"
 	Serena      Format = "serena"
 
 	ClaudeCommand Format = "claude-command"
@@ -113,7 +114,7 @@ var table = []row{
 	{format: "cline", files: []string{".clinerules"}},
 	{format: "junie", files: []string{".junie/guidelines.md"}},
 	{
-		format: "kiro-rule", folders: []string{".kiro/steering"}, endings: markdownFiles,
+		format: KiroRule, folders: []string{".kiro/steering"}, endings: markdownFiles,
 		globsKey: "fileMatchPattern", describe: describeKiroRule, header: kiroHeader, cutsPlainFiles: true,
 	},
 	{
@@ -155,6 +156,9 @@ func (f Format) row() row {
 
 // GlobsKey names the front-matter key in which the format keeps its globs, or is "" if it has none.
 func (f Format) GlobsKey() string { return f.row().globsKey }
+
+// IsProcedure reports whether the format is that of a skill, a command or an agent, which people often copy between projects.
+func (f Format) IsProcedure() bool { return f == Skill || f.row().isCommand }
 
 // patterns has each row's pattern, which matches the end of a path. Few repositories need more than a few.
 var patterns = func() (compilers []func() *regexp.Regexp) {

@@ -56,6 +56,7 @@ var (
 	afterKeyword = lazy.Regexp(`(?:^|\W)(?:func|function\*?|def|defp|fn|fun|class|interface|type|struct|enum|trait|record|object|` +
 		`const|static|mod|module|defmodule|protocol|#\s*define)\s+(?:\([^()]*\)\s*)?$`)
 	startsMember  = lazy.Regexp(`^\s*(?:(?:pub|public|private|protected|readonly|static|async|export)\s+)*$`)
+	passedValue   = lazy.Regexp(`^: [^(]*,\s*$`)
 	followsMember = lazy.Regexp(`^(?:\??:\s*\S|\s*=[^=]|(?:<.*>)?\(.*[{(]\s*$|\(\s*$)`)
 )
 
@@ -71,6 +72,11 @@ func IsDeclared(file knowledge.Path, line, name string) bool {
 		return true
 	}
 	opening := strings.TrimRight(before, "-")
+	// An attribute's value, and the key of a value in a list, are most often handed to a library.
+	isPassed := before == opening && strings.HasSuffix(before, `="`)
+	if isPassed || (LanguageOf(file) == "js" && strings.TrimSpace(before) == "" && passedValue().MatchString(after)) {
+		return false
+	}
 	isQuoted := (strings.HasSuffix(opening, `"`) || strings.HasSuffix(opening, "'")) && strings.IndexAny(after, `"', `) == 0
 	// With no space, lower_case=1 passes an argument.
 	if strings.HasPrefix(after, "=") && name != strings.ToUpper(name) {
@@ -182,6 +188,15 @@ func newNamesByLine(before, after string) map[string][]string {
 	return newNames
 }
 
+// without leaves a name where it is only a part of a longer one, or the rows of a table would pass for one another.
 func without(line, name string) string {
-	return strings.TrimSpace(strings.ReplaceAll(line, name, "\x00"))
+	var rest strings.Builder
+	done := 0
+	for at, found := range In(line) {
+		if found == name {
+			rest.WriteString(line[done:at] + "\x00")
+			done = at + len(name)
+		}
+	}
+	return strings.TrimSpace(rest.String() + line[done:])
 }

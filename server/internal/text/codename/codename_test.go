@@ -38,6 +38,7 @@ func TestARenameMustBePlain(t *testing.T) {
 	Equal(t, RenamedTo("oldName", strings.Repeat("total = oldName(x)\n", 5), strings.Repeat("total = newName(x)\n", 5)), "newName")
 	Equal(t, RenamedTo("oldName", "list = [\n  oldName,\n]", "list = [\n  newName,\n]"), "")
 	Equal(t, RenamedTo("oldName", "value = oldName(x) + 1\notherName()", "value = otherName(x) + 1\notherName()"), "")
+	Equal(t, RenamedTo("old_suite", `"old_suite": "test_old_suite.py",`, `"new_suite": "test_new_suite.py",`), "")
 }
 
 func FuzzNames(f *testing.F) {
