@@ -29,13 +29,15 @@ var useDoubts = doubts[usedName]{
 
 type goneName struct {
 	*nameMention
-	pass *Pass
+	pass    *Pass
+	removal evidence.Removal
 	// isPlain is set if it was renamed, or the change under check removed it.
-	hasCommit, isPlain, isReworded bool
+	isPlain, isReworded bool
 }
 
 var removalDoubts = doubts[goneName]{
-	{HasNoCommit, func(g goneName) bool { return !g.hasCommit }},
+	{HasNoCommit, func(g goneName) bool { return !g.removal.IsKnown }},
+	{IsElsewhere, func(g goneName) bool { return g.removal.WentAside && g.now.Aside > 0 }},
 	{IsRespelt, func(g goneName) bool {
 		return !g.isReworded && !g.d.IsCalled(g.Name) && isSpeltOtherwise(g.pass, g.Name)
 	}},

@@ -241,7 +241,7 @@ func (c *nameMention) findings(p *Pass, seen evidence.Sighting, removal evidence
 	isPlain := isRenamed || (isUnderCheck && c.now.Aside <= lingering)
 	// A flag or a variable may be made from its new spelling. A change that gives it other words has not just respelt it.
 	isReworded := isRenamed && (!c.mayBeDerived() || !slices.Equal(codename.Words(f.Ref), codename.Words(f.Replacement)))
-	gone := goneName{nameMention: c, pass: p, hasCommit: removal.IsKnown, isPlain: isPlain, isReworded: isReworded}
+	gone := goneName{nameMention: c, pass: p, removal: removal, isPlain: isPlain, isReworded: isReworded}
 	if f.Doubt = cmp.Or(c.doubtOfUse(seen), removalDoubts.about(gone)); f.Doubt == "" {
 		f.Doubt = lapseDoubts.about(lapseOf(p.View, c.d, f))
 	}

@@ -38,6 +38,7 @@ var pathDoubts = doubts[gonePath]{
 	{InComment, func(g gonePath) bool { return g.d.InComment(g.Start) }},
 	{SaidToBeGone, func(g gonePath) bool { return g.words.SaysItIsGone() && g.isOnLaterLine() }},
 	{IsElsewhere, func(g gonePath) bool { return g.s.isFindable }},
+	{IsLoose, gonePath.mayBeARoute},
 	{SaidWithNewName, func(g gonePath) bool { return g.isSaidWithNewPath(g.s) }},
 }
 
@@ -54,13 +55,21 @@ var unlinkedPathDoubts = doubts[gonePath]{
 		return g.words.IsAboutTheReadersProject() || g.isPlacedInAnotherRepository(g.words)
 	}},
 	{IsElsewhere, func(g gonePath) bool { return g.pointsAtRival(g.s) }},
-	{IsOutput, func(g gonePath) bool { return hasSegment(g.s.Path, outputFolders) }},
+	{IsOutput, func(g gonePath) bool {
+		return hasSegment(g.s.Path, outputFolders) || (!g.hasMoved && slices.Contains(outputEndings, path.Ext(g.Path)))
+	}},
 	{OfOtherProject, gonePath.mayBeTheReaders},
 	{OfOtherProject, gonePath.isAToolsFolder},
 	{OfOtherProject, gonePath.isInStockText},
 	{IsOutsideGit, gonePath.mayLiveOutsideGit},
 	{ComesAndGoes, func(g gonePath) bool { return g.view.ComesAndGoes(g.s.Known) }},
 	{IsLoose, func(g gonePath) bool { return !g.d.isForOtherProjects() && g.isLoose() }},
+}
+
+// mayBeARoute reports whether a link or a glob, such as /pricing or /admin/*, may be an address on a site and not a path.
+func (g gonePath) mayBeARoute() bool {
+	isAddress := g.IsRooted && !g.IsFolder && !mentions.HasExtension(g.Path)
+	return isAddress && (g.IsGlob() || (g.Form == mentions.InLink && !g.wasThereWhenWritten(g.Written, g.s.Known)))
 }
 
 // isOnLaterLine reports whether the line came after the path went. One that did not cannot be about its going, or about making it.
@@ -155,8 +164,11 @@ func (c pathMention) mayName(m mentions.Mention, path knowledge.Path) bool {
 	return strings.HasSuffix(string(path), "/"+m.Path) || c.d.target(m, isPath) != ""
 }
 
-// outputFolders are, by their names, made by a build or a run.
-var outputFolders = strings.Fields("generated __generated__ dist coverage node_modules __pycache__ .venv venv tmp logs")
+// These are, by their names, made by a build or a run.
+var (
+	outputFolders = strings.Fields("generated __generated__ dist coverage node_modules __pycache__ .venv venv tmp logs")
+	outputEndings = strings.Fields(".log .jsonl .pid .db .sqlite")
+)
 
 // pointsAtRival reports whether the text names a folder from which the mention still holds, as a heading about a package does.
 func (c pathMention) pointsAtRival(s suspect) bool {

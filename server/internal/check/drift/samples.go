@@ -15,8 +15,14 @@ import (
 // placeholderName is that of a file which only stands for others, as the ExampleTest.php of a new project does.
 var placeholderName = lazy.Regexp(`^(?:Example|Foo)[A-Z]|^(?:example|foo)[._-](?:test|spec)\.`)
 
+// placeholderRoot starts a tree that shows how each of many folders is laid out.
+var placeholderRoot = lazy.Regexp(`(?i)^(?:(?:project|module|package|feature|service|plugin|skill)[-_]?name|(?:my|your)[-_]\w+)/`)
+
 func (g gonePath) isShownAsSample() bool {
 	if placeholderName().MatchString(g.s.Path.Base()) {
+		return true
+	}
+	if g.Form == mentions.InTree && placeholderRoot().MatchString(g.Path) {
 		return true
 	}
 	code, _ := g.d.CodeAt(g.Start)

@@ -41,7 +41,7 @@ func (w Wording) MayBeANote() bool {
 	isForeign := func(r rune) bool { return r > unicode.MaxASCII && unicode.IsLetter(r) }
 	switch words := before + " " + after; {
 	case !strings.ContainsFunc(words, unicode.IsLetter):
-		return false
+		return !w.isInBlock && strings.Contains(words, "|") // the head of its column may do the telling
 	case negation().MatchString(words) || strings.ContainsFunc(words, isForeign):
 		return true
 	}

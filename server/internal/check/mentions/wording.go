@@ -137,7 +137,7 @@ var (
 	madeBefore = lazy.Regexp(`(?i)\b(creates?|creating|generates?|generated|writes?|written|saves?|saved|outputs?|` +
 		`produces?|emits?|scaffolds?|touch|mkdir|new file|add a)\b(\W+\w+){0,4}\W*$`)
 	toBeMade = lazy.Regexp(`(?i)\b(creates?|generates?|writes?|saves?|outputs?|touch|mkdir)` +
-		`(\W+(a|an|the|new|file|folder|called|named|it|to|as|under|p))*\W*$|(\s>|-o|--output|--out)[ =]*$`)
+		`(\W+(a|an|the|new|file|folder|called|named|it|to|as|under|p))*\W*$|\b(rename|move)( it)? to\W*$|(\s>|-o|--output|--out)[ =]*$`)
 	listToMake = lazy.Regexp(`(?i)^\W*(create|generate)\b.*\bfiles\b`)
 	madeAfter  = lazy.Regexp(`(?i)^\W*(\w+\W+){0,3}(auto-?)?(generated|created|gitignored|git-ignored)\b|^\W*[をにへ](作成|生成|出力)`)
 	readers    = lazy.Regexp(`(?i)\b(your|the user['’]s|their|the (target|consumer|host)['’]?s?) ` +

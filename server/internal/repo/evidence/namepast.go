@@ -140,6 +140,14 @@ type Removal struct {
 	Commit    string
 	IsKnown   bool
 	RenamedTo string
+	// WentAside is set if a new file among the tests or samples declares it.
+	WentAside bool
+}
+
+func wentAside(files []ChangedFile, name string) bool {
+	return slices.ContainsFunc(files, func(file ChangedFile) bool {
+		return file.Before == "" && codename.IsAside(file.Path) && codename.Declares(file.Path, file.After, name)
+	})
 }
 
 // UncommittedRemoval explains a name that HEAD has and the files no longer do.
@@ -148,7 +156,7 @@ func (v *View) UncommittedRemoval(name string) (seen Sighting, _ Removal) {
 	for _, file := range files {
 		seen.merge(sightingIn(file.Path, file.Before, name))
 	}
-	return seen, Removal{IsKnown: true, RenamedTo: renamedIn(files, name)}
+	return seen, Removal{IsKnown: true, RenamedTo: renamedIn(files, name), WentAside: wentAside(files, name)}
 }
 
 // renamedIn looks at the files that had the name, and at new ones, to which those may have moved.
@@ -208,7 +216,7 @@ func (v *View) followName(at NameAt, seen Sighting) Removal {
 			after.merge(sightingIn(file.Path, file.After, at.Name))
 		}
 		if len(after.Files) == 0 || after.InProgram != seen.InProgram {
-			removal := Removal{Commit: commit, IsKnown: true}
+			removal := Removal{Commit: commit, IsKnown: true, WentAside: wentAside(files, at.Name)}
 			if changesEachLanguage(files, programs) {
 				removal.RenamedTo = renamedIn(files, at.Name)
 			}

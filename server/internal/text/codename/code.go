@@ -34,14 +34,14 @@ func LanguageOf(file knowledge.Path) string { return languages[path.Ext(file.Bas
 var (
 	asideFolders = strings.Fields(`__mocks__ fixtures __fixtures__ e2e examples example samples
 		demo demos references playground templates docs vendor node_modules migrations codemods`)
-	testFolder = lazy.Regexp(`(?:^|[._-])test(?:s|ing|data|utils?|kit)?(?:$|[._-])`)
+	testFolder = lazy.Regexp(`(?:^|[._-])test(?:s|ing|data|utils?|kit)?(?:$|[._-])|Test(?:s|ing)?(?:$|\.)`)
 	testFile   = lazy.Regexp(`^test_|[._-](?:test|spec|test-d)\.\w+$`)
 )
 
 // IsAside reports whether a file stands beside the program, as a test or a sample does. A name can outlive its use there.
 func IsAside(file knowledge.Path) bool {
 	isAsideFolder := func(name string) bool {
-		return slices.Contains(asideFolders, name) || (strings.Contains(name, "test") && testFolder().MatchString(name))
+		return slices.Contains(asideFolders, name) || (strings.Contains(name, "est") && testFolder().MatchString(name))
 	}
 	return slices.ContainsFunc(strings.Split(string(file.Dir()), "/"), isAsideFolder) || testFile().MatchString(file.Base())
 }
@@ -74,7 +74,7 @@ func IsDeclared(file knowledge.Path, line, name string) bool {
 	opening := strings.TrimRight(before, "-")
 	// An attribute's value, and the key of a value in a list, are most often handed to a library.
 	isPassed := before == opening && strings.HasSuffix(before, `="`)
-	if isPassed || (LanguageOf(file) == "js" && strings.TrimSpace(before) == "" && passedValue().MatchString(after)) {
+	if isPassed || (passesByName(file) && strings.TrimSpace(before) == "" && passedValue().MatchString(after)) {
 		return false
 	}
 	isQuoted := (strings.HasSuffix(opening, `"`) || strings.HasSuffix(opening, "'")) && strings.IndexAny(after, `"', `) == 0
@@ -84,6 +84,11 @@ func IsDeclared(file knowledge.Path, line, name string) bool {
 	}
 	return isQuoted || afterKeyword().MatchString(before) || strings.HasSuffix(before, "env.") ||
 		(startsMember().MatchString(before) && followsMember().MatchString(strings.TrimRight(after, "\r\n")))
+}
+
+// passesByName reports whether "name: value," is an argument in a file's language, where in others it is a field and its type.
+func passesByName(file knowledge.Path) bool {
+	return slices.Contains([]string{"js", "cs", "rb"}, LanguageOf(file)) || path.Ext(file.Base()) == ".dart"
 }
 
 // Declares reports whether some code defines a word, which may be too plain to be a name. Being in quotes is then not enough.
