@@ -6,7 +6,9 @@ import (
 	"strings"
 
 	"freshet/server/internal/check/mentions"
+	"freshet/server/internal/knowledge"
 	"freshet/server/internal/repo/evidence"
+	"freshet/server/internal/text/codename"
 	"freshet/server/internal/text/ecosystem"
 )
 
@@ -59,13 +61,14 @@ func checkDependency(view *evidence.View, d *Document, word mentions.Package, us
 	}
 	f.causedBy(gone.Commit)
 	l := lapseOf(view, d, f)
-	f.Doubt = cmp.Or(dependencyDoubts.about(goneDependency{l, word.Name, isPackage, leftovers}), meantDoubts.about(l))
+	f.Doubt = cmp.Or(dependencyDoubts.about(goneDependency{l, word.Name, gone.File, isPackage, leftovers}), meantDoubts.about(l))
 	return []Finding{f}
 }
 
 type goneDependency struct {
 	lapse
 	name      string
+	manifest  knowledge.Path
 	isPackage bool
 	leftovers int
 }
@@ -73,6 +76,7 @@ type goneDependency struct {
 var dependencyDoubts = doubts[goneDependency]{
 	{IsBanned, func(g goneDependency) bool { return g.words.TurnsItDown() }},
 	{IsExample, func(g goneDependency) bool { return g.words.IsAnExample() }},
+	{OfOtherProject, func(g goneDependency) bool { return codename.IsAside(g.manifest) && !g.manifest.Dir().Covers(g.d.folder()) }},
 	// A tool can leave the manifests and still be run, as from a workflow or a git hook.
 	{IsStillNamed, func(g goneDependency) bool {
 		return g.leftovers > maxLeftovers || (g.leftovers > 0 && g.name[0] != '@')

@@ -133,17 +133,23 @@ func (g gonePath) isLoose() bool {
 	return !g.wasThereWhenWritten(g.Written, s.Known)
 }
 
-// isOnlyAWord reports whether a name such as notes.md or assets/ is all that ties the text to a path in some far folder.
+// isOnlyAWord reports whether a name such as notes.md or src/server.ts is all that ties the text to a path in some far folder.
 func (g gonePath) isOnlyAWord() bool {
 	const farLevels = 3
-	stem := strings.TrimSuffix(g.Path, path.Ext(g.Path))
+	if g.s.isExact {
+		return false
+	}
+	stem := strings.TrimSuffix(strings.TrimPrefix(g.Path, "src/"), path.Ext(g.Path))
+	// Any folder may have an index, so the name is that of a sort of file.
+	if slices.Contains([]string{"index", "mod", "__init__"}, stem) && g.IsBare() {
+		return true
+	}
 	isOneWord := len(codename.Words(strings.ReplaceAll(stem, ".", "-"))) == 1
 	isFar := g.s.base.Depth()-g.d.scope.Depth() >= farLevels
 	// Pages are named for their topics, as quick-start.md is, so any two sets of them share some names.
-	isAPage := !g.hasMoved && evidence.IsMarkdown(g.Path) && g.Path == strings.ToLower(g.Path)
-	isCommon := ((isOneWord && isFar) || isAPage) && !strings.Contains(g.d.Subject.Text, g.s.base.Base())
-	// Any folder may have an index, so the name is that of a sort of file.
-	return g.IsBare() && !g.s.isExact && (isCommon || slices.Contains([]string{"index", "mod", "__init__"}, stem))
+	isAPage := g.IsBare() && !g.hasMoved && evidence.IsMarkdown(g.Path) && g.Path == strings.ToLower(g.Path)
+	folder := path.Base(strings.TrimSuffix(string(g.s.base), "/src"))
+	return ((isOneWord && isFar) || isAPage) && !codename.HasWord(g.d.Subject.Text, folder)
 }
 
 // isSaidWithNewPath reports whether the text also names where the path went, as "use b, not a" does. Then it means the old one.

@@ -52,5 +52,5 @@ var reportName = lazy.Regexp(`(?i)(?:^|[_. -])(?:changelog|phase[-_]?\d+|summary
 
 // archiveName is a folder of instructions that have been put away. Outside the folders of documents and tools, most such names may be
 // those of a part of the program.
-var archiveName = lazy.Regexp(`(?i)^archives?(?:$|/)|(?:^|/)[._]?archived(?:$|[/_-])|(?:^|/)(?:docs|\.\w+)/(?:.*/)?` +
+var archiveName = lazy.Regexp(`(?i)^archives?(?:$|/)|/archive/\d{4}-|(?:^|/)[._]?archived(?:$|[/_-])|(?:^|/)(?:docs|\.\w+)/(?:.*/)?` +
 	`(?:[._]|(?:skills|rules|commands|agents|prompts)[._-])?(?:archives?|deprecated|retired|obsolete|disabled|old|backups?)(?:$|/)`)

@@ -19,6 +19,7 @@ var (
 	// A sentence in the past tense, or about data of some age, records history.
 	history = lazy.Regexp(`(?i)\b(was|were|had|did|ran|used to|as of|since|from|previously|historically|created|written|` +
 		`recorded|released|shipped|lived|stored|saved|rows|records|data|logs|commits|e\.g|example|we \w+ed)\b`)
+	pastClause = lazy.Regexp(`^\W*(?:this|it|they) \w+ed\b`)
 	// "By" and "before" make a deadline only of something that is still to be done.
 	stillToDo = lazy.Regexp(`(?i)\b(must|should|will|shall|needs?|has to|have to|to be|todo|plan(ned|s)?|do not|don['’]t)\b|` +
 		`^\W*(remove|delete|migrate|finish|complete|upgrade|replace|ship|drop|switch|revisit|renew|rotate|move|update)\b`)
@@ -70,7 +71,8 @@ func (t *Text) Deadlines() (found []Deadline) {
 			continue
 		}
 		isDeadline := (cue != "by" && cue != "before" && cue != "through") || stillToDo().MatchString(words.before)
-		isFirm := isDeadline && !inCode && !words.IsUnderAnExampleHeading() && !t.IsInARecord(match[0])
+		isPast := pastClause().MatchString(words.after) || t.IsInARecord(match[0])
+		isFirm := isDeadline && !isPast && !inCode && !words.IsUnderAnExampleHeading()
 		found = append(found, Deadline{Start: match[4], Written: written, LastDay: day, IsFirm: isFirm})
 	}
 	return found

@@ -152,13 +152,16 @@ var commonTools = strings.Fields(`git gh npm npx pnpm yarn bun node deno tsc uv 
 var commonFlags = strings.Fields(`--no-verify --force-with-lease --no-ff --ff-only --no-edit --no-pager --no-gpg-sign --frozen-lockfile
 	--legacy-peer-deps --save-dev --no-cache --all-features --all-targets`)
 
+var commonVariable = lazy.Regexp(`^(?:(?:GITHUB|GH|NODE|RUST)_(?:TOKEN|OUTPUT|ENV|ACTIONS|OPTIONS|LOG|BACKTRACE)$|(?:CARGO|XDG|DOTNET)_)`)
+
 // MayBeAnotherTools reports whether a name is given to a program that the repository is unlikely to have written.
 func (t *Text) MayBeAnotherTools(n Name) bool {
 	program, _, _ := strings.Cut(t.lead(n), " ")
 	// PowerShell's parameters have one dash, and the tags of HTML and SVG start in lower case.
 	isParameter := strings.HasSuffix(t.Text[:n.Start], " -") && unicode.IsUpper(rune(n.Name[0]))
 	isTag := strings.HasSuffix(t.Text[:n.Start], "`<") && unicode.IsLower(rune(n.Name[0])) && !strings.ContainsAny(n.Name, "-_")
-	return isParameter || isTag || (n.IsFlag && (slices.Contains(commonTools, program) || slices.Contains(commonFlags, "--"+n.Name)))
+	isFlag := n.IsFlag && (slices.Contains(commonTools, program) || slices.Contains(commonFlags, "--"+n.Name))
+	return isParameter || isTag || isFlag || commonVariable().MatchString(n.Name)
 }
 
 func isSymbol(span string, offset int) bool {

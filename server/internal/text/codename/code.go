@@ -56,6 +56,7 @@ var (
 	afterKeyword = lazy.Regexp(`(?:^|\W)(?:func|function\*?|def|defp|fn|fun|class|interface|type|struct|enum|trait|record|object|` +
 		`const|static|mod|module|defmodule|protocol|#\s*define)\s+(?:\([^()]*\)\s*)?$`)
 	startsMember  = lazy.Regexp(`^\s*(?:(?:pub|public|private|protected|readonly|static|async|export)\s+)*$`)
+	hasHumps      = lazy.Regexp(`[a-z][A-Z]`)
 	passedValue   = lazy.Regexp(`^: [^(]*,\s*$`)
 	followsMember = lazy.Regexp(`^(?:\??:\s*\S|\s*=[^=]|(?:<.*>)?\(.*[{(]\s*$|\(\s*$)`)
 )
@@ -78,6 +79,10 @@ func IsDeclared(file knowledge.Path, line, name string) bool {
 		return false
 	}
 	isQuoted := (strings.HasSuffix(opening, `"`) || strings.HasSuffix(opening, "'")) && strings.IndexAny(after, `"', `) == 0
+	// In quotes, a name with humps is most often one to look up in a library or a service.
+	if hasHumps().MatchString(name) && LanguageOf(file) != "" && !strings.HasPrefix(strings.TrimLeft(after, `"'`), ":") {
+		isQuoted = false
+	}
 	// With no space, lower_case=1 passes an argument.
 	if strings.HasPrefix(after, "=") && name != strings.ToUpper(name) {
 		return afterKeyword().MatchString(before)
