@@ -109,6 +109,10 @@ func (p *Pass) Run(most Cost) []Finding {
 			p.View.AddGap(d.Subject.Name() + ", " + reason)
 		}
 	}
+	if most >= ReadsHistory {
+		// The history may still be being read, and this needs none of it.
+		parallel.Map(p.Documents, func(d *Document) int { return len(d.CodeNames()) + len(d.QualifiedNames()) })
+	}
 	for _, check := range p.start(most) {
 		check(p)
 	}

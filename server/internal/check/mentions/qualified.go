@@ -26,8 +26,8 @@ var (
 	arguments = lazy.Regexp(`^(?:\([^()]*\))?$`)
 )
 
-// QualifiedNames lists those in code spans and blocks.
-func (t *Text) QualifiedNames() (found []Qualified) {
+// readQualifiedNames lists those in code spans and blocks.
+func (t *Text) readQualifiedNames() (found []Qualified) {
 	const mostParts = 12
 	for _, code := range t.Code {
 		text := t.Slice(code.Span)

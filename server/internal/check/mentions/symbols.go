@@ -30,8 +30,8 @@ type Name struct {
 // End is the offset just past the name.
 func (n Name) End() int { return n.Start + len(n.Name) }
 
-// CodeNames reads the names that could not be ordinary words, but for those that are part of a path or an address.
-func (t *Text) CodeNames() (found []Name) {
+// readCodeNames reads the names that could not be ordinary words, but for those that are part of a path or an address.
+func (t *Text) readCodeNames() (found []Name) {
 	body := t.Text[t.BodyStart:]
 	for at, written := range codename.In(body) {
 		n := Name{Start: t.BodyStart + at, Name: written, Form: InProse}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"sync"
 
 	"freshet/server/internal/text/markdown"
 )
@@ -18,6 +19,9 @@ type Text struct {
 	Paths    []Mention
 	Commands []Command
 	Versions []Version
+	// CodeNames and QualifiedNames are read when they are first asked for, since only the checks of history need them.
+	CodeNames      func() []Name
+	QualifiedNames func() []Qualified
 	// Unchecked says which lines are past a limit, and so have no mentions.
 	Unchecked []string
 
@@ -33,6 +37,7 @@ func Read(document *markdown.Document, title string) *Text {
 	t.leaveOutExcessPaths()
 	t.Commands = t.readCommands()
 	t.Versions = t.readVersions()
+	t.CodeNames, t.QualifiedNames = sync.OnceValue(t.readCodeNames), sync.OnceValue(t.readQualifiedNames)
 	return t
 }
 

@@ -42,8 +42,12 @@ func (v *View) ManifestIfValid(file ManifestFile) *ecosystem.Manifest {
 func (v *View) readManifest(file ManifestFile) *ecosystem.Manifest {
 	var text string
 	v.stamp(v.checkout.File(file.Path))
-	info, err := v.checkout.Stat(file.Path)
 	staged, differs := v.StagedText(file.Path)
+	// Most folders lack most manifests, and this is far quicker than following their links.
+	if !differs && !v.checkout.Has(file.Path) && !v.sparse()[file.Path] {
+		return nil
+	}
+	info, err := v.checkout.Stat(file.Path)
 	switch {
 	case differs && staged == "":
 		return nil
