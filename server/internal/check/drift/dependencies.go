@@ -76,7 +76,9 @@ type goneDependency struct {
 var dependencyDoubts = doubts[goneDependency]{
 	{IsBanned, func(g goneDependency) bool { return g.words.TurnsItDown() }},
 	{IsExample, func(g goneDependency) bool { return g.words.IsAnExample() }},
-	{OfOtherProject, func(g goneDependency) bool { return codename.IsAside(g.manifest) && !g.manifest.Dir().Covers(g.d.folder()) }},
+	{OfOtherProject, func(g goneDependency) bool {
+		return codename.IsAside(g.manifest) && !g.manifest.Dir().Covers(g.d.folder())
+	}},
 	// A tool can leave the manifests and still be run, as from a workflow or a git hook.
 	{IsStillNamed, func(g goneDependency) bool {
 		return g.leftovers > maxLeftovers || (g.leftovers > 0 && g.name[0] != '@')

@@ -106,7 +106,11 @@ func (c pathMention) check() []Finding {
 	f, movedTo := goneFinding(c.view, s.Known)
 	f.Ref, f.Start = c.Written, c.Start
 	f.Doubt = c.doubt(s, f)
-	if movedTo != "" {
+	switch {
+	case movedTo == "":
+	case c.view.IsFaintMove(s.Known, c.view.FateOf(s.Known)):
+		f.Message += " Much of it changed, so see whether that is the file that is meant."
+	default:
 		f.Replacement = c.respell(s, movedTo)
 		c.keepAligned(&f)
 	}

@@ -71,6 +71,25 @@ func (v *View) FateOf(known Known) Fate {
 	return fate
 }
 
+// IsFaintMove reports whether a commit gave a file's content another name, and kept barely enough of it for git to call that a rename.
+// Such a file was more often split or replaced.
+func (v *View) IsFaintMove(known Known, fate Fate) bool {
+	stem := func(file knowledge.Path) string {
+		name, _, _ := strings.Cut(strings.ToLower(file.Base()), ".")
+		return name
+	}
+	if known.IsDir || fate.RemovedIn == "" || len(fate.Trail) == 0 || stem(known.Path) == stem(fate.Trail[0]) {
+		return false
+	}
+	return v.rememberIf(func() bool {
+		alike, err := v.diffOf(fate.RemovedIn, "-M65%", []knowledge.Path{known.Path, fate.Trail[0]})
+		if err != nil {
+			v.failed(err)
+		}
+		return alike.removed[known.Path] == ""
+	}, "faint move", fate.RemovedIn, string(known.Path))
+}
+
 // nextPlace returns where one commit, or with none the uncommitted changes, took a path.
 func (v *View) nextPlace(known Known, commit string) knowledge.Path {
 	if commit == "" {
