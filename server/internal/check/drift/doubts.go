@@ -105,7 +105,14 @@ var lapseDoubts = doubts[lapse]{
 // mayTellOfIt reports whether the words may be a note on the removal. Words that are older than the removal cannot be, in any language.
 func (l lapse) mayTellOfIt() bool {
 	isNew := func(phrase string) bool { return !l.view.HadTextBefore(l.d.source.Path, l.commit, phrase) }
-	return l.d.hasFile() && l.words.MayBeANote() && slices.ContainsFunc(l.d.PhrasesAround(l.Span), isNew)
+	if !l.d.hasFile() || !l.words.MayBeANote() {
+		return false
+	}
+	// Git cannot say which of two uncommitted edits came first. A note on a move gives the new name, and a new file seldom has notes.
+	if l.commit == "" && !l.words.MayDeny() && (l.hasSuccessor || isNew("")) {
+		return false
+	}
+	return slices.ContainsFunc(l.d.PhrasesAround(l.Span), isNew)
 }
 
 // isLater reports whether the text did not yet have the words while the thing was there.

@@ -38,12 +38,15 @@ func (w Wording) Forbids() bool {
 // any language. So they are taken to, unless they plainly send the reader to it, or it is a command or a row in a code block.
 func (w Wording) MayBeANote() bool {
 	before, after := w.near()
-	isForeign := func(r rune) bool { return r > unicode.MaxASCII && unicode.IsLetter(r) }
-	switch words := before + " " + after; {
-	case !strings.ContainsFunc(words, unicode.IsLetter):
+	if words := before + after; !strings.ContainsFunc(words, unicode.IsLetter) {
 		return !w.isInBlock && strings.Contains(words, "|") // the head of its column may do the telling
-	case negation().MatchString(words) || strings.ContainsFunc(words, isForeign):
-		return true
 	}
-	return !w.isInBlock && !pointer().MatchString(w.before)
+	return w.MayDeny() || (!w.isInBlock && !pointer().MatchString(w.before))
+}
+
+// MayDeny reports whether the words around the thing deny anything, or have letters that English lacks.
+func (w Wording) MayDeny() bool {
+	before, after := w.near()
+	isForeign := func(r rune) bool { return r > unicode.MaxASCII && unicode.IsLetter(r) }
+	return negation().MatchString(before+" "+after) || strings.ContainsFunc(before+after, isForeign)
 }
