@@ -108,7 +108,7 @@ func (c pathMention) check() []Finding {
 	f.Doubt = c.doubt(s, f)
 	switch {
 	case movedTo == "":
-	case c.view.IsFaintMove(s.Known, c.view.FateOf(s.Known)):
+	case c.view.IsFaintMove(s.Known):
 		f.Message += " Much of it changed, so see whether that is the file that is meant."
 	default:
 		f.Replacement = c.respell(s, movedTo)

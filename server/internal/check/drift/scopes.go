@@ -91,16 +91,16 @@ func emptiedGlobs(view *evidence.View, globs []string) map[string]Finding {
 	isAlive := false
 	for _, glob := range globs {
 		last, hasEmptied := emptied(view, glob)
-		if ever, _ := view.GlobState(glob); ever && !hasEmptied {
-			isAlive = true
-			continue
-		}
+		ever, _ := view.GlobState(glob)
 		// A glob such as *.py was meant for every folder, whatever file it once matched at the root.
-		_, wouldMatch := view.GlobState("**/" + glob)
-		if wouldMatch && (!hasEmptied || strings.HasPrefix(glob, "*.")) {
+		mayBeUnanchored := !ever || (hasEmptied && strings.HasPrefix(glob, "*."))
+		switch {
+		case mayBeUnanchored && matchesAtAnyDepth(view, glob):
 			findings[glob] = Finding{Message: glob + " matches nothing, since a glob starts at the root. **/" + glob + " would."}
-		} else if hasEmptied {
+		case hasEmptied:
 			findings[glob] = globFinding(view, glob, last)
+		case ever:
+			isAlive = true
 		}
 	}
 	for glob, f := range findings {
@@ -109,6 +109,11 @@ func emptiedGlobs(view *evidence.View, globs []string) map[string]Finding {
 		findings[glob] = f
 	}
 	return findings
+}
+
+func matchesAtAnyDepth(view *evidence.View, glob string) bool {
+	_, now := view.GlobState("**/" + glob)
+	return now
 }
 
 func checkEntryGlobs(view *evidence.View, globs []string) (findings []Finding) {

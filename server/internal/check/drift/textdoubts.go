@@ -8,6 +8,7 @@ import (
 	"freshet/server/internal/files/instructions"
 	"freshet/server/internal/repo/evidence"
 	"freshet/server/internal/text/lazy"
+	"freshet/server/internal/text/markdown"
 )
 
 // doubtWhole adds the doubts that come from what sort of text a document is, to those of its findings that are sure so far.
@@ -15,9 +16,10 @@ func doubtWhole(view *evidence.View, d *Document, findings []Finding) {
 	if !slices.ContainsFunc(findings, func(f Finding) bool { return f.Doubt == "" }) || d.source.Format == "" {
 		return
 	}
-	isAbandoned := d.source.IsLinked && d.isForPeople() && view.IsAbandoned(d.source.Path)
+	isLinkedPage := d.source.IsLinked && d.isForPeople()
+	isAbandoned := isLinkedPage && view.IsAbandoned(d.source.Path)
 	ofAll := cmp.Or(doubtIf(d.isARecord(), InRecord), doubtIf(isAbandoned, IsAbandoned))
-	tracksWork := d.source.IsLinked && d.isForPeople() && d.TracksWork()
+	tracksWork := isLinkedPage && d.TracksWork()
 	home, ofProcedure := doubtProcedure(view, d, findings)
 	for i, f := range findings {
 		// A procedure from elsewhere was written for any repository, but for what it says of its own files.
@@ -32,8 +34,9 @@ func doubtWhole(view *evidence.View, d *Document, findings []Finding) {
 
 // failsWhenTried reports whether a finding is of a link or a command, which is broken for its reader whenever it was written.
 func (d *Document) failsWhenTried(f Finding) bool {
-	isItsLink := func(m mentions.Mention) bool { return m.Form >= mentions.InLink && m.Start == f.Start }
-	return f.Kind == AnchorMissing || f.Kind == CommandMissing || slices.ContainsFunc(d.Paths, isItsLink)
+	isItsLink := func(m mentions.Mention) bool { return m.Form >= mentions.InLink }
+	here := d.PathsIn(markdown.Span{Start: f.Start, End: f.Start + 1})
+	return f.Kind == AnchorMissing || f.Kind == CommandMissing || slices.ContainsFunc(here, isItsLink)
 }
 
 // isARecord reports whether a whole file tells how things were, or were meant to become.

@@ -73,21 +73,26 @@ func (v *View) FateOf(known Known) Fate {
 
 // IsFaintMove reports whether a commit gave a file's content another name, and kept barely enough of it for git to call that a rename.
 // Such a file was more often split or replaced.
-func (v *View) IsFaintMove(known Known, fate Fate) bool {
+func (v *View) IsFaintMove(known Known) bool {
 	stem := func(file knowledge.Path) string {
 		name, _, _ := strings.Cut(strings.ToLower(file.Base()), ".")
 		return name
 	}
-	if known.IsDir || fate.RemovedIn == "" || len(fate.Trail) == 0 || stem(known.Path) == stem(fate.Trail[0]) {
+	commit := v.RemovedIn(known)
+	if known.IsDir || commit == "" {
+		return false
+	}
+	next := v.nextPlace(known, commit)
+	if next == "" || stem(known.Path) == stem(next) {
 		return false
 	}
 	return v.rememberIf(func() bool {
-		alike, err := v.diffOf(fate.RemovedIn, "-M65%", []knowledge.Path{known.Path, fate.Trail[0]})
+		alike, err := v.diffOf(commit, "-M65%", []knowledge.Path{known.Path, next})
 		if err != nil {
 			v.failed(err)
 		}
 		return alike.removed[known.Path] == ""
-	}, "faint move", fate.RemovedIn, string(known.Path))
+	}, "faint move", commit, string(known.Path))
 }
 
 // nextPlace returns where one commit, or with none the uncommitted changes, took a path.

@@ -41,6 +41,7 @@ var (
 // IsAside reports whether a file stands beside the program, as a test or a sample does. A name can outlive its use there.
 func IsAside(file knowledge.Path) bool {
 	isAsideFolder := func(name string) bool {
+		// The pattern is slow, and both "test" and "Test" have these letters.
 		return slices.Contains(asideFolders, name) || (strings.Contains(name, "est") && testFolder().MatchString(name))
 	}
 	return slices.ContainsFunc(strings.Split(string(file.Dir()), "/"), isAsideFolder) || testFile().MatchString(file.Base())
@@ -80,7 +81,7 @@ func IsDeclared(file knowledge.Path, line, name string) bool {
 	}
 	isQuoted := (strings.HasSuffix(opening, `"`) || strings.HasSuffix(opening, "'")) && strings.IndexAny(after, `"', `) == 0
 	// In quotes, a name with humps is most often one to look up in a library or a service.
-	if hasHumps().MatchString(name) && LanguageOf(file) != "" && !strings.HasPrefix(strings.TrimLeft(after, `"'`), ":") {
+	if isQuoted && hasHumps().MatchString(name) && LanguageOf(file) != "" && !strings.HasPrefix(strings.TrimLeft(after, `"'`), ":") {
 		isQuoted = false
 	}
 	// With no space, lower_case=1 passes an argument.
